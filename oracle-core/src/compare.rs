@@ -1,0 +1,121 @@
+//! What agreeing means when a suite has no `#[compare]`.
+
+use std::fmt::{self, Debug};
+
+use crate::text::{Kind, sort_unordered, tokens};
+
+/// `==`, but NaN agrees with NaN, and floats agree within `tolerance`, wherever they are.
+#[allow(clippy::eq_op)]
+pub fn agree<T: PartialEq + Debug + ?Sized>(a: &T, b: &T, tolerance: Option<f64>) -> bool {
+    // A value that differs from itself holds a NaN.
+    a == b || ((tolerance.is_some() || (a != a && b != b)) && floats_explain(&a, &b, tolerance))
+}
+
+/// [`agree`] for an output that is a bare float, which needs no look at its text.
+pub fn agree_float<T: Copy + Into<f64>>(a: &T, b: &T, tolerance: Option<f64>) -> bool {
+    close((*a).into(), (*b).into(), tolerance.unwrap_or(0.0))
+}
+
+/// Whether two unequal values differ only in floats that agree.
+fn floats_explain(a: &dyn Debug, b: &dyn Debug, tolerance: Option<f64>) -> bool {
+    let (a, b) = (format!("{a:?}"), format!("{b:?}"));
+    let (a, b) = (sort_unordered(&a), sort_unordered(&b));
+    let (a, b) = (tokens(&a), tokens(&b));
+    // If no float accounts for the inequality, it lies in something that `Debug` leaves out.
+    let mut explained = false;
+    for (a, b) in a.iter().zip(&b) {
+        match (a.kind, b.kind, a.text.parse::<f64>(), b.text.parse::<f64>()) {
+            (Kind::Float, Kind::Float, Ok(a), Ok(b)) if close(a, b, tolerance.unwrap_or(0.0)) => {
+                explained |= a != b;
+            }
+            _ if a.text == b.text => {}
+            _ => return false,
+        }
+    }
+    explained && a.len() == b.len()
+}
+
+fn close(a: f64, b: f64, tolerance: f64) -> bool {
+    if a.is_finite() && b.is_finite() {
+        (a - b).abs() <= tolerance * a.abs().max(b.abs()).max(1.0)
+    } else {
+        a == b || (a.is_nan() && b.is_nan())
+    }
+}
+
+/// The `_` of `Result<T, _>` in a suite with `errors = "any"`: an error of any type.
+///
+/// It prints as the original error does, and is equal to every other `AnyError`.
+#[derive(Clone)]
+pub struct AnyError(String);
+
+/// Forgets the type of an error.
+pub fn erase_error<T, E: Debug>(result: Result<T, E>) -> Result<T, AnyError> {
+    match result {
+        Ok(value) => Ok(value),
+        Err(error) => Err(AnyError(format!("{error:?}"))),
+    }
+}
+
+impl PartialEq for AnyError {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for AnyError {}
+
+impl Debug for AnyError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+
+    #[test]
+    fn nan_agrees_only_with_nan() {
+        let nan = f64::NAN;
+        assert!(agree(&vec![(nan, 0.0)], &vec![(-nan, -0.0)], None));
+        assert!(!agree(&vec![(nan, 1.0)], &vec![(nan, 1.1)], None));
+        assert!(!agree(&[nan, 1.0], &[1.0, nan], Some(1e300)));
+        assert!(!agree(&vec![nan], &vec![nan, nan], None));
+    }
+
+    #[test]
+    fn tolerance_is_absolute_below_one_and_relative_above() {
+        let near = |a: f64, b: f64| agree(&Some(a), &Some(b), Some(1e-3));
+        assert!(near(0.0, 9e-4) && near(1e6, 1e6 + 900.0));
+        assert!(!near(0.0, 2e-3) && !near(1e6, 1e6 + 2000.0));
+        assert!(!near(f64::INFINITY, f64::MAX) && !near(f64::INFINITY, f64::NEG_INFINITY));
+    }
+
+    #[test]
+    fn tolerance_covers_neither_integers_nor_text() {
+        assert!(!agree(&(1.0, 1_000_000), &(1.0, 1_000_001), Some(0.5)));
+        assert!(!agree(&"1.0", &"1.1", Some(0.5)));
+    }
+
+    #[test]
+    fn tolerance_reaches_into_a_hash_map() {
+        let map = |by: f64| (0..20).map(|k| (k, by)).collect::<HashMap<_, _>>();
+        assert!(agree(&map(1.0), &map(1.0 + 1e-12), Some(1e-9)));
+        assert!(!agree(&map(1.0), &map(1.1), Some(1e-9)));
+    }
+
+    #[test]
+    fn a_difference_that_debug_hides_still_counts() {
+        #[derive(PartialEq)]
+        struct Quiet(f64, u8);
+        impl Debug for Quiet {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+        assert!(!agree(&Quiet(1.0, 1), &Quiet(1.0, 2), Some(0.1)));
+    }
+}

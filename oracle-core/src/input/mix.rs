@@ -1,0 +1,211 @@
+//! The character of a fresh case: which kinds of value it favours, and how large it is.
+//!
+//! Choosing that once per case, not once per value, is what produces a list of only small
+//! numbers, or two strings over the same two letters.
+
+use super::chars::Script;
+use super::rng::Rng;
+
+/// A kind of value that bugs are made of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Flavour {
+    /// Uniform over the domain.
+    Plain,
+    /// Uniform over the orders of magnitude.
+    Scaled,
+    /// Near zero.
+    Small,
+    /// At or next to an end of the domain.
+    End,
+    /// A power of two or ten, or its neighbour.
+    Power,
+    /// A value that this case already holds.
+    Same,
+    /// Next to, or opposite, a value that this case already holds.
+    Near,
+    /// Exactly this corner.
+    Corner(Corner),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Corner {
+    Zero,
+    One,
+    Most,
+    Least,
+    MinusOne,
+}
+
+use Corner::{Least, MinusOne, Most, One, Zero};
+use Flavour::{End, Near, Plain, Power, Same, Scaled, Small};
+
+type Mood = [Flavour; 8];
+
+const CORNERS: [Corner; 5] = [Zero, One, Most, Least, MinusOne];
+
+const MIXED_CORNERS: Mood = {
+    use Flavour::Corner as At;
+    [At(Zero), At(Zero), At(One), At(One), At(Most), At(Most), At(Least), At(MinusOne)]
+};
+
+/// The first cases hold one corner each, and then a few hold a mix of corners.
+const OPENING: u64 = 9;
+
+const MOODS: [Mood; 12] = [
+    [Plain; 8],
+    [Plain; 8],
+    [Plain, Plain, Plain, Plain, Plain, Plain, Same, Near],
+    [Plain, Scaled, Scaled, Small, End, Power, Same, Near],
+    [Plain, Scaled, Small, Small, End, Power, Power, Near],
+    [Small; 8],
+    [Small, Small, Small, Small, Small, Scaled, Same, Near],
+    [Scaled; 8],
+    [End, End, End, End, Small, Small, Power, Power],
+    [Power, Power, Power, Power, Power, Power, Small, Near],
+    [Plain, Scaled, Same, Same, Same, Near, Near, Near],
+    MIXED_CORNERS,
+];
+
+/// The last few values of one type that a case has drawn.
+#[derive(Debug, Default)]
+pub(crate) struct Recent<T> {
+    items: [T; 8],
+    count: usize,
+}
+
+impl<T: Copy> Recent<T> {
+    #[inline(always)]
+    pub fn push(&mut self, item: T) {
+        self.items[self.count % 8] = item;
+        self.count += 1;
+    }
+
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    #[inline(always)]
+    pub fn any(&self, rng: &mut Rng) -> Option<T> {
+        match self.count {
+            0 => None,
+            count @ ..8 => Some(self.items[rng.below(count)]),
+            _ => Some(self.items[rng.below(8)]),
+        }
+    }
+
+    /// The latest value half of the time, so that runs and staircases form.
+    #[inline(always)]
+    pub fn recall(&self, rng: &mut Rng) -> Option<T> {
+        if self.count > 0 && rng.one_in(2) {
+            Some(self.items[(self.count - 1) % 8])
+        } else {
+            self.any(rng)
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Mix {
+    pub rng: Rng,
+    /// The number of the case.
+    pub number: u64,
+    mood: Mood,
+    /// The longest that an unbounded collection usually gets.
+    pub size: usize,
+    /// How many more items the case may hold, which keeps nested collections in bounds.
+    pub room: usize,
+    /// Whether collections and opaque values may copy earlier ones.
+    pub echoes: bool,
+    pub script: Script,
+    /// How many letters text is limited to, if not 0.
+    pub alphabet: usize,
+    pub ints: Recent<u128>,
+    pub floats: Recent<f64>,
+    pub chars: Recent<char>,
+}
+
+impl Mix {
+    pub fn new() -> Mix {
+        Mix {
+            rng: Rng::new(0, 0),
+            number: 0,
+            mood: MIXED_CORNERS,
+            size: 0,
+            room: 0,
+            echoes: false,
+            script: Script::Letters,
+            alphabet: 0,
+            ints: Recent::default(),
+            floats: Recent::default(),
+            chars: Recent::default(),
+        }
+    }
+
+    pub fn start(&mut self, seed: u64, number: u64) {
+        const SIZES: [usize; 16] = [1, 2, 2, 3, 3, 4, 4, 6, 6, 8, 8, 12, 16, 16, 24, 40];
+        const ALPHABETS: [usize; 8] = [0, 0, 0, 0, 1, 2, 2, 3];
+        self.rng = Rng::new(seed, number);
+        self.number = number;
+        let dice = self.rng.next() as usize;
+        self.mood = match number {
+            ..5 => [Flavour::Corner(CORNERS[number as usize]); 8],
+            5..OPENING => MIXED_CORNERS,
+            _ => MOODS[self.rng.below(MOODS.len())],
+        };
+        self.size = match (dice >> 16) % 512 {
+            0 => 1100,
+            1..4 => 300,
+            4..16 => 100,
+            _ => SIZES[dice % 16],
+        };
+        self.room = 100 + 2 * self.size;
+        self.echoes = number >= OPENING && (dice >> 4).is_multiple_of(4);
+        self.alphabet = ALPHABETS[(dice >> 6) % 8];
+        self.script = Script::MIX[(dice >> 9) % 16];
+        self.ints.count = 0;
+        self.floats.count = 0;
+        self.chars.count = 0;
+    }
+
+    #[inline(always)]
+    pub fn flavour(&mut self) -> Flavour {
+        self.mood[self.rng.next() as usize % 8]
+    }
+
+    /// A length in `least..=most`; with no `most`, one that suits the size of the case.
+    pub fn length(&mut self, least: usize, most: Option<usize>) -> usize {
+        let spread = most.map_or(usize::MAX, |most| most - least);
+        let usual = spread.min(self.size).min(self.room);
+        // A declared bound is reached whatever the size of the case, while there is room.
+        let widest = if most.is_some() && self.room > 0 { spread } else { usual };
+        let extra = match self.flavour() {
+            Flavour::Corner(Zero | Least) => 0,
+            Flavour::Corner(One) => 1,
+            Flavour::Corner(MinusOne) => 2,
+            Flavour::Corner(Most) => widest,
+            End => self.rng.pick(&[0, 1, widest, widest, widest.saturating_sub(1)]),
+            Plain => self.rng.below(widest + 1),
+            Power if widest > 0 => {
+                let power = 1_usize
+                    << self
+                        .rng
+                        .below(widest.ilog2() as usize + 1)
+                        .max(usual.max(1).ilog2() as usize);
+                (power + self.rng.below(3)).saturating_sub(1 + least)
+            }
+            Same | Near => match self.ints.recall(&mut self.rng) {
+                Some(earlier) if earlier <= (least + widest) as u128 => {
+                    (earlier as usize).saturating_sub(least)
+                }
+                _ => usual,
+            },
+            // The larger of two draws, since few bugs need an empty collection.
+            _ => self.rng.below(usual + 1).max(self.rng.below(usual + 1)),
+        };
+        let length = least + extra.min(spread);
+        self.room = self.room.saturating_sub(length);
+        self.ints.push(length as u128);
+        length
+    }
+}

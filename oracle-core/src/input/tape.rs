@@ -1,0 +1,238 @@
+//! The source of choices for one case, fresh or replayed.
+
+use std::any::{Any, TypeId};
+use std::sync::{Arc, OnceLock};
+
+use serde_core::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::chars::{self, Class};
+use super::floats::Floats;
+use super::ints::Ints;
+use super::list::Echoes;
+use super::mix::Mix;
+use super::pattern::Pattern;
+use super::strategy::Walker;
+use super::survey::Survey;
+use super::trace::{Field, Scalar, Span, Trace};
+use super::{Drawn, Part, Recipe, Rejection, editable};
+use crate::value;
+
+/// What is worked out once per run about one argument's generator.
+#[derive(Default)]
+pub(crate) struct Memo {
+    /// The generator reads earlier arguments, so nothing about it can be kept.
+    pub dependent: bool,
+    pub(super) pattern: OnceLock<Drawn<Pattern>>,
+    pub(super) survey: OnceLock<Survey>,
+}
+
+impl Memo {
+    pub fn new(dependent: bool) -> Memo {
+        Memo { dependent, ..Memo::default() }
+    }
+}
+
+/// The source of choices for one case.
+pub struct Tape {
+    pub(super) seed: u64,
+    pub(super) mix: Mix,
+    /// Choices come from the mix; otherwise they are read from `ahead`.
+    pub(super) fresh: bool,
+    pub(super) ahead: Vec<u8>,
+    pub(super) read: usize,
+    /// Choices are written to `taken`, in the form in which they replay.
+    pub(super) recording: bool,
+    pub(super) taken: Vec<u8>,
+    /// Where each argument's bytes start in `taken`.
+    starts: Vec<usize>,
+    parts: Option<Arc<[Part]>>,
+    begun: usize,
+    pub(super) trace: Option<Trace>,
+    pub(super) echoes: Echoes,
+    pub(super) memos: Arc<[Memo]>,
+    /// Per argument. Strategies are not `Sync`, so each tape builds its own.
+    pub(super) walkers: Vec<Walker>,
+    pub(super) scratch: Vec<u8>,
+}
+
+impl Tape {
+    pub(crate) fn new(seed: u64, memos: Arc<[Memo]>) -> Tape {
+        Tape {
+            seed,
+            mix: Mix::new(),
+            fresh: false,
+            ahead: Vec::new(),
+            read: 0,
+            recording: false,
+            taken: Vec::new(),
+            starts: Vec::new(),
+            parts: None,
+            begun: 0,
+            trace: None,
+            echoes: Echoes::default(),
+            walkers: memos.iter().map(|_| Walker::default()).collect(),
+            memos,
+            scratch: Vec::new(),
+        }
+    }
+
+    /// Readies the tape for one input. Tracing never changes which input that is.
+    pub(crate) fn start(&mut self, recipe: &Recipe, traced: bool) {
+        match recipe {
+            Recipe::Fresh(number) => {
+                self.mix.start(self.seed, *number);
+                self.parts = None;
+            }
+            Recipe::Parts(parts) => self.parts = Some(Arc::clone(parts)),
+        }
+        self.fresh = self.parts.is_none();
+        if self.recording {
+            self.taken.clear();
+            self.starts.clear();
+            self.echoes.clear();
+        }
+        self.recording = traced || (self.fresh && self.mix.echoes);
+        self.trace = if traced { Some(Trace::default()) } else { None };
+        self.begun = 0;
+    }
+
+    /// After a traced input: the recipe that replays it, and what its bytes mean.
+    pub(crate) fn finish(&mut self) -> (Vec<Part>, Trace) {
+        let parts = self.starts.iter().enumerate().map(|(argument, &start)| {
+            let end = self.starts.get(argument + 1).map_or(self.taken.len(), |&end| end);
+            let bytes = self.taken[start..end].to_vec();
+            match self.parts.as_ref().map(|parts| &parts[argument]) {
+                None | Some(Part::Bytes(_)) => Part::Bytes(bytes),
+                Some(Part::Editable(_)) => Part::Editable(bytes),
+                Some(value) => value.clone(),
+            }
+        });
+        (parts.collect(), self.trace.take().unwrap_or_default())
+    }
+
+    /// Moves on to the next argument, and says whether to generate it or else [`load`](Self::load) it.
+    #[inline]
+    pub fn generates(&mut self) -> bool {
+        self.begun += 1;
+        if self.recording {
+            self.starts.push(self.taken.len());
+        }
+        let Some(parts) = &self.parts else { return true };
+        let part = &parts[self.begun - 1];
+        self.ahead.clear();
+        self.ahead.extend_from_slice(part.bytes());
+        self.read = 0;
+        matches!(part, Part::Bytes(_))
+    }
+
+    /// The argument being drawn.
+    #[inline(always)]
+    pub(crate) fn argument(&self) -> usize {
+        self.begun.saturating_sub(1)
+    }
+
+    /// Makes the current argument from its value.
+    pub(crate) fn load<T: DeserializeOwned + 'static>(&mut self) -> Drawn<T> {
+        if let Some(raw) = self.raw_file(TypeId::of::<T>())?
+            && let Ok(raw) = raw.downcast()
+        {
+            return Ok(*raw);
+        }
+        let (value, exact) = self.value()?;
+        value::read(&value, exact).map_err(|error| Rejection::Broken(error.into()))
+    }
+
+    fn part(&self) -> Option<&Part> {
+        self.parts.as_ref()?.get(self.argument())
+    }
+
+    fn raw_file(&self, wanted: TypeId) -> Drawn<Option<Box<dyn Any>>> {
+        let Some(Part::File(bytes)) = self.part() else { return Ok(None) };
+        if wanted != TypeId::of::<String>() {
+            return Ok(Some(Box::new(bytes.to_vec())));
+        }
+        match String::from_utf8(bytes.to_vec()) {
+            Ok(text) => Ok(Some(Box::new(text))),
+            Err(error) => Err(Rejection::Broken(format!("the file is not text: {error}").into())),
+        }
+    }
+
+    fn value(&mut self) -> Drawn<(Arc<Value>, bool)> {
+        match self.part() {
+            Some(Part::Stored(value)) => Ok((Arc::clone(value), true)),
+            Some(Part::Sample(value)) => Ok((Arc::clone(value), false)),
+            _ => Ok((Arc::new(editable::decode(self, 0)?), false)),
+        }
+    }
+
+    /// The next bytes to replay: as many as asked for, or as are left.
+    pub(super) fn next_bytes(&mut self, count: usize) -> &[u8] {
+        let start = self.read;
+        self.read = self.ahead.len().min(start + count);
+        &self.ahead[start..self.read]
+    }
+
+    /// The current argument's bytes from `start` in `taken` to its end.
+    pub(super) fn span_from(&self, start: usize) -> Span {
+        let base = self.starts[self.argument()];
+        Span { argument: self.argument(), bytes: start - base..self.taken.len() - base }
+    }
+
+    fn record(&mut self, bytes: &[u8], scalar: impl FnOnce() -> Scalar) {
+        self.taken.extend_from_slice(bytes);
+        if self.trace.is_some() {
+            let span = self.span_from(self.taken.len() - bytes.len());
+            let fields = &mut self.trace.get_or_insert_default().fields;
+            fields.push(Field { span, scalar: scalar() });
+        }
+    }
+
+    pub(crate) fn int(&mut self, ints: &Ints) -> u128 {
+        let value =
+            if self.fresh { self.mix.int(ints) } else { ints.decode(self.next_bytes(ints.width)) };
+        if self.recording {
+            self.record(&value.to_le_bytes()[..ints.width], || Scalar::Int(*ints));
+        }
+        value
+    }
+
+    pub(crate) fn float(&mut self, floats: &Floats) -> f64 {
+        let value = if self.fresh {
+            self.mix.float(floats)
+        } else {
+            floats.decode(self.next_bytes(floats.width()))
+        };
+        if self.recording {
+            self.record(&floats.encode(value), || Scalar::Float(*floats));
+        }
+        value
+    }
+
+    pub(crate) fn char(&mut self, class: &Class) -> char {
+        let c = if self.fresh {
+            self.mix.char(class)
+        } else {
+            let (c, width) = chars::decode(&self.ahead[self.read..]);
+            self.read += width;
+            class.wrap(c)
+        };
+        if self.recording {
+            self.record(c.encode_utf8(&mut [0; 4]).as_bytes(), || Scalar::Char(class.clone()));
+        }
+        c
+    }
+
+    /// One of at most 256 shapes, of which the first is the simplest.
+    pub(crate) fn choice(&mut self, shapes: usize) -> usize {
+        let shape = match self.fresh {
+            true if self.mix.number < 2 => self.mix.number as usize % shapes,
+            true => self.mix.rng.below(shapes),
+            false => self.next_bytes(1).first().map_or(0, |&byte| byte as usize % shapes),
+        };
+        if self.recording {
+            self.record(&[shape as u8], || Scalar::Choice);
+        }
+        shape
+    }
+}

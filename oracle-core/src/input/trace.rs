@@ -1,0 +1,114 @@
+//! What the bytes of a recipe mean, as learned by decoding them. The reducer edits by it.
+
+use std::ops::Range;
+
+use super::chars::Class;
+use super::floats::Floats;
+use super::ints::Ints;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Trace {
+    pub fields: Vec<Field>,
+    /// Outer lists come before those inside them.
+    pub lists: Vec<List>,
+    pub blobs: Vec<Blob>,
+    pub walks: Vec<Walk>,
+    /// The nodes of an editable value, each before its descendants.
+    pub nodes: Vec<Span>,
+}
+
+/// Some of the bytes of one argument.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Span {
+    pub argument: usize,
+    pub bytes: Range<usize>,
+}
+
+impl Span {
+    pub fn contains(&self, other: &Span) -> bool {
+        self.argument == other.argument
+            && self.bytes.start <= other.bytes.start
+            && other.bytes.end <= self.bytes.end
+    }
+
+    /// Other bytes of the same argument.
+    pub fn at(&self, bytes: Range<usize>) -> Span {
+        Span { argument: self.argument, bytes }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub span: Span,
+    pub scalar: Scalar,
+}
+
+/// What a field holds, and how it is written.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Scalar {
+    /// Little-endian.
+    Int(Ints),
+    /// A big-endian offset from the low end, as `Unstructured::int_in_range` reads it.
+    Offset(Ints),
+    Float(Floats),
+    /// UTF-8.
+    Char(Class),
+    /// A little-endian code point, as `Arbitrary` for `char` reads it.
+    CodePoint,
+    /// One byte that chooses between shapes.
+    Choice,
+}
+
+/// The bytes of a list's length, which stand just before its first item.
+pub(crate) const COUNT_WIDTH: usize = 4;
+
+#[derive(Clone, Debug)]
+pub(crate) struct List {
+    pub argument: usize,
+    /// Where each item starts, and where the last one ends.
+    pub fences: Vec<usize>,
+    pub least: usize,
+    /// Equal for lists whose items can be exchanged.
+    pub item_type: &'static str,
+}
+
+impl List {
+    pub fn len(&self) -> usize {
+        self.fences.len() - 1
+    }
+
+    pub fn count(&self) -> Span {
+        Span { argument: self.argument, bytes: self.fences[0] - COUNT_WIDTH..self.fences[0] }
+    }
+
+    pub fn items(&self, items: Range<usize>) -> Span {
+        Span { argument: self.argument, bytes: self.fences[items.start]..self.fences[items.end] }
+    }
+
+    /// The count and the items.
+    pub fn whole(&self) -> Span {
+        self.count().at(self.fences[0] - COUNT_WIDTH..self.fences[self.len()])
+    }
+}
+
+/// The bytes given to an `Unstructured`. Their count stands just before them.
+#[derive(Clone, Debug)]
+pub(crate) struct Blob {
+    pub span: Span,
+    pub used: Used,
+}
+
+/// How many bytes an `Unstructured` gave out. Lengths of strings come from its back.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Used {
+    pub front: usize,
+    pub back: usize,
+}
+
+/// An argument that is a walk through a proptest value tree.
+#[derive(Clone, Debug)]
+pub(crate) struct Walk {
+    pub argument: usize,
+    /// The tree refused the last step.
+    pub ended: bool,
+}

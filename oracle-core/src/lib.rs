@@ -1,0 +1,68 @@
+//! Differential and invariant testing.
+//!
+//! oracle runs independently written implementations on generated inputs, checks that their outputs
+//! agree and obey shared rules, and reports each failure with a minimal input.
+//!
+//! ```
+//! use oracle_core::prelude::*;
+//!
+//! #[differential(u32::count_ones)]
+//! fn ones(n: u32) -> u32 {
+//!     (0..32).map(|bit| (n >> bit) & 1).sum()
+//! }
+//! # fn main() { ones_suite().run().assert_pass(); }
+//! ```
+//!
+//! That is a complete test, which `cargo test` runs. Start at [`differential`], [`invariant`] and
+//! [`macro@suite`]; [`Builder`] does the same without macros.
+//!
+//! A pass means that something was checked. A run whose inputs were nearly all skipped, or whose
+//! comparison could not fail, is [`Verdict::Unknown`], and fails the test.
+
+#![warn(missing_docs)]
+
+// Lets the prelude name this crate for the macros, whatever the user has called it.
+extern crate self as oracle_core;
+
+mod compare;
+mod input;
+mod report;
+mod run;
+mod shrink;
+mod store;
+mod suite;
+mod text;
+mod value;
+
+#[doc(hidden)]
+#[path = "macro_support.rs"]
+pub mod __private;
+
+pub use {arbitrary, proptest};
+
+pub use oracle_macros::{
+    assume, compare, differential, example, implementation, invariant, mutant, normalize, relation,
+    suite, waive,
+};
+
+pub use crate::compare::AnyError;
+pub use crate::report::{Finding, FindingKind, Report, Verdict};
+pub use crate::run::skip;
+pub use crate::suite::{Allow, Builder, Outcome, Suite};
+
+/// Everything that a suite needs: `use oracle_core::prelude::*;`.
+///
+/// It includes the name `arbitrary`, which `#[derive(Arbitrary)]` refers to, so no other
+/// dependency is needed.
+pub mod prelude {
+    pub use arbitrary::{self, Arbitrary, Unstructured};
+    pub use oracle_macros::{
+        assume, compare, differential, example, implementation, invariant, mutant, normalize,
+        relation, suite, waive,
+    };
+    pub use proptest::prelude::{Just, Strategy, any, prop};
+    pub use proptest::{self, prop_oneof};
+
+    #[doc(hidden)]
+    pub use crate as oracle_core;
+}

@@ -1,0 +1,162 @@
+//! A finding, and the case that shows it.
+
+use std::fmt;
+
+/// What went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FindingKind {
+    /// Implementations disagree.
+    Divergence,
+    /// An output breaks an `#[invariant]`.
+    Invariant,
+    /// An implementation breaks a `#[relation]`.
+    Relation,
+    /// An implementation gets an `#[example]` wrong.
+    Example,
+    /// An implementation panicked, or an assumption, a waiver or the comparison did.
+    Panic,
+    /// The same input gave different results.
+    Nondeterminism,
+    /// A call did not return in time.
+    Hang,
+    /// A `#[mutant]` was not caught.
+    MissedMutant,
+}
+
+impl FindingKind {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            FindingKind::Divergence => "divergence",
+            FindingKind::Invariant => "invariant",
+            FindingKind::Relation => "relation",
+            FindingKind::Example => "example",
+            FindingKind::Panic => "panic",
+            FindingKind::Nondeterminism => "nondeterminism",
+            FindingKind::Hang => "hang",
+            FindingKind::MissedMutant => "missed-mutant",
+        }
+    }
+}
+
+impl fmt::Display for FindingKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// One distinct failure, with the smallest input found to show it.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub(crate) kind: FindingKind,
+    pub(crate) check: String,
+    pub(crate) implementation: Option<String>,
+    pub(crate) message: String,
+    pub(crate) exhibit: Exhibit,
+    /// The file, relative to the package root.
+    pub(crate) saved: Option<String>,
+    pub(crate) token: Option<String>,
+    /// The command that runs the suite.
+    pub(crate) command: String,
+}
+
+/// One case, as shown for a finding or as the witness of a caught mutant.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Exhibit {
+    /// Each argument's name and one-line text.
+    pub inputs: Vec<(String, String)>,
+    pub outputs: Vec<Output>,
+    pub failures: Vec<Failure>,
+    pub backtrace: Option<String>,
+    /// The index of the case that it was shrunk from.
+    pub case: Option<u64>,
+    pub origin: Origin,
+    pub shrink_evaluations: u64,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Origin {
+    #[default]
+    Generated,
+    Example,
+    Saved(String),
+    /// `file` or `file:line`.
+    Data(String),
+    Replay,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Output {
+    pub implementation: String,
+    /// Outputs in one group agree with each other.
+    pub group: usize,
+    /// The value on one line, or how the call ended instead.
+    pub text: String,
+    /// The value as `{:#?}` prints it, if there is one.
+    pub pretty: Option<String>,
+}
+
+/// One of the things that fail on a case.
+#[derive(Clone, Debug)]
+pub(crate) struct Failure {
+    pub kind: FindingKind,
+    pub check: String,
+    pub implementation: Option<String>,
+    pub message: String,
+}
+
+impl Finding {
+    pub(crate) fn new(
+        kind: FindingKind,
+        check: String,
+        implementation: Option<String>,
+        message: String,
+        exhibit: Exhibit,
+    ) -> Finding {
+        Finding {
+            kind,
+            check,
+            implementation,
+            message,
+            exhibit,
+            saved: None,
+            token: None,
+            command: String::new(),
+        }
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> FindingKind {
+        self.kind
+    }
+
+    /// The name of what failed: a check, `"differential"`, or the implementation that panicked,
+    /// hung or disagreed with itself.
+    pub fn check(&self) -> &str {
+        &self.check
+    }
+
+    /// The one-line `Debug` text of each argument of the minimal input. An example has none.
+    pub fn inputs(&self) -> Vec<&str> {
+        self.exhibit.inputs.iter().map(|(_, text)| text.as_str()).collect()
+    }
+
+    /// The index of the first input that failed this way, if an input did.
+    pub fn case(&self) -> Option<u64> {
+        self.exhibit.case
+    }
+
+    /// How many inputs were run in order to shrink it.
+    pub fn shrink_evaluations(&self) -> u64 {
+        self.exhibit.shrink_evaluations
+    }
+
+    /// The shell command that runs this input again.
+    pub(crate) fn replay(&self) -> String {
+        match &self.token {
+            Some(token) => format!("ORACLE_REPLAY={token} {}", self.command),
+            None => self.command.clone(),
+        }
+    }
+}

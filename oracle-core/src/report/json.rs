@@ -1,0 +1,127 @@
+//! The report as JSON. Fields may be added within a version, and never changed or removed.
+
+use serde_json::{Value, json};
+
+use super::{Cause, Exhibit, Finding, MutantOutcome, Origin, Report};
+
+const VERSION: u64 = 1;
+
+fn list<T>(items: &[T], item: impl Fn(&T) -> Value) -> Value {
+    Value::Array(items.iter().map(item).collect())
+}
+
+pub(super) fn report(report: &Report) -> Value {
+    let inputs = &report.inputs;
+    json!({
+        "version": VERSION,
+        "suite": report.suite,
+        "verdict": report.verdict().to_string(),
+        "seed": report.seed,
+        "cases": report.cases(),
+        "implementations": report.implementations,
+        "findings": list(&report.findings, finding),
+        "unknown": list(&report.problems, |problem| json!({
+            "cause": cause(problem.cause),
+            "message": problem.message,
+            "cure": problem.cure,
+        })),
+        "warnings": report.warnings,
+        "inputs": {
+            "saved": inputs.saved,
+            "data": inputs.data,
+            "generated": inputs.generated,
+            "replayed": inputs.replayed,
+            "sampled": inputs.sampled,
+            "distinct": inputs.distinct,
+            "skipped": inputs.skipped,
+            "skips": list(&inputs.skips, |(reason, count)| json!({ "reason": reason, "count": count })),
+            "waived": inputs.waived,
+            "ok": inputs.ok,
+            "err": inputs.err,
+            "panicked": inputs.panicked,
+            "failed": inputs.failed,
+        },
+        "checks": list(&report.checks, |check| json!({
+            "name": check.name,
+            "kind": check.kind,
+            "seen_to_fail": check.failed || !check.caught.is_empty(),
+            "caught": check.caught,
+        })),
+        "waivers": list(&report.waivers, |waiver| json!({
+            "name": waiver.name,
+            "reason": waiver.reason,
+            "hits": waiver.hits,
+        })),
+        "mutants": list(&report.mutants, |mutant| json!({
+            "name": mutant.name,
+            "outcome": match mutant.outcome {
+                MutantOutcome::Caught => "caught",
+                MutantOutcome::Missed => "missed",
+                MutantOutcome::NotRun => "not-run",
+            },
+            "caught_by": mutant.caught_by,
+            "witnesses": list(&mutant.witnesses, exhibit),
+        })),
+        "duration_ms": report.duration.as_millis() as u64,
+    })
+}
+
+fn finding(finding: &Finding) -> Value {
+    let mut value = exhibit(&finding.exhibit);
+    value["kind"] = finding.kind.name().into();
+    value["check"] = json!(finding.check);
+    value["implementation"] = json!(finding.implementation);
+    value["message"] = json!(finding.message);
+    value["saved"] = json!(finding.saved);
+    value["token"] = json!(finding.token);
+    value["replay"] = finding.replay().into();
+    value
+}
+
+fn exhibit(exhibit: &Exhibit) -> Value {
+    let (origin, source) = match &exhibit.origin {
+        Origin::Generated => ("generated", None),
+        Origin::Example => ("example", None),
+        Origin::Saved(path) => ("saved", Some(path)),
+        Origin::Data(place) => ("data", Some(place)),
+        Origin::Replay => ("replay", None),
+    };
+    json!({
+        "arguments": list(&exhibit.inputs, |(name, _)| json!(name)),
+        "inputs": list(&exhibit.inputs, |(_, text)| json!(text)),
+        "outputs": list(&exhibit.outputs, |output| json!({
+            "implementation": output.implementation,
+            "group": output.group,
+            "text": output.text,
+            "pretty": output.pretty,
+        })),
+        "failed": list(&exhibit.failures, |failure| json!({
+            "kind": failure.kind.name(),
+            "check": failure.check,
+            "implementation": failure.implementation,
+            "message": failure.message,
+        })),
+        "backtrace": exhibit.backtrace,
+        "case": exhibit.case,
+        "origin": origin,
+        "source": source,
+        "shrink_evaluations": exhibit.shrink_evaluations,
+        "notes": exhibit.notes,
+    })
+}
+
+fn cause(cause: Cause) -> &'static str {
+    match cause {
+        Cause::Configuration => "configuration",
+        Cause::NoCheck => "no-check",
+        Cause::NoCases => "no-cases",
+        Cause::MostlySkipped => "mostly-skipped",
+        Cause::MostlyErr => "mostly-err",
+        Cause::ConstantOutput => "constant-output",
+        Cause::SavedCase => "saved-case",
+        Cause::Data => "data",
+        Cause::Replay => "replay",
+        Cause::Generator => "generator",
+        Cause::Interrupted => "interrupted",
+    }
+}

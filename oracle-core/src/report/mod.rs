@@ -1,0 +1,236 @@
+//! The one model of a run's result. Each format is a pure function of it.
+
+mod diff;
+mod finding;
+mod json;
+mod layout;
+mod terminal;
+
+use std::fmt;
+use std::io::IsTerminal;
+use std::time::Duration;
+
+pub(crate) use finding::{Exhibit, Failure, Origin, Output};
+pub use finding::{Finding, FindingKind};
+pub(crate) use layout::escaped;
+
+use crate::suite::outline::Outline;
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Verdict {
+    /// Something was checked, and nothing was found.
+    Pass,
+    /// There is at least one finding.
+    Fail,
+    /// Nothing was found, but the run checked too little to say so, or could not run in full.
+    Unknown,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Verdict::Pass => "pass",
+            Verdict::Fail => "fail",
+            Verdict::Unknown => "unknown",
+        })
+    }
+}
+
+/// The result of running a [`Suite`](crate::Suite). It displays as the text that a test prints.
+#[derive(Clone, Debug)]
+#[must_use = "a report checks nothing until it is read; call `assert_pass`"]
+pub struct Report {
+    pub(crate) suite: String,
+    pub(crate) seed: u64,
+    pub(crate) implementations: Vec<String>,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) problems: Vec<Problem>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) inputs: Inputs,
+    pub(crate) checks: Vec<CheckReport>,
+    pub(crate) waivers: Vec<WaiverReport>,
+    pub(crate) mutants: Vec<MutantReport>,
+    pub(crate) duration: Duration,
+}
+
+/// Something that could not be checked.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Problem {
+    pub cause: Cause,
+    pub message: String,
+    pub cure: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cause {
+    Configuration,
+    NoCheck,
+    NoCases,
+    MostlySkipped,
+    MostlyErr,
+    ConstantOutput,
+    SavedCase,
+    Data,
+    Replay,
+    Generator,
+    Interrupted,
+}
+
+impl Problem {
+    pub fn new(cause: Cause, message: impl Into<String>, cure: impl Into<String>) -> Problem {
+        Problem { cause, message: message.into(), cure: cure.into() }
+    }
+}
+
+/// What the inputs were like.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Inputs {
+    pub saved: u64,
+    pub data: u64,
+    pub generated: u64,
+    pub replayed: u64,
+    /// How many generated inputs were looked at, and how many of those differ.
+    pub sampled: u64,
+    pub distinct: u64,
+    pub skipped: u64,
+    pub skips: Vec<(String, u64)>,
+    pub waived: u64,
+    pub ok: u64,
+    pub err: u64,
+    pub panicked: u64,
+    pub failed: u64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct CheckReport {
+    pub name: String,
+    pub kind: &'static str,
+    /// On an implementation.
+    pub failed: bool,
+    /// The mutants that it caught.
+    pub caught: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct WaiverReport {
+    pub name: String,
+    pub reason: String,
+    /// The cases on which it covered a divergence.
+    pub hits: u64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct MutantReport {
+    pub name: String,
+    pub outcome: MutantOutcome,
+    pub caught_by: Vec<String>,
+    pub witnesses: Vec<Exhibit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum MutantOutcome {
+    Caught,
+    Missed,
+    NotRun,
+}
+
+impl Report {
+    /// The report of a run that has not started.
+    pub(crate) fn new(outline: &Outline, seed: u64, problems: Vec<Problem>) -> Report {
+        let check = |(name, kind): (&str, _)| CheckReport {
+            name: name.to_owned(),
+            kind,
+            failed: false,
+            caught: Vec::new(),
+        };
+        let waivers = outline.items.iter().filter(|item| item.role.is_waiver());
+        let mutants = outline.mutants.iter().map(|mutant| MutantReport {
+            name: mutant.name.clone(),
+            outcome: MutantOutcome::NotRun,
+            caught_by: Vec::new(),
+            witnesses: Vec::new(),
+        });
+        Report {
+            suite: outline.id.clone(),
+            seed,
+            implementations: outline.implementations.iter().map(|side| side.name.clone()).collect(),
+            findings: Vec::new(),
+            problems,
+            warnings: Vec::new(),
+            inputs: Inputs::default(),
+            checks: outline.checks().into_iter().map(check).collect(),
+            waivers: waivers
+                .map(|item| WaiverReport {
+                    name: item.name.clone(),
+                    reason: item.reason.clone(),
+                    hits: 0,
+                })
+                .collect(),
+            mutants: mutants.collect(),
+            duration: Duration::ZERO,
+        }
+    }
+
+    /// How the run ended. A finding outranks anything that could not be checked.
+    pub fn verdict(&self) -> Verdict {
+        match (self.findings.is_empty(), self.problems.is_empty()) {
+            (false, _) => Verdict::Fail,
+            (true, false) => Verdict::Unknown,
+            (true, true) => Verdict::Pass,
+        }
+    }
+
+    /// The [id](crate::Suite::id) of the suite.
+    pub fn suite(&self) -> &str {
+        &self.suite
+    }
+
+    /// The seed that the inputs came from.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// How many inputs were tried: saved, from `data` and generated, skipped ones included.
+    pub fn cases(&self) -> u64 {
+        self.inputs.saved + self.inputs.data + self.inputs.generated + self.inputs.replayed
+    }
+
+    /// The distinct findings, in the order of their first failing inputs.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The whole report in the versioned JSON format that `ORACLE_REPORT` writes.
+    pub fn to_json(&self) -> String {
+        format!("{:#}\n", json::report(self))
+    }
+
+    /// Does nothing if the verdict is [`Verdict::Pass`].
+    ///
+    /// # Panics
+    ///
+    /// On any other verdict, with the report as the message.
+    #[track_caller]
+    pub fn assert_pass(&self) {
+        assert!(self.verdict() == Verdict::Pass, "\n{}", self.for_terminal());
+    }
+
+    /// In colour, if a person is looking and has not asked otherwise.
+    pub(crate) fn for_terminal(&self) -> String {
+        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        terminal::report(self, std::io::stdout().is_terminal() && !is_set("NO_COLOR"))
+    }
+
+    pub(crate) fn warning_lines(&self) -> String {
+        let lines =
+            self.warnings.iter().map(|warning| format!("warning: {}: {warning}\n", self.suite));
+        escaped(&lines.collect::<String>())
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&terminal::report(self, false))
+    }
+}

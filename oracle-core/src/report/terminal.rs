@@ -1,0 +1,211 @@
+//! The report as text: what happened, the smallest evidence, and the next step.
+
+use super::layout::{Page, escaped, shortened};
+use super::{
+    Exhibit, Failure, Finding, FindingKind, MutantOutcome, Origin, Output, Report, Verdict, diff,
+};
+use crate::text::{counted, grouped, listed};
+
+const RED: u8 = 31;
+const GREEN: u8 = 32;
+const YELLOW: u8 = 33;
+
+/// The longest value that is printed whole, where the whole of it can be had elsewhere.
+const MAX_VALUE: usize = 2000;
+
+pub(super) fn report(report: &Report, colour: bool) -> String {
+    let mut page = Page::new(colour);
+    for problem in &report.problems {
+        page.heading("unknown:", YELLOW, &shortened(&problem.message, MAX_VALUE));
+        page.label("help").row(&shortened(&problem.cure, MAX_VALUE));
+    }
+    for found in &report.findings {
+        finding(&mut page, found);
+    }
+    for mutant in report.mutants.iter().filter(|mutant| mutant.outcome == MutantOutcome::Caught) {
+        let by: Vec<_> = mutant.caught_by.iter().map(|check| format!("`{check}`")).collect();
+        page.heading(
+            "caught:",
+            GREEN,
+            &format!("the mutant `{}`, by {}", mutant.name, listed(&by)),
+        );
+        mutant.witnesses.iter().for_each(|witness| exhibit(&mut page, witness, MAX_VALUE));
+    }
+    summary(&mut page, report);
+    page.text
+}
+
+fn summary(page: &mut Page, report: &Report) {
+    let cases = counted(report.cases(), "case");
+    let (lead, code, result) = match report.verdict() {
+        Verdict::Pass => ("PASS", GREEN, format!("nothing found in {cases}")),
+        Verdict::Fail => (
+            "FAIL",
+            RED,
+            format!("{} in {cases}", counted(report.findings.len() as u64, "finding")),
+        ),
+        Verdict::Unknown => ("UNKNOWN", YELLOW, "not checked in full, so not a pass".to_owned()),
+    };
+    page.heading(lead, code, &format!("{}: {result}", report.suite));
+    if report.cases() > 0 {
+        inputs(page.label("inputs"), report);
+    }
+    let checks = report.checks.iter().map(|check| {
+        let seen = match (check.failed, check.caught.len() as u64) {
+            (true, _) => "failed".to_owned(),
+            (false, 0) => "not seen to fail".to_owned(),
+            (false, caught) => format!("seen to fail: caught {}", counted(caught, "mutant")),
+        };
+        (check.name.clone(), seen)
+    });
+    page.label("checks").table(&checks.collect::<Vec<_>>(), "  ");
+    let waivers = report.waivers.iter().map(|waiver| {
+        (
+            waiver.name.clone(),
+            format!("needed for {}: {}", counted(waiver.hits, "case"), waiver.reason),
+        )
+    });
+    page.label("waivers").table(&waivers.collect::<Vec<_>>(), "  ");
+    let not_run =
+        report.mutants.iter().filter(|mutant| mutant.outcome == MutantOutcome::NotRun).count();
+    if not_run > 0 {
+        page.label("mutants").row(&format!(
+            "{not_run} not run: that takes a full run in which the implementations pass"
+        ));
+    }
+    page.label("warning");
+    report.warnings.iter().for_each(|warning| page.row(warning));
+}
+
+fn inputs(page: &mut Page, report: &Report) {
+    let inputs = &report.inputs;
+    let sentence = |counts: &[(u64, String)]| {
+        let counts = counts.iter().filter(|(count, _)| *count > 0);
+        counts
+            .map(|(count, what)| format!("{} {what}", grouped(*count)))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let mut sources = sentence(&[
+        (inputs.replayed, "replayed".into()),
+        (inputs.saved, "saved".into()),
+        (inputs.data, "from data".into()),
+        (inputs.generated, format!("generated from seed {}", report.seed)),
+    ]);
+    if inputs.sampled > 0 {
+        sources += &format!(
+            " ({} distinct in a sample of {})",
+            grouped(inputs.distinct),
+            grouped(inputs.sampled)
+        );
+    }
+    page.row(&sources);
+    let outcomes = sentence(&[
+        (inputs.failed, "failed".into()),
+        (inputs.ok, "gave Ok".into()),
+        (inputs.err, "gave Err".into()),
+        (inputs.panicked, "panicked on every side".into()),
+        (inputs.waived, "waived".into()),
+    ]);
+    if !outcomes.is_empty() {
+        page.row(&outcomes);
+    }
+    for (reason, count) in &inputs.skips {
+        page.row(&format!("{} skipped: {reason}", grouped(*count)));
+    }
+}
+
+fn finding(page: &mut Page, finding: &Finding) {
+    page.heading(&format!("{}:", finding.kind), RED, &finding.message);
+    // With no file to hold it, the log is the only record of the input.
+    exhibit(page, &finding.exhibit, if finding.saved.is_some() { MAX_VALUE } else { usize::MAX });
+    if let Some(path) = &finding.saved {
+        page.label("saved").row(path);
+    }
+    // A saved case is run first in any case, so a token that would fill the screen can go.
+    let is_bulky = finding.saved.is_some()
+        && finding.token.as_ref().is_some_and(|token| token.len() > MAX_VALUE);
+    page.label("replay").row(&if is_bulky { finding.command.clone() } else { finding.replay() });
+}
+
+fn exhibit(page: &mut Page, exhibit: &Exhibit, input_limit: usize) {
+    let inputs =
+        exhibit.inputs.iter().map(|(name, text)| (name.clone(), shortened(text, input_limit)));
+    page.label("input").table(&inputs.collect::<Vec<_>>(), " = ");
+    outputs(page, &exhibit.outputs);
+    page.label("failed");
+    for failure in &exhibit.failures {
+        page.row(&shortened(&describe(failure), MAX_VALUE));
+    }
+    if let Some(backtrace) = &exhibit.backtrace {
+        page.label("stack");
+        backtrace.lines().for_each(|frame| page.row(frame));
+    }
+    let place = match (&exhibit.origin, exhibit.case) {
+        (Origin::Saved(path), _) => Some(format!("in the saved case {path}")),
+        (Origin::Data(place), _) => Some(format!("in {place}")),
+        (Origin::Generated, Some(case)) => Some(format!("at case {}", grouped(case))),
+        _ => None,
+    };
+    match (place, exhibit.shrink_evaluations) {
+        (Some(place), 0) => page.label("found").row(&place),
+        (Some(place), runs) => {
+            page.label("found").row(&format!("{place}, and shrunk in {}", counted(runs, "run")))
+        }
+        (None, _) => {}
+    }
+    page.label("note");
+    exhibit.notes.iter().for_each(|note| page.row(note));
+}
+
+fn describe(failure: &Failure) -> String {
+    let Failure { kind, check, implementation, message } = failure;
+    let what = match (kind, implementation) {
+        (FindingKind::Divergence, _) => check.clone(),
+        (FindingKind::Panic | FindingKind::Nondeterminism, _) => format!("{kind} in {check}"),
+        (_, Some(side)) => format!("{kind} {check}, for {side}"),
+        (_, None) => format!("{kind} {check}"),
+    };
+    if message.is_empty() { what } else { format!("{what}: {message}") }
+}
+
+/// One row per answer, in the order of the suite: no answer is called the right one.
+fn outputs(page: &mut Page, outputs: &[Output]) {
+    let mut answers: Vec<(String, &Output)> = Vec::new();
+    let mut by_group: Vec<_> = outputs.iter().collect();
+    by_group.sort_by_key(|output| output.group);
+    for output in by_group {
+        match answers
+            .iter_mut()
+            .find(|(_, known)| known.group == output.group && known.text == output.text)
+        {
+            Some((names, _)) => *names += &format!(", {}", output.implementation),
+            None => answers.push((output.implementation.clone(), output)),
+        }
+    }
+    let has_groups = answers.windows(2).any(|pair| pair[0].1.group == pair[1].1.group);
+    let rows = answers.iter().map(|(names, output)| {
+        // Outputs that agree yet print differently need a mark to show which go together.
+        let mark = if has_groups { format!("({}) ", output.group + 1) } else { String::new() };
+        let arrow = if output.pretty.is_some() { "-> " } else { "" };
+        (format!("{mark}{names}"), format!("{arrow}{}", shortened(&output.text, MAX_VALUE)))
+    });
+    page.label("output").table(&rows.collect::<Vec<_>>(), " ");
+
+    answers.retain(|(_, output)| output.pretty.is_some());
+    answers.dedup_by_key(|(_, output)| output.group);
+    for pair in answers.windows(2) {
+        let [left, right] =
+            [pair[0].1, pair[1].1].map(|output| output.pretty.as_deref().unwrap_or_default());
+        if left == right {
+            page.label("note")
+                .row("these outputs print alike, but the comparison tells them apart");
+            continue;
+        }
+        page.label("diff")
+            .styled_row(&escaped(&format!("< {} / {} >", pair[0].0, pair[1].0)).replace('\n', " "));
+        for line in diff::lines(left, right, page.colour) {
+            page.styled_row(&format!("| {line}"));
+        }
+    }
+}

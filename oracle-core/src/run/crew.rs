@@ -1,0 +1,266 @@
+//! The threads that run users' code, and the watchdog over them.
+//!
+//! The calling thread runs none of that code. It watches, so it can still report when a call never
+//! returns. A thread can't be killed, so one that hangs is left behind with its pool.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
+
+use super::case::Case;
+use super::panic::{Thrown, quieten_this_thread};
+use super::pulse::{Activity, Pulse};
+
+/// An implementation that uses rayon runs it in our pool, where every worker is busy. These idle
+/// threads take that work, which would otherwise run serially, or never.
+const SPARE_THREADS: usize = 2;
+
+/// Only what is used takes memory. Generated values can be thousands of levels deep.
+const STACK_SIZE: usize = 32 << 20;
+
+/// The least time given to what `timeout` is not about: generators, and a call that is just slow.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub(crate) type Job = Arc<dyn Fn(&Worker) + Send + Sync>;
+/// Runs one case again.
+pub(crate) type Retry = Arc<dyn Fn(&Worker, &Case) + Send + Sync>;
+
+/// Why a job did not finish.
+#[derive(Debug)]
+pub(crate) enum Stopped {
+    Stuck(Stuck),
+    /// A panic that no guard was around, or no thread to be had.
+    Failed(String),
+}
+
+#[derive(Debug)]
+pub(crate) struct Stuck {
+    pub case: Case,
+    pub activity: Activity,
+    /// It also hung when run alone.
+    pub confirmed: bool,
+}
+
+struct Orders {
+    paused: AtomicBool,
+    /// No case from this index on is to be started.
+    limit: AtomicU64,
+}
+
+pub(crate) struct Worker {
+    pub pulse: Pulse,
+    orders: Arc<Orders>,
+    parked: AtomicBool,
+}
+
+impl Worker {
+    /// Whether to start on a case. It waits while another is being run alone.
+    #[inline(always)]
+    pub fn proceed(&self, index: u64) -> bool {
+        self.pulse.turn_to(index);
+        if self.orders.paused.load(Relaxed) {
+            self.park();
+        }
+        index < self.orders.limit.load(Relaxed)
+    }
+
+    #[cold]
+    fn park(&self) {
+        self.parked.store(true, Relaxed);
+        while self.orders.paused.load(Relaxed) {
+            thread::sleep(Duration::from_millis(1));
+        }
+        self.parked.store(false, Relaxed);
+    }
+}
+
+pub(crate) struct Crew {
+    threads: usize,
+    timeout: Duration,
+    pool: Option<ThreadPool>,
+}
+
+impl Crew {
+    pub fn new(threads: usize, timeout: Duration) -> Crew {
+        Crew { threads, timeout, pool: None }
+    }
+
+    /// Runs `job` on up to `workers` threads at once, until all have finished or one is stuck.
+    ///
+    /// If a case hangs, every case with a lower index is still finished, and the lowest hang wins.
+    pub fn run(&mut self, workers: usize, job: Job, retry: &Retry) -> Result<(), Stopped> {
+        let mut shift = self.start(workers.min(self.threads), job)?;
+        let stopped = self.supervise(&mut shift, retry);
+        if shift.watches.iter().any(|watch| !watch.done) {
+            shift.orders.limit.store(0, Relaxed);
+            self.pool = None;
+        }
+        stopped
+    }
+
+    fn start(&mut self, workers: usize, job: Job) -> Result<Shift, Stopped> {
+        // A pool of our own: the global one's threads keep another test's output capture.
+        let pool = match self.pool.take() {
+            Some(pool) => pool,
+            None => ThreadPoolBuilder::new()
+                .num_threads(self.threads + SPARE_THREADS)
+                .stack_size(STACK_SIZE)
+                .thread_name(|index| format!("oracle-{index}"))
+                .start_handler(|_| quieten_this_thread())
+                .build()
+                .map_err(|error| Stopped::Failed(format!("no thread could be started: {error}")))?,
+        };
+        let orders = Arc::new(Orders { paused: false.into(), limit: u64::MAX.into() });
+        let worker =
+            || Worker { pulse: Pulse::default(), orders: orders.clone(), parked: false.into() };
+        let workers: Vec<_> = (0..workers).map(|_| Arc::new(worker())).collect();
+        let watches = workers.iter().cloned().map(Watch::new).collect();
+        let (finish, finished): (Sender<Finish>, _) = mpsc::channel();
+        pool.spawn_broadcast(move |thread| {
+            if let Some(worker) = workers.get(thread.index()) {
+                let result = catch_unwind(AssertUnwindSafe(|| job(worker)));
+                let _abandoned =
+                    finish.send((thread.index(), result.err().map(Thrown::from_payload)));
+            }
+        });
+        self.pool = Some(pool);
+        Ok(Shift { orders, watches, finished, timeout: self.timeout, failure: None })
+    }
+
+    fn supervise(&self, shift: &mut Shift, retry: &Retry) -> Result<(), Stopped> {
+        let mut stuck: Option<Stuck> = None;
+        loop {
+            let limit = stuck.as_ref().map_or(u64::MAX, |stuck| stuck.case.index);
+            let matters = |watch: &Watch| !watch.done && watch.worker.pulse.index() < limit;
+            if let Some(failure) = shift.failure.take() {
+                return Err(Stopped::Failed(failure));
+            }
+            if !shift.watches.iter().any(matters) {
+                return stuck.map_or(Ok(()), |stuck| Err(Stopped::Stuck(stuck)));
+            }
+            shift.wait();
+            let late = shift
+                .watches
+                .iter()
+                .enumerate()
+                .filter(|(_, watch)| matters(watch) && watch.is_late(self.timeout));
+            let Some((late, watch)) = late.min_by_key(|(_, watch)| watch.worker.pulse.index())
+            else {
+                continue;
+            };
+            let Some(case) = watch.worker.pulse.case() else { continue };
+            let (activity, excused) = (Activity::of_beat(watch.beat), watch.excused.is_some());
+            // The machine may only be busy, so the input is tried again with the others stopped.
+            let alone = if excused { None } else { self.try_alone(shift, &case, retry)? };
+            if alone.is_some() || excused {
+                shift.orders.limit.store(case.index, Relaxed);
+                stuck =
+                    Some(Stuck { case, activity: alone.unwrap_or(activity), confirmed: !excused });
+            } else {
+                shift.watches[late].excuse(activity);
+            }
+            shift.orders.paused.store(false, Relaxed);
+        }
+    }
+
+    /// What hung this time, if anything did.
+    fn try_alone(
+        &self,
+        shift: &mut Shift,
+        case: &Case,
+        retry: &Retry,
+    ) -> Result<Option<Activity>, Stopped> {
+        shift.orders.paused.store(true, Relaxed);
+        let is_busy = |watch: &Watch| {
+            !watch.done
+                && !watch.worker.parked.load(Relaxed)
+                && watch.since.elapsed() < self.timeout
+        };
+        // Bounded, since a job that shrinks may go a long way between two pauses.
+        let began = Instant::now();
+        while shift.watches.iter().any(is_busy) && began.elapsed() < self.timeout {
+            shift.wait();
+        }
+        let (case, retry) = (case.clone(), retry.clone());
+        let mut alone =
+            Crew::new(1, self.timeout).start(1, Arc::new(move |worker| retry(worker, &case)))?;
+        while !alone.watches[0].done {
+            alone.wait();
+            if alone.watches[0].is_late(self.timeout) {
+                return Ok(Some(Activity::of_beat(alone.watches[0].beat)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+type Finish = (usize, Option<Thrown>);
+
+/// The workers on one job.
+struct Shift {
+    orders: Arc<Orders>,
+    watches: Vec<Watch>,
+    finished: Receiver<Finish>,
+    timeout: Duration,
+    failure: Option<String>,
+}
+
+impl Shift {
+    /// Waits a little, or until a worker finishes, and takes everyone's pulse.
+    fn wait(&mut self) {
+        let interval =
+            (self.timeout / 8).clamp(Duration::from_millis(1), Duration::from_millis(250));
+        if let Ok((worker, thrown)) = self.finished.recv_timeout(interval) {
+            self.watches[worker].done = true;
+            self.failure = self
+                .failure
+                .take()
+                .or(thrown.map(|thrown| format!("a worker {}", thrown.describe())));
+        }
+        for watch in &mut self.watches {
+            let beat = watch.worker.pulse.beat();
+            if beat != watch.beat {
+                (watch.beat, watch.since, watch.excused) = (beat, Instant::now(), None);
+            }
+        }
+    }
+}
+
+struct Watch {
+    worker: Arc<Worker>,
+    beat: u64,
+    /// When `beat` was first seen.
+    since: Instant,
+    /// When this step's input was seen to finish alone.
+    excused: Option<Instant>,
+    done: bool,
+}
+
+impl Watch {
+    fn new(worker: Arc<Worker>) -> Watch {
+        Watch { worker, beat: 0, since: Instant::now(), excused: None, done: false }
+    }
+
+    fn excuse(&mut self, activity: Activity) {
+        // The worker may have moved on while its input ran alone.
+        if Activity::of_beat(self.beat) == activity {
+            self.excused = Some(Instant::now());
+        }
+    }
+
+    fn is_late(&self, timeout: Duration) -> bool {
+        let patient = timeout.max(PATIENCE);
+        !self.done
+            && match (Activity::of_beat(self.beat), self.excused) {
+                (Activity::Engine, _) => false,
+                (_, Some(excused)) => excused.elapsed() > patient,
+                (Activity::Generate | Activity::Handle, None) => self.since.elapsed() > patient,
+                _ => self.since.elapsed() > timeout,
+            }
+    }
+}

@@ -1,0 +1,90 @@
+//! The ways in which one case can fail, and when two failures count as the same.
+
+use std::sync::Arc;
+
+use super::panic::Panic;
+use super::pulse::Activity;
+
+/// What tells one bug from another. A run reports each key once, and shrinking keeps to it.
+///
+/// Sides are places in the line-up: the implementations, and then the mutant if there is one.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Key {
+    Panic {
+        side: usize,
+        location: Option<Arc<str>>,
+    },
+    Divergence {
+        /// The sides that disagree, with no waiver.
+        pairs: Vec<(usize, usize)>,
+        /// The sides that returned `Err`.
+        errs: Vec<usize>,
+        /// Nothing else failed, so this is not a bug that a check has already shown.
+        alone: bool,
+    },
+    /// With the location of the assertion, if it failed by panicking.
+    Check {
+        item: usize,
+        side: usize,
+        location: Option<Arc<str>>,
+    },
+    /// An assumption, a waiver, the comparison or a `Drop` panicked.
+    Broken {
+        activity: Activity,
+        location: Option<Arc<str>>,
+    },
+    /// A side disagrees with itself.
+    Unsteady {
+        side: usize,
+    },
+    /// A mutant diverged, and this waiver covered it.
+    Waived {
+        item: usize,
+    },
+    /// A mutant's output differed in a suite that compares nothing.
+    Uncompared,
+}
+
+impl Key {
+    /// Whether `other` is this failure, or a simpler form of it.
+    pub fn admits(&self, other: &Key) -> bool {
+        match (self, other) {
+            (
+                Key::Divergence { pairs, errs, alone },
+                Key::Divergence { pairs: other_pairs, errs: other_errs, alone: other_alone },
+            ) => {
+                // Where two bugs overlap, more sides disagree than either bug accounts for.
+                let fewer = other_pairs.len() < pairs.len()
+                    && other_pairs.iter().all(|pair| pairs.contains(pair));
+                (fewer || (pairs == other_pairs && errs == other_errs)) && (*other_alone || !alone)
+            }
+            _ => self == other,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    pub key: Key,
+    /// What the check returned, if it said more than `false`.
+    pub message: String,
+    pub panic: Option<Arc<Panic>>,
+    /// The relation whose call panicked.
+    pub caller: Option<usize>,
+}
+
+impl Fault {
+    pub fn new(key: Key) -> Fault {
+        Fault { key, message: String::new(), panic: None, caller: None }
+    }
+
+    pub fn panicked(panic: Arc<Panic>, key: impl FnOnce(Option<Arc<str>>) -> Key) -> Fault {
+        let key = key(panic.location.clone());
+        Fault { panic: Some(panic), ..Fault::new(key) }
+    }
+}
+
+/// The first of `faults` that counts as `key`.
+pub(crate) fn find<'a>(faults: &'a [Fault], key: &Key) -> Option<&'a Fault> {
+    faults.iter().find(|fault| key.admits(&fault.key))
+}

@@ -1,0 +1,314 @@
+//! One case: call every side, then apply the two nets.
+
+use std::borrow::Cow;
+
+use super::Lineup;
+use super::case::{Case, Origin};
+use super::fault::{Fault, Key};
+use super::panic::{Caller, Thrown};
+use super::pulse::{Activity, Pulse};
+use crate::suite::definition::{Inputs, Judged, Outputs};
+use crate::suite::outline::Role;
+
+/// No slot, or no input.
+const NONE: usize = usize::MAX;
+
+/// How one side answered.
+#[derive(Clone, Debug)]
+pub(crate) enum Answer {
+    /// With whether it is an `Err`, if it is a `Result`.
+    Value(Option<bool>),
+    Threw(Thrown),
+}
+
+impl Answer {
+    #[inline(always)]
+    pub fn is_value(&self) -> bool {
+        matches!(self, Answer::Value(_))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Skip {
+    /// By the assumption at this place in the outline.
+    Assumed(usize),
+    Reason(Cow<'static, str>),
+}
+
+/// What became of one case.
+#[derive(Debug, Default)]
+pub(crate) struct Judgement {
+    pub skipped: Option<Skip>,
+    pub answers: Vec<Answer>,
+    pub faults: Vec<Fault>,
+    /// A waiver kept the outputs from being compared, whether or not they differed.
+    pub waived: bool,
+    /// The waivers that covered a divergence.
+    pub needed: Vec<usize>,
+    /// The checks that were skipped, once for each side.
+    pub unevaluated: Vec<usize>,
+}
+
+pub(crate) struct Judge<'a> {
+    pub lineup: &'a Lineup,
+    pub pulse: &'a Pulse,
+    pub outputs: Box<dyn Outputs + 'a>,
+    pub last: Judgement,
+    /// The slot of the first side. There are two banks of slots, so that one case's outputs can be
+    /// kept and compared with another's.
+    pub bank: usize,
+    input: usize,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(lineup: &'a Lineup, pulse: &'a Pulse, inputs: &'a dyn Inputs) -> Judge<'a> {
+        let outputs = inputs.outputs(2 * lineup.sides.len());
+        Judge { lineup, pulse, outputs, last: Judgement::default(), bank: 0, input: NONE }
+    }
+
+    /// Keeps the outputs that are in the first bank, and puts later ones in the second.
+    pub fn keep_outputs(&mut self) {
+        self.bank = self.lineup.sides.len();
+    }
+
+    /// Judges a case whose input is at position `input`.
+    pub fn judge(&mut self, case: &Case, input: usize) -> &Judgement {
+        let last = &mut self.last;
+        (last.skipped, last.waived) = (None, false);
+        // Nearly always empty already, and a debug build would not notice.
+        if !last.faults.is_empty() || !last.needed.is_empty() || !last.unevaluated.is_empty() {
+            *last = Judgement::default();
+        }
+        last.answers.clear();
+        self.input = input;
+        if let Origin::Example(item) = case.origin {
+            self.lineup.checked().for_each(|side| self.check(item, side));
+        } else if self.assumptions_hold() && self.call_all() {
+            self.apply_nets();
+        }
+        &self.last
+    }
+
+    /// Drops the current bank's outputs, outside any implementation's bracket.
+    pub fn clear(&mut self) {
+        let (outputs, mut slot, end) =
+            (&mut self.outputs, self.bank, self.bank + self.lineup.sides.len());
+        let cleared = self.pulse.guard(Activity::Handle, || {
+            while slot < end {
+                outputs.clear(slot);
+                slot += 1;
+            }
+        });
+        if let Err(Thrown::Panic(panic)) = cleared {
+            std::panic::resume_unwind(Box::new(format!("dropping an output {}", panic.describe())));
+        }
+    }
+
+    /// Whether two slots agree, or `None` if the comparison threw.
+    pub fn agree(&self, a: usize, b: usize) -> Option<bool> {
+        self.try_agree(a, b).ok()
+    }
+
+    #[inline(always)]
+    fn try_agree(&self, a: usize, b: usize) -> Result<bool, Thrown> {
+        let tolerance = self.lineup.outline.options.tolerance;
+        self.pulse.guard(Activity::Compare, || self.outputs.agree(a, b, tolerance))
+    }
+
+    fn ask(&self, item: usize, side: usize, slots: [usize; 2]) -> Result<Judged, Thrown> {
+        let caller = Caller { pulse: self.pulse, key: self.lineup.sides[side].key, side, item };
+        let key = self.lineup.outline.items[item].key;
+        self.pulse
+            .guard(Activity::Item(item), || self.outputs.item(key, self.input, slots, &caller))
+    }
+
+    /// An assumption, waiver or comparison threw, so the case can't be judged as it stands.
+    fn broken(&mut self, activity: Activity, thrown: Thrown) {
+        match thrown {
+            Thrown::Skip(reason) => self.last.skipped = Some(Skip::Reason(reason)),
+            Thrown::Panic(panic) => {
+                let fault = Fault::panicked(panic, |location| Key::Broken { activity, location });
+                if self.last.faults.iter().all(|known| known.key != fault.key) {
+                    self.last.faults.push(fault);
+                }
+            }
+        }
+    }
+
+    fn assumptions_hold(&mut self) -> bool {
+        for &item in &self.lineup.assumptions {
+            match self.ask(item, 0, [NONE; 2]) {
+                Ok(Ok(())) => continue,
+                Ok(Err(_)) => self.last.skipped = Some(Skip::Assumed(item)),
+                Err(thrown) => self.broken(Activity::Item(item), thrown),
+            }
+            return false;
+        }
+        true
+    }
+
+    /// False if a side skipped. That voids the case whatever the others did, as an assumption would.
+    fn call_all(&mut self) -> bool {
+        let (sides, input) = (&self.lineup.sides[..], self.input);
+        let mut side = 0;
+        while side < sides.len() {
+            let (outputs, key, slot) = (&mut self.outputs, sides[side].key, self.bank + side);
+            match self.pulse.guard(Activity::Call(side), || outputs.call(key, input, slot)) {
+                Ok(is_err) => self.last.answers.push(Answer::Value(is_err)),
+                Err(Thrown::Skip(reason)) => {
+                    self.last.answers.push(Answer::Threw(Thrown::Skip(reason.clone())));
+                    self.last.skipped = Some(Skip::Reason(reason));
+                    return false;
+                }
+                Err(panic) => self.last.answers.push(Answer::Threw(panic)),
+            }
+            side += 1;
+        }
+        true
+    }
+
+    fn apply_nets(&mut self) {
+        let lineup = self.lineup;
+        let all_returned = self.last.answers.iter().all(Answer::is_value);
+        if !all_returned && !self.note_panics() {
+            return;
+        }
+        let before_checks = self.last.faults.len();
+        for &item in &lineup.checks {
+            for side in lineup.checked() {
+                if self.last.answers[side].is_value() {
+                    self.check(item, side);
+                }
+            }
+        }
+        let pairs = if lineup.has_mutant() { self.compare_mutant() } else { self.compare_all() };
+        if !pairs.is_empty() {
+            let is_err =
+                |side: &usize| matches!(self.last.answers[*side], Answer::Value(Some(true)));
+            // Whichever way a mutant diverges, it is caught by the one net.
+            let errs =
+                (0..lineup.real).filter(|side| !lineup.has_mutant() && is_err(side)).collect();
+            let alone = self.last.faults.is_empty() && !lineup.has_mutant();
+            self.last
+                .faults
+                .insert(before_checks, Fault::new(Key::Divergence { pairs, errs, alone }));
+        }
+    }
+
+    /// False if all sides panicked and the suite calls that agreement.
+    fn note_panics(&mut self) -> bool {
+        if self.lineup.outline.options.panics_agree
+            && !self.last.answers.iter().any(Answer::is_value)
+        {
+            return false;
+        }
+        for side in self.lineup.checked() {
+            if let Answer::Threw(Thrown::Panic(panic)) = &self.last.answers[side] {
+                let fault =
+                    Fault::panicked(panic.clone(), |location| Key::Panic { side, location });
+                self.last.faults.push(fault);
+            }
+        }
+        true
+    }
+
+    fn check(&mut self, item: usize, side: usize) {
+        let fault = match self.ask(item, side, [self.bank + side, NONE]) {
+            Ok(Ok(())) => return,
+            Ok(Err(message)) => {
+                Fault { message, ..Fault::new(Key::Check { item, side, location: None }) }
+            }
+            Err(Thrown::Skip(_)) => return self.last.unevaluated.push(item),
+            Err(Thrown::Panic(panic)) => {
+                let outline = &self.lineup.outline;
+                let is_relation = outline.items[item].role == Role::Relation;
+                if panic.from_call && is_relation && outline.options.panics_agree {
+                    return self.last.unevaluated.push(item);
+                } else if panic.from_call && (is_relation || self.lineup.has_mutant()) {
+                    let fault = Fault::panicked(panic, |location| Key::Panic { side, location });
+                    Fault { caller: Some(item), ..fault }
+                } else {
+                    Fault::panicked(panic, |location| Key::Check { item, side, location })
+                }
+            }
+        };
+        if self.last.faults.iter().all(|known| known.key != fault.key) {
+            self.last.faults.push(fault);
+        }
+    }
+
+    /// The first of `waivers` that covers the two slots.
+    fn waiver(&mut self, waivers: &[usize], slots: [usize; 2]) -> Option<usize> {
+        waivers.iter().copied().find(|&item| match self.ask(item, 0, slots) {
+            Ok(covers) => covers.is_ok(),
+            Err(thrown) => {
+                self.broken(Activity::Item(item), thrown);
+                false
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn differ(&mut self, a: usize, b: usize) -> bool {
+        match self.try_agree(self.bank + a, self.bank + b) {
+            Ok(agree) => !agree,
+            Err(thrown) => {
+                self.broken(Activity::Compare, thrown);
+                false
+            }
+        }
+    }
+
+    /// The pairs of implementations that disagree with no waiver.
+    fn compare_all(&mut self) -> Vec<(usize, usize)> {
+        let lineup = self.lineup;
+        let mut pairs = Vec::new();
+        for &(a, b) in &lineup.pairs {
+            if !self.last.answers[a].is_value()
+                || !self.last.answers[b].is_value()
+                || !self.differ(a, b)
+            {
+                continue;
+            }
+            match self.waiver(&lineup.waivers, [self.bank + a, self.bank + b]) {
+                Some(item) if self.last.needed.contains(&item) => {}
+                Some(item) => self.last.needed.push(item),
+                None => pairs.push((a, b)),
+            }
+        }
+        if !lineup.waivers.is_empty() && pairs.is_empty() {
+            self.last.waived = !self.last.needed.is_empty()
+                || self.waiver(&lineup.input_waivers, [NONE; 2]).is_some();
+        }
+        pairs
+    }
+
+    /// A mutant is caught only if it would be whichever implementation it stood in for.
+    fn compare_mutant(&mut self) -> Vec<(usize, usize)> {
+        let lineup = self.lineup;
+        let mutant = lineup.real;
+        if !self.last.answers[mutant].is_value() {
+            return Vec::new();
+        }
+        let mut hidden_by = None;
+        for real in 0..mutant {
+            // An implementation that panicked here did so under `panics = "agree"`.
+            if !self.last.answers[real].is_value() {
+                continue;
+            }
+            if !self.differ(real, mutant) {
+                return Vec::new();
+            }
+            let (a, b) = (self.bank + real, self.bank + mutant);
+            hidden_by = hidden_by.or_else(|| self.waiver(&lineup.waivers, [a, b]));
+            hidden_by = hidden_by.or_else(|| self.waiver(&lineup.waivers, [b, a]));
+        }
+        let key = match hidden_by {
+            _ if !lineup.outline.compares() => Key::Uncompared,
+            Some(item) => Key::Waived { item },
+            None => return (0..mutant).map(|real| (real, mutant)).collect(),
+        };
+        self.last.faults.push(Fault::new(key));
+        Vec::new()
+    }
+}

@@ -1,0 +1,91 @@
+//! Which implementations run, and against which checks.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::pulse::Activity;
+use crate::input::{Memo, Tape};
+use crate::suite::Suite;
+use crate::suite::definition::Subject;
+use crate::suite::outline::{Outline, Role, Side};
+
+/// A suite laid out for the hot loop, alone or with one mutant.
+#[derive(Clone)]
+pub(crate) struct Lineup {
+    pub outline: Arc<Outline>,
+    pub subject: Arc<dyn Subject>,
+    /// The implementations, and then the mutant if there is one.
+    pub sides: Vec<Side>,
+    /// How many of the sides are implementations.
+    pub real: usize,
+    pub pairs: Vec<(usize, usize)>,
+    // Places in the outline's items.
+    pub assumptions: Vec<usize>,
+    /// Invariants, and then relations.
+    pub checks: Vec<usize>,
+    pub waivers: Vec<usize>,
+    pub input_waivers: Vec<usize>,
+    seed: u64,
+    memos: Arc<[Memo]>,
+}
+
+impl Lineup {
+    pub fn new(suite: &Suite, seed: u64) -> Lineup {
+        let outline = &suite.outline;
+        let real = outline.implementations.len();
+        let with_roles = |roles: &[Role]| -> Vec<usize> {
+            roles.iter().flat_map(|&role| outline.with_role(role)).map(|(place, _)| place).collect()
+        };
+        Lineup {
+            outline: Arc::new(outline.clone()),
+            subject: suite.subject.clone(),
+            sides: outline.implementations.clone(),
+            real,
+            pairs: (0..real).flat_map(|a| (a + 1..real).map(move |b| (a, b))).collect(),
+            assumptions: with_roles(&[Role::Assumption]),
+            checks: with_roles(&[Role::Invariant, Role::Relation]),
+            waivers: with_roles(&[Role::InputWaiver, Role::OutputWaiver]),
+            input_waivers: with_roles(&[Role::InputWaiver]),
+            seed,
+            memos: outline.arguments.iter().map(|argument| Memo::new(argument.dependent)).collect(),
+        }
+    }
+
+    pub fn with_mutant(&self, mutant: &Side) -> Lineup {
+        let mut lineup = self.clone();
+        lineup.sides.push(mutant.clone());
+        lineup
+    }
+
+    #[inline(always)]
+    pub fn has_mutant(&self) -> bool {
+        self.sides.len() > self.real
+    }
+
+    /// The sides that the checks apply to. Beside a mutant, the implementations have passed them.
+    #[inline(always)]
+    pub fn checked(&self) -> Range<usize> {
+        if self.has_mutant() { self.real..self.sides.len() } else { 0..self.real }
+    }
+
+    pub fn tape(&self) -> Tape {
+        Tape::new(self.seed, self.memos.clone())
+    }
+
+    /// The name of the code behind an activity, and how a sentence refers to it.
+    pub fn culprit(&self, activity: Activity) -> (String, String) {
+        let unnamed = |name: &str, phrase: &str| (name.to_owned(), phrase.to_owned());
+        match activity {
+            Activity::Call(side) => {
+                (self.sides[side].name.clone(), format!("`{}`", self.sides[side].name))
+            }
+            Activity::Item(item) => {
+                let item = &self.outline.items[item];
+                (item.name.clone(), format!("the {} `{}`", item.role.noun(), item.name))
+            }
+            Activity::Compare => unnamed(crate::suite::outline::DIFFERENTIAL, "the comparison"),
+            Activity::Generate => unnamed("generator", "a generator"),
+            Activity::Handle | Activity::Engine => unnamed("value", "printing or dropping a value"),
+        }
+    }
+}

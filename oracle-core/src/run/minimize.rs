@@ -1,0 +1,97 @@
+//! Puts a failing case before the reducer.
+
+use std::sync::{Arc, Mutex};
+
+use super::case::Case;
+use super::fault::{self, Key};
+use super::locked;
+use super::trial::{Input, Trial};
+use crate::input::trace::Trace;
+use crate::input::{Part, Recipe, editable_bytes};
+use crate::shrink::{Reducer, Target};
+
+/// How often a candidate is run to see whether a side disagrees with itself on it.
+const UNSTEADY_REPEATS: usize = 6;
+
+/// The state of a reduction, kept where it can be read even if the reduction never returns.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Progress {
+    pub best: Option<Arc<[Part]>>,
+    pub evaluations: u64,
+    /// The budget ended it, so a smaller input may exist.
+    pub cut_short: bool,
+}
+
+struct Failing<'a, 't> {
+    trial: &'t mut Trial<'a>,
+    case: Case,
+    key: &'t Key,
+    /// What `case` decoded to.
+    input: Option<Input<'a>>,
+    progress: &'t Mutex<Progress>,
+}
+
+impl Target for Failing<'_, '_> {
+    fn decode(&mut self, parts: Vec<Part>) -> Option<(Vec<Part>, Trace)> {
+        self.case.recipe = Recipe::Parts(parts.into());
+        let (input, parts, trace) = self.trial.trace(&self.case)?;
+        self.input = Some(input);
+        Some((parts, trace))
+    }
+
+    fn texts(&mut self) -> Vec<String> {
+        self.input.as_ref().map(|input| self.trial.texts(&**input, 0)).unwrap_or_default()
+    }
+
+    fn fails(&mut self) -> bool {
+        let Some(input) = &self.input else { return false };
+        locked(self.progress).evaluations += 1;
+        match self.key {
+            Key::Unsteady { side } => {
+                self.trial.is_unsteady(&self.case, &**input, *side, UNSTEADY_REPEATS)
+            }
+            key => {
+                fault::find(&self.trial.judge(&**input).judge(&self.case, 0).faults, key).is_some()
+            }
+        }
+    }
+
+    fn improved(&mut self, parts: &[Part]) {
+        locked(self.progress).best = Some(parts.into());
+    }
+}
+
+impl Trial<'_> {
+    /// Shrinks a case that fails with `key`, first through its generators and then by value.
+    pub fn minimize(&mut self, case: &Case, key: &Key, progress: &Mutex<Progress>) {
+        let Some((_, parts, _)) = self.trace(case) else { return };
+        let failing = Failing { trial: self, case: case.clone(), key, input: None, progress };
+        let Some(mut reducer) = Reducer::new(failing, parts) else { return };
+        reducer.reduce();
+        let best = reducer.best().to_vec();
+        if let Some(parts) = reducer.target().trial.made_editable(case, best) {
+            reducer.restate(parts);
+            reducer.reduce();
+        }
+        locked(progress).cut_short = reducer.is_exhausted();
+    }
+
+    /// The same input with its values open to editing wherever that is safe, if it is anywhere.
+    fn made_editable(&mut self, case: &Case, mut parts: Vec<Part>) -> Option<Vec<Part>> {
+        let input = self.open(&case.with_recipe(Recipe::Parts(parts.as_slice().into())))?;
+        let mut changed = false;
+        for (position, argument) in self.lineup.outline.arguments.iter().enumerate().rev() {
+            let is_value = !matches!(parts[position], Part::Bytes(_));
+            if argument.editable || (is_value && argument.unconstrained) {
+                if let Some(value) = self.value(&*input, position) {
+                    parts[position] = Part::Editable(editable_bytes(&value));
+                    changed = true;
+                }
+            } else if is_value && argument.dependent {
+                // A fixed value would not follow the earlier arguments that it depends on.
+                break;
+            }
+        }
+        changed.then_some(parts)
+    }
+}

@@ -1,0 +1,105 @@
+//! The first case to fail in each way, written down and saved the moment it is seen.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use super::case::{Case, Origin};
+use super::evidence::Evidence;
+use super::fault::Key;
+use super::judge::Judge;
+use super::trial::Trial;
+use super::{Lineup, locked, wording};
+use crate::store::Kept;
+use crate::store::saved::Store;
+use crate::suite::definition::Inputs;
+
+#[derive(Clone)]
+pub(crate) struct Sighting {
+    pub key: Key,
+    pub case: Case,
+    pub evidence: Arc<Evidence>,
+    /// Absent if the input can't be made again.
+    pub kept: Option<Arc<Kept>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Sightings {
+    first: Mutex<BTreeMap<Key, Sighting>>,
+    store: Option<Arc<Store>>,
+    every_check_failed: AtomicBool,
+}
+
+impl Sightings {
+    pub fn saving_to(store: Option<Arc<Store>>) -> Sightings {
+        Sightings { store, ..Sightings::default() }
+    }
+
+    /// Notes that the case just judged fails in the ways of `keys`.
+    pub fn note(
+        &self,
+        trial: &mut Trial,
+        judge: &Judge,
+        input: (&dyn Inputs, usize),
+        case: &Case,
+        keys: &[Key],
+    ) {
+        let is_first = |first: &BTreeMap<Key, Sighting>, key: &Key| {
+            first
+                .get(key)
+                .is_none_or(|known| case.index < known.case.index && !known.case.is_example())
+        };
+        if !keys.iter().any(|key| is_first(&locked(&self.first), key)) {
+            return;
+        }
+        let evidence = Arc::new(Evidence::gather(trial, judge, case, input));
+        // Saving decodes the case again, which changes what the pulse says is in hand.
+        let in_hand = trial.worker.pulse.cases();
+        let kept = (!case.is_example())
+            .then(|| trial.keep(case, &evidence.inputs))
+            .flatten()
+            .map(Arc::new);
+        trial.worker.pulse.take_up(&in_hand);
+        trial.worker.pulse.turn_to(case.index);
+
+        if let (Some(store), Some(kept), false) =
+            (&self.store, &kept, matches!(case.origin, Origin::Saved(_)))
+        {
+            let (kind, check, _) = wording::identify(trial.lineup, &evidence.faults[0]);
+            store.save_unshrunk(kept, kind, &check);
+        }
+        let mut first = locked(&self.first);
+        for key in keys {
+            if is_first(&first, key) {
+                let sighting = Sighting {
+                    key: key.clone(),
+                    case: case.clone(),
+                    evidence: evidence.clone(),
+                    kept: kept.clone(),
+                };
+                first.insert(key.clone(), sighting);
+            }
+        }
+        let failed: BTreeSet<_> =
+            first.keys().filter_map(|key| wording::check_name(trial.lineup, key)).collect();
+        self.every_check_failed.store(failed.len() == trial.lineup.outline.checks().len(), Relaxed);
+    }
+
+    pub fn every_check_failed(&self) -> bool {
+        self.every_check_failed.load(Relaxed)
+    }
+
+    /// In the order of their cases.
+    pub fn in_order(&self) -> Vec<Sighting> {
+        let mut sightings: Vec<_> = locked(&self.first).values().cloned().collect();
+        sightings.sort_by_key(|sighting| (!sighting.case.is_example(), sighting.case.index));
+        sightings
+    }
+}
+
+impl Sighting {
+    /// The check that this is a failure of, if it is one.
+    pub fn check<'a>(&self, lineup: &'a Lineup) -> Option<&'a str> {
+        wording::check_name(lineup, &self.key)
+    }
+}

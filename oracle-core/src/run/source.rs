@@ -1,0 +1,126 @@
+//! Where a search gets its cases: examples, saved cases, data, the generator or a token.
+
+use std::sync::Arc;
+
+use super::case::{Case, Origin};
+use super::tally::Tally;
+use crate::input::Recipe;
+use crate::report::Problem;
+use crate::store::data;
+use crate::store::saved::SavedCase;
+use crate::store::token::Token;
+use crate::suite::outline::{Outline, Role};
+
+/// How many generated inputs are looked at to say how varied they are.
+const SAMPLE: u64 = 1000;
+
+const LARGEST_BATCH: u64 = 32;
+
+/// One stretch of a run's cases. It can be opened again, as it is for each mutant.
+#[derive(Clone, Debug)]
+pub(crate) enum Phase {
+    Examples,
+    Saved(Vec<Arc<SavedCase>>),
+    Data(String),
+    Generated(u64),
+    Replay(Token),
+}
+
+enum Feed {
+    /// The numbers of the cases that are left.
+    Fresh(std::ops::Range<u64>),
+    Listed(Box<dyn Iterator<Item = Result<(Origin, Recipe), Problem>> + Send>),
+}
+
+pub(crate) struct Source {
+    feed: Feed,
+    index: u64,
+    batch: usize,
+    /// The most workers that it can keep busy.
+    pub workers: usize,
+    /// The gap between the generated cases that are sampled, or 0 for no sample.
+    pub stride: u64,
+}
+
+impl Phase {
+    /// Its cases, from index `start` on.
+    pub fn open(&self, outline: &Outline, start: u64) -> Source {
+        let one_by_one = |cases: Vec<(Origin, Recipe)>| Source {
+            feed: Feed::Listed(Box::new(cases.into_iter().map(Ok))),
+            index: start,
+            batch: 1,
+            workers: 1,
+            stride: 0,
+        };
+        match self {
+            Phase::Examples => {
+                let example = |(item, _)| (Origin::Example(item), Recipe::Parts(Arc::new([])));
+                one_by_one(outline.with_role(Role::Example).map(example).collect())
+            }
+            Phase::Saved(cases) => {
+                let case =
+                    |saved: &Arc<SavedCase>| (Origin::Saved(saved.clone()), saved.kept.by_value());
+                one_by_one(cases.iter().map(case).collect())
+            }
+            Phase::Replay(token) => one_by_one(vec![(
+                Origin::Replay(token.fingerprint),
+                Recipe::Parts(token.parts.clone()),
+            )]),
+            Phase::Data(path) => {
+                let samples = data::samples(outline, path);
+                let cases = samples
+                    .map(|sample| sample.map(|(place, recipe)| (Origin::Sample(place), recipe)));
+                Source {
+                    feed: Feed::Listed(Box::new(cases)),
+                    index: start,
+                    batch: 4,
+                    workers: usize::MAX,
+                    stride: 0,
+                }
+            }
+            Phase::Generated(cases) => Source {
+                feed: Feed::Fresh(0..*cases),
+                index: start,
+                // Small runs are often slow ones, which need small batches to use every core.
+                batch: cases.div_ceil(64).clamp(1, LARGEST_BATCH) as usize,
+                workers: usize::try_from(*cases).unwrap_or(usize::MAX).max(1),
+                stride: cases.div_ceil(SAMPLE),
+            },
+        }
+    }
+}
+
+impl Source {
+    pub fn unsampled(self) -> Source {
+        Source { stride: 0, ..self }
+    }
+
+    pub fn next_index(&self) -> u64 {
+        self.index
+    }
+
+    /// Refills `cases`, and notes in `tally` what could not be read. False when nothing is left.
+    pub fn next_batch(&mut self, cases: &mut Vec<Case>, tally: &mut Tally) -> bool {
+        cases.clear();
+        while cases.len() < self.batch {
+            let (origin, recipe) = match &mut self.feed {
+                Feed::Fresh(numbers) if numbers.start < numbers.end => {
+                    numbers.start += 1;
+                    (Origin::Generated, Recipe::Fresh(numbers.start - 1))
+                }
+                Feed::Fresh(_) => break,
+                Feed::Listed(listed) => match listed.next() {
+                    Some(Ok(case)) => case,
+                    Some(Err(problem)) => {
+                        tally.problem(problem);
+                        continue;
+                    }
+                    None => break,
+                },
+            };
+            cases.push(Case { index: self.index, origin, recipe });
+            self.index += 1;
+        }
+        !cases.is_empty() || !tally.problems.is_empty()
+    }
+}

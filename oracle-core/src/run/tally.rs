@@ -1,0 +1,116 @@
+//! Counts of what became of the cases. Their size does not depend on how many there were.
+
+use super::case::Case;
+use super::judge::{Answer, Judgement, Skip};
+use crate::report::Problem;
+
+/// The most reasons for skipping that are told apart, and the most problems that are listed.
+const MAX_LISTED: usize = 16;
+
+/// Counts by key, in order of first appearance.
+#[derive(Clone, Debug)]
+pub(crate) struct Counts<K>(pub Vec<(K, u64)>);
+
+impl<K> Default for Counts<K> {
+    fn default() -> Self {
+        Counts(Vec::new())
+    }
+}
+
+impl<K: PartialEq + Clone> Counts<K> {
+    fn add(&mut self, key: &K, count: u64) {
+        match self.0.iter_mut().find(|entry| entry.0 == *key) {
+            Some(entry) => entry.1 += count,
+            None => self.0.push((key.clone(), count)),
+        }
+    }
+
+    pub fn of(&self, key: &K) -> u64 {
+        self.0.iter().find(|entry| entry.0 == *key).map_or(0, |entry| entry.1)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Tally {
+    pub cases: u64,
+    pub skipped: u64,
+    pub skips: Counts<Skip>,
+    pub waived: u64,
+    /// Cases on which some side returned `Ok`, and on which all that returned gave `Err`.
+    pub ok: u64,
+    pub err: u64,
+    /// Cases on which every side panicked.
+    pub panicked: u64,
+    pub failed: u64,
+    pub needed: Counts<usize>,
+    pub unevaluated: Counts<usize>,
+    /// The first case whose outputs were compared.
+    pub first_compared: Option<Case>,
+    pub told_apart: bool,
+    /// Hashes of a fixed number of generated inputs.
+    pub sample: Vec<u64>,
+    pub problems: Vec<Problem>,
+    pub unlisted_problems: u64,
+}
+
+impl Tally {
+    pub fn skip(&mut self, skip: &Skip) {
+        self.cases += 1;
+        self.skipped += 1;
+        self.skips.add(skip, 1);
+    }
+
+    pub fn problem(&mut self, problem: Problem) {
+        if self.problems.len() >= MAX_LISTED {
+            self.unlisted_problems += 1;
+        } else if !self.problems.contains(&problem) {
+            self.problems.push(problem);
+        }
+    }
+
+    pub fn count(&mut self, judgement: &Judgement) {
+        if let (Some(skip), true) = (&judgement.skipped, judgement.faults.is_empty()) {
+            return self.skip(skip);
+        }
+        self.cases += 1;
+        self.waived += judgement.waived as u64;
+        self.failed += !judgement.faults.is_empty() as u64;
+        match &judgement.answers[..] {
+            [] | [Answer::Value(None), ..] => {}
+            all if all.iter().any(|answer| matches!(answer, Answer::Value(Some(false)))) => {
+                self.ok += 1
+            }
+            all if all.iter().any(|answer| matches!(answer, Answer::Value(Some(true)))) => {
+                self.err += 1
+            }
+            all => self.panicked += !all.iter().any(Answer::is_value) as u64,
+        }
+        if !judgement.needed.is_empty() || !judgement.unevaluated.is_empty() {
+            judgement.needed.iter().for_each(|item| self.needed.add(item, 1));
+            judgement.unevaluated.iter().for_each(|item| self.unevaluated.add(item, 1));
+        }
+    }
+
+    /// Adds the cases that come next. Order matters, since lists keep their first entries.
+    pub fn absorb(&mut self, next: Tally) {
+        self.cases += next.cases;
+        self.skipped += next.skipped;
+        self.waived += next.waived;
+        self.ok += next.ok;
+        self.err += next.err;
+        self.panicked += next.panicked;
+        self.failed += next.failed;
+        for (skip, count) in next.skips.0 {
+            let is_listed = self.skips.0.len() < MAX_LISTED || self.skips.of(&skip) > 0;
+            let other = Skip::Reason("other reasons".into());
+            self.skips.add(if is_listed { &skip } else { &other }, count);
+        }
+        next.needed.0.iter().for_each(|(item, count)| self.needed.add(item, *count));
+        next.unevaluated.0.iter().for_each(|(item, count)| self.unevaluated.add(item, *count));
+        self.first_compared = self.first_compared.take().or(next.first_compared);
+        self.told_apart |= next.told_apart;
+        self.sample.extend(next.sample);
+        self.unlisted_problems += next.unlisted_problems;
+        next.problems.into_iter().for_each(|problem| self.problem(problem));
+    }
+}

@@ -1,0 +1,131 @@
+//! Whether a run that found nothing had any chance of finding something.
+
+use super::judge::Skip;
+use super::tally::Tally;
+use crate::report::{Cause, Problem};
+use crate::suite::Allow;
+use crate::suite::outline::{Outline, Role};
+use crate::text::grouped;
+
+/// "Nearly all" means that fewer than one in this many is left.
+const LEAST_SHARE: u64 = 20;
+
+fn is_scarce(part: u64, whole: u64) -> bool {
+    part.saturating_mul(LEAST_SHARE) < whole
+}
+
+/// What can be said before any case is run.
+pub(super) fn of_suite(outline: &Outline) -> Option<Problem> {
+    let what = match outline.implementations.len() {
+        0 => "the suite has no implementation",
+        1 if outline.checks().is_empty() => "the suite has one implementation and no check",
+        _ => return None,
+    };
+    let cure = "add a second implementation, an `#[invariant]`, a `#[relation]` or an `#[example]`";
+    Some(Problem::new(Cause::NoCheck, what, cure))
+}
+
+pub(super) fn no_cases() -> Problem {
+    let cure = "set `cases`, and ORACLE_CASES if it is set, to more than 0";
+    Problem::new(Cause::NoCases, "no input was generated", cure)
+}
+
+pub(super) fn reason(outline: &Outline, skip: &Skip) -> String {
+    match skip {
+        Skip::Assumed(item) => format!("the assumption `{}`", outline.items[*item].name),
+        Skip::Reason(reason) => reason.to_string(),
+    }
+}
+
+/// Whether nearly all the cases of `tally`, which are `what`, went unchecked.
+pub(super) fn mostly_skipped(outline: &Outline, tally: &Tally, what: &str) -> Option<Problem> {
+    let run = tally.cases - tally.skipped;
+    let compared = run - tally.waived;
+    let has_checks = outline
+        .with_role(Role::Invariant)
+        .chain(outline.with_role(Role::Relation))
+        .next()
+        .is_some();
+    // `allow` excuses nearly all. It can't make a pass of nothing.
+    let nothing = run == 0 || (compared == 0 && !has_checks);
+    if !is_scarce(compared, tally.cases) || (outline.allows(Allow::MostlySkipped) && !nothing) {
+        return None;
+    }
+    let of = format!("of {} {what}", grouped(tally.cases));
+    let allow = if nothing { "" } else { "; if this is meant, add `allow(mostly_skipped)`" };
+    let (what, cure) = match tally.skips.0.iter().max_by_key(|skip| skip.1) {
+        Some((skip, _)) if tally.skipped >= tally.waived => (
+            format!(
+                "{} {of} were skipped, mostly for: {}",
+                grouped(tally.skipped),
+                reason(outline, skip)
+            ),
+            "make valid inputs directly, with `#[within]`, `#[matching]`, `#[with]` or `#[strategy]`",
+        ),
+        _ => (
+            format!("{} {of} were waived", grouped(tally.waived)),
+            "narrow the waiver to the known difference",
+        ),
+    };
+    Some(Problem::new(Cause::MostlySkipped, what, format!("{cure}{allow}")))
+}
+
+/// Checks that called `skip`, or derived inputs outside the assumptions, nearly every time.
+pub(super) fn skipped_checks(outline: &Outline, tally: &Tally) -> Vec<Problem> {
+    let sides = outline.implementations.len() as u64;
+    let skipped = tally.unevaluated.0.iter().filter_map(|&(item, skipped)| {
+        let item = &outline.items[item];
+        let tries = sides
+            * if item.role == Role::Example {
+                1
+            } else {
+                tally.cases - tally.skipped - tally.panicked
+            };
+        let run = tries.saturating_sub(skipped);
+        let excused = outline.allows(Allow::MostlySkipped) && run > 0;
+        (is_scarce(run, tries) && !excused).then(|| {
+            let (noun, name) = (item.role.noun(), &item.name);
+            let what = format!(
+                "the {noun} `{name}` was skipped {} of {} times",
+                grouped(skipped),
+                grouped(tries)
+            );
+            Problem::new(
+                Cause::MostlySkipped,
+                what,
+                "give it inputs that are not skipped and meet the assumptions",
+            )
+        })
+    });
+    skipped.collect()
+}
+
+pub(super) fn mostly_err(outline: &Outline, tally: &Tally) -> Option<Problem> {
+    let run = tally.cases - tally.skipped;
+    let failed = tally.err + tally.panicked;
+    let outcome = if tally.panicked > tally.err { "made every side panic" } else { "gave `Err`" };
+    (is_scarce(run - failed, run) && !outline.allows(Allow::MostlyErr)).then(|| {
+        Problem::new(
+            Cause::MostlyErr,
+            format!(
+                "{} of {} inputs {outcome}, so success was hardly checked",
+                grouped(failed),
+                grouped(run)
+            ),
+            "make valid inputs with `#[matching]`, `#[with]` or `#[strategy]`; \
+             if this is meant, add `allow(mostly_err)`",
+        )
+    })
+}
+
+pub(super) fn constant_output(tally: &Tally) -> Problem {
+    Problem::new(
+        Cause::ConstantOutput,
+        format!(
+            "the comparison could not tell any two outputs of {} apart, so it was never seen to work",
+            crate::text::counted(tally.cases - tally.skipped - tally.waived, "input")
+        ),
+        "check `#[normalize]`, `#[compare]` and `tolerance`, and that the inputs reach more than one \
+         answer; if this is meant, add `allow(constant_output)`",
+    )
+}

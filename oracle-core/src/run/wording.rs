@@ -1,0 +1,160 @@
+//! Says what the engine saw in the terms of the report.
+
+use super::Lineup;
+use super::case::{Case, Origin};
+use super::crew::Stuck;
+use super::fault::{Fault, Key};
+use super::inquiry::Lead;
+use super::pulse::Activity;
+use crate::report::{Exhibit, Failure, Finding, FindingKind, Output};
+use crate::suite::outline::{DIFFERENTIAL, Role};
+use crate::text::listed;
+
+/// The check that `key` is a failure of, if it is one.
+pub(crate) fn check_name<'a>(lineup: &'a Lineup, key: &Key) -> Option<&'a str> {
+    match key {
+        Key::Divergence { .. } => Some(DIFFERENTIAL),
+        Key::Check { item, .. } => Some(&lineup.outline.items[*item].name),
+        _ => None,
+    }
+}
+
+/// The kind of a fault, the name of what failed, and the side that it failed for.
+pub(crate) fn identify(lineup: &Lineup, fault: &Fault) -> (FindingKind, String, Option<String>) {
+    let outline = &lineup.outline;
+    let name = |side: &usize| lineup.sides[*side].name.clone();
+    // A property's one side is the check itself.
+    let blamed = |side| outline.property.is_none().then(|| name(side));
+    match &fault.key {
+        Key::Panic { side, location } => {
+            let is_own =
+                location.as_ref().is_some_and(|location| location.starts_with(outline.file));
+            let asserted = outline.property.is_some_and(|property| property.asserts && is_own);
+            (
+                if asserted { FindingKind::Invariant } else { FindingKind::Panic },
+                name(side),
+                blamed(side),
+            )
+        }
+        Key::Check { item, side, .. } => {
+            let kind = match outline.items[*item].role {
+                Role::Relation => FindingKind::Relation,
+                Role::Example => FindingKind::Example,
+                _ => FindingKind::Invariant,
+            };
+            (kind, outline.items[*item].name.clone(), blamed(side))
+        }
+        Key::Broken { activity, .. } => (FindingKind::Panic, lineup.culprit(*activity).0, None),
+        Key::Unsteady { side } => (FindingKind::Nondeterminism, name(side), blamed(side)),
+        Key::Divergence { .. } | Key::Waived { .. } | Key::Uncompared => {
+            (FindingKind::Divergence, DIFFERENTIAL.to_owned(), None)
+        }
+    }
+}
+
+fn headline(lineup: &Lineup, fault: &Fault, outputs: &[Output]) -> String {
+    let (kind, check, side) = identify(lineup, fault);
+    let for_side = side.map(|side| format!(" for `{side}`")).unwrap_or_default();
+    match &fault.key {
+        Key::Divergence { pairs, .. } if pairs.len() == 1 && lineup.sides.len() == 2 => {
+            let names: Vec<_> =
+                lineup.sides.iter().map(|side| format!("`{}`", side.name)).collect();
+            format!("{} disagree", listed(&names))
+        }
+        Key::Divergence { .. } | Key::Waived { .. } | Key::Uncompared => {
+            let answers = outputs.iter().map(|output| output.group + 1).max().unwrap_or(0);
+            format!("{} implementations give {answers} different answers", outputs.len())
+        }
+        Key::Unsteady { .. } => format!("`{check}` gives two different answers to one input"),
+        Key::Broken { activity, .. } => format!("{} panicked", lineup.culprit(*activity).1),
+        Key::Panic { .. } if kind == FindingKind::Panic => match fault.caller {
+            Some(item) => format!(
+                "`{check}` panicked when called by {}",
+                lineup.culprit(Activity::Item(item)).1
+            ),
+            None => format!("`{check}` panicked"),
+        },
+        Key::Panic { .. } | Key::Check { .. } => format!("`{check}` does not hold{for_side}"),
+    }
+}
+
+pub(crate) fn exhibit(lineup: &Lineup, lead: &Lead) -> Exhibit {
+    let is_property = lineup.outline.property.is_some();
+    let faults = lead.evidence.faults.iter();
+    let faults = faults.filter(|fault| !matches!(fault.key, Key::Waived { .. } | Key::Uncompared));
+    let failures = faults.map(|fault| {
+        let (kind, check, implementation) = identify(lineup, fault);
+        // A side's own panic is shown as its output.
+        let is_shown =
+            matches!(fault.key, Key::Panic { .. }) && fault.caller.is_none() && !is_property;
+        let panic = fault.panic.as_ref().filter(|_| !is_shown);
+        let message = panic.map_or_else(|| fault.message.clone(), |panic| panic.describe());
+        Failure { kind, check, implementation, message }
+    });
+    let shows_outputs = !is_property || matches!(lead.key, Key::Unsteady { .. });
+    Exhibit {
+        inputs: named(lineup, lead.evidence.inputs.clone()),
+        outputs: if shows_outputs { lead.evidence.outputs.clone() } else { Vec::new() },
+        failures: failures.collect(),
+        backtrace: lead.fault().panic.as_ref().and_then(|panic| panic.frames()),
+        case: (!lead.case.is_example()).then_some(lead.case.index),
+        origin: origin(&lead.case),
+        shrink_evaluations: lead.evaluations,
+        notes: lead.notes.clone(),
+    }
+}
+
+pub(crate) fn finding(lineup: &Lineup, lead: &Lead) -> Finding {
+    let (mut kind, check, implementation) = identify(lineup, lead.fault());
+    let mut message = headline(lineup, lead.fault(), &lead.evidence.outputs);
+    if lead.is_flaky {
+        kind = FindingKind::Nondeterminism;
+        message += " on some runs of one input, and not on others";
+    }
+    Finding::new(kind, check, implementation, message, exhibit(lineup, lead))
+}
+
+pub(crate) fn hang(lineup: &Lineup, stuck: &Stuck, inputs: Vec<String>) -> Finding {
+    let (check, mut culprit) = lineup.culprit(stuck.activity);
+    if let (Origin::Example(item), Activity::Call(_)) = (&stuck.case.origin, stuck.activity) {
+        culprit += &format!(", called by {},", lineup.culprit(Activity::Item(*item)).1);
+    }
+    let timeout = lineup.outline.options.timeout;
+    let (kind, message, note) = if stuck.confirmed {
+        let message = format!("{culprit} did not return within {timeout:?}, even when run alone");
+        (
+            FindingKind::Hang,
+            message,
+            "a hang is not shrunk, and ends the run; if the call is only slow, raise `timeout`",
+        )
+    } else {
+        let message =
+            format!("{culprit} never returned from one call, but did when it was made again");
+        (FindingKind::Nondeterminism, message, "the run ended here; look for a deadlock or a race")
+    };
+    let implementation = matches!(stuck.activity, Activity::Call(_)).then(|| check.clone());
+    let exhibit = Exhibit {
+        inputs: named(lineup, inputs),
+        case: (!stuck.case.is_example()).then_some(stuck.case.index),
+        origin: origin(&stuck.case),
+        notes: vec![note.to_owned()],
+        ..Exhibit::default()
+    };
+    Finding::new(kind, check, implementation, message, exhibit)
+}
+
+fn named(lineup: &Lineup, texts: Vec<String>) -> Vec<(String, String)> {
+    let names = lineup.outline.arguments.iter().map(|argument| argument.name.to_owned());
+    names.zip(texts.iter().map(|text| crate::text::one_line(text))).collect()
+}
+
+fn origin(case: &Case) -> crate::report::Origin {
+    use crate::report::Origin as Reported;
+    match &case.origin {
+        Origin::Example(_) => Reported::Example,
+        Origin::Saved(saved) => Reported::Saved(saved.shown_path.clone()),
+        Origin::Sample(place) => Reported::Data(place.to_string()),
+        Origin::Generated => Reported::Generated,
+        Origin::Replay(_) => Reported::Replay,
+    }
+}

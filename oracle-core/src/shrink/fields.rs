@@ -1,0 +1,146 @@
+//! Passes over single values, and reading and writing them whatever their encoding.
+
+use super::{Reducer, Splice, Target};
+use crate::input::chars::{self, Class};
+use crate::input::ints::Ints;
+use crate::input::trace::{Field, Scalar};
+
+/// A field's value as a point on a line, with the range that it may move in. A character is its
+/// rank, so moving towards zero simplifies any of them.
+#[derive(Clone, Copy)]
+pub(super) struct Point {
+    pub value: u128,
+    pub range: Ints,
+    pub is_char: bool,
+}
+
+impl Point {
+    pub fn distance(&self) -> u128 {
+        self.range.magnitude(self.value).abs_diff(self.range.magnitude(self.range.simplest()))
+    }
+
+    /// The value at `distance` from the simplest, on this value's side of it.
+    pub fn at_distance(&self, distance: u128) -> u128 {
+        let simplest = self.range.simplest();
+        if self.range.is_negative(self.value) {
+            simplest.wrapping_sub(distance)
+        } else {
+            simplest.wrapping_add(distance)
+        }
+    }
+}
+
+const RANKS: Ints = Ints { low: 0, span: char::MAX as u128, width: 4, signed: false };
+
+impl<T: Target> Reducer<T> {
+    pub(super) fn field_count(&self) -> usize {
+        self.best.trace.fields.len() + self.learned.len()
+    }
+
+    pub(super) fn field(&self, index: usize) -> Option<&Field> {
+        let traced = &self.best.trace.fields;
+        traced.get(index).or_else(|| self.learned.get(index - traced.len()))
+    }
+
+    /// `None` for a float, and for a field that is no longer there.
+    pub(super) fn point(&self, index: usize) -> Option<Point> {
+        let field = self.field(index)?;
+        let bytes = Some(self.bytes(&field.span)).filter(|bytes| !bytes.is_empty())?;
+        let int = |value, range| Some(Point { value, range, is_char: false });
+        let char = |c| Some(Point { value: chars::rank(c).into(), range: RANKS, is_char: true });
+        match &field.scalar {
+            Scalar::Int(range) => int(range.decode(bytes), *range),
+            Scalar::Offset(range) => {
+                let offset = bytes.iter().fold(0, |offset, &byte| offset << 8 | u128::from(byte));
+                int(range.low.wrapping_add(offset % (range.span + 1)), *range)
+            }
+            Scalar::Choice => int(bytes[0].into(), Ints::all(1, false)),
+            Scalar::Char(_) => char(chars::decode(bytes).0),
+            Scalar::CodePoint => char(
+                char::from_u32(Ints::all(4, false).decode(bytes) as u32 % 0x11_0000)
+                    .unwrap_or(char::MAX),
+            ),
+            Scalar::Float(_) => None,
+        }
+    }
+
+    /// The splice that gives a field this value, if it is in range. For a character, the next in its class.
+    pub(super) fn setting(&self, index: usize, value: u128) -> Option<Splice> {
+        let Field { span, scalar } = self.field(index)?;
+        let rank = u32::try_from(value).ok();
+        let bytes = match scalar {
+            Scalar::Int(range) if range.contains(value) => {
+                value.to_le_bytes()[..range.width].to_vec()
+            }
+            Scalar::Offset(range) if range.contains(value) => {
+                value.wrapping_sub(range.low).to_be_bytes()[16 - range.width..].to_vec()
+            }
+            Scalar::Choice => vec![u8::try_from(value).ok()?],
+            Scalar::Char(class) => class.first_from(rank?)?.to_string().into_bytes(),
+            Scalar::CodePoint => u32::from(Class::Any.first_from(rank?)?).to_le_bytes().to_vec(),
+            _ => return None,
+        };
+        Some((span.clone(), bytes))
+    }
+
+    /// Tries one value in all of some fields at once.
+    pub(super) fn try_value(&mut self, fields: &[usize], value: u128) -> bool {
+        let splices: Option<Vec<_>> =
+            fields.iter().map(|&field| self.setting(field, value)).collect();
+        splices.is_some_and(|splices| self.attempt(splices))
+    }
+
+    pub(super) fn zeroing(&self, index: usize) -> Option<Splice> {
+        match self.field(index)? {
+            Field { span, scalar: Scalar::Float(floats) } => {
+                Some((span.clone(), floats.encode(floats.simplest())))
+            }
+            Field { scalar: Scalar::Choice, .. } => None,
+            _ => self.setting(index, self.point(index)?.range.simplest()),
+        }
+    }
+
+    /// Most values in a large input do not matter, and can go to zero together.
+    pub(super) fn zero_fields(&mut self) {
+        let mut size = self.field_count();
+        while size > 2 {
+            for start in (0..self.field_count()).step_by(size) {
+                let splices = (start..start + size).filter_map(|field| self.zeroing(field));
+                let changes: Vec<_> =
+                    splices.filter(|(span, bytes)| self.bytes(span) != bytes).collect();
+                if changes.len() > 1 {
+                    self.attempt(changes);
+                }
+            }
+            size /= 2;
+        }
+    }
+
+    /// A failure that needs two values to be equal survives only if both move.
+    pub(super) fn lower_equal_fields(&mut self) {
+        let key = |field: &Field| match &field.scalar {
+            Scalar::Float(_) => Some((0, Ints::all(8, false).decode(self.bytes(&field.span)))),
+            _ => None,
+        };
+        let mut fields: Vec<_> = (0..self.field_count())
+            .filter_map(|index| {
+                let field = self.field(index).filter(|field| field.scalar != Scalar::Choice)?;
+                let point =
+                    self.point(index).map(|point| (1 + u8::from(point.is_char), point.value));
+                Some((point.or_else(|| key(field))?, index))
+            })
+            .collect();
+        fields.sort_unstable();
+        for group in fields.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
+            self.lower(&group.iter().map(|field| field.1).collect::<Vec<_>>());
+        }
+    }
+
+    pub(super) fn lower_fields(&mut self) {
+        let mut index = 0;
+        while index < self.field_count() && !self.is_exhausted() {
+            self.lower(&[index]);
+            index += 1;
+        }
+    }
+}

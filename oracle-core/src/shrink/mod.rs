@@ -1,0 +1,254 @@
+//! The reducer: it edits a recipe's bytes, and keeps an edit if the decoded input is simpler and
+//! still fails.
+//!
+//! Decoding is cheap and running is not, so a pass may propose freely. A proposal is run only if it
+//! decodes, ranks below the best so far, and has not been run before.
+
+mod blobs;
+mod fields;
+mod lists;
+mod numbers;
+mod pairs;
+mod rank;
+mod trees;
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use crate::input::Part;
+use crate::input::trace::{Field, Span, Trace};
+use crate::store::canonical;
+use crate::text::stable_hash;
+use rank::Rank;
+
+/// The budget. Counts keep results the same on any machine; the clock is for slow implementations.
+const MAX_EVALUATIONS: u64 = 10_000;
+const MAX_BYTES_DECODED: usize = 30_000_000;
+const MAX_TIME: Duration = Duration::from_secs(60);
+
+/// A failure to be shrunk.
+pub(crate) trait Target {
+    /// Decodes a recipe and holds on to the input. Gives the recipe's normal form, and its trace.
+    fn decode(&mut self, parts: Vec<Part>) -> Option<(Vec<Part>, Trace)>;
+    /// The `Debug` text of each argument of the input held.
+    fn texts(&mut self) -> Vec<String>;
+    /// Whether the input held fails in the way being shrunk.
+    fn fails(&mut self) -> bool;
+    /// This recipe has been seen to fail, and is the best so far.
+    fn improved(&mut self, parts: &[Part]);
+}
+
+/// Replaces some bytes of one argument.
+type Splice = (Span, Vec<u8>);
+
+/// A decoded recipe.
+struct Candidate {
+    parts: Vec<Part>,
+    trace: Trace,
+}
+
+pub(crate) struct Reducer<T> {
+    target: T,
+    best: Candidate,
+    text: String,
+    rank: Rank,
+    /// The fields inside blobs, as last learned.
+    learned: Vec<Field>,
+    /// The hashes of the inputs that have been run.
+    seen: HashSet<u64>,
+    improvements: u64,
+    evaluations: u64,
+    bytes_decoded: usize,
+    began: Instant,
+}
+
+impl<T: Target> Reducer<T> {
+    /// `parts` must be known to fail.
+    pub fn new(mut target: T, parts: Vec<Part>) -> Option<Reducer<T>> {
+        let (parts, trace) = target.decode(parts)?;
+        let best = Candidate { parts, trace };
+        let text = text_of(&mut target);
+        Some(Reducer {
+            target,
+            rank: Rank::of(&text, &best),
+            best,
+            learned: Vec::new(),
+            seen: HashSet::from([stable_hash(text.as_bytes())]),
+            text,
+            improvements: 0,
+            evaluations: 0,
+            bytes_decoded: 0,
+            began: Instant::now(),
+        })
+    }
+
+    pub fn best(&self) -> &[Part] {
+        &self.best.parts
+    }
+
+    pub fn target(&mut self) -> &mut T {
+        &mut self.target
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.evaluations >= MAX_EVALUATIONS
+            || self.bytes_decoded >= MAX_BYTES_DECODED
+            || self.began.elapsed() > MAX_TIME
+    }
+
+    /// Runs the passes until none helps. The later ones are dearer, and wait until the earlier are stuck.
+    pub fn reduce(&mut self) {
+        let tiers: [&[fn(&mut Self)]; 3] = [
+            &[
+                Self::walk_strategies,
+                Self::delete_items,
+                Self::hoist_nodes,
+                Self::cut_blobs,
+                Self::learn_blobs,
+                Self::zero_fields,
+                Self::lower_equal_fields,
+                Self::lower_fields,
+            ],
+            &[
+                Self::delete_and_adjust,
+                Self::merge_lists,
+                Self::sort_items,
+                Self::reshape_blobs,
+                Self::learn_blobs,
+                Self::move_pairs,
+            ],
+            &[Self::try_landmarks, Self::delete_pairs, Self::rechoose, Self::hoist_in_blobs],
+        ];
+        let mut tier = 0;
+        while tier < tiers.len() && !self.is_exhausted() {
+            let before = self.improvements;
+            for pass in tiers[tier] {
+                pass(self);
+                if tier > 0 && self.improvements > before {
+                    break;
+                }
+            }
+            tier = if self.improvements > before { 0 } else { tier + 1 };
+        }
+    }
+
+    /// Adopts another recipe for the same input, without running it.
+    pub fn restate(&mut self, parts: Vec<Part>) -> bool {
+        let Some(candidate) = self.decode(parts) else { return false };
+        let is_same = text_of(&mut self.target) == self.text;
+        if is_same {
+            self.rank = Rank::of(&self.text, &candidate);
+            self.best = candidate;
+        }
+        is_same
+    }
+
+    fn bytes(&self, span: &Span) -> &[u8] {
+        self.best.parts[span.argument].bytes().get(span.bytes.clone()).unwrap_or_default()
+    }
+
+    /// The best recipe with some splices made. Those that overlap an earlier one are left out.
+    fn spliced(&self, mut splices: Vec<Splice>) -> Vec<Part> {
+        splices.sort_by_key(|(span, _)| (span.bytes.start, span.bytes.end));
+        let parts = self.best.parts.iter().enumerate().map(|(argument, part)| {
+            let (old, mut new, mut copied) = (part.bytes(), Vec::new(), 0);
+            for (span, bytes) in splices.iter().filter(|(span, _)| span.argument == argument) {
+                if span.bytes.start >= copied && span.bytes.end <= old.len() {
+                    new.extend_from_slice(&old[copied..span.bytes.start]);
+                    new.extend_from_slice(bytes);
+                    copied = span.bytes.end;
+                }
+            }
+            new.extend_from_slice(&old[copied..]);
+            match part {
+                Part::Bytes(_) => Part::Bytes(new),
+                Part::Editable(_) => Part::Editable(new),
+                value => value.clone(),
+            }
+        });
+        parts.collect()
+    }
+
+    fn decode(&mut self, parts: Vec<Part>) -> Option<Candidate> {
+        if self.is_exhausted() {
+            return None;
+        }
+        self.bytes_decoded += 64 + parts.iter().map(|part| part.bytes().len()).sum::<usize>() / 4;
+        let (parts, trace) = self.target.decode(parts)?;
+        Some(Candidate { parts, trace })
+    }
+
+    /// Tries some splices, and says whether they gave a new best.
+    fn attempt(&mut self, splices: Vec<Splice>) -> bool {
+        let candidate = self.decode(self.spliced(splices));
+        candidate.is_some_and(|candidate| self.consider(candidate, |_, _| true))
+    }
+
+    /// Runs the candidate just decoded if it is simpler and `plausible`, given the old and new texts.
+    fn consider(&mut self, candidate: Candidate, plausible: fn(&str, &str) -> bool) -> bool {
+        if candidate.parts == self.best.parts {
+            return false;
+        }
+        let text = self.latest_text();
+        if self.seen.contains(&stable_hash(text.as_bytes())) {
+            return false;
+        }
+        let rank = Rank::of(&text, &candidate);
+        rank < self.rank && plausible(&self.text, &text) && self.run(candidate, text, rank)
+    }
+
+    fn latest_text(&mut self) -> String {
+        let text = text_of(&mut self.target);
+        self.bytes_decoded += text.len();
+        text
+    }
+
+    /// Runs the candidate just decoded, unless its input has been run, and adopts it if it fails.
+    fn run(&mut self, candidate: Candidate, text: String, rank: Rank) -> bool {
+        if !self.seen.insert(stable_hash(text.as_bytes())) {
+            return false;
+        }
+        self.evaluations += 1;
+        if !self.target.fails() {
+            return false;
+        }
+        self.target.improved(&candidate.parts);
+        self.improvements += 1;
+        (self.best, self.text, self.rank) = (candidate, text, rank);
+        true
+    }
+}
+
+fn text_of(target: &mut impl Target) -> String {
+    canonical(&target.texts().join(", "))
+}
+
+/// The largest `n` up to `limit` that `works`, trying small ones first. 0 if 1 does not.
+fn gallop(limit: u128, mut works: impl FnMut(u128) -> bool) -> u128 {
+    let (mut good, mut step) = (0, 1);
+    let mut bad = loop {
+        let next = limit.min(good + step);
+        if next == good {
+            return good;
+        } else if !works(next) {
+            break next;
+        }
+        // Squaring crosses a 64-bit range in a few steps.
+        (good, step) = (next, step.saturating_mul(step.saturating_add(1)).min(limit - next).max(1));
+    };
+    while bad - good > 1 {
+        let middle = midpoint(good, bad);
+        if works(middle) { good = middle } else { bad = middle }
+    }
+    good
+}
+
+/// Halves the orders of magnitude between two numbers first, and then the distance.
+fn midpoint(low: u128, high: u128) -> u128 {
+    let (low_bits, high_bits) = (128 - low.leading_zeros(), 128 - high.leading_zeros());
+    if high_bits > low_bits + 2 {
+        1 << ((low_bits + high_bits) / 2 - 1).max(low_bits)
+    } else {
+        low + (high - low) / 2
+    }
+}

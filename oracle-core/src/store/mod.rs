@@ -1,0 +1,115 @@
+//! Inputs outside the process: saved cases, replay tokens and the user's own data.
+
+pub(crate) mod data;
+mod packed;
+pub(crate) mod saved;
+pub(crate) mod token;
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use serde_json::Value;
+
+use crate::input::{Part, Recipe};
+use crate::text::{one_line, sort_unordered, stable_hash};
+
+/// One input, in the forms that make it again.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Kept {
+    pub arguments: Vec<KeptArgument>,
+}
+
+/// Has a value, or bytes, or both.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct KeptArgument {
+    pub name: String,
+    pub text: String,
+    pub value: Option<Arc<Value>>,
+    pub bytes: Option<Vec<u8>>,
+}
+
+impl KeptArgument {
+    fn part(&self, prefer_value: bool) -> Part {
+        match (&self.value, &self.bytes) {
+            (Some(value), bytes) if prefer_value || bytes.is_none() => Part::Stored(value.clone()),
+            (_, bytes) => Part::Bytes(bytes.clone().unwrap_or_default()),
+        }
+    }
+}
+
+impl Kept {
+    /// The form that outlives changes to the generators.
+    pub fn by_value(&self) -> Recipe {
+        Recipe::Parts(self.arguments.iter().map(|argument| argument.part(true)).collect())
+    }
+
+    /// The form that can be shrunk inside the domain.
+    pub fn by_bytes(&self) -> Recipe {
+        Recipe::Parts(self.arguments.iter().map(|argument| argument.part(false)).collect())
+    }
+
+    pub fn has_both_forms(&self) -> bool {
+        self.arguments.iter().any(|argument| argument.value.is_some() && argument.bytes.is_some())
+    }
+
+    pub fn prefer_bytes(&mut self) {
+        for argument in self.arguments.iter_mut().filter(|argument| argument.bytes.is_some()) {
+            argument.value = None;
+        }
+    }
+
+    pub fn texts(&self) -> Vec<String> {
+        self.arguments.iter().map(|argument| argument.text.clone()).collect()
+    }
+}
+
+/// `Debug` text in the form in which equal inputs are equal.
+pub(crate) fn canonical(text: &str) -> String {
+    sort_unordered(&one_line(text)).into_owned()
+}
+
+/// Identifies the arguments that are stored as bytes, so that a changed generator is noticed.
+pub(crate) fn fingerprint(parts: &[Part], texts: &[String]) -> u32 {
+    let by_bytes = parts.iter().zip(texts).filter(|(part, _)| matches!(part, Part::Bytes(_)));
+    let texts: Vec<_> = by_bytes.map(|(_, text)| canonical(text)).collect();
+    stable_hash(texts.join("\n").as_bytes()) as u32
+}
+
+/// A reader sees the old file or the new one, whenever the process or the machine stops.
+pub(crate) fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
+    static WRITES: AtomicU64 = AtomicU64::new(0);
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    // Hidden, so that what a killed run leaves behind is never loaded.
+    let draft =
+        folder.join(format!(".{}-{}.tmp", std::process::id(), WRITES.fetch_add(1, Relaxed)));
+    let written = File::create(&draft).and_then(|mut file| {
+        file.write_all(text.as_bytes())?;
+        file.sync_all()?;
+        fs::rename(&draft, path)
+    });
+    if written.is_err() {
+        let _never_made = fs::remove_file(&draft);
+    }
+    // Not every platform can sync a folder.
+    let _best_effort = File::open(folder).and_then(|folder| folder.sync_all());
+    written
+}
+
+/// Text as editors save it: UTF-8 with or without a byte order mark, or UTF-16 with one.
+fn decode_text(bytes: Vec<u8>) -> Result<String, String> {
+    let unit = match bytes[..] {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        _ => {
+            let text =
+                String::from_utf8(bytes).map_err(|error| format!("it is not UTF-8: {error}"))?;
+            return Ok(text.strip_prefix('\u{feff}').map_or_else(|| text.clone(), str::to_owned));
+        }
+    };
+    let units: Vec<u16> = bytes[2..].as_chunks().0.iter().map(|&pair| unit(pair)).collect();
+    String::from_utf16(&units).map_err(|_| "it is not valid UTF-16".to_owned())
+}

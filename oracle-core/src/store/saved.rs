@@ -1,0 +1,284 @@
+//! Saved cases: one JSON file per finding, in `oracle-cases/SUITE/`.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value, json};
+
+use super::packed::{pack, unpack};
+use super::{Kept, KeptArgument, canonical, decode_text, write_atomically};
+use crate::report::{Cause, FindingKind, Problem, escaped};
+use crate::run::locked;
+use crate::suite::outline::Outline;
+use crate::text::stable_hash;
+
+const FOLDER: &str = "oracle-cases";
+const VERSION: u64 = 1;
+const MAX_FILE_SIZE: u64 = 1 << 30;
+
+#[derive(Debug)]
+pub(crate) struct SavedCase {
+    /// Relative to the package root.
+    pub shown_path: String,
+    pub kind: String,
+    /// False if the run that saved it ended before it was shrunk.
+    pub is_minimal: bool,
+    pub kept: Kept,
+}
+
+impl SavedCase {
+    pub fn unloadable(&self, why: &str) -> Problem {
+        let inputs: Vec<_> =
+            self.kept.arguments.iter().map(|a| format!("{} = {}", a.name, a.text)).collect();
+        let cure = format!(
+            "it was {}; edit the file to fit, or write the input down as an `#[example]` and delete the file",
+            inputs.join(", ")
+        );
+        unloadable(&self.shown_path, why, cure)
+    }
+
+    /// Whether this file already is the finished form of `kept`.
+    pub fn holds(&self, kept: &Kept) -> bool {
+        let mut arguments = self.kept.arguments.iter().zip(&kept.arguments);
+        self.is_minimal
+            && arguments.all(|(a, b)| {
+                (a.value.is_some() && a.value == b.value)
+                    || canonical(&a.text) == canonical(&b.text)
+            })
+    }
+}
+
+fn unloadable(shown_path: &str, why: &str, cure: impl Into<String>) -> Problem {
+    Problem::new(
+        Cause::SavedCase,
+        format!("the saved case {shown_path} no longer loads: {why}"),
+        cure,
+    )
+}
+
+/// In order of name, but hangs last, since one of those ends the run.
+pub(crate) fn load_all(outline: &Outline, problems: &mut Vec<Problem>) -> Vec<Arc<SavedCase>> {
+    let shown_folder = format!("{FOLDER}/{}", outline.id);
+    let folder = outline.root.join(&shown_folder);
+    let listing = fs::read_dir(&folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
+    let mut names: Vec<_> = match listing {
+        Ok(names) => names,
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
+        {
+            Vec::new()
+        }
+        Err(error) => {
+            let what = format!("the saved cases in {shown_folder} could not be listed: {error}");
+            problems.push(Problem::new(Cause::SavedCase, what, "make the folder readable"));
+            Vec::new()
+        }
+    };
+    names.sort();
+    let mut cases = Vec::new();
+    for name in names {
+        let shown_name = name.to_string_lossy();
+        if shown_name.starts_with('.') || !shown_name.to_lowercase().ends_with(".json") {
+            continue;
+        }
+        let shown_path = format!("{shown_folder}/{shown_name}");
+        match read(&folder.join(&name)).and_then(|file| parse(&file, outline, &shown_path)) {
+            Ok(case) => cases.push(Arc::new(case)),
+            Err(why) => {
+                let cure = "restore or mend the file, or delete it if the case no longer applies";
+                problems.push(unloadable(&shown_path, &why, cure));
+            }
+        }
+    }
+    cases.sort_by_key(|case| case.kind == FindingKind::Hang.name());
+    cases
+}
+
+fn read(path: &Path) -> Result<Value, String> {
+    if fs::metadata(path).is_ok_and(|file| file.len() > MAX_FILE_SIZE) {
+        return Err("it is over 1 GiB".into());
+    }
+    let text = decode_text(fs::read(path).map_err(|error| error.to_string())?)?;
+    serde_json::from_str(&text).map_err(|error| {
+        match text.lines().any(|line| line.starts_with("<<<<<<<")) {
+            true => "it has merge conflict markers".to_owned(),
+            false => format!("it is not JSON: {error}"),
+        }
+    })
+}
+
+fn parse(file: &Value, outline: &Outline, shown_path: &str) -> Result<SavedCase, String> {
+    match file["version"].as_u64() {
+        Some(VERSION) => {}
+        Some(version) => {
+            return Err(format!(
+                "its format is version {version}, which needs a newer oracle-core"
+            ));
+        }
+        None => return Err("it has no `version` number".into()),
+    }
+    let inputs = file["inputs"].as_array().ok_or("it has no `inputs` list")?;
+    let mut arguments = inputs.iter().map(parse_argument).collect::<Result<Vec<_>, _>>()?;
+    if arguments.len() != outline.arguments.len() {
+        let (saved, now) =
+            (crate::text::counted(arguments.len() as u64, "argument"), outline.arguments.len());
+        return Err(format!("it has {saved}, and the suite now takes {now}"));
+    }
+    // Arguments that were reordered are matched by name, and renamed ones by position.
+    let place = |argument: &KeptArgument| {
+        outline.arguments.iter().position(|known| known.name == argument.name)
+    };
+    if arguments
+        .iter()
+        .map(place)
+        .collect::<Option<BTreeSet<_>>>()
+        .is_some_and(|all| all.len() == arguments.len())
+    {
+        arguments.sort_by_key(place);
+    }
+    Ok(SavedCase {
+        shown_path: shown_path.to_owned(),
+        kind: file["kind"].as_str().unwrap_or_default().to_owned(),
+        is_minimal: file["minimal"].as_bool().unwrap_or(true),
+        kept: Kept { arguments },
+    })
+}
+
+fn parse_argument(input: &Value) -> Result<KeptArgument, String> {
+    let text_of = |field: &str| input[field].as_str().unwrap_or_default().to_owned();
+    let name = text_of("name");
+    let value = input.get("value").cloned().map(Arc::new);
+    let bytes = input.get("bytes").map(|bytes| bytes.as_str().and_then(unpack));
+    match (&value, bytes) {
+        (None, None) => Err(format!("`{name}` has neither a `value` nor `bytes`")),
+        (None, Some(None)) => Err(format!("the `bytes` of `{name}` are damaged")),
+        (_, bytes) => {
+            Ok(KeptArgument { name, text: text_of("debug"), value, bytes: bytes.flatten() })
+        }
+    }
+}
+
+/// Writes one suite's findings during one run.
+pub(crate) struct Store {
+    root: PathBuf,
+    suite: String,
+    /// The files of unshrunk cases, which go once every finding is safely in its final file.
+    drafts: Mutex<Drafts>,
+}
+
+#[derive(Default)]
+struct Drafts {
+    paths: BTreeSet<String>,
+    a_save_failed: bool,
+}
+
+impl Store {
+    pub fn new(outline: &Outline) -> Store {
+        Store { root: outline.root.clone(), suite: outline.id.clone(), drafts: Mutex::default() }
+    }
+
+    /// Named for the input, so that one found twice is stored once.
+    fn path(&self, kept: &Kept, suffix: &str) -> String {
+        let texts: Vec<_> =
+            kept.arguments.iter().map(|argument| canonical(&argument.text)).collect();
+        let hash = stable_hash(texts.join("\n").as_bytes()) >> 16;
+        format!("{FOLDER}/{}/{hash:012x}{suffix}.json", self.suite)
+    }
+
+    fn render(&self, kept: &Kept, kind: FindingKind, check: &str, is_minimal: bool) -> String {
+        let inputs = kept.arguments.iter().map(|argument| {
+            let mut input =
+                format!("\"name\": {}, \"debug\": {}", json!(argument.name), json!(argument.text));
+            if let Some(value) = &argument.value {
+                input += &format!(", \"value\": {value}");
+            }
+            // Beside a value, the bytes serve only to go on shrinking.
+            if let Some(bytes) =
+                argument.bytes.as_ref().filter(|_| argument.value.is_none() || !is_minimal)
+            {
+                input += &format!(", \"bytes\": \"{}\"", pack(bytes));
+            }
+            format!("    {{ {input} }}")
+        });
+        // By hand, for a fixed order of keys and one line per argument.
+        format!(
+            "{{\n  \"version\": {VERSION},\n  \"suite\": {},\n  \"kind\": \"{}\",\n  \"check\": {},\n  \
+             \"minimal\": {is_minimal},\n  \"inputs\": [\n{}\n  ]\n}}\n",
+            json!(self.suite),
+            kind.name(),
+            json!(check),
+            inputs.collect::<Vec<_>>().join(",\n"),
+        )
+    }
+
+    /// Saves a failure as it was first seen. If that fails, it is printed at once instead.
+    pub fn save_unshrunk(&self, kept: &Kept, kind: FindingKind, check: &str) {
+        let path = self.path(kept, UNSHRUNK);
+        if !locked(&self.drafts).paths.insert(path.clone()) {
+            return;
+        }
+        if write_atomically(&self.root.join(path), &self.render(kept, kind, check, false)).is_err()
+        {
+            let token = super::token::Token::of(&self.suite, kept);
+            let line = format!(
+                "oracle: could not save a failing input; replay it with ORACLE_REPLAY={token}\n"
+            );
+            let _nowhere_else = io::stderr().write_all(escaped(&line).as_bytes());
+        }
+    }
+
+    /// Keeps the unshrunk file of a failure that this run does not report.
+    pub fn leave(&self, kept: &Kept) {
+        locked(&self.drafts).paths.remove(&self.path(kept, UNSHRUNK));
+    }
+
+    /// Saves a finding, which `earlier` is an unshrunk form of. Gives its path, or why it has none.
+    pub fn save(
+        &self,
+        kept: &Kept,
+        kind: FindingKind,
+        check: &str,
+        earlier: Option<&SavedCase>,
+    ) -> Result<String, String> {
+        let text = self.render(kept, kind, check, true);
+        let inputs = |text: &str| {
+            serde_json::from_str::<Value>(text).ok().map(|file| file["inputs"].clone())
+        };
+        // Inputs that differ may print alike, and no saved case is ever overwritten.
+        let mut path = self.path(kept, "");
+        for number in 2.. {
+            match fs::read(self.root.join(&path)).map(decode_text) {
+                Ok(Ok(existing)) if inputs(&existing) == inputs(&text) => break,
+                Ok(_) => path = self.path(kept, &format!("-{number}")),
+                Err(_) => {
+                    if let Err(error) = write_atomically(&self.root.join(&path), &text) {
+                        locked(&self.drafts).a_save_failed = true;
+                        return Err(format!(
+                            "it could not be saved in {FOLDER}/{}: {error}",
+                            self.suite
+                        ));
+                    }
+                    break;
+                }
+            }
+        }
+        let superseded =
+            earlier.filter(|earlier| !earlier.is_minimal && earlier.shown_path != path);
+        locked(&self.drafts).paths.extend(superseded.map(|earlier| earlier.shown_path.clone()));
+        Ok(path)
+    }
+
+    /// Removes the unshrunk files that finished ones have replaced.
+    pub fn sweep(&self) {
+        let drafts = std::mem::take(&mut *locked(&self.drafts));
+        for path in drafts.paths.iter().filter(|_| !drafts.a_save_failed) {
+            let _already_gone = fs::remove_file(self.root.join(path));
+        }
+    }
+}
+
+const UNSHRUNK: &str = "-unshrunk";

@@ -1,0 +1,193 @@
+//! What a suite consists of, by name. Its code is in the [`Definition`], reached by key.
+
+use std::any::TypeId;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::definition::{Definition, Subject};
+use super::site::Site;
+use super::{Allow, Suite};
+
+/// The name of the check that compares outputs.
+pub(crate) const DIFFERENTIAL: &str = "differential";
+
+#[derive(Clone, Debug)]
+pub struct Outline {
+    pub(crate) id: String,
+    /// The package root.
+    pub(crate) root: PathBuf,
+    /// The source file, as a panic's location names it.
+    pub(crate) file: &'static str,
+    /// The command that runs this suite's test.
+    pub(crate) command: String,
+    pub(crate) arguments: Vec<Argument>,
+    pub(crate) implementations: Vec<Side>,
+    pub(crate) mutants: Vec<Side>,
+    pub(crate) items: Vec<Item>,
+    /// A plain `#[invariant]`: its function is the one implementation, and its result the output.
+    pub(crate) property: Option<Property>,
+    pub options: Options,
+    /// The options that were given a negative or huge value.
+    pub(crate) out_of_range: Vec<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Property {
+    /// It returns nothing, so its own panics are how it fails.
+    pub asserts: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub name: &'static str,
+    pub owned_type: TypeId,
+    /// Its attributes read earlier arguments.
+    pub dependent: bool,
+    /// It is known that its generator can make every value of the type.
+    pub unconstrained: bool,
+    /// The user says that every value of the type is a legal input.
+    pub editable: bool,
+}
+
+/// An implementation or a mutant.
+#[derive(Clone, Debug)]
+pub(crate) struct Side {
+    pub key: usize,
+    pub name: String,
+    pub caught_by: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Item {
+    pub key: usize,
+    pub role: Role,
+    pub name: String,
+    /// For a waiver.
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Assumption,
+    Invariant,
+    Relation,
+    Example,
+    InputWaiver,
+    OutputWaiver,
+}
+
+impl Role {
+    pub(crate) fn is_check(self) -> bool {
+        matches!(self, Role::Invariant | Role::Relation | Role::Example)
+    }
+
+    pub(crate) fn is_waiver(self) -> bool {
+        matches!(self, Role::InputWaiver | Role::OutputWaiver)
+    }
+
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Role::Assumption => "assumption",
+            Role::Invariant => "invariant",
+            Role::Relation => "relation",
+            Role::Example => "example",
+            Role::InputWaiver | Role::OutputWaiver => "waiver",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub cases: u64,
+    pub seed: u64,
+    pub threads: Option<u64>,
+    pub timeout: Duration,
+    pub tolerance: Option<f64>,
+    pub panics_agree: bool,
+    pub allow: Vec<Allow>,
+    pub data: Option<String>,
+}
+
+impl Outline {
+    pub fn new(site: &Site) -> Outline {
+        Outline {
+            id: site.id(),
+            root: site.root(),
+            file: site.file,
+            command: site.command(),
+            arguments: Vec::new(),
+            implementations: Vec::new(),
+            mutants: Vec::new(),
+            items: Vec::new(),
+            property: None,
+            out_of_range: Vec::new(),
+            options: Options {
+                cases: 10_000,
+                seed: 0,
+                threads: None,
+                timeout: Duration::from_secs(10),
+                tolerance: None,
+                panics_agree: false,
+                allow: Vec::new(),
+                data: None,
+            },
+        }
+    }
+
+    pub fn argument(&mut self, argument: Argument) {
+        self.arguments.push(argument);
+    }
+
+    pub fn implementation(&mut self, key: usize, name: &str) {
+        self.implementations.push(Side { key, name: name.to_owned(), caught_by: Vec::new() });
+    }
+
+    pub fn mutant(&mut self, key: usize, name: &str, caught_by: &[&str]) {
+        let caught_by = caught_by.iter().map(|&check| check.to_owned()).collect();
+        self.mutants.push(Side { key, name: name.to_owned(), caught_by });
+    }
+
+    pub fn item(&mut self, key: usize, role: Role, name: &str, reason: &str) {
+        self.items.push(Item { key, role, name: name.to_owned(), reason: reason.to_owned() });
+    }
+
+    /// The value of an option that takes a whole number, from any type of integer.
+    pub fn whole(&mut self, option: &'static str, value: impl TryInto<u64>) -> u64 {
+        value.try_into().unwrap_or_else(|_| {
+            self.out_of_range.push(option);
+            1
+        })
+    }
+
+    pub fn property(&mut self, name: &str, asserts: bool) {
+        self.item(0, Role::Invariant, name, "");
+        self.property = Some(Property { asserts });
+    }
+
+    pub fn finish<D: Definition>(self, definition: D) -> Suite {
+        let subject: Arc<dyn Subject> = Arc::new(definition);
+        Suite { outline: self, subject }
+    }
+
+    /// Whether the suite has a differential net.
+    pub(crate) fn compares(&self) -> bool {
+        self.implementations.len() > 1
+    }
+
+    pub(crate) fn allows(&self, sign: Allow) -> bool {
+        self.options.allow.contains(&sign)
+    }
+
+    /// The items with one role, and their places in `items`.
+    pub(crate) fn with_role(&self, role: Role) -> impl Iterator<Item = (usize, &Item)> {
+        self.items.iter().enumerate().filter(move |(_, item)| item.role == role)
+    }
+
+    /// The name and kind of everything that can catch a mutant.
+    pub(crate) fn checks(&self) -> Vec<(&str, &'static str)> {
+        let differential = self.compares().then_some((DIFFERENTIAL, DIFFERENTIAL));
+        let items = self.items.iter().filter(|item| item.role.is_check());
+        differential.into_iter().chain(items.map(|item| (&*item.name, item.role.noun()))).collect()
+    }
+}

@@ -1,0 +1,134 @@
+//! A suite's options, checked, with the `ORACLE_*` variables laid over them.
+
+use std::collections::HashSet;
+use std::env;
+use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
+
+use super::outline::Outline;
+use crate::report::{Cause, Problem};
+use crate::store::token::Token;
+
+const MAX_THREADS: u64 = 1024;
+
+#[derive(Debug)]
+pub(crate) struct Settings {
+    pub cases: u64,
+    pub seed: u64,
+    pub threads: usize,
+    /// Only if the token names this suite.
+    pub replay: Option<Token>,
+    pub saved_cases: bool,
+    pub report_folder: Option<PathBuf>,
+}
+
+impl Settings {
+    /// The settings, and everything that is wrong with them.
+    pub fn resolve(outline: &Outline) -> (Settings, Vec<Problem>) {
+        let options = &outline.options;
+        let mut problems = Vec::new();
+        let thread_count = |threads: &u64| (1..=MAX_THREADS).contains(threads);
+        let cases =
+            variable("ORACLE_CASES", "a whole number, such as 10000", &mut problems, number);
+        let seed = variable("ORACLE_SEED", "a whole number, or `random`", &mut problems, |text| {
+            if text == "random" { Some(random_seed()) } else { number(text) }
+        });
+        let threads =
+            variable("ORACLE_THREADS", "a number from 1 to 1024", &mut problems, |text| {
+                number(text).filter(thread_count)
+            });
+        let saved_cases = variable("ORACLE_SAVE", "`off` or `on`", &mut problems, |text| {
+            matches!(text, "on" | "off").then_some(text == "on")
+        });
+        let whole_token = "the whole token that a finding printed";
+        let replay = variable("ORACLE_REPLAY", whole_token, &mut problems, Token::parse);
+
+        let mut bad_option = |what: String, cure: &str| {
+            problems.push(Problem::new(Cause::Configuration, what, cure));
+        };
+        if let Some(threads) = options.threads.filter(|threads| !thread_count(threads)) {
+            bad_option(
+                format!("the option `threads` is {threads}"),
+                "set it to a number from 1 to 1024",
+            );
+        }
+        for option in &outline.out_of_range {
+            bad_option(
+                format!("the option `{option}` is negative, or over 64 bits"),
+                "set it to a whole number",
+            );
+        }
+        if options.timeout.is_zero() {
+            bad_option("the option `timeout` is zero".into(), "set it to a time, such as \"10s\"");
+        }
+        if let Some(tolerance) = options.tolerance.filter(|t| !(0.0..f64::INFINITY).contains(t)) {
+            let what = format!("the option `tolerance` is {tolerance}");
+            bad_option(what, "set it to a finite number of 0 or more, such as 1e-9");
+        }
+        // The macros refuse the rest, but the builder and `#[cfg]` can bring them about.
+        let mut names = HashSet::new();
+        let sides = outline.implementations.iter().chain(&outline.mutants);
+        for side in sides.filter(|side| !names.insert(&side.name)) {
+            bad_option(format!("two implementations are named `{}`", side.name), "rename one");
+        }
+        let checks = outline.checks();
+        for (at, (name, _)) in checks.iter().enumerate() {
+            if checks[..at].iter().any(|check| check.0 == *name) {
+                bad_option(format!("two checks are named `{name}`"), "rename one");
+            }
+        }
+        for mutant in &outline.mutants {
+            for name in
+                mutant.caught_by.iter().filter(|name| checks.iter().all(|check| check.0 != *name))
+            {
+                let what =
+                    format!("the mutant `{}` names `{name}`, which is no check here", mutant.name);
+                bad_option(what, "name one of the suite's checks in `caught_by`");
+            }
+        }
+
+        let every_core = || std::thread::available_parallelism().map_or(1, usize::from);
+        let settings = Settings {
+            cases: cases.unwrap_or(options.cases),
+            seed: seed.unwrap_or(options.seed),
+            threads: threads
+                .or(options.threads)
+                .map_or_else(every_core, |threads| threads as usize),
+            replay: replay.filter(|token| token.suite == outline.id),
+            saved_cases: saved_cases.unwrap_or(true),
+            report_folder: env::var_os("ORACLE_REPORT")
+                .filter(|path| !path.is_empty())
+                .map(PathBuf::from),
+        };
+        (settings, problems)
+    }
+}
+
+/// An empty variable counts as unset, since that is what CI templates produce.
+fn variable<T>(
+    name: &str,
+    expected: &str,
+    problems: &mut Vec<Problem>,
+    parse: impl FnOnce(&str) -> Option<T>,
+) -> Option<T> {
+    let text = env::var_os(name)?;
+    let text = text.to_string_lossy();
+    if text.trim().is_empty() {
+        return None;
+    }
+    let value = parse(text.trim());
+    if value.is_none() {
+        let what = format!("{name} is {text:?}, which is not valid");
+        problems.push(Problem::new(Cause::Configuration, what, format!("set it to {expected}")));
+    }
+    value
+}
+
+fn number(text: &str) -> Option<u64> {
+    text.replace('_', "").parse().ok()
+}
+
+/// Short enough to retype, and exact in any reader of JSON.
+fn random_seed() -> u64 {
+    RandomState::new().hash_one(0) >> 32
+}

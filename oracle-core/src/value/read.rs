@@ -1,0 +1,291 @@
+//! The deserialiser. The type says what a string or an array stands for.
+
+use std::fmt::{self, Display};
+
+use serde_core::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Visitor};
+use serde_json::Value;
+
+use super::wrapped;
+
+/// With `exact`, a field that the type does not have is an error: it would be lost in silence.
+pub(crate) fn read<T: DeserializeOwned>(value: &Value, exact: bool) -> Result<T, String> {
+    T::deserialize(Reader { value, exact, is_key: false }).map_err(|error| error.to_string())
+}
+
+#[derive(Debug)]
+struct Error {
+    cause: String,
+    place: String,
+}
+
+impl Error {
+    fn inside(mut self, step: fmt::Arguments) -> Error {
+        self.place.insert_str(0, &step.to_string());
+        self
+    }
+
+    fn under(self, key: &Value) -> Error {
+        match key {
+            Value::String(key) => self.inside(format_args!(".{key}")),
+            key => self.inside(format_args!("[{key}]")),
+        }
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.place.as_str() {
+            "" => f.write_str(&self.cause),
+            place => write!(f, "{}, at `{place}`", self.cause),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl de::Error for Error {
+    fn custom<T: Display>(cause: T) -> Error {
+        Error { cause: cause.to_string(), place: String::new() }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    value: &'a Value,
+    exact: bool,
+    /// The keys of an object are strings, whatever their type.
+    is_key: bool,
+}
+
+/// A number or flag that JSON holds as a string.
+enum Spelled {
+    Bool(bool),
+    Signed(i128),
+    Unsigned(u128),
+    Float(f64),
+}
+
+impl<'a> Reader<'a> {
+    fn at(self, value: &'a Value) -> Reader<'a> {
+        Reader { value, is_key: false, ..self }
+    }
+
+    fn spelled(self) -> Option<Spelled> {
+        let text = self.value.as_str()?;
+        let is_wide =
+            text.len() > 18 && text.parse::<i64>().is_err() && text.parse::<u64>().is_err();
+        if !self.is_key && !is_wide && !matches!(text, "NaN" | "inf" | "-inf") {
+            return None;
+        }
+        let int = text.parse().map(Spelled::Unsigned).or(text.parse().map(Spelled::Signed));
+        int.ok().or(text.parse().map(Spelled::Bool).ok()).or(text.parse().map(Spelled::Float).ok())
+    }
+
+    fn scalar<'de, V: Visitor<'de>>(self, visitor: V, is_float: bool) -> Result<V::Value, Error> {
+        match self.spelled() {
+            None => self.deserialize_any(visitor),
+            Some(Spelled::Bool(flag)) => visitor.visit_bool(flag),
+            Some(Spelled::Float(float)) => visitor.visit_f64(float),
+            Some(Spelled::Signed(int)) if is_float => visitor.visit_f64(int as f64),
+            Some(Spelled::Unsigned(int)) if is_float => visitor.visit_f64(int as f64),
+            Some(Spelled::Signed(int)) => match i64::try_from(int) {
+                Ok(int) => visitor.visit_i64(int),
+                Err(_) => visitor.visit_i128(int),
+            },
+            Some(Spelled::Unsigned(int)) => match u64::try_from(int) {
+                Ok(int) => visitor.visit_u64(int),
+                Err(_) => visitor.visit_u128(int),
+            },
+        }
+    }
+
+    fn entries(self) -> Entries<'a> {
+        let mut rest: Vec<_> = match self.value {
+            Value::Object(object) => object.iter().map(|(k, v)| (k.as_str().into(), v)).collect(),
+            Value::Array(pairs) => pairs.iter().map(|pair| (pair[0].clone(), &pair[1])).collect(),
+            _ => Vec::new(),
+        };
+        rest.reverse();
+        Entries { reader: self, rest }
+    }
+}
+
+macro_rules! scalars {
+    ($is_float:literal: $($method:ident)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+            self.scalar(visitor, $is_float)
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for Reader<'_> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.value {
+            Value::Null => visitor.visit_unit(),
+            Value::Bool(flag) => visitor.visit_bool(*flag),
+            Value::Number(number) => match (number.as_u64(), number.as_i64()) {
+                (Some(int), _) => visitor.visit_u64(int),
+                (_, Some(int)) => visitor.visit_i64(int),
+                _ => visitor.visit_f64(number.as_f64().unwrap_or(f64::NAN)),
+            },
+            Value::String(text) => visitor.visit_str(text),
+            Value::Array(items) => {
+                let mut access = Items { reader: self, items, next: 0 };
+                let value = visitor.visit_seq(&mut access)?;
+                access.end().map(|()| value)
+            }
+            Value::Object(_) => visitor.visit_map(&mut self.entries()),
+        }
+    }
+
+    scalars!(true: deserialize_f32 deserialize_f64);
+    scalars!(false: deserialize_bool deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64
+        deserialize_i128 deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128);
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.value {
+            Value::Null => visitor.visit_none(),
+            value => visitor.visit_some(Reader { value: wrapped(value).unwrap_or(value), ..self }),
+        }
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let is_pair = |pair: &Value| pair.as_array().is_some_and(|pair| pair.len() == 2);
+        match self.value {
+            Value::Array(pairs) if pairs.iter().all(is_pair) => {
+                visitor.visit_map(&mut self.entries())
+            }
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        let only_entry = self.value.as_object().filter(|object| object.len() == 1);
+        match (self.value, only_entry.and_then(|object| object.iter().next())) {
+            (Value::String(name), _) => visitor.visit_enum(Variant(name, self.at(&Value::Null))),
+            (_, Some((name, content))) => visitor.visit_enum(Variant(name, self.at(content))),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        if self.exact {
+            Err(Error::custom("the type has no such field"))
+        } else {
+            visitor.visit_unit()
+        }
+    }
+
+    serde_core::forward_to_deserialize_any! {
+        char str string bytes byte_buf unit unit_struct seq tuple tuple_struct struct identifier
+    }
+}
+
+struct Items<'a> {
+    reader: Reader<'a>,
+    items: &'a [Value],
+    next: usize,
+}
+
+impl Items<'_> {
+    fn end(&self) -> Result<(), Error> {
+        match self.items.len() {
+            count if count == self.next => Ok(()),
+            count => Err(Error::custom(format!("found {count} items, expected {}", self.next))),
+        }
+    }
+}
+
+impl<'de> de::SeqAccess<'de> for Items<'_> {
+    type Error = Error;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Error> {
+        let index = self.next;
+        let Some(item) = self.items.get(index) else { return Ok(None) };
+        self.next += 1;
+        match seed.deserialize(self.reader.at(item)) {
+            Ok(item) => Ok(Some(item)),
+            Err(error) => Err(error.inside(format_args!("[{index}]"))),
+        }
+    }
+}
+
+struct Entries<'a> {
+    reader: Reader<'a>,
+    /// Last to first.
+    rest: Vec<(Value, &'a Value)>,
+}
+
+impl<'de> de::MapAccess<'de> for Entries<'_> {
+    type Error = Error;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Error> {
+        let Some((value, _)) = self.rest.last() else { return Ok(None) };
+        let Reader { exact, value: map, .. } = self.reader;
+        seed.deserialize(Reader { value, exact, is_key: map.is_object() }).map(Some)
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
+        let (key, value) = self.rest.pop().unwrap_or((Value::Null, &Value::Null));
+        seed.deserialize(self.reader.at(value)).map_err(|error| error.under(&key))
+    }
+}
+
+struct Variant<'a>(&'a str, Reader<'a>);
+
+impl<'de, 'a> de::EnumAccess<'de> for Variant<'a> {
+    type Error = Error;
+    type Variant = Reader<'a>;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(
+        self,
+        seed: S,
+    ) -> Result<(S::Value, Reader<'a>), Error> {
+        Ok((seed.deserialize(de::value::StrDeserializer::<Error>::new(self.0))?, self.1))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for Reader<'_> {
+    type Error = Error;
+
+    fn unit_variant(self) -> Result<(), Error> {
+        de::Deserialize::deserialize(self)
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Error> {
+        seed.deserialize(self)
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Error> {
+        self.deserialize_any(visitor)
+    }
+
+    fn struct_variant<V: Visitor<'de>>(
+        self,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        self.deserialize_any(visitor)
+    }
+}

@@ -1,0 +1,229 @@
+//! Calling the implementations. One function takes the signature's arguments and a key, so a
+//! relation or an example is compiled once however many implementations there are.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Attribute, Expr, ItemFn, ReturnType, Type};
+
+use super::inputs::pass;
+use super::output::located;
+use super::{Expansion, is_for_test, local};
+use crate::model::{Form, Member, Passing, Role};
+use crate::tokens::{self, fill_holes};
+
+/// An implementation or a mutant. Its key is its place among them.
+pub(super) struct Side<'a> {
+    pub name: String,
+    pub conditions: Vec<&'a Attribute>,
+    pub member: Option<&'a Member>,
+    code: Code<'a>,
+}
+
+enum Code<'a> {
+    Listed(&'a Expr),
+    Body(&'a ItemFn),
+    Member(&'a Member),
+}
+
+/// Longer closures are named by their place in the list.
+const MAX_NAME: usize = 40;
+
+/// The lints that a function would break only because a suite dictates its shape.
+fn imposed_shape() -> TokenStream {
+    quote! {
+        #[allow(
+            clippy::ptr_arg, clippy::trivially_copy_pass_by_ref, clippy::needless_pass_by_value, clippy::ref_option,
+            clippy::unnecessary_wraps, clippy::too_many_arguments, clippy::borrowed_box, clippy::type_complexity,
+            clippy::result_unit_err
+        )]
+    }
+}
+
+fn is_closure(expression: &Expr) -> bool {
+    match expression {
+        Expr::Group(group) => is_closure(&group.expr),
+        Expr::Paren(paren) => is_closure(&paren.expr),
+        other => matches!(other, Expr::Closure(_)),
+    }
+}
+
+impl<'a> Expansion<'a> {
+    pub(super) fn sides(&self) -> Vec<Side<'a>> {
+        let suite = self.suite;
+        let side = |name, code| Side { name, conditions: Vec::new(), member: None, code };
+        let listed = suite.listed.iter().enumerate().map(|(at, listed)| {
+            let text = tokens::text(listed);
+            let is_long = is_closure(listed) && text.len() > MAX_NAME;
+            side(if is_long { format!("closure {}", at + 1) } else { text }, Code::Listed(listed))
+        });
+        let name = if suite.form == Form::Property {
+            suite.name.unraw().to_string()
+        } else {
+            "model".to_owned()
+        };
+        let body = suite.body.iter().map(|body| side(name.clone(), Code::Body(body)));
+        let members =
+            suite.members.iter().filter(|member| member.role.is_side()).map(|member| Side {
+                conditions: member.conditions(),
+                member: Some(member),
+                ..side(member.name().unraw().to_string(), Code::Member(member))
+            });
+        listed.chain(body).chain(members).collect()
+    }
+
+    /// A function as it is emitted: `Result<T, _>` is not Rust, so the `_` is filled in.
+    fn function(&self, function: &ItemFn, is_side: bool) -> TokenStream {
+        let mut function = function.clone();
+        if self.suite.options.any_error_agrees() {
+            let hole = if is_side { quote!(impl ::core::fmt::Debug) } else { self.any_error() };
+            let parameters = function.sig.inputs.iter_mut().filter_map(|input| match input {
+                syn::FnArg::Typed(typed) => Some(&mut typed.ty),
+                syn::FnArg::Receiver(_) => None,
+            });
+            let output = if let ReturnType::Type(_, output) = &mut function.sig.output {
+                Some(output)
+            } else {
+                None
+            };
+            for declared in parameters.chain(output) {
+                **declared = Type::Verbatim(fill_holes(&**declared, &hole));
+            }
+        }
+        let allow = imposed_shape();
+        quote!(#allow #function)
+    }
+
+    pub(super) fn member(&self, member: &Member) -> TokenStream {
+        self.function(&member.function, member.role.is_side())
+    }
+
+    /// `fn __oracle_call(key, arguments…) -> Returned`.
+    pub(super) fn dispatch(&self) -> TokenStream {
+        let (key, returned) = (local("key"), self.returned_type());
+        let names = self.parameter_names();
+        let types = self.inputs().iter().map(|input| &input.declared);
+        let (generics, _, bounds) = self.suite.signature.generics.split_for_impl();
+        let arms = self.sides().into_iter().enumerate().map(|(index, side)| {
+            let (conditions, call) = (&side.conditions, self.call_side(&side.code, &names));
+            quote!(#(#conditions)* #index => #call,)
+        });
+        // Calling a closure directly would not tell it the types of its parameters.
+        let apply = self.suite.listed.iter().any(is_closure).then(|| {
+            let types: Vec<_> = (0..names.len()).map(|at| format_ident!("A{at}")).collect();
+            let closure = local("closure");
+            quote! {
+                #[inline(always)]
+                fn __oracle_apply<#(#types,)* R>(#(#names: #types,)* #closure: impl ::core::ops::FnOnce(#(#types),*) -> R) -> R {
+                    #closure(#(#names),*)
+                }
+            }
+        });
+        let allow = imposed_shape();
+        quote! {
+            #allow
+            #[allow(clippy::needless_lifetimes, clippy::elidable_lifetime_names, clippy::redundant_closure, clippy::redundant_closure_for_method_calls)]
+            fn __oracle_call #generics(#key: usize, #(#names: #types),*) -> #returned #bounds {
+                #apply
+                match #key { #(#arms)* _ => ::core::unreachable!() }
+            }
+        }
+    }
+
+    pub(super) fn parameter_names(&self) -> Vec<Ident> {
+        (0..self.inputs().len()).map(|position| local(&format!("argument{position}"))).collect()
+    }
+
+    fn call_side(&self, code: &Code, names: &[Ident]) -> TokenStream {
+        let call = |callee: &dyn ToTokens| {
+            let span = callee.span();
+            let arguments = located(quote!(#(#names),*), span);
+            (quote_spanned!(span=> #callee(#arguments)), span)
+        };
+        let (item, (call, span)) = match code {
+            Code::Listed(closure) if is_closure(closure) => (
+                None,
+                (
+                    quote_spanned!(closure.span()=> __oracle_apply(#(#names,)* #closure)),
+                    closure.span(),
+                ),
+            ),
+            Code::Listed(path) => (None, call(path)),
+            Code::Member(member) => (None, call(member.name())),
+            // In a block of its own, it can call itself and does not capture a listed path.
+            Code::Body(body) => {
+                let mut body = (*body).clone();
+                body.vis = syn::Visibility::Inherited;
+                body.attrs.retain(|attribute| {
+                    !is_for_test(attribute) && !attribute.path().is_ident("doc")
+                });
+                (Some(self.function(&body, true)), call(&body.sig.ident))
+            }
+        };
+        let private = self.private_at(span);
+        let call = match &self.suite.signature.output {
+            output if self.suite.form == Form::Property => {
+                let call =
+                    output.as_ref().map_or(call.clone(), |output| located(call, output.span()));
+                quote!(#private::judged(#call))
+            }
+            _ if self.erases_errors() => quote_spanned!(span=> #private::erase_error(#call)),
+            _ => call,
+        };
+        if item.is_some() { quote!({ #item #call }) } else { call }
+    }
+
+    /// Statements that call the side `key` and leave what it returned in the variable `returned`.
+    /// Also the expression for `Out`. `arguments` are as the signature takes them, but for `&mut`
+    /// ones, which are owned copies to work on.
+    pub(super) fn invoke(
+        &self,
+        key: &TokenStream,
+        arguments: &[TokenStream],
+    ) -> (TokenStream, TokenStream) {
+        let returned = local("returned");
+        let copy = |position: usize| local(&format!("left{position}")).into_token_stream();
+        let is_mutable = |position: &usize| self.inputs()[*position].passing() == Passing::Mutable;
+        let copies = (0..arguments.len()).filter(is_mutable).map(|position| {
+            let (copy, owned, value) =
+                (copy(position), self.owned_type(&self.inputs()[position]), &arguments[position]);
+            quote!(let mut #copy: #owned = #value;)
+        });
+        let passed = arguments.iter().enumerate().map(|(position, argument)| {
+            let copy = copy(position);
+            if is_mutable(&position) { quote!(&mut #copy) } else { argument.clone() }
+        });
+        let left: Vec<_> = self.left().into_iter().map(copy).collect();
+        let statements = quote!(#(#copies)* let #returned = __oracle_call(#key, #(#passed),*););
+        (statements, self.combine(quote!(#returned), &left))
+    }
+
+    pub(super) fn call(&self) -> TokenStream {
+        let (private, key, input) = (&self.private, local("key"), local("input"));
+        let (returned, is_err) = (local("returned"), local("is_err"));
+        let arguments = self.inputs().iter().zip(self.arguments()).map(|(input, argument)| {
+            let passing =
+                if input.passing() == Passing::Shared { Passing::Shared } else { Passing::Value };
+            pass(&argument, passing, &input.declared)
+        });
+        let (statements, out) = self.invoke(&quote!(#key), &arguments.collect::<Vec<_>>());
+        let probe = match self.suite.form {
+            Form::Property => quote!(::core::option::Option::None),
+            _ => quote!(#private::Probe::of(&#returned).is_err(&#returned)),
+        };
+        quote! {
+            fn call<'__a>(&self, #key: usize, #input: &'__a Self::Input) -> (Self::Out<'__a>, ::core::option::Option<bool>) {
+                #statements
+                let #is_err = #probe;
+                (#out, #is_err)
+            }
+        }
+    }
+
+    /// The checks that a mutant must be caught by, or `None` for an implementation.
+    pub(super) fn caught_by(side: &Side) -> Option<Vec<String>> {
+        let Role::Mutant(checks) = &side.member?.role else { return None };
+        Some(checks.iter().map(|check| check.unraw().to_string()).collect())
+    }
+}

@@ -1,0 +1,129 @@
+//! From the model to code: a function that returns the suite, and a test that runs it.
+
+mod calls;
+mod fallback;
+mod inputs;
+mod items;
+mod outline;
+mod output;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{AttrStyle, Attribute, Visibility};
+
+pub use fallback::{fallback, stray};
+
+use crate::model::{Form, Suite};
+
+/// A suite, with the paths that its expansion uses.
+struct Expansion<'a> {
+    suite: &'a Suite,
+    /// `oracle_core`.
+    krate: TokenStream,
+    /// `oracle_core::__private`.
+    private: TokenStream,
+}
+
+/// A variable of ours, which the user's expressions can neither see nor shadow.
+fn local(name: &str) -> Ident {
+    Ident::new(&format!("__{name}"), Span::mixed_site())
+}
+
+/// `name_suite`, `name_oracle`.
+fn suffixed(name: &Ident, suffix: &str) -> Ident {
+    format_ident!("{}_{suffix}", name.unraw().to_string().to_lowercase(), span = name.span())
+}
+
+fn is_for_test(attribute: &Attribute) -> bool {
+    let is_one = |name: &str| name == "ignore" || name == "should_panic";
+    let words = crate::tokens::leaves(&attribute.meta).into_iter().map(|leaf| leaf.to_string());
+    // Also as `cfg_attr(miri, ignore)`.
+    words
+        .take(if attribute.path().is_ident("cfg_attr") { usize::MAX } else { 1 })
+        .any(|word| is_one(&word))
+}
+
+pub fn suite(suite: &Suite) -> TokenStream {
+    // With no leading `::`, so that the prelude can supply the name for a renamed dependency.
+    let krate =
+        suite.options.krate.as_ref().map_or_else(|| quote!(oracle_core), ToTokens::to_token_stream);
+    let expansion = Expansion { suite, private: quote!(#krate::__private), krate };
+    let (krate, name) = (&expansion.krate, &suite.name);
+    let (for_test, others): (Vec<_>, Vec<_>) =
+        suite.attributes.iter().partition(|attribute| is_for_test(attribute));
+    let body = expansion.body();
+
+    if suite.form == Form::Module {
+        let (outer, inner): (Vec<&Attribute>, Vec<_>) =
+            others.into_iter().partition(|a| matches!(a.style, AttrStyle::Outer));
+        let (visibility, others) = (&suite.visibility, &suite.others);
+        let members = suite.members.iter().map(|member| expansion.member(member));
+        return quote! {
+            #(#outer)*
+            #visibility mod #name {
+                #(#inner)*
+                #(#others)*
+                #(#members)*
+
+                /// This module's suite.
+                #[allow(dead_code, unreachable_pub)]
+                pub fn suite() -> #krate::Suite { #body }
+
+                #[test]
+                #(#for_test)*
+                fn oracle() { suite().test(); }
+            }
+        };
+    }
+
+    let (suite_fn, test_fn) = (suffixed(name, "suite"), suffixed(name, "oracle"));
+    let visibility = match &suite.visibility {
+        public @ Visibility::Public(_) => quote!(#public),
+        _ => quote!(pub(crate)),
+    };
+    let docs = others.iter().filter(|attribute| {
+        attribute.path().is_ident("doc") && matches!(attribute.style, AttrStyle::Outer)
+    });
+    let allows = others.iter().filter(|attribute| {
+        attribute.path().is_ident("allow") && matches!(attribute.style, AttrStyle::Outer)
+    });
+    let summary = format!(" The suite `{}`.", name.unraw());
+    quote! {
+        #[doc = #summary]
+        ///
+        #(#docs)*
+        #(#allows)*
+        #[allow(dead_code)]
+        #visibility fn #suite_fn() -> #krate::Suite { #body }
+
+        #[test]
+        #(#for_test)*
+        fn #test_fn() { #suite_fn().test(); }
+    }
+}
+
+impl Expansion<'_> {
+    /// The body of the function that returns the suite.
+    fn body(&self) -> TokenStream {
+        let private = &self.private;
+        let (input_type, out_type) = (self.input_type(), self.out_type());
+        let (dispatch, outline) = (self.dispatch(), self.outline());
+        let methods = [self.draw(), self.argument(), self.call(), self.agree(), self.item()];
+        quote! {
+            struct __OracleSuite;
+
+            #dispatch
+
+            #[automatically_derived]
+            #[allow(unused_variables, unused_mut, unused_parens, unreachable_code, clippy::all, clippy::pedantic, clippy::nursery)]
+            impl #private::Definition for __OracleSuite {
+                type Input = #input_type;
+                type Out<'__a> = <fn(&()) -> #out_type as #private::Returns<'__a>>::Type;
+                #(#methods)*
+            }
+
+            #outline
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The signature, and the attributes on its arguments.
+
+use syn::spanned::Spanned;
+use syn::{
+    Attribute, Error, Expr, ExprLit, FnArg, GenericParam, Lit, Meta, PatType, Result, ReturnType,
+    Type,
+};
+
+use super::nearest;
+use crate::model::{Input, Signature, Source};
+
+/// Each attribute, with an example of it.
+pub const ATTRIBUTES: [(&str, &str); 6] = [
+    ("within", "#[within(0..=28)]"),
+    ("matching", "#[matching(\"[a-z]{0,10}\")]"),
+    ("with", "#[with(path::to::generator)]"),
+    ("strategy", "#[strategy(any::<u8>())]"),
+    ("len", "#[len(1..=100)]"),
+    ("editable", "#[editable]"),
+];
+
+/// Reads a signature, and takes our attributes off its arguments.
+pub fn signature(signature: &mut syn::Signature) -> Result<Signature> {
+    if let Some(keyword) = &signature.asyncness {
+        return Err(Error::new_spanned(
+            keyword,
+            "an `async` signature is not supported; block on the future in a closure",
+        ));
+    }
+    if let syn::Safety::Unsafe(keyword) = &signature.safety {
+        return Err(Error::new_spanned(
+            keyword,
+            "a suite's signature can't be `unsafe`; make the call in an `unsafe` block",
+        ));
+    }
+    if let Some(parameter) =
+        signature.generics.params.iter().find(|p| !matches!(p, GenericParam::Lifetime(_)))
+    {
+        return Err(Error::new_spanned(
+            parameter,
+            "inputs can't be generated for a generic signature; name concrete types, and generic implementations will take them",
+        ));
+    }
+    if signature.inputs.is_empty() {
+        return Err(Error::new(
+            signature.paren_token.span.join(),
+            "a suite needs at least one argument to generate; use `#[test]` for a fixed case",
+        ));
+    }
+    let inputs = signature.inputs.iter_mut().map(|argument| match argument {
+        FnArg::Typed(typed) => input(typed),
+        FnArg::Receiver(receiver) => Err(Error::new_spanned(
+            receiver,
+            "a suite is not a method; move it out of the `impl`, and name the argument's type",
+        )),
+    });
+    let inputs = inputs.collect::<Result<_>>()?;
+    let output = match &signature.output {
+        ReturnType::Type(_, output) if !matches!(&**output, Type::Tuple(unit) if unit.elems.is_empty()) => {
+            Some((**output).clone())
+        }
+        _ => None,
+    };
+    Ok(Signature { generics: signature.generics.clone(), inputs, output })
+}
+
+fn input(typed: &mut PatType) -> Result<Input> {
+    let mut input = Input {
+        pattern: (*typed.pat).clone(),
+        declared: (*typed.ty).clone(),
+        source: None,
+        length: None,
+        editable: None,
+    };
+    let (lints, ours): (Vec<_>, Vec<_>) = typed.attrs.drain(..).partition(is_lint);
+    typed.attrs = lints;
+    for attribute in &ours {
+        let path = attribute.path();
+        let name = crate::tokens::text(path);
+        let Some((_, example)) = ATTRIBUTES.iter().find(|known| known.0 == name) else {
+            let hint = match nearest(&name, ATTRIBUTES.map(|known| known.0)) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => "expected `within`, `matching`, `with`, `strategy`, `len` or `editable`"
+                    .to_owned(),
+            };
+            return Err(Error::new_spanned(
+                path,
+                format!("unknown input attribute `{name}`; {hint}"),
+            ));
+        };
+        let misshapen = || Error::new_spanned(attribute, format!("write this as in `{example}`"));
+        if name == "editable" {
+            input.editable = Some(
+                matches!(attribute.meta, Meta::Path(_))
+                    .then(|| path.span())
+                    .ok_or_else(misshapen)?,
+            );
+            continue;
+        }
+        let expression: Expr = attribute.parse_args().map_err(|_| misshapen())?;
+        let source = match (&*name, &expression) {
+            ("len", _) if input.length.is_some() => {
+                return Err(Error::new_spanned(attribute, "a second `#[len]`; keep one"));
+            }
+            ("len", _) => {
+                input.length = Some(expression);
+                continue;
+            }
+            ("matching", Expr::Lit(ExprLit { lit: Lit::Str(pattern), .. })) => {
+                check_pattern(pattern)?;
+                Source::Matching(expression)
+            }
+            (_, Expr::Lit(_)) if name != "strategy" => return Err(misshapen()),
+            ("within", _) => Source::Within(expression),
+            ("matching", _) => Source::Matching(expression),
+            ("with", _) => Source::With(expression),
+            _ => Source::Strategy(expression),
+        };
+        if input.source.replace((source, path.span())).is_some() {
+            let message = "an argument takes only one of `within`, `matching`, `with` and `strategy`; remove one";
+            return Err(Error::new_spanned(attribute, message));
+        }
+    }
+    Ok(input)
+}
+
+pub fn is_lint(attribute: &Attribute) -> bool {
+    ["allow", "expect", "warn", "deny", "forbid"]
+        .iter()
+        .any(|level| attribute.path().is_ident(level))
+}
+
+fn check_pattern(pattern: &syn::LitStr) -> Result<()> {
+    let why = match regex_syntax::parse(&pattern.value()) {
+        Ok(_) => return Ok(()),
+        Err(regex_syntax::Error::Parse(error)) => error.kind().to_string(),
+        Err(regex_syntax::Error::Translate(error)) => error.kind().to_string(),
+        Err(error) => error.to_string(),
+    };
+    Err(Error::new(
+        pattern.span(),
+        format!("not a regular expression: {why}; the syntax is that of the `regex` crate"),
+    ))
+}

@@ -1,0 +1,211 @@
+//! A `#[suite]` module, and the items in it that have our attributes.
+
+use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::{Attribute, Error, FnArg, Ident, Item, ItemMod, LitStr, Meta, Result, Token};
+
+use super::input::{self, is_lint};
+use super::{Function, options};
+use crate::model::{Form, Member, Options, Role, Suite};
+
+const ATTRIBUTES: [&str; 10] = [
+    "differential",
+    "implementation",
+    "invariant",
+    "relation",
+    "example",
+    "assume",
+    "normalize",
+    "compare",
+    "waive",
+    "mutant",
+];
+
+/// The name of one of our attributes, however it is qualified.
+fn our_name(attribute: &Attribute) -> Option<&Ident> {
+    let last = &attribute.path().segments.last()?.ident;
+    ATTRIBUTES.iter().any(|name| last == name).then_some(last)
+}
+
+pub fn parse(item: TokenStream, mut options: Options) -> Result<Suite> {
+    let module = match syn::parse2(item)? {
+        Item::Mod(module @ ItemMod { content: Some(_), .. }) => module,
+        Item::Mod(module) => {
+            return Err(Error::new_spanned(
+                module,
+                "`#[suite]` needs the module's items written inline, in braces",
+            ));
+        }
+        _ => {
+            return Err(Error::new(
+                Span::call_site(),
+                "`#[suite]` goes on a module; a function takes `#[differential]` or `#[invariant]`",
+            ));
+        }
+    };
+    let (mut signature, mut listed, mut body) = (None, Vec::new(), None);
+    let (mut members, mut others) = (Vec::new(), Vec::new());
+    for item in module.content.into_iter().flat_map(|(_, items)| items) {
+        let Some((name, attribute, mut function)) = take_attribute(&item)? else {
+            others.push(keep(item)?);
+            continue;
+        };
+        if name != "differential" {
+            let role = role(&name, &attribute)?;
+            let missing =
+                Error::new_spanned(&function.signature, format!("`#[{name}]` needs a body"));
+            members.push(Member {
+                role,
+                span: name.span(),
+                function: function.into_item().ok_or(missing)?,
+            });
+            continue;
+        }
+        if signature.is_some() {
+            return Err(Error::new(
+                name.span(),
+                "a suite has one `#[differential]`; list every implementation in the first",
+            ));
+        }
+        if let Some(condition) =
+            function.attributes.iter().find(|attribute| attribute.path().is_ident("cfg"))
+        {
+            return Err(Error::new_spanned(
+                condition,
+                "a suite can't do without its signature; put this `cfg` on the module",
+            ));
+        }
+        if let Meta::List(list) = &attribute.meta {
+            listed = options::parse(list.tokens.clone(), &mut options)?;
+        }
+        signature = Some(input::signature(&mut function.signature)?);
+        body = function.into_item();
+    }
+
+    let first = members.iter_mut().find(|member| matches!(member.role, Role::Implementation));
+    let signature = match (signature, first) {
+        (Some(signature), _) => signature,
+        (None, Some(first)) => input::signature(&mut first.function.sig)?,
+        (None, None) => {
+            let message = "this suite has nothing to test; add a `#[differential(…)]` signature or an `#[implementation]`";
+            return Err(Error::new(module.ident.span(), message));
+        }
+    };
+    let parameters = members.iter().flat_map(|member| &member.function.sig.inputs);
+    let mut attributes = parameters.flat_map(|parameter| {
+        if let FnArg::Typed(typed) = parameter { &typed.attrs[..] } else { &[] }
+    });
+    if let Some(stray) = attributes.find(|attribute| !is_lint(attribute)) {
+        let message = "input attributes go on the `#[differential]`, or on the first `#[implementation]` if there is none";
+        return Err(Error::new_spanned(stray, message));
+    }
+    let (name, visibility, attributes) = (module.ident, module.vis, module.attrs);
+    Ok(Suite {
+        form: Form::Module,
+        name,
+        visibility,
+        attributes,
+        options,
+        signature,
+        listed,
+        body,
+        members,
+        others,
+    })
+}
+
+/// If the item has one of our attributes: its name, the attribute, and the function without it.
+fn take_attribute(item: &Item) -> Result<Option<(Ident, Attribute, Function)>> {
+    let outer = |input: ParseStream| {
+        let attributes = input.call(Attribute::parse_outer)?;
+        input.parse::<TokenStream>().map(|_| attributes)
+    };
+    let attributes = syn::parse::Parser::parse2(outer, item.to_token_stream())?;
+    let mut ours = attributes
+        .iter()
+        .filter_map(|attribute| Some((our_name(attribute)?.clone(), attribute.clone())));
+    let Some((name, attribute)) = ours.next() else { return Ok(None) };
+    if let Some((second, _)) = ours.next() {
+        return Err(Error::new(
+            second.span(),
+            format!("this function is already `#[{name}]`; write a second function"),
+        ));
+    }
+    let mut function = Function::parse(item.to_token_stream(), &name.to_string())?;
+    function.attributes.retain(|attribute| our_name(attribute).is_none());
+    Ok(Some((name, attribute, function)))
+}
+
+/// An item that is not ours.
+fn keep(item: Item) -> Result<TokenStream> {
+    match &item {
+        Item::Fn(function) => {
+            // It would be passed on to the attribute's use outside a suite, and check nothing here.
+            let hides_ours = |attribute: &&Attribute| {
+                let last =
+                    crate::tokens::leaves(&attribute.meta).into_iter().map(|leaf| leaf.to_string());
+                attribute.path().is_ident("cfg_attr")
+                    && last.skip(2).any(|word| ATTRIBUTES.contains(&&*word))
+            };
+            match function.attrs.iter().find(hides_ours) {
+                Some(attribute) => Err(Error::new_spanned(
+                    attribute,
+                    "a suite can't see through `cfg_attr`; use `#[cfg(…)]` and the plain attribute",
+                )),
+                None => Ok(item.into_token_stream()),
+            }
+        }
+        // `use super::*` may bring in nothing but our attributes, which are gone once expanded.
+        Item::Use(_) => Ok(quote::quote!(#[allow(unused_imports, clippy::wildcard_imports)] #item)),
+        _ => Ok(item.into_token_stream()),
+    }
+}
+
+fn role(name: &Ident, attribute: &Attribute) -> Result<Role> {
+    let is_bare = matches!(attribute.meta, Meta::Path(_));
+    Ok(match &*name.to_string() {
+        "waive" => match attribute.parse_args::<LitStr>() {
+            Ok(reason) if !reason.value().trim().is_empty() => Role::Waive(reason),
+            _ => {
+                return Err(Error::new_spanned(
+                    attribute,
+                    "a waiver needs its reason, as in `#[waive(\"rounds half to even\")]`",
+                ));
+            }
+        },
+        "mutant" if is_bare => Role::Mutant(Vec::new()),
+        "mutant" => Role::Mutant(attribute.parse_args_with(caught_by).map_err(|_| {
+            Error::new_spanned(
+                attribute,
+                "write this as `#[mutant]`, or as `#[mutant(caught_by(check, …))]`",
+            )
+        })?),
+        _ if !is_bare => {
+            return Err(Error::new(
+                attribute.meta.span(),
+                format!("in a suite, `#[{name}]` takes no arguments; options go in `#[suite(…)]`"),
+            ));
+        }
+        "implementation" => Role::Implementation,
+        "invariant" => Role::Invariant,
+        "relation" => Role::Relation,
+        "example" => Role::Example,
+        "assume" => Role::Assume,
+        "normalize" => Role::Normalize,
+        _ => Role::Compare,
+    })
+}
+
+fn caught_by(input: ParseStream) -> Result<Vec<Ident>> {
+    let keyword: Ident = input.parse()?;
+    let content;
+    syn::parenthesized!(content in input);
+    let checks = Punctuated::<Ident, Token![,]>::parse_terminated(&content)?;
+    if keyword != "caught_by" || checks.is_empty() {
+        return Err(input.error("not `caught_by`"));
+    }
+    Ok(checks.into_iter().collect())
+}

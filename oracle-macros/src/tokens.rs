@@ -1,0 +1,169 @@
+//! Questions and rewrites that are simplest on plain tokens.
+
+use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+
+/// Every token that is not a group, at any depth.
+pub fn leaves(tokens: impl ToTokens) -> Vec<TokenTree> {
+    let trees = tokens.into_token_stream().into_iter();
+    trees
+        .flat_map(|tree| {
+            if let TokenTree::Group(group) = tree { leaves(group.stream()) } else { vec![tree] }
+        })
+        .collect()
+}
+
+/// The first `_`, other than in the lifetime `'_`.
+pub fn find_hole(tokens: impl ToTokens) -> Option<Ident> {
+    let mut after_tick = false;
+    leaves(tokens).into_iter().find_map(|leaf| {
+        let is_lifetime = std::mem::replace(&mut after_tick, is_punct(&leaf, '\''));
+        if let TokenTree::Ident(ident) = leaf
+            && ident == "_"
+            && !is_lifetime
+        {
+            Some(ident)
+        } else {
+            None
+        }
+    })
+}
+
+/// The first `&` or lifetime that is not `'static`.
+pub fn find_borrow(tokens: impl ToTokens) -> Option<TokenTree> {
+    let leaves = leaves(tokens);
+    let is_static =
+        |at: usize| matches!(leaves.get(at), Some(TokenTree::Ident(ident)) if ident == "static");
+    let borrows = |at: &usize| {
+        (is_punct(&leaves[*at], '&') && !is_static(at + 2))
+            || (is_punct(&leaves[*at], '\'') && !is_static(at + 1))
+    };
+    (0..leaves.len()).find(borrows).map(|at| leaves[at].clone())
+}
+
+fn is_punct(tree: &TokenTree, c: char) -> bool {
+    matches!(tree, TokenTree::Punct(punct) if punct.as_char() == c)
+}
+
+/// Replaces each identifier for which `replace` gives something. It is told if a `'` precedes.
+fn rewrite(
+    tokens: TokenStream,
+    replace: &dyn Fn(&Ident, bool) -> Option<TokenStream>,
+) -> TokenStream {
+    let mut after_tick = false;
+    let trees = tokens.into_iter().map(|tree| {
+        let is_lifetime = std::mem::replace(&mut after_tick, is_punct(&tree, '\''));
+        match &tree {
+            TokenTree::Group(group) => {
+                let mut rewritten = Group::new(group.delimiter(), rewrite(group.stream(), replace));
+                rewritten.set_span(group.span());
+                rewritten.into_token_stream()
+            }
+            TokenTree::Ident(ident) => {
+                replace(ident, is_lifetime).unwrap_or_else(|| tree.into_token_stream())
+            }
+            _ => tree.into_token_stream(),
+        }
+    });
+    trees.collect()
+}
+
+/// With every `_` that stands for a type replaced.
+pub fn fill_holes(tokens: impl ToTokens, with: &TokenStream) -> TokenStream {
+    rewrite(tokens.into_token_stream(), &|ident, is_lifetime| {
+        (ident == "_" && !is_lifetime).then(|| with.clone())
+    })
+}
+
+/// With the lifetimes that `generics` declares replaced by `'_`.
+pub fn elide_lifetimes(tokens: impl ToTokens, generics: &syn::Generics) -> TokenStream {
+    rewrite(tokens.into_token_stream(), &|ident, is_lifetime| {
+        let is_declared =
+            is_lifetime && generics.lifetimes().any(|declared| declared.lifetime.ident == *ident);
+        is_declared.then(|| Ident::new("_", ident.span()).into_token_stream())
+    })
+}
+
+/// Whether `expression` may read a name that `pattern` binds. Saying yes wrongly only costs speed.
+pub fn mentions(expression: &syn::Expr, pattern: &syn::Pat) -> bool {
+    let used = leaves(quote!(#expression));
+    leaves(pattern).iter().any(|bound| {
+        let TokenTree::Ident(bound) = bound else { return false };
+        bound != "mut"
+            && bound != "_"
+            && used.iter().any(|leaf| match leaf {
+                TokenTree::Ident(ident) => ident == bound,
+                // As `format!` captures it.
+                TokenTree::Literal(literal) => literal.to_string().contains(&format!("{{{bound}")),
+                _ => false,
+            })
+    })
+}
+
+/// Tokens spaced as people write them, the same under every compiler: it names an implementation.
+pub fn text(tokens: impl ToTokens) -> String {
+    let mut text = String::new();
+    let (mut after_word, mut operator) = (false, String::new());
+    let mut in_parameters = false;
+    for tree in tokens.into_token_stream() {
+        match tree {
+            TokenTree::Group(group) => {
+                let inner = self::text(group.stream());
+                text += &match group.delimiter() {
+                    Delimiter::Parenthesis => format!("({inner})"),
+                    Delimiter::Bracket => format!("[{inner}]"),
+                    Delimiter::Brace => {
+                        format!("{}{{ {inner} }}", if after_word { " " } else { "" })
+                    }
+                    Delimiter::None => inner,
+                };
+                after_word = true;
+            }
+            TokenTree::Punct(punct) => {
+                operator.push(punct.as_char());
+                if punct.spacing() == Spacing::Joint
+                    && matches!(&*operator, ":" | "-" | "=" | "!" | "." | ".." | "+")
+                {
+                    continue;
+                }
+                let operator = std::mem::take(&mut operator);
+                let opens_parameters = operator == "|" && !after_word && !in_parameters;
+                text += &match &*operator {
+                    "|" if opens_parameters => operator.clone(),
+                    "|" if in_parameters => "| ".to_owned(),
+                    "," | ";" | ":" => format!("{operator} "),
+                    "+" | "-" | "*" | "/" | "%" | "^" | "|" | "=" | "==" | "!=" | "->" | "=>"
+                        if after_word =>
+                    {
+                        format!(" {operator} ")
+                    }
+                    _ => operator.clone(),
+                };
+                in_parameters = opens_parameters || (in_parameters && operator != "|");
+                after_word = operator == "?";
+            }
+            word => {
+                text += if after_word { " " } else { "" };
+                text += word.to_string().trim_start_matches("r#");
+                after_word = true;
+            }
+        }
+    }
+    text + &operator
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn names_read_as_they_were_written() {
+        for name in [
+            "strsim::jaro",
+            "<[i32]>::sort",
+            "parse::<u8>",
+            "|a, b: &str| a.len() + f(-b)",
+            "Vec::<Vec<u8>>::new",
+        ] {
+            assert_eq!(super::text(name.parse::<proc_macro2::TokenStream>().unwrap()), name);
+        }
+    }
+}
