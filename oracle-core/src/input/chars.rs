@@ -22,6 +22,14 @@ impl Class {
         }
     }
 
+    /// It holds much of ASCII or of Unicode, so it is text and not a handful of symbols.
+    fn is_broad(&self) -> bool {
+        self.with_parts(|parts| {
+            let (low, high) = parts[parts.len() - 1];
+            parts.len() > 16 || high as u32 - low as u32 > 64
+        })
+    }
+
     pub fn contains(&self, c: char) -> bool {
         self.with_parts(|parts| {
             let part = parts.get(parts.partition_point(|part| part.1 < c));
@@ -165,6 +173,11 @@ const AWKWARD: &[char] = &[
 
 impl Mix {
     pub fn char(&mut self, class: &Class) -> char {
+        // A few letters of each part, so that `[a-z*]` and `[a-z]` share theirs.
+        if let (1.., Some(start), false) = (self.alphabet, self.alphabet_start, class.is_broad()) {
+            let part = class.with_parts(|parts| self.rng.pick(parts));
+            return nth(part, start + self.rng.below(self.alphabet));
+        }
         let alphabet_is_full = self.alphabet > 0 && self.chars.count() >= self.alphabet;
         if alphabet_is_full
             && let Some(letter) = self.chars.any(&mut self.rng)
@@ -207,11 +220,7 @@ impl Mix {
 
     /// Each part of a class weighs the same, so `[a-z*]` gives as many stars as letters.
     fn member(&mut self, class: &Class) -> char {
-        let is_broad = class.with_parts(|parts| {
-            let (low, high) = parts[parts.len() - 1];
-            parts.len() > 16 || high as u32 - low as u32 > 64
-        });
-        if *class == Class::Any || (is_broad && !self.rng.one_in(4)) {
+        if *class == Class::Any || (class.is_broad() && !self.rng.one_in(4)) {
             let c = self.scripted(self.script);
             if class.contains(c) {
                 return c;

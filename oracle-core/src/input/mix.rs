@@ -48,22 +48,23 @@ const MIXED_CORNERS: Mood = {
     [At(Zero), At(Zero), At(One), At(One), At(Most), At(Most), At(Least), At(MinusOne)]
 };
 
-/// The first cases hold one corner each, and then a few hold a mix of corners.
-const OPENING: u64 = 9;
+/// The first cases hold one corner each.
+pub(super) const OPENING: u64 = CORNERS.len() as u64;
 
+/// After the opening each gets one case, in this order, and from then on they come at random.
 const MOODS: [Mood; 12] = [
     [Plain; 8],
-    [Plain; 8],
-    [Plain, Plain, Plain, Plain, Plain, Plain, Same, Near],
-    [Plain, Scaled, Scaled, Small, End, Power, Same, Near],
-    [Plain, Scaled, Small, Small, End, Power, Power, Near],
-    [Small; 8],
-    [Small, Small, Small, Small, Small, Scaled, Same, Near],
-    [Scaled; 8],
-    [End, End, End, End, Small, Small, Power, Power],
-    [Power, Power, Power, Power, Power, Power, Small, Near],
-    [Plain, Scaled, Same, Same, Same, Near, Near, Near],
     MIXED_CORNERS,
+    [Power, Power, Power, Power, Power, Power, Small, Near],
+    [Small; 8],
+    [Plain, Scaled, Same, Same, Same, Near, Near, Near],
+    [End, End, End, End, Small, Small, Power, Power],
+    [Scaled; 8],
+    [Plain, Scaled, Scaled, Small, End, Power, Same, Near],
+    [Plain, Plain, Plain, Plain, Plain, Plain, Same, Near],
+    [Small, Small, Small, Small, Small, Scaled, Same, Near],
+    [Plain, Scaled, Small, Small, End, Power, Power, Near],
+    [Plain; 8],
 ];
 
 /// The last few values of one type that a case has drawn.
@@ -120,6 +121,8 @@ pub(crate) struct Mix {
     pub script: Script,
     /// How many letters text is limited to, if not 0.
     pub alphabet: usize,
+    /// If set, that limit is for each part of a class, whose letters start this far in.
+    pub alphabet_start: Option<usize>,
     pub ints: Recent<u128>,
     pub floats: Recent<f64>,
     pub chars: Recent<char>,
@@ -136,6 +139,7 @@ impl Mix {
             echoes: false,
             script: Script::Letters,
             alphabet: 0,
+            alphabet_start: None,
             ints: Recent::default(),
             floats: Recent::default(),
             chars: Recent::default(),
@@ -149,8 +153,8 @@ impl Mix {
         self.number = number;
         let dice = self.rng.next() as usize;
         self.mood = match number {
-            ..5 => [Flavour::Corner(CORNERS[number as usize]); 8],
-            5..OPENING => MIXED_CORNERS,
+            ..OPENING => [Flavour::Corner(CORNERS[number as usize]); 8],
+            _ if number - OPENING < MOODS.len() as u64 => MOODS[(number - OPENING) as usize],
             _ => MOODS[self.rng.below(MOODS.len())],
         };
         self.size = match (dice >> 16) % 512 {
@@ -161,7 +165,8 @@ impl Mix {
         };
         self.room = 100 + 2 * self.size;
         self.echoes = number >= OPENING && (dice >> 4).is_multiple_of(4);
-        self.alphabet = ALPHABETS[(dice >> 6) % 8];
+        self.alphabet = if number < OPENING { 0 } else { ALPHABETS[(dice >> 6) % 8] };
+        self.alphabet_start = if dice & 1 << 13 == 0 { Some(dice >> 25 & 0x7f) } else { None };
         self.script = Script::MIX[(dice >> 9) % 16];
         self.ints.count = 0;
         self.floats.count = 0;

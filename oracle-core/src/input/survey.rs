@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 use super::chars::Class;
 use super::ints::Ints;
 use super::layout::{self, Layout, Reading, Role};
-use super::mix::Mix;
+use super::mix::{Mix, OPENING};
 use super::opaque::{Decoder, decode};
 use super::rng::Rng;
 use super::trace::Scalar;
@@ -106,7 +106,7 @@ impl Survey {
                 bytes.clear();
                 bytes.resize(self.enough.max(16), corner as u8);
             }
-            _ if !self.templates.is_empty() && (corner < 9 || mix.rng.one_in(2)) => {
+            _ if !self.templates.is_empty() && (corner < OPENING || mix.rng.one_in(2)) => {
                 // Templates are dear, so more come into use as the run gets longer.
                 let in_use = TEMPLATES.min(8 + (mix.number / 48) as usize);
                 self.template(mix.rng.below(in_use), decoder).fill(bytes, mix);
