@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use super::floats::Floats;
 use super::list::Lengths;
 use super::native::{Native, vec_of};
+use super::trace::COUNT_WIDTH;
 use super::{Drawn, Rejection, Tape};
 use crate::value::MAX_DEPTH;
 
@@ -85,7 +86,19 @@ pub(super) fn decode(tape: &mut Tape, depth: usize) -> Drawn<Value> {
     };
     if let Some(position) = traced_at {
         let span = tape.span_from(start);
-        tape.trace.get_or_insert_default().nodes.insert(position, span);
+        let trace = tape.trace.get_or_insert_default();
+        let tag = match &value {
+            Value::String(name) => Some((1, name)),
+            Value::Object(entries) if entries.len() == 1 => {
+                entries.keys().next().map(|name| (1 + COUNT_WIDTH, name))
+            }
+            _ => None,
+        };
+        if let Some((offset, name)) = tag {
+            let start = span.bytes.start + offset;
+            trace.tags.push((span.at(start..start + COUNT_WIDTH + name.len()), span.clone()));
+        }
+        trace.nodes.insert(position, span);
     }
     Ok(value)
 }

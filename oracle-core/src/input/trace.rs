@@ -15,6 +15,8 @@ pub(crate) struct Trace {
     pub walks: Vec<Walk>,
     /// The nodes of an editable value, each before its descendants.
     pub nodes: Vec<Span>,
+    /// Text in an editable value that may name a variant, and the node that it would be the tag of.
+    pub tags: Vec<(Span, Span)>,
 }
 
 /// Some of the bytes of one argument.

@@ -65,8 +65,11 @@ impl Trial<'_> {
     /// Shrinks a case that fails with `key`, first through its generators and then by value.
     pub fn minimize(&mut self, case: &Case, key: &Key, progress: &Mutex<Progress>) {
         let Some((_, parts, _)) = self.trace(case) else { return };
+        let arguments = &self.lineup.outline.arguments;
+        let editable: Vec<_> = (0..arguments.len()).filter(|&at| arguments[at].editable).collect();
         let failing = Failing { trial: self, case: case.clone(), key, input: None, progress };
         let Some(mut reducer) = Reducer::new(failing, parts) else { return };
+        editable.into_iter().for_each(|position| reducer.walk_briefly(position));
         reducer.reduce();
         let best = reducer.best().to_vec();
         if let Some(parts) = reducer.target().trial.made_editable(case, best) {

@@ -19,6 +19,16 @@ impl Point {
         self.range.magnitude(self.value).abs_diff(self.range.magnitude(self.range.simplest()))
     }
 
+    /// What arithmetic that wraps makes of `value` in this field. An editable value does not
+    /// say which type an integer has, so the narrowest that holds it now is tried too.
+    pub fn wrapped(&self, value: u128) -> impl Iterator<Item = u128> + use<> {
+        let widths = [1, 2, 4, 8].into_iter().filter(|_| self.range == Ints::all(16, true));
+        let mut types = widths.flat_map(|width| [Ints::all(width, true), Ints::all(width, false)]);
+        let narrowest = types.find(|ints| ints.contains(self.value));
+        let overflowed = narrowest.filter(|ints| !ints.contains(value));
+        [self.range].into_iter().chain(overflowed).map(move |ints| ints.wrap(value))
+    }
+
     /// The value at `distance` from the simplest, on this value's side of it.
     pub fn at_distance(&self, distance: u128) -> u128 {
         let simplest = self.range.simplest();

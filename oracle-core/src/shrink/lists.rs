@@ -122,11 +122,9 @@ impl<T: Target> Reducer<T> {
         let sum = lost.iter().fold(0, |sum: u128, &field| sum.wrapping_add(value(field)));
         let next = ints.partition_point(|field| Some(field) < lost.first());
         for &field in ints.iter().skip(next.saturating_sub(2)).take(if sum == 0 { 0 } else { 4 }) {
-            let total =
-                self.point(field).map(|point| point.range.wrap(point.value.wrapping_add(sum)));
-            adjustments.extend(
-                total.and_then(|total| self.setting(field, total)).map(|splice| vec![splice]),
-            );
+            let Some(point) = self.point(field) else { continue };
+            let totals = point.wrapped(point.value.wrapping_add(sum));
+            adjustments.extend(totals.filter_map(|total| Some(vec![self.setting(field, total)?])));
         }
         adjustments.retain(|splices: &Vec<Splice>| !splices.is_empty());
         adjustments

@@ -4,7 +4,7 @@
 //! Decoding is cheap and running is not, so a pass may propose freely. A proposal is run only if it
 //! decodes, ranks below the best so far, and has not been run before.
 
-mod blobs;
+mod blob;
 mod fields;
 mod lists;
 mod numbers;
@@ -25,6 +25,7 @@ use rank::Rank;
 const MAX_EVALUATIONS: u64 = 10_000;
 const MAX_BYTES_DECODED: usize = 30_000_000;
 const MAX_TIME: Duration = Duration::from_secs(60);
+const BRIEF_WALK: usize = 100;
 
 /// A failure to be shrunk.
 pub(crate) trait Target {
@@ -47,6 +48,14 @@ struct Candidate {
     trace: Trace,
 }
 
+impl Candidate {
+    fn bytes_read(&self) -> usize {
+        let blobs = self.trace.blobs.iter();
+        let unread = blobs.map(|blob| blob.span.bytes.len() - blob.used.front - blob.used.back);
+        self.parts.iter().map(|part| part.bytes().len()).sum::<usize>() - unread.sum::<usize>()
+    }
+}
+
 pub(crate) struct Reducer<T> {
     target: T,
     best: Candidate,
@@ -56,6 +65,8 @@ pub(crate) struct Reducer<T> {
     learned: Vec<Field>,
     /// The hashes of the inputs that have been run.
     seen: HashSet<u64>,
+    /// For each argument, the most steps to take through its strategy's tree.
+    longest_walks: Vec<usize>,
     improvements: u64,
     evaluations: u64,
     bytes_decoded: usize,
@@ -71,6 +82,7 @@ impl<T: Target> Reducer<T> {
         Some(Reducer {
             target,
             rank: Rank::of(&text, &best),
+            longest_walks: vec![usize::MAX; best.parts.len()],
             best,
             learned: Vec::new(),
             seen: HashSet::from([stable_hash(text.as_bytes())]),
@@ -90,6 +102,11 @@ impl<T: Target> Reducer<T> {
         &mut self.target
     }
 
+    /// The value will be edited next, which is far quicker than the tail of a long walk.
+    pub fn walk_briefly(&mut self, argument: usize) {
+        self.longest_walks[argument] = BRIEF_WALK;
+    }
+
     pub fn is_exhausted(&self) -> bool {
         self.evaluations >= MAX_EVALUATIONS
             || self.bytes_decoded >= MAX_BYTES_DECODED
@@ -104,6 +121,7 @@ impl<T: Target> Reducer<T> {
                 Self::delete_items,
                 Self::hoist_nodes,
                 Self::cut_blobs,
+                Self::edit_blob_text,
                 Self::learn_blobs,
                 Self::zero_fields,
                 Self::lower_equal_fields,
@@ -117,7 +135,13 @@ impl<T: Target> Reducer<T> {
                 Self::learn_blobs,
                 Self::move_pairs,
             ],
-            &[Self::try_landmarks, Self::delete_pairs, Self::rechoose, Self::hoist_in_blobs],
+            &[
+                Self::try_landmarks,
+                Self::delete_pairs,
+                Self::rechoose,
+                Self::switch_variants,
+                Self::hoist_in_blobs,
+            ],
         ];
         let mut tier = 0;
         while tier < tiers.len() && !self.is_exhausted() {
@@ -190,11 +214,26 @@ impl<T: Target> Reducer<T> {
             return false;
         }
         let text = self.latest_text();
+        if text == self.text {
+            return self.drop_dead_bytes(candidate);
+        }
         if self.seen.contains(&stable_hash(text.as_bytes())) {
             return false;
         }
         let rank = Rank::of(&text, &candidate);
         rank < self.rank && plausible(&self.text, &text) && self.run(candidate, text, rank)
+    }
+
+    /// Adopts a shorter recipe for the same input, such as one without a key that a later entry
+    /// overwrites. Such bytes would come to life when their neighbours are edited.
+    fn drop_dead_bytes(&mut self, candidate: Candidate) -> bool {
+        let is_shorter = candidate.bytes_read() < self.best.bytes_read();
+        if is_shorter {
+            self.rank = Rank::of(&self.text, &candidate);
+            self.best = candidate;
+            self.improvements += 1;
+        }
+        is_shorter
     }
 
     fn latest_text(&mut self) -> String {

@@ -6,12 +6,22 @@ use crate::input::trace::Scalar;
 
 impl<T: Target> Reducer<T> {
     pub(super) fn move_pairs(&mut self) {
-        // In a long input, only near neighbours are paired.
-        let reach = if self.field_count() <= FEW_FIELDS { FEW_FIELDS } else { 3 };
-        for a in 0..self.field_count() {
-            for b in a + 1..self.field_count().min(a + 1 + reach) {
-                self.swap(a, b);
-                self.shift(a, b);
+        let mut kinds: [Vec<usize>; 3] = Default::default();
+        for index in 0..self.field_count() {
+            match self.field(index).map(|field| &field.scalar) {
+                Some(Scalar::Choice) => kinds[0].push(index),
+                Some(Scalar::Char(_) | Scalar::CodePoint) => kinds[1].push(index),
+                _ => kinds[2].push(index),
+            }
+        }
+        for fields in kinds {
+            // In a long input, only near neighbours are paired.
+            let reach = if fields.len() <= FEW_FIELDS { FEW_FIELDS } else { 3 };
+            for (at, &a) in fields.iter().enumerate() {
+                for &b in fields[at + 1..].iter().take(reach) {
+                    self.swap(a, b);
+                    self.shift(a, b);
+                }
             }
         }
     }
@@ -46,12 +56,10 @@ impl<T: Target> Reducer<T> {
                 } else {
                     second.value.wrapping_add(change)
                 };
-                // Arithmetic that wraps keeps a sum too.
-                let splices = [self.setting(a, value), self.setting(b, second.range.wrap(other))];
-                splices
-                    .into_iter()
-                    .collect::<Option<_>>()
-                    .is_some_and(|splices| self.attempt(splices))
+                second.wrapped(other).any(|other| {
+                    let splices = self.setting(a, value).zip(self.setting(b, other));
+                    splices.is_some_and(|(a, b)| self.attempt(vec![a, b]))
+                })
             };
             // The whole way, or as far as takes `b` to an end of its range.
             let room = [

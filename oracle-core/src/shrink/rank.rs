@@ -42,12 +42,7 @@ impl Rank {
         }
         let bytes: Vec<u8> =
             candidate.parts.iter().flat_map(|part| part.bytes()).copied().collect();
-        let unread = candidate
-            .trace
-            .blobs
-            .iter()
-            .map(|blob| blob.span.bytes.len() - blob.used.front - blob.used.back);
-        Rank { atoms, weights, bytes: (bytes.len() - unread.sum::<usize>(), bytes) }
+        Rank { atoms, weights, bytes: (candidate.bytes_read(), bytes) }
     }
 }
 

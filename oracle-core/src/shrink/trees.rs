@@ -5,6 +5,9 @@ use super::{Reducer, Target};
 use crate::input::Part;
 use crate::input::strategy::{COMPLICATE, SIMPLIFY};
 use crate::input::trace::{Scalar, Span};
+use crate::value::BY_POSITION;
+
+const MAX_VARIANTS: u8 = 32;
 
 impl<T: Target> Reducer<T> {
     /// A strategy shrinks by its own tree: simplify while it fails, and step back when it does not.
@@ -13,7 +16,7 @@ impl<T: Target> Reducer<T> {
         for argument in arguments {
             let mut steps = self.best.parts[argument].bytes().to_vec();
             let mut step = SIMPLIFY;
-            loop {
+            while steps.len() < self.longest_walks[argument] {
                 steps.push(step);
                 let mut parts = self.best.parts.clone();
                 parts[argument] = Part::Bytes(steps.clone());
@@ -52,6 +55,38 @@ impl<T: Target> Reducer<T> {
                 .iter()
                 .any(|inner| self.attempt(vec![(node.clone(), self.bytes(inner).to_vec())]));
             index += usize::from(!hoisted);
+        }
+    }
+
+    /// Tries the earlier variants of each enum in an editable value, as it is and with zeros inside.
+    pub(super) fn switch_variants(&mut self) {
+        let mut index = 0;
+        while let Some((tag, node)) = self.best.trace.tags.get(index).cloned() {
+            let is_inside = |field: &usize| {
+                let field = self.field(*field);
+                field.is_some_and(|field| {
+                    node.contains(&field.span) && !matches!(field.scalar, Scalar::Char(_))
+                })
+            };
+            let inside = (0..self.field_count()).filter(is_inside);
+            let zeros: Vec<_> = inside.filter_map(|field| self.zeroing(field)).collect();
+            for position in 0..MAX_VARIANTS {
+                let renamed =
+                    (tag.clone(), [&2_u32.to_le_bytes()[..], &[BY_POSITION, position]].concat());
+                let Some(candidate) = self.decode(self.spliced(vec![renamed.clone()])) else {
+                    continue;
+                };
+                let text = self.latest_text();
+                // The variant that it has already, or text that is no variant at all.
+                if text == self.text
+                    || text.contains("\\0")
+                    || self.consider(candidate, |_, _| true)
+                    || self.attempt([&[renamed], &zeros[..]].concat())
+                {
+                    break;
+                }
+            }
+            index += 1;
         }
     }
 

@@ -23,6 +23,9 @@ pub(crate) const MAX_DEPTH: usize = 120;
 
 const SOME: &str = "$some";
 
+/// A name of this byte and one more is the variant at that position. The reducer knows no names.
+pub(crate) const BY_POSITION: u8 = 0;
+
 pub(crate) fn from_int(int: i128) -> Value {
     let unsigned = u64::try_from(int).map(Value::from);
     unsigned.or(i64::try_from(int).map(Value::from)).unwrap_or_else(|_| int.to_string().into())

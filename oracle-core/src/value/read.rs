@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use serde_core::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Visitor};
 use serde_json::Value;
 
-use super::wrapped;
+use super::{BY_POSITION, wrapped};
 
 /// With `exact`, a field that the type does not have is an error: it would be lost in silence.
 pub(crate) fn read<T: DeserializeOwned>(value: &Value, exact: bool) -> Result<T, String> {
@@ -172,15 +172,23 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     fn deserialize_enum<V: Visitor<'de>>(
         self,
         _: &'static str,
-        _: &'static [&'static str],
+        variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
         let only_entry = self.value.as_object().filter(|object| object.len() == 1);
-        match (self.value, only_entry.and_then(|object| object.iter().next())) {
-            (Value::String(name), _) => visitor.visit_enum(Variant(name, self.at(&Value::Null))),
-            (_, Some((name, content))) => visitor.visit_enum(Variant(name, self.at(content))),
-            _ => self.deserialize_any(visitor),
-        }
+        let (name, content) = match (self.value, only_entry.and_then(|object| object.iter().next()))
+        {
+            (Value::String(name), _) => (name, &Value::Null),
+            (_, Some(entry)) => entry,
+            _ => return self.deserialize_any(visitor),
+        };
+        let name = match name.as_bytes() {
+            &[BY_POSITION, position] => {
+                variants.get(usize::from(position)).copied().unwrap_or(name)
+            }
+            _ => name,
+        };
+        visitor.visit_enum(Variant(name, self.at(content)))
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {

@@ -1,0 +1,153 @@
+//! What the reducer promises, whatever the failure. `examples/shrinking` has the exact minima.
+
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+use oracle_core::prelude::prop::collection::vec;
+use oracle_core::prelude::*;
+use oracle_core::{FindingKind, Report, Suite};
+
+fn inputs(report: &Report) -> Vec<String> {
+    report.findings().iter().map(|finding| finding.inputs().join(", ")).collect()
+}
+
+#[track_caller]
+fn always_ends_at(suite: Suite, minima: &[&str]) {
+    for seed in 0..10 {
+        let mut reached = inputs(&suite.clone().seed(seed).cases(500).run());
+        reached.sort();
+        assert_eq!(reached, minima, "seed {seed}");
+    }
+}
+
+fn odd(u: &mut Unstructured) -> arbitrary::Result<u32> {
+    Ok(u.int_in_range(5..=500)? * 2 + 1)
+}
+
+static STRAYS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+#[invariant]
+#[ignore = "fails by design"]
+fn bounded(
+    #[len(3..=10)]
+    #[within(10..=1000)]
+    items: &[u32],
+    #[within(1..items.len())] index: usize,
+    #[matching("[x-z]{2,5}-[0-9]+")] code: &str,
+    #[within(-8.0..-0.5)] real: f64,
+    #[with(odd)] n: u32,
+    #[strategy(vec(7..70_u8, 2..6))] bytes: &[u8],
+) -> bool {
+    let (letters, digits) = code.split_once('-').unwrap_or_default();
+    let is_inside = (3..=10).contains(&items.len())
+        && items.iter().all(|item| (10..=1000).contains(item))
+        && (1..items.len()).contains(&index)
+        && (2..=5).contains(&letters.len())
+        && letters.chars().all(|c| ('x'..='z').contains(&c))
+        && !digits.is_empty()
+        && digits.chars().all(|c| c.is_ascii_digit())
+        && (-8.0..-0.5).contains(&real)
+        && (11..=1001).contains(&n)
+        && n % 2 == 1
+        && (2..6).contains(&bytes.len())
+        && bytes.iter().all(|byte| (7..70).contains(byte));
+    if !is_inside {
+        STRAYS.lock().unwrap().push(format!("{:?}", (items, index, code, real, n, bytes)));
+    }
+    items.iter().all(|&item| item < 900)
+}
+
+#[test]
+fn no_input_leaves_its_domain() {
+    always_ends_at(bounded_suite(), &[r#"[10, 10, 900], 1, "xx-0", -1.0, 11, [7, 7]"#]);
+    assert_eq!(*STRAYS.lock().unwrap(), [""; 0]);
+}
+
+#[invariant]
+#[ignore = "fails by design"]
+fn kept_inside(#[strategy(vec(10..=1000_u32, 3..=3))] items: &[u32]) -> bool {
+    items[2] < 900
+}
+
+#[invariant]
+#[ignore = "fails by design"]
+fn let_out(
+    #[strategy(vec(10..=1000_u32, 3..=3))]
+    #[editable]
+    items: &[u32],
+) -> bool {
+    items.iter().all(|&item| item < 900)
+}
+
+#[test]
+fn a_strategys_value_is_edited_only_if_the_user_allows_it() {
+    always_ends_at(kept_inside_suite(), &["[10, 10, 900]"]);
+    always_ends_at(let_out_suite(), &["[900]"]);
+}
+
+#[invariant]
+#[ignore = "fails by design"]
+fn two_bugs(items: &[u8]) -> bool {
+    assert!(items.len() < 3, "too long");
+    !items.is_empty()
+}
+
+#[test]
+fn one_bug_does_not_turn_into_a_simpler_one() {
+    always_ends_at(two_bugs_suite(), &["[0, 0, 0]", "[]"]);
+}
+
+#[derive(Arbitrary, Debug)]
+struct Entry {
+    key: String,
+    values: Vec<i32>,
+}
+
+static CALLS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+#[invariant]
+#[ignore = "fails by design"]
+fn logged(entry: &Entry, items: &[i16], #[strategy(0..1000_u32)] n: u32) -> bool {
+    CALLS.lock().unwrap().push(format!("{entry:?}, {items:?}, {n}"));
+    entry.key.is_empty() || entry.values.len() < 2 || items.iter().all(|&item| item < 100) || n < 10
+}
+
+#[test]
+fn no_input_is_evaluated_twice() {
+    const CASES: usize = 300;
+    for seed in 0..10 {
+        let report = logged_suite().seed(seed).cases(CASES as u64).run();
+        let finding = &report.findings()[0];
+        let calls = std::mem::take(&mut *CALLS.lock().unwrap());
+        // The first input and the last are run again, to see that they always fail.
+        let (first, last) = (&calls[CASES], &calls[calls.len() - 1]);
+        let between: Vec<_> =
+            calls[CASES..].iter().filter(|call| *call != first && *call != last).collect();
+        assert_eq!(between.len() as u64 + 1, finding.shrink_evaluations());
+        assert_eq!(BTreeSet::from_iter(&between).len(), between.len());
+        assert_eq!(*last, r#"Entry { key: "a", values: [0, 0] }, [100], 10"#);
+    }
+}
+
+#[test]
+fn a_failure_that_resists_shrinking_ends_at_the_budget() {
+    // Nearly any edit changes the checksum, and there are always more edits to try.
+    let suite = Suite::builder_with("checksum", || vec(any::<u64>(), 200))
+        .implementation("sum", |items| items.iter().fold(0_u64, |sum, n| sum.rotate_left(7) ^ n))
+        .invariant("no_multiple_of_61", |_, sum| sum % 61 != 1);
+    let report = suite.build().cases(500).run();
+    let finding = &report.findings()[0];
+    assert_eq!(finding.kind(), FindingKind::Invariant);
+    assert!(finding.shrink_evaluations() <= 10_000);
+    assert!(report.to_string().contains("shrinking used up its budget"), "{report}");
+}
+
+#[test]
+fn the_match3_mutant_shrinks_to_three_cells() {
+    for seed in 0..20 {
+        let report = match3::resolution::suite().seed(seed).cases(200).run();
+        let json: serde_json::Value = serde_json::from_str(&report.to_json()).unwrap();
+        let board = &json["mutants"][0]["witnesses"][0]["inputs"][0];
+        assert!(board == "[[1], [1], [1]]" || board == "[[1, 1, 1]]", "seed {seed}: {board}");
+    }
+}
