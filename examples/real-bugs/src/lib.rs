@@ -1,0 +1,26 @@
+//! Suites that find real bugs in published crates. Each domain is what one would write without
+//! knowing the bug.
+//!
+//! Cargo can't hold two compatible versions of a crate, so `buggy/` and `fixed/` are two workspaces
+//! that build this one source.
+
+pub mod numbers;
+pub mod text;
+
+use oracle_core::Suite;
+
+/// Every suite, with the crate and function that it checks.
+pub fn suites() -> Vec<(&'static str, Suite)> {
+    vec![
+        ("strsim jaro, by definition", text::jaro_suite()),
+        ("strsim jaro, of equal strings", text::jaro_is_one_for_equal_strings_suite()),
+        ("wildmatch matches", text::glob_suite()),
+        ("num-integer lcm", numbers::lcm_times_gcd_suite()),
+        ("num-bigint to_signed_bytes_be", numbers::signed_bytes_round_trip_suite()),
+        ("rust_decimal trunc_with_scale", numbers::truncate_suite()),
+        ("bytesize parse", numbers::bytes_parse_exactly_suite()),
+        ("similar LCS diff", text::a_diff_applies_suite()),
+        #[cfg(feature = "unfixed")]
+        ("triple_accel rdamerau", text::restricted_damerau_suite()),
+    ]
+}
