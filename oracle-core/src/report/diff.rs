@@ -14,7 +14,7 @@ const MAX_SHOWN: usize = 60;
 
 /// Lines that start with `<` for the left, `>` for the right, and a space for both.
 pub(super) fn lines(left: &str, right: &str, colour: bool) -> Vec<String> {
-    let (left, right) = (escaped(left), escaped(right));
+    let (left, right) = (escaped(&unfolded(left)), escaped(&unfolded(right)));
     let (left, right): (Vec<_>, Vec<_>) = (left.lines().collect(), right.lines().collect());
     let same = left.iter().zip(&right).take_while(|(a, b)| a == b).count();
     let skipped = same.saturating_sub(CONTEXT);
@@ -62,6 +62,12 @@ pub(super) fn lines(left: &str, right: &str, colour: bool) -> Vec<String> {
         shown.push(format!(" … {} unchanged", counted(unchanged as u64, "line")));
     }
     shown
+}
+
+/// Breaks the line after each `\n` inside a string, so that a long text is compared line by line.
+fn unfolded(debug: &str) -> String {
+    let pieces = debug.split(r"\\").map(|piece| piece.replace(r"\n", "\\n\n"));
+    pieces.collect::<Vec<_>>().join(r"\\")
 }
 
 /// Without the colours that pretty_assertions always adds.

@@ -91,6 +91,8 @@ pub(crate) struct Output {
     pub implementation: String,
     /// Outputs in one group agree with each other.
     pub group: usize,
+    /// For the first value of a group, an earlier output that it disagrees with.
+    pub differs_from: Option<usize>,
     /// The value on one line, or how the call ended instead.
     pub text: String,
     /// The value as `{:#?}` prints it, if there is one.

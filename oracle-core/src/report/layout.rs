@@ -4,7 +4,8 @@ use crate::text::counted;
 
 const LABEL_WIDTH: usize = 9;
 
-/// Control characters, and those that reorder or break a line, as their escapes.
+/// Control characters, and those that reorder or break a line, as their escapes. So too the start
+/// of a command that CI services obey wherever in a line it stands.
 pub(crate) fn escaped(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
@@ -15,7 +16,7 @@ pub(crate) fn escaped(text: &str) -> String {
             safe.push(c);
         }
     }
-    safe
+    safe.replace("##[", r"#\u{23}[").replace("##vso[", r"#\u{23}vso[")
 }
 
 /// The start and end of a text of more than `limit` characters, and how much lies between.
@@ -44,12 +45,23 @@ impl Page {
         Page { colour, ..Page::default() }
     }
 
-    /// A line at the margin, after a blank one. `code` is the colour of `lead`.
+    /// A line at the margin, after a blank one.
     pub fn heading(&mut self, lead: &str, code: u8, rest: &str) {
-        let gap = if self.text.is_empty() { "" } else { "\n" };
+        self.gap();
+        self.line(lead, code, rest);
+    }
+
+    pub fn gap(&mut self) {
+        if !self.text.is_empty() {
+            self.text.push('\n');
+        }
+    }
+
+    /// A line at the margin. `code` is the colour of `lead`.
+    pub fn line(&mut self, lead: &str, code: u8, rest: &str) {
         let lead =
             if self.colour { format!("\x1b[1;{code}m{lead}\x1b[0m") } else { lead.to_owned() };
-        self.text += &format!("{gap}{lead} {}\n", continued(&escaped(rest), 2));
+        self.text += &format!("{lead} {}\n", continued(&escaped(rest), 2));
     }
 
     pub fn label(&mut self, label: &'static str) -> &mut Page {
@@ -63,7 +75,11 @@ impl Page {
 
     /// One line whose escapes are our own.
     pub fn styled_row(&mut self, text: &str) {
-        let label = std::mem::take(&mut self.label);
+        let label = match std::mem::take(&mut self.label) {
+            // GitHub obeys a line that starts so, however far it is indented.
+            "" if text.trim_start().starts_with("::") => "       |",
+            label => label,
+        };
         self.text += format!("  {label:LABEL_WIDTH$}{text}").trim_end();
         self.text.push('\n');
     }

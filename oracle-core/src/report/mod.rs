@@ -223,9 +223,11 @@ impl Report {
     }
 
     pub(crate) fn warning_lines(&self) -> String {
-        let lines =
-            self.warnings.iter().map(|warning| format!("warning: {}: {warning}\n", self.suite));
-        escaped(&lines.collect::<String>())
+        let mut page = layout::Page::new(false);
+        for warning in &self.warnings {
+            page.line("warning:", 0, &format!("{}: {warning}", self.suite));
+        }
+        page.text
     }
 }
 

@@ -15,9 +15,12 @@ const MAX_VALUE: usize = 2000;
 
 pub(super) fn report(report: &Report, colour: bool) -> String {
     let mut page = Page::new(colour);
-    for problem in &report.problems {
-        page.heading("unknown:", YELLOW, &shortened(&problem.message, MAX_VALUE));
-        page.label("help").row(&shortened(&problem.cure, MAX_VALUE));
+    for alike in report.problems.chunk_by(|a, b| a.cure == b.cure) {
+        page.gap();
+        for problem in alike {
+            page.line("unknown:", YELLOW, &shortened(&problem.message, MAX_VALUE));
+        }
+        page.label("help").row(&shortened(&alike[0].cure, MAX_VALUE));
     }
     for found in &report.findings {
         finding(&mut page, found);
@@ -100,11 +103,12 @@ fn inputs(page: &mut Page, report: &Report) {
         );
     }
     page.row(&sources);
+    let on_every_side = if report.implementations.len() > 1 { " on every side" } else { "" };
     let outcomes = sentence(&[
         (inputs.failed, "failed".into()),
         (inputs.ok, "gave Ok".into()),
         (inputs.err, "gave Err".into()),
-        (inputs.panicked, "panicked on every side".into()),
+        (inputs.panicked, format!("panicked{on_every_side}")),
         (inputs.waived, "waived".into()),
     ]);
     if !outcomes.is_empty() {
@@ -119,7 +123,8 @@ fn finding(page: &mut Page, finding: &Finding) {
     page.heading(&format!("{}:", finding.kind), RED, &finding.message);
     // With no file to hold it, the log is the only record of the input.
     exhibit(page, &finding.exhibit, if finding.saved.is_some() { MAX_VALUE } else { usize::MAX });
-    if let Some(path) = &finding.saved {
+    let is_news = |path: &&String| finding.exhibit.origin != Origin::Saved((*path).clone());
+    if let Some(path) = finding.saved.as_ref().filter(is_news) {
         page.label("saved").row(path);
     }
     // A saved case is run first in any case, so a token that would fill the screen can go.
@@ -134,8 +139,8 @@ fn exhibit(page: &mut Page, exhibit: &Exhibit, input_limit: usize) {
     page.label("input").table(&inputs.collect::<Vec<_>>(), " = ");
     outputs(page, &exhibit.outputs);
     page.label("failed");
-    for failure in &exhibit.failures {
-        page.row(&shortened(&describe(failure), MAX_VALUE));
+    for failure in exhibit.failures.iter().filter_map(describe) {
+        page.row(&shortened(&failure, MAX_VALUE));
     }
     if let Some(backtrace) = &exhibit.backtrace {
         page.label("stack");
@@ -158,15 +163,18 @@ fn exhibit(page: &mut Page, exhibit: &Exhibit, input_limit: usize) {
     exhibit.notes.iter().for_each(|note| page.row(note));
 }
 
-fn describe(failure: &Failure) -> String {
+/// Nothing, if the outputs have said it all.
+fn describe(failure: &Failure) -> Option<String> {
     let Failure { kind, check, implementation, message } = failure;
     let what = match (kind, implementation) {
         (FindingKind::Divergence, _) => check.clone(),
-        (FindingKind::Panic | FindingKind::Nondeterminism, _) => format!("{kind} in {check}"),
+        (FindingKind::Panic | FindingKind::Nondeterminism, _) => {
+            return (!message.is_empty()).then(|| format!("{check} {message}"));
+        }
         (_, Some(side)) => format!("{kind} {check}, for {side}"),
         (_, None) => format!("{kind} {check}"),
     };
-    if message.is_empty() { what } else { format!("{what}: {message}") }
+    Some(if message.is_empty() { what } else { format!("{what}: {message}") })
 }
 
 /// One row per answer, in the order of the suite: no answer is called the right one.
@@ -192,18 +200,22 @@ fn outputs(page: &mut Page, outputs: &[Output]) {
     });
     page.label("output").table(&rows.collect::<Vec<_>>(), " ");
 
-    answers.retain(|(_, output)| output.pretty.is_some());
-    answers.dedup_by_key(|(_, output)| output.group);
-    for pair in answers.windows(2) {
-        let [left, right] =
-            [pair[0].1, pair[1].1].map(|output| output.pretty.as_deref().unwrap_or_default());
+    let names = |output: &Output| {
+        let is_its = |known: &Output| (known.group, &known.text) == (output.group, &output.text);
+        answers.iter().find(|(_, known)| is_its(known)).map_or("", |(names, _)| names)
+    };
+    for pair in outputs.iter().filter_map(|right| Some([&outputs[right.differs_from?], right])) {
+        let [Some(left), Some(right)] = pair.map(|output| output.pretty.as_deref()) else {
+            continue;
+        };
         if left == right {
             page.label("note")
                 .row("these outputs print alike, but the comparison tells them apart");
             continue;
         }
-        page.label("diff")
-            .styled_row(&escaped(&format!("< {} / {} >", pair[0].0, pair[1].0)).replace('\n', " "));
+        page.label("diff").styled_row(
+            &escaped(&format!("< {} / {} >", names(pair[0]), names(pair[1]))).replace('\n', " "),
+        );
         for line in diff::lines(left, right, page.colour) {
             page.styled_row(&format!("| {line}"));
         }

@@ -26,6 +26,14 @@ const STACK_SIZE: usize = 32 << 20;
 /// The least time given to what `timeout` is not about: generators, and a call that is just slow.
 const PATIENCE: Duration = Duration::from_secs(10);
 
+/// How long an activity may take before it is a hang.
+pub(crate) fn time_limit(activity: Activity, timeout: Duration) -> Duration {
+    match activity {
+        Activity::Generate | Activity::Handle => timeout.max(PATIENCE),
+        _ => timeout,
+    }
+}
+
 pub(crate) type Job = Arc<dyn Fn(&Worker) + Send + Sync>;
 /// Runs one case again.
 pub(crate) type Retry = Arc<dyn Fn(&Worker, &Case) + Send + Sync>;
@@ -105,13 +113,14 @@ impl Crew {
 
     fn start(&mut self, workers: usize, job: Job) -> Result<Shift, Stopped> {
         // A pool of our own: the global one's threads keep another test's output capture.
+        let unclaimed = Arc::default();
         let pool = match self.pool.take() {
             Some(pool) => pool,
             None => ThreadPoolBuilder::new()
                 .num_threads(self.threads + SPARE_THREADS)
                 .stack_size(STACK_SIZE)
                 .thread_name(|index| format!("oracle-{index}"))
-                .start_handler(|_| quieten_this_thread())
+                .start_handler(move |_| quieten_this_thread(&unclaimed))
                 .build()
                 .map_err(|error| Stopped::Failed(format!("no thread could be started: {error}")))?,
         };
@@ -217,10 +226,8 @@ impl Shift {
             (self.timeout / 8).clamp(Duration::from_millis(1), Duration::from_millis(250));
         if let Ok((worker, thrown)) = self.finished.recv_timeout(interval) {
             self.watches[worker].done = true;
-            self.failure = self
-                .failure
-                .take()
-                .or(thrown.map(|thrown| format!("a worker {}", thrown.describe())));
+            self.failure = self.failure.take().or(thrown
+                .map(|thrown| format!("the run was cut short: a thread {}", thrown.describe())));
         }
         for watch in &mut self.watches {
             let beat = watch.worker.pulse.beat();
@@ -254,13 +261,11 @@ impl Watch {
     }
 
     fn is_late(&self, timeout: Duration) -> bool {
-        let patient = timeout.max(PATIENCE);
         !self.done
             && match (Activity::of_beat(self.beat), self.excused) {
                 (Activity::Engine, _) => false,
-                (_, Some(excused)) => excused.elapsed() > patient,
-                (Activity::Generate | Activity::Handle, None) => self.since.elapsed() > patient,
-                _ => self.since.elapsed() > timeout,
+                (_, Some(excused)) => excused.elapsed() > timeout.max(PATIENCE),
+                (activity, None) => self.since.elapsed() > time_limit(activity, timeout),
             }
     }
 }

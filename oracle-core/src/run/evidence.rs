@@ -38,9 +38,16 @@ impl Evidence {
             };
             let group =
                 groups.iter().position(|group| group.iter().all(agrees)).unwrap_or(groups.len());
+            let differs = |other: &usize| answers[*other].is_value() && !agrees(other);
+            let is_new_value = group == groups.len() && answer.is_value();
+            let differs_from = (0..side).rev().find(|other| is_new_value && differs(other));
             groups.resize(groups.len().max(group + 1), Vec::new());
             groups[group].push(side);
-            outputs.push(Output { group, ..describe(trial, judge, side, judge.bank, answer) });
+            outputs.push(Output {
+                group,
+                differs_from,
+                ..describe(trial, judge, side, judge.bank, answer)
+            });
         }
         let inputs = if case.is_example() { Vec::new() } else { trial.texts(inputs, input) };
         Evidence { inputs, outputs, faults: judge.last.faults.clone() }
@@ -63,7 +70,7 @@ pub(crate) fn describe(
             (one_line(&trial.show(output, false)), Some(trial.show(output, true)))
         }
     };
-    let output = Output { implementation, group: 0, text, pretty };
+    let output = Output { implementation, group: 0, differs_from: None, text, pretty };
     if judge.outputs.output_type().contains("::hash::") { sorted(output) } else { output }
 }
 

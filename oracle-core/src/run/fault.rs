@@ -7,9 +7,16 @@ use super::pulse::Activity;
 
 /// What tells one bug from another. A run reports each key once, and shrinking keeps to it.
 ///
+/// Of the keys of one case, the first in this order gives the headline.
+///
 /// Sides are places in the line-up: the implementations, and then the mutant if there is one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Key {
+    /// An assumption, a waiver or the comparison panicked.
+    Broken {
+        activity: Activity,
+        location: Option<Arc<str>>,
+    },
     Panic {
         side: usize,
         location: Option<Arc<str>>,
@@ -26,11 +33,6 @@ pub(crate) enum Key {
     Check {
         item: usize,
         side: usize,
-        location: Option<Arc<str>>,
-    },
-    /// An assumption, a waiver, the comparison or a `Drop` panicked.
-    Broken {
-        activity: Activity,
         location: Option<Arc<str>>,
     },
     /// A side disagrees with itself.

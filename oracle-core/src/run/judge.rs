@@ -60,6 +60,12 @@ pub(crate) struct Judge<'a> {
     input: usize,
 }
 
+impl Drop for Judge<'_> {
+    fn drop(&mut self) {
+        self.clear_slots(0, 2 * self.lineup.sides.len());
+    }
+}
+
 impl<'a> Judge<'a> {
     pub fn new(lineup: &'a Lineup, pulse: &'a Pulse, inputs: &'a dyn Inputs) -> Judge<'a> {
         let outputs = inputs.outputs(2 * lineup.sides.len());
@@ -91,17 +97,31 @@ impl<'a> Judge<'a> {
 
     /// Drops the current bank's outputs, outside any implementation's bracket.
     pub fn clear(&mut self) {
-        let (outputs, mut slot, end) =
-            (&mut self.outputs, self.bank, self.bank + self.lineup.sides.len());
+        self.clear_slots(self.bank, self.bank + self.lineup.sides.len());
+    }
+
+    /// A `Drop` that panics ends the job, but only once the slots are empty: another such panic
+    /// during the unwinding would abort the process.
+    #[inline(always)]
+    fn clear_slots(&mut self, mut slot: usize, end: usize) {
+        let outputs = &mut self.outputs;
         let cleared = self.pulse.guard(Activity::Handle, || {
             while slot < end {
                 outputs.clear(slot);
                 slot += 1;
             }
         });
-        if let Err(Thrown::Panic(panic)) = cleared {
-            std::panic::resume_unwind(Box::new(format!("dropping an output {}", panic.describe())));
+        if let Err(thrown) = cleared {
+            self.give_up(&thrown);
         }
+    }
+
+    #[cold]
+    fn give_up(&mut self, thrown: &Thrown) -> ! {
+        for slot in 0..2 * self.lineup.sides.len() {
+            let _one_is_enough = self.pulse.guard(Activity::Handle, || self.outputs.clear(slot));
+        }
+        std::panic::resume_unwind(Box::new(format!("dropping an output {}", thrown.describe())))
     }
 
     /// Whether two slots agree, or `None` if the comparison threw.

@@ -60,6 +60,12 @@ pub(crate) fn run(suite: &Suite, saving: Saving) -> Report {
     let (settings, mut problems) = Settings::resolve(outline);
     problems.extend(vacuity::of_suite(outline));
     let mut report = Report::new(outline, settings.seed, problems);
+    let report_file =
+        settings.report_folder.as_ref().map(|at| at.join(format!("{}.json", outline.id)));
+    if let Some(path) = &report_file {
+        // If this run is killed, an earlier pass must not stand for it.
+        let _none_yet = std::fs::remove_file(path);
+    }
     if report.problems.is_empty() {
         let saves = saving == Saving::Yes && settings.saved_cases;
         let mut run = Run {
@@ -74,16 +80,15 @@ pub(crate) fn run(suite: &Suite, saving: Saving) -> Report {
         report = run.report;
     }
     report.duration = began.elapsed();
-    if let Some(folder) = settings.report_folder {
-        let path = folder.join(format!("{}.json", outline.id));
-        if let Err(error) = write_atomically(&path, &report.to_json()) {
-            let what = format!("the report could not be written to {}: {error}", path.display());
-            report.problems.push(Problem::new(
-                Cause::Configuration,
-                what,
-                "set ORACLE_REPORT to a writable folder",
-            ));
-        }
+    if let Some(path) = report_file
+        && let Err(error) = write_atomically(&path, &report.to_json())
+    {
+        let what = format!("the report could not be written to {}: {error}", path.display());
+        report.problems.push(Problem::new(
+            Cause::Configuration,
+            what,
+            "set ORACLE_REPORT to a writable folder",
+        ));
     }
     report
 }
@@ -145,14 +150,19 @@ impl Run {
                     what,
                     "unset ORACLE_REPLAY to run the suite",
                 ));
+            } else if self.report.problems.is_empty() {
+                let warning = "only the input in ORACLE_REPLAY was run; unset it to run the rest";
+                self.report.warnings.push(warning.to_owned());
             }
             return;
         }
-        self.flag_idle_waivers();
         let vacuous = self.vacuity(&tally);
-        if !vacuous.is_empty() {
-            return self.report.problems.extend(vacuous);
+        self.report.problems.extend(vacuous);
+        // What was left unchecked may be just what needs a waiver, or what catches a mutant.
+        if !self.report.problems.is_empty() {
+            return;
         }
+        self.flag_idle_waivers();
         for (place, mutant) in self.lineup.outline.clone().mutants.iter().enumerate() {
             self.report.mutants[place] = self.try_mutant(mutant);
         }
@@ -201,7 +211,7 @@ impl Run {
                 !sighting.case.is_example() && sighting.case.index > stuck.case.index
             };
             for sighting in sightings.extract_if(.., is_beyond) {
-                self.store.iter().zip(&sighting.kept).for_each(|(store, kept)| store.leave(kept));
+                self.leave_draft(&sighting);
             }
         }
         // The hang is saved before anything else can go wrong, and listed last.
@@ -215,6 +225,7 @@ impl Run {
         };
         for sighting in &sightings {
             if is_shown(&shown, &sighting.key) {
+                self.supersede(sighting);
                 continue;
             }
             let mut inquiry =
@@ -231,6 +242,11 @@ impl Run {
             if is_new {
                 shown.extend(lead.evidence.faults.iter().map(|fault| fault.key.clone()));
                 self.add_finding(wording::finding(&self.lineup, &lead), lead.kept.as_ref());
+                if lead.kept.is_none() {
+                    self.leave_draft(sighting);
+                }
+            } else {
+                self.supersede(sighting);
             }
             let listed = self.report.findings.len();
             self.report_stops(stops, &mut hangs);
@@ -239,6 +255,18 @@ impl Run {
         self.report.findings.extend(last);
         if let Some(store) = &self.store {
             store.sweep();
+        }
+    }
+
+    /// Keeps the unshrunk file of a failure that gets no finished one.
+    fn leave_draft(&self, sighting: &Sighting) {
+        self.store.iter().zip(&sighting.draft).for_each(|(store, draft)| store.leave(draft));
+    }
+
+    /// A killed run's unshrunk file goes if another finding shows the same failure.
+    fn supersede(&self, sighting: &Sighting) {
+        if let (Some(store), case::Origin::Saved(saved)) = (&self.store, &sighting.case.origin) {
+            store.supersede(saved);
         }
     }
 
@@ -307,18 +335,18 @@ impl Run {
     /// The signs that the run checked nothing. Each hides the later ones, which would follow from it.
     fn vacuity(&mut self, tally: &Tally) -> Vec<Problem> {
         let outline = self.lineup.outline.clone();
-        let causes = [Cause::Generator, Cause::Interrupted];
-        if self.report.problems.iter().any(|problem| causes.contains(&problem.cause)) {
+        let has = |cause| self.report.problems.iter().any(|problem| problem.cause == cause);
+        if has(Cause::Generator) || has(Cause::Interrupted) {
             return Vec::new();
         }
-        if self.report.inputs.generated + self.report.inputs.data == 0 {
-            return if outline.options.data.is_some() {
-                Vec::new()
-            } else {
-                vec![vacuity::no_cases()]
-            };
+        if self.report.inputs.generated == 0 {
+            if outline.options.data.is_none() {
+                return vec![vacuity::no_cases()];
+            } else if has(Cause::Data) || has(Cause::MostlySkipped) {
+                return Vec::new();
+            }
         }
-        let mostly = vacuity::mostly_skipped(&outline, tally, "inputs")
+        let mostly = vacuity::mostly_skipped(&outline, tally, "inputs", vacuity::MAKE_VALID_INPUTS)
             .or_else(|| vacuity::mostly_err(&outline, tally));
         if let Some(problem) = mostly {
             return vec![problem];

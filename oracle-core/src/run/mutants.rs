@@ -82,6 +82,11 @@ impl Run {
             (Some(sighting), None) => {
                 (wording::exhibit(&lineup, &witness(sighting)), explain(&lineup, sighting))
             }
+            (None, None) if tally.skipped > self.report.inputs.skipped => {
+                let cases = counted(tally.skipped - self.report.inputs.skipped, "input");
+                let why = format!("it skipped {cases}, and was right on the rest; make it answer");
+                (Exhibit::default(), why)
+            }
             (None, None) => {
                 let cases = counted(tally.cases - tally.skipped, "input");
                 let why = format!(
@@ -117,7 +122,8 @@ fn explain(lineup: &Lineup, sighting: &Sighting) -> String {
         }
         (_, Some(check)) => format!("`{check}` caught it here; strengthen the check that did not"),
         (Key::Uncompared, _) => {
-            "its output is wrong here and every check holds; add one that does not".to_owned()
+            "its output is wrong here and every check holds; add a check that fails on it"
+                .to_owned()
         }
         _ => {
             "it only caused a panic, which no check gets credit for; make it return a wrong answer"

@@ -3,12 +3,19 @@
 use std::any::Any;
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell};
+use std::collections::VecDeque;
+use std::io::{self, Write};
 use std::panic::{self, PanicHookInfo};
-use std::sync::{Arc, Once};
-use std::thread;
+use std::sync::{Arc, Mutex, Once};
+use std::thread::{self, ThreadId};
 
+use super::locked;
 use super::pulse::{Activity, Pulse};
+use crate::report::escaped;
+
+/// Panics that users' code catches for itself are never claimed, so the oldest have to go.
+const MAX_UNCLAIMED: usize = 256;
 
 /// Gives up on the current case, which is counted under `reason` and not checked.
 ///
@@ -32,7 +39,8 @@ use super::pulse::{Activity, Pulse};
 #[track_caller]
 pub fn skip(reason: impl AsRef<str>) -> ! {
     let reason = reason.as_ref();
-    assert!(QUIET.get(), "oracle_core::skip was called outside a suite's own threads: {reason}");
+    let is_in_a_run = pool_panics().is_some();
+    assert!(is_in_a_run, "oracle_core::skip was called outside a suite's own threads: {reason}");
     panic::resume_unwind(Box::new(Skip(reason.to_owned().into())))
 }
 
@@ -47,37 +55,81 @@ pub(crate) enum Thrown {
 #[derive(Debug, Default)]
 pub(crate) struct Panic {
     pub message: String,
-    /// `file:line:column`, if the panic began on this thread.
+    /// `file:line:column`, if the panic began on one of the run's threads.
     pub location: Option<Arc<str>>,
     /// It came out of an implementation that a relation or an example had called.
     pub from_call: bool,
     backtrace: Option<Backtrace>,
 }
 
+/// The panics of one pool that have begun and not yet been caught by the engine. They are shared,
+/// since rayon hands a panic from the thread that raised it to the one that waits for the job.
+#[derive(Default)]
+pub(crate) struct Unclaimed(Mutex<VecDeque<(ThreadId, Panic)>>);
+
+impl Unclaimed {
+    /// The latest panic with this message, from this thread if there is one.
+    fn claim(&self, message: &str) -> Option<Panic> {
+        let (mut panics, this_thread) = (locked(&self.0), thread::current().id());
+        let alike = panics.iter().enumerate().filter(|(_, (_, panic))| panic.message == message);
+        let (place, _) =
+            alike.max_by_key(|(place, (thread, _))| (*thread == this_thread, *place))?;
+        panics.remove(place).map(|(_, panic)| panic)
+    }
+}
+
 thread_local! {
     /// Set on the threads of a run, whose panics are reported by the run.
-    static QUIET: Cell<bool> = const { Cell::new(false) };
+    static POOL: OnceCell<Arc<Unclaimed>> = const { OnceCell::new() };
     static WANT_BACKTRACE: Cell<bool> = const { Cell::new(false) };
-    static LATEST: RefCell<Option<Panic>> = const { RefCell::new(None) };
+    static FROM_CALL: Cell<bool> = const { Cell::new(false) };
+}
+
+fn pool_panics() -> Option<Arc<Unclaimed>> {
+    POOL.try_with(|pool| pool.get().cloned()).ok().flatten()
 }
 
 /// Records this thread's panics from now on, and prints none. Other threads' go on as before.
-pub(crate) fn quieten_this_thread() {
+pub(crate) fn quieten_this_thread(unclaimed: &Arc<Unclaimed>) {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let previous = panic::take_hook();
-        panic::set_hook(Box::new(
-            move |info| if QUIET.get() { record(info) } else { previous(info) },
-        ));
+        panic::set_hook(Box::new(move |info| match pool_panics() {
+            Some(unclaimed) => record(info, &unclaimed),
+            None => previous(info),
+        }));
     });
-    QUIET.set(true);
+    POOL.with(|pool| _ = pool.set(unclaimed.clone()));
 }
 
-fn record(info: &PanicHookInfo) {
-    let location = info.location().map(|location| location.to_string().into());
-    let backtrace = WANT_BACKTRACE.get().then(Backtrace::capture);
-    let panic = Panic { location, backtrace, ..Panic::default() };
-    let _exiting = LATEST.try_with(|latest| latest.replace(Some(panic)));
+fn record(info: &PanicHookInfo, unclaimed: &Unclaimed) {
+    let panic = Panic {
+        message: message(info.payload()).to_owned(),
+        location: info.location().map(|location| location.to_string().into()),
+        from_call: false,
+        backtrace: WANT_BACKTRACE.get().then(Backtrace::capture),
+    };
+    FROM_CALL.set(false);
+    let (mut panics, this_thread) = (locked(&unclaimed.0), thread::current().id());
+    if panics.len() == MAX_UNCLAIMED {
+        panics.pop_front();
+    }
+    panics.push_back((this_thread, panic));
+    // `can_unwind` has no stable getter.
+    if cfg!(panic = "abort") || format!("{info:?}").contains("can_unwind: false") {
+        // No report will follow, and libtest's capture ends with the process. A panic during
+        // unwinding is the last of three: the first, the destructor's, and the one that aborts.
+        let own: Vec<_> = panics.iter().filter(|(thread, _)| *thread == this_thread).collect();
+        for (_, panic) in &own[own.len().saturating_sub(3)..] {
+            let line = escaped(&panic.describe()).replace('\n', "\n  | ");
+            let _nowhere_else = writeln!(io::stderr(), "oracle: about to abort: a suite {line}");
+        }
+    }
+}
+
+fn message(payload: &dyn Any) -> &str {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("(a payload that is not text)")
 }
 
 /// Backtraces are slow, so they are taken only for the input that is shown.
@@ -91,13 +143,14 @@ pub(crate) fn with_backtraces<T>(run: impl FnOnce() -> T) -> T {
 impl Thrown {
     #[cold]
     pub fn from_payload(payload: Box<dyn Any + Send>) -> Thrown {
-        let mut panic = LATEST.take().unwrap_or_default();
+        let from_call = FROM_CALL.take();
         if let Some(Skip(reason)) = payload.downcast_ref() {
             return Thrown::Skip(reason.clone());
         }
-        let text = payload.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(payload.downcast_ref::<&str>().copied());
-        panic.message = text.unwrap_or("(a payload that is not text)").to_owned();
+        let message = message(&*payload);
+        let recorded = pool_panics().and_then(|unclaimed| unclaimed.claim(message));
+        let panic =
+            Panic { message: message.to_owned(), from_call, ..recorded.unwrap_or_default() };
         Thrown::Panic(Arc::new(panic))
     }
 
@@ -180,7 +233,7 @@ impl Drop for Bracket<'_> {
     fn drop(&mut self) {
         self.0.pulse.begin(Activity::Item(self.0.item));
         if thread::panicking() {
-            LATEST.with_borrow_mut(|latest| latest.get_or_insert_default().from_call = true);
+            FROM_CALL.set(true);
         }
     }
 }

@@ -117,6 +117,7 @@ impl Evidence {
         let outputs = calls.map(|(group, (output, call))| Output {
             implementation: format!("{} ({call})", output.implementation),
             group,
+            differs_from: group.checked_sub(1),
             ..output
         });
         Evidence {

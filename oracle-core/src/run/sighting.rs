@@ -21,6 +21,8 @@ pub(crate) struct Sighting {
     pub evidence: Arc<Evidence>,
     /// Absent if the input can't be made again.
     pub kept: Option<Arc<Kept>>,
+    /// What was saved for this key when it was first seen, which may have been on a later case.
+    pub draft: Option<Arc<Kept>>,
 }
 
 #[derive(Default)]
@@ -62,13 +64,15 @@ impl Sightings {
         trial.worker.pulse.take_up(&in_hand);
         trial.worker.pulse.turn_to(case.index);
 
-        if let (Some(store), Some(kept), false) =
-            (&self.store, &kept, matches!(case.origin, Origin::Saved(_)))
-        {
-            let (kind, check, _) = wording::identify(trial.lineup, &evidence.faults[0]);
-            store.save_unshrunk(kept, kind, &check);
-        }
+        let draft = kept.clone().filter(|_| !matches!(case.origin, Origin::Saved(_)));
         let mut first = locked(&self.first);
+        // Threads race to the same bug, and one file for it is enough.
+        let has_draft = |key| first.get(key).is_some_and(|known| known.draft.is_some());
+        let needs_draft = keys.iter().any(|key| is_first(&first, key) && !has_draft(key));
+        if let (Some(store), Some(draft), true) = (&self.store, &draft, needs_draft) {
+            let (kind, check, _) = wording::identify(trial.lineup, &evidence.faults[0]);
+            store.save_unshrunk(draft, kind, &check);
+        }
         for key in keys {
             if is_first(&first, key) {
                 let sighting = Sighting {
@@ -76,6 +80,7 @@ impl Sightings {
                     case: case.clone(),
                     evidence: evidence.clone(),
                     kept: kept.clone(),
+                    draft: first.get(key).and_then(|known| known.draft.clone()).or(draft.clone()),
                 };
                 first.insert(key.clone(), sighting);
             }

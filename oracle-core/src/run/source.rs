@@ -1,5 +1,6 @@
 //! Where a search gets its cases: examples, saved cases, data, the generator or a token.
 
+use std::iter::Peekable;
 use std::sync::Arc;
 
 use super::case::{Case, Origin};
@@ -29,7 +30,15 @@ pub(crate) enum Phase {
 enum Feed {
     /// The numbers of the cases that are left.
     Fresh(std::ops::Range<u64>),
-    Listed(Box<dyn Iterator<Item = Result<(Origin, Recipe), Problem>> + Send>),
+    Listed(Peekable<Listing>),
+}
+
+type Listing = Box<dyn Iterator<Item = Result<(Origin, Recipe), Problem>> + Send>;
+
+impl Feed {
+    fn listed(cases: Listing) -> Feed {
+        Feed::Listed(cases.peekable())
+    }
 }
 
 pub(crate) struct Source {
@@ -46,7 +55,7 @@ impl Phase {
     /// Its cases, from index `start` on.
     pub fn open(&self, outline: &Outline, start: u64) -> Source {
         let one_by_one = |cases: Vec<(Origin, Recipe)>| Source {
-            feed: Feed::Listed(Box::new(cases.into_iter().map(Ok))),
+            feed: Feed::listed(Box::new(cases.into_iter().map(Ok))),
             index: start,
             batch: 1,
             workers: 1,
@@ -71,7 +80,7 @@ impl Phase {
                 let cases = samples
                     .map(|sample| sample.map(|(place, recipe)| (Origin::Sample(place), recipe)));
                 Source {
-                    feed: Feed::Listed(Box::new(cases)),
+                    feed: Feed::listed(Box::new(cases)),
                     index: start,
                     batch: 4,
                     workers: usize::MAX,
@@ -109,14 +118,17 @@ impl Source {
                     (Origin::Generated, Recipe::Fresh(numbers.start - 1))
                 }
                 Feed::Fresh(_) => break,
-                Feed::Listed(listed) => match listed.next() {
-                    Some(Ok(case)) => case,
-                    Some(Err(problem)) => {
-                        tally.problem(problem);
-                        continue;
+                // A problem waits for the next batch, so that problems keep the order of their lines.
+                Feed::Listed(listed) => {
+                    match listed.next_if(|next| next.is_ok() || cases.is_empty()) {
+                        Some(Ok(case)) => case,
+                        Some(Err(problem)) => {
+                            tally.problem(problem);
+                            continue;
+                        }
+                        None => break,
                     }
-                    None => break,
-                },
+                }
             };
             cases.push(Case { index: self.index, origin, recipe });
             self.index += 1;

@@ -39,11 +39,9 @@ pub(super) fn count_phase(
         Phase::Data(path) => {
             report.inputs.data = cases;
             if tally.problems.is_empty() && stopped.is_none() {
-                report.problems.extend(vacuity::mostly_skipped(
-                    outline,
-                    tally,
-                    &format!("samples in {path}"),
-                ));
+                let (what, cure) =
+                    (format!("samples in {path}"), "add samples that are not skipped");
+                report.problems.extend(vacuity::mostly_skipped(outline, tally, &what, cure));
             }
         }
         Phase::Generated(_) => report.inputs.generated = cases,
@@ -73,7 +71,7 @@ impl Run {
         report.problems.extend(tally.problems.iter().cloned());
         if tally.unlisted_problems > 0 {
             let what =
-                format!("{} more could not be loaded", counted(tally.unlisted_problems, "input"));
+                format!("{} could not be loaded", counted(tally.unlisted_problems, "more input"));
             let cause = tally.problems.last().map_or(Cause::Data, |problem| problem.cause);
             report.problems.push(Problem::new(
                 cause,

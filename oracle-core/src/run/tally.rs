@@ -2,7 +2,7 @@
 
 use super::case::Case;
 use super::judge::{Answer, Judgement, Skip};
-use crate::report::Problem;
+use crate::report::{Cause, Problem};
 
 /// The most reasons for skipping that are told apart, and the most problems that are listed.
 const MAX_LISTED: usize = 16;
@@ -61,6 +61,11 @@ impl Tally {
     }
 
     pub fn problem(&mut self, problem: Problem) {
+        // A broken generator fails on case after case, each time with other numbers in the message.
+        let is_generator = |problem: &Problem| problem.cause == Cause::Generator;
+        if is_generator(&problem) && self.problems.iter().any(is_generator) {
+            return;
+        }
         if self.problems.len() >= MAX_LISTED {
             self.unlisted_problems += 1;
         } else if !self.problems.contains(&problem) {

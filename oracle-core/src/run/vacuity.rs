@@ -37,8 +37,16 @@ pub(super) fn reason(outline: &Outline, skip: &Skip) -> String {
     }
 }
 
+pub(super) const MAKE_VALID_INPUTS: &str =
+    "make valid inputs directly, with `#[within]`, `#[matching]`, `#[with]` or `#[strategy]`";
+
 /// Whether nearly all the cases of `tally`, which are `what`, went unchecked.
-pub(super) fn mostly_skipped(outline: &Outline, tally: &Tally, what: &str) -> Option<Problem> {
+pub(super) fn mostly_skipped(
+    outline: &Outline,
+    tally: &Tally,
+    what: &str,
+    cure_for_skips: &str,
+) -> Option<Problem> {
     let run = tally.cases - tally.skipped;
     let compared = run - tally.waived;
     let has_checks = outline
@@ -60,7 +68,7 @@ pub(super) fn mostly_skipped(outline: &Outline, tally: &Tally, what: &str) -> Op
                 grouped(tally.skipped),
                 reason(outline, skip)
             ),
-            "make valid inputs directly, with `#[within]`, `#[matching]`, `#[with]` or `#[strategy]`",
+            cure_for_skips,
         ),
         _ => (
             format!("{} {of} were waived", grouped(tally.waived)),
@@ -112,8 +120,7 @@ pub(super) fn mostly_err(outline: &Outline, tally: &Tally) -> Option<Problem> {
                 grouped(failed),
                 grouped(run)
             ),
-            "make valid inputs with `#[matching]`, `#[with]` or `#[strategy]`; \
-             if this is meant, add `allow(mostly_err)`",
+            format!("{MAKE_VALID_INPUTS}; if this is meant, add `allow(mostly_err)`"),
         )
     })
 }

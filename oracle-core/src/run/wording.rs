@@ -2,11 +2,12 @@
 
 use super::Lineup;
 use super::case::{Case, Origin};
-use super::crew::Stuck;
+use super::crew::{Stuck, time_limit};
+use super::evidence::Evidence;
 use super::fault::{Fault, Key};
 use super::inquiry::Lead;
 use super::pulse::Activity;
-use crate::report::{Exhibit, Failure, Finding, FindingKind, Output};
+use crate::report::{Exhibit, Failure, Finding, FindingKind};
 use crate::suite::outline::{DIFFERENTIAL, Role};
 use crate::text::listed;
 
@@ -52,9 +53,9 @@ pub(crate) fn identify(lineup: &Lineup, fault: &Fault) -> (FindingKind, String, 
     }
 }
 
-fn headline(lineup: &Lineup, fault: &Fault, outputs: &[Output]) -> String {
-    let (kind, check, side) = identify(lineup, fault);
-    let for_side = side.map(|side| format!(" for `{side}`")).unwrap_or_default();
+fn headline(lineup: &Lineup, fault: &Fault, evidence: &Evidence) -> String {
+    let (kind, check, _) = identify(lineup, fault);
+    let outputs = &evidence.outputs;
     match &fault.key {
         Key::Divergence { pairs, .. } if pairs.len() == 1 && lineup.sides.len() == 2 => {
             let names: Vec<_> =
@@ -74,7 +75,14 @@ fn headline(lineup: &Lineup, fault: &Fault, outputs: &[Output]) -> String {
             ),
             None => format!("`{check}` panicked"),
         },
-        Key::Panic { .. } | Key::Check { .. } => format!("`{check}` does not hold{for_side}"),
+        Key::Panic { .. } | Key::Check { .. } => {
+            let failures = evidence.faults.iter().map(|fault| identify(lineup, fault));
+            let alike = failures.filter(|failure| (failure.0, &failure.1) == (kind, &check));
+            let sides: Vec<_> =
+                alike.filter_map(|(.., side)| Some(format!("`{}`", side?))).collect();
+            let for_sides = if sides.is_empty() { "" } else { " for " };
+            format!("`{check}` does not hold{for_sides}{}", listed(&sides))
+        }
     }
 }
 
@@ -106,7 +114,7 @@ pub(crate) fn exhibit(lineup: &Lineup, lead: &Lead) -> Exhibit {
 
 pub(crate) fn finding(lineup: &Lineup, lead: &Lead) -> Finding {
     let (mut kind, check, implementation) = identify(lineup, lead.fault());
-    let mut message = headline(lineup, lead.fault(), &lead.evidence.outputs);
+    let mut message = headline(lineup, lead.fault(), &lead.evidence);
     if lead.is_flaky {
         kind = FindingKind::Nondeterminism;
         message += " on some runs of one input, and not on others";
@@ -119,7 +127,7 @@ pub(crate) fn hang(lineup: &Lineup, stuck: &Stuck, inputs: Vec<String>) -> Findi
     if let (Origin::Example(item), Activity::Call(_)) = (&stuck.case.origin, stuck.activity) {
         culprit += &format!(", called by {},", lineup.culprit(Activity::Item(*item)).1);
     }
-    let timeout = lineup.outline.options.timeout;
+    let timeout = time_limit(stuck.activity, lineup.outline.options.timeout);
     let (kind, message, note) = if stuck.confirmed {
         let message = format!("{culprit} did not return within {timeout:?}, even when run alone");
         (

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::decode_text;
+use super::{decode_text, not_json};
 use crate::input::{Part, Recipe};
 use crate::report::{Cause, Problem};
 use crate::suite::outline::Outline;
@@ -27,6 +27,11 @@ pub(crate) fn bad_sample(place: &str, why: &str) -> Problem {
 fn unreadable(place: &str, error: &io::Error) -> Problem {
     let cure = "point `data` at a JSON Lines file or a folder, relative to the package root";
     Problem::new(Cause::Data, format!("{place} could not be read: {error}"), cure)
+}
+
+fn not_lines(place: &str) -> Problem {
+    let what = format!("{place}: a value is spread over several lines, so the rest was not read");
+    Problem::new(Cause::Data, what, "write one case per line; `jq -c '.[]'` does that to an array")
 }
 
 /// Every sample under `path`, or one problem if there is none.
@@ -73,6 +78,11 @@ impl Iterator for Samples {
     fn next(&mut self) -> Option<Sample> {
         loop {
             if let Some((place, line)) = self.open.as_mut().and_then(Lines::next) {
+                // Every line of such a file would be an error, and none would name the cause.
+                if line.as_ref().is_ok_and(|line| matches!(line.trim(), "[" | "{")) {
+                    self.open = None;
+                    return Some(Err(not_lines(&place)));
+                }
                 return Some(self.signature.sample(&place, line));
             }
             self.open = None;
@@ -209,8 +219,8 @@ impl Signature {
                 self.names.iter().map(field).collect()
             }
             Value::Array(values) => Err(format!(
-                "the array has {} items, but the arguments are [{names}]",
-                values.len()
+                "the array has {}, but the arguments are [{names}]",
+                crate::text::counted(values.len() as u64, "item")
             )),
             _ => Err(format!(
                 "expected the arguments as an array, [{names}], or as an object with those keys"
@@ -222,10 +232,7 @@ impl Signature {
 fn parse_json(text: &str) -> Result<Value, String> {
     let text = text.trim_end();
     // An error's column is that of the text as written.
-    let value = serde_json::from_str(text).map_err(|error| {
-        let why = format!("it is not JSON: {error}");
-        if text.contains('\n') { why } else { why.replace(" at line 1 column ", " at column ") }
-    })?;
+    let value = serde_json::from_str(text).map_err(|error| not_json(text, &error))?;
     Ok(quote_wide_integers(text)
         .and_then(|quoted| serde_json::from_str(&quoted).ok())
         .unwrap_or(value))

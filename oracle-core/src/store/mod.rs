@@ -99,14 +99,39 @@ pub(crate) fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
     written
 }
 
+/// serde_json's complaint about `text`, or the likely cause where that would not name it.
+fn not_json(text: &str, error: &serde_json::Error) -> String {
+    let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+    let cause = if text.lines().any(|line| line.starts_with("<<<<<<<")) {
+        return "it has merge conflict markers".to_owned();
+    } else if rest.starts_with("NaN") || rest.starts_with("Infinity") {
+        r#"; write such a float as "NaN", "inf" or "-inf", with the quotes"#
+    } else if rest.starts_with("//") || rest.starts_with('#') {
+        "; JSON has no comments"
+    } else if line.trim().contains('\r') {
+        "; end each line with LF or CRLF, not with CR alone"
+    } else {
+        ""
+    };
+    let error = error.to_string();
+    let error =
+        if text.contains('\n') { error } else { error.replace(" line 1 column ", " column ") };
+    format!("it is not JSON: {error}{cause}")
+}
+
 /// Text as editors save it: UTF-8 with or without a byte order mark, or UTF-16 with one.
 fn decode_text(bytes: Vec<u8>) -> Result<String, String> {
     let unit = match bytes[..] {
         [0xff, 0xfe, ..] => u16::from_le_bytes,
         [0xfe, 0xff, ..] => u16::from_be_bytes,
         _ => {
-            let text =
-                String::from_utf8(bytes).map_err(|error| format!("it is not UTF-8: {error}"))?;
+            let text = String::from_utf8(bytes).map_err(|error| {
+                format!(
+                    "byte {} is not UTF-8; save the file as UTF-8",
+                    error.utf8_error().valid_up_to() + 1
+                )
+            })?;
             return Ok(text.strip_prefix('\u{feff}').map_or_else(|| text.clone(), str::to_owned));
         }
     };

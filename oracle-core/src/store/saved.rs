@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 
 use super::packed::{pack, unpack};
-use super::{Kept, KeptArgument, canonical, decode_text, write_atomically};
+use super::{Kept, KeptArgument, canonical, decode_text, not_json, write_atomically};
 use crate::report::{Cause, FindingKind, Problem, escaped};
 use crate::run::locked;
 use crate::suite::outline::Outline;
@@ -34,7 +34,7 @@ impl SavedCase {
         let inputs: Vec<_> =
             self.kept.arguments.iter().map(|a| format!("{} = {}", a.name, a.text)).collect();
         let cure = format!(
-            "it was {}; edit the file to fit, or write the input down as an `#[example]` and delete the file",
+            "it was {}; write that down as an `#[example]` and delete the file, or give the file a `value` that fits",
             inputs.join(", ")
         );
         unloadable(&self.shown_path, why, cure)
@@ -103,23 +103,18 @@ fn read(path: &Path) -> Result<Value, String> {
         return Err("it is over 1 GiB".into());
     }
     let text = decode_text(fs::read(path).map_err(|error| error.to_string())?)?;
-    serde_json::from_str(&text).map_err(|error| {
-        match text.lines().any(|line| line.starts_with("<<<<<<<")) {
-            true => "it has merge conflict markers".to_owned(),
-            false => format!("it is not JSON: {error}"),
-        }
-    })
+    serde_json::from_str(&text).map_err(|error| not_json(&text, &error))
 }
 
 fn parse(file: &Value, outline: &Outline, shown_path: &str) -> Result<SavedCase, String> {
     match file["version"].as_u64() {
         Some(VERSION) => {}
-        Some(version) => {
+        Some(version) if version > VERSION => {
             return Err(format!(
                 "its format is version {version}, which needs a newer oracle-core"
             ));
         }
-        None => return Err("it has no `version` number".into()),
+        _ => return Err("it has no `version` that is a whole number from 1".into()),
     }
     let inputs = file["inputs"].as_array().ok_or("it has no `inputs` list")?;
     let mut arguments = inputs.iter().map(parse_argument).collect::<Result<Vec<_>, _>>()?;
@@ -236,6 +231,13 @@ impl Store {
         locked(&self.drafts).paths.remove(&self.path(kept, UNSHRUNK));
     }
 
+    /// Lets an earlier run's file go with this run's drafts, if it is one itself.
+    pub fn supersede(&self, earlier: &SavedCase) {
+        if !earlier.is_minimal {
+            locked(&self.drafts).paths.insert(earlier.shown_path.clone());
+        }
+    }
+
     /// Saves a finding, which `earlier` is an unshrunk form of. Gives its path, or why it has none.
     pub fn save(
         &self,
@@ -266,9 +268,9 @@ impl Store {
                 }
             }
         }
-        let superseded =
-            earlier.filter(|earlier| !earlier.is_minimal && earlier.shown_path != path);
-        locked(&self.drafts).paths.extend(superseded.map(|earlier| earlier.shown_path.clone()));
+        if let Some(earlier) = earlier.filter(|earlier| earlier.shown_path != path) {
+            self.supersede(earlier);
+        }
         Ok(path)
     }
 

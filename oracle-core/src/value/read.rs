@@ -47,6 +47,12 @@ impl de::Error for Error {
     fn custom<T: Display>(cause: T) -> Error {
         Error { cause: cause.to_string(), place: String::new() }
     }
+
+    fn invalid_type(found: de::Unexpected, expected: &dyn de::Expected) -> Error {
+        let found =
+            if found == de::Unexpected::Unit { de::Unexpected::Other("null") } else { found };
+        Error::custom(format_args!("invalid type: {found}, expected {expected}"))
+    }
 }
 
 #[derive(Clone, Copy)]

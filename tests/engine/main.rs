@@ -1,0 +1,26 @@
+//! The engine as a user meets it: each test runs suites in a child process, and reads what they
+//! print and what they leave on disk.
+
+// Suites are declared inside the tests that run them. Most fail on purpose, and there the test
+// that each attribute writes is out of libtest's reach.
+#![allow(unnameable_test_items)]
+
+mod package;
+mod run;
+
+mod builder;
+mod comparing;
+mod data;
+mod findings;
+mod formats;
+mod hangs;
+mod mutants;
+mod nondeterminism;
+mod panics;
+mod printing;
+mod replay;
+mod saving;
+mod settings;
+mod threads;
+mod unknown;
+mod waivers;

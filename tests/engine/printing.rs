@@ -1,0 +1,86 @@
+//! Users' text stays text, and a huge value does not bury the report.
+
+use std::fmt;
+
+use oracle_core::Suite;
+use oracle_core::prelude::*;
+
+use crate::package::{Package, run, run_each};
+
+const UNRULY: &str =
+    "::error::one\n::error::two\r\x1b[2J\x07\u{202e} ##[error] ##vso[task.complete]";
+
+#[derive(Arbitrary, PartialEq)]
+struct Raw(bool);
+
+impl fmt::Debug for Raw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{UNRULY}{}", self.0)
+    }
+}
+
+#[test]
+fn control_characters_and_ci_commands_stay_text() {
+    let named = |suffix: &str| format!("{UNRULY}{suffix}");
+    let base = || {
+        Suite::builder(UNRULY)
+            .implementation(&named("a"), |raw: &Raw| Raw(raw.0))
+            .implementation(&named("b"), |raw| Raw(raw.0))
+            .waive(&named("w"), UNRULY, |_, _, _| false)
+            .waive(&named("x"), UNRULY, |_, _, _| false)
+    };
+    let runs = run_each(
+        [
+            base().mutant(&named("m"), &[], |_| Raw(true)).build(),
+            base().implementation(&named("c"), |_| Raw(true)).build(),
+            base().implementation(&named("c"), |_| panic!("{UNRULY}")).build(),
+            base().invariant(&named("i"), |_, _| Err(Raw(true))).build(),
+            base().implementation("c", |_| oracle_core::skip(UNRULY)).build(),
+        ]
+        .map(|suite| suite.cases(50)),
+    );
+    for run in runs {
+        run.says(r"::error::two\r\u{1b}[2J").never_says("##[").never_says("##vso[");
+        assert!(!run.log.contains(|c: char| c.is_control() && c != '\n'), "{:?}", run.log);
+        assert!(!run.log.contains('\u{202e}'));
+        assert!(run.log.lines().all(|line| !line.trim().starts_with("::")), "{}", run.log);
+    }
+}
+
+#[test]
+fn a_long_output_is_cut_around_its_difference() {
+    fn counts(n: u8) -> Vec<u32> {
+        (0..5000).map(|at| if at == 2500 { n.into() } else { at }).collect()
+    }
+    #[differential(counts, |n| counts(n / 2), cases = 20)]
+    fn long(n: u8) -> Vec<u32>;
+    let run = run(long_suite());
+    run.finds(&["divergence differential(1)"]).says("<    1,").says(">    0,");
+    assert!(run.printed().len() < 8000, "{}", run.log);
+}
+
+#[test]
+fn a_text_of_several_lines_is_compared_line_by_line() {
+    fn exact(n: u8) -> String {
+        format!("C:\\new\ncount: {n}\nend")
+    }
+    fn capped(n: u8) -> String {
+        exact(n.min(3))
+    }
+    #[differential(exact, capped, cases = 500)]
+    fn text(n: u8) -> String;
+    run(text_suite()).snapshot("text_diff");
+}
+
+#[test]
+fn a_long_input_is_cut_only_if_a_file_holds_it() {
+    #[invariant(cases = 1)]
+    fn is_short(#[strategy(Just("x".repeat(5000)))] text: &str) -> bool {
+        text.len() < 5000
+    }
+    let package = Package::new([is_short_suite()]);
+    let whole = "x".repeat(5000);
+    package.env("ORACLE_SAVE", "off").run().says(&whole);
+    package.run().says("characters left out").never_says(&whole);
+    assert_eq!(package.only_saved()["inputs"][0]["value"], whole);
+}

@@ -1,0 +1,142 @@
+//! Many threads give the same result as one, also when implementations use threads themselves.
+
+use std::sync::Barrier;
+use std::thread;
+use std::time::Duration;
+
+use oracle_core::Suite;
+use oracle_core::prelude::*;
+use rayon::prelude::*;
+
+use crate::package::{Package, is_set, run, run_each};
+
+#[track_caller]
+fn assert_same_on_any_threads(suite: Suite, verdict: &str) {
+    let package = Package::new([suite]);
+    let [one, two, eight] = ["1", "2", "8"].map(|threads| {
+        let run = package.env("ORACLE_THREADS", threads).run();
+        let mut json = run.json().clone();
+        json["duration_ms"].take();
+        let saved = package.saved();
+        saved.iter().for_each(|path| std::fs::remove_file(path).unwrap());
+        (run.printed().to_owned(), json, saved)
+    });
+    assert_eq!(one.1["verdict"], verdict, "{}", one.0);
+    assert_eq!(one, two);
+    assert_eq!(one, eight);
+}
+
+fn total(items: &[u8]) -> u32 {
+    items.iter().map(|&item| u32::from(item)).sum()
+}
+
+fn sums() -> oracle_core::Builder<Vec<u8>, u32> {
+    Suite::builder("sums")
+        .implementation("forwards", |items: &Vec<u8>| total(items))
+        .implementation("skips", |items| match items.first() {
+            Some(first @ 200..) => oracle_core::skip(format!("starts with {first}")),
+            _ => total(items),
+        })
+        .assume("is_not_a_pair", |items| items.len() != 2)
+        .invariant("is_bounded", |items, sum| *sum as usize <= items.len() * 255)
+}
+
+#[test]
+fn a_passing_report_is_the_same_on_any_number_of_threads() {
+    let suite = sums().mutant("wraps", &[], |items| total(items) % 256).mutant(
+        "doubles",
+        &["is_bounded"],
+        |items| total(items) * 2,
+    );
+    assert_same_on_any_threads(suite.build().cases(3000), "pass");
+}
+
+#[test]
+fn a_failing_report_is_the_same_on_any_number_of_threads() {
+    let suite = sums()
+        .implementation("wraps", |items| total(items) % 512)
+        .implementation(
+            "panics",
+            |items| if items.len() == 5 { panic!("five") } else { total(items) },
+        )
+        .invariant("is_not_round", |_, sum| *sum != 255);
+    assert_same_on_any_threads(suite.build().cases(3000), "fail");
+}
+
+#[test]
+fn a_hang_is_the_same_on_any_number_of_threads() {
+    let hangs = |items: &Vec<u8>| if items.len() > 2 { crate::hangs::hang() } else { total(items) };
+    let suite = sums().implementation("hangs", hangs).build();
+    assert_same_on_any_threads(suite.timeout(Duration::from_millis(300)), "fail");
+}
+
+#[test]
+fn slow_cases_run_side_by_side() {
+    // No call returns until four are under way.
+    #[invariant(cases = 4, threads = 4)]
+    fn meets(n: u8) -> bool {
+        static ALL: Barrier = Barrier::new(4);
+        ALL.wait();
+        n.count_ones() <= 8
+    }
+    run(meets_suite()).passes();
+}
+
+#[test]
+fn an_implementation_may_use_rayon_or_threads() {
+    fn by_rayon(items: &[u8]) -> u32 {
+        items.par_iter().map(|&item| u32::from(item)).sum()
+    }
+    fn by_threads(items: &[u8]) -> u32 {
+        let items = if is_set("BROKEN") { &items[..items.len().min(1)] } else { items };
+        thread::scope(|scope| scope.spawn(|| total(items)).join().unwrap())
+    }
+    fn by_spawning(items: &[u8]) -> u32 {
+        let (items, (send, receive)) = (items.to_vec(), std::sync::mpsc::channel());
+        rayon::spawn(move || send.send(total(&items)).unwrap());
+        receive.recv().unwrap()
+    }
+    #[differential(total, by_rayon, by_threads, by_spawning, cases = 300)]
+    fn sum(items: &[u8]) -> u32;
+    let package = Package::new([sum_suite()]);
+    package.run().passes();
+    package.env("ORACLE_THREADS", "1").run().passes();
+    package.env("BROKEN", "1").run().finds(&["divergence differential([0, 1])"]);
+}
+
+/// Runs `job` on another thread of the current rayon pool.
+fn elsewhere(job: impl FnOnce() + Send) {
+    let (send, receive) = std::sync::mpsc::channel();
+    rayon::in_place_scope(|scope| {
+        scope.spawn(move |_| {
+            send.send(()).unwrap();
+            job();
+        });
+        receive.recv().unwrap();
+    });
+}
+
+#[test]
+fn a_panic_or_a_skip_inside_rayon_belongs_to_its_call() {
+    fn check(n: u8) {
+        assert!(n < 9, "too large");
+    }
+    #[invariant(cases = 300)]
+    fn panics(n: u8) -> bool {
+        if n.is_multiple_of(2) {
+            check(n)
+        } else {
+            elsewhere(|| check(n))
+        }
+        true
+    }
+    #[invariant(cases = 300)]
+    fn skips(n: u8) -> bool {
+        elsewhere(|| assert!(n < 100 || oracle_core::skip("too large")));
+        n < 100
+    }
+    let [panics, skips] = run_each([panics_suite(), skips_suite()]);
+    panics.finds(&["panic panics(9)"]).says("threads.rs:");
+    assert_eq!(panics.log.matches("too large").count(), 1, "{}", panics.log);
+    skips.passes().says("skipped: too large");
+}
