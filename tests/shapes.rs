@@ -313,6 +313,120 @@ mod normalised {
     }
 }
 
+type Bytes = [u8];
+type Parsed = Result<u8, ParseIntError>;
+
+#[differential(|bytes| String::from_utf8_lossy(bytes).parse(), errors = "any")]
+fn type_aliases(#[within(b'0'..=b'9')] #[len(1..4)] bytes: &Bytes) -> Parsed {
+    let text: String = bytes.iter().map(|&byte| char::from(byte)).collect();
+    text.parse()
+}
+
+#[differential(parse_by_hand, errors = "any")]
+fn model_passes_errors_on(#[matching("[0-9]{1,4}")] text: &str) -> Result<u8, _> {
+    let wide: u16 = text.parse()?;
+    Ok(u8::try_from(wide)?)
+}
+
+#[suite(errors = "any")]
+mod errors_and_what_is_left {
+    use super::*;
+
+    #[differential(|text| parse_by_hand(&std::mem::take(text)))]
+    fn take(#[matching("[0-9]{1,4}")] text: &mut String) -> Result<u8, _> {
+        std::mem::take(text).parse()
+    }
+
+    #[mutant(caught_by(differential))]
+    fn keeps_the_text_of_an_error(text: &mut String) -> Parsed {
+        text.parse().inspect(|_| text.clear())
+    }
+}
+
+#[suite(errors = "any")]
+mod errors_never_reach_compare {
+    use super::*;
+
+    #[differential(str::parse, |text| text.parse().or_else(|_| "".parse()))]
+    fn parse(#[matching("[0-9]{1,4}")] text: &str) -> Parsed;
+
+    #[compare]
+    fn same(a: &Parsed, b: &Parsed) -> bool {
+        a == b
+    }
+
+    #[mutant(caught_by(differential))]
+    fn saturates(text: &str) -> Parsed {
+        text.parse().or(Ok(u8::MAX))
+    }
+}
+
+#[differential(|Point { x, y }, (dx, _), &[dy]| Point { x: x ^ dx, y: y ^ dy })]
+fn patterns(Point { x, mut y }: Point, (dx, _): (i16, bool), &[dy]: &[i16; 1]) -> Point {
+    y ^= dy;
+    Point { x: x ^ dx, y }
+}
+
+#[differential(|a, b| (*a, *b) = (*b, *a), std::mem::swap)]
+fn two_mutable_arguments(a: &mut u8, b: &mut u8);
+
+#[differential(|n| assert!(n < 9), |_| (), allow(constant_output))]
+fn unit_output(#[strategy(0..9)] n: u8) -> ();
+
+#[differential(|pair| &pair.0, |(name, _)| name.as_str())]
+fn outputs_coerce(#[strategy(("[a-z]{3}", 0..9_u8))] pair: &(String, u8)) -> &str;
+
+#[invariant]
+fn a_string_is_a_strategy(#[strategy("[a-z]{3}")] word: String) -> bool {
+    word.len() == 3
+}
+
+/// A suite may be documented.
+#[suite]
+pub mod parameters_in_other_words {
+    //! On the inside too.
+    #![allow(clippy::inline_always)]
+
+    use std::fmt::Debug;
+
+    /// So may its items, which can be public.
+    #[implementation]
+    #[inline(always)]
+    #[must_use]
+    pub fn halves(#[len(1..)] bytes: &Vec<u8>, text: String) -> [usize; 2] {
+        [bytes.len() / 2, text.len() / 2]
+    }
+
+    #[mutant(caught_by(owned, generic, dynamic))]
+    fn wholes(bytes: &[u8], text: std::string::String) -> [usize; 2] {
+        [bytes.len(), text.len()]
+    }
+
+    #[invariant]
+    fn owned(bytes: Vec<u8>, _: &str, out: &[usize]) -> bool {
+        out[0] < bytes.len()
+    }
+
+    #[invariant]
+    #[expect(unused_variables)]
+    fn generic<T>(bytes: &[T], text: &impl Debug, [half, _]: [usize; 2]) -> bool {
+        half < bytes.len()
+    }
+
+    #[example]
+    fn dynamic(f: &dyn Fn(&Vec<u8>, String) -> [usize; 2]) {
+        assert_eq!(f(&vec![0], String::new()), [0, 0]);
+    }
+
+    #[relation]
+    fn bounded<F>(f: F, bytes: &Vec<u8>, text: &str) -> bool
+    where
+        F: Fn(&Vec<u8>, String) -> [usize; 2],
+    {
+        f(bytes, text.repeat(2))[1] == text.len()
+    }
+}
+
 const CASES: usize = 100;
 
 #[differential(f64::sqrt, |x| x.powf(0.5), cases = CASES, seed = 7, threads = 1, timeout = "1.5s", tolerance = 1e-12)]

@@ -1,21 +1,29 @@
 //! What the macros expand into. None of it is public API.
+//!
+//! So that a missing trait is one error, an expansion states each requirement once, as
+//! `<T as Requirement>::MET`, and everywhere else goes through [`Probe`], which always compiles.
+
+#![allow(missing_docs, reason = "public only for the macros")]
 
 use std::any::type_name;
 use std::fmt::Debug;
 use std::marker::PhantomData;
-use std::ops::Deref;
+use std::ops::{Deref, RangeBounds};
 
 use arbitrary::{Arbitrary, Unstructured};
+use proptest::strategy::Strategy;
 use serde_core::Serialize;
 use serde_core::de::DeserializeOwned;
 pub use serde_json::Value;
 
-pub use crate::compare::{agree, agree_float, erase_error};
+pub use crate::compare::agree_float;
+use crate::compare::{AnyError, agree, erase_error};
 pub use crate::input::list::Lengths;
 use crate::input::native::{Native, array_of, option_of, vec_of};
 use crate::input::opaque::opaque;
-pub use crate::input::rules::{Matching, lengths, with, within};
-pub use crate::input::strategy::strategy;
+pub use crate::input::rules::{Matching, lengths};
+use crate::input::rules::{With, Within, with};
+use crate::input::strategy::strategy;
 pub use crate::input::tape::Tape;
 pub use crate::input::{Drawn, Rejection};
 pub use crate::run::panic::Caller;
@@ -24,11 +32,6 @@ pub use crate::suite::outline::{Argument, Outline, Role};
 pub use crate::suite::site::Site;
 
 /// The type that is generated for an argument of type `&Self`.
-#[diagnostic::on_unimplemented(
-    message = "oracle can't generate a `&{Self}`",
-    label = "has no owned form",
-    note = "take a concrete type, and convert it in a closure"
-)]
 pub trait Owned {
     /// The owned form.
     type Type;
@@ -81,68 +84,252 @@ impl<'a, F: FnOnce(&'a ()) -> T, T> Returns<'a> for F {
     type Type = T;
 }
 
-/// The `T` of a `Result<T, E>` that an alias may hide.
+/// A `Result`, which an alias may hide from the macro.
 #[diagnostic::on_unimplemented(
     message = "`errors = \"any\"` needs a signature that returns a `Result`, not `{Self}`",
     label = "return a `Result`, or remove the option"
 )]
 pub trait Fallible {
-    /// The `T`.
+    /// The type of its `Ok`.
     type Ok;
-}
 
-impl<T, E> Fallible for Result<T, E> {
-    type Ok = T;
-}
-
-/// A type that needs no attribute.
-#[diagnostic::on_unimplemented(
-    message = "oracle does not know how to generate a `{Self}`",
-    label = "needs `Arbitrary`, or an attribute",
-    note = "add `#[derive(Arbitrary)]` to the type, or `#[with(path)]` or `#[strategy(expr)]` to the argument"
-)]
-pub trait Generated: Sized + Debug {
-    /// Decodes a value.
-    fn decode(data: &mut Unstructured) -> arbitrary::Result<Self>;
+    /// All that is compared.
+    fn ok(&self) -> Option<&Self::Ok>;
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Debug + for<'a> Arbitrary<'a>> Generated for T {
-    fn decode(data: &mut Unstructured) -> arbitrary::Result<T> {
-        data.arbitrary()
+impl<T, E> Fallible for Result<T, E> {
+    type Ok = T;
+
+    fn ok(&self) -> Option<&T> {
+        self.as_ref().ok()
     }
 }
 
-/// A type that `#[editable]` can apply to.
+/// The signature's output, from what an implementation returned.
 #[diagnostic::on_unimplemented(
-    message = "`#[editable]` edits a value through serde, which `{Self}` lacks",
-    label = "needs `Serialize` and `Deserialize`"
+    message = "this implementation returns `{Given}`, but the signature returns `{Self}`",
+    label = "return `{Self}`, converting in a closure if need be"
 )]
-pub trait Editable {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Serialize + DeserializeOwned> Editable for T {}
-
-/// A type that `data` can supply.
-#[diagnostic::on_unimplemented(
-    message = "`data` reads inputs through serde, which `{Self}` lacks",
-    label = "needs `Deserialize`"
-)]
-pub trait Readable {}
-
-#[diagnostic::do_not_recommend]
-impl<T: DeserializeOwned> Readable for T {}
-
-/// The value of `tolerance`, which may be written as an integer.
-pub fn float(value: impl Into<f64>) -> f64 {
-    value.into()
+pub trait Output<Given> {
+    fn output(given: Given) -> Self;
 }
 
-/// Compiles only if `T` is [`Editable`].
-pub fn editable<T: Editable>() {}
+#[diagnostic::do_not_recommend]
+impl<T> Output<T> for T {
+    fn output(given: T) -> T {
+        given
+    }
+}
 
-/// Compiles only if `T` is [`Readable`].
-pub fn readable<T: Readable>() {}
+/// [`Output`] under `errors = "any"`.
+#[diagnostic::on_unimplemented(
+    message = "this implementation returns `{Given}`, but the signature returns `{Self}`",
+    label = "return a `Result` with the same `Ok`, and any error that has `Debug`"
+)]
+pub trait Erased<Given> {
+    fn output(given: Given) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, E: Debug> Erased<Result<T, E>> for Result<T, AnyError> {
+    fn output(given: Result<T, E>) -> Self {
+        erase_error(given)
+    }
+}
+
+/// Traits that stand for others, to say in our words why they are needed.
+macro_rules! requirements {
+    ($($name:ident: [$($bound:tt)*] $message:literal, $label:literal $(, $note:literal)?;)*) => {$(
+        #[diagnostic::on_unimplemented(message = $message, label = $label $(, note = $note)?)]
+        pub trait $name {
+            const MET: () = ();
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T: $($bound)*> $name for T {}
+    )*};
+}
+
+requirements! {
+    Generated: [for<'a> Arbitrary<'a>]
+        "oracle does not know how to generate a `{Self}`",
+        "needs `Arbitrary`, or an attribute",
+        "add `#[derive(Arbitrary)]` to the type, or `#[with(path)]` or `#[strategy(expr)]` to the argument";
+    Printed: [Debug]
+        "a finding shows its inputs, and `{Self}` has no `Debug`",
+        "add `#[derive(Debug)]` to the type";
+    Editable: [Serialize + DeserializeOwned]
+        "`#[editable]` edits a value through serde, which `{Self}` lacks",
+        "derive `Serialize` and `Deserialize`, or remove `#[editable]`";
+    Readable: [DeserializeOwned]
+        "`data` reads inputs through serde, which `{Self}` lacks",
+        "add `#[derive(Deserialize)]` to the type";
+}
+
+/// A type that is taken by value or by `&mut`.
+#[diagnostic::on_unimplemented(
+    message = "each call gets its own copy of this, and `{Self}` has no `Clone`",
+    label = "add `#[derive(Clone)]` to the type, or take it by `&`"
+)]
+pub trait Copied: Sized {
+    const MET: () = ();
+    fn copy(&self) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone> Copied for T {
+    fn copy(&self) -> T {
+        self.clone()
+    }
+}
+
+/// An output that the suite compares as it is.
+#[diagnostic::on_unimplemented(
+    message = "outputs are compared with `==`, and `{Self}` has no `PartialEq`",
+    label = "add `#[derive(PartialEq)]` to the type",
+    note = "or say what agreeing means: `errors = \"any\"` for a `Result`, or `#[compare]` in a `#[suite]`"
+)]
+pub trait Compared {
+    const MET: () = ();
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: PartialEq> Compared for T {}
+
+/// What `#[normalize]` returns, in a suite with no `#[compare]`.
+#[diagnostic::on_unimplemented(
+    message = "`#[normalize]` returns `{Self}`, which can't be compared",
+    label = "add `#[derive(Debug, PartialEq)]` to the type, or a `#[compare]` to the suite"
+)]
+pub trait Normalized {
+    fn agrees(&self, other: &Self, tolerance: Option<f64>) -> bool;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: PartialEq + Debug> Normalized for T {
+    fn agrees(&self, other: &T, tolerance: Option<f64>) -> bool {
+        agree(self, other, tolerance)
+    }
+}
+
+/// The coercions of a reference, as a trait, so that a mismatch can say what to write instead.
+/// `How` is inferred, and keeps the implementations apart.
+#[diagnostic::on_unimplemented(
+    message = "this parameter is for a `{Given}`, not a `{Self}`",
+    label = "take `&{Given}`"
+)]
+pub trait Borrows<Given: ?Sized, How> {
+    fn lend(given: &Given) -> &Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized> Borrows<T, ()> for T {
+    fn lend(given: &T) -> &T {
+        given
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, const N: usize> Borrows<[T; N], [(); 0]> for [T] {
+    fn lend(given: &[T; N]) -> &[T] {
+        given
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized + Borrows<G::Target, How>, G: Deref + ?Sized, How> Borrows<G, (How,)> for T {
+    fn lend(given: &G) -> &T {
+        T::lend(given.deref())
+    }
+}
+
+/// A type that must be as in the signature, and may be spelt differently.
+#[diagnostic::on_unimplemented(
+    message = "this is a `{Self}`, where the signature has a `{Given}`",
+    label = "write `{Given}`"
+)]
+pub trait Takes<Given> {
+    fn take(given: Given) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Takes<T> for T {
+    fn take(given: T) -> T {
+        given
+    }
+}
+
+/// What `#[within]` takes.
+#[diagnostic::on_unimplemented(
+    message = "expected a range of `{T}`, found `{Self}`",
+    label = "write a range whose ends are `{T}`"
+)]
+pub trait RangeOf<T> {
+    type Range: RangeBounds<T>;
+    fn range(self) -> Self::Range;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, R: RangeBounds<T>> RangeOf<T> for R {
+    type Range = R;
+    fn range(self) -> R {
+        self
+    }
+}
+
+/// `#[within(range)]`.
+pub fn within<T: Within>(tape: &mut Tape, len: Lengths, range: impl RangeOf<T::Item>) -> Drawn<T> {
+    crate::input::rules::within(tape, len, range.range())
+}
+
+/// What `#[strategy]` takes.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a strategy that makes a `{T}`",
+    label = "write a proptest `Strategy` whose values are `{T}`"
+)]
+pub trait Makes<T>: Sized {
+    fn draw(tape: &mut Tape, make: impl FnOnce() -> Self) -> Drawn<T>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: Strategy + 'static, T: Takes<S::Value>> Makes<T> for S {
+    fn draw(tape: &mut Tape, make: impl FnOnce() -> S) -> Drawn<T> {
+        strategy(tape, make).map(T::take)
+    }
+}
+
+/// The value of `cases`, `seed` or `threads`, if it is not a literal.
+#[diagnostic::on_unimplemented(
+    message = "this option takes a whole number, not a `{Self}`",
+    label = "give an integer"
+)]
+pub trait Whole {
+    fn whole(self, outline: &mut Outline, option: &'static str) -> u64;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: TryInto<u64>> Whole for T {
+    fn whole(self, outline: &mut Outline, option: &'static str) -> u64 {
+        outline.whole(option, self)
+    }
+}
+
+/// The value of `tolerance`, which may be written as an integer.
+#[diagnostic::on_unimplemented(
+    message = "`tolerance` takes a float, not a `{Self}`",
+    label = "give an `f64`"
+)]
+pub trait Tolerance {
+    fn float(self) -> f64;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Into<f64>> Tolerance for T {
+    fn float(self) -> f64 {
+        self.into()
+    }
+}
 
 /// Uses what a concrete type has, and demands nothing of it.
 ///
@@ -150,8 +337,10 @@ pub fn readable<T: Readable>() {}
 pub struct Probe<T>(Next<T>);
 /// The second choices.
 pub struct Next<T>(Last<T>);
-/// What is left.
-pub struct Last<T>(PhantomData<fn() -> T>);
+/// The third.
+pub struct Last<T>(Missing<T>);
+/// What a type gets if it lacks a trait.
+pub struct Missing<T>(PhantomData<fn() -> T>);
 
 impl<T> Deref for Probe<T> {
     type Target = Next<T>;
@@ -167,8 +356,15 @@ impl<T> Deref for Next<T> {
     }
 }
 
+impl<T> Deref for Last<T> {
+    type Target = Missing<T>;
+    fn deref(&self) -> &Missing<T> {
+        &self.0
+    }
+}
+
 impl<T> Probe<T> {
-    pub const NEW: Self = Probe(Next(Last(PhantomData)));
+    pub const NEW: Self = Probe(Next(Last(Missing(PhantomData))));
 
     pub fn of(_: &T) -> Self {
         Self::NEW
@@ -185,21 +381,21 @@ impl<T: Native> Probe<T> {
     }
 }
 
-impl<T: Generated> Next<Vec<T>> {
+impl<T: Debug + for<'a> Arbitrary<'a>> Next<Vec<T>> {
     pub fn generate(&self, tape: &mut Tape, lengths: Lengths) -> Drawn<Vec<T>> {
-        vec_of(tape, lengths, |tape| opaque(tape, &T::decode))
+        vec_of(tape, lengths, arbitrary)
     }
 }
 
-impl<T: Generated, const N: usize> Next<[T; N]> {
+impl<T: Debug + for<'a> Arbitrary<'a>, const N: usize> Next<[T; N]> {
     pub fn generate(&self, tape: &mut Tape, _: Lengths) -> Drawn<[T; N]> {
-        array_of(tape, |tape| opaque(tape, &T::decode))
+        array_of(tape, arbitrary)
     }
 }
 
-impl<T: Generated> Next<Option<T>> {
+impl<T: Debug + for<'a> Arbitrary<'a>> Next<Option<T>> {
     pub fn generate(&self, tape: &mut Tape, _: Lengths) -> Drawn<Option<T>> {
-        option_of(tape, |tape| opaque(tape, &T::decode))
+        option_of(tape, arbitrary)
     }
 }
 
@@ -221,14 +417,76 @@ impl<T, E> Probe<Result<T, E>> {
     }
 }
 
-impl<T> Last<T> {
-    pub fn generate(&self, tape: &mut Tape, _: Lengths) -> Drawn<T>
+impl<T: Debug + for<'a> Arbitrary<'a>> Last<T> {
+    pub fn generate(&self, tape: &mut Tape, _: Lengths) -> Drawn<T> {
+        arbitrary(tape)
+    }
+}
+
+fn arbitrary<T: Debug + for<'a> Arbitrary<'a>>(tape: &mut Tape) -> Drawn<T> {
+    opaque(tape, &|data| data.arbitrary())
+}
+
+impl<T: Debug> Probe<T> {
+    pub fn with<Item>(
+        &self,
+        tape: &mut Tape,
+        lengths: Lengths,
+        generator: impl Fn(&mut Unstructured) -> arbitrary::Result<Item>,
+    ) -> Drawn<T>
     where
-        T: Generated,
+        T: With<Item>,
     {
-        opaque(tape, &T::decode)
+        with(tape, lengths, generator)
     }
 
+    pub fn show<'a>(&self, value: &'a T) -> &'a dyn Debug {
+        value
+    }
+}
+
+impl<T: Clone> Probe<T> {
+    pub fn copy(&self, value: &T) -> T {
+        value.clone()
+    }
+}
+
+impl<T: PartialEq + Debug> Probe<T> {
+    pub fn agree(&self, a: &T, b: &T, tolerance: Option<f64>) -> bool {
+        agree(a, b, tolerance)
+    }
+}
+
+const UNMET: &str = "a suite that needs this does not compile";
+
+impl<T> Missing<T> {
+    pub fn generate(&self, _: &mut Tape, _: Lengths) -> Drawn<T> {
+        unreachable!("{UNMET}")
+    }
+
+    pub fn with<Item>(
+        &self,
+        _: &mut Tape,
+        _: Lengths,
+        _: impl Fn(&mut Unstructured) -> arbitrary::Result<Item>,
+    ) -> Drawn<T> {
+        unreachable!("{UNMET}")
+    }
+
+    pub fn show<'a>(&self, _: &'a T) -> &'a dyn Debug {
+        unreachable!("{UNMET}")
+    }
+
+    pub fn copy(&self, _: &T) -> T {
+        unreachable!("{UNMET}")
+    }
+
+    pub fn agree(&self, _: &T, _: &T, _: Option<f64>) -> bool {
+        unreachable!("{UNMET}")
+    }
+}
+
+impl<T> Next<T> {
     pub fn is_unconstrained(&self, _: bool) -> bool {
         false
     }

@@ -109,11 +109,10 @@ pub fn suite(arguments: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 fn run(form: Form, arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let (arguments, item) = (arguments.into(), proc_macro2::TokenStream::from(item));
-    let suite = parse::suite(form, arguments, item.clone());
+    let suite = parse::suite(form, arguments.clone().into(), item.clone().into());
     match suite.and_then(|suite: Suite| validate::suite(&suite).map(|()| suite)) {
         Ok(suite) => expand::suite(&suite),
-        Err(error) => expand::fallback(form, item, &error),
+        Err(error) => expand::fallback(form, arguments.into(), item.into(), &error),
     }
     .into()
 }

@@ -1,7 +1,7 @@
 //! A suite as the user wrote it, whichever of the three forms that was in.
 
 use proc_macro2::{Span, TokenStream};
-use syn::{Attribute, Expr, Generics, Ident, ItemFn, LitStr, Pat, Path, Type, Visibility};
+use syn::{Attribute, Expr, ExprClosure, Generics, Ident, ItemFn, LitStr, ParenthesizedGenericArguments, Pat, Path, PathArguments, ReturnType, Type, TypeParamBound, Visibility};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -66,9 +66,9 @@ pub struct Signature {
 pub struct Input {
     pub pattern: Pat,
     pub declared: Type,
-    pub source: Option<(Source, Span)>,
+    pub source: Option<Source>,
     pub length: Option<Expr>,
-    pub editable: Option<Span>,
+    pub editable: bool,
 }
 
 pub enum Source {
@@ -107,14 +107,45 @@ impl Passing {
     }
 }
 
+/// The `(…) -> …` of `impl Fn(…) -> …` or `&dyn Fn(…) -> …`.
+pub fn fn_bound(declared: &Type) -> Option<&ParenthesizedGenericArguments> {
+    let bounds = match Passing::of(declared).1 {
+        Type::ImplTrait(bounds) => &bounds.bounds,
+        Type::TraitObject(bounds) => &bounds.bounds,
+        _ => return None,
+    };
+    bounds.iter().find_map(|bound| match bound {
+        TypeParamBound::Trait(bound) => match &bound.path.segments.last()?.arguments {
+            PathArguments::Parenthesized(arguments) => Some(arguments),
+            _ => None,
+        },
+        _ => None,
+    })
+}
+
+/// The closure that `expression` is, if it is one.
+pub fn as_closure(expression: &Expr) -> Option<&ExprClosure> {
+    match expression {
+        Expr::Group(group) => as_closure(&group.expr),
+        Expr::Paren(paren) => as_closure(&paren.expr),
+        Expr::Closure(closure) => Some(closure),
+        _ => None,
+    }
+}
+
 impl Input {
+    /// What a report calls it.
+    pub fn name(&self) -> String {
+        crate::tokens::text(&self.pattern).replace("mut ", "")
+    }
+
     pub fn passing(&self) -> Passing {
         Passing::of(&self.declared).0
     }
 
     /// The expressions of its attributes.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
-        let source = self.source.iter().map(|(source, _)| match source {
+        let source = self.source.iter().map(|source| match source {
             Source::Within(e) | Source::Matching(e) | Source::With(e) | Source::Strategy(e) => e,
         });
         source.chain(&self.length)
@@ -165,6 +196,10 @@ impl Member {
             .collect()
     }
 
+    pub fn output(&self) -> Option<&Type> {
+        if let ReturnType::Type(_, output) = &self.function.sig.output { Some(output) } else { None }
+    }
+
     /// Its `#[cfg]` attributes, which whatever mentions it needs as well.
     pub fn conditions(&self) -> Vec<&Attribute> {
         self.function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect()
@@ -174,6 +209,14 @@ impl Member {
 impl Suite {
     pub fn members_that(&self, is: impl Fn(&Role) -> bool) -> impl Iterator<Item = &Member> {
         self.members.iter().filter(move |member| is(&member.role))
+    }
+
+    pub fn normalize(&self) -> Option<&Member> {
+        self.members_that(|role| matches!(role, Role::Normalize)).next()
+    }
+
+    pub fn compare(&self) -> Option<&Member> {
+        self.members_that(|role| matches!(role, Role::Compare)).next()
     }
 
     pub fn implementation_count(&self) -> usize {

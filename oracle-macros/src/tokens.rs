@@ -68,6 +68,28 @@ fn rewrite(
     trees.collect()
 }
 
+/// Makes an error in `ours` underline `place`, as if the user had written it there. rustc takes an
+/// expression's extent from its first and last token, so only those move.
+pub fn at(ours: TokenStream, place: impl ToTokens) -> TokenStream {
+    let mut trees: Vec<_> = ours.into_iter().collect();
+    let spans: Vec<_> = place.into_token_stream().into_iter().map(|tree| tree.span()).collect();
+    let (Some(&first), Some(&last)) = (spans.first(), spans.last()) else {
+        return trees.into_iter().collect();
+    };
+    for (position, span) in [(trees.len() - 1, last), (0, first)] {
+        let tree = &mut trees[position];
+        // Our variables, and `$crate`, are found through their spans.
+        let is_hygienic = matches!(tree, TokenTree::Ident(ident) if ident.to_string().starts_with("__") || ident == "$crate");
+        tree.set_span(if is_hygienic { tree.span().located_at(span) } else { span });
+    }
+    trees.into_iter().collect()
+}
+
+/// The first use of this word.
+pub fn find_word(tokens: impl ToTokens, word: &str) -> Option<TokenTree> {
+    leaves(tokens).into_iter().find(|leaf| matches!(leaf, TokenTree::Ident(ident) if ident == word))
+}
+
 /// With every `_` that stands for a type replaced.
 pub fn fill_holes(tokens: impl ToTokens, with: &TokenStream) -> TokenStream {
     rewrite(tokens.into_token_stream(), &|ident, is_lifetime| {

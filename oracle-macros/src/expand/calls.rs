@@ -2,16 +2,14 @@
 //! relation or an example is compiled once however many implementations there are.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
 use syn::{Attribute, Expr, ItemFn, ReturnType, Type};
 
-use super::inputs::pass;
-use super::output::located;
+use super::parameters::may_coerce;
 use super::{Expansion, is_for_test, local};
-use crate::model::{Form, Member, Passing, Role};
-use crate::tokens::{self, fill_holes};
+use crate::model::{Form, Member, Passing, Role, as_closure};
+use crate::tokens::{self, at, fill_holes, find_word};
 
 /// An implementation or a mutant. Its key is its place among them.
 pub(super) struct Side<'a> {
@@ -42,11 +40,15 @@ fn imposed_shape() -> TokenStream {
 }
 
 fn is_closure(expression: &Expr) -> bool {
-    match expression {
-        Expr::Group(group) => is_closure(&group.expr),
-        Expr::Paren(paren) => is_closure(&paren.expr),
-        other => matches!(other, Expr::Closure(_)),
-    }
+    as_closure(expression).is_some()
+}
+
+/// Whether a body ends in `Ok(…)` and fails only through `?`, which leaves its error's type open.
+fn names_no_error(function: &ItemFn) -> bool {
+    let statements = &function.block.stmts;
+    let last_but_one = Vec::from_iter(quote!(#(#statements)*)).into_iter().nth_back(1);
+    last_but_one.is_some_and(|tree| tree.to_string() == "Ok")
+        && ["Err", "return"].iter().all(|word| find_word(&function.block, word).is_none())
 }
 
 impl<'a> Expansion<'a> {
@@ -77,7 +79,11 @@ impl<'a> Expansion<'a> {
     fn function(&self, function: &ItemFn, is_side: bool) -> TokenStream {
         let mut function = function.clone();
         if self.suite.options.any_error_agrees() {
-            let hole = if is_side { quote!(impl ::core::fmt::Debug) } else { self.any_error() };
+            let hole = match is_side {
+                true if names_no_error(&function) => quote!(::std::boxed::Box<dyn ::std::error::Error>),
+                true => quote!(impl ::core::fmt::Debug),
+                false => self.any_error(),
+            };
             let parameters = function.sig.inputs.iter_mut().filter_map(|input| match input {
                 syn::FnArg::Typed(typed) => Some(&mut typed.ty),
                 syn::FnArg::Receiver(_) => None,
@@ -123,7 +129,7 @@ impl<'a> Expansion<'a> {
         let allow = imposed_shape();
         quote! {
             #allow
-            #[allow(clippy::needless_lifetimes, clippy::elidable_lifetime_names, clippy::redundant_closure, clippy::redundant_closure_for_method_calls)]
+            #[allow(clippy::needless_return, clippy::unit_arg, clippy::needless_lifetimes, clippy::elidable_lifetime_names, clippy::redundant_closure, clippy::redundant_closure_for_method_calls)]
             fn __oracle_call #generics(#key: usize, #(#names: #types),*) -> #returned #bounds {
                 #apply
                 match #key { #(#arms)* _ => ::core::unreachable!() }
@@ -137,20 +143,25 @@ impl<'a> Expansion<'a> {
 
     fn call_side(&self, code: &Code, names: &[Ident]) -> TokenStream {
         let call = |callee: &dyn ToTokens| {
-            let span = callee.span();
-            let arguments = located(quote!(#(#names),*), span);
-            (quote_spanned!(span=> #callee(#arguments)), span)
+            let arguments = names.iter().map(|name| at(quote!(#name), callee));
+            let arguments = at(quote!((#(#arguments),*)), callee.to_token_stream().into_iter().last());
+            quote!(#callee #arguments)
         };
-        let (item, (call, span)) = match code {
-            Code::Listed(closure) if is_closure(closure) => (
-                None,
-                (
-                    quote_spanned!(closure.span()=> __oracle_apply(#(#names,)* #closure)),
-                    closure.span(),
-                ),
-            ),
-            Code::Listed(path) => (None, call(path)),
-            Code::Member(member) => (None, call(member.name())),
+        let output = &self.suite.signature.output;
+        let (item, call, place) = match code {
+            Code::Listed(closure) if is_closure(closure) => {
+                (None, at(quote!(__oracle_apply(#(#names,)* #closure)), closure), quote!(#closure))
+            }
+            Code::Listed(path) => (None, call(path), quote!(#path)),
+            Code::Member(member) => {
+                let parameters = names.iter().zip(self.inputs()).zip(member.parameters());
+                let arguments = parameters.map(|((name, input), declared)| {
+                    self.forward(member, &quote!(#name), input, declared)
+                });
+                let name = member.name();
+                let place = member.output().map_or(quote!(#name), ToTokens::to_token_stream);
+                (None, quote!(#name(#(#arguments),*)), place)
+            }
             // In a block of its own, it can call itself and does not capture a listed path.
             Code::Body(body) => {
                 let mut body = (*body).clone();
@@ -158,19 +169,21 @@ impl<'a> Expansion<'a> {
                 body.attrs.retain(|attribute| {
                     !is_for_test(attribute) && !attribute.path().is_ident("doc")
                 });
-                (Some(self.function(&body, true)), call(&body.sig.ident))
+                (Some(self.function(&body, true)), call(&body.sig.ident), quote!(#output))
             }
         };
-        let private = self.private_at(span);
-        let call = match &self.suite.signature.output {
-            output if self.suite.form == Form::Property => {
-                let call =
-                    output.as_ref().map_or(call.clone(), |output| located(call, output.span()));
-                quote!(#private::judged(#call))
-            }
-            _ if self.erases_errors() => quote_spanned!(span=> #private::erase_error(#call)),
-            _ => call,
+        let call = if self.suite.form == Form::Property {
+            let (private, call) = (&self.private, at(call, output));
+            quote!(#private::judged(#call))
+        } else if self.erases_errors() {
+            self.convert(quote!(Erased<_>), quote!(output), &call, &place)
+        } else if item.is_some() || may_coerce(output) {
+            call
+        } else {
+            self.convert(quote!(Output<_>), quote!(output), &call, &place)
         };
+        // With `return`, a mismatch is with the signature and not with another arm.
+        let call = quote!(return #call);
         if item.is_some() { quote!({ #item #call }) } else { call }
     }
 
@@ -203,9 +216,8 @@ impl<'a> Expansion<'a> {
         let (private, key, input) = (&self.private, local("key"), local("input"));
         let (returned, is_err) = (local("returned"), local("is_err"));
         let arguments = self.inputs().iter().zip(self.arguments()).map(|(input, argument)| {
-            let passing =
-                if input.passing() == Passing::Shared { Passing::Shared } else { Passing::Value };
-            pass(&argument, passing, &input.declared)
+            let probe = self.probe(input);
+            if input.passing() == Passing::Shared { argument } else { quote!(#probe.copy(#argument)) }
         });
         let (statements, out) = self.invoke(&quote!(#key), &arguments.collect::<Vec<_>>());
         let probe = match self.suite.form {

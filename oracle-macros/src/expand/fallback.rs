@@ -2,29 +2,56 @@
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
-use syn::Error;
+use syn::{Error, Item};
 
 use super::suffixed;
 use crate::model::Form;
+use crate::parse::{crate_path, is_ours};
 
-pub fn fallback(form: Form, item: TokenStream, error: &Error) -> TokenStream {
-    let error = error.to_compile_error();
+pub fn fallback(form: Form, arguments: TokenStream, item: TokenStream, error: &Error) -> TokenStream {
+    let (error, krate) = (error.to_compile_error(), crate_path(arguments).unwrap_or(quote!(oracle_core)));
+    let stand_in = |name| quote!(#[allow(dead_code, unreachable_pub, missing_docs)] pub fn #name() -> #krate::Suite { ::core::unreachable!() });
     let mut trees = item.clone().into_iter();
-    let keyword = trees
-        .find(|tree| matches!(tree, TokenTree::Ident(ident) if ident == "fn" || ident == "mod"));
-    let stand_in = |name| quote!(#[allow(dead_code, unreachable_pub, missing_docs)] pub fn #name() -> oracle_core::Suite { ::core::unreachable!() });
-    match (keyword.map(|keyword| keyword.to_string()).as_deref(), trees.next()) {
-        (Some("mod"), Some(TokenTree::Ident(name))) => {
-            let suite = stand_in(quote!(suite));
-            quote!(#error #[allow(unused_imports)] pub(crate) mod #name { use super::*; #suite })
+    let is_function = trees.any(|tree| matches!(tree, TokenTree::Ident(ident) if ident == "fn"));
+    let rest = match (syn::parse2(item.clone()), trees.next()) {
+        (Ok(Item::Mod(module)), _) => {
+            let (visibility, name, suite) = (&module.vis, &module.ident, stand_in(quote!(suite)));
+            let items = module.content.iter().flat_map(|(_, items)| items);
+            let kept = items.filter(|item| !is_ours(item));
+            quote!(#[allow(unused)] #visibility mod #name { #(#kept)* #suite })
         }
-        (Some("fn"), Some(TokenTree::Ident(name))) if form != Form::Module => {
+        (_, Some(TokenTree::Ident(name))) if is_function && form != Form::Module => {
             let name = suffixed(&name, "suite");
-            let suite = stand_in(quote!(#name));
-            quote!(#error #suite)
+            stand_in(quote!(#name))
         }
-        _ => error,
+        _ if is_function => plain_function(item),
+        // Its methods may have input attributes, which rustc would not know.
+        (Ok(Item::Trait(mut declared)), _) => {
+            for item in &mut declared.items {
+                if let syn::TraitItem::Fn(method) = item {
+                    clear_attributes(&mut method.sig);
+                }
+            }
+            quote!(#declared)
+        }
+        _ => item,
+    };
+    quote!(#error #rest)
+}
+
+fn clear_attributes(signature: &mut syn::Signature) {
+    for input in &mut signature.inputs {
+        if let syn::FnArg::Typed(typed) = input {
+            typed.attrs.clear();
+        }
     }
+}
+
+/// A function without its input attributes, or nothing if it has no body.
+fn plain_function(item: TokenStream) -> TokenStream {
+    let Ok(mut function) = syn::parse2::<syn::ItemFn>(item) else { return quote!() };
+    clear_attributes(&mut function.sig);
+    quote!(#[allow(dead_code)] #function)
 }
 
 /// An attribute that only `#[suite]` gives a meaning to.
@@ -33,11 +60,6 @@ pub fn stray(attribute: &str, item: TokenStream) -> TokenStream {
         "`#[{attribute}]` only works in a suite; put `#[suite]` on the module that holds this function"
     );
     let error = Error::new(Span::call_site(), message).to_compile_error();
-    let Ok(mut function) = syn::parse2::<syn::ItemFn>(item) else { return error };
-    for input in &mut function.sig.inputs {
-        if let syn::FnArg::Typed(typed) = input {
-            typed.attrs.clear();
-        }
-    }
-    quote!(#error #[allow(dead_code)] #function)
+    let function = plain_function(item);
+    quote!(#error #function)
 }

@@ -1,41 +1,30 @@
-//! Drawing the arguments, and handing them to the user's functions.
+//! Drawing the arguments, and showing them.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
-use syn::spanned::Spanned;
-use syn::{Index, Type};
+use quote::{ToTokens, quote};
+use syn::{Expr, Index};
 
 use super::{Expansion, local};
 use crate::model::{Input, Passing, Source};
-use crate::tokens::{elide_lifetimes, leaves, mentions};
-
-/// `value`, a reference to an owned argument, as a parameter that is taken this way needs it.
-pub(super) fn pass(value: &TokenStream, passing: Passing, declared: &Type) -> TokenStream {
-    match passing {
-        Passing::Shared => quote!(#value),
-        Passing::Value => quote_spanned!(declared.span()=> ::core::clone::Clone::clone(#value)),
-        Passing::Mutable => {
-            quote_spanned!(declared.span()=> &mut ::core::clone::Clone::clone(#value))
-        }
-    }
-}
+use crate::tokens::{at, elide_lifetimes, find_word, mentions};
 
 impl Expansion<'_> {
     pub(super) fn inputs(&self) -> &[Input] {
         &self.suite.signature.inputs
     }
 
-    /// The path of something in the private module, placed so that its errors point at `span`.
-    pub(super) fn private_at(&self, span: proc_macro2::Span) -> TokenStream {
-        super::output::located(self.private.clone(), span)
-    }
-
     pub(super) fn owned_type(&self, input: &Input) -> TokenStream {
-        let private = self.private_at(input.declared.span());
+        let private = &self.private;
         match Passing::of(&input.declared) {
             (Passing::Value, owned) => quote!(#owned),
-            (_, borrowed) => quote_spanned!(borrowed.span()=> <#borrowed as #private::Owned>::Type),
+            (_, borrowed) => at(quote!(<#borrowed as #private::Owned>::Type), borrowed),
         }
+    }
+
+    /// What finds the traits of an input's owned type.
+    pub(super) fn probe(&self, input: &Input) -> TokenStream {
+        let (private, owned) = (&self.private, self.owned_type(input));
+        quote!(#private::Probe::<#owned>::NEW)
     }
 
     pub(super) fn input_type(&self) -> TokenStream {
@@ -63,9 +52,7 @@ impl Expansion<'_> {
 
     pub(super) fn draw(&self) -> TokenStream {
         let (private, tape) = (&self.private, local("tape"));
-        let names: Vec<_> = (0..self.inputs().len())
-            .map(|position| local(&format!("argument{position}")))
-            .collect();
+        let (names, requirements) = (self.parameter_names(), self.requirements());
         let arguments = self.inputs().iter().enumerate().map(|(position, input)| {
             let earlier = self.dependencies(position).into_iter().map(|earlier| {
                 let (Input { pattern, declared, .. }, name) =
@@ -73,7 +60,8 @@ impl Expansion<'_> {
                 let (passing, borrowed) = Passing::of(declared);
                 match passing {
                     Passing::Value => {
-                        quote!(let #pattern: #declared = ::core::clone::Clone::clone(&#name);)
+                        let probe = self.probe(&self.inputs()[earlier]);
+                        quote!(let #pattern: #declared = #probe.copy(&#name);)
                     }
                     _ => quote!(let #pattern: &#borrowed = &#name;),
                 }
@@ -81,9 +69,8 @@ impl Expansion<'_> {
             let (name, owned, generate) =
                 (&names[position], self.owned_type(input), self.generate(input));
             // The probe can't tell that a `&'static str` has only part of `Deserialize`.
-            let is_static = leaves(&owned).iter().any(|leaf| leaf.to_string() == "static");
-            let probe = quote!(#private::Probe::<#owned>::NEW);
-            let loader = if is_static { quote!((**#probe)) } else { probe };
+            let (is_static, probe) = (find_word(&owned, "static").is_some(), self.probe(input));
+            let loader = if is_static { quote!((*#probe)) } else { probe };
             // `?` would cost each suite two more generic functions per argument.
             quote! {
                 let #name = if #tape.generates() {
@@ -100,6 +87,7 @@ impl Expansion<'_> {
         });
         quote! {
             fn draw(&self, #tape: &mut #private::Tape) -> #private::Drawn<Self::Input> {
+                #requirements
                 #(#arguments)*
                 ::core::result::Result::Ok((#(#names,)*))
             }
@@ -107,26 +95,37 @@ impl Expansion<'_> {
     }
 
     fn generate(&self, input: &Input) -> TokenStream {
-        let (tape, lengths, owned) = (local("tape"), local("lengths"), self.owned_type(input));
-        let span = input.declared.span();
-        let private = self.private_at(span);
+        let (private, tape, lengths) = (&self.private, local("tape"), local("lengths"));
+        let (owned, probe) = (self.owned_type(input), self.probe(input));
         let bounds = match &input.length {
-            Some(length) => quote_spanned!(span=> #private::lengths::<#owned>(&(#length))?),
+            Some(length) => {
+                let length = at(quote!(&(#length)), length);
+                quote!(#private::lengths::<#owned>(#length)?)
+            }
             None => quote!(#private::Lengths::ANY),
         };
-        let generate = match input.source.as_ref().map(|(source, _)| source) {
-            None => quote_spanned!(span=> #private::Probe::<#owned>::NEW.generate(#tape, #lengths)),
+        let generate = match &input.source {
+            None => quote!(#probe.generate(#tape, #lengths)),
             Some(Source::Within(range)) => {
-                quote_spanned!(span=> #private::within::<#owned>(#tape, #lengths, #range))
+                let call = quote!(#private::within::<#owned>(#tape, #lengths, #range));
+                at(call, Passing::of(&input.declared).1)
             }
             Some(Source::Matching(pattern)) => {
-                quote_spanned!(span=> <#owned as #private::Matching>::matching(#tape, #lengths, &#pattern))
+                let pattern = at(quote!(&(#pattern)), pattern);
+                quote!(<#owned as #private::Matching>::matching(#tape, #lengths, #pattern))
             }
             Some(Source::With(generator)) => {
-                quote_spanned!(span=> #private::with::<#owned, _>(#tape, #lengths, #generator))
+                let (probe, method) = (at(probe, generator), at(quote!(with), generator));
+                quote!(#probe.#method(#tape, #lengths, #generator))
             }
             Some(Source::Strategy(strategy)) => {
-                quote_spanned!(span=> #private::strategy::<_, #owned>(#tape, || #strategy))
+                // Left to itself, `0..10` would be a strategy for `i32`.
+                let typed = match strategy {
+                    Expr::Range(_) => at(quote!(#private::RangeOf::<#owned>::range(#strategy)), strategy),
+                    _ => strategy.to_token_stream(),
+                };
+                let inferred = at(quote!(_), strategy);
+                at(quote!(<#inferred as #private::Makes<#owned>>::draw(#tape, || #typed)), strategy)
             }
         };
         quote!(let #lengths = #bounds; #generate)
@@ -137,15 +136,13 @@ impl Expansion<'_> {
             (&self.private, local("input"), local("position"), local("value"));
         let arms = self.inputs().iter().zip(self.arguments()).enumerate().map(
             |(index, (input, argument))| {
-                let owned = self.owned_type(input);
-                let shown =
-                    quote_spanned!(input.declared.span()=> (#argument) as &dyn ::core::fmt::Debug);
+                let probe = self.probe(input);
                 quote! {
                     #index => {
                         if let ::core::option::Option::Some(#value) = #value {
-                            *#value = #private::Probe::<#owned>::NEW.store(#argument);
+                            *#value = #probe.store(#argument);
                         }
-                        #shown
+                        #probe.show(#argument)
                     }
                 }
             },

@@ -1,30 +1,13 @@
 //! Calling the checks, assumptions and waivers. An item's key is its place among the members.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
-use syn::spanned::Spanned;
-use syn::{ParenthesizedGenericArguments, PathArguments, ReturnType, Type, TypeParamBound};
+use quote::{ToTokens, quote};
+use syn::ReturnType;
 
-use super::inputs::pass;
-use super::output::{call_with, located};
+use super::parameters::{Reference, may_coerce};
 use super::{Expansion, local};
-use crate::model::{Form, Member, Passing, Role};
-
-/// The `(…) -> …` of `impl Fn(…) -> …` or `&dyn Fn(…) -> …`.
-fn fn_bound(declared: &Type) -> Option<&ParenthesizedGenericArguments> {
-    let bounds = match Passing::of(declared).1 {
-        Type::ImplTrait(bounds) => &bounds.bounds,
-        Type::TraitObject(bounds) => &bounds.bounds,
-        _ => return None,
-    };
-    bounds.iter().find_map(|bound| match bound {
-        TypeParamBound::Trait(bound) => match &bound.path.segments.last()?.arguments {
-            PathArguments::Parenthesized(arguments) => Some(arguments),
-            _ => None,
-        },
-        _ => None,
-    })
-}
+use crate::model::{Form, Member, Passing, Role, fn_bound};
+use crate::tokens::{at, text};
 
 impl Expansion<'_> {
     pub(super) fn item(&self) -> TokenStream {
@@ -51,9 +34,10 @@ impl Expansion<'_> {
     fn arm(&self, index: usize, member: &Member) -> Option<TokenStream> {
         let [input, a, b] = ["input", "a", "b"].map(|name| local(name).into_token_stream());
         let some = quote!(::core::option::Option::Some);
-        let (name, arguments) = (member.name(), self.arguments());
+        let arguments = self.references();
         let with_inputs = |outs: &[&TokenStream]| {
-            call_with(member, &[&arguments.iter().collect::<Vec<_>>(), outs].concat())
+            let outs = outs.iter().map(|&out| (out.clone(), None));
+            self.call_with(member, None, &arguments.iter().cloned().chain(outs).collect::<Vec<_>>())
         };
         let (pattern, call) = match member.role {
             Role::Assume => (quote!(#some(#input), _), with_inputs(&[])),
@@ -65,32 +49,19 @@ impl Expansion<'_> {
             }
             Role::Invariant => (quote!(#some(#input), [#some(#a), _]), with_inputs(&[&a])),
             Role::Example => {
-                let f = self.implementation_for(member);
-                (quote!(_, _), quote_spanned!(name.span()=> #name(#f)))
+                (quote!(_, _), self.call_with(member, Some(self.implementation_for(member)), &[]))
             }
             Role::Relation => {
                 let f = self.implementation_for(member);
-                let inputs = arguments.iter().zip(member.parameters().into_iter().skip(1)).map(
-                    |(argument, declared)| {
-                        located(pass(argument, Passing::of(declared).0, declared), declared.span())
-                    },
-                );
-                (quote!(#some(#input), _), quote_spanned!(name.span()=> #name(#f, #(#inputs),*)))
+                (quote!(#some(#input), _), self.call_with(member, Some(f), &arguments))
             }
             Role::Implementation | Role::Mutant(_) | Role::Normalize | Role::Compare => {
                 return None;
             }
         };
-        let span = match &member.function.sig.output {
-            ReturnType::Type(_, output) => output.span(),
-            ReturnType::Default => name.span(),
-        };
-        let (private, conditions, outcome) = (&self.private, member.conditions(), local("outcome"));
-        let is_bool = (!member.role.is_check()).then(|| quote!(: bool));
-        let judged = located(quote!(#outcome), span);
-        Some(
-            quote!(#(#conditions)* (#index, #pattern) => { let #outcome #is_bool = #call; #private::judged(#judged) }),
-        )
+        let (private, conditions) = (&self.private, member.conditions());
+        let call = at(call, member.output());
+        Some(quote!(#(#conditions)* (#index, #pattern) => #private::judged(#call),))
     }
 
     /// The `f` that a relation or an example takes.
@@ -107,7 +78,11 @@ impl Expansion<'_> {
         let arguments =
             self.inputs().iter().zip(&names).enumerate().map(|(position, (input, name))| {
                 if input.passing() != Passing::Mutable || taken(position) == Passing::Value {
-                    return quote!(#name);
+                    let parameter = bound.and_then(|bound| bound.inputs.iter().nth(position));
+                    return match parameter {
+                        Some(parameter) => at(quote!(#name), &parameter.ty),
+                        None => quote!(#name),
+                    };
                 }
                 if taken(position) == Passing::Mutable {
                     let (copy, private) = (local(&format!("left{position}")), &self.private);
@@ -116,17 +91,18 @@ impl Expansion<'_> {
                 quote!(::std::borrow::ToOwned::to_owned(&*#name))
             });
         let (statements, out) = self.invoke(&quote!(#caller.key()), &arguments.collect::<Vec<_>>());
-        let out = if bound.is_some_and(|bound| matches!(bound.output, ReturnType::Default)) {
-            quote!()
-        } else {
-            out
+        let out = match bound.map(|bound| &bound.output) {
+            Some(ReturnType::Default) => quote!(),
+            Some(ReturnType::Type(_, output)) if may_coerce(output) => at(out, output),
+            Some(ReturnType::Type(_, output)) => self.convert(quote!(Takes<_>), quote!(take), &out, output),
+            None => out,
         };
 
         let is_relation = matches!(member.role, Role::Relation);
         let assumptions =
             self.suite.members_that(|role| is_relation && matches!(role, Role::Assume));
         let assumptions = assumptions.map(|assumption| self.assume_on_derived(assumption));
-        let closure = quote_spanned! {declared.span()=>
+        let closure = quote! {
             |#(#names),*| {
                 #(#assumptions)*
                 let #bracket = #caller.enter();
@@ -135,6 +111,7 @@ impl Expansion<'_> {
                 #out
             }
         };
+        let closure = at(closure, declared);
         match Passing::of(declared).0 {
             Passing::Value => closure,
             Passing::Shared => quote!(&#closure),
@@ -144,19 +121,19 @@ impl Expansion<'_> {
 
     /// Skips the relation unless the arguments that it passed to `f` meet an assumption.
     fn assume_on_derived(&self, assumption: &Member) -> TokenStream {
-        let behind = |declared| crate::tokens::text(Passing::of(declared).1);
+        let behind = |declared| text(Passing::of(declared).1);
         let arguments =
             self.inputs().iter().zip(self.parameter_names()).zip(assumption.parameters());
-        let references: Vec<_> = arguments
-            .map(|((input, name), declared)| match input.passing() {
+        let references: Vec<Reference> = arguments
+            .map(|((input, name), declared)| (match input.passing() {
                 Passing::Value => quote!(&#name),
                 _ if behind(declared) == behind(&input.declared) => quote!(&*#name),
                 // It takes the owned form: `&String`, say, where the signature has `&str`.
                 _ => quote!(&::std::borrow::ToOwned::to_owned(&*#name)),
-            })
+            }, Some(input).filter(|input| input.passing() != Passing::Mutable)))
             .collect();
         let (caller, conditions) = (local("caller"), assumption.conditions());
-        let call = call_with(assumption, &references.iter().collect::<Vec<_>>());
+        let call = self.call_with(assumption, None, &references);
         quote!(#(#conditions)* #caller.assume(#call);)
     }
 }

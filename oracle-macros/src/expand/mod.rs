@@ -6,6 +6,8 @@ mod inputs;
 mod items;
 mod outline;
 mod output;
+mod parameters;
+mod requirements;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -32,7 +34,9 @@ fn local(name: &str) -> Ident {
 
 /// `name_suite`, `name_oracle`.
 fn suffixed(name: &Ident, suffix: &str) -> Ident {
-    format_ident!("{}_{suffix}", name.unraw().to_string().to_lowercase(), span = name.span())
+    // Marked as ours, or rustc repeats an unknown type's error to suggest a type parameter here.
+    let span = Span::call_site().located_at(name.span());
+    format_ident!("{}_{suffix}", name.unraw().to_string().to_lowercase(), span = span)
 }
 
 fn is_for_test(attribute: &Attribute) -> bool {
@@ -119,7 +123,7 @@ impl Expansion<'_> {
             #[allow(unused_variables, unused_mut, unused_parens, unreachable_code, clippy::all, clippy::pedantic, clippy::nursery)]
             impl #private::Definition for __OracleSuite {
                 type Input = #input_type;
-                type Out<'__a> = <fn(&()) -> #out_type as #private::Returns<'__a>>::Type;
+                type Out<'__a> = #out_type;
                 #(#methods)*
             }
 

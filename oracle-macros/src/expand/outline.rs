@@ -1,13 +1,12 @@
 //! Telling `oracle-core` what the suite consists of: where it is, its names, and its options.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::quote;
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
 
 use super::{Expansion, is_for_test, local};
 use crate::model::{Form, Role};
-use crate::tokens;
+use crate::tokens::at;
 
 impl Expansion<'_> {
     pub(super) fn outline(&self) -> TokenStream {
@@ -45,22 +44,12 @@ impl Expansion<'_> {
     fn describe_arguments(&self) -> TokenStream {
         let (private, outline) = (&self.private, local("outline"));
         let arguments = self.inputs().iter().enumerate().map(|(position, input)| {
-            let name = tokens::text(&input.pattern).replace("mut ", "");
+            let name = input.name();
             let (owned, dependent) =
                 (self.owned_type(input), !self.dependencies(position).is_empty());
             let (is_bare, editable) =
-                (input.expressions().next().is_none(), input.editable.is_some());
-            let (span, at) = (input.declared.span(), self.private_at(input.declared.span()));
-            let needs_serde = editable.then(|| quote_spanned!(span=> #at::editable::<#owned>();));
-            let needs_reading = self
-                .suite
-                .options
-                .data
-                .as_ref()
-                .map(|_| quote_spanned!(span=> #at::readable::<#owned>();));
+                (input.expressions().next().is_none(), input.editable);
             quote! {
-                #needs_serde
-                #needs_reading
                 #outline.argument(#private::Argument {
                     name: #name,
                     owned_type: ::core::any::TypeId::of::<#owned>(),
@@ -131,7 +120,7 @@ impl Expansion<'_> {
                 );
                 quote!(#int)
             }
-            _ => quote!(#outline.whole(#name, #value)),
+            _ => at(quote!(#private::Whole::whole(#value, &mut #outline, #name)), value),
         };
         let allow = &options.allow;
         let settings = [
@@ -156,13 +145,13 @@ impl Expansion<'_> {
             options
                 .tolerance
                 .as_ref()
-                .map(|tolerance| quote!(tolerance = #some(#private::float(#tolerance)))),
+                .map(|tolerance| quote!(tolerance = #some(#private::Tolerance::float(#tolerance)))),
             options.find("panics").map(|_| quote!(panics_agree = true)),
             options.find("allow").map(|_| quote!(allow = ::std::vec![#(#krate::Allow::#allow),*])),
             options
                 .data
                 .as_ref()
-                .map(|path| quote!(data = #some(::std::string::String::from(#path)))),
+                .map(|path| quote!(data = #some(<str as ::std::borrow::ToOwned>::to_owned(&#path)))),
         ];
         let settings = settings.into_iter().flatten();
         quote!(#(#outline.options.#settings;)*)

@@ -1,17 +1,16 @@
 //! The type `Out`, and what agreeing means for it.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
-use syn::spanned::Spanned;
+use quote::quote;
+use syn::{Index, Type};
 
-use super::inputs::pass;
 use super::{Expansion, local};
 use crate::model::{Form, Member, Passing, Role};
-use crate::tokens::{self, fill_holes, find_hole};
+use crate::tokens::{at, fill_holes, find_hole, text};
 
 impl Expansion<'_> {
-    /// Whether errors become `AnyError`. If the signature names a type and some item reads outputs,
-    /// that item needs the type, so it stays.
+    /// Whether errors become `AnyError`, so that each implementation may have a type of its own.
+    /// A named type stays if an item reads outputs, or if it is not seen to be a `Result`.
     pub(super) fn erases_errors(&self) -> bool {
         let suite = self.suite;
         let reads_output = |member: &Member| match member.role {
@@ -19,9 +18,10 @@ impl Expansion<'_> {
             Role::Waive(_) => member.parameters().len() > self.inputs().len(),
             _ => true,
         };
-        suite.options.any_error_agrees()
-            && (find_hole(&suite.signature.output).is_some()
-                || !suite.members.iter().any(reads_output))
+        let output = &suite.signature.output;
+        let is_result = text(output).split('<').next().is_some_and(|name| name.ends_with("Result"));
+        let is_unread = is_result && !suite.members.iter().any(reads_output);
+        suite.options.any_error_agrees() && (find_hole(output).is_some() || is_unread)
     }
 
     pub(super) fn any_error(&self) -> TokenStream {
@@ -31,22 +31,27 @@ impl Expansion<'_> {
 
     /// What a call returns.
     pub(super) fn returned_type(&self) -> TokenStream {
-        let Some(output) =
-            &self.suite.signature.output.as_ref().filter(|_| self.suite.form != Form::Property)
-        else {
-            let private = &self.private;
-            return if self.suite.form == Form::Property {
-                quote!(#private::Judged)
-            } else {
-                quote!(())
-            };
-        };
-        if !self.erases_errors() {
-            return quote!(#output);
+        let (private, any_error) = (&self.private, self.any_error());
+        match &self.suite.signature.output {
+            _ if self.suite.form == Form::Property => quote!(#private::Judged),
+            None => quote!(()),
+            Some(output) if self.erases_errors() => {
+                let ok = self.ok_type(output);
+                quote!(::core::result::Result<#ok, #any_error>)
+            }
+            Some(output) => quote!(#output),
         }
-        let (private, any_error) = (self.private_at(output.span()), self.any_error());
-        let output = fill_holes(output, &any_error);
-        quote!(::core::result::Result<<#output as #private::Fallible>::Ok, #any_error>)
+    }
+
+    fn ok_type(&self, output: &Type) -> TokenStream {
+        let (private, result) = (&self.private, fill_holes(output, &self.any_error()));
+        at(quote!(<#result as #private::Fallible>::Ok), output)
+    }
+
+    /// The part of what is returned that needs `PartialEq`.
+    pub(super) fn compared_type(&self, output: &Type) -> TokenStream {
+        let any_error = self.suite.options.any_error_agrees();
+        self.elided(if any_error { self.ok_type(output) } else { quote!(#output) })
     }
 
     /// The positions of the `&mut` arguments that are part of `Out`.
@@ -68,17 +73,25 @@ impl Expansion<'_> {
     }
 
     pub(super) fn out_type(&self) -> TokenStream {
-        let left: Vec<_> = self
-            .left()
-            .into_iter()
-            .map(|position| self.owned_type(&self.inputs()[position]))
-            .collect();
-        self.combine(self.elided(self.returned_type()), &left)
+        let left = self.left().into_iter().map(|position| &self.inputs()[position]);
+        let types: Vec<_> = left.clone().map(|input| self.owned_type(input)).collect();
+        let (private, out) = (&self.private, self.combine(self.elided(self.returned_type()), &types));
+        let place = self.suite.signature.output.iter().chain(left.map(|input| &input.declared)).next();
+        at(quote!(<fn(&()) -> #out as #private::Returns<'__a>>::Type), place)
     }
 
     pub(super) fn agree(&self) -> TokenStream {
         let (a, b, tolerance) = (local("a"), local("b"), local("tolerance"));
-        let comparison = self.comparison(&quote!(#a), &quote!(#b));
+        let outs = [quote!(#a), quote!(#b)];
+        let comparison = match (self.custom_comparison(&outs), self.suite.options.any_error_agrees()) {
+            (Some(custom), false) => custom,
+            (None, false) => self.equality(outs),
+            (None, true) => self.equality_but_for_errors(&outs),
+            (Some(custom), true) => {
+                let ([a, b], equality) = (self.oks(&outs), self.equality_of_left(&outs));
+                quote!((#a.is_none() && #b.is_none() #equality) || #custom)
+            }
+        };
         quote! {
             fn agree<'__a>(&self, #a: &Self::Out<'__a>, #b: &Self::Out<'__a>, #tolerance: ::core::option::Option<f64>) -> bool {
                 #comparison
@@ -86,83 +99,56 @@ impl Expansion<'_> {
         }
     }
 
-    /// `a` and `b` are references to outputs.
-    fn comparison(&self, a: &TokenStream, b: &TokenStream) -> TokenStream {
-        let suite = self.suite;
-        let normalize = suite.members_that(|role| matches!(role, Role::Normalize)).next();
-        let compare = suite.members_that(|role| matches!(role, Role::Compare)).next();
-        let [normal_a, normal_b] = [a, b].map(|out| match normalize {
+    /// What `#[normalize]` and `#[compare]` say, if the suite has either.
+    fn custom_comparison(&self, outs: &Pair) -> Option<TokenStream> {
+        let (private, tolerance, normalize) = (&self.private, local("tolerance"), self.suite.normalize());
+        let [a, b] = outs.clone().map(|out| match normalize {
             Some(normalize) => {
-                let call = call_with(normalize, &[out]);
-                quote!(&#call)
+                let call = self.call_with(normalize, None, &[(out, None)]);
+                at(quote!(&#call), normalize.output())
             }
-            None => out.clone(),
+            None => out,
         });
-        let whole = match compare {
-            Some(compare) => call_with(compare, &[&normal_a, &normal_b]),
-            None => {
-                self.equality(&normal_a, &normal_b, normalize.is_none() && self.left().is_empty())
-            }
-        };
-        if !suite.options.any_error_agrees() {
-            return whole;
+        if let Some(compare) = self.suite.compare() {
+            return Some(self.call_with(compare, None, &[(a, None), (b, None)]));
         }
-        // Errors are never compared, so their type needs no `PartialEq`.
-        let (x, y, left) = (local("x"), local("y"), self.left().len());
-        let returned = if left == 0 { quote!((#a, #b)) } else { quote!((&#a.0, &#b.0)) };
-        let is_custom = normalize.is_some() || compare.is_some();
-        let left = (1..=left)
-            .map(syn::Index::from)
-            .map(|at| self.equality(&quote!(&#a.#at), &quote!(&#b.#at), false));
-        let left = quote!(#(&& #left)*);
-        let values = self.equality(&quote!(#x), &quote!(#y), false);
-        let (both_ok, mixed) =
-            if is_custom { (whole.clone(), whole) } else { (quote!(#values #left), quote!(false)) };
-        let left = if is_custom && !self.left().is_empty() && self.erases_errors() {
-            quote!(&& #both_ok)
-        } else if is_custom {
-            quote!()
-        } else {
-            left
-        };
-        quote! {
-            match #returned {
-                (::core::result::Result::Err(_), ::core::result::Result::Err(_)) => true #left,
-                (::core::result::Result::Ok(#x), ::core::result::Result::Ok(#y)) => #both_ok,
-                _ => #mixed,
-            }
-        }
+        let place = normalize?.output();
+        let inferred = at(quote!(_), place);
+        Some(at(quote!(<#inferred as #private::Normalized>::agrees(#a, #b, #tolerance)), place))
     }
 
-    fn equality(&self, a: &TokenStream, b: &TokenStream, is_returned: bool) -> TokenStream {
-        let (output, tolerance) = (&self.suite.signature.output, local("tolerance"));
-        let span = output.as_ref().map_or_else(|| self.suite.name.span(), Spanned::span);
-        let private = self.private_at(span);
-        if is_returned
-            && ["f32", "f64"].contains(&&*tokens::text(output))
-            && self.suite.form != Form::Property
-        {
+    fn equality(&self, [a, b]: Pair) -> TokenStream {
+        let (private, tolerance) = (&self.private, local("tolerance"));
+        let is_float = ["f32", "f64"].contains(&&*text(&self.suite.signature.output));
+        if is_float && self.left().is_empty() && self.suite.form != Form::Property {
             quote!(#private::agree_float(#a, #b, #tolerance))
         } else {
-            quote_spanned!(span=> #private::agree(#a, #b, #tolerance))
+            quote!(#private::Probe::of(#a).agree(#a, #b, #tolerance))
         }
+    }
+
+    /// Errors are never compared, so their type needs no `PartialEq`.
+    fn equality_but_for_errors(&self, outs: &Pair) -> TokenStream {
+        let (oks, left) = (self.equality(self.oks(outs).map(|ok| quote!(&#ok))), self.equality_of_left(outs));
+        quote!(#oks #left)
+    }
+
+    /// Each side's `Ok` value, as an `Option`.
+    fn oks(&self, outs: &Pair) -> Pair {
+        let (private, result) = (&self.private, self.elided(self.returned_type()));
+        let returned = |out| if self.left().is_empty() { quote!(#out) } else { quote!(&#out.0) };
+        let ok = at(quote!(<#result as #private::Fallible>::ok), &self.suite.signature.output);
+        let call = |returned| at(quote!(#ok(#returned)), &self.suite.signature.output);
+        outs.each_ref().map(returned).map(call)
+    }
+
+    /// `&& …` for each `&mut` argument, where the signature returns something too.
+    fn equality_of_left(&self, outs: &Pair) -> TokenStream {
+        let fields = (1..=self.left().len()).map(Index::from);
+        let each = fields.map(|field| self.equality(outs.each_ref().map(|out| quote!(&#out.#field))));
+        quote!(#(&& #each)*)
     }
 }
 
-/// Calls a member with some references, each as its parameter takes it.
-pub(super) fn call_with(member: &Member, references: &[&TokenStream]) -> TokenStream {
-    let name = member.name();
-    let arguments = references.iter().zip(member.parameters()).map(|(reference, declared)| {
-        located(pass(reference, Passing::of(declared).0, declared), declared.span())
-    });
-    quote_spanned!(name.span()=> #name(#(#arguments),*))
-}
-
-/// Moves tokens to where an error in them is the user's to fix, without changing what they name.
-pub(super) fn located(tokens: TokenStream, span: proc_macro2::Span) -> TokenStream {
-    let trees = tokens.into_iter().map(|mut tree| {
-        tree.set_span(tree.span().located_at(span));
-        tree
-    });
-    trees.collect()
-}
+/// References to the two sides' values.
+type Pair = [TokenStream; 2];

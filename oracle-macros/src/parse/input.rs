@@ -1,8 +1,7 @@
 //! The signature, and the attributes on its arguments.
 
-use syn::spanned::Spanned;
 use syn::{
-    Attribute, Error, Expr, ExprLit, FnArg, GenericParam, Lit, Meta, PatType, Result, ReturnType,
+    Attribute, Error, Expr, ExprLit, FnArg, GenericParam, Lit, PatType, Result, ReturnType,
     Type,
 };
 
@@ -70,7 +69,7 @@ fn input(typed: &mut PatType) -> Result<Input> {
         declared: (*typed.ty).clone(),
         source: None,
         length: None,
-        editable: None,
+        editable: false,
     };
     let (lints, ours): (Vec<_>, Vec<_>) = typed.attrs.drain(..).partition(is_lint);
     typed.attrs = lints;
@@ -90,11 +89,8 @@ fn input(typed: &mut PatType) -> Result<Input> {
         };
         let misshapen = || Error::new_spanned(attribute, format!("write this as in `{example}`"));
         if name == "editable" {
-            input.editable = Some(
-                matches!(attribute.meta, Meta::Path(_))
-                    .then(|| path.span())
-                    .ok_or_else(misshapen)?,
-            );
+            attribute.meta.require_path_only().map_err(|_| misshapen())?;
+            input.editable = true;
             continue;
         }
         let expression: Expr = attribute.parse_args().map_err(|_| misshapen())?;
@@ -110,13 +106,15 @@ fn input(typed: &mut PatType) -> Result<Input> {
                 check_pattern(pattern)?;
                 Source::Matching(expression)
             }
-            (_, Expr::Lit(_)) if name != "strategy" => return Err(misshapen()),
+            // To proptest, a string is a strategy.
+            ("strategy", Expr::Lit(ExprLit { lit: Lit::Str(_), .. })) => Source::Strategy(expression),
+            (_, Expr::Lit(_)) => return Err(misshapen()),
             ("within", _) => Source::Within(expression),
             ("matching", _) => Source::Matching(expression),
             ("with", _) => Source::With(expression),
             _ => Source::Strategy(expression),
         };
-        if input.source.replace((source, path.span())).is_some() {
+        if input.source.replace(source).is_some() {
             let message = "an argument takes only one of `within`, `matching`, `with` and `strategy`; remove one";
             return Err(Error::new_spanned(attribute, message));
         }

@@ -8,7 +8,9 @@ mod options;
 use proc_macro2::TokenStream;
 use syn::{Error, Result};
 
-pub use function::Function;
+use function::Function;
+pub use module::is_ours;
+pub use options::crate_path;
 
 use crate::model::{Form, Options, Suite};
 

@@ -4,11 +4,10 @@ use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
-use syn::spanned::Spanned;
 use syn::{Attribute, Error, FnArg, Ident, Item, ItemMod, LitStr, Meta, Result, Token};
 
 use super::input::{self, is_lint};
-use super::{Function, options};
+use super::{Function, nearest, options};
 use crate::model::{Form, Member, Options, Role, Suite};
 
 const ATTRIBUTES: [&str; 10] = [
@@ -53,6 +52,11 @@ pub fn parse(item: TokenStream, mut options: Options) -> Result<Suite> {
             others.push(keep(item)?);
             continue;
         };
+        let is_for_test = |a: &&Attribute| ["test", "ignore", "should_panic"].iter().any(|name| a.path().is_ident(name));
+        if let Some(stray) = function.attributes.iter().find(is_for_test) {
+            let fix = if stray.path().is_ident("test") { "remove this" } else { "put this on the module" };
+            return Err(Error::new_spanned(stray, format!("a suite is one test, which the macro writes; {fix}")));
+        }
         if name != "differential" {
             let role = role(&name, &attribute)?;
             let missing =
@@ -127,7 +131,9 @@ fn take_attribute(item: &Item) -> Result<Option<(Ident, Attribute, Function)>> {
     let mut ours = attributes
         .iter()
         .filter_map(|attribute| Some((our_name(attribute)?.clone(), attribute.clone())));
-    let Some((name, attribute)) = ours.next() else { return Ok(None) };
+    let Some((name, attribute)) = ours.next() else {
+        return attributes.iter().try_for_each(check_spelling).map(|()| None);
+    };
     if let Some((second, _)) = ours.next() {
         return Err(Error::new(
             second.span(),
@@ -137,6 +143,19 @@ fn take_attribute(item: &Item) -> Result<Option<(Ident, Attribute, Function)>> {
     let mut function = Function::parse(item.to_token_stream(), &name.to_string())?;
     function.attributes.retain(|attribute| our_name(attribute).is_none());
     Ok(Some((name, attribute, function)))
+}
+
+/// Left to rustc, a misspelt attribute would also cause errors about the item that went missing.
+fn check_spelling(attribute: &Attribute) -> Result<()> {
+    let Some(name) = attribute.path().get_ident() else { return Ok(()) };
+    let Some(near) = nearest(&name.to_string(), ATTRIBUTES) else { return Ok(()) };
+    let message = format!("unknown attribute `{name}`; did you mean `{near}`?");
+    Err(Error::new(name.span(), message))
+}
+
+/// Whether an item means something only to `#[suite]`, or was meant to.
+pub fn is_ours(item: &Item) -> bool {
+    !matches!(take_attribute(item), Ok(None)) || keep(item.clone()).is_err()
 }
 
 /// An item that is not ours.
@@ -184,8 +203,8 @@ fn role(name: &Ident, attribute: &Attribute) -> Result<Role> {
             )
         })?),
         _ if !is_bare => {
-            return Err(Error::new(
-                attribute.meta.span(),
+            return Err(Error::new_spanned(
+                &attribute.meta,
                 format!("in a suite, `#[{name}]` takes no arguments; options go in `#[suite(…)]`"),
             ));
         }

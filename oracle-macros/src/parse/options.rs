@@ -37,20 +37,31 @@ pub fn parse(arguments: TokenStream, options: &mut Options) -> Result<Vec<Expr>>
             let is_assigned = input.peek2(Token![=]) && !input.peek2(Token![==]);
             match name {
                 Some(name)
-                    if is_assigned || (name == "allow" && input.peek2(syn::token::Paren)) =>
+                    if is_assigned || (OPTIONS.iter().any(|option| name == option) && input.peek2(syn::token::Paren)) =>
                 {
                     input.call(Ident::parse_any)?;
                     option(name, input, options)?;
                 }
                 _ => listed.push(input.parse()?),
             }
-            if !input.is_empty() {
-                input.parse::<Token![,]>()?;
+            if !input.is_empty() && input.parse::<Token![,]>().is_err() {
+                return Err(input.error("expected `,`; an option is written as in `cases = 1_000`"));
             }
         }
         Ok(listed)
     };
     parser.parse2(arguments)
+}
+
+/// The value of `crate`, whatever is wrong with the other arguments.
+pub fn crate_path(arguments: TokenStream) -> Option<TokenStream> {
+    let trees: Vec<_> = arguments.into_iter().collect();
+    trees.split(|tree| tree.to_string() == ",").find_map(|argument| match argument {
+        [name, equals, path @ ..] if name.to_string() == "crate" && equals.to_string() == "=" => {
+            syn::parse2::<Path>(path.iter().cloned().collect()).ok().map(quote::ToTokens::into_token_stream)
+        }
+        _ => None,
+    })
 }
 
 fn option(name: Ident, input: ParseStream, options: &mut Options) -> Result<()> {
@@ -72,9 +83,12 @@ fn option(name: Ident, input: ParseStream, options: &mut Options) -> Result<()> 
     if key == "allow" {
         return allow(&name, input, options);
     }
-    input.parse::<Token![=]>()?;
+    if input.parse::<Token![=]>().is_err() {
+        return Err(Error::new(name.span(), format!("write this as `{key} = …`")));
+    }
     if key == "crate" {
-        options.krate = Some(input.call(Path::parse_mod_style)?);
+        let expected = |error: Error| Error::new(error.span(), "`crate` takes a path with no quotes, as in `crate = my_oracle`");
+        options.krate = Some(input.call(Path::parse_mod_style).map_err(expected)?);
         return Ok(());
     }
     let value: Expr = input.parse()?;
