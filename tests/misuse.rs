@@ -28,7 +28,8 @@ fn problems(file: &Path) -> Vec<String> {
     for (line, text) in (1..).zip(source.lines()) {
         let Some((_, expected)) = text.split_once("//~ ") else { continue };
         let place = format!("tests/ui/{name}:{line}:");
-        let is_it = |(message, at): &(&str, &str)| message.contains(expected) && at.contains(&place);
+        let is_it =
+            |(message, at): &(&str, &str)| message.contains(expected) && at.contains(&place);
         match errors.iter().position(is_it) {
             Some(found) => drop(errors.remove(found)),
             None => problems.push(format!("{place} no error says: {expected}")),

@@ -317,7 +317,11 @@ type Bytes = [u8];
 type Parsed = Result<u8, ParseIntError>;
 
 #[differential(|bytes| String::from_utf8_lossy(bytes).parse(), errors = "any")]
-fn type_aliases(#[within(b'0'..=b'9')] #[len(1..4)] bytes: &Bytes) -> Parsed {
+fn type_aliases(
+    #[within(b'0'..=b'9')]
+    #[len(1..4)]
+    bytes: &Bytes,
+) -> Parsed {
     let text: String = bytes.iter().map(|&byte| char::from(byte)).collect();
     text.parse()
 }
@@ -381,6 +385,7 @@ fn a_string_is_a_strategy(#[strategy("[a-z]{3}")] word: String) -> bool {
     word.len() == 3
 }
 
+#[allow(clippy::mixed_attributes_style)]
 /// A suite may be documented.
 #[suite]
 pub mod parameters_in_other_words {

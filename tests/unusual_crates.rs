@@ -324,17 +324,29 @@ fn krate(name: &'static str, source: &[&str], passed: &[&'static str]) -> Crate 
 }
 
 fn crates() -> Vec<Crate> {
-    let strict = |name, edition| Crate { edition, ..krate(name, &[STRICT, EVERY_FORM], EVERY_TEST) };
+    let strict =
+        |name, edition| Crate { edition, ..krate(name, &[STRICT, EVERY_FORM], EVERY_TEST) };
     let renamed = |krate| Crate { alias: "renamed", ..krate };
     let from_a_macro = ["always_empty_oracle", "narrow::oracle", "trims_oracle", "wide::oracle"];
     let forwarded = ["compiled_in_oracle", "diverges_oracle", "failing_module::oracle"];
-    let ignored = ["ignored_above_oracle", "ignored_module::oracle", "ignored_on_a_condition_oracle"];
-    let documented = ["distance_oracle", "inputs_oracle", "jaro_oracle", "resolution::oracle", "round_trips_oracle"];
+    let ignored =
+        ["ignored_above_oracle", "ignored_module::oracle", "ignored_on_a_condition_oracle"];
+    let documented = [
+        "distance_oracle",
+        "inputs_oracle",
+        "jaro_oracle",
+        "resolution::oracle",
+        "round_trips_oracle",
+    ];
     vec![
         strict("edition_2018", 2018),
         strict("edition_2021", 2021),
         strict("edition_2024", 2024),
-        renamed(krate("with_prelude", &[&EVERY_FORM.replace("oracle_core", "renamed")], EVERY_TEST)),
+        renamed(krate(
+            "with_prelude",
+            &[&EVERY_FORM.replace("oracle_core", "renamed")],
+            EVERY_TEST,
+        )),
         renamed(krate("no_prelude", &[NO_PRELUDE], &["least_oracle", "most::oracle"])),
         krate("shadowed", &[SHADOWED], &["shadowed::sort_oracle"]),
         krate("from_a_macro", &[FROM_A_MACRO], &from_a_macro),
@@ -390,7 +402,8 @@ fn each_crate_builds_and_runs_exactly_its_tests() {
         let ran = ["ok", "ignored"].map(|outcome| tests_that_were(outcome, &stdout));
         let expected = [passed, ignored].map(BTreeSet::from_iter);
         if !output.status.success() || ran != expected {
-            problems.push(format!("`{name}` should pass and ignore {expected:?}\n{stdout}{stderr}"));
+            problems
+                .push(format!("`{name}` should pass and ignore {expected:?}\n{stdout}{stderr}"));
         }
     }
     assert!(problems.is_empty(), "{}", problems.join("\n"));

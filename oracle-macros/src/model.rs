@@ -1,7 +1,10 @@
 //! A suite as the user wrote it, whichever of the three forms that was in.
 
 use proc_macro2::{Span, TokenStream};
-use syn::{Attribute, Expr, ExprClosure, Generics, Ident, ItemFn, LitStr, ParenthesizedGenericArguments, Pat, Path, PathArguments, ReturnType, Type, TypeParamBound, Visibility};
+use syn::{
+    Attribute, Expr, ExprClosure, Generics, Ident, ItemFn, LitStr, ParenthesizedGenericArguments,
+    Pat, Path, PathArguments, ReturnType, Type, TypeParamBound, Visibility,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -197,7 +200,11 @@ impl Member {
     }
 
     pub fn output(&self) -> Option<&Type> {
-        if let ReturnType::Type(_, output) = &self.function.sig.output { Some(output) } else { None }
+        if let ReturnType::Type(_, output) = &self.function.sig.output {
+            Some(output)
+        } else {
+            None
+        }
     }
 
     /// Its `#[cfg]` attributes, which whatever mentions it needs as well.

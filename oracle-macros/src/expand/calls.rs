@@ -80,7 +80,9 @@ impl<'a> Expansion<'a> {
         let mut function = function.clone();
         if self.suite.options.any_error_agrees() {
             let hole = match is_side {
-                true if names_no_error(&function) => quote!(::std::boxed::Box<dyn ::std::error::Error>),
+                true if names_no_error(&function) => {
+                    quote!(::std::boxed::Box<dyn ::std::error::Error>)
+                }
                 true => quote!(impl ::core::fmt::Debug),
                 false => self.any_error(),
             };
@@ -144,7 +146,8 @@ impl<'a> Expansion<'a> {
     fn call_side(&self, code: &Code, names: &[Ident]) -> TokenStream {
         let call = |callee: &dyn ToTokens| {
             let arguments = names.iter().map(|name| at(quote!(#name), callee));
-            let arguments = at(quote!((#(#arguments),*)), callee.to_token_stream().into_iter().last());
+            let arguments =
+                at(quote!((#(#arguments),*)), callee.to_token_stream().into_iter().last());
             quote!(#callee #arguments)
         };
         let output = &self.suite.signature.output;
@@ -217,7 +220,11 @@ impl<'a> Expansion<'a> {
         let (returned, is_err) = (local("returned"), local("is_err"));
         let arguments = self.inputs().iter().zip(self.arguments()).map(|(input, argument)| {
             let probe = self.probe(input);
-            if input.passing() == Passing::Shared { argument } else { quote!(#probe.copy(#argument)) }
+            if input.passing() == Passing::Shared {
+                argument
+            } else {
+                quote!(#probe.copy(#argument))
+            }
         });
         let (statements, out) = self.invoke(&quote!(#key), &arguments.collect::<Vec<_>>());
         let probe = match self.suite.form {

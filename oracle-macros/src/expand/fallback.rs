@@ -8,8 +8,14 @@ use super::suffixed;
 use crate::model::Form;
 use crate::parse::{crate_path, is_ours};
 
-pub fn fallback(form: Form, arguments: TokenStream, item: TokenStream, error: &Error) -> TokenStream {
-    let (error, krate) = (error.to_compile_error(), crate_path(arguments).unwrap_or(quote!(oracle_core)));
+pub fn fallback(
+    form: Form,
+    arguments: TokenStream,
+    item: TokenStream,
+    error: &Error,
+) -> TokenStream {
+    let (error, krate) =
+        (error.to_compile_error(), crate_path(arguments).unwrap_or(quote!(oracle_core)));
     let stand_in = |name| quote!(#[allow(dead_code, unreachable_pub, missing_docs)] pub fn #name() -> #krate::Suite { ::core::unreachable!() });
     let mut trees = item.clone().into_iter();
     let is_function = trees.any(|tree| matches!(tree, TokenTree::Ident(ident) if ident == "fn"));

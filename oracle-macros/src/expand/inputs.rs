@@ -121,7 +121,9 @@ impl Expansion<'_> {
             Some(Source::Strategy(strategy)) => {
                 // Left to itself, `0..10` would be a strategy for `i32`.
                 let typed = match strategy {
-                    Expr::Range(_) => at(quote!(#private::RangeOf::<#owned>::range(#strategy)), strategy),
+                    Expr::Range(_) => {
+                        at(quote!(#private::RangeOf::<#owned>::range(#strategy)), strategy)
+                    }
                     _ => strategy.to_token_stream(),
                 };
                 let inferred = at(quote!(_), strategy);

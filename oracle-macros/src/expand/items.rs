@@ -94,7 +94,9 @@ impl Expansion<'_> {
         let out = match bound.map(|bound| &bound.output) {
             Some(ReturnType::Default) => quote!(),
             Some(ReturnType::Type(_, output)) if may_coerce(output) => at(out, output),
-            Some(ReturnType::Type(_, output)) => self.convert(quote!(Takes<_>), quote!(take), &out, output),
+            Some(ReturnType::Type(_, output)) => {
+                self.convert(quote!(Takes<_>), quote!(take), &out, output)
+            }
             None => out,
         };
 
@@ -125,12 +127,17 @@ impl Expansion<'_> {
         let arguments =
             self.inputs().iter().zip(self.parameter_names()).zip(assumption.parameters());
         let references: Vec<Reference> = arguments
-            .map(|((input, name), declared)| (match input.passing() {
-                Passing::Value => quote!(&#name),
-                _ if behind(declared) == behind(&input.declared) => quote!(&*#name),
-                // It takes the owned form: `&String`, say, where the signature has `&str`.
-                _ => quote!(&::std::borrow::ToOwned::to_owned(&*#name)),
-            }, Some(input).filter(|input| input.passing() != Passing::Mutable)))
+            .map(|((input, name), declared)| {
+                (
+                    match input.passing() {
+                        Passing::Value => quote!(&#name),
+                        _ if behind(declared) == behind(&input.declared) => quote!(&*#name),
+                        // It takes the owned form: `&String`, say, where the signature has `&str`.
+                        _ => quote!(&::std::borrow::ToOwned::to_owned(&*#name)),
+                    },
+                    Some(input).filter(|input| input.passing() != Passing::Mutable),
+                )
+            })
             .collect();
         let (caller, conditions) = (local("caller"), assumption.conditions());
         let call = self.call_with(assumption, None, &references);

@@ -47,8 +47,7 @@ impl Expansion<'_> {
             let name = input.name();
             let (owned, dependent) =
                 (self.owned_type(input), !self.dependencies(position).is_empty());
-            let (is_bare, editable) =
-                (input.expressions().next().is_none(), input.editable);
+            let (is_bare, editable) = (input.expressions().next().is_none(), input.editable);
             quote! {
                 #outline.argument(#private::Argument {
                     name: #name,
@@ -148,10 +147,9 @@ impl Expansion<'_> {
                 .map(|tolerance| quote!(tolerance = #some(#private::Tolerance::float(#tolerance)))),
             options.find("panics").map(|_| quote!(panics_agree = true)),
             options.find("allow").map(|_| quote!(allow = ::std::vec![#(#krate::Allow::#allow),*])),
-            options
-                .data
-                .as_ref()
-                .map(|path| quote!(data = #some(<str as ::std::borrow::ToOwned>::to_owned(&#path)))),
+            options.data.as_ref().map(
+                |path| quote!(data = #some(<str as ::std::borrow::ToOwned>::to_owned(&#path))),
+            ),
         ];
         let settings = settings.into_iter().flatten();
         quote!(#(#outline.options.#settings;)*)

@@ -75,23 +75,26 @@ impl Expansion<'_> {
     pub(super) fn out_type(&self) -> TokenStream {
         let left = self.left().into_iter().map(|position| &self.inputs()[position]);
         let types: Vec<_> = left.clone().map(|input| self.owned_type(input)).collect();
-        let (private, out) = (&self.private, self.combine(self.elided(self.returned_type()), &types));
-        let place = self.suite.signature.output.iter().chain(left.map(|input| &input.declared)).next();
+        let (private, out) =
+            (&self.private, self.combine(self.elided(self.returned_type()), &types));
+        let place =
+            self.suite.signature.output.iter().chain(left.map(|input| &input.declared)).next();
         at(quote!(<fn(&()) -> #out as #private::Returns<'__a>>::Type), place)
     }
 
     pub(super) fn agree(&self) -> TokenStream {
         let (a, b, tolerance) = (local("a"), local("b"), local("tolerance"));
         let outs = [quote!(#a), quote!(#b)];
-        let comparison = match (self.custom_comparison(&outs), self.suite.options.any_error_agrees()) {
-            (Some(custom), false) => custom,
-            (None, false) => self.equality(outs),
-            (None, true) => self.equality_but_for_errors(&outs),
-            (Some(custom), true) => {
-                let ([a, b], equality) = (self.oks(&outs), self.equality_of_left(&outs));
-                quote!((#a.is_none() && #b.is_none() #equality) || #custom)
-            }
-        };
+        let comparison =
+            match (self.custom_comparison(&outs), self.suite.options.any_error_agrees()) {
+                (Some(custom), false) => custom,
+                (None, false) => self.equality(outs),
+                (None, true) => self.equality_but_for_errors(&outs),
+                (Some(custom), true) => {
+                    let ([a, b], equality) = (self.oks(&outs), self.equality_of_left(&outs));
+                    quote!((#a.is_none() && #b.is_none() #equality) || #custom)
+                }
+            };
         quote! {
             fn agree<'__a>(&self, #a: &Self::Out<'__a>, #b: &Self::Out<'__a>, #tolerance: ::core::option::Option<f64>) -> bool {
                 #comparison
@@ -101,7 +104,8 @@ impl Expansion<'_> {
 
     /// What `#[normalize]` and `#[compare]` say, if the suite has either.
     fn custom_comparison(&self, outs: &Pair) -> Option<TokenStream> {
-        let (private, tolerance, normalize) = (&self.private, local("tolerance"), self.suite.normalize());
+        let (private, tolerance, normalize) =
+            (&self.private, local("tolerance"), self.suite.normalize());
         let [a, b] = outs.clone().map(|out| match normalize {
             Some(normalize) => {
                 let call = self.call_with(normalize, None, &[(out, None)]);
@@ -129,7 +133,8 @@ impl Expansion<'_> {
 
     /// Errors are never compared, so their type needs no `PartialEq`.
     fn equality_but_for_errors(&self, outs: &Pair) -> TokenStream {
-        let (oks, left) = (self.equality(self.oks(outs).map(|ok| quote!(&#ok))), self.equality_of_left(outs));
+        let (oks, left) =
+            (self.equality(self.oks(outs).map(|ok| quote!(&#ok))), self.equality_of_left(outs));
         quote!(#oks #left)
     }
 
@@ -145,7 +150,8 @@ impl Expansion<'_> {
     /// `&& …` for each `&mut` argument, where the signature returns something too.
     fn equality_of_left(&self, outs: &Pair) -> TokenStream {
         let fields = (1..=self.left().len()).map(Index::from);
-        let each = fields.map(|field| self.equality(outs.each_ref().map(|out| quote!(&#out.#field))));
+        let each =
+            fields.map(|field| self.equality(outs.each_ref().map(|out| quote!(&#out.#field))));
         quote!(#(&& #each)*)
     }
 }

@@ -14,7 +14,8 @@ pub(super) type Reference<'a> = (TokenStream, Option<&'a Input>);
 /// Only rustc's own coercions can fill such a parameter.
 fn is_open(member: &Member, declared: &Type) -> bool {
     let generics = member.function.sig.generics.type_params();
-    let mut words = generics.map(|generic| generic.ident.to_string()).chain(["impl", "dyn"].map(String::from));
+    let mut words =
+        generics.map(|generic| generic.ident.to_string()).chain(["impl", "dyn"].map(String::from));
     words.any(|word| find_word(declared, &word).is_some())
         || member.function.sig.generics.const_params().next().is_some()
 }
@@ -45,7 +46,12 @@ impl Expansion<'_> {
         quote!(#name #arguments)
     }
 
-    fn pass(&self, member: &Member, (reference, input): &Reference, declared: &Type) -> TokenStream {
+    fn pass(
+        &self,
+        member: &Member,
+        (reference, input): &Reference,
+        declared: &Type,
+    ) -> TokenStream {
         let (passing, borrowed) = Passing::of(declared);
         let same = input.filter(|input| text(&input.declared) == text(declared));
         let lent = match same.is_some() || is_open(member, declared) {
@@ -83,7 +89,9 @@ impl Expansion<'_> {
         let is_static = find_word(&input.declared, "static").is_some();
         match (input.passing(), Passing::of(declared).0) {
             _ if is_plain || is_static => at(argument.clone(), declared),
-            (Passing::Mutable, Passing::Mutable | Passing::Shared) => at(argument.clone(), declared),
+            (Passing::Mutable, Passing::Mutable | Passing::Shared) => {
+                at(argument.clone(), declared)
+            }
             (Passing::Shared, Passing::Shared) => {
                 self.convert(quote!(Borrows<_, _>), quote!(lend), argument, Passing::of(declared).1)
             }
@@ -92,7 +100,13 @@ impl Expansion<'_> {
     }
 
     /// `<_ as Trait>::method(value)`, where what the trait finds wrong is an error on `place`.
-    pub(super) fn convert(&self, by: TokenStream, method: TokenStream, value: &TokenStream, place: &dyn ToTokens) -> TokenStream {
+    pub(super) fn convert(
+        &self,
+        by: TokenStream,
+        method: TokenStream,
+        value: &TokenStream,
+        place: &dyn ToTokens,
+    ) -> TokenStream {
         let (private, inferred) = (&self.private, at(quote!(_), place));
         let value = at(quote!((#value)), place);
         at(quote!(<#inferred as #private::#by>::#method #value), place)

@@ -13,18 +13,25 @@ impl Expansion<'_> {
         let left = self.left().into_iter().map(|position| &self.inputs()[position]);
         let left: Vec<_> = left.map(|input| (&input.declared, self.owned_type(input))).collect();
         let output = suite.signature.output.iter().filter(|_| suite.form != Form::Property);
-        let outputs: Vec<_> = output.map(|output| (output, self.compared_type(output))).chain(left).collect();
+        let outputs: Vec<_> =
+            output.map(|output| (output, self.compared_type(output))).chain(left).collect();
 
         let mut needs = Vec::new();
         let is_custom = suite.normalize().is_some() || suite.compare().is_some();
         // Beside an error, what is left in the arguments is compared even so.
         if !is_custom || suite.options.any_error_agrees() {
-            needs.extend(outputs.iter().skip(usize::from(is_custom)).map(|(declared, owned)| ("Compared", *declared, owned.clone())));
+            needs.extend(
+                outputs
+                    .iter()
+                    .skip(usize::from(is_custom))
+                    .map(|(declared, owned)| ("Compared", *declared, owned.clone())),
+            );
         }
         for input in self.inputs() {
             let borrowed = text(Passing::of(&input.declared).1);
             // `Out` has a bound of its own.
-            let is_output = outputs.iter().any(|(output, _)| text(Passing::of(output).1) == borrowed);
+            let is_output =
+                outputs.iter().any(|(output, _)| text(Passing::of(output).1) == borrowed);
             let wanted = [
                 ("Generated", input.source.is_none()),
                 ("Printed", !is_output || self.erases_errors()),

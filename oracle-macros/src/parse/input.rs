@@ -1,8 +1,7 @@
 //! The signature, and the attributes on its arguments.
 
 use syn::{
-    Attribute, Error, Expr, ExprLit, FnArg, GenericParam, Lit, PatType, Result, ReturnType,
-    Type,
+    Attribute, Error, Expr, ExprLit, FnArg, GenericParam, Lit, PatType, Result, ReturnType, Type,
 };
 
 use super::nearest;
@@ -107,7 +106,9 @@ fn input(typed: &mut PatType) -> Result<Input> {
                 Source::Matching(expression)
             }
             // To proptest, a string is a strategy.
-            ("strategy", Expr::Lit(ExprLit { lit: Lit::Str(_), .. })) => Source::Strategy(expression),
+            ("strategy", Expr::Lit(ExprLit { lit: Lit::Str(_), .. })) => {
+                Source::Strategy(expression)
+            }
             (_, Expr::Lit(_)) => return Err(misshapen()),
             ("within", _) => Source::Within(expression),
             ("matching", _) => Source::Matching(expression),

@@ -52,10 +52,19 @@ pub fn parse(item: TokenStream, mut options: Options) -> Result<Suite> {
             others.push(keep(item)?);
             continue;
         };
-        let is_for_test = |a: &&Attribute| ["test", "ignore", "should_panic"].iter().any(|name| a.path().is_ident(name));
+        let is_for_test = |a: &&Attribute| {
+            ["test", "ignore", "should_panic"].iter().any(|name| a.path().is_ident(name))
+        };
         if let Some(stray) = function.attributes.iter().find(is_for_test) {
-            let fix = if stray.path().is_ident("test") { "remove this" } else { "put this on the module" };
-            return Err(Error::new_spanned(stray, format!("a suite is one test, which the macro writes; {fix}")));
+            let fix = if stray.path().is_ident("test") {
+                "remove this"
+            } else {
+                "put this on the module"
+            };
+            return Err(Error::new_spanned(
+                stray,
+                format!("a suite is one test, which the macro writes; {fix}"),
+            ));
         }
         if name != "differential" {
             let role = role(&name, &attribute)?;

@@ -37,7 +37,9 @@ pub fn parse(arguments: TokenStream, options: &mut Options) -> Result<Vec<Expr>>
             let is_assigned = input.peek2(Token![=]) && !input.peek2(Token![==]);
             match name {
                 Some(name)
-                    if is_assigned || (OPTIONS.iter().any(|option| name == option) && input.peek2(syn::token::Paren)) =>
+                    if is_assigned
+                        || (OPTIONS.iter().any(|option| name == option)
+                            && input.peek2(syn::token::Paren)) =>
                 {
                     input.call(Ident::parse_any)?;
                     option(name, input, options)?;
@@ -58,7 +60,9 @@ pub fn crate_path(arguments: TokenStream) -> Option<TokenStream> {
     let trees: Vec<_> = arguments.into_iter().collect();
     trees.split(|tree| tree.to_string() == ",").find_map(|argument| match argument {
         [name, equals, path @ ..] if name.to_string() == "crate" && equals.to_string() == "=" => {
-            syn::parse2::<Path>(path.iter().cloned().collect()).ok().map(quote::ToTokens::into_token_stream)
+            syn::parse2::<Path>(path.iter().cloned().collect())
+                .ok()
+                .map(quote::ToTokens::into_token_stream)
         }
         _ => None,
     })
@@ -87,7 +91,12 @@ fn option(name: Ident, input: ParseStream, options: &mut Options) -> Result<()> 
         return Err(Error::new(name.span(), format!("write this as `{key} = …`")));
     }
     if key == "crate" {
-        let expected = |error: Error| Error::new(error.span(), "`crate` takes a path with no quotes, as in `crate = my_oracle`");
+        let expected = |error: Error| {
+            Error::new(
+                error.span(),
+                "`crate` takes a path with no quotes, as in `crate = my_oracle`",
+            )
+        };
         options.krate = Some(input.call(Path::parse_mod_style).map_err(expected)?);
         return Ok(());
     }

@@ -14,7 +14,10 @@ pub fn member(suite: &Suite, member: &Member) -> Result<()> {
         return refuse(keyword, "a suite's functions can't be `async`; block on the future inside");
     }
     if let syn::Safety::Unsafe(keyword) = &signature.safety {
-        return refuse(keyword, "a suite's functions can't be `unsafe`; use an `unsafe` block inside");
+        return refuse(
+            keyword,
+            "a suite's functions can't be `unsafe`; use an `unsafe` block inside",
+        );
     }
     if ["suite", "oracle", "differential"].iter().any(|name| member.name() == name) {
         return refuse(
@@ -24,7 +27,11 @@ pub fn member(suite: &Suite, member: &Member) -> Result<()> {
     }
     shape(suite, member)?;
     let must_return = match (&member.role, member.output()) {
-        (Role::Assume | Role::Compare | Role::Waive(_), output) if !text(output).ends_with("bool") => Some("`bool`".to_owned()),
+        (Role::Assume | Role::Compare | Role::Waive(_), output)
+            if !text(output).ends_with("bool") =>
+        {
+            Some("`bool`".to_owned())
+        }
         (Role::Normalize, None) => Some("what is to be compared".to_owned()),
         (Role::Implementation | Role::Mutant(_), None) => {
             suite.signature.output.as_ref().map(|output| format!("`{}`", text(output)))
@@ -82,7 +89,8 @@ fn shape(suite: &Suite, member: &Member) -> Result<()> {
         _ => text(&input.declared),
     });
     let types: Vec<_> = types.collect();
-    let named = inputs.iter().zip(&types).map(|(input, taken)| format!("{}: {taken}", input.name()));
+    let named =
+        inputs.iter().zip(&types).map(|(input, taken)| format!("{}: {taken}", input.name()));
     let named = named.collect::<Vec<_>>().join(", ");
     let f = format!("impl Fn({}) -> {out}", types.join(", "));
     let (counts, shape) = match &member.role {
@@ -109,7 +117,9 @@ fn shape(suite: &Suite, member: &Member) -> Result<()> {
     let written: Vec<_> = parameters.iter().map(text).collect();
     let is_out_of_order = match member.role {
         Role::Invariant => {
-            !written.starts_with(&types) && written.ends_with(&types) && written[0] == format!("&{out}")
+            !written.starts_with(&types)
+                && written.ends_with(&types)
+                && written[0] == format!("&{out}")
         }
         Role::Relation => parameters.iter().position(|p| fn_bound(p).is_some()) > Some(0),
         _ => false,
@@ -132,7 +142,11 @@ fn shape(suite: &Suite, member: &Member) -> Result<()> {
         // Behind a reference, a name may be an alias for `dyn Fn`.
         None => is_generic || passing != Passing::Value || matches!(first, Type::ImplTrait(_)),
     };
-    if fits { Ok(()) } else { refuse(parameters[0], format!("this is the implementation, so write `{f}`")) }
+    if fits {
+        Ok(())
+    } else {
+        refuse(parameters[0], format!("this is the implementation, so write `{f}`"))
+    }
 }
 
 /// A name in `caught_by`.

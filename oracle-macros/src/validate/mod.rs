@@ -34,7 +34,9 @@ fn input(input: &Input) -> Result<()> {
     }
     // A `Cow` may leave its lifetime unwritten.
     let hidden = || find_word(owned, "Cow").filter(|_| find_word(owned, "static").is_none());
-    if let Some(borrow) = find_borrow(owned).or_else(hidden).filter(|_| !matches!(owned, Type::FnPtr(_))) {
+    if let Some(borrow) =
+        find_borrow(owned).or_else(hidden).filter(|_| !matches!(owned, Type::FnPtr(_)))
+    {
         return refuse(
             borrow,
             "an input can't borrow on the inside; own what it holds, as in `&[String]` or `Option<String>`, and convert it in a closure",
@@ -43,7 +45,9 @@ fn input(input: &Input) -> Result<()> {
     if let Some(hole) = find_hole(owned) {
         return refuse(hole, "inputs are generated from their type; write it out");
     }
-    if let (Some(lifetime), None, Type::Reference(_)) = (find_word(owned, "static"), &input.source, owned) {
+    if let (Some(lifetime), None, Type::Reference(_)) =
+        (find_word(owned, "static"), &input.source, owned)
+    {
         return refuse(
             lifetime,
             "a generated input does not live for `'static`; remove the lifetime, or choose among constants with `#[strategy(expr)]`",
@@ -90,7 +94,11 @@ fn implementations(suite: &Suite) -> Result<()> {
     if let Some(literal) = suite.listed.iter().find(|listed| matches!(listed, Expr::Lit(_))) {
         return refuse(literal, "an implementation is a path or a closure, with no quotes");
     }
-    if let Some(call) = suite.listed.iter().find(|listed| matches!(listed, Expr::Call(call) if call.args.is_empty())) {
+    if let Some(call) = suite
+        .listed
+        .iter()
+        .find(|listed| matches!(listed, Expr::Call(call) if call.args.is_empty()))
+    {
         return refuse(call, "an implementation is a path or a closure; remove the `()`");
     }
     let inputs = &suite.signature.inputs;
@@ -98,7 +106,8 @@ fn implementations(suite: &Suite) -> Result<()> {
     if let Some(closure) = closures.find(|closure| closure.inputs.len() != inputs.len()) {
         let names: Vec<_> = inputs.iter().map(Input::name).collect();
         let (open, close) = (&closure.inputs_begin, &closure.inputs_end);
-        let message = format!("this closure must take the suite's inputs: `|{}|`", names.join(", "));
+        let message =
+            format!("this closure must take the suite's inputs: `|{}|`", names.join(", "));
         return refuse(quote::quote!(#open #close), message);
     }
     if suite.form == Form::Differential && suite.implementation_count() < 2 {
