@@ -174,11 +174,13 @@ const AWKWARD: &[char] = &[
 impl Mix {
     pub fn char(&mut self, class: &Class) -> char {
         // A few letters of each part, so that `[a-z*]` and `[a-z]` share theirs.
-        if let (1.., Some(start), false) = (self.alphabet, self.alphabet_start, class.is_broad()) {
+        if let (1.., Some(start), false) =
+            (self.alphabet(), self.alphabet_start(), class.is_broad())
+        {
             let part = class.with_parts(|parts| self.rng.pick(parts));
-            return nth(part, start + self.rng.below(self.alphabet));
+            return nth(part, start + self.rng.below(self.alphabet()));
         }
-        let alphabet_is_full = self.alphabet > 0 && self.chars.count() >= self.alphabet;
+        let alphabet_is_full = self.alphabet() > 0 && self.chars.count() >= self.alphabet();
         if alphabet_is_full
             && let Some(letter) = self.chars.any(&mut self.rng)
             && class.contains(letter)
@@ -190,7 +192,7 @@ impl Mix {
             _ => self.member(class),
         };
         // A letter that some argument's class refuses would otherwise grow the alphabet each time.
-        if !alphabet_is_full || self.chars.count() < 2 * self.alphabet {
+        if !alphabet_is_full || self.chars.count() < 2 * self.alphabet() {
             self.chars.push(c);
         }
         c
@@ -208,7 +210,7 @@ impl Mix {
                 let (low, high) = class.with_parts(|parts| self.rng.pick(parts));
                 Some(self.rng.pick(&[low, high]))
             }
-            Flavour::Same if self.alphabet == 0 => self.chars.recall(&mut self.rng),
+            Flavour::Same if self.alphabet() == 0 => self.chars.recall(&mut self.rng),
             Flavour::Near => {
                 let earlier = self.chars.recall(&mut self.rng)? as u32;
                 let other_case = earlier ^ 0x20;
@@ -221,7 +223,7 @@ impl Mix {
     /// Each part of a class weighs the same, so `[a-z*]` gives as many stars as letters.
     fn member(&mut self, class: &Class) -> char {
         if *class == Class::Any || (class.is_broad() && !self.rng.one_in(4)) {
-            let c = self.scripted(self.script);
+            let c = self.scripted(self.script());
             if class.contains(c) {
                 return c;
             }

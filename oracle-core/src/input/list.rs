@@ -63,7 +63,8 @@ impl Tape {
         item_type: &'static str,
         item: &mut dyn FnMut(&mut Tape) -> Drawn<()>,
     ) -> Drawn<()> {
-        let echoing = self.fresh && self.mix.echoes;
+        let echoing = self.fresh && self.mix.echoes();
+        self.recording |= echoing;
         let plan = if echoing { self.plan_echo(item_type) } else { None };
         let count = match &plan {
             Some(plan) => lengths.clamp(plan.len()),
@@ -129,11 +130,12 @@ impl Tape {
         let recent = self.echoes.lists.iter().rev().take(16);
         let mut alike = recent.filter(|list| list.0 == item_type);
         let (_, fences) = alike.find(|_| !rng.one_in(5))?;
-        if self.mix.room == 0 {
+        if self.mix.room() == 0 {
             return None;
         }
-        self.mix.room = self.mix.room.saturating_sub(fences.len() / 2);
+        self.mix.held += fences.len() / 2;
         let mut plan: Plan = fences.windows(2).map(|pair| Some(pair[0]..pair[1])).collect();
+        let rng = &mut self.mix.rng;
         for _ in 0..rng.pick(&[0, 1, 1, 1, 2, 3]) {
             edit(&mut plan, rng);
         }

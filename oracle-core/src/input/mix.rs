@@ -51,8 +51,10 @@ const MIXED_CORNERS: Mood = {
 /// The first cases hold one corner each.
 pub(super) const OPENING: u64 = CORNERS.len() as u64;
 
+const MOOD_COUNT: u64 = 12;
+
 /// After the opening each gets one case, in this order, and from then on they come at random.
-const MOODS: [Mood; 12] = [
+static MOODS: [Mood; MOOD_COUNT as usize] = [
     [Plain; 8],
     MIXED_CORNERS,
     [Power, Power, Power, Power, Power, Power, Small, Near],
@@ -112,17 +114,10 @@ pub(crate) struct Mix {
     /// The number of the case.
     pub number: u64,
     mood: Mood,
-    /// The longest that an unbounded collection usually gets.
-    pub size: usize,
-    /// How many more items the case may hold, which keeps nested collections in bounds.
-    pub room: usize,
-    /// Whether collections and opaque values may copy earlier ones.
-    pub echoes: bool,
-    pub script: Script,
-    /// How many letters text is limited to, if not 0.
-    pub alphabet: usize,
-    /// If set, that limit is for each part of a class, whose letters start this far in.
-    pub alphabet_start: Option<usize>,
+    /// Random bits, from which the rest of the character is read only by the cases that need it.
+    dice: u64,
+    /// The items in the case's collections so far.
+    pub held: usize,
     pub ints: Recent<u128>,
     pub floats: Recent<f64>,
     pub chars: Recent<char>,
@@ -134,43 +129,71 @@ impl Mix {
             rng: Rng::new(0, 0),
             number: 0,
             mood: MIXED_CORNERS,
-            size: 0,
-            room: 0,
-            echoes: false,
-            script: Script::Letters,
-            alphabet: 0,
-            alphabet_start: None,
+            dice: 0,
+            held: 0,
             ints: Recent::default(),
             floats: Recent::default(),
             chars: Recent::default(),
         }
     }
 
+    #[inline(always)]
     pub fn start(&mut self, seed: u64, number: u64) {
-        const SIZES: [usize; 16] = [1, 2, 2, 3, 3, 4, 4, 6, 6, 8, 8, 12, 16, 16, 24, 40];
-        const ALPHABETS: [usize; 8] = [0, 0, 0, 0, 1, 2, 2, 3];
         self.rng = Rng::new(seed, number);
         self.number = number;
-        let dice = self.rng.next() as usize;
-        self.mood = match number {
-            ..OPENING => [Flavour::Corner(CORNERS[number as usize]); 8],
-            _ if number - OPENING < MOODS.len() as u64 => MOODS[(number - OPENING) as usize],
-            _ => MOODS[self.rng.below(MOODS.len())],
-        };
-        self.size = match (dice >> 16) % 512 {
-            0 => 1100,
-            1..4 => 300,
-            4..16 => 100,
-            _ => SIZES[dice % 16],
-        };
-        self.room = 100 + 2 * self.size;
-        self.echoes = number >= OPENING && (dice >> 4).is_multiple_of(4);
-        self.alphabet = if number < OPENING { 0 } else { ALPHABETS[(dice >> 6) % 8] };
-        self.alphabet_start = if dice & 1 << 13 == 0 { Some(dice >> 25 & 0x7f) } else { None };
-        self.script = Script::MIX[(dice >> 9) % 16];
+        self.dice = self.rng.next();
+        self.mood = MOODS[(((self.dice >> 32) * MOOD_COUNT) >> 32) as usize];
+        if number < OPENING {
+            self.mood = [Flavour::Corner(CORNERS[number as usize]); 8];
+            // Neither echoes nor a small alphabet.
+            self.dice = self.dice & !(7 << 6) | 1 << 4;
+        } else if number < OPENING + MOOD_COUNT {
+            self.mood = MOODS[(number - OPENING) as usize];
+        }
+        self.held = 0;
         self.ints.count = 0;
         self.floats.count = 0;
         self.chars.count = 0;
+    }
+
+    /// The longest that an unbounded collection usually gets.
+    #[inline(always)]
+    pub fn size(&self) -> usize {
+        static SIZES: [usize; 16] = [1, 2, 2, 3, 3, 4, 4, 6, 6, 8, 8, 12, 16, 16, 24, 40];
+        match (self.dice >> 16) % 512 {
+            0 => 1100,
+            1..4 => 300,
+            4..16 => 100,
+            _ => SIZES[self.dice as usize % 16],
+        }
+    }
+
+    /// How many more items the case may hold, which keeps nested collections in bounds.
+    pub fn room(&self) -> usize {
+        (100 + 2 * self.size()).saturating_sub(self.held)
+    }
+
+    /// Whether collections and opaque values may copy earlier ones.
+    #[inline(always)]
+    pub fn echoes(&self) -> bool {
+        self.dice & 3 << 4 == 0
+    }
+
+    #[inline(always)]
+    pub fn script(&self) -> Script {
+        Script::MIX[(self.dice >> 9) as usize % 16]
+    }
+
+    /// How many letters text is limited to, if not 0.
+    #[inline(always)]
+    pub fn alphabet(&self) -> usize {
+        [0, 0, 0, 0, 1, 2, 2, 3][(self.dice >> 6) as usize % 8]
+    }
+
+    /// If set, that limit is for each part of a class, whose letters start this far in.
+    #[inline(always)]
+    pub fn alphabet_start(&self) -> Option<usize> {
+        if self.dice & 1 << 13 == 0 { Some((self.dice >> 25) as usize & 0x7f) } else { None }
     }
 
     #[inline(always)]
@@ -181,9 +204,10 @@ impl Mix {
     /// A length in `least..=most`; with no `most`, one that suits the size of the case.
     pub fn length(&mut self, least: usize, most: Option<usize>) -> usize {
         let spread = most.map_or(usize::MAX, |most| most - least);
-        let usual = spread.min(self.size).min(self.room);
+        let room = self.room();
+        let usual = spread.min(self.size()).min(room);
         // A declared bound is reached whatever the size of the case, while there is room.
-        let widest = if most.is_some() && self.room > 0 { spread } else { usual };
+        let widest = if most.is_some() && room > 0 { spread } else { usual };
         let extra = match self.flavour() {
             Flavour::Corner(Zero | Least) => 0,
             Flavour::Corner(One) => 1,
@@ -209,7 +233,7 @@ impl Mix {
             _ => self.rng.below(usual + 1).max(self.rng.below(usual + 1)),
         };
         let length = least + extra.min(spread);
-        self.room = self.room.saturating_sub(length);
+        self.held = self.held.saturating_add(length);
         self.ints.push(length as u128);
         length
     }

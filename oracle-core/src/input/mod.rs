@@ -37,6 +37,12 @@ pub(crate) enum Recipe {
     Parts(Arc<[Part]>),
 }
 
+impl Recipe {
+    pub fn is_fresh(&self) -> bool {
+        matches!(self, Recipe::Fresh(_))
+    }
+}
+
 /// How to make one argument again.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Part {

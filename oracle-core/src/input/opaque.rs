@@ -64,6 +64,7 @@ pub(crate) fn opaque<T: Debug>(
 impl Tape {
     fn blob(&mut self, value_type: &'static str, decoder: &mut dyn Decoder) -> Drawn<()> {
         let used = if self.fresh {
+            self.recording |= self.mix.echoes() && self.may_be_echoed();
             self.fresh_blob(value_type, decoder)?
         } else {
             let count = self.read_count().min(self.ahead.len() - self.read);
@@ -85,24 +86,32 @@ impl Tape {
         Ok(())
     }
 
+    /// A suite's only argument has nothing after it, unless it is a collection.
+    fn may_be_echoed(&self) -> bool {
+        self.memos.len() > 1 || self.mix.held > 0
+    }
+
     /// Leaves in `scratch` bytes that decode.
     fn fresh_blob(&mut self, value_type: &'static str, decoder: &mut dyn Decoder) -> Drawn<Used> {
-        if self.mix.echoes
+        if self.recording
+            && self.mix.echoes()
             && let Some(used) = self.echo_blob(value_type, decoder)
         {
             return Ok(used);
         }
         let memo = &self.memos[self.argument()];
-        let unsurveyed = Survey::NONE;
+        static UNSURVEYED: Survey = Survey::NONE;
         let survey = match memo.dependent {
-            true => &unsurveyed,
+            true => &UNSURVEYED,
             false => memo.survey.get_or_init(|| Survey::of(decoder, self.seed)),
         };
-        for attempt in 0..ATTEMPTS {
+        let mut attempt = 0;
+        while attempt < ATTEMPTS {
             survey.fill(&mut self.scratch, &mut self.mix, decoder, attempt);
             if let Ok(used) = decode(decoder, &self.scratch) {
                 return Ok(used);
             }
+            attempt += 1;
         }
         Err(REJECTED)
     }

@@ -1,34 +1,33 @@
-//! SplitMix64. A case's stream depends on its seed and number alone, in any build, on any thread.
+//! wyrand. A case's stream depends on its seed and number alone, in any build, on any thread.
 
 #[derive(Clone, Debug)]
 pub(crate) struct Rng(u64);
 
 // `inline(always)` also applies in debug builds, which most suites run in.
 impl Rng {
+    #[inline(always)]
     pub fn new(seed: u64, stream: u64) -> Rng {
-        Rng(Rng(Rng(seed).next() ^ stream).next())
+        Rng(Rng(Rng(seed).next() ^ stream.wrapping_mul(0x9e37_79b9_7f4a_7c15)).next())
     }
 
     #[inline(always)]
     pub fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mut z = self.0;
-        z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        z ^ (z >> 31)
+        self.0 = self.0.wrapping_add(0x2d35_8dcc_aa6c_78a5);
+        let product = (self.0 as u128).wrapping_mul((self.0 ^ 0x8bb8_4b93_962e_acc9) as u128);
+        (product >> 64) as u64 ^ product as u64
     }
 
     /// A number in `0..bound`, or 0 if there is none.
     #[inline(always)]
     pub fn below(&mut self, bound: usize) -> usize {
-        ((self.next() as u128 * bound as u128) >> 64) as usize
+        ((self.next() as u128).wrapping_mul(bound as u128) >> 64) as usize
     }
 
     /// A number in `0..=most`.
     #[inline(always)]
     pub fn up_to(&mut self, most: u128) -> u128 {
         if most <= u64::MAX as u128 {
-            return (self.next() as u128 * (most + 1)) >> 64;
+            return (self.next() as u128).wrapping_mul(most as u64 as u128 + 1) >> 64;
         }
         let wide = (self.next() as u128) << 64 | self.next() as u128;
         if most == u128::MAX { wide } else { wide % (most + 1) }

@@ -81,7 +81,7 @@ impl Survey {
         survey.enough = match survey.open_ended || !decoded {
             true if offered > MAX_OPEN_ENDED && decoded => offered,
             true => 0,
-            false => 2 * survey.enough + 8,
+            false => (2 * survey.enough + 1).next_multiple_of(8),
         };
         survey.open_ended |= !decoded;
         survey.templates.resize_with(TEMPLATES, OnceLock::new);
@@ -113,10 +113,13 @@ impl Survey {
             }
             _ => {
                 // A generator that keeps failing may simply need more.
-                let length = self.length(&mut mix.rng, mix.size << attempt);
-                bytes.resize(length, 0);
+                let size = mix.size();
+                let length = self.length(&mut mix.rng, size << attempt);
+                if bytes.len() != length {
+                    bytes.resize(length, 0);
+                }
                 pattern(bytes, &mut mix.rng);
-                self.shorten_strings(bytes, &mut mix.rng, mix.size);
+                self.shorten_strings(bytes, &mut mix.rng, size);
             }
         }
     }
@@ -212,7 +215,7 @@ impl Template {
                 Role::Scalar(Scalar::CodePoint) => {
                     field.copy_from_slice(&u32::from(mix.char(&Class::Any)).to_le_bytes());
                 }
-                Role::Text if mix.echoes && last_text.len() == width => {
+                Role::Text if mix.echoes() && last_text.len() == width => {
                     bytes.copy_within(last_text.clone(), place.start);
                 }
                 Role::Text => {
@@ -243,22 +246,34 @@ fn noise(bytes: &mut [u8], rng: &mut Rng, keep: u64, set: u64) {
 }
 
 fn words(bytes: &mut [u8], mut next: impl FnMut() -> u64) {
+    // Indexed, since an iterator would cost a debug build several calls per word.
     let (words, rest) = bytes.as_chunks_mut::<8>();
-    for word in words {
-        *word = next().to_le_bytes();
+    let mut at = 0;
+    while at < words.len() {
+        words[at] = next().to_le_bytes();
+        at += 1;
     }
-    let length = rest.len();
-    rest.copy_from_slice(&next().to_le_bytes()[..length]);
+    if !rest.is_empty() {
+        let length = rest.len();
+        rest.copy_from_slice(&next().to_le_bytes()[..length]);
+    }
 }
 
 /// Bytes that make telling values however a generator happens to read them.
 fn pattern(bytes: &mut [u8], rng: &mut Rng) {
     // Each byte is 0xff one time in four, and otherwise 0.
-    let sparse = |rng: &mut Rng| (rng.next() & rng.next() & ONES) * 0xff;
+    #[inline(always)]
+    fn sparse(rng: &mut Rng) -> u64 {
+        let bits = rng.next();
+        (bits & bits >> 1 & ONES) * 0xff
+    }
     match rng.below(16) {
         ..6 => noise(bytes, rng, u64::MAX, 0),
         // Mostly odd: long collections.
-        6 | 7 => words(bytes, || rng.next() | (!(sparse(rng) & sparse(rng)) & ONES)),
+        6 | 7 => words(bytes, || {
+            let bits = rng.next();
+            rng.next() | (bits | bits >> 1 | bits >> 2 | bits >> 3) & ONES
+        }),
         8 => noise(bytes, rng, u64::MAX, ONES),
         // Small values, and text.
         9 => {

@@ -41,7 +41,8 @@ pub struct Tape {
     pub(super) fresh: bool,
     pub(super) ahead: Vec<u8>,
     pub(super) read: usize,
-    /// Choices are written to `taken`, in the form in which they replay.
+    /// Choices are written to `taken`, in the form in which they replay. That starts with the
+    /// input if it is traced, and otherwise with the first value that a later one may echo.
     pub(super) recording: bool,
     pub(super) taken: Vec<u8>,
     /// Where each argument's bytes start in `taken`.
@@ -78,23 +79,30 @@ impl Tape {
     }
 
     /// Readies the tape for one input. Tracing never changes which input that is.
+    #[inline(always)]
     pub(crate) fn start(&mut self, recipe: &Recipe, traced: bool) {
-        match recipe {
-            Recipe::Fresh(number) => {
-                self.mix.start(self.seed, *number);
-                self.parts = None;
-            }
-            Recipe::Parts(parts) => self.parts = Some(Arc::clone(parts)),
-        }
-        self.fresh = self.parts.is_none();
-        if self.recording {
-            self.taken.clear();
-            self.starts.clear();
-            self.echoes.clear();
-        }
-        self.recording = traced || (self.fresh && self.mix.echoes);
-        self.trace = if traced { Some(Trace::default()) } else { None };
         self.begun = 0;
+        if let Recipe::Fresh(number) = recipe {
+            self.mix.start(self.seed, *number);
+            if self.fresh && !self.recording && !traced {
+                return;
+            }
+        }
+        self.rewind(recipe, traced);
+    }
+
+    #[inline(never)]
+    fn rewind(&mut self, recipe: &Recipe, traced: bool) {
+        self.parts = match recipe {
+            Recipe::Fresh(_) => None,
+            Recipe::Parts(parts) => Some(Arc::clone(parts)),
+        };
+        self.fresh = self.parts.is_none();
+        self.taken.clear();
+        self.starts.clear();
+        self.echoes.clear();
+        self.recording = traced;
+        self.trace = if traced { Some(Trace::default()) } else { None };
     }
 
     /// After a traced input: the recipe that replays it, and what its bytes mean.
@@ -112,10 +120,14 @@ impl Tape {
     }
 
     /// Moves on to the next argument, and says whether to generate it or else [`load`](Self::load) it.
-    #[inline]
+    #[inline(always)]
     pub fn generates(&mut self) -> bool {
         self.begun += 1;
-        if self.recording {
+        (self.fresh && !self.recording) || self.turn_to_part()
+    }
+
+    fn turn_to_part(&mut self) -> bool {
+        if self.trace.is_some() {
             self.starts.push(self.taken.len());
         }
         let Some(parts) = &self.parts else { return true };
@@ -188,7 +200,12 @@ impl Tape {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn int(&mut self, ints: &Ints) -> u128 {
+        if self.fresh && !self.recording { self.mix.int(ints) } else { self.written_int(ints) }
+    }
+
+    fn written_int(&mut self, ints: &Ints) -> u128 {
         let value =
             if self.fresh { self.mix.int(ints) } else { ints.decode(self.next_bytes(ints.width)) };
         if self.recording {

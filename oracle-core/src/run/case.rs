@@ -30,6 +30,13 @@ impl Case {
         Case { index: self.index, origin: self.origin.clone(), recipe }
     }
 
+    /// The generated case that comes this many after it.
+    pub fn later(&self, steps: u64) -> Option<Case> {
+        let Recipe::Fresh(number) = self.recipe else { return None };
+        Some(Case { index: self.index + steps, ..self.with_recipe(Recipe::Fresh(number + steps)) })
+    }
+
+    #[inline(always)]
     pub fn is_example(&self) -> bool {
         matches!(self.origin, Origin::Example(_))
     }

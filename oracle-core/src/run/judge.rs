@@ -38,6 +38,9 @@ pub(crate) enum Skip {
 /// What became of one case.
 #[derive(Debug, Default)]
 pub(crate) struct Judgement {
+    /// Something happened but that every side gave a plain value and nothing failed. Only then
+    /// is there anything to reset or to count.
+    pub is_eventful: bool,
     pub skipped: Option<Skip>,
     pub answers: Vec<Answer>,
     pub faults: Vec<Fault>,
@@ -58,6 +61,7 @@ pub(crate) struct Judge<'a> {
     /// kept and compared with another's.
     pub bank: usize,
     input: usize,
+    needs_drop: bool,
 }
 
 impl Drop for Judge<'_> {
@@ -69,7 +73,9 @@ impl Drop for Judge<'_> {
 impl<'a> Judge<'a> {
     pub fn new(lineup: &'a Lineup, pulse: &'a Pulse, inputs: &'a dyn Inputs) -> Judge<'a> {
         let outputs = inputs.outputs(2 * lineup.sides.len());
-        Judge { lineup, pulse, outputs, last: Judgement::default(), bank: 0, input: NONE }
+        let (last, needs_drop) =
+            (Judgement { is_eventful: true, ..Judgement::default() }, outputs.needs_drop());
+        Judge { lineup, pulse, outputs, last, bank: 0, input: NONE, needs_drop }
     }
 
     /// Keeps the outputs that are in the first bank, and puts later ones in the second.
@@ -78,40 +84,58 @@ impl<'a> Judge<'a> {
     }
 
     /// Judges a case whose input is at position `input`.
+    ///
+    /// Its loops index, since iterators are slow in debug builds, which most suites run in.
+    #[inline]
     pub fn judge(&mut self, case: &Case, input: usize) -> &Judgement {
-        let last = &mut self.last;
-        (last.skipped, last.waived) = (None, false);
-        // Nearly always empty already, and a debug build would not notice.
-        if !last.faults.is_empty() || !last.needed.is_empty() || !last.unevaluated.is_empty() {
-            *last = Judgement::default();
+        if self.last.is_eventful {
+            self.reset();
         }
-        last.answers.clear();
         self.input = input;
         if let Origin::Example(item) = case.origin {
+            self.eventful().answers.clear();
             self.lineup.checked().for_each(|side| self.check(item, side));
-        } else if self.assumptions_hold() && self.call_all() {
+        } else if (self.lineup.assumptions.is_empty() || self.assumptions_hold()) && self.call_all()
+        {
             self.apply_nets();
         }
         &self.last
     }
 
+    fn reset(&mut self) {
+        let mut answers = std::mem::take(&mut self.last).answers;
+        answers.clear();
+        answers.resize(self.lineup.sides.len(), Answer::Value(None));
+        self.last.answers = answers;
+    }
+
+    /// The judgement, in order to change it.
+    #[inline(always)]
+    fn eventful(&mut self) -> &mut Judgement {
+        self.last.is_eventful = true;
+        &mut self.last
+    }
+
+    fn add_fault(&mut self, fault: Fault) {
+        if self.last.faults.iter().all(|known| known.key != fault.key) {
+            self.eventful().faults.push(fault);
+        }
+    }
+
     /// Drops the current bank's outputs, outside any implementation's bracket.
+    #[inline(always)]
     pub fn clear(&mut self) {
-        self.clear_slots(self.bank, self.bank + self.lineup.sides.len());
+        if self.needs_drop {
+            self.clear_slots(self.bank, self.bank + self.lineup.sides.len());
+        }
     }
 
     /// A `Drop` that panics ends the job, but only once the slots are empty: another such panic
     /// during the unwinding would abort the process.
     #[inline(always)]
-    fn clear_slots(&mut self, mut slot: usize, end: usize) {
+    fn clear_slots(&mut self, start: usize, end: usize) {
         let outputs = &mut self.outputs;
-        let cleared = self.pulse.guard(Activity::Handle, || {
-            while slot < end {
-                outputs.clear(slot);
-                slot += 1;
-            }
-        });
-        if let Err(thrown) = cleared {
+        if let Err(thrown) = self.pulse.guard(Activity::Handle, || outputs.clear(start..end)) {
             self.give_up(&thrown);
         }
     }
@@ -119,7 +143,8 @@ impl<'a> Judge<'a> {
     #[cold]
     fn give_up(&mut self, thrown: &Thrown) -> ! {
         for slot in 0..2 * self.lineup.sides.len() {
-            let _one_is_enough = self.pulse.guard(Activity::Handle, || self.outputs.clear(slot));
+            let _one_is_enough =
+                self.pulse.guard(Activity::Handle, || self.outputs.clear(slot..slot + 1));
         }
         std::panic::resume_unwind(Box::new(format!("dropping an output {}", thrown.describe())))
     }
@@ -135,6 +160,7 @@ impl<'a> Judge<'a> {
         self.pulse.guard(Activity::Compare, || self.outputs.agree(a, b, tolerance))
     }
 
+    #[inline(always)]
     fn ask(&self, item: usize, side: usize, slots: [usize; 2]) -> Result<Judged, Thrown> {
         let caller = Caller { pulse: self.pulse, key: self.lineup.sides[side].key, side, item };
         let key = self.lineup.outline.items[item].key;
@@ -143,14 +169,15 @@ impl<'a> Judge<'a> {
     }
 
     /// An assumption, waiver or comparison threw, so the case can't be judged as it stands.
+    #[cold]
     fn broken(&mut self, activity: Activity, thrown: Thrown) {
         match thrown {
-            Thrown::Skip(reason) => self.last.skipped = Some(Skip::Reason(reason)),
+            Thrown::Skip(reason) => self.eventful().skipped = Some(Skip::Reason(reason)),
             Thrown::Panic(panic) => {
-                let fault = Fault::panicked(panic, |location| Key::Broken { activity, location });
-                if self.last.faults.iter().all(|known| known.key != fault.key) {
-                    self.last.faults.push(fault);
-                }
+                self.add_fault(Fault::panicked(panic, |location| Key::Broken {
+                    activity,
+                    location,
+                }));
             }
         }
     }
@@ -162,57 +189,88 @@ impl<'a> Judge<'a> {
                 Ok(Err(_)) => self.last.skipped = Some(Skip::Assumed(item)),
                 Err(thrown) => self.broken(Activity::Item(item), thrown),
             }
+            self.eventful().answers.clear();
             return false;
         }
         true
     }
 
     /// False if a side skipped. That voids the case whatever the others did, as an assumption would.
+    #[inline(always)]
     fn call_all(&mut self) -> bool {
         let (sides, input) = (&self.lineup.sides[..], self.input);
         let mut side = 0;
         while side < sides.len() {
             let (outputs, key, slot) = (&mut self.outputs, sides[side].key, self.bank + side);
             match self.pulse.guard(Activity::Call(side), || outputs.call(key, input, slot)) {
-                Ok(is_err) => self.last.answers.push(Answer::Value(is_err)),
-                Err(Thrown::Skip(reason)) => {
-                    self.last.answers.push(Answer::Threw(Thrown::Skip(reason.clone())));
-                    self.last.skipped = Some(Skip::Reason(reason));
-                    return false;
+                Ok(None) => {}
+                Ok(is_err) => self.eventful().answers[side] = Answer::Value(is_err),
+                Err(thrown) => {
+                    if !self.threw(side, thrown) {
+                        return false;
+                    }
                 }
-                Err(panic) => self.last.answers.push(Answer::Threw(panic)),
             }
             side += 1;
         }
         true
     }
 
+    /// False if it skipped.
+    #[cold]
+    fn threw(&mut self, side: usize, thrown: Thrown) -> bool {
+        if let Thrown::Skip(reason) = &thrown {
+            self.last.skipped = Some(Skip::Reason(reason.clone()));
+            self.last.answers.truncate(side + 1);
+        }
+        self.eventful().answers[side] = Answer::Threw(thrown);
+        self.last.skipped.is_none()
+    }
+
+    #[inline(always)]
+    fn returned(&self, side: usize) -> bool {
+        !self.last.is_eventful || self.last.answers[side].is_value()
+    }
+
+    #[inline(always)]
     fn apply_nets(&mut self) {
         let lineup = self.lineup;
-        let all_returned = self.last.answers.iter().all(Answer::is_value);
-        if !all_returned && !self.note_panics() {
+        let mut before_checks = 0;
+        if self.last.is_eventful {
+            if !self.note_panics() {
+                return;
+            }
+            before_checks = self.last.faults.len();
+        }
+        let mut checks = &lineup.checks[..];
+        while let [item, later @ ..] = checks {
+            let mut sides = lineup.checked();
+            while sides.start < sides.end {
+                if self.returned(sides.start) {
+                    self.check(*item, sides.start);
+                }
+                sides.start += 1;
+            }
+            checks = later;
+        }
+        if lineup.has_mutant() {
+            let pairs = self.compare_mutant();
+            self.note_divergence(pairs, before_checks);
+        } else {
+            self.compare_all(before_checks);
+        }
+    }
+
+    fn note_divergence(&mut self, pairs: Vec<(usize, usize)>, place: usize) {
+        if pairs.is_empty() {
             return;
         }
-        let before_checks = self.last.faults.len();
-        for &item in &lineup.checks {
-            for side in lineup.checked() {
-                if self.last.answers[side].is_value() {
-                    self.check(item, side);
-                }
-            }
-        }
-        let pairs = if lineup.has_mutant() { self.compare_mutant() } else { self.compare_all() };
-        if !pairs.is_empty() {
-            let is_err =
-                |side: &usize| matches!(self.last.answers[*side], Answer::Value(Some(true)));
-            // Whichever way a mutant diverges, it is caught by the one net.
-            let errs =
-                (0..lineup.real).filter(|side| !lineup.has_mutant() && is_err(side)).collect();
-            let alone = self.last.faults.is_empty() && !lineup.has_mutant();
-            self.last
-                .faults
-                .insert(before_checks, Fault::new(Key::Divergence { pairs, errs, alone }));
-        }
+        let (real, has_mutant) = (self.lineup.real, self.lineup.has_mutant());
+        let is_err = |side: &usize| matches!(self.last.answers[*side], Answer::Value(Some(true)));
+        // Whichever way a mutant diverges, it is caught by the one net.
+        let errs = (0..real).filter(|side| !has_mutant && is_err(side)).collect();
+        let alone = self.last.faults.is_empty() && !has_mutant;
+        self.eventful().faults.insert(place, Fault::new(Key::Divergence { pairs, errs, alone }));
     }
 
     /// False if all sides panicked and the suite calls that agreement.
@@ -232,8 +290,18 @@ impl<'a> Judge<'a> {
         true
     }
 
+    #[inline(always)]
     fn check(&mut self, item: usize, side: usize) {
-        let fault = match self.ask(item, side, [self.bank + side, NONE]) {
+        match self.ask(item, side, [self.bank + side, NONE]) {
+            Ok(Ok(())) => {}
+            judged => self.note_check(item, side, judged),
+        }
+    }
+
+    #[cold]
+    fn note_check(&mut self, item: usize, side: usize, judged: Result<Judged, Thrown>) {
+        self.eventful();
+        let fault = match judged {
             Ok(Ok(())) => return,
             Ok(Err(message)) => {
                 Fault { message, ..Fault::new(Key::Check { item, side, location: None }) }
@@ -252,9 +320,7 @@ impl<'a> Judge<'a> {
                 }
             }
         };
-        if self.last.faults.iter().all(|known| known.key != fault.key) {
-            self.last.faults.push(fault);
-        }
+        self.add_fault(fault);
     }
 
     /// The first of `waivers` that covers the two slots.
@@ -279,28 +345,37 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// The pairs of implementations that disagree with no waiver.
-    fn compare_all(&mut self) -> Vec<(usize, usize)> {
+    /// Notes a divergence, at `place` among the faults, unless a waiver covers it.
+    #[inline(always)]
+    fn compare_all(&mut self, place: usize) {
         let lineup = self.lineup;
-        let mut pairs = Vec::new();
-        for &(a, b) in &lineup.pairs {
-            if !self.last.answers[a].is_value()
-                || !self.last.answers[b].is_value()
-                || !self.differ(a, b)
-            {
-                continue;
+        let (mut pairs, mut differing) = (&lineup.pairs[..], None::<Vec<_>>);
+        while let [(a, b), later @ ..] = pairs {
+            if self.returned(*a) && self.returned(*b) && self.differ(*a, *b) {
+                differing.get_or_insert_default().push((*a, *b));
             }
-            match self.waiver(&lineup.waivers, [self.bank + a, self.bank + b]) {
-                Some(item) if self.last.needed.contains(&item) => {}
-                Some(item) => self.last.needed.push(item),
-                None => pairs.push((a, b)),
-            }
+            pairs = later;
         }
-        if !lineup.waivers.is_empty() && pairs.is_empty() {
-            self.last.waived = !self.last.needed.is_empty()
-                || self.waiver(&lineup.input_waivers, [NONE; 2]).is_some();
+        if differing.is_some() || !lineup.input_waivers.is_empty() {
+            self.apply_waivers(differing.unwrap_or_default(), place);
         }
-        pairs
+    }
+
+    fn apply_waivers(&mut self, mut pairs: Vec<(usize, usize)>, place: usize) {
+        let lineup = self.lineup;
+        pairs.retain(|&(a, b)| {
+            let waiver = self.waiver(&lineup.waivers, [self.bank + a, self.bank + b]);
+            let new = waiver.filter(|item| !self.last.needed.contains(item));
+            self.eventful().needed.extend(new);
+            waiver.is_none()
+        });
+        if pairs.is_empty()
+            && (!self.last.needed.is_empty()
+                || self.waiver(&lineup.input_waivers, [NONE; 2]).is_some())
+        {
+            self.eventful().waived = true;
+        }
+        self.note_divergence(pairs, place);
     }
 
     /// A mutant is caught only if it would be whichever implementation it stood in for.
@@ -328,7 +403,7 @@ impl<'a> Judge<'a> {
             Some(item) => Key::Waived { item },
             None => return (0..mutant).map(|real| (real, mutant)).collect(),
         };
-        self.last.faults.push(Fault::new(key));
+        self.add_fault(Fault::new(key));
         Vec::new()
     }
 }

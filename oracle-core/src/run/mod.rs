@@ -1,6 +1,7 @@
 //! A run from start to finish: search, work out each failure, and if there is none, ask whether
 //! that means anything and try the mutants.
 
+mod admission;
 mod case;
 mod crew;
 mod evidence;

@@ -60,18 +60,20 @@ pub(crate) struct Pulse {
 }
 
 impl Pulse {
+    /// Gives the beat that says that the step is over.
     #[inline(always)]
-    pub fn begin(&self, activity: Activity) {
-        let steps = (self.beat.load(Relaxed) >> ACTIVITY_BITS) + 1;
-        self.beat.store(steps << ACTIVITY_BITS | activity.code(), Relaxed);
+    pub fn begin(&self, activity: Activity) -> u64 {
+        let idle = (self.beat.load(Relaxed) | ((1 << ACTIVITY_BITS) - 1)).wrapping_add(1);
+        self.beat.store(idle | activity.code(), Relaxed);
+        idle
     }
 
     /// Runs users' code: watched for a hang, and with whatever it throws caught.
     #[inline(always)]
     pub fn guard<T>(&self, activity: Activity, run: impl FnOnce() -> T) -> Result<T, Thrown> {
-        self.begin(activity);
+        let idle = self.begin(activity);
         let result = catch_unwind(AssertUnwindSafe(run));
-        self.beat.store(self.beat.load(Relaxed) >> ACTIVITY_BITS << ACTIVITY_BITS, Relaxed);
+        self.beat.store(idle, Relaxed);
         match result {
             Ok(value) => Ok(value),
             Err(payload) => Err(Thrown::from_payload(payload)),
@@ -80,7 +82,9 @@ impl Pulse {
 
     /// Says which cases are in hand, starting with the first.
     pub fn take_up(&self, cases: &[Case]) {
-        cases.clone_into(&mut locked(&self.cases));
+        // Of a stretch of generated cases, the first gives the others.
+        let is_stretch = matches!(cases, [first, .., last] if first.recipe.is_fresh() && last.index.wrapping_sub(first.index) == cases.len() as u64 - 1);
+        cases[..if is_stretch { 1 } else { cases.len() }].clone_into(&mut locked(&self.cases));
         self.turn_to(cases.first().map_or(0, |case| case.index));
     }
 
@@ -102,6 +106,10 @@ impl Pulse {
     }
 
     pub fn case(&self) -> Option<Case> {
-        locked(&self.cases).iter().find(|case| case.index == self.index()).cloned()
+        let (cases, index) = (locked(&self.cases), self.index());
+        match &cases[..] {
+            [first] if first.index < index => first.later(index - first.index),
+            all => all.iter().find(|case| case.index == index).cloned(),
+        }
     }
 }

@@ -3,22 +3,22 @@
 //! Batches do not depend on the number of threads, their tallies are added up in order, and of two
 //! cases that fail alike the lower index wins. So the result is the same on any number of threads.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::case::{Case, Origin};
+use super::admission::{is_as_meant, reject};
+use super::case::Case;
 use super::crew::{Crew, Retry, Stopped, Worker};
 use super::fault::Key;
-use super::judge::{Judge, Skip};
+use super::judge::{Answer, Judge};
 use super::sighting::Sightings;
 use super::source::Source;
 use super::tally::Tally;
 use super::trial::Trial;
 use super::{Lineup, locked};
-use crate::input::{Drawn, Recipe, Rejection};
-use crate::report::{Cause, Problem};
-use crate::store::{canonical, fingerprint};
+use crate::input::Recipe;
+use crate::store::canonical;
 use crate::suite::definition::Inputs;
 use crate::text::stable_hash;
 
@@ -87,43 +87,74 @@ impl Search {
     fn work(&self, worker: &Worker) {
         let mut trial = Trial::new(&self.lineup, worker);
         let mut inputs = self.lineup.subject.inputs();
-        let (mut cases, mut drawn, mut seen) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut cases, mut seen) = (Vec::new(), Vec::new());
         let mut finished = None;
         while let Some((number, mut tally)) = self.exchange(worker, finished.take(), &mut cases) {
             if let Goal::Contrast(anchor) = &self.goal {
                 cases.insert(0, anchor.clone());
             }
             worker.pulse.take_up(&cases);
-            for case in &cases {
-                if !worker.proceed(case.index) {
-                    break;
-                }
-                drawn.push(if case.is_example() {
-                    Ok(0)
-                } else {
-                    trial.draw(&mut *inputs, &case.recipe, false)
-                });
-            }
-            let mut judge = trial.judge(&*inputs);
-            for (case, drawn) in cases.iter().zip(drawn.drain(..)) {
-                if !worker.proceed(case.index) {
-                    return;
-                }
-                if let Some(input) = self.admit(&trial, &*inputs, case, drawn, &mut tally) {
-                    tally.count(judge.judge(case, input));
-                    if !judge.last.faults.is_empty() {
-                        self.note_failure(&mut trial, &judge, (&*inputs, input), case, &mut seen);
-                    }
-                    contrast(&mut judge, case, &mut tally);
-                }
-            }
-            if tally.cases < cases.len() as u64 {
+            if !self.run_batch(&mut trial, &mut *inputs, &cases, &mut tally, &mut seen) {
                 return;
             }
-            drop(judge);
             inputs.clear();
             finished = Some((number, tally));
         }
+    }
+
+    /// False if the worker was told to stop. The loops index, since iterators are slow in debug.
+    fn run_batch(
+        &self,
+        trial: &mut Trial,
+        inputs: &mut dyn Inputs,
+        cases: &[Case],
+        tally: &mut Tally,
+        seen: &mut Vec<Key>,
+    ) -> bool {
+        let worker = trial.worker;
+        let (mut drawn, mut rejected) = (0, VecDeque::new());
+        while drawn < cases.len() && worker.proceed(cases[drawn].index) {
+            if !cases[drawn].is_example()
+                && let Err(rejection) = trial.draw(inputs, &cases[drawn].recipe, false)
+            {
+                rejected.push_back((drawn, rejection));
+            }
+            drawn += 1;
+        }
+        let mut judge = trial.judge(inputs);
+        let next_rejected =
+            |rejected: &VecDeque<(usize, _)>| rejected.front().map_or(usize::MAX, |first| first.0);
+        let (mut at, mut input, mut gap) = (0, 0, next_rejected(&rejected));
+        let mut next_sampled = if self.stride == 0 { u64::MAX } else { 0 };
+        while at < drawn && worker.proceed(cases[at].index) {
+            let case = &cases[at];
+            at += 1;
+            if at - 1 == gap {
+                rejected.pop_front().into_iter().for_each(|(_, why)| reject(case, why, tally));
+                gap = next_rejected(&rejected);
+                continue;
+            }
+            let is_fit = match case.recipe {
+                Recipe::Fresh(number) => {
+                    if number >= next_sampled {
+                        next_sampled = self.sample(trial, (inputs, input), number, tally);
+                    }
+                    true
+                }
+                Recipe::Parts(_) => is_as_meant(trial, (inputs, input), case, tally),
+            };
+            if is_fit {
+                tally.count(judge.judge(case, input));
+                if judge.last.is_eventful && !judge.last.faults.is_empty() {
+                    self.note_failure(trial, &judge, (inputs, input), case, seen);
+                }
+                if tally.told_apart || !contrast(&mut judge, case, tally) {
+                    judge.clear();
+                }
+            }
+            input += 1;
+        }
+        at == cases.len()
     }
 
     /// Hands in a batch's tally, and takes the next batch.
@@ -159,62 +190,19 @@ impl Search {
         Some((state.claimed - 1, tally))
     }
 
-    /// The position of the case's input, if it has one that is fit to run.
-    fn admit(
+    /// Adds the case to the sample if it belongs there, and gives the next number that does.
+    fn sample(
         &self,
         trial: &Trial,
-        inputs: &dyn Inputs,
-        case: &Case,
-        drawn: Drawn<usize>,
+        (inputs, input): (&dyn Inputs, usize),
+        number: u64,
         tally: &mut Tally,
-    ) -> Option<usize> {
-        let why = match (drawn, &case.origin, &case.recipe) {
-            (Ok(input), _, Recipe::Fresh(number)) => {
-                if self.stride > 0 && number % self.stride == 0 {
-                    let text = trial.texts(inputs, input).join("\n");
-                    tally.sample.push(stable_hash(canonical(&text).as_bytes()));
-                }
-                return Some(input);
-            }
-            (Ok(input), Origin::Example(_) | Origin::Sample(_) | Origin::Generated, _) => {
-                return Some(input);
-            }
-            (Ok(input), origin, Recipe::Parts(parts)) => {
-                let texts = trial.texts(inputs, input);
-                let expected = match origin {
-                    Origin::Saved(saved) => fingerprint(parts, &saved.kept.texts()),
-                    Origin::Replay(expected) => *expected,
-                    _ => return Some(input),
-                };
-                if fingerprint(parts, &texts) == expected {
-                    return Some(input);
-                }
-                format!("its generator or `Debug` has changed, and now gives {}", texts.join(", "))
-            }
-            (Err(Rejection::Skipped(reason)), Origin::Generated, _) => {
-                tally.skip(&Skip::Reason(reason.into()));
-                return None;
-            }
-            (Err(Rejection::Skipped(why)), ..) => format!("its generator has changed: {why}"),
-            (Err(Rejection::Broken(why)), ..) => why.into(),
-        };
-        tally.skip(&Skip::Reason("the input could not be made".into()));
-        let problem = match &case.origin {
-            Origin::Saved(saved) => saved.unloadable(&why),
-            Origin::Sample(place) => crate::store::data::bad_sample(place, &why),
-            Origin::Replay(_) => Problem::new(
-                Cause::Replay,
-                format!("the token in ORACLE_REPLAY no longer gives its input: {why}"),
-                "replay it on the code that printed it, or write the input down as an `#[example]`",
-            ),
-            Origin::Generated | Origin::Example(_) => Problem::new(
-                Cause::Generator,
-                format!("an input could not be made: {why}"),
-                "a generator must give a value or an `Err` for any bytes",
-            ),
-        };
-        tally.problem(problem);
-        None
+    ) -> u64 {
+        if number.is_multiple_of(self.stride) {
+            let text = trial.texts(inputs, input).join("\n");
+            tally.sample.push(stable_hash(canonical(&text).as_bytes()));
+        }
+        (number / self.stride + 1).saturating_mul(self.stride)
     }
 
     fn note_failure(
@@ -236,21 +224,21 @@ impl Search {
     }
 }
 
-/// Keeps the batch's first compared output, and sees whether a later one differs from it.
-fn contrast(judge: &mut Judge, case: &Case, tally: &mut Tally) {
+/// Sees whether an output differs from the batch's first compared one. True if this is that one,
+/// whose outputs are kept.
+fn contrast(judge: &mut Judge, case: &Case, tally: &mut Tally) -> bool {
     let last = &judge.last;
-    let was_compared = last.skipped.is_none()
+    let was_compared = judge.lineup.real > 1
+        && last.skipped.is_none()
         && !last.waived
-        && !last.answers.is_empty()
-        && last.answers[0].is_value();
-    if was_compared && !tally.told_apart && judge.lineup.real > 1 {
-        if tally.first_compared.is_none() {
-            tally.first_compared = Some(case.clone());
-            return judge.keep_outputs();
-        }
-        tally.told_apart = judge.agree(0, judge.bank) == Some(false);
+        && last.answers.first().is_some_and(Answer::is_value);
+    if was_compared && tally.first_compared.is_none() {
+        tally.first_compared = Some(case.clone());
+        judge.keep_outputs();
+        return true;
     }
-    judge.clear();
+    tally.told_apart = was_compared && judge.agree(0, judge.bank) == Some(false);
+    false
 }
 
 impl State {

@@ -12,10 +12,10 @@ use crate::store::saved::SavedCase;
 use crate::store::token::Token;
 use crate::suite::outline::{Outline, Role};
 
-/// How many generated inputs are looked at to say how varied they are.
+/// The most generated inputs that are looked at to say how varied they are.
 const SAMPLE: u64 = 1000;
 
-const LARGEST_BATCH: u64 = 32;
+const LARGEST_BATCH: u64 = 64;
 
 /// One stretch of a run's cases. It can be opened again, as it is for each mutant.
 #[derive(Clone, Debug)]
@@ -110,29 +110,38 @@ impl Source {
 
     /// Refills `cases`, and notes in `tally` what could not be read. False when nothing is left.
     pub fn next_batch(&mut self, cases: &mut Vec<Case>, tally: &mut Tally) -> bool {
-        cases.clear();
-        while cases.len() < self.batch {
-            let (origin, recipe) = match &mut self.feed {
-                Feed::Fresh(numbers) if numbers.start < numbers.end => {
-                    numbers.start += 1;
-                    (Origin::Generated, Recipe::Fresh(numbers.start - 1))
-                }
-                Feed::Fresh(_) => break,
+        match &mut self.feed {
+            Feed::Fresh(numbers) => {
+                let count = (self.batch as u64).min(numbers.end - numbers.start);
+                renumber(cases, count as usize, self.index, numbers.start);
+                numbers.start += count;
+            }
+            Feed::Listed(listed) => {
+                cases.clear();
                 // A problem waits for the next batch, so that problems keep the order of their lines.
-                Feed::Listed(listed) => {
+                while cases.len() < self.batch {
+                    let index = self.index + cases.len() as u64;
                     match listed.next_if(|next| next.is_ok() || cases.is_empty()) {
-                        Some(Ok(case)) => case,
-                        Some(Err(problem)) => {
-                            tally.problem(problem);
-                            continue;
-                        }
+                        Some(Ok((origin, recipe))) => cases.push(Case { index, origin, recipe }),
+                        Some(Err(problem)) => tally.problem(problem),
                         None => break,
                     }
                 }
-            };
-            cases.push(Case { index: self.index, origin, recipe });
-            self.index += 1;
+            }
         }
+        self.index += cases.len() as u64;
         !cases.is_empty() || !tally.problems.is_empty()
+    }
+}
+
+/// Makes `cases` the next `count` generated ones, in place, which is cheaper than making them anew.
+fn renumber(cases: &mut Vec<Case>, count: usize, index: u64, number: u64) {
+    if cases.len() != count || cases.first().is_some_and(|case| !case.recipe.is_fresh()) {
+        *cases = vec![Case { index, origin: Origin::Generated, recipe: Recipe::Fresh(0) }; count];
+    }
+    let (mut rest, mut at) = (&mut cases[..], 0);
+    while let [Case { index: place, recipe: Recipe::Fresh(case), .. }, later @ ..] = rest {
+        (*place, *case) = (index + at, number + at);
+        (rest, at) = (later, at + 1);
     }
 }

@@ -73,7 +73,12 @@ impl Tally {
         }
     }
 
+    #[inline(always)]
     pub fn count(&mut self, judgement: &Judgement) {
+        if judgement.is_eventful { self.count_in_full(judgement) } else { self.cases += 1 }
+    }
+
+    fn count_in_full(&mut self, judgement: &Judgement) {
         if let (Some(skip), true) = (&judgement.skipped, judgement.faults.is_empty()) {
             return self.skip(skip);
         }

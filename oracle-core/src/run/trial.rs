@@ -35,17 +35,27 @@ impl<'a> Trial<'a> {
     }
 
     /// Adds an input to a batch.
+    #[inline(always)]
     pub fn draw(&mut self, inputs: &mut dyn Inputs, recipe: &Recipe, traced: bool) -> Drawn<usize> {
         let tape = &mut self.tape;
         tape.start(recipe, traced);
-        let why = match self.worker.pulse.guard(Activity::Generate, || inputs.draw(tape)) {
-            Ok(Err(Rejection::Broken(why))) => why.into(),
-            Ok(drawn) => return drawn,
-            Err(Thrown::Skip(_)) => return Err(Rejection::Skipped("a generator called `skip`")),
-            Err(panic) => format!("its generator {}", panic.describe()),
-        };
-        let name = self.lineup.outline.arguments[tape.argument()].name;
-        Err(Rejection::Broken(format!("`{name}`: {why}").into()))
+        match self.worker.pulse.guard(Activity::Generate, || inputs.draw(tape)) {
+            Ok(Ok(input)) => Ok(input),
+            Ok(Err(rejection)) => Err(self.explain(rejection)),
+            Err(Thrown::Skip(_)) => Err(Rejection::Skipped("a generator called `skip`")),
+            Err(panic) => {
+                let why = format!("its generator {}", panic.describe());
+                Err(self.explain(Rejection::Broken(why.into())))
+            }
+        }
+    }
+
+    /// Names the argument whose generator is broken.
+    #[cold]
+    fn explain(&self, rejection: Rejection) -> Rejection {
+        let Rejection::Broken(why) = rejection else { return rejection };
+        let name = self.lineup.outline.arguments[self.tape.argument()].name;
+        Rejection::Broken(format!("`{name}`: {why}").into())
     }
 
     /// Decodes a case on its own. An example gives no input.

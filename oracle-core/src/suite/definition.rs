@@ -4,6 +4,7 @@
 //! engine addresses inputs and outputs by position.
 
 use std::fmt::Debug;
+use std::ops::Range;
 
 use serde_json::Value;
 
@@ -111,7 +112,8 @@ pub(crate) trait Outputs {
     fn item(&self, key: usize, input: usize, slots: [usize; 2], caller: &Caller) -> Judged;
     fn output(&self, slot: usize) -> &dyn Debug;
     fn output_type(&self) -> &'static str;
-    fn clear(&mut self, slot: usize);
+    fn clear(&mut self, slots: Range<usize>);
+    fn needs_drop(&self) -> bool;
 }
 
 impl<D: Definition> Subject for D {
@@ -206,7 +208,14 @@ impl<D: Definition> Outputs for OutputsOf<'_, D> {
         std::any::type_name::<D::Out<'_>>()
     }
 
-    fn clear(&mut self, slot: usize) {
-        self.slots[slot] = None;
+    fn clear(&mut self, mut slots: Range<usize>) {
+        while slots.start < slots.end {
+            self.slots[slots.start] = None;
+            slots.start += 1;
+        }
+    }
+
+    fn needs_drop(&self) -> bool {
+        const { std::mem::needs_drop::<D::Out<'_>>() }
     }
 }

@@ -1,0 +1,60 @@
+//! Cases that can't be run: those with no input, and stored ones whose input has changed.
+
+use super::case::{Case, Origin};
+use super::judge::Skip;
+use super::tally::Tally;
+use super::trial::Trial;
+use crate::input::{Recipe, Rejection};
+use crate::report::{Cause, Problem};
+use crate::store::fingerprint;
+use crate::suite::definition::Inputs;
+
+/// Whether a saved or replayed case still gives the input that it was stored for.
+pub(super) fn is_as_meant(
+    trial: &Trial,
+    (inputs, input): (&dyn Inputs, usize),
+    case: &Case,
+    tally: &mut Tally,
+) -> bool {
+    let (parts, expected) = match (&case.recipe, &case.origin) {
+        (Recipe::Parts(parts), Origin::Saved(saved)) => {
+            (parts, fingerprint(parts, &saved.kept.texts()))
+        }
+        (Recipe::Parts(parts), Origin::Replay(expected)) => (parts, *expected),
+        _ => return true,
+    };
+    let texts = trial.texts(inputs, input);
+    let is_same = fingerprint(parts, &texts) == expected;
+    if !is_same {
+        let why =
+            format!("its generator or `Debug` has changed, and now gives {}", texts.join(", "));
+        reject(case, Rejection::Broken(why.into()), tally);
+    }
+    is_same
+}
+
+/// Counts a case that has no input, and says what is wrong if it should have had one.
+pub(super) fn reject(case: &Case, rejection: Rejection, tally: &mut Tally) {
+    let why: String = match (rejection, &case.origin) {
+        (Rejection::Skipped(reason), Origin::Generated) => {
+            return tally.skip(&Skip::Reason(reason.into()));
+        }
+        (Rejection::Skipped(why), _) => format!("its generator has changed: {why}"),
+        (Rejection::Broken(why), _) => why.into(),
+    };
+    tally.skip(&Skip::Reason("the input could not be made".into()));
+    tally.problem(match &case.origin {
+        Origin::Saved(saved) => saved.unloadable(&why),
+        Origin::Sample(place) => crate::store::data::bad_sample(place, &why),
+        Origin::Replay(_) => Problem::new(
+            Cause::Replay,
+            format!("the token in ORACLE_REPLAY no longer gives its input: {why}"),
+            "replay it on the code that printed it, or write the input down as an `#[example]`",
+        ),
+        Origin::Generated | Origin::Example(_) => Problem::new(
+            Cause::Generator,
+            format!("an input could not be made: {why}"),
+            "a generator must give a value or an `Err` for any bytes",
+        ),
+    });
+}
