@@ -1,0 +1,153 @@
+//! A built test binary, and how cargo would start it.
+
+use std::env;
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+
+use cargo_metadata::{Package, Target, TargetKind};
+
+use super::cargo::Built;
+use super::{Error, Result, Toolchain};
+use crate::platform::LIBRARY_PATH;
+
+#[derive(Clone, Debug)]
+pub struct TestBinary {
+    pub package: String,
+    pub package_root: PathBuf,
+    pub target: String,
+    /// `lib`, `bin`, `test` or `example`.
+    pub kind: &'static str,
+    pub path: PathBuf,
+    env: Vec<(String, OsString)>,
+    /// Keeps another run from rebuilding a mutated binary for as long as this one may be started.
+    pub(super) lock: Option<Arc<File>>,
+}
+
+impl TestBinary {
+    /// A command with the working directory and the variables that cargo gives a test.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.path);
+        command.current_dir(&self.package_root).envs(self.env.iter().cloned());
+        command
+    }
+
+    /// The binaries of `packages` that use the standard test harness, in a fixed order.
+    pub(super) fn collect(
+        built: &Built,
+        packages: &[&Package],
+        toolchain: &Toolchain,
+    ) -> Result<Vec<Self>> {
+        let std_dir = toolchain.library_dir()?;
+        let mut binaries = Vec::new();
+        for package in packages {
+            let manifest = read_manifest(package.manifest_path.as_ref())?;
+            let tests = built.artifacts.iter().filter(|artifact| artifact.profile.test);
+            for artifact in tests.filter(|artifact| artifact.package_id == package.id) {
+                let (Some(path), Some(kind)) = (&artifact.executable, kind(&artifact.target))
+                else {
+                    continue;
+                };
+                if !has_harness(&manifest, kind, &artifact.target.name) {
+                    continue;
+                }
+                let mut env = toolchain.env.clone();
+                env.extend(package_variables(package, built));
+                env.push((LIBRARY_PATH.into(), library_path(path.as_ref(), built, &std_dir)));
+                binaries.push(Self {
+                    package: package.name.to_string(),
+                    package_root: package_root(package),
+                    target: artifact.target.name.clone(),
+                    kind,
+                    path: path.into(),
+                    env,
+                    lock: None,
+                });
+            }
+        }
+        binaries.sort_by_key(|binary| (binary.package.clone(), binary.kind, binary.target.clone()));
+        Ok(binaries)
+    }
+}
+
+pub(super) fn package_root(package: &Package) -> PathBuf {
+    package.manifest_path.parent().expect("a manifest is in a folder").into()
+}
+
+/// The name of the manifest's table for a target that can hold tests.
+pub(super) fn kind(target: &Target) -> Option<&'static str> {
+    match target.kind.first()? {
+        TargetKind::Bench | TargetKind::CustomBuild => None,
+        TargetKind::Bin => Some("bin"),
+        TargetKind::Test => Some("test"),
+        TargetKind::Example => Some("example"),
+        _ => Some("lib"),
+    }
+}
+
+fn read_manifest(path: &Path) -> Result<toml::Table> {
+    let text = fs::read_to_string(path).map_err(Error::io("read", path))?;
+    text.parse().map_err(|error| Error::Usage(format!("cannot read {}: {error}", path.display())))
+}
+
+/// Cargo's metadata does not say, so the manifest has to.
+fn has_harness(manifest: &toml::Table, kind: &str, name: &str) -> bool {
+    let is_named =
+        |entry: &&toml::Value| entry.get("name").and_then(|it| it.as_str()) == Some(name);
+    let entry = match manifest.get(kind) {
+        Some(toml::Value::Array(entries)) => entries.iter().find(is_named),
+        library => library,
+    };
+    entry.and_then(|entry| entry.get("harness")?.as_bool()).unwrap_or(true)
+}
+
+fn package_variables(package: &Package, built: &Built) -> Vec<(String, OsString)> {
+    fn or_empty(value: &Option<impl ToString>) -> String {
+        value.as_ref().map(ToString::to_string).unwrap_or_default()
+    }
+    let version = &package.version;
+    let described = [
+        ("NAME", package.name.to_string()),
+        ("VERSION", version.to_string()),
+        ("VERSION_MAJOR", version.major.to_string()),
+        ("VERSION_MINOR", version.minor.to_string()),
+        ("VERSION_PATCH", version.patch.to_string()),
+        ("VERSION_PRE", version.pre.to_string()),
+        ("AUTHORS", package.authors.join(":")),
+        ("DESCRIPTION", or_empty(&package.description)),
+        ("HOMEPAGE", or_empty(&package.homepage)),
+        ("REPOSITORY", or_empty(&package.repository)),
+        ("LICENSE", or_empty(&package.license)),
+        ("LICENSE_FILE", or_empty(&package.license_file)),
+        ("README", or_empty(&package.readme)),
+        ("RUST_VERSION", or_empty(&package.rust_version)),
+    ];
+    let mut env: Vec<(String, OsString)> =
+        described.map(|(name, value)| (format!("CARGO_PKG_{name}"), value.into())).into();
+    env.push(("CARGO_MANIFEST_DIR".into(), package_root(package).into()));
+    env.push(("CARGO_MANIFEST_PATH".into(), package.manifest_path.as_str().into()));
+    for script in built.scripts.iter().filter(|script| script.package_id == package.id) {
+        env.push(("OUT_DIR".into(), script.out_dir.as_str().into()));
+        env.extend(script.env.iter().map(|(name, value)| (name.clone(), value.into())));
+    }
+    for artifact in built.artifacts.iter().filter(|artifact| artifact.package_id == package.id) {
+        if let (Some(path), false) = (&artifact.executable, artifact.profile.test) {
+            env.push((format!("CARGO_BIN_EXE_{}", artifact.target.name), path.as_str().into()));
+        }
+    }
+    env
+}
+
+fn library_path(binary: &Path, built: &Built, std_dir: &Path) -> OsString {
+    let outputs: Vec<&Path> = binary.ancestors().skip(1).take(2).collect();
+    let linked = built.scripts.iter().flat_map(|script| &script.linked_paths);
+    let linked = linked.map(|path| path.as_str().split_once('=').map_or(path.as_str(), |it| it.1));
+    // As in cargo, a build script's folder counts only if the build made it.
+    let made_here = |path: &&Path| outputs.last().is_some_and(|root| path.starts_with(root));
+    let inherited = env::var_os(LIBRARY_PATH).unwrap_or_default();
+    let ours = linked.map(Path::new).filter(made_here).chain(outputs.clone()).chain([std_dir]);
+    let theirs = env::split_paths(&inherited).filter(|path| !path.as_os_str().is_empty());
+    env::join_paths(ours.map(Path::to_owned).chain(theirs)).unwrap_or(inherited)
+}

@@ -1,0 +1,127 @@
+//! Runs cargo and reads what it says.
+
+use std::env;
+use std::io::{self, BufRead, BufReader, IsTerminal, Read};
+use std::process::{Command, Stdio};
+use std::thread;
+
+use cargo_metadata::diagnostic::DiagnosticLevel;
+use cargo_metadata::{Artifact, BuildScript, Message, Metadata};
+
+use super::{Error, Result, Selection};
+use crate::children;
+
+/// The lines of cargo's that tell a waiting user what is going on.
+const PROGRESS: [&str; 4] = ["Compiling ", "Blocking ", "Downloading ", "Updating "];
+
+/// How cargo words the failures that are the command line's fault.
+const BAD_USAGE: [&str; 8] = [
+    "no test target ",
+    "no bin target ",
+    "no library targets ",
+    "not contain this feature",
+    "not contain these features",
+    "none of the selected packages contains",
+    "does not have the feature",
+    "error: profile `",
+];
+
+/// What a successful build made.
+#[derive(Default)]
+pub(super) struct Built {
+    pub artifacts: Vec<Artifact>,
+    pub scripts: Vec<BuildScript>,
+}
+
+pub(super) struct Output {
+    pub success: bool,
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+}
+
+pub(super) fn command(subcommand: &str, selection: &Selection) -> Command {
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.args([subcommand, "--color=never"]).args(selection.access_flags());
+    if let Some(manifest) = &selection.manifest_path {
+        command.arg("--manifest-path").arg(manifest);
+    }
+    command
+}
+
+pub(super) fn metadata(command: &mut Command) -> Result<Metadata> {
+    let output = run(command.arg("--format-version=1"))?;
+    if !output.success {
+        return Err(failure(&output.stderr));
+    }
+    serde_json::from_slice(&output.stdout)
+        .map_err(|error| Error::Build(format!("cannot read what `cargo metadata` said: {error}")))
+}
+
+pub(super) fn build(command: &mut Command) -> Result<Built> {
+    let output = run(command)?;
+    let mut built = Built::default();
+    let mut errors = Vec::new();
+    for message in Message::parse_stream(output.stdout.as_slice()).flatten() {
+        match message {
+            Message::CompilerArtifact(artifact) => built.artifacts.push(artifact),
+            Message::BuildScriptExecuted(script) => built.scripts.push(script),
+            Message::CompilerMessage(said) => {
+                let level = said.message.level;
+                // A library and its unit tests are compiled apart, and report the same errors.
+                if matches!(level, DiagnosticLevel::Error | DiagnosticLevel::Ice) {
+                    errors.extend(said.message.rendered.filter(|text| !errors.contains(text)));
+                }
+            }
+            _ => {}
+        }
+    }
+    match (output.success, errors.is_empty()) {
+        (true, _) => Ok(built),
+        (false, true) => Err(failure(&output.stderr)),
+        (false, false) => Err(Error::Build(errors.concat().trim_end().to_owned())),
+    }
+}
+
+/// Runs a tool to its end, as a child that an interruption kills.
+pub(super) fn run(command: &mut Command) -> Result<Output> {
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let output = children::spawn(command).and_then(|mut child| {
+        let stderr = child.stderr.take().expect("stderr is piped");
+        let stderr = thread::spawn(move || show_progress(stderr));
+        let mut stdout = Vec::new();
+        child.stdout.take().expect("stdout is piped").read_to_end(&mut stdout)?;
+        let success = child.wait()?.success();
+        Ok(Output { success, stdout, stderr: stderr.join().unwrap_or_default() })
+    });
+    if children::interrupted() {
+        return Err(Error::Interrupted);
+    }
+    output.map_err(Error::io("run", command.get_program()))
+}
+
+/// Passes progress on to a terminal, and returns the other lines.
+fn show_progress(stderr: impl Read) -> String {
+    let mut rest = String::new();
+    for line in BufReader::new(stderr).split(b'\n').map_while(io::Result::ok) {
+        let line = String::from_utf8_lossy(&line);
+        if !PROGRESS.iter().any(|verb| line.trim_start().starts_with(verb)) {
+            rest.extend([&line, "\n"]);
+        } else if io::stderr().is_terminal() {
+            eprintln!("{line}");
+        }
+    }
+    rest
+}
+
+fn failure(stderr: &str) -> Error {
+    let message = stderr.trim();
+    let message = message.strip_prefix("error: ").unwrap_or(message).to_owned();
+    if stderr.contains("--locked was passed") {
+        let cure = "run `cargo update --workspace`, then try again";
+        Error::Usage(format!("Cargo.lock does not match the manifests; {cure}"))
+    } else if BAD_USAGE.iter().any(|phrase| stderr.contains(phrase)) {
+        Error::Usage(message)
+    } else {
+        Error::Build(message)
+    }
+}

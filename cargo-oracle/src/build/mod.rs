@@ -1,0 +1,35 @@
+//! Builds test binaries with cargo: as they are, or with every mutant in them.
+
+mod binary;
+mod cargo;
+mod error;
+mod graph;
+mod mutated;
+mod scope;
+mod selection;
+mod toolchain;
+mod workspace;
+
+pub use binary::TestBinary;
+pub use error::{Error, Result};
+pub use mutated::mutated;
+pub use scope::{FileFilter, Scope};
+pub use selection::Selection;
+pub use workspace::Workspace;
+
+use graph::Graph;
+use toolchain::Toolchain;
+
+/// Runs an ordinary `cargo test --no-run` for the selected packages that can hold a suite.
+pub fn plain(workspace: &Workspace) -> Result<Vec<TestBinary>> {
+    let toolchain = Toolchain::find()?;
+    let graph = Graph::resolve(workspace, &toolchain, false)?;
+    let packages = graph.with_suites(workspace.selected());
+    if packages.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut command = workspace.cargo_test(&packages);
+    command.arg("--target-dir").arg(&workspace.target_dir);
+    command.args(workspace.selection.profile_flags());
+    TestBinary::collect(&cargo::build(&mut command)?, &packages, &toolchain)
+}

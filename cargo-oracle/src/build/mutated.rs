@@ -1,0 +1,118 @@
+//! The build that holds every mutant. Cargo runs as usual, with this program as its rustc wrapper.
+
+use std::env;
+use std::fs::{self, File};
+use std::path::Path;
+use std::sync::Arc;
+
+use cargo_metadata::Artifact;
+use fs4::FileExt;
+
+use super::binary::package_root;
+use super::graph::{ENGINE, Graph};
+use super::{Error, Result, Scope, TestBinary, Toolchain, Workspace, cargo};
+use crate::catalog::Catalog;
+use crate::wrapper::{self, Orders, Role, Setup};
+
+/// The checks of `cargo test`, at the speed of a release.
+const PROFILE: [&str; 9] = [
+    "inherits='test'",
+    "opt-level=2",
+    "overflow-checks=true",
+    "debug-assertions=true",
+    "panic='unwind'",
+    "debug=false",
+    "incremental=false",
+    "lto='off'",
+    "codegen-units=4",
+];
+
+/// Builds the selected tests with the code in `scope` rewritten.
+///
+/// Another mutated build of this workspace waits until the binaries returned have been dropped.
+pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>, Catalog)> {
+    let toolchain = Toolchain::find()?;
+    let graph = Graph::resolve(workspace, &toolchain, true)?;
+    let selected = workspace.selected();
+    let linked: Vec<_> = graph.linked_by(&selected).collect();
+    let subjects = scope.subjects(workspace, &linked)?;
+    let packages = if scope.without_suites { selected } else { graph.with_suites(selected) };
+    if packages.is_empty() {
+        return Ok(Default::default());
+    }
+
+    let folder = workspace.oracle_dir();
+    let lock = Arc::new(lock(&folder)?);
+    let switch = toolchain.build_switch(&folder.join("switch"))?;
+    let mirrors = folder.join("mirrors");
+    // Only a killed run leaves any.
+    let _ = fs::remove_dir_all(&mirrors);
+
+    let mut command = workspace.cargo_test(&packages);
+    command.args(workspace.keep_lock_flag());
+    // Cargo passes `--target` on for all but build scripts, macros and their dependencies.
+    command.args(["--target", &toolchain.target, "--profile=mutants"]);
+    command.args(PROFILE.map(|setting| format!("--config=profile.mutants.{setting}")));
+    let output = folder.join("build");
+    command.arg("--target-dir").arg(&output).env("CARGO_BUILD_BUILD_DIR", &output);
+
+    let this_program = env::current_exe().map_err(Error::io("find", "cargo-oracle"))?;
+    command.env("RUSTC_WRAPPER", &this_program);
+    Setup { switch: switch.clone(), mirrors, wrapper: toolchain.wrapper.clone() }
+        .pass(&mut command);
+    for engine in linked.iter().filter(|package| *package.name == ENGINE) {
+        Orders { switch: switch.clone(), role: Role::Engine }
+            .pass(&package_root(engine), &mut command);
+    }
+    let rewriter = fingerprint(&this_program)?;
+    for subject in &subjects {
+        let role = Role::Subject { subject: subject.clone(), rewriter: rewriter.clone() };
+        Orders { switch: switch.clone(), role }.pass(&subject.root, &mut command);
+    }
+
+    let built = cargo::build(&mut command)?;
+    let mut binaries = TestBinary::collect(&built, &packages, &toolchain)?;
+    for binary in &mut binaries {
+        binary.lock = Some(lock.clone());
+    }
+    let is_subject = |artifact: &&Artifact| {
+        let root = artifact.manifest_path.as_std_path().parent();
+        subjects.iter().any(|subject| root == Some(&subject.root))
+    };
+    let catalogs = built.artifacts.iter().filter(is_subject).map(read_catalog);
+    Ok((binaries, Catalog::merge(catalogs.collect::<Result<Vec<_>>>()?)))
+}
+
+fn lock(folder: &Path) -> Result<File> {
+    fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
+    let path = folder.join("build.lock");
+    let file = File::create(&path).map_err(Error::io("create", &path))?;
+    if FileExt::try_lock(&file).is_err() {
+        eprintln!("waiting for another `cargo oracle mutants` that uses {}", folder.display());
+        while let Err(error) = FileExt::try_lock(&file) {
+            match error {
+                fs4::TryLockError::Error(error) => return Err(Error::io("lock", &path)(error)),
+                _ if crate::children::interrupted() => return Err(Error::Interrupted),
+                _ => std::thread::sleep(std::time::Duration::from_millis(50)),
+            }
+        }
+    }
+    Ok(file)
+}
+
+/// Tells one build of this program from another, since each may rewrite differently.
+fn fingerprint(program: &Path) -> Result<String> {
+    let modified = fs::metadata(program).and_then(|metadata| metadata.modified());
+    let modified = modified.map_err(Error::io("read", program))?;
+    Ok(format!("{} {modified:?}", env!("CARGO_PKG_VERSION")))
+}
+
+/// What the wrapper left beside an artifact. It is empty for a target that is not rewritten.
+fn read_catalog(artifact: &Artifact) -> Result<Catalog> {
+    let outputs = artifact.filenames.iter().map(|file| file.as_std_path());
+    let Some(path) = outputs.flat_map(wrapper::catalogs_near).find(|path| path.exists()) else {
+        return Ok(Catalog::default());
+    };
+    let text = fs::read(&path).map_err(Error::io("read", &path))?;
+    serde_json::from_slice(&text).map_err(|error| Error::io("read", &path)(error.into()))
+}

@@ -1,0 +1,135 @@
+//! Which code gets mutants.
+
+use std::path::{self, Path};
+
+use cargo_metadata::Package;
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
+use super::binary::{kind, package_root};
+use super::workspace::spec_matches;
+use super::{Error, Result, Workspace};
+use crate::paths::{normalize, slashed};
+use crate::wrapper::Subject;
+
+/// They run the mutants, so they cannot hold any.
+const OWN_PACKAGES: [&str; 3] = ["oracle-core", "oracle-macros", "oracle-switch"];
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Scope {
+    /// Mutate this dependency as well as the workspace: NAME or NAME@VERSION
+    #[arg(long, value_name = "CRATE")]
+    pub mutate: Vec<String>,
+    /// Mutate only this file, folder or glob
+    #[arg(long = "file", value_name = "PATH")]
+    pub files: Vec<String>,
+    /// Also builds the selected packages that can hold no suite.
+    #[arg(skip)]
+    pub without_suites: bool,
+}
+
+impl Scope {
+    /// The packages to rewrite, out of those that the tests link.
+    pub(super) fn subjects(
+        &self,
+        workspace: &Workspace,
+        linked: &[&Package],
+    ) -> Result<Vec<Subject>> {
+        for spec in &self.mutate {
+            check_mutable(spec, linked)?;
+        }
+        let files = self.patterns()?;
+        let mut subjects = Vec::new();
+        for package in linked.iter().filter(|package| why_immutable(package).is_none()) {
+            let is_member = workspace.packages.iter().any(|member| member.id == package.id);
+            if !is_member && !self.mutate.iter().any(|spec| spec_matches(spec, package)) {
+                continue;
+            }
+            let root = package_root(package);
+            let shown_root = match root.strip_prefix(&workspace.root) {
+                Ok(relative) if is_member => relative.to_owned(),
+                _ => format!("{}-{}", package.name, package.version).into(),
+            };
+            let targets = package.targets.iter();
+            let targets = targets.filter(|target| matches!(kind(target), Some("lib" | "bin")));
+            subjects.push(Subject {
+                package: package.name.to_string(),
+                root,
+                shown_root,
+                crate_roots: targets.map(|target| target.src_path.clone().into()).collect(),
+                files: files.clone(),
+            });
+        }
+        Ok(subjects)
+    }
+
+    /// The filter as globs, with what exists under the current folder made absolute.
+    fn patterns(&self) -> Result<Vec<String>> {
+        let anchor = |file: &String| match path::absolute(file) {
+            Ok(path) if path.exists() => globset::escape(&slashed(&normalize(&path))),
+            _ => file.trim_start_matches("./").trim_end_matches('/').to_owned(),
+        };
+        let patterns: Vec<_> = self.files.iter().map(anchor).collect();
+        FileFilter::new(&patterns).map_err(|error| Error::Usage(format!("--file: {error}")))?;
+        Ok(patterns)
+    }
+}
+
+fn why_immutable(package: &Package) -> Option<&'static str> {
+    if OWN_PACKAGES.contains(&package.name.as_str()) {
+        Some("it is part of oracle")
+    } else if package.targets.iter().any(|target| target.is_proc_macro()) {
+        Some("it is a procedural macro, which runs in the compiler")
+    } else {
+        None
+    }
+}
+
+fn check_mutable(spec: &str, linked: &[&Package]) -> Result<()> {
+    let named: Vec<_> = linked.iter().filter(|package| spec_matches(spec, package)).collect();
+    let reason = match named.as_slice() {
+        [] => Some("the selected tests do not depend on it; `cargo tree` lists what they do"),
+        [only] => why_immutable(only),
+        _ => None,
+    };
+    reason.map_or(Ok(()), |reason| Err(Error::Usage(format!("cannot mutate `{spec}`: {reason}"))))
+}
+
+/// The files that get mutants. With no pattern, all do.
+pub struct FileFilter(GlobSet);
+
+impl FileFilter {
+    pub fn new(patterns: &[String]) -> std::result::Result<Self, globset::Error> {
+        let mut set = GlobSetBuilder::new();
+        for pattern in patterns {
+            // As in `.gitignore`, a bare name is looked for at any depth.
+            let depth = if pattern.contains('/') { "" } else { "**/" };
+            for glob in [format!("{depth}{pattern}"), format!("{depth}{pattern}/**")] {
+                set.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
+            }
+        }
+        set.build().map(Self)
+    }
+
+    pub fn admits(&self, shown: &str, path: &Path) -> bool {
+        self.0.is_empty() || self.0.is_match(shown) || self.0.is_match(path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_filter_takes_files_folders_and_globs() {
+        let admits = |pattern: &str| {
+            let filter = FileFilter::new(&[pattern.to_owned()]).unwrap();
+            filter.admits("game/src/scan.rs", Path::new("/home/game/src/scan.rs"))
+        };
+        for pattern in ["game/src/scan.rs", "game/src", "scan.rs", "**/s*.rs", "/home/game"] {
+            assert!(admits(pattern), "{pattern}");
+        }
+        for pattern in ["can.rs", "game/*.rs", "game/sr", "/game"] {
+            assert!(!admits(pattern), "{pattern}");
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Cargo's usual flags for choosing what to build.
+
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Cargo options")]
+pub struct Selection {
+    /// Test this package
+    #[arg(short, long, value_name = "SPEC")]
+    pub package: Vec<String>,
+    /// Test all packages in the workspace
+    #[arg(long)]
+    pub workspace: bool,
+    /// Leave this package out of --workspace
+    #[arg(long, value_name = "SPEC", requires = "workspace")]
+    pub exclude: Vec<String>,
+    /// Test the library
+    #[arg(long)]
+    pub lib: bool,
+    /// Test this integration test target
+    #[arg(long, value_name = "NAME")]
+    pub test: Vec<String>,
+    /// Test all targets that have `test = true` (the default)
+    #[arg(long)]
+    pub tests: bool,
+    /// Test this binary
+    #[arg(long, value_name = "NAME")]
+    pub bin: Vec<String>,
+    /// Test all binaries
+    #[arg(long)]
+    pub bins: bool,
+    /// Features to activate, separated by spaces or commas
+    #[arg(short = 'F', long)]
+    pub features: Vec<String>,
+    /// Activate all features
+    #[arg(long)]
+    pub all_features: bool,
+    /// Do not activate the `default` feature
+    #[arg(long)]
+    pub no_default_features: bool,
+    /// Path to Cargo.toml
+    #[arg(long, value_name = "PATH")]
+    pub manifest_path: Option<PathBuf>,
+    /// Folder for all build output
+    #[arg(long, value_name = "DIRECTORY")]
+    pub target_dir: Option<PathBuf>,
+    /// Do not use the network
+    #[arg(long)]
+    pub offline: bool,
+    /// Fail rather than change Cargo.lock
+    #[arg(long)]
+    pub locked: bool,
+    /// Both --locked and --offline
+    #[arg(long)]
+    pub frozen: bool,
+    /// Build with the release profile (mutants have a profile of their own)
+    #[arg(short, long, conflicts_with = "profile")]
+    pub release: bool,
+    /// Build with this profile (mutants have a profile of their own)
+    #[arg(long, value_name = "NAME")]
+    pub profile: Option<String>,
+    /// Number of parallel jobs
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<usize>,
+}
+
+impl Selection {
+    pub(super) fn feature_flags(&self) -> Vec<String> {
+        let mut flags = switches([
+            ("--all-features", self.all_features),
+            ("--no-default-features", self.no_default_features),
+        ]);
+        flags.extend(valued("--features", &self.features));
+        flags
+    }
+
+    /// Never empty, since cargo by default also builds the examples.
+    pub(super) fn target_flags(&self) -> Vec<String> {
+        let mut flags = switches([("--lib", self.lib), ("--bins", self.bins)]);
+        flags.extend(valued("--test", &self.test).chain(valued("--bin", &self.bin)));
+        if self.tests || flags.is_empty() {
+            flags.push("--tests".into());
+        }
+        flags
+    }
+
+    pub(super) fn profile_flags(&self) -> Vec<String> {
+        let mut flags = switches([("--release", self.release)]);
+        flags.extend(valued("--profile", self.profile.as_slice()));
+        flags
+    }
+
+    pub(super) fn is_locked(&self) -> bool {
+        self.locked || self.frozen
+    }
+
+    pub(super) fn access_flags(&self) -> Vec<String> {
+        switches([("--offline", self.offline || self.frozen), ("--locked", self.is_locked())])
+    }
+}
+
+fn switches<const N: usize>(flags: [(&str, bool); N]) -> Vec<String> {
+    flags.into_iter().filter(|&(_, set)| set).map(|(flag, _)| flag.to_owned()).collect()
+}
+
+fn valued(flag: &str, values: &[String]) -> impl Iterator<Item = String> {
+    values.iter().map(move |value| format!("{flag}={value}"))
+}

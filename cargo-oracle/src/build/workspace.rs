@@ -1,0 +1,102 @@
+//! The user's workspace, and the packages of it that the command line selects.
+
+use std::path::{self, PathBuf};
+use std::process::Command;
+
+use cargo_metadata::{Package, PackageId};
+use globset::Glob;
+
+use super::{Error, Result, Selection, cargo};
+
+#[derive(Debug)]
+pub struct Workspace {
+    pub root: PathBuf,
+    pub target_dir: PathBuf,
+    /// Every member, selected or not.
+    pub packages: Vec<Package>,
+    pub selection: Selection,
+    selected: Vec<PackageId>,
+}
+
+impl Workspace {
+    /// Reads the manifests. It resolves no dependencies and writes nothing.
+    pub fn load(selection: &Selection) -> Result<Self> {
+        let metadata = cargo::metadata(cargo::command("metadata", selection).arg("--no-deps"))
+            .map_err(|error| match error {
+                Error::Build(message) => Error::Usage(message),
+                other => other,
+            })?;
+        let packages = metadata.packages;
+        let mut selected = if selection.workspace {
+            metadata.workspace_members
+        } else if selection.package.is_empty() {
+            metadata.workspace_default_members.to_vec()
+        } else {
+            Vec::new()
+        };
+        for spec in &selection.package {
+            selected.extend(members_named(&packages, spec)?);
+        }
+        for spec in &selection.exclude {
+            let excluded = members_named(&packages, spec)?;
+            selected.retain(|id| !excluded.contains(id));
+        }
+        let target_dir = match &selection.target_dir {
+            Some(folder) => path::absolute(folder).map_err(Error::io("find", folder))?,
+            None => metadata.target_directory.into(),
+        };
+        let root = metadata.workspace_root.into();
+        Ok(Self { root, target_dir, packages, selection: selection.clone(), selected })
+    }
+
+    /// The members whose tests are wanted.
+    pub fn selected(&self) -> Vec<&Package> {
+        self.packages.iter().filter(|package| self.selected.contains(&package.id)).collect()
+    }
+
+    /// Where everything that `cargo oracle` builds or keeps goes.
+    pub fn oracle_dir(&self) -> PathBuf {
+        self.target_dir.join("oracle")
+    }
+
+    /// The flag that keeps cargo from changing an existing lock file, unless it is given already.
+    pub(super) fn keep_lock_flag(&self) -> Option<&'static str> {
+        (!self.selection.is_locked() && self.root.join("Cargo.lock").exists()).then_some("--locked")
+    }
+
+    /// The command that builds the tests of `packages`, which are among the selected ones.
+    pub(super) fn cargo_test(&self, packages: &[&Package]) -> Command {
+        let selection = &self.selection;
+        let mut command = cargo::command("test", selection);
+        command.args(["--no-run", "--message-format=json"]);
+        // Cargo refuses the name of a feature or target that belongs to a package left out.
+        let names_parts = [&selection.features, &selection.test, &selection.bin];
+        let all = self.selected();
+        let narrow = names_parts.iter().all(|names| names.is_empty());
+        for package in if narrow { packages } else { &all } {
+            command.arg("--package").arg(&package.id.repr);
+        }
+        command.args(selection.target_flags()).args(selection.feature_flags());
+        command.args(selection.jobs.map(|jobs| format!("--jobs={jobs}")));
+        command
+    }
+}
+
+/// Whether `spec`, a name or glob with an optional `@version` or prefix of one, means `package`.
+pub(super) fn spec_matches(spec: &str, package: &Package) -> bool {
+    let (name, version) = spec.split_once('@').unwrap_or((spec, ""));
+    let rest = package.version.to_string().strip_prefix(version).map(str::to_owned);
+    rest.is_some_and(|rest| version.is_empty() || rest.is_empty() || rest.starts_with(['.', '+']))
+        && Glob::new(name).is_ok_and(|glob| glob.compile_matcher().is_match(package.name.as_str()))
+}
+
+fn members_named(members: &[Package], spec: &str) -> Result<Vec<PackageId>> {
+    let named = members.iter().filter(|package| spec_matches(spec, package));
+    let ids: Vec<_> = named.map(|package| package.id.clone()).collect();
+    if ids.is_empty() {
+        let names: Vec<_> = members.iter().map(|package| package.name.as_str()).collect();
+        let names = names.join(", ");
+        return Err(Error::Usage(format!("the workspace has no package `{spec}`; it has {names}")));
+    }
+    Ok(ids)
+}

@@ -1,0 +1,132 @@
+//! What a mutated build holds.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// Each list is sorted by file and position.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Catalog {
+    pub mutants: Vec<Mutant>,
+    pub functions: Vec<Function>,
+    pub left_out: Vec<LeftOut>,
+}
+
+/// Switched on, it behaves as the source would with `span` replaced by `replacement`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Mutant {
+    /// Survives edits elsewhere, since it does not depend on the position.
+    pub id: String,
+    /// For `oracle_switch::Mode::Mutant`.
+    pub switch: u64,
+    /// What a trace reports when the site is reached. The mutants of one site share it.
+    pub probe: u64,
+    pub operator: Operator,
+    pub package: String,
+    /// Relative to the workspace root, or `name-version/src/…` for a dependency.
+    pub file: String,
+    pub path: PathBuf,
+    /// Such as `Board::height`.
+    pub function: String,
+    /// Lines and columns count from 1, and columns count characters.
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    /// Bytes of the original file.
+    pub span: Range<usize>,
+    pub original: String,
+    pub replacement: String,
+    /// The compiler's message, if the mutant was withdrawn from the build.
+    pub rejected: Option<String>,
+}
+
+/// A function that reports its probe on entry.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Function {
+    pub probe: u64,
+    pub name: String,
+    pub file: String,
+    pub line: usize,
+    pub end_line: usize,
+}
+
+/// Code that is in scope, but has no mutants.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct LeftOut {
+    pub file: String,
+    pub line: usize,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Operator {
+    Comparison,
+    Logic,
+    Condition,
+    Arithmetic,
+    Bitwise,
+    Unary,
+    Assignment,
+    Literal,
+    RangeEnd,
+    DeleteStatement,
+    LoopControl,
+    MethodSwap,
+    DefaultReturn,
+}
+
+impl Operator {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Comparison => "comparison",
+            Self::Logic => "logic",
+            Self::Condition => "condition",
+            Self::Arithmetic => "arithmetic",
+            Self::Bitwise => "bitwise",
+            Self::Unary => "unary",
+            Self::Assignment => "assignment",
+            Self::Literal => "literal",
+            Self::RangeEnd => "range-end",
+            Self::DeleteStatement => "delete-statement",
+            Self::LoopControl => "loop-control",
+            Self::MethodSwap => "method-swap",
+            Self::DefaultReturn => "default-return",
+        }
+    }
+}
+
+impl fmt::Display for Operator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl Catalog {
+    /// Joins the catalogs of several compilations. A file is in each one that compiled it.
+    pub fn merge(parts: impl IntoIterator<Item = Self>) -> Self {
+        let mut all = Self::default();
+        for part in parts {
+            all.mutants.extend(part.mutants);
+            all.functions.extend(part.functions);
+            all.left_out.extend(part.left_out);
+        }
+        // Of two copies the withdrawn one is kept, since some test binary lacks that mutant.
+        all.mutants.sort_by(|a, b| a.rank().cmp(&b.rank()));
+        all.mutants.dedup_by_key(|mutant| mutant.switch);
+        all.functions.sort_by(|a, b| (&a.file, a.line, a.probe).cmp(&(&b.file, b.line, b.probe)));
+        all.functions.dedup_by_key(|function| function.probe);
+        all.left_out.sort();
+        all.left_out.dedup();
+        all
+    }
+}
+
+impl Mutant {
+    fn rank(&self) -> impl Ord {
+        let Range { start, end } = self.span;
+        (&self.file, start, end, self.operator, self.switch, self.rejected.is_none())
+    }
+}

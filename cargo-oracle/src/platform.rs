@@ -1,0 +1,58 @@
+//! What differs between operating systems.
+
+pub use imp::{kill_tree, lead_own_group, symlink};
+
+/// The variable that tells the loader where dynamic libraries are.
+pub const LIBRARY_PATH: &str = if cfg!(windows) {
+    "PATH"
+} else if cfg!(target_os = "macos") {
+    "DYLD_FALLBACK_LIBRARY_PATH"
+} else {
+    "LD_LIBRARY_PATH"
+};
+
+#[cfg(unix)]
+mod imp {
+    use std::os::unix::process::CommandExt;
+    use std::path::Path;
+    use std::process::Command;
+
+    use rustix::process::{Pid, Signal, kill_process_group};
+
+    pub fn lead_own_group(command: &mut Command) {
+        command.process_group(0);
+    }
+
+    /// Kills what is left of the group that `leader` started. There may be nothing.
+    pub fn kill_tree(leader: u32) {
+        if let Some(group) = i32::try_from(leader).ok().and_then(Pid::from_raw) {
+            let _ = kill_process_group(group, Signal::KILL);
+        }
+    }
+
+    pub fn symlink(original: &Path, link: &Path) -> std::io::Result<()> {
+        std::os::unix::fs::symlink(original, link)
+    }
+}
+
+#[cfg(windows)]
+mod imp {
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+    use std::os::windows::process::CommandExt;
+    use std::path::Path;
+    use std::process::Command;
+
+    pub fn lead_own_group(command: &mut Command) {
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        command.creation_flags(CREATE_NEW_PROCESS_GROUP);
+    }
+
+    /// Kills `leader` and its descendants. They may all have ended.
+    pub fn kill_tree(leader: u32) {
+        let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &leader.to_string()]).output();
+    }
+
+    pub fn symlink(original: &Path, link: &Path) -> std::io::Result<()> {
+        if original.is_dir() { symlink_dir(original, link) } else { symlink_file(original, link) }
+    }
+}

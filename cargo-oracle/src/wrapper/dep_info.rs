@@ -1,0 +1,40 @@
+//! The file in which rustc tells cargo what a crate was made from.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use crate::build::{Error, Result};
+
+pub(super) struct DepInfo {
+    path: PathBuf,
+    text: String,
+}
+
+impl DepInfo {
+    pub fn read(path: PathBuf) -> Result<Self> {
+        let text = fs::read_to_string(&path).map_err(Error::io("read", &path))?;
+        Ok(Self { path, text })
+    }
+
+    /// Makes cargo rebuild the crate when the variable is set, unset or changed.
+    pub fn add_variable(&mut self, name: &str) {
+        let value = env::var(name).map(|value| format!("={}", value.replace('\\', r"\\")));
+        self.text += &format!("\n# env-dep:{name}{}\n", value.unwrap_or_default());
+    }
+
+    pub fn replace_folder(&mut self, old: &Path, new: &Path) {
+        let escaped = |folder: &Path| folder.join("").to_string_lossy().replace(' ', r"\ ");
+        self.text = self.text.replace(&escaped(old), &escaped(new));
+    }
+
+    /// The files that rustc read. Each has an empty rule.
+    pub fn sources(&self) -> HashSet<PathBuf> {
+        let rules = self.text.lines().filter_map(|line| line.strip_suffix(':'));
+        rules.map(|file| file.replace(r"\ ", " ").into()).collect()
+    }
+
+    pub fn write(&self) -> Result<()> {
+        fs::write(&self.path, &self.text).map_err(Error::io("write", &self.path))
+    }
+}

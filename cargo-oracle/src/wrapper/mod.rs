@@ -1,0 +1,64 @@
+//! This program as cargo's `RUSTC_WRAPPER`.
+
+mod dep_info;
+mod invocation;
+mod orders;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+pub use invocation::catalogs_near;
+pub use orders::{Orders, Role, Setup, Subject};
+
+use crate::build::{Error, Result};
+use dep_info::DepInfo;
+use invocation::Invocation;
+
+/// Does the wrapper's job, if that is what this process was started for.
+pub fn intercept() -> Option<ExitCode> {
+    let setup = Setup::receive()?;
+    let words = setup.wrapper.iter().map(Into::into).chain(env::args_os().skip(1)).collect();
+    Some(match compile(Invocation { words }, &setup) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    })
+}
+
+/// Returns whether rustc succeeded.
+fn compile(mut rustc: Invocation, setup: &Setup) -> Result<bool> {
+    let package_root = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
+    let emits_dep_info = rustc.values("--emit").any(|kinds| kinds.contains("dep-info"));
+    let is_for_target = rustc.value("--target").is_some() && emits_dep_info;
+    let (Some(package_root), Some(dep_info), true) =
+        (package_root, rustc.dep_info(), is_for_target)
+    else {
+        return run(&rustc);
+    };
+
+    // Any crate may depend on a rewritten one, and must then find what that one links.
+    rustc.push_path("-L", "dependency", setup.switch.parent().unwrap_or(Path::new(".")));
+    let succeeded = match Orders::receive(&package_root).map(|orders| orders.role) {
+        Some(Role::Engine) => {
+            rustc.push("--cfg", r#"feature="switch""#);
+            rustc.push_path("--extern", "oracle_switch", &setup.switch);
+            run(&rustc)?
+        }
+        _ => run(&rustc)?,
+    };
+    if succeeded {
+        let mut dep_info = DepInfo::read(dep_info)?;
+        dep_info.add_variable(&Orders::variable(&package_root));
+        dep_info.write()?;
+    }
+    Ok(succeeded)
+}
+
+fn run(rustc: &Invocation) -> Result<bool> {
+    let status = rustc.command().status().map_err(Error::io("run", &rustc.words[0]))?;
+    Ok(status.success())
+}

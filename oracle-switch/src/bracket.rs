@@ -1,0 +1,130 @@
+//! The process-wide state: which mutant is active, and how much more the call may run.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::{panic, ptr, thread};
+
+use crate::{INAPPLICABLE, VARIANT_MASK, trace};
+
+/// How far the stack may grow inside a bracket. The thread that calls [`arm`] needs more than this.
+pub const STACK_LIMIT: usize = 4 << 20;
+
+/// What rewritten code does inside a bracket. Fuel burns in every mode.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Mode {
+    Original,
+    /// As the original, and records the probes for [`take_reached`](crate::take_reached).
+    Trace,
+    Mutant(u64),
+}
+
+/// What a bracket used.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Spent {
+    /// Function entries and loop iterations.
+    pub fuel: u64,
+    /// The call was unwound, for lack of fuel or of stack.
+    pub ran_dry: bool,
+}
+
+/// One bit for each 64th of all sites, so that most need a single test to learn they are idle.
+static WATCHED: AtomicU64 = AtomicU64::new(0);
+const EVERY_SITE: u64 = u64::MAX;
+
+static SWITCH: AtomicU64 = AtomicU64::new(0);
+static ARMED: AtomicBool = AtomicBool::new(false);
+static GRANTED: AtomicU64 = AtomicU64::new(0);
+static FUEL: AtomicU64 = AtomicU64::new(0);
+static RAN_DRY: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    /// The lowest address that this thread's stack may reach.
+    static STACK_FLOOR: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Starts the bracket round one implementation call, for every thread of the process.
+#[inline]
+pub fn arm(mode: Mode, fuel: u64) {
+    let (watched, switch) = match mode {
+        Mode::Original => (0, 0),
+        Mode::Trace => (EVERY_SITE, 0),
+        Mode::Mutant(switch) => (watch_bit(switch), switch),
+    };
+    STACK_FLOOR.set(stack_address().saturating_sub(STACK_LIMIT));
+    GRANTED.store(fuel, Relaxed);
+    FUEL.store(fuel, Relaxed);
+    RAN_DRY.store(false, Relaxed);
+    SWITCH.store(switch, Relaxed);
+    WATCHED.store(watched, Relaxed);
+    ARMED.store(true, Relaxed);
+}
+
+/// Ends the bracket. Outside one no mutant is active, nothing is traced and no fuel burns.
+#[inline]
+pub fn disarm() -> Spent {
+    ARMED.store(false, Relaxed);
+    WATCHED.store(0, Relaxed);
+    STACK_FLOOR.set(0);
+    let fuel = GRANTED.load(Relaxed).saturating_sub(FUEL.load(Relaxed));
+    Spent { fuel, ran_dry: RAN_DRY.load(Relaxed) }
+}
+
+#[inline(always)]
+const fn watch_bit(key: u64) -> u64 {
+    1 << ((key >> VARIANT_MASK.count_ones()) & 63)
+}
+
+/// False for nearly every site that holds no active mutant, unless tracing.
+#[inline(always)]
+pub(crate) fn is_watched(probe: u64) -> bool {
+    WATCHED.load(Relaxed) & watch_bit(probe) != 0
+}
+
+/// The active variant of a watched site, or 0.
+#[inline]
+pub(crate) fn consult(probe: u64, applies: impl FnOnce() -> bool) -> u8 {
+    if WATCHED.load(Relaxed) == EVERY_SITE {
+        trace::record(if applies() { probe } else { probe | INAPPLICABLE });
+        return 0;
+    }
+    let variant = SWITCH.load(Relaxed) ^ probe;
+    if variant <= VARIANT_MASK && applies() { variant as u8 } else { 0 }
+}
+
+#[inline]
+pub(crate) fn enter(probe: u64) {
+    if WATCHED.load(Relaxed) == EVERY_SITE {
+        trace::record(probe);
+    }
+    if stack_address() < STACK_FLOOR.get() {
+        run_dry();
+    }
+    burn();
+}
+
+/// Threads that race here lose a few counts, which is far cheaper than a locked instruction.
+#[inline]
+pub(crate) fn burn() {
+    if ARMED.load(Relaxed) {
+        match FUEL.load(Relaxed).checked_sub(1) {
+            Some(left) => FUEL.store(left, Relaxed),
+            None => run_dry(),
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn run_dry() {
+    // A second panic, from a destructor, would abort the process.
+    if !thread::panicking() {
+        RAN_DRY.store(true, Relaxed);
+        panic::resume_unwind(Box::new("out of fuel"));
+    }
+}
+
+#[inline(always)]
+fn stack_address() -> usize {
+    let marker = 0u8;
+    ptr::from_ref(&marker).addr()
+}

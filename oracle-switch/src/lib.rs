@@ -1,0 +1,38 @@
+//! The run-time switch between the mutants that `cargo oracle mutants` builds into a crate.
+//!
+//! The engine brackets each call of an implementation with [`arm`] and [`disarm`]. Rewritten code
+//! calls the functions of [`site`], naming its place with a *probe*: a key that the rewriter derives
+//! from the source. A mutant's *switch* is its site's probe plus a variant from 1 to 7.
+//!
+//! Nothing depends on this crate through cargo. `cargo oracle` compiles it from [`SOURCES`] and
+//! hands it to rustc, so it can have no dependencies of its own.
+
+mod bracket;
+mod number;
+mod primitive;
+mod returns;
+pub mod site;
+mod trace;
+
+pub use bracket::{Mode, STACK_LIMIT, Spent, arm, disarm};
+pub use trace::take_reached;
+
+/// Changes whenever the engine and the CLI must be upgraded together.
+pub const PROTOCOL: u32 = 1;
+
+/// Set on a traced probe when the site's mutants do not apply to the types it was reached with.
+pub const INAPPLICABLE: u64 = 1 << 63;
+
+/// The bits of a switch that hold the variant. They are zero in a probe.
+pub const VARIANT_MASK: u64 = 0b111;
+
+/// This crate's files, by name, with the root first.
+pub const SOURCES: [(&str, &str); 7] = [
+    ("lib.rs", include_str!("lib.rs")),
+    ("bracket.rs", include_str!("bracket.rs")),
+    ("number.rs", include_str!("number.rs")),
+    ("primitive.rs", include_str!("primitive.rs")),
+    ("returns.rs", include_str!("returns.rs")),
+    ("site.rs", include_str!("site.rs")),
+    ("trace.rs", include_str!("trace.rs")),
+];

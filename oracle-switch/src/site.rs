@@ -1,0 +1,100 @@
+//! What rewritten code calls. A variant of 0 means the original.
+
+pub use crate::number::Op;
+pub use crate::returns::{NoDefault, Returns, returns};
+
+use crate::bracket::{self, consult, is_watched};
+use crate::number::{one, operate};
+use crate::primitive::Primitive;
+
+/// Starts a function: reports its probe, burns fuel and checks the stack.
+#[inline(never)]
+pub fn enter(probe: u64) {
+    bracket::enter(probe);
+}
+
+/// Starts an iteration of a loop.
+#[inline(never)]
+pub fn burn() {
+    bracket::burn();
+}
+
+/// The active variant of a site whose mutants apply to any type.
+#[inline(always)]
+pub fn on(probe: u64) -> u8 {
+    if is_watched(probe) { look_up(probe, true) } else { 0 }
+}
+
+#[cold]
+#[inline(never)]
+fn look_up(probe: u64, applies: bool) -> u8 {
+    consult(probe, || applies)
+}
+
+#[cold]
+#[inline(never)]
+fn look_up_operands<L, R>(probe: u64) -> u8 {
+    look_up(probe, Primitive::is_operand::<L>() && Primitive::is_operand::<R>())
+}
+
+/// The active variant of a binary operator, which is 0 unless both operands are primitives.
+#[inline(always)]
+pub fn on_binary<L, R>(probe: u64, _: &L, _: &R) -> u8 {
+    if is_watched(probe) { look_up_operands::<L, R>(probe) } else { 0 }
+}
+
+/// `left op right`, once [`on_binary`] has chosen a mutant.
+#[cold]
+#[inline(never)]
+#[track_caller]
+pub fn binary<L, R, Out>(op: Op, left: L, right: R) -> Out {
+    operate(op, Primitive::read(&left), Primitive::read(&right)).cast()
+}
+
+/// `*place op= right`, once [`on_binary`] has chosen a mutant.
+#[cold]
+#[inline(never)]
+#[track_caller]
+pub fn assign<L, R>(op: Op, place: &mut L, right: R) {
+    *place = operate(op, Primitive::read(place), Primitive::read(&right)).cast();
+}
+
+/// The active variant of a unary operator, which is 0 unless the operand is a primitive.
+#[inline(always)]
+pub fn on_unary<T>(probe: u64, _: &T) -> u8 {
+    if is_watched(probe) { look_up_value::<T>(probe) } else { 0 }
+}
+
+#[cold]
+#[inline(never)]
+fn look_up_value<T>(probe: u64) -> u8 {
+    look_up(probe, Primitive::is::<T>())
+}
+
+/// The operand without its operator, once [`on_unary`] has chosen the mutant.
+#[cold]
+#[inline(never)]
+pub fn bare<T, Out>(operand: T) -> Out {
+    Primitive::read(&operand).cast()
+}
+
+/// The end of a range. Variant 1 adds one to an integer, and variant 2 subtracts one.
+#[inline(always)]
+#[track_caller]
+pub fn range_end<T>(probe: u64, end: T) -> T {
+    if is_watched(probe) { move_end(probe, end) } else { end }
+}
+
+#[cold]
+#[inline(never)]
+#[track_caller]
+fn move_end<T>(probe: u64, end: T) -> T {
+    let step = if Primitive::is::<T>() { one(Primitive::read(&end)) } else { None };
+    match (look_up(probe, step.is_some()), step) {
+        (0, _) | (_, None) => end,
+        (variant, Some(step)) => {
+            let op = if variant == 1 { Op::Add } else { Op::Sub };
+            operate(op, Primitive::read(&end), step).cast()
+        }
+    }
+}
