@@ -26,6 +26,7 @@ extern crate self as oracle_core;
 
 mod compare;
 mod input;
+mod order;
 mod report;
 mod run;
 mod shrink;

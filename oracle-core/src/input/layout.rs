@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::floats::Floats;
 use super::ints::Ints;
 use super::trace::{Scalar, Used};
+use crate::order::Arrange;
 use crate::text::{Kind, Token, tokens};
 
 /// What some bytes decode to.
@@ -124,8 +125,8 @@ impl<'a> Probe<'a, '_> {
             return Change::Value;
         }
         let mut removed = self.tokens.clone();
-        added.sort_unstable_by_key(|token| token.text);
-        removed.sort_unstable_by_key(|token| token.text);
+        added.arrange_by_key(|token| token.text);
+        removed.arrange_by_key(|token| token.text);
         let (mut gone, mut come) = (Vec::new(), Vec::new());
         while let (Some(old), Some(new)) = (removed.last(), added.last()) {
             match old.text.cmp(new.text) {

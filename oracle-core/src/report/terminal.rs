@@ -4,6 +4,7 @@ use super::layout::{Page, escaped, shortened};
 use super::{
     Exhibit, Failure, Finding, FindingKind, MutantOutcome, Origin, Output, Report, Verdict, diff,
 };
+use crate::order::Arrange;
 use crate::text::{counted, grouped, listed};
 
 const RED: u8 = 31;
@@ -181,7 +182,7 @@ fn describe(failure: &Failure) -> Option<String> {
 fn outputs(page: &mut Page, outputs: &[Output]) {
     let mut answers: Vec<(String, &Output)> = Vec::new();
     let mut by_group: Vec<_> = outputs.iter().collect();
-    by_group.sort_by_key(|output| output.group);
+    by_group.arrange_by_key(|output| output.group);
     for output in by_group {
         match answers
             .iter_mut()

@@ -4,15 +4,15 @@
 //! returns. A thread can't be killed, so one that hangs is left behind with its pool.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use super::case::Case;
+use super::locked;
 use super::panic::{Thrown, quieten_this_thread};
 use super::pulse::{Activity, Pulse};
 
@@ -129,12 +129,14 @@ impl Crew {
             || Worker { pulse: Pulse::default(), orders: orders.clone(), parked: false.into() };
         let workers: Vec<_> = (0..workers).map(|_| Arc::new(worker())).collect();
         let watches = workers.iter().cloned().map(Watch::new).collect();
-        let (finish, finished): (Sender<Finish>, _) = mpsc::channel();
+        let finished = Arc::new(Mutex::new(Vec::new()));
+        let (finish, watchdog) = (finished.clone(), thread::current());
         pool.spawn_broadcast(move |thread| {
             if let Some(worker) = workers.get(thread.index()) {
                 let result = catch_unwind(AssertUnwindSafe(|| job(worker)));
-                let _abandoned =
-                    finish.send((thread.index(), result.err().map(Thrown::from_payload)));
+                let thrown = result.err().map(Thrown::from_payload);
+                locked(&finish).push((thread.index(), thrown));
+                watchdog.unpark();
             }
         });
         self.pool = Some(pool);
@@ -214,7 +216,7 @@ type Finish = (usize, Option<Thrown>);
 struct Shift {
     orders: Arc<Orders>,
     watches: Vec<Watch>,
-    finished: Receiver<Finish>,
+    finished: Arc<Mutex<Vec<Finish>>>,
     timeout: Duration,
     failure: Option<String>,
 }
@@ -224,7 +226,10 @@ impl Shift {
     fn wait(&mut self) {
         let interval =
             (self.timeout / 8).clamp(Duration::from_millis(1), Duration::from_millis(250));
-        if let Ok((worker, thrown)) = self.finished.recv_timeout(interval) {
+        if locked(&self.finished).is_empty() {
+            thread::park_timeout(interval);
+        }
+        for (worker, thrown) in std::mem::take(&mut *locked(&self.finished)) {
             self.watches[worker].done = true;
             self.failure = self.failure.take().or(thrown
                 .map(|thrown| format!("the run was cut short: a thread {}", thrown.describe())));

@@ -4,7 +4,6 @@ use std::any::Any;
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
-use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::panic::{self, PanicHookInfo};
 use std::sync::{Arc, Mutex, Once};
@@ -65,7 +64,7 @@ pub(crate) struct Panic {
 /// The panics of one pool that have begun and not yet been caught by the engine. They are shared,
 /// since rayon hands a panic from the thread that raised it to the one that waits for the job.
 #[derive(Default)]
-pub(crate) struct Unclaimed(Mutex<VecDeque<(ThreadId, Panic)>>);
+pub(crate) struct Unclaimed(Mutex<Vec<(ThreadId, Panic)>>);
 
 impl Unclaimed {
     /// The latest panic with this message, from this thread if there is one.
@@ -74,7 +73,7 @@ impl Unclaimed {
         let alike = panics.iter().enumerate().filter(|(_, (_, panic))| panic.message == message);
         let (place, _) =
             alike.max_by_key(|(place, (thread, _))| (*thread == this_thread, *place))?;
-        panics.remove(place).map(|(_, panic)| panic)
+        Some(panics.remove(place).1)
     }
 }
 
@@ -112,9 +111,9 @@ fn record(info: &PanicHookInfo, unclaimed: &Unclaimed) {
     FROM_CALL.set(false);
     let (mut panics, this_thread) = (locked(&unclaimed.0), thread::current().id());
     if panics.len() == MAX_UNCLAIMED {
-        panics.pop_front();
+        panics.drain(..MAX_UNCLAIMED / 2);
     }
-    panics.push_back((this_thread, panic));
+    panics.push((this_thread, panic));
     // `can_unwind` has no stable getter.
     if cfg!(panic = "abort") || format!("{info:?}").contains("can_unwind: false") {
         // No report will follow, and libtest's capture ends with the process. A panic during

@@ -3,7 +3,6 @@
 //! Batches do not depend on the number of threads, their tallies are added up in order, and of two
 //! cases that fail alike the lower index wins. So the result is the same on any number of threads.
 
-use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -48,7 +47,7 @@ struct State {
     source: Source,
     claimed: u64,
     added: u64,
-    waiting: BTreeMap<u64, Tally>,
+    waiting: Vec<(u64, Tally)>,
     total: Tally,
 }
 
@@ -60,7 +59,7 @@ pub(crate) fn search(
 ) -> (Tally, Option<Stopped>) {
     let (workers, stride) = (source.workers, source.stride);
     let state =
-        State { source, claimed: 0, added: 0, waiting: BTreeMap::new(), total: Tally::default() };
+        State { source, claimed: 0, added: 0, waiting: Vec::new(), total: Tally::default() };
     let search =
         Arc::new(Search { lineup: lineup.clone(), goal, stride, state: Mutex::new(state) });
     let shared = search.clone();
@@ -112,25 +111,25 @@ impl Search {
         seen: &mut Vec<Key>,
     ) -> bool {
         let worker = trial.worker;
-        let (mut drawn, mut rejected) = (0, VecDeque::new());
+        let (mut drawn, mut rejected) = (0, Vec::new());
         while drawn < cases.len() && worker.proceed(cases[drawn].index) {
             if !cases[drawn].is_example()
                 && let Err(rejection) = trial.draw(inputs, &cases[drawn].recipe, false)
             {
-                rejected.push_back((drawn, rejection));
+                rejected.push((drawn, rejection));
             }
             drawn += 1;
         }
         let mut judge = trial.judge(inputs);
         let next_rejected =
-            |rejected: &VecDeque<(usize, _)>| rejected.front().map_or(usize::MAX, |first| first.0);
+            |rejected: &[(usize, _)]| rejected.first().map_or(usize::MAX, |first| first.0);
         let (mut at, mut input, mut gap) = (0, 0, next_rejected(&rejected));
         let mut next_sampled = if self.stride == 0 { u64::MAX } else { 0 };
         while at < drawn && worker.proceed(cases[at].index) {
             let case = &cases[at];
             at += 1;
             if at - 1 == gap {
-                rejected.pop_front().into_iter().for_each(|(_, why)| reject(case, why, tally));
+                reject(case, rejected.remove(0).1, tally);
                 gap = next_rejected(&rejected);
                 continue;
             }
@@ -250,7 +249,8 @@ impl State {
         while let Some(tally) = next {
             self.total.absorb(tally);
             self.added += 1;
-            next = self.waiting.remove(&self.added);
+            let place = self.waiting.iter().position(|waiting| waiting.0 == self.added);
+            next = place.map(|place| self.waiting.swap_remove(place).1);
         }
     }
 }

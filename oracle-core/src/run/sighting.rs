@@ -1,6 +1,5 @@
 //! The first case to fail in each way, written down and saved the moment it is seen.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -10,6 +9,7 @@ use super::fault::Key;
 use super::judge::Judge;
 use super::trial::Trial;
 use super::{Lineup, locked, wording};
+use crate::order::Arrange;
 use crate::store::Kept;
 use crate::store::saved::Store;
 use crate::suite::definition::Inputs;
@@ -27,7 +27,8 @@ pub(crate) struct Sighting {
 
 #[derive(Default)]
 pub(crate) struct Sightings {
-    first: Mutex<BTreeMap<Key, Sighting>>,
+    /// One for each key.
+    first: Mutex<Vec<Sighting>>,
     store: Option<Arc<Store>>,
     every_check_failed: AtomicBool,
 }
@@ -46,9 +47,8 @@ impl Sightings {
         case: &Case,
         keys: &[Key],
     ) {
-        let is_first = |first: &BTreeMap<Key, Sighting>, key: &Key| {
-            first
-                .get(key)
+        let is_first = |first: &[Sighting], key: &Key| {
+            with_key(first, key)
                 .is_none_or(|known| case.index < known.case.index && !known.case.is_example())
         };
         if !keys.iter().any(|key| is_first(&locked(&self.first), key)) {
@@ -67,7 +67,7 @@ impl Sightings {
         let draft = kept.clone().filter(|_| !matches!(case.origin, Origin::Saved(_)));
         let mut first = locked(&self.first);
         // Threads race to the same bug, and one file for it is enough.
-        let has_draft = |key| first.get(key).is_some_and(|known| known.draft.is_some());
+        let has_draft = |key| with_key(&first, key).is_some_and(|known| known.draft.is_some());
         let needs_draft = keys.iter().any(|key| is_first(&first, key) && !has_draft(key));
         if let (Some(store), Some(draft), true) = (&self.store, &draft, needs_draft) {
             let (kind, check, _) = wording::identify(trial.lineup, &evidence.faults[0]);
@@ -80,14 +80,17 @@ impl Sightings {
                     case: case.clone(),
                     evidence: evidence.clone(),
                     kept: kept.clone(),
-                    draft: first.get(key).and_then(|known| known.draft.clone()).or(draft.clone()),
+                    draft: with_key(&first, key)
+                        .and_then(|known| known.draft.clone())
+                        .or(draft.clone()),
                 };
-                first.insert(key.clone(), sighting);
+                first.retain(|known| known.key != *key);
+                first.push(sighting);
             }
         }
-        let failed: BTreeSet<_> =
-            first.keys().filter_map(|key| wording::check_name(trial.lineup, key)).collect();
-        self.every_check_failed.store(failed.len() == trial.lineup.outline.checks().len(), Relaxed);
+        let failed = |check| first.iter().any(|known| known.check(trial.lineup) == Some(check));
+        self.every_check_failed
+            .store(trial.lineup.outline.checks().iter().all(|check| failed(check.0)), Relaxed);
     }
 
     pub fn every_check_failed(&self) -> bool {
@@ -96,10 +99,15 @@ impl Sightings {
 
     /// In the order of their cases.
     pub fn in_order(&self) -> Vec<Sighting> {
-        let mut sightings: Vec<_> = locked(&self.first).values().cloned().collect();
-        sightings.sort_by_key(|sighting| (!sighting.case.is_example(), sighting.case.index));
+        let mut sightings = locked(&self.first).clone();
+        sightings.arrange_by(|a, b| a.key.cmp(&b.key));
+        sightings.arrange_by_key(|sighting| (!sighting.case.is_example(), sighting.case.index));
         sightings
     }
+}
+
+fn with_key<'a>(sightings: &'a [Sighting], key: &Key) -> Option<&'a Sighting> {
+    sightings.iter().find(|sighting| sighting.key == *key)
 }
 
 impl Sighting {

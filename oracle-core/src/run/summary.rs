@@ -1,11 +1,10 @@
 //! The parts of the report that describe the run as a whole.
 
-use std::collections::BTreeSet;
-
 use super::crew::Stopped;
 use super::source::Phase;
 use super::tally::Tally;
 use super::{Run, vacuity};
+use crate::order::Arrange;
 use crate::report::{Cause, FindingKind, Problem, Report};
 use crate::suite::outline::Outline;
 use crate::text::counted;
@@ -54,7 +53,10 @@ impl Run {
         let (outline, report) = (&self.lineup.outline, &mut self.report);
         let inputs = &mut report.inputs;
         inputs.sampled = tally.sample.len() as u64;
-        inputs.distinct = BTreeSet::from_iter(&tally.sample).len() as u64;
+        let mut sample = tally.sample.clone();
+        sample.arrange();
+        sample.dedup();
+        inputs.distinct = sample.len() as u64;
         inputs.skipped = tally.skipped;
         inputs.skips = tally
             .skips

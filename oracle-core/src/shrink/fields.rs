@@ -4,6 +4,7 @@ use super::{Reducer, Splice, Target};
 use crate::input::chars::{self, Class};
 use crate::input::ints::Ints;
 use crate::input::trace::{Field, Scalar};
+use crate::order::Arrange;
 
 /// A field's value as a point on a line, with the range that it may move in. A character is its
 /// rank, so moving towards zero simplifies any of them.
@@ -140,7 +141,7 @@ impl<T: Target> Reducer<T> {
                 Some((point.or_else(|| key(field))?, index))
             })
             .collect();
-        fields.sort_unstable();
+        fields.arrange();
         for group in fields.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
             self.lower(&group.iter().map(|field| field.1).collect::<Vec<_>>());
         }

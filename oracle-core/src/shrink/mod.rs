@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 
 use crate::input::Part;
 use crate::input::trace::{Field, Span, Trace};
+use crate::order::Arrange;
 use crate::store::canonical;
 use crate::text::stable_hash;
 use rank::Rank;
@@ -173,7 +174,7 @@ impl<T: Target> Reducer<T> {
 
     /// The best recipe with some splices made. Those that overlap an earlier one are left out.
     fn spliced(&self, mut splices: Vec<Splice>) -> Vec<Part> {
-        splices.sort_by_key(|(span, _)| (span.bytes.start, span.bytes.end));
+        splices.arrange_by_key(|(span, _)| (span.bytes.start, span.bytes.end));
         let parts = self.best.parts.iter().enumerate().map(|(argument, part)| {
             let (old, mut new, mut copied) = (part.bytes(), Vec::new(), 0);
             for (span, bytes) in splices.iter().filter(|(span, _)| span.argument == argument) {

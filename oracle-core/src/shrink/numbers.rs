@@ -5,6 +5,7 @@ use super::{Reducer, Target, midpoint};
 use crate::input::chars::rank;
 use crate::input::floats::Floats;
 use crate::input::trace::{Field, Scalar};
+use crate::order::Arrange;
 
 /// With more fields than this, the dearer searches cost more than they are likely to gain.
 pub(super) const FEW_FIELDS: usize = 24;
@@ -162,7 +163,7 @@ impl<T: Target> Reducer<T> {
                 );
             }
             nearer.retain(|&nearer| nearer < distance);
-            nearer.sort_unstable();
+            nearer.arrange();
             nearer.dedup();
             let Some(found) = nearer
                 .into_iter()

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::{decode_text, not_json};
 use crate::input::{Part, Recipe};
+use crate::order::Arrange;
 use crate::report::{Cause, Problem};
 use crate::suite::outline::Outline;
 
@@ -125,7 +126,7 @@ impl Samples {
         }
         let names = fs::read_dir(&folder.path)?.map(|entry| Ok(entry?.file_name()));
         let mut names = names.collect::<io::Result<Vec<_>>>()?;
-        names.sort();
+        names.arrange();
         for name in names.iter().rev() {
             let shown_name = name.to_string_lossy();
             // What editors, git and file managers leave beside the samples.

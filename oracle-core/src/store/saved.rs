@@ -1,6 +1,5 @@
 //! Saved cases: one JSON file per finding, in `oracle-cases/SUITE/`.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -10,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::packed::{pack, unpack};
 use super::{Kept, KeptArgument, canonical, decode_text, not_json, write_atomically};
+use crate::order::Arrange;
 use crate::report::{Cause, FindingKind, Problem, escaped};
 use crate::run::locked;
 use crate::suite::outline::Outline;
@@ -78,7 +78,7 @@ pub(crate) fn load_all(outline: &Outline, problems: &mut Vec<Problem>) -> Vec<Ar
             Vec::new()
         }
     };
-    names.sort();
+    names.arrange();
     let mut cases = Vec::new();
     for name in names {
         let shown_name = name.to_string_lossy();
@@ -94,7 +94,7 @@ pub(crate) fn load_all(outline: &Outline, problems: &mut Vec<Problem>) -> Vec<Ar
             }
         }
     }
-    cases.sort_by_key(|case| case.kind == FindingKind::Hang.name());
+    cases.arrange_by_key(|case| case.kind == FindingKind::Hang.name());
     cases
 }
 
@@ -127,13 +127,9 @@ fn parse(file: &Value, outline: &Outline, shown_path: &str) -> Result<SavedCase,
     let place = |argument: &KeptArgument| {
         outline.arguments.iter().position(|known| known.name == argument.name)
     };
-    if arguments
-        .iter()
-        .map(place)
-        .collect::<Option<BTreeSet<_>>>()
-        .is_some_and(|all| all.len() == arguments.len())
+    if outline.arguments.iter().all(|known| arguments.iter().any(|saved| saved.name == known.name))
     {
-        arguments.sort_by_key(place);
+        arguments.arrange_by_key(place);
     }
     Ok(SavedCase {
         shown_path: shown_path.to_owned(),
@@ -167,7 +163,7 @@ pub(crate) struct Store {
 
 #[derive(Default)]
 struct Drafts {
-    paths: BTreeSet<String>,
+    paths: Vec<String>,
     a_save_failed: bool,
 }
 
@@ -213,9 +209,12 @@ impl Store {
     /// Saves a failure as it was first seen. If that fails, it is printed at once instead.
     pub fn save_unshrunk(&self, kept: &Kept, kind: FindingKind, check: &str) {
         let path = self.path(kept, UNSHRUNK);
-        if !locked(&self.drafts).paths.insert(path.clone()) {
+        let mut drafts = locked(&self.drafts);
+        if drafts.paths.contains(&path) {
             return;
         }
+        drafts.paths.push(path.clone());
+        drop(drafts);
         if write_atomically(&self.root.join(path), &self.render(kept, kind, check, false)).is_err()
         {
             let token = super::token::Token::of(&self.suite, kept);
@@ -228,13 +227,14 @@ impl Store {
 
     /// Keeps the unshrunk file of a failure that this run does not report.
     pub fn leave(&self, kept: &Kept) {
-        locked(&self.drafts).paths.remove(&self.path(kept, UNSHRUNK));
+        let path = self.path(kept, UNSHRUNK);
+        locked(&self.drafts).paths.retain(|draft| *draft != path);
     }
 
     /// Lets an earlier run's file go with this run's drafts, if it is one itself.
     pub fn supersede(&self, earlier: &SavedCase) {
         if !earlier.is_minimal {
-            locked(&self.drafts).paths.insert(earlier.shown_path.clone());
+            locked(&self.drafts).paths.push(earlier.shown_path.clone());
         }
     }
 

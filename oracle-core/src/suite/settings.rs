@@ -1,6 +1,5 @@
 //! A suite's options, checked, with the `ORACLE_*` variables laid over them.
 
-use std::collections::HashSet;
 use std::env;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
@@ -66,10 +65,11 @@ impl Settings {
             bad_option(what, "set it to a finite number of 0 or more, such as 1e-9");
         }
         // The macros refuse the rest, but the builder and `#[cfg]` can bring them about.
-        let mut names = HashSet::new();
-        let sides = outline.implementations.iter().chain(&outline.mutants);
-        for side in sides.filter(|side| !names.insert(&side.name)) {
-            bad_option(format!("two implementations are named `{}`", side.name), "rename one");
+        let sides = [&outline.implementations[..], &outline.mutants].concat();
+        for (at, side) in sides.iter().enumerate() {
+            if sides[..at].iter().any(|earlier| earlier.name == side.name) {
+                bad_option(format!("two implementations are named `{}`", side.name), "rename one");
+            }
         }
         let checks = outline.checks();
         for (at, (name, _)) in checks.iter().enumerate() {

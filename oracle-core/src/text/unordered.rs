@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use super::{Kind, Token, tokens};
+use crate::order::Arrange;
 
 /// Sorts the entries of every `{…}` that no type name precedes: that is how maps and sets print.
 pub(crate) fn sort_unordered(text: &str) -> Cow<'_, str> {
@@ -49,7 +50,7 @@ fn sort_entries(text: &mut String, fences: &[usize]) {
     let slots = || fences.windows(2).map(|pair| &text[pair[0] + 1..pair[1]]);
     let entries = slots().map(str::trim).filter(|entry| !entry.is_empty());
     let mut entries: Vec<_> = entries.map(|entry| (tokens(entry), entry)).collect();
-    entries.sort_by(|a, b| natural_order(&a.0, &b.0));
+    entries.arrange_by(|a, b| natural_order(&a.0, &b.0));
     let mut entries = entries.into_iter();
     let refilled: Vec<String> = slots()
         .map(|slot| match slot.trim() {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Pieces;
 use crate::input::layout::Role;
+use crate::order::Arrange;
 use crate::shrink::{Reducer, Target};
 use crate::text::{Kind, tokens};
 
@@ -22,7 +23,7 @@ impl<T: Target> Reducer<T> {
         let lengths = strings.map(|string| String::from_iter(string.chars()).len());
         let mut lengths: Vec<u8> = lengths.filter_map(|length| length.try_into().ok()).collect();
         lengths.push(0);
-        lengths.sort_unstable();
+        lengths.arrange();
         lengths.dedup();
         // A length is one byte, or two in a long blob.
         let width = if pieces.joined().len() > 256 { 2 } else { 1 };
