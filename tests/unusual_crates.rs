@@ -393,7 +393,7 @@ fn each_crate_builds_and_runs_exactly_its_tests() {
         let output = Command::new(env!("CARGO"))
             .args(["test", "--offline", "--lib", "--package", name])
             .current_dir(&root)
-            .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("unusual-crates"))
+            .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("scratch"))
             .env("ORACLE_SAVE", "off")
             .env_remove("RUST_TEST_NOCAPTURE")
             .output()

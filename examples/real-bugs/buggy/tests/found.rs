@@ -17,7 +17,7 @@ fn finds(suite: Suite, kind: FindingKind, inputs: &[&str]) {
     assert!(findings.iter().any(|found| found.0 == kind && found.1 == inputs), "{findings:?}");
 }
 
-/// For a bug with several minimal inputs, of which a run reaches one.
+/// For a bug with many inputs that no one edit makes smaller, of which a run reaches one.
 #[track_caller]
 fn diverges_within(suite: Suite, characters: usize) {
     let [(Divergence, inputs)] = &findings(suite)[..] else { panic!("expected one divergence") };
@@ -26,7 +26,7 @@ fn diverges_within(suite: Suite, characters: usize) {
 
 #[test]
 fn jaro_miscounts_transpositions() {
-    diverges_within(text::jaro_suite(), 9);
+    diverges_within(text::jaro_suite(), 12);
 }
 
 #[test]

@@ -1,0 +1,151 @@
+//! Follows each page of the documentation in a scratch crate named `demo`.
+//!
+//! A block whose fence gives a path is written there, and `toml` with no path goes in the manifest.
+//! A `console` block is a command and its output, in which `…` stands for any text. The test files
+//! that no command names must pass. An `sh` block holds commands that `.ci/run` runs.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
+
+struct Block<'a> {
+    language: &'a str,
+    path: Option<&'a str>,
+    text: &'a str,
+}
+
+fn blocks(page: &str) -> impl Iterator<Item = Block<'_>> {
+    page.split("\n```").skip(1).step_by(2).map(|block| {
+        let (fence, text) = block.split_once('\n').unwrap();
+        let mut words = fence.split_whitespace();
+        Block { language: words.next().unwrap_or_default(), path: words.next(), text }
+    })
+}
+
+/// Whether `text` is `pattern` with each `…` filled in.
+fn fits(pattern: &str, text: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('…') else { return pattern == text };
+    let (middle, end) = rest.rsplit_once('…').unwrap_or(("", rest));
+    let inside = text.strip_prefix(start).and_then(|text| text.strip_suffix(end));
+    let mut pieces = middle.split('…');
+    inside.is_some_and(|inside| {
+        pieces.try_fold(inside, |text, piece| Some(text.split_once(piece)?.1)).is_some()
+    })
+}
+
+struct Demo(tempfile::TempDir);
+
+impl Demo {
+    fn new() -> Demo {
+        let demo = Demo(tempfile::tempdir().unwrap());
+        demo.write("src/lib.rs", "");
+        demo.write("Cargo.lock", &read("Cargo.lock"));
+        let readme = read("README.md");
+        demo.set_dependencies(blocks(&readme).next().unwrap().text);
+        demo
+    }
+
+    fn set_dependencies(&self, text: &str) {
+        let package = "[package]\nname = \"demo\"\nedition = \"2024\"\n";
+        let profile = "[profile.dev]\ndebug = false\nincremental = false\n";
+        let dependencies = text.replace("../oracle", REPOSITORY);
+        self.write("Cargo.toml", &format!("{package}{profile}{dependencies}\n"));
+    }
+
+    fn write(&self, path: &str, text: &str) {
+        let path = self.0.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    fn run(&self, command: &str) -> Output {
+        Command::new("sh")
+            .args(["-c", &format!("{command} 2>&1")])
+            .current_dir(&self.0)
+            .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("scratch"))
+            .env("CARGO_NET_OFFLINE", "true")
+            .env("RUST_BACKTRACE", "0")
+            .env_remove("ORACLE_SAVE")
+            .output()
+            .unwrap()
+    }
+}
+
+fn read(path: impl AsRef<Path>) -> String {
+    fs::read_to_string(Path::new(REPOSITORY).join(path)).unwrap()
+}
+
+fn follow(page: &Path) {
+    let (text, demo) = (read(page), Demo::new());
+    let mut unrun = Vec::new();
+    for Block { language, path, text } in blocks(&text) {
+        match (language, path) {
+            (_, Some(path)) => {
+                demo.write(path, &format!("{text}\n"));
+                unrun.extend(path.strip_prefix("tests/").and_then(|name| name.strip_suffix(".rs")));
+            }
+            ("toml", None) => demo.set_dependencies(text),
+            ("console", None) => {
+                let (command, expected) =
+                    text.strip_prefix("$ ").unwrap().split_once('\n').unwrap();
+                let printed = String::from_utf8(demo.run(command).stdout).unwrap();
+                let is_as_shown =
+                    fits(&format!("\n{expected}\n").replace("\n…\n", "…"), &format!("\n{printed}"));
+                assert!(is_as_shown, "{}: `{command}` printed\n{printed}", page.display());
+                unrun.retain(|name| command.contains("--test") && !command.contains(name));
+            }
+            ("sh", None) => {
+                for command in text.lines() {
+                    assert!(read(".ci/run").contains(&format!("step {command}\n")), "{command}");
+                }
+            }
+            _ => panic!("{}: nothing checks this block:\n{text}", page.display()),
+        }
+    }
+    for name in unrun {
+        let Output { status, stdout, .. } = demo.run(&format!("cargo test --test {name}"));
+        let printed = String::from_utf8(stdout).unwrap();
+        assert!(
+            status.success() && !printed.contains(" 0 passed"),
+            "{}:\n{printed}",
+            page.display()
+        );
+    }
+}
+
+fn pages() -> Vec<PathBuf> {
+    let docs = fs::read_dir(Path::new(REPOSITORY).join("docs")).unwrap();
+    let mut pages: Vec<_> = docs.map(|entry| entry.unwrap().path()).collect();
+    pages.retain(|page| page.extension().is_some_and(|extension| extension == "md"));
+    pages.push(Path::new(REPOSITORY).join("README.md"));
+    pages
+}
+
+#[test]
+fn every_page_does_what_it_says() {
+    pages().iter().for_each(|page| follow(page));
+}
+
+#[test]
+fn every_link_leads_somewhere() {
+    for page in pages() {
+        let text = read(&page);
+        for link in text.split("](").skip(1).map(|rest| rest.split_once(')').unwrap().0) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(target.exists(), "{}: {link}", page.display());
+            let has_heading = || {
+                read(&target).to_lowercase().contains(&format!("# {}\n", heading.replace('-', " ")))
+            };
+            assert!(heading.is_empty() || has_heading(), "{}: {link}", page.display());
+        }
+    }
+}
+
+#[test]
+fn output_that_differs_does_not_fit() {
+    assert!(fits("a…c…e", "abcde") && fits("…", "") && fits("a", "a"));
+    assert!(!fits("a…d…c…", "abcde") && !fits("a…", "ba") && !fits("a…a", "a") && !fits("a", "ab"));
+}
