@@ -8,6 +8,7 @@ mod cli;
 mod digest;
 mod paths;
 mod platform;
+mod rewrite;
 mod wrapper;
 
 use std::process::ExitCode;

@@ -43,19 +43,21 @@ pub fn on_binary<L, R>(probe: u64, _: &L, _: &R) -> u8 {
     if is_watched(probe) { look_up_operands::<L, R>(probe) } else { 0 }
 }
 
-/// `left op right`, once [`on_binary`] has chosen a mutant.
+/// Applies the `first` or the `second` operator, once [`on_binary`] has chosen that variant.
 #[cold]
 #[inline(never)]
 #[track_caller]
-pub fn binary<L, R, Out>(op: Op, left: L, right: R) -> Out {
+pub fn binary<L, R, Out>(variant: u8, first: Op, second: Op, left: L, right: R) -> Out {
+    let op = if variant == 1 { first } else { second };
     operate(op, Primitive::read(&left), Primitive::read(&right)).cast()
 }
 
-/// `*place op= right`, once [`on_binary`] has chosen a mutant.
+/// As [`binary`], for a compound assignment.
 #[cold]
 #[inline(never)]
 #[track_caller]
-pub fn assign<L, R>(op: Op, place: &mut L, right: R) {
+pub fn assign<L, R>(variant: u8, first: Op, second: Op, place: &mut L, right: R) {
+    let op = if variant == 1 { first } else { second };
     *place = operate(op, Primitive::read(place), Primitive::read(&right)).cast();
 }
 

@@ -1,6 +1,5 @@
 //! The file in which rustc tells cargo what a crate was made from.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -29,9 +28,9 @@ impl DepInfo {
     }
 
     /// The files that rustc read. Each has an empty rule.
-    pub fn sources(&self) -> HashSet<PathBuf> {
+    pub fn sources(&self) -> impl Iterator<Item = PathBuf> {
         let rules = self.text.lines().filter_map(|line| line.strip_suffix(':'));
-        rules.map(|file| file.replace(r"\ ", " ").into()).collect()
+        rules.map(|file| file.replace(r"\ ", " ").into())
     }
 
     pub fn write(&self) -> Result<()> {

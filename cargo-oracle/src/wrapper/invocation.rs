@@ -39,6 +39,11 @@ impl Invocation {
         self.words.extend([flag.into(), value.as_ref().to_owned()]);
     }
 
+    pub fn with(mut self, flag: &str, value: &str) -> Self {
+        self.push(flag, value);
+        self
+    }
+
     /// Adds `flag key=path`.
     pub fn push_path(&mut self, flag: &str, key: impl AsRef<OsStr>, path: &Path) {
         self.push(flag, [key.as_ref(), path.as_os_str()].join(OsStr::new("=")));
@@ -56,19 +61,15 @@ impl Invocation {
     }
 
     pub fn dep_info(&self) -> Option<PathBuf> {
-        self.output("d")
-    }
-
-    pub fn catalog(&self) -> Option<PathBuf> {
-        self.output(CATALOG_EXTENSION)
-    }
-
-    fn output(&self, extension: &str) -> Option<PathBuf> {
         let name = self.value("--crate-name")?;
         let suffix = self.values("-C").find_map(|option| option.strip_prefix("extra-filename="));
-        let file = format!("{name}{}.{extension}", suffix.unwrap_or_default());
+        let file = format!("{name}{}.d", suffix.unwrap_or_default());
         Some(Path::new(self.value("--out-dir")?).join(file))
     }
+}
+
+pub(super) fn catalog_beside(dep_info: &Path) -> PathBuf {
+    dep_info.with_extension(CATALOG_EXTENSION)
 }
 
 /// Where the catalog may be that was written together with one of cargo's artifacts.

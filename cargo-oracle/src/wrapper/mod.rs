@@ -1,8 +1,11 @@
 //! This program as cargo's `RUSTC_WRAPPER`.
 
 mod dep_info;
+mod diagnostics;
 mod invocation;
+mod mirror;
 mod orders;
+mod subject;
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -13,7 +16,8 @@ pub use orders::{Orders, Role, Setup, Subject};
 
 use crate::build::{Error, Result};
 use dep_info::DepInfo;
-use invocation::Invocation;
+use invocation::{Invocation, catalog_beside};
+use subject::Unit;
 
 /// Does the wrapper's job, if that is what this process was started for.
 pub fn intercept() -> Option<ExitCode> {
@@ -48,7 +52,11 @@ fn compile(mut rustc: Invocation, setup: &Setup) -> Result<bool> {
             rustc.push_path("--extern", "oracle_switch", &setup.switch);
             run(&rustc)?
         }
-        _ => run(&rustc)?,
+        Some(Role::Subject { subject, .. }) => match Unit::find(&rustc, setup, &subject) {
+            Some(unit) => unit.compile(dep_info.clone(), &catalog_beside(&dep_info))?,
+            None => run(&rustc)?,
+        },
+        None => run(&rustc)?,
     };
     if succeeded {
         let mut dep_info = DepInfo::read(dep_info)?;

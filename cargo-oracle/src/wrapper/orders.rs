@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::digest::digest;
+use crate::paths::normalize;
 
 const SETUP_VARIABLE: &str = "ORACLE_WRAPPER";
 
@@ -50,6 +51,20 @@ pub struct Subject {
     pub crate_roots: Vec<PathBuf>,
     /// Patterns for a `FileFilter`.
     pub files: Vec<String>,
+}
+
+impl Subject {
+    /// How reports name a file. One outside the package is named by the way there.
+    pub fn show(&self, path: &Path) -> PathBuf {
+        let mut shown = self.shown_root.clone();
+        for folder in self.root.ancestors() {
+            match path.strip_prefix(folder) {
+                Ok(rest) => return normalize(&shown.join(rest)),
+                Err(_) => shown.push(".."),
+            }
+        }
+        path.to_owned()
+    }
 }
 
 impl Setup {

@@ -1,0 +1,135 @@
+//! One source file and its sites.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use oracle_switch::{INAPPLICABLE, VARIANT_MASK};
+
+use super::Cfg;
+use super::items::Walker;
+use super::modules::Module;
+use super::site::Site;
+use super::source::Source;
+use crate::catalog::{Catalog, Function, LeftOut, Mutant};
+use crate::digest::digest;
+use crate::paths::normalize;
+
+pub struct File {
+    /// As the compiler will spell it, with any `..`.
+    pub path: PathBuf,
+    package: String,
+    shown: String,
+    /// If not, it only reports function entries and burns fuel.
+    pub(super) is_mutated: bool,
+    pub(super) source: Source,
+    /// Once planned, each comes before those inside it and those after it.
+    pub(super) sites: Vec<Site>,
+    pub(super) functions: Vec<Function>,
+    /// In how many builds each function was rejected.
+    pub(super) strikes: HashMap<usize, usize>,
+    left_out: Vec<LeftOut>,
+}
+
+impl File {
+    pub(super) fn new(
+        package: &str,
+        path: PathBuf,
+        shown: String,
+        text: String,
+        is_mutated: bool,
+    ) -> Self {
+        Self {
+            path,
+            package: package.to_owned(),
+            shown,
+            is_mutated,
+            source: Source::new(text),
+            sites: Vec::new(),
+            functions: Vec::new(),
+            strikes: HashMap::new(),
+            left_out: Vec::new(),
+        }
+    }
+
+    /// Finds the sites, and returns the modules that are in other files.
+    pub(super) fn plan(&mut self, module: Module, cfg: &Cfg) -> Vec<Module> {
+        let modules = match self.source.parse() {
+            Ok(syntax) => Walker::new(self, module.folders, cfg).walk(&syntax),
+            Err(error) => {
+                let reason = format!("this file and its modules cannot be parsed: {error}");
+                self.leave_out(error.span().start().line, reason);
+                Vec::new()
+            }
+        };
+        proc_macro2::extra::invalidate_current_thread_spans();
+        // Stable, since of two sites with one range the outer was added first.
+        self.sites.sort_by_key(|site| (site.range.start, Reverse(site.range.end)));
+        modules
+    }
+
+    /// Returns the site's probe. It depends on the position alone, so every build of a file agrees.
+    pub(super) fn add_site(&mut self, site: Site, function: usize) -> u64 {
+        let kind = site.operator.map_or("", |operator| operator.name());
+        let key = digest([&self.package, &self.shown, kind, &format!("{:?}", site.range)]);
+        let probe = (key & !INAPPLICABLE & !VARIANT_MASK).max(VARIANT_MASK + 1);
+        self.sites.push(Site { probe, function, ..site });
+        probe
+    }
+
+    /// Returns the function's index.
+    pub(super) fn add_function(
+        &mut self,
+        name: String,
+        start: usize,
+        end: usize,
+        entry: Site,
+    ) -> usize {
+        let index = self.functions.len();
+        let probe = self.add_site(entry, index);
+        let (line, end_line) = (self.source.line(start), self.source.line(end));
+        self.functions.push(Function { probe, name, file: self.shown.clone(), line, end_line });
+        index
+    }
+
+    pub(super) fn leave_out(&mut self, line: usize, reason: String) {
+        self.left_out.push(LeftOut { file: self.shown.clone(), line, reason });
+    }
+
+    pub fn catalog(&self) -> Catalog {
+        let mut ordinals = HashMap::new();
+        let mut mutants = Vec::new();
+        let path = normalize(&self.path);
+        for site in &self.sites {
+            let Some(operator) = site.operator else { continue };
+            let function = &self.functions[site.function].name;
+            for (variant, change) in (1..).zip(&site.changes) {
+                let tokens = site.tokens.to_string();
+                let edit: String = change.replacement.split_whitespace().collect();
+                let kind =
+                    digest([&self.package, &self.shown, function, operator.name(), &tokens, &edit]);
+                let ordinal = ordinals.entry(kind).and_modify(|seen| *seen += 1).or_insert(0u64);
+                let span = change.span.clone();
+                mutants.push(Mutant {
+                    id: format!("{:010x}", digest([kind, *ordinal].map(u64::to_le_bytes)) >> 24),
+                    switch: site.probe + variant,
+                    probe: site.probe,
+                    operator,
+                    package: self.package.clone(),
+                    file: self.shown.clone(),
+                    path: path.clone(),
+                    function: function.clone(),
+                    line: self.source.line(span.start),
+                    column: self.source.column(span.start),
+                    end_line: self.source.line(span.end),
+                    original: self.source.text[span.clone()].to_owned(),
+                    span,
+                    replacement: change.replacement.clone(),
+                    rejected: site.rejected.clone(),
+                });
+            }
+        }
+        let left_out = if self.is_mutated { self.left_out.clone() } else { Vec::new() };
+        Catalog { mutants, functions: self.functions.clone(), left_out }
+    }
+}

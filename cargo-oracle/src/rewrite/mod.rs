@@ -1,0 +1,75 @@
+//! Rewrites a crate's source so that it holds all its mutants, each behind the run-time switch.
+//!
+//! No types are known, so each operator has a form that compiles for nearly any. Text is spliced
+//! rather than printed from the syntax tree, which keeps every line number.
+
+mod body;
+mod cfg;
+mod file;
+mod items;
+mod macros;
+mod modules;
+mod operators;
+mod precedence;
+mod render;
+mod shape;
+mod site;
+mod source;
+#[cfg(test)]
+mod tests;
+mod withdraw;
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::{fs, panic, thread};
+
+pub use cfg::Cfg;
+pub use file::File;
+pub use render::Rendered;
+pub use withdraw::{Complaint, Place};
+
+use crate::build::FileFilter;
+use crate::paths::{normalize, slashed};
+use crate::wrapper::Subject;
+use modules::Module;
+
+/// The name under which rewritten code knows `oracle-switch`.
+pub const RUNTIME: &str = "__oracle";
+
+/// Sites inside this many others get no mutants. It bounds the work for each token, both ours and
+/// the compiler's.
+const NESTING_LIMIT: usize = 64;
+
+/// Parsing recurses, and generated code nests thousands of levels deep.
+const STACK_SIZE: usize = 512 << 20;
+
+/// Plans the rewriting of the crate whose root file is `root`, and of the modules that it declares.
+pub fn plan_crate(root: &Path, subject: &Subject, cfg: &Cfg) -> Vec<File> {
+    thread::scope(|scope| {
+        let planner = thread::Builder::new().stack_size(STACK_SIZE);
+        match planner.spawn_scoped(scope, || plan_modules(root, subject, cfg)) {
+            Ok(planner) => planner.join().unwrap_or_else(|thrown| panic::resume_unwind(thrown)),
+            Err(_) => plan_modules(root, subject, cfg),
+        }
+    })
+}
+
+fn plan_modules(root: &Path, subject: &Subject, cfg: &Cfg) -> Vec<File> {
+    let filter = FileFilter::new(&subject.files).expect("checked before the build");
+    let mut files = Vec::new();
+    let mut seen = HashSet::new();
+    let mut pending = vec![Module::owning_its_folder(root.to_owned())];
+    while let Some(module) = pending.pop() {
+        let path = normalize(&module.path);
+        // A file that cannot be read is for the compiler to report.
+        let (true, Ok(text)) = (seen.insert(path.clone()), fs::read_to_string(&module.path)) else {
+            continue;
+        };
+        let shown = slashed(&subject.show(&path));
+        let is_mutated = filter.admits(&shown, &path);
+        let mut file = File::new(&subject.package, module.path.clone(), shown, text, is_mutated);
+        pending.extend(file.plan(module, cfg));
+        files.push(file);
+    }
+    files
+}

@@ -1,0 +1,116 @@
+//! A stretch of source that is replaced by a form which asks the switch what to do.
+
+use std::ops::Range;
+
+use quote::ToTokens;
+
+use super::source::{Source, squeezed};
+use crate::catalog::Operator;
+use crate::digest::digest;
+
+/// A longer operand is not written out twice.
+const COPY_LIMIT: usize = 600;
+
+#[derive(Clone)]
+pub(super) enum Piece {
+    Text(String),
+    /// Original source, with the sites inside it.
+    Source(Range<usize>),
+    /// The path of the module `oracle_switch::site`.
+    Runtime,
+    Probe,
+}
+
+impl Piece {
+    /// A copy without sites, for an arm that runs only when no other mutant is active. So nested
+    /// forms never multiply.
+    pub fn copy(node: &impl ToTokens) -> Option<Self> {
+        let text = node.to_token_stream().to_string();
+        (text.len() <= COPY_LIMIT && !text.contains('\n')).then_some(Self::Text(text))
+    }
+}
+
+/// Fills a template in which `$0` to `$9` are `arguments`, `$rt` is the runtime, `$p` is the probe,
+/// `$on` is the active variant, and `$_name` is a variable that cannot clash with the user's.
+pub(super) fn form(template: &str, arguments: &[Piece]) -> Vec<Piece> {
+    let template = template.replace("$on", "$rt::on($p)").replace("$_", "__oracle_");
+    let mut parts = template.split('$');
+    let mut pieces = vec![Piece::Text(parts.next().unwrap_or_default().to_owned())];
+    for part in parts {
+        let (piece, rest) = match part.split_at(1) {
+            ("r", rest) => (Piece::Runtime, &rest[1..]),
+            ("p", rest) => (Piece::Probe, rest),
+            (digit, rest) => (arguments[digit.parse::<usize>().expect("a digit")].clone(), rest),
+        };
+        pieces.extend([piece, Piece::Text(rest.to_owned())]);
+    }
+    pieces
+}
+
+/// The edit of the original source that a variant stands for.
+pub(super) struct Change {
+    pub span: Range<usize>,
+    pub replacement: String,
+}
+
+impl Change {
+    pub fn new(span: Range<usize>, replacement: impl Into<String>) -> Self {
+        Self { span, replacement: replacement.into() }
+    }
+}
+
+pub(super) struct Site {
+    pub range: Range<usize>,
+    pub form: Vec<Piece>,
+    /// `None` for the sites that only burn fuel.
+    pub operator: Option<Operator>,
+    /// The first is variant 1.
+    pub changes: Vec<Change>,
+    /// A digest of the site's tokens, for its mutants' ids.
+    pub tokens: u64,
+    /// The place that the deleted statement assigns to.
+    pub assigns: Option<String>,
+    /// An index of the file's functions.
+    pub function: usize,
+    pub probe: u64,
+    pub rejected: Option<String>,
+}
+
+impl Site {
+    /// A site that takes the place of `node`.
+    pub fn new(
+        operator: Operator,
+        source: &Source,
+        node: &impl ToTokens,
+        form: Vec<Piece>,
+        changes: Vec<Change>,
+    ) -> Self {
+        Self {
+            operator: Some(operator),
+            changes,
+            tokens: digest([squeezed(node)]),
+            ..Self::without_mutants(source.range(node), form)
+        }
+    }
+
+    /// A site that puts a statement after `opening`, which opens a block.
+    pub fn prelude(opening: Range<usize>, template: &str, arguments: &[Piece]) -> Self {
+        let mut pieces = vec![Piece::Source(opening.clone())];
+        pieces.extend(form(template, arguments));
+        Self::without_mutants(opening, pieces)
+    }
+
+    fn without_mutants(range: Range<usize>, form: Vec<Piece>) -> Self {
+        Self {
+            range,
+            form,
+            operator: None,
+            changes: Vec::new(),
+            tokens: 0,
+            assigns: None,
+            function: 0,
+            probe: 0,
+            rejected: None,
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Takes back the sites that the compiler rejects: the nearest first, then ever more.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::site::Site;
+use super::{File, Rendered};
+
+/// After this many rejected builds, single sites of a function are no longer tried.
+const PATIENCE: usize = 4;
+
+/// Errors about moves and borrows. Their cause is not where they point first.
+const BORROW_CHECK: [&str; 10] =
+    ["E0381", "E0382", "E0384", "E0499", "E0502", "E0503", "E0505", "E0506", "E0515", "E0597"];
+
+/// One error in a rendered file.
+pub struct Complaint {
+    pub code: String,
+    pub message: String,
+    /// The primary one comes first.
+    pub places: Vec<Place>,
+}
+
+pub struct Place {
+    pub bytes: Range<usize>,
+    pub line: usize,
+}
+
+impl File {
+    /// Returns whether anything was withdrawn, so that another build is worth trying.
+    pub fn withdraw(&mut self, rendered: &Rendered, complaints: &[Complaint]) -> bool {
+        let mut struck = HashSet::new();
+        let mut verdicts = Vec::new();
+        for complaint in complaints {
+            let function = self.function_at(complaint.places[0].line);
+            struck.extend(function);
+            let blamed = function.and_then(|function| self.blame(rendered, complaint, function));
+            let blamed = blamed.unwrap_or_else(|| self.live_sites(|_| true));
+            verdicts.extend(blamed.into_iter().map(|site| (site, &complaint.message)));
+        }
+        for function in struck {
+            *self.strikes.entry(function).or_default() += 1;
+        }
+        for &(site, message) in &verdicts {
+            self.sites[site].rejected.get_or_insert_with(|| message.clone());
+        }
+        !verdicts.is_empty()
+    }
+
+    pub fn withdraw_all(&mut self, message: &str) {
+        for site in &mut self.sites {
+            site.rejected.get_or_insert_with(|| message.to_owned());
+        }
+    }
+
+    fn function_at(&self, line: usize) -> Option<usize> {
+        // A nested function comes after the one around it.
+        self.functions
+            .iter()
+            .rposition(|function| (function.line..=function.end_line).contains(&line))
+    }
+
+    /// The narrowest set of a function's sites that may have caused the complaint.
+    fn blame(
+        &self,
+        rendered: &Rendered,
+        complaint: &Complaint,
+        function: usize,
+    ) -> Option<Vec<usize>> {
+        let own = |test: &dyn Fn(&Site) -> bool| {
+            self.live_sites(|site| site.function == function && test(site))
+        };
+        let mut suspects = Vec::new();
+        if self.strikes.get(&function).is_none_or(|&strikes| strikes < PATIENCE) {
+            let mut places: Vec<_> = complaint.places.iter().collect();
+            if BORROW_CHECK.contains(&complaint.code.as_str()) {
+                suspects.push(own(&|site| names_assigned_place(&complaint.message, site)));
+                places.reverse();
+            }
+            suspects.extend(places.iter().map(|place| innermost(rendered, &place.bytes)));
+            suspects.extend(places.iter().map(|place| outermost(rendered, &place.bytes)));
+            suspects.push(own(&|site| site.assigns.is_some()));
+        }
+        suspects.extend([own(&|site| site.operator.is_some()), own(&|_| true)]);
+        suspects.into_iter().find(|sites| !sites.is_empty())
+    }
+
+    fn live_sites(&self, test: impl Fn(&Site) -> bool) -> Vec<usize> {
+        let is_chosen =
+            |&index: &usize| self.sites[index].rejected.is_none() && test(&self.sites[index]);
+        (0..self.sites.len()).filter(is_chosen).collect()
+    }
+}
+
+/// Whether the message quotes what the site's statement assigns, or a part of it.
+fn names_assigned_place(message: &str, site: &Site) -> bool {
+    let Some(place) = &site.assigns else { return false };
+    message.split('`').skip(1).step_by(2).any(|quoted| {
+        let rest = quoted.trim_start_matches('*').strip_prefix(place.trim_start_matches('*'));
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    })
+}
+
+fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
+}
+
+/// The smallest site around `bytes`.
+fn innermost(rendered: &Rendered, bytes: &Range<usize>) -> Vec<usize> {
+    let around = rendered.sites.iter().find(|(_, site)| contains(site, bytes));
+    around.map(|&(index, _)| index).into_iter().collect()
+}
+
+/// The largest site inside `bytes`.
+fn outermost(rendered: &Rendered, bytes: &Range<usize>) -> Vec<usize> {
+    let inside = rendered.sites.iter().filter(|(_, site)| contains(bytes, site));
+    inside
+        .min_by_key(|(_, site)| Reverse(site.len()))
+        .map(|&(index, _)| index)
+        .into_iter()
+        .collect()
+}
