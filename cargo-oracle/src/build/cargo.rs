@@ -49,6 +49,8 @@ pub(super) fn command(subcommand: &str, selection: &Selection) -> Command {
 }
 
 pub(super) fn metadata(command: &mut Command) -> Result<Metadata> {
+    // That cache is a file in the user's target folder.
+    command.env("CARGO_CACHE_RUSTC_INFO", "0");
     let output = run(command.arg("--format-version=1"))?;
     if !output.success {
         return Err(failure(&output.stderr));

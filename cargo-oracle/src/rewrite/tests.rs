@@ -1,1 +1,235 @@
+//! What each operator offers, and what is left alone. `tests/` has what needs a compiler.
 
+use std::fmt::Write;
+
+use super::modules::Module;
+use super::{Cfg, File, NESTING_LIMIT};
+use crate::catalog::{Mutant, Operator, Operator::*};
+
+fn planned(text: &str) -> File {
+    let mut file = File::new("demo", "/lib.rs".into(), "lib.rs".into(), text.into(), true);
+    let cfg = Cfg::new("unix\nfeature=\"std\"", true);
+    file.plan(Module::owning_its_folder("/lib.rs".into()), &cfg);
+    file
+}
+
+fn mutants(text: &str) -> Vec<Mutant> {
+    planned(text).catalog().mutants
+}
+
+/// `body` as each of one operator's mutants would have it.
+#[track_caller]
+fn assert_edits(operator: Operator, body: &str, expected: &[&str]) {
+    let text = format!("fn f() {{{body}}}");
+    let edit = |mutant: Mutant| {
+        assert_eq!(text[mutant.span.clone()], mutant.original);
+        let mut edited = text.clone();
+        edited.replace_range(mutant.span, &mutant.replacement);
+        edited["fn f() {".len()..edited.len() - 1].to_owned()
+    };
+    let chosen = mutants(&text).into_iter().filter(|mutant| mutant.operator == operator);
+    assert_eq!(chosen.map(edit).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn comparisons() {
+    assert_edits(Comparison, "a < b", &["a <= b", "a > b"]);
+    assert_edits(Comparison, "a >= b", &["a > b", "a <= b"]);
+    assert_edits(Comparison, "a != b", &["a == b"]);
+    assert_edits(Comparison, "a as u8 > b", &["a as u8 >= b", "(a as u8) < b"]);
+    assert_edits(Comparison, "a>-b", &["a>=-b", "a< -b"]);
+}
+
+#[test]
+fn logic() {
+    assert_edits(Logic, "a && b && c", &["a && b || c", "(a || b) && c"]);
+    assert_edits(Logic, "a || b || c", &["(a || b) && c", "a && b || c"]);
+    assert_edits(Logic, "if a && let Some(b) = c {}", &[]);
+}
+
+#[test]
+fn conditions() {
+    assert_edits(Condition, "if a {}", &["if false {}", "if true {}"]);
+    assert_edits(Condition, "while a {}", &["while false {}"]);
+    let guards = ["match a { _ if false => {} }", "match a { _ if true => {} }"];
+    assert_edits(Condition, "match a { _ if b => {} }", &guards);
+    assert_edits(Condition, "if let A = a {} else if cfg!(unix) {}", &[]);
+}
+
+#[test]
+fn arithmetic_keeps_the_grouping() {
+    assert_edits(Arithmetic, "a + b", &["a - b", "a * b"]);
+    assert_edits(
+        Arithmetic,
+        "a - b * c",
+        &["a + b * c", "a / (b * c)", "a - (b + c)", "a - b / c"],
+    );
+    assert_edits(Arithmetic, "a**b", &["a+*b", "a/ *b"]);
+}
+
+#[test]
+fn bits_and_shifts() {
+    assert_edits(Bitwise, "a & b << c", &["a | b << c", "a ^ b << c", "a & b >> c"]);
+    assert_edits(Bitwise, "a as u8 >> b", &["(a as u8) << b"]);
+}
+
+#[test]
+fn unary_operators() {
+    assert_edits(Unary, "(!a, -b, *c, -1)", &["(a, -b, *c, -1)", "(!a, b, *c, -1)"]);
+}
+
+#[test]
+fn compound_assignments() {
+    assert_edits(Assignment, "a += b + c", &["a -= b + c", "a *= b + c"]);
+    assert_edits(Assignment, "a[f()] <<= g()", &["a[f()] >>= g()"]);
+}
+
+#[test]
+fn literals_stay_in_range() {
+    assert_edits(Literal, "0x10u8", &["0x11u8", "0xfu8"]);
+    assert_edits(Literal, "0", &["1"]);
+    assert_edits(Literal, "255", &["254"]);
+    assert_edits(Literal, "-128", &["-127"]);
+    assert_edits(Literal, "a / 1", &["a / 2"]);
+    assert_edits(Literal, "(0.1, true)", &["(1.1, true)", "(0.1, false)"]);
+    assert_edits(Literal, "(&1, 1 as u64, [a; 2], f::<3>(), const { 4 }, a.0)", &[]);
+}
+
+#[test]
+fn range_ends() {
+    assert_edits(RangeEnd, "a..b", &["a..b + 1", "a..b - 1"]);
+    assert_edits(RangeEnd, "..=a << b", &["..=(a << b) + 1", "..=(a << b) - 1"]);
+    assert_edits(RangeEnd, "(a.., a..3)", &[]);
+}
+
+#[test]
+fn statement_deletion() {
+    assert_edits(DeleteStatement, "a = b; c.d();", &[" c.d();", "a = b; "]);
+    assert_edits(DeleteStatement, "let a; a = b; drop(a); process::exit(c); return;", &[]);
+}
+
+#[test]
+fn loop_control() {
+    assert_edits(
+        LoopControl,
+        "'a: for _ in a { loop { continue 'a } }",
+        &["'a: for _ in a { loop { break 'a } }"],
+    );
+    assert_edits(LoopControl, "for _ in a { loop { continue } }", &[]);
+}
+
+#[test]
+fn method_swaps() {
+    assert_edits(MethodSwap, "a.min(b).is_none()", &["a.min(b).is_some()", "a.max(b).is_none()"]);
+    assert_edits(MethodSwap, "a.count_ones(..)", &[]);
+}
+
+#[test]
+fn default_returns() {
+    let bodies = |text: &str| {
+        let returns = mutants(text).into_iter().filter(|mutant| mutant.operator == DefaultReturn);
+        returns.map(|mutant| mutant.replacement).collect::<Vec<_>>()
+    };
+    assert_eq!(bodies("fn f() { g() }"), ["{}"]);
+    assert_eq!(bodies("fn f() -> bool { g() }"), ["{ false }", "{ true }"]);
+    assert_eq!(bodies("fn f() -> io::Result<u8> { g() }"), ["{ Ok(Default::default()) }"]);
+    assert_eq!(bodies("fn f() -> &str { g() }"), ["{ Default::default() }"]);
+    assert!(
+        bodies("fn f() -> Option<impl Sized> { g() } fn g() -> ! { g() } fn h() {}").is_empty()
+    );
+}
+
+#[test]
+fn well_known_macros_are_entered() {
+    assert_edits(Unary, "vec![!a; b]", &["vec![a; b]"]);
+    assert_edits(Unary, "matches!(!a, B if !c)", &["matches!(a, B if !c)"]);
+    assert_edits(Unary, "assert!(!a); mine!(!a)", &[]);
+}
+
+#[test]
+fn tests_suites_and_unused_code_are_left_alone() {
+    let file = planned(
+        r#"#[test] fn a() { x() }
+        #[cfg(all(test, unix))] mod tests { fn b() { x() } }
+        #[oracle_core::suite] mod suite { fn c() { x() } }
+        #[cfg_attr(unix, invariant)] fn d() { x() }
+        #[cfg(any(windows, not(feature = "std")))] fn e() { x() }
+        const fn f() { x() }
+        fn main() { x() }
+        impl fmt::Debug for T { fn fmt() { x() } }
+        cfg_if! { if #[cfg(windows)] { fn g() { x() } } else { fn chosen() { x() } } }
+        impl<A> From<u8> for T<A> { fn from() { fn inner() { x() } } }
+        #[cfg(feature = "std")] mod inline { fn kept() { x() } }"#,
+    );
+    let names: Vec<_> =
+        file.catalog().functions.into_iter().map(|function| function.name).collect();
+    assert_eq!(
+        names,
+        ["chosen", "<T as From<u8>>::from", "<T as From<u8>>::from::inner", "inline::kept"]
+    );
+}
+
+#[test]
+fn positions_count_characters_after_a_byte_order_mark_and_shebang() {
+    let text = "\u{feff}#!/bin/run\r\nfn f() {\r\n  \"é\" == a\r\n}";
+    let mutant = mutants(text).pop().unwrap();
+    assert_eq!((&text[mutant.span], mutant.line, mutant.column), ("==", 3, 7));
+}
+
+#[test]
+fn a_file_that_does_not_parse_is_named_and_unchanged() {
+    let file = planned("\nfn f() { a + }");
+    assert_eq!(file.catalog().left_out[0].line, 2);
+    assert_eq!(file.render("2021").text, "\nfn f() { a + }");
+}
+
+#[test]
+fn every_line_stays_where_it_was() {
+    let text = "fn f() {\n a // one\n +\n here\n .min(\n b\n );\n x\n +=\n 1;\n there }\n";
+    let rendered = planned(text).render("2021").text;
+    let line_of = |text: &str, word| text.lines().position(|line| line.contains(word));
+    for word in [" here", "there"] {
+        let word = word.trim();
+        assert_eq!(line_of(&rendered, word), line_of(text, word), "{rendered}");
+    }
+    assert_eq!(rendered.lines().count(), text.lines().count());
+}
+
+#[test]
+fn ids_survive_unrelated_edits_only() {
+    let ids = |text: &str| {
+        let own = mutants(text).into_iter().filter(|mutant| mutant.function == "f");
+        own.filter(|it| it.operator == Arithmetic).map(|mutant| mutant.id).collect::<Vec<_>>()
+    };
+    let before = ids("fn f() { g(a + b, a + b) }");
+    assert_eq!(before, ids("fn e() { a + b }\nfn f() {\n h(); g(a /* why */ + b, a+b) }"));
+    assert_ne!(before[..2], before[2..]);
+    assert_ne!(before[..2], ids("fn f() { g(a + c, a + b) }")[..2]);
+}
+
+#[test]
+fn the_rewritten_text_grows_in_step_with_the_mutants() {
+    let bytes_per_mutant = |depth: usize| {
+        let mut nested = "x".to_owned();
+        for _ in 0..depth {
+            nested = format!("v.any(|x| a < g({nested}) && b)");
+        }
+        let file = planned(&format!("fn f() {{ if {nested} {{}} }}"));
+        file.render("2021").text.len() / file.catalog().mutants.len()
+    };
+    assert!(bytes_per_mutant(16) < 3 * bytes_per_mutant(2));
+}
+
+#[test]
+fn a_chain_is_cut_short_at_the_nesting_limit() {
+    let chain = |terms: usize| {
+        let sum = (1..terms).fold("a".to_owned(), |mut sum, _| {
+            write!(sum, " + a").unwrap();
+            sum
+        });
+        let catalog = planned(&format!("fn f() -> impl Sized {{ {sum} }}")).catalog();
+        (catalog.mutants.len(), catalog.left_out.len())
+    };
+    assert_eq!(chain(10), (18, 0));
+    assert_eq!(chain(100), (2 * NESTING_LIMIT, 1));
+}

@@ -1,11 +1,11 @@
 //! Takes back the sites that the compiler rejects: the nearest first, then ever more.
 
-use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::ops::Range;
 
 use super::site::Site;
 use super::{File, Rendered};
+use crate::catalog::Operator;
 
 /// After this many rejected builds, single sites of a function are no longer tried.
 const PATIENCE: usize = 4;
@@ -73,14 +73,28 @@ impl File {
         };
         let mut suspects = Vec::new();
         if self.strikes.get(&function).is_none_or(|&strikes| strikes < PATIENCE) {
-            let mut places: Vec<_> = complaint.places.iter().collect();
-            if BORROW_CHECK.contains(&complaint.code.as_str()) {
-                suspects.push(own(&|site| names_assigned_place(&complaint.message, site)));
-                places.reverse();
+            let places = complaint.places.iter().map(|place| &place.bytes);
+            let inside = places.clone().filter_map(|bytes| outermost(rendered, bytes));
+            let mut near: Vec<_> = places.filter_map(|bytes| innermost(rendered, bytes)).collect();
+            let is_about_borrows = BORROW_CHECK.contains(&complaint.code.as_str());
+            if is_about_borrows {
+                near.reverse();
             }
-            suspects.extend(places.iter().map(|place| innermost(rendered, &place.bytes)));
-            suspects.extend(places.iter().map(|place| outermost(rendered, &place.bytes)));
-            suspects.push(own(&|site| site.assigns.is_some()));
+            near.extend(inside);
+            near.retain(|&index| self.sites[index].function == function);
+            if is_about_borrows {
+                // Either a form moved or borrowed an operand, or a statement that ended a borrow or
+                // refilled a variable has become conditional. That statement is never pointed at.
+                suspects.push(own(&|site| names_assigned_place(&complaint.message, site)));
+                near.retain(|&index| binds_operands(&self.sites[index]));
+                suspects.extend(near.into_iter().map(|index| vec![index]));
+                suspects.push(own(&|site| {
+                    site.assigns.as_ref().is_some_and(|it| !it.contains(['.', '[', '*']))
+                }));
+            } else {
+                suspects.extend(near.into_iter().map(|index| vec![index]));
+            }
+            suspects.push(own(&|site| site.operator == Some(Operator::DeleteStatement)));
         }
         suspects.extend([own(&|site| site.operator.is_some()), own(&|_| true)]);
         suspects.into_iter().find(|sites| !sites.is_empty())
@@ -106,18 +120,21 @@ fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {
     outer.start <= inner.start && inner.end <= outer.end
 }
 
+fn binds_operands(site: &Site) -> bool {
+    use Operator::{Arithmetic, Assignment, Bitwise, Comparison, MethodSwap, Unary};
+    matches!(
+        site.operator,
+        Some(Arithmetic | Assignment | Bitwise | Comparison | MethodSwap | Unary)
+    )
+}
+
 /// The smallest site around `bytes`.
-fn innermost(rendered: &Rendered, bytes: &Range<usize>) -> Vec<usize> {
-    let around = rendered.sites.iter().find(|(_, site)| contains(site, bytes));
-    around.map(|&(index, _)| index).into_iter().collect()
+fn innermost(rendered: &Rendered, bytes: &Range<usize>) -> Option<usize> {
+    rendered.sites.iter().find(|(_, site)| contains(site, bytes)).map(|&(index, _)| index)
 }
 
 /// The largest site inside `bytes`.
-fn outermost(rendered: &Rendered, bytes: &Range<usize>) -> Vec<usize> {
+fn outermost(rendered: &Rendered, bytes: &Range<usize>) -> Option<usize> {
     let inside = rendered.sites.iter().filter(|(_, site)| contains(bytes, site));
-    inside
-        .min_by_key(|(_, site)| Reverse(site.len()))
-        .map(|&(index, _)| index)
-        .into_iter()
-        .collect()
+    inside.max_by_key(|(_, site)| site.len()).map(|&(index, _)| index)
 }

@@ -14,8 +14,8 @@ use crate::catalog::Catalog;
 use crate::paths::normalize;
 use crate::rewrite::{self, Cfg, File, RUNTIME, Rendered};
 
-/// Building this crate is most of what a run costs, and level 2 makes it little faster to run.
-const OPTIONS: [&str; 3] = ["opt-level=1", "overflow-checks=on", "debug-assertions=on"];
+/// These win over any settings that the user's profiles have for this package.
+const OPTIONS: [&str; 3] = ["opt-level=2", "overflow-checks=on", "debug-assertions=on"];
 
 /// A crate of a package that is to be rewritten.
 pub(super) struct Unit<'a> {

@@ -30,7 +30,9 @@ pub(in crate::rewrite) fn deletion(
         }
         Expr::Call(call) => {
             let name = squeezed(&call.func);
-            !DIVERGING.iter().any(|word| name.contains(word))
+            // These two end a borrow, which the code after them may rely on.
+            let ends_borrow = matches!(name.rsplit(':').next(), Some("drop" | "forget"));
+            !ends_borrow && !DIVERGING.iter().any(|word| name.contains(word))
         }
         Expr::Binary(_) | Expr::MethodCall(_) | Expr::Try(_) | Expr::Await(_) => true,
         _ => false,

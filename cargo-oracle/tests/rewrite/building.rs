@@ -1,0 +1,152 @@
+//! What is built, what is rebuilt, and what is left as it was.
+
+use std::fs;
+use std::thread;
+
+use crate::project::{Project, manifest};
+
+const ADD: &str = "pub fn add(a: u8) -> u8 { a + 1 }\n";
+
+/// `app` has a build script, a feature, a macro, odd modules, and a dependency outside the workspace.
+fn workspace() -> Project {
+    let app = "[features]\nextra = []\n[[test]]\nname = 'custom'\nharness = false\n\
+        [dependencies]\noutside = { path = '../outside' }\nmacros = { path = '../macros' }\n\
+        [build-dependencies]\noutside = { path = '../outside' }";
+    let library = r#"
+        include!(concat!(env!("OUT_DIR"), "/generated.rs"));
+        pub const NOTE: &str = include_str!("../../note.txt");
+        pub mod nested;
+        #[cfg_attr(scripted, path = "../../shared/odd.rs")] pub mod odd;
+        #[cfg(feature = "extra")] pub mod extra;
+        macro_rules! keep { ($($item:item)*) => { $($item)* } }
+        macro_rules! discard { ($($item:item)*) => {} }
+        keep! { pub mod kept; }
+        discard! { pub mod discarded; }"#;
+    let script = r#"fn main() {
+        let path = std::env::var("OUT_DIR").unwrap() + "/generated.rs";
+        std::fs::write(path, format!("pub const TWO: u8 = {};", outside::add(1))).unwrap();
+        println!("cargo:rustc-cfg=scripted\ncargo:rustc-env=FROM_SCRIPT=yes\ncargo:rerun-if-changed=build.rs");
+    }"#;
+    let test = r#"fn expected() -> u8 { 1 + 1 }
+        #[test] fn works() {
+            assert_eq!([app::TWO, app::odd::add(1), outside::add(1)], [expected(); 3]);
+            assert_eq!((app::NOTE, std::env::var("FROM_SCRIPT").unwrap().as_str()), ("note", "yes"));
+            assert!(std::path::Path::new("build.rs").exists());
+        }"#;
+    Project::new(&[
+        (
+            "Cargo.toml",
+            "[workspace]\nmembers = ['app', 'macros']\nexclude = ['outside']\nresolver = '2'",
+        ),
+        ("note.txt", "note"),
+        ("shared/odd.rs", &format!("\u{feff}// é\r\n{ADD}\r\n")),
+        ("app/Cargo.toml", &manifest("app", "2021", app)),
+        ("app/build.rs", script),
+        ("app/src/lib.rs", library),
+        ("app/src/nested.rs", "pub mod inline { pub mod deep; }"),
+        ("app/src/nested/inline/deep/mod.rs", ADD),
+        ("app/src/extra.rs", ADD),
+        ("app/src/kept.rs", ADD),
+        ("app/src/discarded.rs", ADD),
+        ("app/tests/works.rs", test),
+        ("app/tests/custom.rs", "fn main() { panic!() }"),
+        ("macros/Cargo.toml", &manifest("macros", "2021", "[lib]\nproc-macro = true")),
+        ("macros/src/lib.rs", "fn _add(a: u8) -> u8 { a + 1 }"),
+        ("outside/Cargo.toml", &manifest("outside", "2018", "")),
+        ("outside/src/lib.rs", ADD),
+    ])
+}
+
+#[test]
+fn the_scope_decides_which_files_get_mutants_and_none_is_changed() {
+    let project = workspace();
+    project.cargo(&["check", "--offline", "--package=outside"]);
+    let before = project.snapshot();
+    let check = |flags: &[&str]| project.check(&[&["-p", "app"], flags].concat());
+
+    let own = ["app/src/kept.rs", "app/src/nested/inline/deep/mod.rs", "shared/odd.rs"];
+    assert_eq!(check(&[]).passed().files(), own);
+    let wider = check(&["--mutate", "outside@0.1", "--features", "extra"]).passed();
+    assert_eq!(
+        wider.files(),
+        ["app/src/extra.rs", own[0], own[1], "outside-0.1.0/src/lib.rs", own[2]]
+    );
+    assert_eq!(check(&["--file", "app/src/nested", "--file", "od*.rs"]).passed().files(), own[1..]);
+    assert!(project.snapshot() == before);
+
+    check(&["--mutate", "absent"]).assert_ends(2, "cannot mutate `absent`");
+    check(&["--mutate", "macros"]).assert_ends(2, "procedural macro");
+    check(&["--test", "absent"]).assert_ends(2, "no test target named `absent`");
+    check(&["--features", "absent"]).assert_ends(2, "absent");
+    check(&["-p", "absent"]).assert_ends(2, "no package `absent`; it has app, macros");
+}
+
+#[cfg(unix)]
+#[test]
+fn only_what_changed_is_rebuilt_and_through_the_users_wrapper() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let project = Project::new(&[
+        (
+            "Cargo.toml",
+            &manifest("demo", "2021", "[dependencies]\nbase = { path = 'base' }\n[workspace]"),
+        ),
+        ("src/lib.rs", ADD),
+        ("base/Cargo.toml", &manifest("base", "2021", "")),
+        ("base/src/lib.rs", ADD),
+        (".cargo/config.toml", "build.rustc-wrapper = './wrapper'"),
+        ("wrapper", "#!/bin/sh\necho $CARGO_CRATE_NAME >> \"$(dirname \"$0\")/log\"\nexec \"$@\""),
+    ]);
+    fs::set_permissions(project.path("wrapper"), fs::Permissions::from_mode(0o755)).unwrap();
+    let compiled = |flags: &[&str]| {
+        project.write("log", "");
+        let mutants = project.check(flags).passed().mutants.len();
+        let log = fs::read_to_string(project.path("log")).unwrap();
+        (["base", "demo"].map(|name| log.contains(name)), mutants)
+    };
+    assert_eq!(compiled(&[]), ([true, true], 10));
+    assert_eq!(compiled(&[]), ([false, false], 10));
+    project.write("src/lib.rs", "pub fn not(a: bool) -> bool { !a }");
+    assert_eq!(compiled(&[]), ([false, true], 8));
+    assert_eq!(compiled(&["--file", "base"]), ([true, true], 5));
+}
+
+#[test]
+fn two_runs_at_once_each_get_their_own_mutants() {
+    let project = Project::library("2021", "pub mod a; pub mod b;");
+    let files = ["src/a.rs", "src/b.rs"];
+    files.iter().for_each(|file| project.write(file, ADD));
+    project.cargo(&["generate-lockfile", "--offline"]);
+    thread::scope(|scope| {
+        for file in files {
+            let project = &project;
+            scope.spawn(move || {
+                assert_eq!(project.check(&["--file", file]).passed().files(), [file])
+            });
+        }
+    });
+}
+
+#[test]
+fn an_error_is_shown_in_the_original_source() {
+    let run =
+        Project::library("2021", "pub fn f(a: u8) -> u8 {\n    a + 1 + missing\n}").check(&[]);
+    run.assert_ends(3, "--> src/lib.rs:2:13");
+    run.assert_ends(3, "2 |     a + 1 + missing");
+    assert!(!run.text.contains("__oracle"), "{}", run.text);
+}
+
+#[test]
+fn a_stale_lock_file_is_an_error_and_stays_as_it_is() {
+    let project = Project::library("2021", ADD);
+    project.cargo(&["generate-lockfile", "--offline"]);
+    project.write("Cargo.toml", &manifest("renamed", "2021", ""));
+    let before = project.snapshot();
+    project.check(&[]).assert_ends(2, "run `cargo update --workspace`");
+    assert!(project.snapshot() == before);
+}
+
+#[test]
+fn a_folder_without_a_manifest_is_bad_usage() {
+    Project::new(&[]).check(&[]).assert_ends(2, "could not find `Cargo.toml`");
+}

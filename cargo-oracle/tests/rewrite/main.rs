@@ -1,0 +1,6 @@
+//! The mutated build, with real cargo, on small crates written at test time.
+
+mod awkward;
+mod building;
+mod honesty;
+mod project;
