@@ -29,7 +29,11 @@ mod input;
 mod order;
 mod report;
 mod run;
+#[allow(missing_docs, reason = "public only for the macros")]
+mod runtime;
 mod shrink;
+#[allow(missing_docs, reason = "public only for the macros")]
+mod state;
 mod store;
 mod suite;
 mod text;

@@ -16,8 +16,8 @@ use serde_core::Serialize;
 use serde_core::de::DeserializeOwned;
 pub use serde_json::Value;
 
-pub use crate::compare::agree_float;
-use crate::compare::{AnyError, agree, erase_error};
+use crate::compare::{AnyError, agree};
+pub use crate::compare::{agree_float, erase_error};
 pub use crate::input::list::Lengths;
 use crate::input::native::{Native, array_of, option_of, vec_of};
 use crate::input::opaque::opaque;
@@ -27,6 +27,11 @@ use crate::input::strategy::strategy;
 pub use crate::input::tape::Tape;
 pub use crate::input::{Drawn, Rejection};
 pub use crate::run::panic::Caller;
+pub use crate::runtime::{Awaited, Runtime, block_on, no_runtime, runtime};
+pub use crate::state::State;
+pub use crate::state::interface::{Arguments, Interface, Parameter, Spelling};
+pub use crate::state::probes::Lent;
+pub use crate::state::transcript::{Returned, Text};
 pub use crate::suite::definition::{Definition, Judged, judged};
 pub use crate::suite::outline::{Argument, Outline, Role};
 pub use crate::suite::site::Site;
@@ -158,6 +163,9 @@ requirements! {
         "add `#[derive(Arbitrary)]` to the type, or `#[with(path)]` or `#[strategy(expr)]` to the argument";
     Printed: [Debug]
         "a finding shows its inputs, and `{Self}` has no `Debug`",
+        "add `#[derive(Debug)]` to the type";
+    Shown: [Debug]
+        "a finding shows what each side returned, and `{Self}` has no `Debug`",
         "add `#[derive(Debug)]` to the type";
     Editable: [Serialize + DeserializeOwned]
         "`#[editable]` edits a value through serde, which `{Self}` lacks",
@@ -457,7 +465,7 @@ impl<T: PartialEq + Debug> Probe<T> {
     }
 }
 
-const UNMET: &str = "a suite that needs this does not compile";
+pub(crate) const UNMET: &str = "a suite that needs this does not compile";
 
 impl<T> Missing<T> {
     pub fn generate(&self, _: &mut Tape, _: Lengths) -> Drawn<T> {

@@ -4,6 +4,7 @@
 //! them down as bytes; a replayed tape reads such bytes. Any bytes decode to a value inside the
 //! declared domain, so whatever the reducer does to them, the result is a legal input.
 
+pub(crate) mod calls;
 pub(crate) mod chars;
 mod editable;
 pub(crate) mod floats;

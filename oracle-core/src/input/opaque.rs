@@ -99,7 +99,7 @@ impl Tape {
         {
             return Ok(used);
         }
-        let memo = &self.memos[self.argument()];
+        let memo = &self.memos[self.slot()];
         static UNSURVEYED: Survey = Survey::NONE;
         let survey = match memo.dependent {
             true => &UNSURVEYED,

@@ -20,7 +20,7 @@ pub(super) enum Pattern {
 impl Tape {
     pub(super) fn matching(&mut self, source: &str) -> Drawn<String> {
         let memos = Arc::clone(&self.memos);
-        let memo = &memos[self.argument()];
+        let memo = &memos[self.slot()];
         let mut text = String::new();
         if memo.dependent {
             Pattern::parse(source)?.draw(self, &mut text)?;

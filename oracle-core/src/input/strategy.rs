@@ -33,7 +33,7 @@ pub fn strategy<S, T>(tape: &mut Tape, make: impl FnOnce() -> S) -> Drawn<T>
 where
     S: Strategy<Value = T> + 'static,
 {
-    let argument = tape.argument();
+    let argument = tape.slot();
     let kept = tape.walkers[argument].strategy.clone().and_then(|kept| kept.downcast().ok());
     let strategy: Rc<S> = kept.unwrap_or_else(|| Rc::new(make()));
     if !tape.memos[argument].dependent {
@@ -55,18 +55,27 @@ type Grow<'a> = &'a dyn Fn(&mut TestRunner) -> Option<Box<dyn Any>>;
 
 impl Tape {
     fn walk(&mut self, grow: Grow, step: fn(&mut dyn Any, u8) -> bool) -> Option<&dyn Any> {
+        let is_counted = self.calls.is_inside;
         let (seed, steps) = if self.fresh {
             (self.mix.rng.next(), Vec::new())
         } else {
             let seed = Ints::all(SEED_WIDTH, false).decode(self.next_bytes(SEED_WIDTH));
-            (seed as u64, self.next_bytes(self.ahead.len()).to_vec())
+            let count = if is_counted { self.read_count() } else { usize::MAX };
+            (seed as u64, self.next_bytes(count.min(self.ahead.len())).to_vec())
         };
         if self.recording {
             self.taken.extend_from_slice(&seed.to_le_bytes());
         }
-        let argument = self.argument();
-        let walker = &mut self.walkers[argument];
-        let resumes = self.trace.is_some() && walker.root == self.taken;
+        let (slot, rooted) = (self.slot(), self.taken.len());
+        if self.recording && is_counted {
+            self.record_count(steps.len());
+        }
+        if self.recording {
+            self.taken.extend_from_slice(&steps);
+        }
+        let span = self.trace.is_some().then(|| self.span_from(self.taken.len() - steps.len()));
+        let walker = &mut self.walkers[slot];
+        let resumes = self.trace.is_some() && walker.root == self.taken[..rooted];
         if !(resumes && !steps.is_empty() && steps.starts_with(&walker.steps)) {
             walker.root.clear();
             walker.steps.clear();
@@ -80,11 +89,10 @@ impl Tape {
             ended = !step(tree, next);
             walker.steps.push(next);
         }
-        if let Some(trace) = &mut self.trace {
-            root.clone_from(&self.taken);
+        if let (Some(trace), Some(steps)) = (&mut self.trace, span) {
+            self.taken[..rooted].clone_into(&mut root);
             walker.root = root;
-            self.taken.extend_from_slice(&steps);
-            trace.walks.push(Walk { argument, ended });
+            trace.walks.push(Walk { steps, is_counted, ended });
         }
         Some(tree)
     }

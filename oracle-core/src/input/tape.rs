@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use serde_core::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::calls::Calls;
 use super::chars::{self, Class};
 use super::floats::Floats;
 use super::ints::Ints;
@@ -16,11 +17,13 @@ use super::strategy::Walker;
 use super::survey::Survey;
 use super::trace::{Field, Scalar, Span, Trace};
 use super::{Drawn, Part, Recipe, Rejection, editable};
+use crate::suite::outline::Argument;
 use crate::value;
 
 /// What is worked out once per run about one argument's generator.
-#[derive(Default)]
 pub(crate) struct Memo {
+    pub(super) name: &'static str,
+    pub(super) owned_type: TypeId,
     /// The generator reads earlier arguments, so nothing about it can be kept.
     pub dependent: bool,
     pub(super) pattern: OnceLock<Drawn<Pattern>>,
@@ -28,8 +31,8 @@ pub(crate) struct Memo {
 }
 
 impl Memo {
-    pub fn new(dependent: bool) -> Memo {
-        Memo { dependent, ..Memo::default() }
+    pub fn new(&Argument { name, owned_type, dependent, .. }: &Argument) -> Memo {
+        Memo { name, owned_type, dependent, pattern: OnceLock::new(), survey: OnceLock::new() }
     }
 }
 
@@ -48,7 +51,8 @@ pub struct Tape {
     /// Where each argument's bytes start in `taken`.
     starts: Vec<usize>,
     parts: Option<Arc<[Part]>>,
-    begun: usize,
+    pub(super) begun: usize,
+    pub(super) calls: Calls,
     pub(super) trace: Option<Trace>,
     pub(super) echoes: Echoes,
     pub(super) memos: Arc<[Memo]>,
@@ -70,6 +74,7 @@ impl Tape {
             starts: Vec::new(),
             parts: None,
             begun: 0,
+            calls: Calls::default(),
             trace: None,
             echoes: Echoes::default(),
             walkers: memos.iter().map(|_| Walker::default()).collect(),
@@ -127,6 +132,9 @@ impl Tape {
     }
 
     fn turn_to_part(&mut self) -> bool {
+        if self.calls.is_inside {
+            return self.turn_to_argument();
+        }
         if self.trace.is_some() {
             self.starts.push(self.taken.len());
         }
@@ -141,6 +149,12 @@ impl Tape {
     /// The argument being drawn.
     #[inline(always)]
     pub(crate) fn argument(&self) -> usize {
+        if self.calls.is_inside { 0 } else { self.slot() }
+    }
+
+    /// The memo of the generator in hand. Those of a sequence's methods follow the sequence's own.
+    #[inline(always)]
+    pub(super) fn slot(&self) -> usize {
         self.begun.saturating_sub(1)
     }
 
@@ -155,7 +169,10 @@ impl Tape {
         value::read(&value, exact).map_err(|error| Rejection::Broken(error.into()))
     }
 
-    fn part(&self) -> Option<&Part> {
+    pub(super) fn part(&self) -> Option<&Part> {
+        if self.calls.is_inside {
+            return self.calls.stored.as_ref();
+        }
         self.parts.as_ref()?.get(self.argument())
     }
 
@@ -191,7 +208,7 @@ impl Tape {
         Span { argument: self.argument(), bytes: start - base..self.taken.len() - base }
     }
 
-    fn record(&mut self, bytes: &[u8], scalar: impl FnOnce() -> Scalar) {
+    pub(super) fn record(&mut self, bytes: &[u8], scalar: impl FnOnce() -> Scalar) {
         self.taken.extend_from_slice(bytes);
         if self.trace.is_some() {
             let span = self.span_from(self.taken.len() - bytes.len());

@@ -19,6 +19,21 @@ pub(crate) struct Trace {
     pub tags: Vec<(Span, Span)>,
 }
 
+impl Trace {
+    /// How far it has got.
+    pub fn mark(&self) -> [usize; 4] {
+        [self.fields.len(), self.lists.len(), self.blobs.len(), self.walks.len()]
+    }
+
+    /// Forgets what was generated since the mark.
+    pub fn undo(&mut self, [fields, lists, blobs, walks]: [usize; 4]) {
+        self.fields.truncate(fields);
+        self.lists.truncate(lists);
+        self.blobs.truncate(blobs);
+        self.walks.truncate(walks);
+    }
+}
+
 /// Some of the bytes of one argument.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Span {
@@ -107,10 +122,12 @@ pub(crate) struct Used {
     pub back: usize,
 }
 
-/// An argument that is a walk through a proptest value tree.
+/// A value that is a walk through a proptest value tree.
 #[derive(Clone, Debug)]
 pub(crate) struct Walk {
-    pub argument: usize,
+    pub steps: Span,
+    /// More bytes may follow, so the number of steps stands just before them.
+    pub is_counted: bool,
     /// The tree refused the last step.
     pub ended: bool,
 }

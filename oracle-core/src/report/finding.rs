@@ -65,6 +65,8 @@ pub struct Finding {
 pub(crate) struct Exhibit {
     /// Each argument's name and one-line text.
     pub inputs: Vec<(String, String)>,
+    /// For a sequence of calls, the body of a test that shows the failure.
+    pub script: Option<String>,
     pub outputs: Vec<Output>,
     pub failures: Vec<Failure>,
     pub backtrace: Option<String>,

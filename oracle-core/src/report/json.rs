@@ -40,6 +40,12 @@ pub(super) fn report(report: &Report) -> Value {
             "err": inputs.err,
             "panicked": inputs.panicked,
             "failed": inputs.failed,
+            "methods": list(&inputs.methods, |method| json!({
+                "name": method.name,
+                "succeeded": method.succeeded,
+                "failed": method.failed,
+                "skipped": method.skipped,
+            })),
         },
         "checks": list(&report.checks, |check| json!({
             "name": check.name,
@@ -89,6 +95,7 @@ fn exhibit(exhibit: &Exhibit) -> Value {
     json!({
         "arguments": list(&exhibit.inputs, |(name, _)| json!(name)),
         "inputs": list(&exhibit.inputs, |(_, text)| json!(text)),
+        "script": exhibit.script,
         "outputs": list(&exhibit.outputs, |output| json!({
             "implementation": output.implementation,
             "group": output.group,

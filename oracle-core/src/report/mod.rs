@@ -100,6 +100,17 @@ pub(crate) struct Inputs {
     pub err: u64,
     pub panicked: u64,
     pub failed: u64,
+    pub methods: Vec<MethodReport>,
+}
+
+/// What became of the calls of one method of a trait.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct MethodReport {
+    pub name: &'static str,
+    pub succeeded: u64,
+    /// Every side gave `Err`, or panicked.
+    pub failed: u64,
+    pub skipped: u64,
 }
 
 #[derive(Clone, Debug)]

@@ -53,6 +53,7 @@ fn summary(page: &mut Page, report: &Report) {
     page.heading(lead, code, &format!("{}: {result}", report.suite));
     if report.cases() > 0 {
         inputs(page.label("inputs"), report);
+        calls(page.label("calls"), report);
     }
     let checks = report.checks.iter().map(|check| {
         let seen = match (check.failed, check.caught.len() as u64) {
@@ -120,6 +121,22 @@ fn inputs(page: &mut Page, report: &Report) {
     }
 }
 
+fn calls(page: &mut Page, report: &Report) {
+    let mut rows = Vec::new();
+    for method in &report.inputs.methods {
+        let mut counts = format!("{} made", grouped(method.succeeded + method.failed));
+        for (count, what) in
+            [(method.failed, "of them gave Err or panicked"), (method.skipped, "skipped")]
+        {
+            if count > 0 {
+                counts += &format!(", {} {what}", grouped(count));
+            }
+        }
+        rows.push((method.name.to_owned(), counts));
+    }
+    page.table(&rows, "  ");
+}
+
 fn finding(page: &mut Page, finding: &Finding) {
     page.heading(&format!("{}:", finding.kind), RED, &finding.message);
     // With no file to hold it, the log is the only record of the input.
@@ -137,7 +154,11 @@ fn finding(page: &mut Page, finding: &Finding) {
 fn exhibit(page: &mut Page, exhibit: &Exhibit, input_limit: usize) {
     let inputs =
         exhibit.inputs.iter().map(|(name, text)| (name.clone(), shortened(text, input_limit)));
-    page.label("input").table(&inputs.collect::<Vec<_>>(), " = ");
+    page.label("input");
+    match &exhibit.script {
+        Some(script) => script.lines().for_each(|line| page.row(&shortened(line, input_limit))),
+        None => page.table(&inputs.collect::<Vec<_>>(), " = "),
+    }
     outputs(page, &exhibit.outputs);
     page.label("failed");
     for failure in exhibit.failures.iter().filter_map(describe) {

@@ -121,6 +121,7 @@ impl Crew {
                 .stack_size(STACK_SIZE)
                 .thread_name(|index| format!("oracle-{index}"))
                 .start_handler(move |_| quieten_this_thread(&unclaimed))
+                .exit_handler(|_| crate::runtime::shut_down())
                 .build()
                 .map_err(|error| Stopped::Failed(format!("no thread could be started: {error}")))?,
         };

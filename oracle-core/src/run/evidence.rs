@@ -50,7 +50,9 @@ impl Evidence {
             });
         }
         let inputs = if case.is_example() { Vec::new() } else { trial.texts(inputs, input) };
-        Evidence { inputs, outputs, faults: judge.last.faults.clone() }
+        let mut faults = judge.last.faults.clone();
+        faults.iter_mut().for_each(|fault| fault.script = judge.script(fault));
+        Evidence { inputs, outputs, faults }
     }
 }
 

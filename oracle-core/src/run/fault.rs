@@ -73,11 +73,13 @@ pub(crate) struct Fault {
     pub panic: Option<Arc<Panic>>,
     /// The relation whose call panicked.
     pub caller: Option<usize>,
+    /// Rust that shows it, if the input is a sequence of calls.
+    pub script: Option<String>,
 }
 
 impl Fault {
     pub fn new(key: Key) -> Fault {
-        Fault { key, message: String::new(), panic: None, caller: None }
+        Fault { key, message: String::new(), panic: None, caller: None, script: None }
     }
 
     pub fn panicked(panic: Arc<Panic>, key: impl FnOnce(Option<Arc<str>>) -> Key) -> Fault {

@@ -7,6 +7,7 @@ use super::case::{Case, Origin};
 use super::fault::{Fault, Key};
 use super::panic::{Caller, Thrown};
 use super::pulse::{Activity, Pulse};
+use crate::state::sequence::Sequence;
 use crate::suite::definition::{Inputs, Judged, Outputs};
 use crate::suite::outline::Role;
 
@@ -62,6 +63,8 @@ pub(crate) struct Judge<'a> {
     pub bank: usize,
     input: usize,
     needs_drop: bool,
+    /// The inputs, if they are sequences of calls.
+    sequences: Option<&'a dyn Inputs>,
 }
 
 impl Drop for Judge<'_> {
@@ -75,7 +78,17 @@ impl<'a> Judge<'a> {
         let outputs = inputs.outputs(2 * lineup.sides.len());
         let (last, needs_drop) =
             (Judgement { is_eventful: true, ..Judgement::default() }, outputs.needs_drop());
-        Judge { lineup, pulse, outputs, last, bank: 0, input: NONE, needs_drop }
+        let sequences = lineup.outline.interface.is_some().then_some(inputs);
+        Judge { lineup, pulse, outputs, last, bank: 0, input: NONE, needs_drop, sequences }
+    }
+
+    /// The input in hand, if it is a sequence of calls.
+    #[inline(always)]
+    pub fn sequence(&self) -> Option<&'a Sequence> {
+        match self.sequences {
+            Some(inputs) => inputs.sequence(self.input),
+            None => None,
+        }
     }
 
     /// Keeps the outputs that are in the first bank, and puts later ones in the second.
@@ -95,14 +108,18 @@ impl<'a> Judge<'a> {
         if let Origin::Example(item) = case.origin {
             self.eventful().answers.clear();
             self.lineup.checked().for_each(|side| self.check(item, side));
-        } else if (self.lineup.assumptions.is_empty() || self.assumptions_hold()) && self.call_all()
+        } else if (self.lineup.assumptions.is_empty() || self.assumptions_hold())
+            && match self.sequence() {
+                Some(sequence) => self.play(sequence),
+                None => self.call_all(),
+            }
         {
             self.apply_nets();
         }
         &self.last
     }
 
-    fn reset(&mut self) {
+    pub(super) fn reset(&mut self) {
         let mut answers = std::mem::take(&mut self.last).answers;
         answers.clear();
         answers.resize(self.lineup.sides.len(), Answer::Value(None));
@@ -197,7 +214,7 @@ impl<'a> Judge<'a> {
 
     /// False if a side skipped. That voids the case whatever the others did, as an assumption would.
     #[inline(always)]
-    fn call_all(&mut self) -> bool {
+    pub(super) fn call_all(&mut self) -> bool {
         let (sides, input) = (&self.lineup.sides[..], self.input);
         let mut side = 0;
         while side < sides.len() {

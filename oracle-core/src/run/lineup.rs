@@ -36,6 +36,7 @@ impl Lineup {
         let with_roles = |roles: &[Role]| -> Vec<usize> {
             roles.iter().flat_map(|&role| outline.with_role(role)).map(|(place, _)| place).collect()
         };
+        let of_methods = outline.interface.iter().flat_map(|interface| interface.arguments());
         Lineup {
             outline: Arc::new(outline.clone()),
             subject: suite.subject.clone(),
@@ -47,7 +48,7 @@ impl Lineup {
             waivers: with_roles(&[Role::InputWaiver, Role::OutputWaiver]),
             input_waivers: with_roles(&[Role::InputWaiver]),
             seed,
-            memos: outline.arguments.iter().map(|argument| Memo::new(argument.dependent)).collect(),
+            memos: outline.arguments.iter().chain(of_methods).map(Memo::new).collect(),
         }
     }
 

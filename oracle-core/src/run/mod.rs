@@ -15,6 +15,7 @@ pub(crate) mod panic;
 mod pulse;
 mod recheck;
 mod search;
+mod sequences;
 mod sighting;
 mod source;
 mod summary;
@@ -351,6 +352,10 @@ impl Run {
             .or_else(|| vacuity::mostly_err(&outline, tally));
         if let Some(problem) = mostly {
             return vec![problem];
+        }
+        let of_calls = sequences::vacuity(&outline, tally);
+        if !of_calls.is_empty() {
+            return of_calls;
         }
         if outline.compares() && !outline.allows(Allow::ConstantOutput) && !self.tells_apart(tally)
         {

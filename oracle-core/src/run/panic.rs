@@ -19,8 +19,8 @@ const MAX_UNCLAIMED: usize = 256;
 /// Gives up on the current case, which is counted under `reason` and not checked.
 ///
 /// Call it from an implementation that can't answer, say because it ran out of a resource. From a
-/// check, it skips only that check. A run that skips nearly everything is
-/// [`Unknown`](crate::Verdict::Unknown).
+/// check it skips only that check, and from a method of a `#[differential]` trait only that call. A
+/// run that skips nearly everything is [`Unknown`](crate::Verdict::Unknown).
 ///
 /// ```
 /// use oracle_core::prelude::*;
@@ -44,6 +44,10 @@ pub fn skip(reason: impl AsRef<str>) -> ! {
 }
 
 struct Skip(Cow<'static, str>);
+
+pub(crate) fn is_skip(payload: &(dyn Any + Send)) -> bool {
+    payload.is::<Skip>()
+}
 
 #[derive(Clone, Debug)]
 pub(crate) enum Thrown {

@@ -144,6 +144,9 @@ impl Search {
             };
             if is_fit {
                 tally.count(judge.judge(case, input));
+                if let Some(sequence) = judge.sequence() {
+                    tally.calls.count(sequence);
+                }
                 if judge.last.is_eventful && !judge.last.faults.is_empty() {
                     self.note_failure(trial, &judge, (inputs, input), case, seen);
                 }

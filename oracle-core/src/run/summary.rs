@@ -58,6 +58,7 @@ impl Run {
         sample.dedup();
         inputs.distinct = sample.len() as u64;
         inputs.skipped = tally.skipped;
+        inputs.methods = tally.calls.report(outline);
         inputs.skips = tally
             .skips
             .0

@@ -2,6 +2,7 @@
 
 use super::case::Case;
 use super::judge::{Answer, Judgement, Skip};
+use super::sequences::CallCounts;
 use crate::report::{Cause, Problem};
 
 /// The most reasons for skipping that are told apart, and the most problems that are listed.
@@ -42,6 +43,7 @@ pub(crate) struct Tally {
     /// Cases on which every side panicked.
     pub panicked: u64,
     pub failed: u64,
+    pub calls: CallCounts,
     pub needed: Counts<usize>,
     pub unevaluated: Counts<usize>,
     /// The first case whose outputs were compared.
@@ -110,6 +112,7 @@ impl Tally {
         self.err += next.err;
         self.panicked += next.panicked;
         self.failed += next.failed;
+        self.calls.absorb(&next.calls);
         for (skip, count) in next.skips.0 {
             let is_listed = self.skips.0.len() < MAX_LISTED || self.skips.of(&skip) > 0;
             let other = Skip::Reason("other reasons".into());

@@ -10,7 +10,7 @@ use crate::text::grouped;
 /// "Nearly all" means that fewer than one in this many is left.
 const LEAST_SHARE: u64 = 20;
 
-fn is_scarce(part: u64, whole: u64) -> bool {
+pub(super) fn is_scarce(part: u64, whole: u64) -> bool {
     part.saturating_mul(LEAST_SHARE) < whole
 }
 

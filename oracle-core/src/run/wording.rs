@@ -99,16 +99,24 @@ pub(crate) fn exhibit(lineup: &Lineup, lead: &Lead) -> Exhibit {
         let message = panic.map_or_else(|| fault.message.clone(), |panic| panic.describe());
         Failure { kind, check, implementation, message }
     });
-    let shows_outputs = !is_property || matches!(lead.key, Key::Unsteady { .. });
+    // An invariant is about the state, which the result of the last call says nothing of.
+    let is_of_state = lineup.outline.interface.is_some() && matches!(lead.key, Key::Check { .. });
+    let shows_outputs = !(is_property || is_of_state) || matches!(lead.key, Key::Unsteady { .. });
+    let mut notes = lead.notes.clone();
+    if lead.fault().panic.as_ref().is_some_and(|panic| panic.message.contains("context of a Tokio"))
+    {
+        notes.push("to run `async` code on tokio, add the option `runtime = \"tokio\"`".into());
+    }
     Exhibit {
         inputs: named(lineup, lead.evidence.inputs.clone()),
         outputs: if shows_outputs { lead.evidence.outputs.clone() } else { Vec::new() },
+        script: lead.fault().script.clone(),
         failures: failures.collect(),
         backtrace: lead.fault().panic.as_ref().and_then(|panic| panic.frames()),
         case: (!lead.case.is_example()).then_some(lead.case.index),
         origin: origin(&lead.case),
         shrink_evaluations: lead.evaluations,
-        notes: lead.notes.clone(),
+        notes,
     }
 }
 

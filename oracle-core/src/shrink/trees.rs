@@ -4,7 +4,7 @@ use super::rank::Rank;
 use super::{Reducer, Target};
 use crate::input::Part;
 use crate::input::strategy::{COMPLICATE, SIMPLIFY};
-use crate::input::trace::{Scalar, Span};
+use crate::input::trace::{COUNT_WIDTH, Scalar, Span};
 use crate::value::BY_POSITION;
 
 const MAX_VARIANTS: u8 = 32;
@@ -12,24 +12,31 @@ const MAX_VARIANTS: u8 = 32;
 impl<T: Target> Reducer<T> {
     /// A strategy shrinks by its own tree: simplify while it fails, and step back when it does not.
     pub(super) fn walk_strategies(&mut self) {
-        let arguments: Vec<_> = self.best.trace.walks.iter().map(|walk| walk.argument).collect();
-        for argument in arguments {
-            let mut steps = self.best.parts[argument].bytes().to_vec();
+        // Most calls of a sequence will go, so their arguments are not worth a walk.
+        if self.best.trace.walks.iter().any(|walk| walk.is_counted) {
+            self.delete_items();
+        }
+        for index in 0..self.best.trace.walks.len() {
+            let Some(walk) = self.best.trace.walks.get(index).cloned() else { break };
+            let Span { argument, bytes: range } = walk.steps;
+            let whole = self.best.parts[argument].bytes().to_vec();
+            let mut steps = whole[range.clone()].to_vec();
             let mut step = SIMPLIFY;
-            while steps.len() < self.longest_walks[argument] {
+            while range.start + steps.len() < self.longest_walks[argument] {
                 steps.push(step);
+                let mut bytes = [&whole[..range.start], &steps, &whole[range.end..]].concat();
+                if walk.is_counted {
+                    let count = (steps.len() as u32).to_le_bytes();
+                    bytes[range.start - COUNT_WIDTH..range.start].copy_from_slice(&count);
+                }
                 let mut parts = self.best.parts.clone();
-                parts[argument] = Part::Bytes(steps.clone());
+                parts[argument] = Part::Bytes(bytes);
                 // No input means that a later argument has no value for this one.
                 let failed = match self.decode(parts) {
                     None if self.is_exhausted() || steps.ends_with(&[COMPLICATE; 256]) => break,
                     None => false,
                     Some(candidate)
-                        if candidate
-                            .trace
-                            .walks
-                            .iter()
-                            .any(|walk| walk.argument == argument && walk.ended) =>
+                        if candidate.trace.walks.get(index).is_none_or(|walk| walk.ended) =>
                     {
                         break;
                     }

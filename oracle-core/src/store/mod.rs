@@ -1,7 +1,7 @@
 //! Inputs outside the process: saved cases, replay tokens and the user's own data.
 
 pub(crate) mod data;
-mod packed;
+pub(crate) mod packed;
 pub(crate) mod saved;
 pub(crate) mod token;
 

@@ -2,7 +2,7 @@
 
 const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
-pub(super) fn pack(bytes: &[u8]) -> String {
+pub(crate) fn pack(bytes: &[u8]) -> String {
     let mut squeezed = Vec::new();
     for run in bytes.chunk_by(|a, b| *a == 0 && *b == 0).flat_map(|run| run.chunks(255)) {
         squeezed.push(run[0]);
@@ -18,7 +18,7 @@ pub(super) fn pack(bytes: &[u8]) -> String {
     text
 }
 
-pub(super) fn unpack(text: &str) -> Option<Vec<u8>> {
+pub(crate) fn unpack(text: &str) -> Option<Vec<u8>> {
     let mut squeezed = Vec::new();
     for group in text.as_bytes().chunks(4) {
         let mut bits = 0;

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use crate::input::{Drawn, Tape};
 use crate::run::panic::Caller;
+use crate::state::sequence::Sequence;
 
 /// What a check says: nothing, or why it failed, which may be empty.
 pub type Judged = Result<(), String>;
@@ -84,6 +85,11 @@ pub trait Definition: Send + Sync + 'static {
         outs: [Option<&Self::Out<'a>>; 2],
         caller: &Caller,
     ) -> Judged;
+
+    /// The input, if it is a sequence of calls.
+    fn sequence(_: &Self::Input) -> Option<&Sequence> {
+        None
+    }
 }
 
 pub(crate) trait Subject: Send + Sync {
@@ -101,6 +107,7 @@ pub(crate) trait Inputs {
         position: usize,
         value: Option<&mut Option<Value>>,
     ) -> &dyn Debug;
+    fn sequence(&self, input: usize) -> Option<&Sequence>;
     /// Room for outputs, which may borrow from these inputs.
     fn outputs(&self, slots: usize) -> Box<dyn Outputs + '_>;
 }
@@ -147,6 +154,10 @@ impl<D: Definition> Inputs for InputsOf<'_, D> {
         value: Option<&mut Option<Value>>,
     ) -> &dyn Debug {
         self.definition.argument(&self.inputs[input], position, value)
+    }
+
+    fn sequence(&self, input: usize) -> Option<&Sequence> {
+        if input < self.inputs.len() { D::sequence(&self.inputs[input]) } else { None }
     }
 
     fn outputs(&self, slots: usize) -> Box<dyn Outputs + '_> {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::definition::{Definition, Subject};
 use super::site::Site;
 use super::{Allow, Suite};
+use crate::state::interface::Interface;
 
 /// The name of the check that compares outputs.
 pub(crate) const DIFFERENTIAL: &str = "differential";
@@ -27,6 +28,8 @@ pub struct Outline {
     pub(crate) items: Vec<Item>,
     /// A plain `#[invariant]`: its function is the one implementation, and its result the output.
     pub(crate) property: Option<Property>,
+    /// The trait, if inputs are sequences of calls.
+    pub(crate) interface: Option<Arc<Interface>>,
     pub options: Options,
     /// The options that were given a negative or huge value.
     pub(crate) out_of_range: Vec<&'static str>,
@@ -121,6 +124,7 @@ impl Outline {
             mutants: Vec::new(),
             items: Vec::new(),
             property: None,
+            interface: None,
             out_of_range: Vec::new(),
             options: Options {
                 cases: 10_000,

@@ -1,0 +1,105 @@
+//! What one side returned from each call of a sequence.
+
+use std::any::Any;
+use std::fmt::{self, Debug};
+
+use super::sequence::Sequence;
+use crate::compare::agree;
+use crate::store::canonical;
+
+/// What a method returned, in a form that no longer borrows from the state.
+pub struct Returned {
+    pub(super) value: Box<dyn Compared>,
+    pub(super) is_err: bool,
+}
+
+impl Returned {
+    pub(crate) fn new<T: PartialEq + Debug + 'static>(value: T, is_err: Option<bool>) -> Returned {
+        Returned { value: Box::new(value), is_err: matches!(is_err, Some(true)) }
+    }
+}
+
+pub(super) trait Compared: Any + Debug {
+    fn agrees(&self, other: &dyn Any, tolerance: Option<f64>) -> bool;
+}
+
+impl<T: PartialEq + Debug + 'static> Compared for T {
+    fn agrees(&self, other: &dyn Any, tolerance: Option<f64>) -> bool {
+        match other.downcast_ref() {
+            Some(other) => agree(self, other, tolerance),
+            None => false,
+        }
+    }
+}
+
+/// Stands for a value that borrows and can't be copied, by its `Debug` text.
+#[derive(PartialEq)]
+pub struct Text(String);
+
+impl Text {
+    pub fn of(value: &dyn Debug) -> Text {
+        Text(canonical(&format!("{value:?}")))
+    }
+}
+
+impl Debug for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+pub struct Transcript<'a> {
+    pub(super) sequence: &'a Sequence,
+    /// `None` for a call that was skipped.
+    pub(super) results: Vec<Option<Box<dyn Compared>>>,
+}
+
+impl Transcript<'_> {
+    pub(super) fn agrees(&self, other: &Transcript, tolerance: Option<f64>) -> bool {
+        if !std::ptr::eq(self.sequence, other.sequence) {
+            return self.has_one_answer_per_method(other, tolerance);
+        }
+        let (ours, theirs) = (&self.results[..], &other.results[..]);
+        let (mut at, shared) = (0, ours.len().min(theirs.len()));
+        while at < shared {
+            match (&ours[at], &theirs[at]) {
+                (Some(a), Some(b)) if (**a).agrees(&**b, tolerance) => at += 1,
+                (None, None) => at += 1,
+                _ => break,
+            }
+        }
+        let agrees = at == ours.len() && at == theirs.len();
+        if !agrees {
+            self.sequence.differs_at.set(self.sequence.differs_at.get().min(at));
+        }
+        agrees
+    }
+
+    /// Outputs for two inputs are compared only to see that the comparison can fail. That their
+    /// calls differ shows nothing: some method must have given two answers.
+    fn has_one_answer_per_method(&self, other: &Transcript, tolerance: Option<f64>) -> bool {
+        let mut firsts: Vec<Option<&dyn Compared>> =
+            vec![None; self.sequence.interface.methods.len()];
+        for transcript in [self, other] {
+            for (call, result) in transcript.sequence.calls.iter().zip(&transcript.results) {
+                if let Some(result) = result.as_deref()
+                    && !result.agrees(*firsts[call.method].get_or_insert(result), tolerance)
+                {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+}
+
+/// The result of the first call that differs, or else of the last.
+impl Debug for Transcript<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.results.get(self.sequence.differs_at.get()).or(self.results.last()) {
+            Some(Some(result)) => result.fmt(f),
+            Some(None) => f.write_str("(skipped)"),
+            None => f.write_str("(no call)"),
+        }
+    }
+}
