@@ -1,6 +1,6 @@
 //! What differs between operating systems.
 
-pub use imp::{kill_tree, lead_own_group, symlink};
+pub use imp::{kill_tree, lead_own_group, resolve_links, symlink};
 
 /// The variable that tells the loader where dynamic libraries are.
 pub const LIBRARY_PATH: &str = if cfg!(windows) {
@@ -13,6 +13,7 @@ pub const LIBRARY_PATH: &str = if cfg!(windows) {
 
 #[cfg(unix)]
 mod imp {
+    pub use std::fs::canonicalize as resolve_links;
     use std::os::unix::process::CommandExt;
     use std::path::Path;
     use std::process::Command;
@@ -39,7 +40,9 @@ mod imp {
 mod imp {
     use std::os::windows::fs::{symlink_dir, symlink_file};
     use std::os::windows::process::CommandExt;
+    // The current folder keeps its links here.
     use std::path::Path;
+    pub use std::path::absolute as resolve_links;
     use std::process::Command;
 
     pub fn lead_own_group(command: &mut Command) {

@@ -51,8 +51,8 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
     let mut command = workspace.cargo_test(&packages);
     command.args(workspace.keep_lock_flag());
     // Cargo passes `--target` on for all but build scripts, macros and their dependencies.
-    command.args(["--target", &toolchain.target, "--profile=mutants"]);
-    command.args(PROFILE.map(|setting| format!("--config=profile.mutants.{setting}")));
+    command.args(["--target", &toolchain.target, "--profile=oracle"]);
+    command.args(PROFILE.map(|setting| format!("--config=profile.oracle.{setting}")));
     let output = folder.join("build");
     command.arg("--target-dir").arg(&output).env("CARGO_BUILD_BUILD_DIR", &output);
 

@@ -124,7 +124,7 @@ impl File {
                     end_line: self.source.line(span.end),
                     original: self.source.text[span.clone()].to_owned(),
                     span,
-                    replacement: change.replacement.clone(),
+                    replacement: self.source.set_apart(change),
                     rejected: site.rejected.clone(),
                 });
             }

@@ -75,6 +75,7 @@ fn bits_and_shifts() {
 
 #[test]
 fn unary_operators() {
+    assert_edits(Unary, "if!a {}", &["if a {}"]);
     assert_edits(Unary, "(!a, -b, *c, -1)", &["(a, -b, *c, -1)", "(!a, b, *c, -1)"]);
 }
 

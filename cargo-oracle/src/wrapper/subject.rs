@@ -12,6 +12,7 @@ use super::{Invocation, Setup, Subject, diagnostics, run};
 use crate::build::{Error, Result};
 use crate::catalog::Catalog;
 use crate::paths::normalize;
+use crate::platform;
 use crate::rewrite::{self, Cfg, File, RUNTIME, Rendered};
 
 /// These win over any settings that the user's profiles have for this package.
@@ -21,7 +22,7 @@ const OPTIONS: [&str; 3] = ["opt-level=2", "overflow-checks=on", "debug-assertio
 pub(super) struct Unit<'a> {
     rustc: &'a Invocation,
     setup: &'a Setup,
-    subject: &'a Subject,
+    subject: Subject,
     /// The index of the root file among the command's words.
     root_word: usize,
     cwd: PathBuf,
@@ -29,11 +30,16 @@ pub(super) struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     /// `None` for integration tests, and for a binary that is a process of its own, with no switch.
-    pub fn find(rustc: &'a Invocation, setup: &'a Setup, subject: &'a Subject) -> Option<Self> {
+    pub fn find(rustc: &'a Invocation, setup: &'a Setup, subject: &Subject) -> Option<Self> {
         let cwd = env::current_dir().ok()?;
-        let roots: Vec<_> = subject.crate_roots.iter().map(|root| normalize(root)).collect();
-        let root_word =
-            rustc.words.iter().position(|word| roots.contains(&normalize(&cwd.join(word))))?;
+        let roots: Vec<_> = subject.crate_roots.iter().flat_map(fs::canonicalize).collect();
+        let is_root = |word| fs::canonicalize(word).is_ok_and(|path| roots.contains(&path));
+        let root_word = rustc.words.iter().position(is_root)?;
+        let mut subject = subject.clone();
+        // The current folder is known without its links, and so is each path that starts from it.
+        if Path::new(&rustc.words[root_word]).is_relative() {
+            subject.root = platform::resolve_links(&subject.root).ok()?;
+        }
         let is_program = rustc.value("--crate-type") == Some("bin") && !rustc.has("--test");
         (!is_program).then_some(Self { rustc, setup, subject, root_word, cwd })
     }
@@ -43,7 +49,7 @@ impl<'a> Unit<'a> {
         let printed = capture(self.rustc.clone().with("--print", "cfg"))?.stdout;
         let cfg = Cfg::new(&String::from_utf8_lossy(&printed), self.rustc.has("--test"));
         let root = self.cwd.join(&self.rustc.words[self.root_word]);
-        let mut files = rewrite::plan_crate(&root, self.subject, &cfg);
+        let mut files = rewrite::plan_crate(&root, &self.subject, &cfg);
 
         let paths: Vec<_> = files.iter().map(|file| file.path.as_path()).collect();
         let mirror = Mirror::new(&self.setup.mirrors, &paths)?;

@@ -111,6 +111,33 @@ fn only_what_changed_is_rebuilt_and_through_the_users_wrapper() {
     assert_eq!(compiled(&["--file", "base"]), ([true, true], 5));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_project_behind_a_link_is_mutated_all_the_same() {
+    let (project, elsewhere) = (Project::library("2021", ADD), Project::new(&[]));
+    std::os::unix::fs::symlink(project.path(""), elsewhere.path("link")).unwrap();
+    let run = elsewhere.check(&["--manifest-path", "link/Cargo.toml"]).passed();
+    assert_eq!(run.files(), ["src/lib.rs"]);
+}
+
+#[test]
+fn a_binary_and_a_library_with_c_linkage_are_mutated() {
+    let project = Project::library("2021", ADD);
+    project
+        .write("Cargo.toml", &manifest("demo", "2021", "[lib]\ncrate-type = ['rlib', 'cdylib']"));
+    project.write(
+        "src/main.rs",
+        &format!("{ADD} fn main() {{ print!(\"{{}}\", add(demo::add(1))) }}"),
+    );
+    let test = r#"#[test] fn runs() {
+        let output = std::process::Command::new(env!("CARGO_BIN_EXE_demo")).output().unwrap();
+        assert_eq!(output.stdout, b"3");
+    }"#;
+    project.write("tests/runs.rs", test);
+    assert_eq!(project.check(&[]).passed().files(), ["src/lib.rs", "src/main.rs"]);
+    assert_eq!(project.check(&["--test", "runs"]).passed().files(), ["src/lib.rs"]);
+}
+
 #[test]
 fn two_runs_at_once_each_get_their_own_mutants() {
     let project = Project::library("2021", "pub mod a; pub mod b;");
