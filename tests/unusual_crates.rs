@@ -27,6 +27,27 @@ fn in_range(#[len(1..9)] items: &[u8], #[within(0..items.len())] at: usize) -> b
     items.get(at).is_some()
 }
 
+#[differential(async |n| n / 2, sync(|n| n >> 1), cases = 200)]
+async fn half(n: u8) -> u8;
+
+/// With state.
+#[differential(Vec::new, || Vec::with_capacity(9), cases = 200, steps = 9)]
+pub trait Log {
+    /// Appends.
+    async fn add(&mut self, #[within(0..9)] item: u8);
+    /// In order.
+    fn items(&self) -> impl Iterator<Item = &u8>;
+}
+
+impl Log for Vec<u8> {
+    async fn add(&mut self, item: u8) {
+        self.push(item);
+    }
+    fn items(&self) -> impl Iterator<Item = &u8> {
+        self.iter()
+    }
+}
+
 /// The long form.
 #[suite(cases = 200)]
 pub mod sorting {
@@ -82,7 +103,14 @@ pub mod sorting {
 }
 "#;
 
-const EVERY_TEST: &[&str] = &["in_range_oracle", "parse_oracle", "sorting::oracle", "xor_oracle"];
+const EVERY_TEST: &[&str] = &[
+    "half_oracle",
+    "in_range_oracle",
+    "log_oracle",
+    "parse_oracle",
+    "sorting::oracle",
+    "xor_oracle",
+];
 
 const STRICT: &str = "//! A strict crate.
 #![forbid(unsafe_code)]
@@ -108,6 +136,13 @@ mod shadowed {
 
     #[oracle_core::differential(<[u8]>::sort, <[u8]>::sort_unstable, threads = 1)]
     fn sort(#[len(..9)] items: &mut [u8]);
+
+    #[oracle_core::differential(u8::default, || 1_u8, cases = 99)]
+    trait Echo {
+        async fn echo<'a>(&self, text: &'a str) -> (&'a str, u8) { (text, 0) }
+    }
+
+    impl Echo for u8 {}
 }
 ";
 
@@ -348,7 +383,7 @@ fn crates() -> Vec<Crate> {
             EVERY_TEST,
         )),
         renamed(krate("no_prelude", &[NO_PRELUDE], &["least_oracle", "most::oracle"])),
-        krate("shadowed", &[SHADOWED], &["shadowed::sort_oracle"]),
+        krate("shadowed", &[SHADOWED], &["shadowed::echo_oracle", "shadowed::sort_oracle"]),
         krate("from_a_macro", &[FROM_A_MACRO], &from_a_macro),
         Crate { ignored: ignored.to_vec(), ..krate("forwarded", &[FORWARDED], &forwarded) },
         Crate { ignored: vec!["least_oracle"], ..krate("library", &[LIBRARY], &["most::oracle"]) },

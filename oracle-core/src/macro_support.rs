@@ -30,7 +30,6 @@ pub use crate::run::panic::Caller;
 pub use crate::runtime::{Awaited, Runtime, block_on, no_runtime, runtime};
 pub use crate::state::State;
 pub use crate::state::interface::{Arguments, Interface, Parameter, Spelling};
-pub use crate::state::probes::Lent;
 pub use crate::state::transcript::{Returned, Text};
 pub use crate::suite::definition::{Definition, Judged, judged};
 pub use crate::suite::outline::{Argument, Outline, Role};
@@ -167,6 +166,9 @@ requirements! {
     Shown: [Debug]
         "a finding shows what each side returned, and `{Self}` has no `Debug`",
         "add `#[derive(Debug)]` to the type";
+    Lent: [Clone]
+        "a result is kept until the sequence ends, and `{Self}` has no `Clone`",
+        "add `#[derive(Clone)]` to the type";
     Editable: [Serialize + DeserializeOwned]
         "`#[editable]` edits a value through serde, which `{Self}` lacks",
         "derive `Serialize` and `Deserialize`, or remove `#[editable]`";

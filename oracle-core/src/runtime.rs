@@ -64,15 +64,13 @@ pub(crate) fn shut_down() {
     message = "the signature is `async`, but this implementation returns `{Self}`",
     label = "list it as `sync(…)`"
 )]
-pub trait Awaited {
-    type Future: Future;
-    fn future(self) -> Self::Future;
+pub trait Awaited<T> {
+    fn future(self: Pin<&mut Self>) -> Pin<&mut dyn Future<Output = T>>;
 }
 
 #[diagnostic::do_not_recommend]
-impl<F: IntoFuture> Awaited for F {
-    type Future = F::IntoFuture;
-    fn future(self) -> F::IntoFuture {
-        self.into_future()
+impl<F: Future> Awaited<F::Output> for F {
+    fn future(self: Pin<&mut Self>) -> Pin<&mut dyn Future<Output = F::Output>> {
+        self
     }
 }

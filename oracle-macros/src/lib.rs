@@ -28,6 +28,31 @@ use model::{Form, Suite};
 /// ```
 ///
 /// A function `NAME` becomes `name_suite()`, which returns the `Suite`, and a test `name_oracle`.
+/// If it is `async`, so are the implementations, and `sync(f)` lists one that is not.
+///
+/// On a trait, the list holds constructors. Each type gets the same sequences of calls, and the
+/// results are compared. A method whose precondition fails calls `oracle_core::skip`.
+///
+/// ```
+/// use oracle_core::prelude::*;
+///
+/// #[differential(u8::default, Vec::new, cases = 500)]
+/// trait Flags {
+///     fn set(&mut self, #[within(0..8)] bit: u8);
+///     fn has(&self, #[within(0..8)] bit: u8) -> bool;
+/// }
+///
+/// impl Flags for u8 {
+///     fn set(&mut self, bit: u8) { *self |= 1 << bit }
+///     fn has(&self, bit: u8) -> bool { self & (1 << bit) != 0 }
+/// }
+///
+/// impl Flags for Vec<u8> {
+///     fn set(&mut self, bit: u8) { self.push(bit) }
+///     fn has(&self, bit: u8) -> bool { self.contains(&bit) }
+/// }
+/// # fn main() { flags_suite().run().assert_pass(); }
+/// ```
 ///
 /// | On an argument | Values come from |
 /// |---|---|
@@ -48,6 +73,8 @@ use model::{Form, Suite};
 /// | `panics = "agree"` | All sides panicking is agreement. |
 /// | `allow(constant_output, mostly_err, mostly_skipped)` | What would be `unknown` is meant. |
 /// | `data = "path"` | Real inputs, run first: JSON Lines, or a folder with a file per case. |
+/// | `steps = 100` | For a trait, the most calls in a sequence. |
+/// | `runtime = "tokio"` | What `async` code runs on. Also any expression whose value has `block_on`. |
 /// | `crate = path` | Where `oracle_core` is, if it is renamed and its prelude is not imported. |
 #[proc_macro_attribute]
 pub fn differential(arguments: TokenStream, item: TokenStream) -> TokenStream {
@@ -69,7 +96,8 @@ pub fn differential(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// # fn main() { round_trips_suite().run().assert_pass(); }
 /// ```
 ///
-/// In a suite its shape is `fn(inputs…, &Out)`.
+/// In a suite its shape is `fn(inputs…, &Out)` or, for a trait, `fn(&impl Trait)`, which must hold
+/// after every call. It may be `async`.
 #[proc_macro_attribute]
 pub fn invariant(arguments: TokenStream, item: TokenStream) -> TokenStream {
     run(Form::Property, arguments, item)
@@ -129,17 +157,20 @@ macro_rules! suite_items {
 }
 
 suite_items! {
-    /// In a [`macro@suite`], an implementation written there: `fn(inputs…) -> Out`.
+    /// In a [`macro@suite`], an implementation written there: `fn(inputs…) -> Out` or, for a trait,
+    /// `fn() -> impl Trait`.
     ///
     /// Without a `#[differential]`, the first one gives the signature and carries the input attributes.
     implementation
 
     /// In a [`macro@suite`], a rule that relates several calls of one implementation:
-    /// `fn(f: impl Fn(inputs…) -> Out, inputs…)`, returning what an invariant does.
+    /// `fn(f: impl Fn(inputs…) -> Out, inputs…)`, returning what an invariant does. If it is
+    /// `async`, it takes `impl AsyncFn`.
     relation
 
     /// In a [`macro@suite`], known answers, which are run first: `fn(f: impl Fn(inputs…) -> Out)`,
-    /// holding asserts. They catch what all implementations get wrong alike.
+    /// holding asserts. They catch what all implementations get wrong alike. For a trait, it is
+    /// `fn(state: &mut impl Trait)`.
     example
 
     /// In a [`macro@suite`], a condition on inputs: `fn(inputs…) -> bool`. Other inputs are skipped
@@ -157,7 +188,8 @@ suite_items! {
     /// `fn(inputs…, &Out, &Out) -> bool`. It is counted, and covers neither panics nor invariants.
     waive
 
-    /// In a [`macro@suite`], a deliberately wrong implementation: `fn(inputs…) -> Out`.
+    /// In a [`macro@suite`], a deliberately wrong implementation: `fn(inputs…) -> Out` or, for a
+    /// trait, `fn() -> impl Trait`.
     ///
     /// A check must catch it or, with `#[mutant(caught_by(a, b))]`, each check named; the comparison
     /// of outputs is named `differential`. Merely panicking does not count.

@@ -122,6 +122,23 @@ pub fn mentions(expression: &syn::Expr, pattern: &syn::Pat) -> bool {
     })
 }
 
+/// `LruCache` and `LRUCache` as `lru_cache`.
+pub fn snake_case(name: &Ident) -> Ident {
+    let chars: Vec<char> = text(name).chars().collect();
+    let mut snake = String::new();
+    for (at, c) in chars.iter().enumerate() {
+        let follows = |is: fn(char) -> bool| at > 0 && is(chars[at - 1]);
+        let starts_word = follows(char::is_lowercase)
+            || (follows(char::is_alphanumeric)
+                && chars.get(at + 1).is_some_and(|next| next.is_lowercase()));
+        if c.is_uppercase() && starts_word {
+            snake.push('_');
+        }
+        snake.extend(c.to_lowercase());
+    }
+    Ident::new(&snake, name.span())
+}
+
 /// Tokens spaced as people write them, the same under every compiler: it names an implementation.
 pub fn text(tokens: impl ToTokens) -> String {
     let mut text = String::new();

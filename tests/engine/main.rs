@@ -21,6 +21,7 @@ mod printing;
 mod replay;
 mod saving;
 mod settings;
+mod state;
 mod threads;
 mod unknown;
 mod waivers;

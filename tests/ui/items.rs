@@ -104,15 +104,6 @@ mod check_as_a_test {
 }
 
 #[suite]
-mod asynchronous {
-    #[differential(str::len, |text| text.bytes().count())]
-    fn length(text: &str) -> usize;
-
-    #[invariant]
-    async fn short(_: &str, _: &usize) {} //~ can't be `async`
-}
-
-#[suite]
 mod not_safe {
     #[differential(str::len, |text| text.bytes().count())]
     fn length(text: &str) -> usize;

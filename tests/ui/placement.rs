@@ -3,7 +3,7 @@ use oracle_core::prelude::*;
 #[differential(u8::min, Ord::min)]
 struct OnAStruct; //~ goes on a function
 
-#[differential(Vec::<u8>::new, Vec::<u8>::default)]
+#[invariant]
 trait OnATrait { //~ goes on a function
     fn push(&mut self, #[within(0..9)] item: u8);
 }

@@ -1,9 +1,6 @@
 use oracle_core::prelude::*;
 
 #[differential(u8::min, Ord::min)]
-async fn asynchronous(a: u8, b: u8) -> u8; //~ is not supported
-
-#[differential(u8::min, Ord::min)]
 unsafe fn not_safe(a: u8, b: u8) -> u8; //~ can't be `unsafe`
 
 #[differential(std::cmp::min, Ord::min)]

@@ -51,10 +51,15 @@ impl Tape {
         self.recording |= self.fresh;
         self.record_count(0);
         let (mut fences, mut bag) = (vec![COUNT_WIDTH], Vec::new());
+        // The last calls look at what the others did. Some states show all of it only when drained.
+        let ending = self.mix.rng.pick(&[methods.len().min(count / 3), count / 4, count / 3]);
         for step in 0..count {
             let method = if self.fresh {
                 self.mix.held = 0;
-                self.vary_methods(&mut bag, methods, step, count);
+                let is_ending = step == count - ending;
+                if step == 0 || is_ending || (step < count - ending && self.mix.rng.one_in(count)) {
+                    self.vary_methods(&mut bag, methods, is_ending);
+                }
                 self.mix.rng.pick(&bag)
             } else if let [byte] = self.next_bytes(1) {
                 *byte as usize % methods.len()
@@ -98,15 +103,10 @@ impl Tape {
         }
     }
 
-    /// Keeps in `bag` each method as often as it is to be picked. An even mix would never fill or
+    /// Puts in `bag` each method as often as it is to be picked. An even mix would never fill or
     /// drain a container, so most mixes favour some methods and leave others out.
-    fn vary_methods(&mut self, bag: &mut Vec<usize>, methods: &[Shape], step: usize, count: usize) {
+    fn vary_methods(&mut self, bag: &mut Vec<usize>, methods: &[Shape], is_ending: bool) {
         let rng = &mut self.mix.rng;
-        // The last calls look at what the others did.
-        let is_ending = count - step == methods.len().min(count / 3);
-        if step > 0 && !is_ending && !rng.one_in(count) {
-            return;
-        }
         bag.clear();
         let is_even = rng.one_in(4);
         for (method, shape) in methods.iter().enumerate() {
@@ -198,5 +198,63 @@ impl Tape {
         (self.read, self.begun) = (0, method.first_slot);
         // They are not the recipe's bytes, so the reducer must not hear of them.
         (self.recording, self.trace) = (false, None);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::any::TypeId;
+
+    use super::*;
+    use crate::__private::{Argument, Lengths, within};
+    use crate::input::strategy::strategy;
+    use crate::input::{Memo, Recipe};
+    use crate::prelude::*;
+
+    type Calls = Vec<(usize, String)>;
+
+    /// The calls of two methods, of which one often has no arguments, and the bytes that replay them.
+    fn decode(recipe: &Recipe) -> (Calls, Recipe) {
+        let argument = Argument {
+            name: "",
+            owned_type: TypeId::of::<u8>(),
+            dependent: false,
+            unconstrained: false,
+            editable: false,
+        };
+        let mut tape = Tape::new(0, (0..4).map(|_| Memo::new(&argument)).collect());
+        tape.start(recipe, true);
+        tape.begin_sequence();
+        let mut calls = Vec::new();
+        let shapes = [1, 3].map(|first_slot| Shape { first_slot, answers: true });
+        let mut draw = |tape: &mut Tape, method| {
+            tape.generates();
+            let text = if method == 0 {
+                let items: Vec<u8> = within(tape, Lengths::ANY, 3..9)?;
+                tape.generates();
+                format!("{items:?} {}", within::<usize>(tape, Lengths::ANY, 0..items.len())?)
+            } else {
+                strategy(tape, || 0..99_u8)?.to_string()
+            };
+            calls.push((method, text));
+            Ok(())
+        };
+        tape.calls(&shapes, 20, &mut draw).unwrap();
+        (calls, Recipe::Parts(tape.finish().0.into()))
+    }
+
+    fn replays(recipe: &Recipe) -> bool {
+        let (calls, recorded) = decode(recipe);
+        calls.len() <= 20 && decode(&recorded).0 == calls
+    }
+
+    #[invariant(cases = 1_000)]
+    fn any_bytes_are_a_sequence(#[len(..200)] bytes: Vec<u8>) -> bool {
+        replays(&Recipe::Parts([Part::Bytes(bytes)].into()))
+    }
+
+    #[invariant(cases = 300)]
+    fn a_fresh_sequence_replays(number: u64) -> bool {
+        replays(&Recipe::Fresh(number))
     }
 }

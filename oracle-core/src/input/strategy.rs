@@ -26,6 +26,8 @@ pub(super) struct Walker {
     /// The earlier arguments' bytes and the seed that the tree grew from.
     root: Vec<u8>,
     steps: Vec<u8>,
+    /// The tree has refused a step.
+    ended: bool,
 }
 
 /// `#[strategy(make())]`.
@@ -79,20 +81,22 @@ impl Tape {
         if !(resumes && !steps.is_empty() && steps.starts_with(&walker.steps)) {
             walker.root.clear();
             walker.steps.clear();
+            walker.ended = false;
             walker.tree = grow(&mut runner(seed));
         }
         // If a step panics, the tree must not be resumed.
         let mut root = std::mem::take(&mut walker.root);
         let tree = walker.tree.as_deref_mut()?;
-        let mut ended = false;
         for &next in &steps[walker.steps.len()..] {
-            ended = !step(tree, next);
+            // Any bytes may come here, and a tree may panic if told to take back a step never made.
+            let allowed = if walker.steps.is_empty() { SIMPLIFY } else { next };
+            walker.ended = walker.ended || !step(tree, allowed);
             walker.steps.push(next);
         }
         if let (Some(trace), Some(steps)) = (&mut self.trace, span) {
             self.taken[..rooted].clone_into(&mut root);
             walker.root = root;
-            trace.walks.push(Walk { steps, is_counted, ended });
+            trace.walks.push(Walk { steps, is_counted, ended: walker.ended });
         }
         Some(tree)
     }

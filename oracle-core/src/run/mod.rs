@@ -359,7 +359,8 @@ impl Run {
         }
         if outline.compares() && !outline.allows(Allow::ConstantOutput) && !self.tells_apart(tally)
         {
-            return vec![vacuity::constant_output(tally)];
+            let of_methods = outline.interface.as_ref().map(|_| sequences::constant_output());
+            return vec![of_methods.unwrap_or_else(|| vacuity::constant_output(tally))];
         }
         vacuity::skipped_checks(&outline, tally)
     }

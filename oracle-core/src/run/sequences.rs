@@ -149,3 +149,11 @@ pub(super) fn vacuity(outline: &Outline, tally: &Tally) -> Vec<Problem> {
         Vec::new()
     }
 }
+
+pub(super) fn constant_output() -> Problem {
+    Problem::new(
+        Cause::ConstantOutput,
+        "no method ever gave two different results, so the comparison was never seen to work",
+        "add a method that returns what the state holds; if this is meant, add `allow(constant_output)`",
+    )
+}

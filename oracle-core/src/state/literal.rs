@@ -151,7 +151,6 @@ mod tests {
     }
 
     #[test]
-    #[expect(clippy::useless_conversion, reason = "a field's type is not known")]
     fn values_print_as_the_code_that_makes_them() {
         prints_as_written! {
             (i8, char, bool, &str) = (-1, ',', true, "a, [b");

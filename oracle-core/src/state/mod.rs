@@ -3,7 +3,7 @@
 
 pub(crate) mod interface;
 mod literal;
-pub(crate) mod probes;
+mod probes;
 pub(crate) mod script;
 pub(crate) mod sequence;
 mod stored;

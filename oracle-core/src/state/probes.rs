@@ -6,24 +6,6 @@ use std::future::{Ready, ready};
 use super::transcript::Returned;
 use crate::__private::{Next, Probe, UNMET};
 
-/// What a method returns a reference to.
-#[diagnostic::on_unimplemented(
-    message = "a result is kept until the sequence ends, and `{Self}` has no `Clone`",
-    label = "add `#[derive(Clone)]` to the type"
-)]
-pub trait Lent {
-    type Kept;
-    fn keep(&self) -> Self::Kept;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: ToOwned + ?Sized> Lent for T {
-    type Kept = T::Owned;
-    fn keep(&self) -> T::Owned {
-        self.to_owned()
-    }
-}
-
 impl<T: PartialEq + Debug + 'static> Probe<T> {
     pub fn returned(&self, value: T, is_err: Option<bool>) -> Returned {
         Returned::new(value, is_err)
@@ -42,7 +24,8 @@ impl<T: Future> Probe<T> {
         made
     }
 
-    pub fn wait(&self) -> &'static str {
+    /// What follows its call in a script. `used` settles a type such as that of `Vec::new`.
+    pub fn wait<R>(&self, _used: impl Fn(T::Output) -> R) -> &'static str {
         ".await"
     }
 }
@@ -56,7 +39,7 @@ impl<T> Next<T> {
         ready(made)
     }
 
-    pub fn wait(&self) -> &'static str {
+    pub fn wait<R>(&self, _: impl Fn(T) -> R) -> &'static str {
         ""
     }
 }

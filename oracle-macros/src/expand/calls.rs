@@ -8,7 +8,7 @@ use syn::{Attribute, Expr, ItemFn, ReturnType, Type};
 
 use super::parameters::may_coerce;
 use super::{Expansion, is_for_test, local};
-use crate::model::{Form, Member, Passing, Role, as_closure};
+use crate::model::{Form, Member, Role, as_closure, as_sync, unadapted};
 use crate::tokens::{self, at, fill_holes, find_word};
 
 /// An implementation or a mutant. Its key is its place among them.
@@ -16,10 +16,10 @@ pub(super) struct Side<'a> {
     pub name: String,
     pub conditions: Vec<&'a Attribute>,
     pub member: Option<&'a Member>,
-    code: Code<'a>,
+    pub code: Code<'a>,
 }
 
-enum Code<'a> {
+pub(super) enum Code<'a> {
     Listed(&'a Expr),
     Body(&'a ItemFn),
     Member(&'a Member),
@@ -34,13 +34,13 @@ fn imposed_shape() -> TokenStream {
         #[allow(
             clippy::ptr_arg, clippy::trivially_copy_pass_by_ref, clippy::needless_pass_by_value, clippy::ref_option,
             clippy::unnecessary_wraps, clippy::too_many_arguments, clippy::borrowed_box, clippy::type_complexity,
-            clippy::result_unit_err
+            clippy::result_unit_err, clippy::unused_async
         )]
     }
 }
 
 fn is_closure(expression: &Expr) -> bool {
-    as_closure(expression).is_some()
+    as_closure(unadapted(expression)).is_some()
 }
 
 /// Whether a body ends in `Ok(…)` and fails only through `?`, which leaves its error's type open.
@@ -56,7 +56,7 @@ impl<'a> Expansion<'a> {
         let suite = self.suite;
         let side = |name, code| Side { name, conditions: Vec::new(), member: None, code };
         let listed = suite.listed.iter().enumerate().map(|(at, listed)| {
-            let text = tokens::text(listed);
+            let text = tokens::text(unadapted(listed));
             let is_long = is_closure(listed) && text.len() > MAX_NAME;
             side(if is_long { format!("closure {}", at + 1) } else { text }, Code::Listed(listed))
         });
@@ -128,11 +128,12 @@ impl<'a> Expansion<'a> {
                 }
             }
         });
-        let allow = imposed_shape();
+        let (allow, asyncness) =
+            (imposed_shape(), self.suite.calls_are_async().then(|| quote!(async)));
         quote! {
             #allow
-            #[allow(clippy::needless_return, clippy::unit_arg, clippy::needless_lifetimes, clippy::elidable_lifetime_names, clippy::redundant_closure, clippy::redundant_closure_for_method_calls)]
-            fn __oracle_call #generics(#key: usize, #(#names: #types),*) -> #returned #bounds {
+            #[allow(clippy::future_not_send, clippy::needless_return, clippy::unit_arg, clippy::needless_lifetimes, clippy::elidable_lifetime_names, clippy::redundant_closure, clippy::redundant_closure_for_method_calls)]
+            #asyncness fn __oracle_call #generics(#key: usize, #(#names: #types),*) -> #returned #bounds {
                 #apply
                 match #key { #(#arms)* _ => ::core::unreachable!() }
             }
@@ -152,10 +153,20 @@ impl<'a> Expansion<'a> {
         };
         let output = &self.suite.signature.output;
         let (item, call, place) = match code {
-            Code::Listed(closure) if is_closure(closure) => {
-                (None, at(quote!(__oracle_apply(#(#names,)* #closure)), closure), quote!(#closure))
+            Code::Listed(listed) => {
+                let callee = unadapted(listed);
+                let mut call = if is_closure(callee) {
+                    at(quote!(__oracle_apply(#(#names,)* #callee)), callee)
+                } else {
+                    call(callee)
+                };
+                if self.suite.signature.is_async && as_sync(listed).is_none() {
+                    let pinned = quote!(::core::pin::pin!(#call));
+                    let future = self.convert(quote!(Awaited<_>), quote!(future), &pinned, callee);
+                    call = at(quote!(#future.await), callee);
+                }
+                (None, call, quote!(#callee))
             }
-            Code::Listed(path) => (None, call(path), quote!(#path)),
             Code::Member(member) => {
                 let parameters = names.iter().zip(self.inputs()).zip(member.parameters());
                 let arguments = parameters.map(|((name, input), declared)| {
@@ -163,7 +174,8 @@ impl<'a> Expansion<'a> {
                 });
                 let name = member.name();
                 let place = member.output().map_or(quote!(#name), ToTokens::to_token_stream);
-                (None, quote!(#name(#(#arguments),*)), place)
+                let wait = member.is_async().then(|| quote!(.await));
+                (None, quote!(#name(#(#arguments),*) #wait), place)
             }
             // In a block of its own, it can call itself and does not capture a listed path.
             Code::Body(body) => {
@@ -172,7 +184,9 @@ impl<'a> Expansion<'a> {
                 body.attrs.retain(|attribute| {
                     !is_for_test(attribute) && !attribute.path().is_ident("doc")
                 });
-                (Some(self.function(&body, true)), call(&body.sig.ident), quote!(#output))
+                let (call, wait) =
+                    (call(&body.sig.ident), body.sig.asyncness.map(|_| quote!(.await)));
+                (Some(self.function(&body, true)), quote!(#call #wait), quote!(#output))
             }
         };
         let call = if self.suite.form == Form::Property {
@@ -191,42 +205,30 @@ impl<'a> Expansion<'a> {
     }
 
     /// Statements that call the side `key` and leave what it returned in the variable `returned`.
-    /// Also the expression for `Out`. `arguments` are as the signature takes them, but for `&mut`
-    /// ones, which are owned copies to work on.
+    /// Also the expression for `Out`. `arguments` are as [`lend`](Self::lend) takes them.
     pub(super) fn invoke(
         &self,
         key: &TokenStream,
         arguments: &[TokenStream],
+        may_await: bool,
     ) -> (TokenStream, TokenStream) {
-        let returned = local("returned");
-        let copy = |position: usize| local(&format!("left{position}")).into_token_stream();
-        let is_mutable = |position: &usize| self.inputs()[*position].passing() == Passing::Mutable;
-        let copies = (0..arguments.len()).filter(is_mutable).map(|position| {
-            let (copy, owned, value) =
-                (copy(position), self.owned_type(&self.inputs()[position]), &arguments[position]);
-            quote!(let mut #copy: #owned = #value;)
-        });
-        let passed = arguments.iter().enumerate().map(|(position, argument)| {
-            let copy = copy(position);
-            if is_mutable(&position) { quote!(&mut #copy) } else { argument.clone() }
-        });
-        let left: Vec<_> = self.left().into_iter().map(copy).collect();
-        let statements = quote!(#(#copies)* let #returned = __oracle_call(#key, #(#passed),*););
-        (statements, self.combine(quote!(#returned), &left))
+        let (returned, (copies, passed, left)) = (local("returned"), self.lend(arguments));
+        let call = quote!(__oracle_call(#key, #(#passed),*));
+        let call = match (self.suite.calls_are_async(), may_await) {
+            (false, _) => call,
+            (true, true) => quote!(#call.await),
+            (true, false) => {
+                let private = &self.private;
+                quote!(#private::block_on(__oracle_runtime, #call))
+            }
+        };
+        (quote!(#copies let #returned = #call;), self.combine(quote!(#returned), &left))
     }
 
     pub(super) fn call(&self) -> TokenStream {
         let (private, key, input) = (&self.private, local("key"), local("input"));
         let (returned, is_err) = (local("returned"), local("is_err"));
-        let arguments = self.inputs().iter().zip(self.arguments()).map(|(input, argument)| {
-            let probe = self.probe(input);
-            if input.passing() == Passing::Shared {
-                argument
-            } else {
-                quote!(#probe.copy(#argument))
-            }
-        });
-        let (statements, out) = self.invoke(&quote!(#key), &arguments.collect::<Vec<_>>());
+        let (statements, out) = self.invoke(&quote!(#key), &self.copied_arguments(), false);
         let probe = match self.suite.form {
             Form::Property => quote!(::core::option::Option::None),
             _ => quote!(#private::Probe::of(&#returned).is_err(&#returned)),

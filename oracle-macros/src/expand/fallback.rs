@@ -4,9 +4,10 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::{Error, Item};
 
-use super::suffixed;
+use super::{is_for_test, suffixed};
 use crate::model::Form;
-use crate::parse::{crate_path, is_ours};
+use crate::parse::{crate_path, is_ours, our_name};
+use crate::tokens::{fill_holes, snake_case};
 
 pub fn fallback(
     form: Form,
@@ -23,7 +24,10 @@ pub fn fallback(
         (Ok(Item::Mod(module)), _) => {
             let (visibility, name, suite) = (&module.vis, &module.ident, stand_in(quote!(suite)));
             let items = module.content.iter().flat_map(|(_, items)| items);
-            let kept = items.filter(|item| !is_ours(item));
+            let kept = items.filter_map(|item| match item {
+                Item::Trait(declared) => Some(plain_trait(declared.clone())),
+                _ => (!is_ours(item)).then(|| quote!(#item)),
+            });
             quote!(#[allow(unused)] #visibility mod #name { #(#kept)* #suite })
         }
         (_, Some(TokenTree::Ident(name))) if is_function && form != Form::Module => {
@@ -31,18 +35,29 @@ pub fn fallback(
             stand_in(quote!(#name))
         }
         _ if is_function => plain_function(item),
-        // Its methods may have input attributes, which rustc would not know.
-        (Ok(Item::Trait(mut declared)), _) => {
-            for item in &mut declared.items {
-                if let syn::TraitItem::Fn(method) = item {
-                    clear_attributes(&mut method.sig);
-                }
-            }
-            quote!(#declared)
+        (Ok(Item::Trait(declared)), _) => {
+            let name = suffixed(&snake_case(&declared.ident), "suite");
+            let (suite, declared) = (stand_in(quote!(#name)), plain_trait(declared));
+            quote!(#declared #suite)
         }
         _ => item,
     };
     quote!(#error #rest)
+}
+
+/// A trait without our attributes, which rustc would not know.
+fn plain_trait(mut declared: syn::ItemTrait) -> TokenStream {
+    declared.attrs.retain(|attribute| our_name(attribute).is_none() && !is_for_test(attribute));
+    for item in &mut declared.items {
+        if let syn::TraitItem::Fn(method) = item {
+            clear_attributes(&mut method.sig);
+            if let syn::ReturnType::Type(_, output) = &mut method.sig.output {
+                **output =
+                    syn::Type::Verbatim(fill_holes(&**output, &quote!(impl ::core::marker::Sized)));
+            }
+        }
+    }
+    quote!(#[allow(dead_code, async_fn_in_trait, refining_impl_trait)] #declared)
 }
 
 fn clear_attributes(signature: &mut syn::Signature) {

@@ -50,9 +50,9 @@ impl Expansion<'_> {
         (0..position).filter(is_read).collect()
     }
 
-    pub(super) fn draw(&self) -> TokenStream {
+    pub(super) fn draw(&self, requirements: &TokenStream) -> TokenStream {
         let (private, tape) = (&self.private, local("tape"));
-        let (names, requirements) = (self.parameter_names(), self.requirements());
+        let names = self.parameter_names();
         let arguments = self.inputs().iter().enumerate().map(|(position, input)| {
             let earlier = self.dependencies(position).into_iter().map(|earlier| {
                 let (Input { pattern, declared, .. }, name) =

@@ -6,7 +6,7 @@ use syn::ReturnType;
 
 use super::parameters::{Reference, may_coerce};
 use super::{Expansion, local};
-use crate::model::{Form, Member, Passing, Role, fn_bound};
+use crate::model::{Form, Member, Passing, Role, fn_bound, takes_async_fn};
 use crate::tokens::{at, text};
 
 impl Expansion<'_> {
@@ -60,7 +60,7 @@ impl Expansion<'_> {
             }
         };
         let (private, conditions) = (&self.private, member.conditions());
-        let call = at(call, member.output());
+        let call = at(self.finished(member, call), member.output());
         Some(quote!(#(#conditions)* (#index, #pattern) => #private::judged(#call),))
     }
 
@@ -90,7 +90,12 @@ impl Expansion<'_> {
                 }
                 quote!(::std::borrow::ToOwned::to_owned(&*#name))
             });
-        let (statements, out) = self.invoke(&quote!(#caller.key()), &arguments.collect::<Vec<_>>());
+        let asyncness = takes_async_fn(declared).then(|| quote!(async));
+        let (statements, out) = self.invoke(
+            &quote!(#caller.key()),
+            &arguments.collect::<Vec<_>>(),
+            asyncness.is_some(),
+        );
         let out = match bound.map(|bound| &bound.output) {
             Some(ReturnType::Default) => quote!(),
             Some(ReturnType::Type(_, output)) if may_coerce(output) => at(out, output),
@@ -105,7 +110,7 @@ impl Expansion<'_> {
             self.suite.members_that(|role| is_relation && matches!(role, Role::Assume));
         let assumptions = assumptions.map(|assumption| self.assume_on_derived(assumption));
         let closure = quote! {
-            |#(#names),*| {
+            #asyncness |#(#names),*| {
                 #(#assumptions)*
                 let #bracket = #caller.enter();
                 #statements

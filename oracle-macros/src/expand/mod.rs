@@ -2,12 +2,15 @@
 
 mod calls;
 mod fallback;
+mod futures;
 mod inputs;
 mod items;
 mod outline;
 mod output;
 mod parameters;
 mod requirements;
+mod results;
+mod state;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -56,7 +59,15 @@ pub fn suite(suite: &Suite) -> TokenStream {
     let (krate, name) = (&expansion.krate, &suite.name);
     let (for_test, others): (Vec<_>, Vec<_>) =
         suite.attributes.iter().partition(|attribute| is_for_test(attribute));
-    let body = expansion.body();
+    let body = match &suite.interface {
+        Some(interface) => expansion.state_body(interface),
+        None => expansion.body(),
+    };
+    let declared = suite.interface.as_ref().map(|interface| {
+        let mut declared = interface.declared.clone();
+        declared.attrs.retain(|attribute| !is_for_test(attribute));
+        quote!(#[allow(async_fn_in_trait, clippy::len_without_is_empty)] #declared)
+    });
 
     if suite.form == Form::Module {
         let (outer, inner): (Vec<&Attribute>, Vec<_>) =
@@ -68,6 +79,7 @@ pub fn suite(suite: &Suite) -> TokenStream {
             #visibility mod #name {
                 #(#inner)*
                 #(#others)*
+                #declared
                 #(#members)*
 
                 /// This module's suite.
@@ -86,14 +98,19 @@ pub fn suite(suite: &Suite) -> TokenStream {
         public @ Visibility::Public(_) => quote!(#public),
         _ => quote!(pub(crate)),
     };
+    // A trait keeps its own, or their examples would be run twice.
     let docs = others.iter().filter(|attribute| {
-        attribute.path().is_ident("doc") && matches!(attribute.style, AttrStyle::Outer)
+        declared.is_none()
+            && attribute.path().is_ident("doc")
+            && matches!(attribute.style, AttrStyle::Outer)
     });
     let allows = others.iter().filter(|attribute| {
         attribute.path().is_ident("allow") && matches!(attribute.style, AttrStyle::Outer)
     });
     let summary = format!(" The suite `{}`.", name.unraw());
     quote! {
+        #declared
+
         #[doc = #summary]
         ///
         #(#docs)*
@@ -108,26 +125,42 @@ pub fn suite(suite: &Suite) -> TokenStream {
 }
 
 impl Expansion<'_> {
+    /// For an `impl` that no one wrote.
+    fn generated() -> TokenStream {
+        quote! {
+            #[automatically_derived]
+            #[allow(unused_variables, unused_mut, unused_parens, unreachable_code, clippy::all, clippy::pedantic, clippy::nursery)]
+        }
+    }
+
     /// The body of the function that returns the suite.
     fn body(&self) -> TokenStream {
         let private = &self.private;
         let (input_type, out_type) = (self.input_type(), self.out_type());
-        let (dispatch, outline) = (self.dispatch(), self.outline());
-        let methods = [self.draw(), self.argument(), self.call(), self.agree(), self.item()];
+        let (runtime, dispatch, allow) = (self.runtime(), self.dispatch(), Self::generated());
+        let (opening, outline) = (self.outline(), local("outline"));
+        let methods = [
+            self.draw(&self.requirements()),
+            self.argument(),
+            self.call(),
+            self.agree(),
+            self.item(),
+        ];
         quote! {
             struct __OracleSuite;
 
+            #runtime
             #dispatch
 
-            #[automatically_derived]
-            #[allow(unused_variables, unused_mut, unused_parens, unreachable_code, clippy::all, clippy::pedantic, clippy::nursery)]
+            #allow
             impl #private::Definition for __OracleSuite {
                 type Input = #input_type;
                 type Out<'__a> = #out_type;
                 #(#methods)*
             }
 
-            #outline
+            #opening
+            #outline.finish(__OracleSuite)
         }
     }
 }

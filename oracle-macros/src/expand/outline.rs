@@ -9,6 +9,7 @@ use crate::model::{Form, Role};
 use crate::tokens::at;
 
 impl Expansion<'_> {
+    /// Statements that leave all this in the variable `outline`.
     pub(super) fn outline(&self) -> TokenStream {
         let (private, outline) = (&self.private, local("outline"));
         let (name, is_module) = (self.suite.name.to_string(), self.suite.form == Form::Module);
@@ -37,28 +38,29 @@ impl Expansion<'_> {
                 is_ignored: #is_ignored,
             });
             #(#statements)*
-            #outline.finish(__OracleSuite)
         }
     }
 
     fn describe_arguments(&self) -> TokenStream {
-        let (private, outline) = (&self.private, local("outline"));
-        let arguments = self.inputs().iter().enumerate().map(|(position, input)| {
-            let name = input.name();
-            let (owned, dependent) =
-                (self.owned_type(input), !self.dependencies(position).is_empty());
-            let (is_bare, editable) = (input.expressions().next().is_none(), input.editable);
-            quote! {
-                #outline.argument(#private::Argument {
-                    name: #name,
-                    owned_type: ::core::any::TypeId::of::<#owned>(),
-                    dependent: #dependent,
-                    unconstrained: #private::Probe::<#owned>::NEW.is_unconstrained(#is_bare),
-                    editable: #editable,
-                });
+        let (outline, inputs) = (local("outline"), self.inputs().iter().enumerate());
+        let arguments =
+            inputs.map(|(position, input)| self.describe_argument(position, &input.name()));
+        quote!(#(#outline.argument(#arguments);)*)
+    }
+
+    pub(super) fn describe_argument(&self, position: usize, name: &str) -> TokenStream {
+        let (private, input) = (&self.private, &self.inputs()[position]);
+        let (owned, dependent) = (self.owned_type(input), !self.dependencies(position).is_empty());
+        let (is_bare, editable) = (input.expressions().next().is_none(), input.editable);
+        quote! {
+            #private::Argument {
+                name: #name,
+                owned_type: ::core::any::TypeId::of::<#owned>(),
+                dependent: #dependent,
+                unconstrained: #private::Probe::<#owned>::NEW.is_unconstrained(#is_bare),
+                editable: #editable,
             }
-        });
-        quote!(#(#arguments)*)
+        }
     }
 
     fn describe_sides(&self) -> TokenStream {
@@ -106,12 +108,10 @@ impl Expansion<'_> {
         quote!(#(#items)*)
     }
 
-    fn set_options(&self) -> TokenStream {
-        let (krate, private, options, outline) =
-            (&self.krate, &self.private, &self.suite.options, local("outline"));
-        let some = quote!(::core::option::Option::Some);
-        // A constant may have any integer type, and a literal any size.
-        let whole = |name: &str, value: &syn::Expr| match value {
+    /// An option's value as a `u64`. A constant may have any integer type, and a literal any size.
+    pub(super) fn whole(&self, name: &str, value: &syn::Expr) -> TokenStream {
+        let (private, outline) = (&self.private, local("outline"));
+        match value {
             syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(int), .. }) => {
                 let int = syn::LitInt::new(
                     &format!("{}u64", int.base10_digits()),
@@ -120,7 +120,14 @@ impl Expansion<'_> {
                 quote!(#int)
             }
             _ => at(quote!(#private::Whole::whole(#value, &mut #outline, #name)), value),
-        };
+        }
+    }
+
+    fn set_options(&self) -> TokenStream {
+        let (krate, private, options, outline) =
+            (&self.krate, &self.private, &self.suite.options, local("outline"));
+        let some = quote!(::core::option::Option::Some);
+        let whole = |name, value| self.whole(name, value);
         let allow = &options.allow;
         let settings = [
             options

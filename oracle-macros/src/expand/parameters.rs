@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::Type;
 
-use super::Expansion;
+use super::{Expansion, local};
 use crate::model::{Input, Member, Passing};
 use crate::tokens::{at, find_word, leaves, text};
 
@@ -29,6 +29,38 @@ impl Expansion<'_> {
     /// A reference to each input.
     pub(super) fn references(&self) -> Vec<Reference<'_>> {
         self.arguments().into_iter().zip(self.inputs().iter().map(Some)).collect()
+    }
+
+    /// Each argument in the variable `input`: a copy, unless it is only read.
+    pub(super) fn copied_arguments(&self) -> Vec<TokenStream> {
+        let arguments = self.inputs().iter().zip(self.arguments()).map(|(input, argument)| {
+            let probe = self.probe(input);
+            if input.passing() == Passing::Shared {
+                argument
+            } else {
+                quote!(#probe.copy(#argument))
+            }
+        });
+        arguments.collect()
+    }
+
+    /// `arguments` are as the signature takes them, but for `&mut` ones, which are owned copies to
+    /// work on. Gives statements that name those, what to pass, and the names that are part of `Out`.
+    pub(super) fn lend(
+        &self,
+        arguments: &[TokenStream],
+    ) -> (TokenStream, Vec<TokenStream>, Vec<TokenStream>) {
+        let copy = |position: usize| local(&format!("left{position}")).into_token_stream();
+        let (mut statements, mut passed) = (TokenStream::new(), arguments.to_vec());
+        for (position, input) in self.inputs().iter().enumerate() {
+            if input.passing() == Passing::Mutable {
+                let (copy, owned, value) =
+                    (copy(position), self.owned_type(input), &arguments[position]);
+                statements.extend(quote!(let mut #copy: #owned = #value;));
+                passed[position] = quote!(&mut #copy);
+            }
+        }
+        (statements, passed, self.left().into_iter().map(copy).collect())
     }
 
     /// Calls a member with `first`, and then each reference as its parameter takes it.

@@ -29,7 +29,8 @@ impl Function {
             )),
             other => {
                 let span = other.map_or_else(Span::call_site, |keyword| keyword.span());
-                Err(Error::new(span, format!("`#[{attribute}]` goes on a function")))
+                let or_trait = if attribute == "differential" { " or a trait" } else { "" };
+                Err(Error::new(span, format!("`#[{attribute}]` goes on a function{or_trait}")))
             }
         }
     }

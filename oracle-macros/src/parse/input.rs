@@ -5,6 +5,7 @@ use syn::{
 };
 
 use super::nearest;
+use crate::model::returned::binding;
 use crate::model::{Input, Signature, Source};
 
 /// Each attribute, with an example of it.
@@ -19,12 +20,17 @@ pub const ATTRIBUTES: [(&str, &str); 6] = [
 
 /// Reads a signature, and takes our attributes off its arguments.
 pub fn signature(signature: &mut syn::Signature) -> Result<Signature> {
-    if let Some(keyword) = &signature.asyncness {
-        return Err(Error::new_spanned(
-            keyword,
-            "an `async` signature is not supported; block on the future in a closure",
+    if signature.inputs.is_empty() {
+        return Err(Error::new(
+            signature.paren_token.span.join(),
+            "a suite needs at least one argument to generate; use `#[test]` for a fixed case",
         ));
     }
+    read(signature, 0)
+}
+
+/// The same for a function, or for a method after its one receiver.
+pub fn read(signature: &mut syn::Signature, receivers: usize) -> Result<Signature> {
     if let syn::Safety::Unsafe(keyword) = &signature.safety {
         return Err(Error::new_spanned(
             keyword,
@@ -39,13 +45,7 @@ pub fn signature(signature: &mut syn::Signature) -> Result<Signature> {
             "inputs can't be generated for a generic signature; name concrete types, and generic implementations will take them",
         ));
     }
-    if signature.inputs.is_empty() {
-        return Err(Error::new(
-            signature.paren_token.span.join(),
-            "a suite needs at least one argument to generate; use `#[test]` for a fixed case",
-        ));
-    }
-    let inputs = signature.inputs.iter_mut().map(|argument| match argument {
+    let inputs = signature.inputs.iter_mut().skip(receivers).map(|argument| match argument {
         FnArg::Typed(typed) => input(typed),
         FnArg::Receiver(receiver) => Err(Error::new_spanned(
             receiver,
@@ -53,13 +53,20 @@ pub fn signature(signature: &mut syn::Signature) -> Result<Signature> {
         )),
     });
     let inputs = inputs.collect::<Result<_>>()?;
-    let output = match &signature.output {
-        ReturnType::Type(_, output) if !matches!(&**output, Type::Tuple(unit) if unit.elems.is_empty()) => {
-            Some((**output).clone())
-        }
-        _ => None,
-    };
-    Ok(Signature { generics: signature.generics.clone(), inputs, output })
+    let output =
+        if let ReturnType::Type(_, output) = &signature.output { Some(&**output) } else { None };
+    // Traits often spell an `async fn` out, to say that its future is `Send`.
+    let awaited = output.and_then(|output| binding(output, "Output")).filter(|_| receivers > 0);
+    let output = awaited
+        .or(output)
+        .filter(|output| !matches!(output, Type::Tuple(unit) if unit.elems.is_empty()));
+    let is_async = signature.asyncness.is_some() || awaited.is_some();
+    Ok(Signature {
+        is_async,
+        generics: signature.generics.clone(),
+        inputs,
+        output: output.cloned(),
+    })
 }
 
 fn input(typed: &mut PatType) -> Result<Input> {

@@ -2,6 +2,7 @@
 
 mod function;
 mod input;
+mod interface;
 mod module;
 mod options;
 
@@ -9,10 +10,10 @@ use proc_macro2::TokenStream;
 use syn::{Error, Result};
 
 use function::Function;
-pub use module::is_ours;
+pub use module::{is_ours, our_name};
 pub use options::crate_path;
 
-use crate::model::{Form, Options, Suite};
+use crate::model::{Form, Options, Signature, Suite};
 
 pub fn suite(form: Form, arguments: TokenStream, item: TokenStream) -> Result<Suite> {
     let mut options = Options::default();
@@ -25,6 +26,21 @@ pub fn suite(form: Form, arguments: TokenStream, item: TokenStream) -> Result<Su
     }
     if form == Form::Module {
         return module::parse(item, options);
+    }
+    if let Some(declared) = interface::as_trait(&item).filter(|_| form == Form::Differential) {
+        return Ok(Suite {
+            form,
+            name: crate::tokens::snake_case(&declared.ident),
+            visibility: declared.vis.clone(),
+            attributes: declared.attrs.clone(),
+            options,
+            signature: Signature::default(),
+            interface: Some(interface::parse(declared)?),
+            listed,
+            body: None,
+            members: Vec::new(),
+            others: Vec::new(),
+        });
     }
     let mut function =
         Function::parse(item, if form == Form::Property { "invariant" } else { "differential" })?;
@@ -42,6 +58,7 @@ pub fn suite(form: Form, arguments: TokenStream, item: TokenStream) -> Result<Su
         attributes: function.attributes.clone(),
         options,
         signature,
+        interface: None,
         listed,
         body: function.into_item(),
         members: Vec::new(),

@@ -4,11 +4,11 @@ use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Error, FnArg, Ident, Item, ItemMod, LitStr, Meta, Result, Token};
+use syn::{Attribute, Error, Expr, FnArg, Ident, Item, ItemMod, LitStr, Meta, Result, Token};
 
 use super::input::{self, is_lint};
-use super::{Function, nearest, options};
-use crate::model::{Form, Member, Options, Role, Suite};
+use super::{Function, interface, nearest, options};
+use crate::model::{Form, Member, Options, Role, Signature, Suite};
 
 const ATTRIBUTES: [&str; 10] = [
     "differential",
@@ -24,7 +24,7 @@ const ATTRIBUTES: [&str; 10] = [
 ];
 
 /// The name of one of our attributes, however it is qualified.
-fn our_name(attribute: &Attribute) -> Option<&Ident> {
+pub fn our_name(attribute: &Attribute) -> Option<&Ident> {
     let last = &attribute.path().segments.last()?.ident;
     ATTRIBUTES.iter().any(|name| last == name).then_some(last)
 }
@@ -47,25 +47,27 @@ pub fn parse(item: TokenStream, mut options: Options) -> Result<Suite> {
     };
     let (mut signature, mut listed, mut body) = (None, Vec::new(), None);
     let (mut members, mut others) = (Vec::new(), Vec::new());
+    let mut interface = None;
     for item in module.content.into_iter().flat_map(|(_, items)| items) {
+        if let Item::Trait(declared) = &item
+            && let Some(place) = declared
+                .attrs
+                .iter()
+                .position(|a| our_name(a).is_some_and(|name| name == "differential"))
+        {
+            let mut declared = declared.clone();
+            let attribute = declared.attrs.remove(place);
+            refuse_test_attributes(&declared.attrs)?;
+            listed = differential(&attribute, &declared.attrs, signature.is_some(), &mut options)?;
+            (signature, interface) =
+                (Some(Signature::default()), Some(interface::parse(declared)?));
+            continue;
+        }
         let Some((name, attribute, mut function)) = take_attribute(&item)? else {
             others.push(keep(item)?);
             continue;
         };
-        let is_for_test = |a: &&Attribute| {
-            ["test", "ignore", "should_panic"].iter().any(|name| a.path().is_ident(name))
-        };
-        if let Some(stray) = function.attributes.iter().find(is_for_test) {
-            let fix = if stray.path().is_ident("test") {
-                "remove this"
-            } else {
-                "put this on the module"
-            };
-            return Err(Error::new_spanned(
-                stray,
-                format!("a suite is one test, which the macro writes; {fix}"),
-            ));
-        }
+        refuse_test_attributes(&function.attributes)?;
         if name != "differential" {
             let role = role(&name, &attribute)?;
             let missing =
@@ -77,23 +79,7 @@ pub fn parse(item: TokenStream, mut options: Options) -> Result<Suite> {
             });
             continue;
         }
-        if signature.is_some() {
-            return Err(Error::new(
-                name.span(),
-                "a suite has one `#[differential]`; list every implementation in the first",
-            ));
-        }
-        if let Some(condition) =
-            function.attributes.iter().find(|attribute| attribute.path().is_ident("cfg"))
-        {
-            return Err(Error::new_spanned(
-                condition,
-                "a suite can't do without its signature; put this `cfg` on the module",
-            ));
-        }
-        if let Meta::List(list) = &attribute.meta {
-            listed = options::parse(list.tokens.clone(), &mut options)?;
-        }
+        listed = differential(&attribute, &function.attributes, signature.is_some(), &mut options)?;
         signature = Some(input::signature(&mut function.signature)?);
         body = function.into_item();
     }
@@ -123,11 +109,46 @@ pub fn parse(item: TokenStream, mut options: Options) -> Result<Suite> {
         attributes,
         options,
         signature,
+        interface,
         listed,
         body,
         members,
         others,
     })
+}
+
+fn refuse_test_attributes(attributes: &[Attribute]) -> Result<()> {
+    let is_for_test = |a: &&Attribute| {
+        ["test", "ignore", "should_panic"].iter().any(|name| a.path().is_ident(name))
+    };
+    let Some(stray) = attributes.iter().find(is_for_test) else { return Ok(()) };
+    let fix = if stray.path().is_ident("test") { "remove this" } else { "put this on the module" };
+    Err(Error::new_spanned(stray, format!("a suite is one test, which the macro writes; {fix}")))
+}
+
+/// Reads a `#[differential]` that stands beside `others`, and gives what it lists.
+fn differential(
+    attribute: &Attribute,
+    others: &[Attribute],
+    is_second: bool,
+    options: &mut Options,
+) -> Result<Vec<Expr>> {
+    if is_second {
+        return Err(Error::new_spanned(
+            our_name(attribute),
+            "a suite has one `#[differential]`; list every implementation in the first",
+        ));
+    }
+    if let Some(condition) = others.iter().find(|other| other.path().is_ident("cfg")) {
+        return Err(Error::new_spanned(
+            condition,
+            "a suite can't do without its signature; put this `cfg` on the module",
+        ));
+    }
+    match &attribute.meta {
+        Meta::List(list) => options::parse(list.tokens.clone(), options),
+        _ => Ok(Vec::new()),
+    }
 }
 
 /// If the item has one of our attributes: its name, the attribute, and the function without it.

@@ -7,9 +7,9 @@ use syn::punctuated::Punctuated;
 use syn::{Error, Expr, ExprLit, ExprUnary, Ident, Lit, Path, Result, Token, UnOp};
 
 use super::nearest;
-use crate::model::Options;
+use crate::model::{Options, Runtime, as_closure};
 
-const OPTIONS: [&str; 10] = [
+const OPTIONS: [&str; 12] = [
     "cases",
     "seed",
     "threads",
@@ -19,6 +19,8 @@ const OPTIONS: [&str; 10] = [
     "panics",
     "allow",
     "data",
+    "steps",
+    "runtime",
     "crate",
 ];
 
@@ -117,6 +119,16 @@ fn option(name: Ident, input: ParseStream, options: &mut Options) -> Result<()> 
         "cases" => options.cases = whole(0, "1_000")?,
         "seed" => options.seed = whole(0, "7")?,
         "threads" => options.threads = whole(1, "1")?,
+        "steps" => options.steps = whole(1, "20")?,
+        "runtime" if text.as_deref() == Some("tokio") => {
+            options.runtime = Some(Runtime::Tokio(value))
+        }
+        "runtime" if literal(&value).is_some() || as_closure(&value).is_some() => {
+            return Err(expected(
+                "\"tokio\", or an expression whose value has `block_on`, as in `runtime = my_runtime()`",
+            ));
+        }
+        "runtime" => options.runtime = Some(Runtime::Made(value)),
         "timeout" => {
             let what = "a time above zero in `ms`, `s`, `m` or `h`, as in `timeout = \"10s\"`";
             options.timeout_nanos =

@@ -10,9 +10,6 @@ use crate::tokens::text;
 
 pub fn member(suite: &Suite, member: &Member) -> Result<()> {
     let signature = &member.function.sig;
-    if let Some(keyword) = &signature.asyncness {
-        return refuse(keyword, "a suite's functions can't be `async`; block on the future inside");
-    }
     if let syn::Safety::Unsafe(keyword) = &signature.safety {
         return refuse(
             keyword,
@@ -25,7 +22,10 @@ pub fn member(suite: &Suite, member: &Member) -> Result<()> {
             format!("`{}` is a name that the suite itself uses; choose another", member.name()),
         );
     }
-    shape(suite, member)?;
+    match &suite.interface {
+        Some(interface) => super::interface::member(interface, member)?,
+        None => shape(suite, member)?,
+    }
     let must_return = match (&member.role, member.output()) {
         (Role::Assume | Role::Compare | Role::Waive(_), output)
             if !text(output).ends_with("bool") =>

@@ -1,11 +1,13 @@
 //! Mistakes that parse. Each gives one error, on the offending token, that names the fix.
 
+mod futures;
+mod interface;
 mod member;
 
 use quote::ToTokens;
 use syn::{Error, Expr, Result, Type};
 
-use crate::model::{Form, Input, Passing, Role, Source, Suite, as_closure};
+use crate::model::{Form, Input, Passing, Role, Source, Suite, as_closure, unadapted};
 use crate::tokens::{self, find_borrow, find_hole, find_word};
 
 fn refuse(tokens: impl ToTokens, message: impl AsRef<str>) -> Result<()> {
@@ -19,6 +21,8 @@ pub fn suite(suite: &Suite) -> Result<()> {
     }
     suite.signature.inputs.iter().try_for_each(input)?;
     output(suite)?;
+    futures::suite(suite)?;
+    suite.interface.iter().try_for_each(|interface| interface::interface(suite, interface))?;
     implementations(suite)?;
     options(suite)?;
     suite.members.iter().try_for_each(|member| member::member(suite, member))
@@ -102,7 +106,7 @@ fn implementations(suite: &Suite) -> Result<()> {
         return refuse(call, "an implementation is a path or a closure; remove the `()`");
     }
     let inputs = &suite.signature.inputs;
-    let mut closures = suite.listed.iter().filter_map(as_closure);
+    let mut closures = suite.listed.iter().map(unadapted).filter_map(as_closure);
     if let Some(closure) = closures.find(|closure| closure.inputs.len() != inputs.len()) {
         let names: Vec<_> = inputs.iter().map(Input::name).collect();
         let (open, close) = (&closure.inputs_begin, &closure.inputs_end);
@@ -111,9 +115,15 @@ fn implementations(suite: &Suite) -> Result<()> {
         return refuse(quote::quote!(#open #close), message);
     }
     if suite.form == Form::Differential && suite.implementation_count() < 2 {
+        let fix = match suite.interface {
+            Some(_) => {
+                "list another constructor, or put the trait in a `#[suite]` with an `#[invariant]`"
+            }
+            None => "list another, give this function a body, or use `#[invariant]`",
+        };
         return refuse(
             &suite.name,
-            "`#[differential]` needs two implementations to compare; list another, give this function a body, or use `#[invariant]`",
+            format!("`#[differential]` needs two implementations to compare; {fix}"),
         );
     }
     if suite.implementation_count() == 0 {
@@ -125,7 +135,7 @@ fn implementations(suite: &Suite) -> Result<()> {
     let mut names: Vec<String> = suite.body.iter().map(|_| "model".to_owned()).collect();
     let written = suite.members_that(Role::is_side).filter(|member| member.conditions().is_empty());
     let written = written.map(|member| member.name().to_token_stream());
-    for side in suite.listed.iter().map(ToTokens::to_token_stream).chain(written) {
+    for side in suite.listed.iter().map(unadapted).map(ToTokens::to_token_stream).chain(written) {
         let name = tokens::text(&side).trim_start_matches("self::").to_owned();
         if names.contains(&name) {
             let fix = if name == "model" {
@@ -152,16 +162,24 @@ fn options(suite: &Suite) -> Result<()> {
             ),
         );
     }
+    if let Some(option) = options.find("steps").filter(|_| suite.interface.is_none()) {
+        return refuse(
+            option,
+            "`steps` bounds the calls made on a trait, and this is a function; remove it",
+        );
+    }
     let has_compare = suite.compare().is_some();
     match (options.find("tolerance"), options.find("errors")) {
         (Some(option), _) if has_compare => refuse(
             option,
             "`#[compare]` decides what agrees, so `tolerance` would do nothing; remove one",
         ),
-        (_, Some(option)) if suite.signature.output.is_none() => refuse(
-            option,
-            "`errors` needs a signature that returns a `Result`; return one, or remove the option",
-        ),
+        (_, Some(option)) if suite.signature.output.is_none() && suite.interface.is_none() => {
+            refuse(
+                option,
+                "`errors` needs a signature that returns a `Result`; return one, or remove the option",
+            )
+        }
         _ => Ok(()),
     }
 }

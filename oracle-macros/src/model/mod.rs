@@ -1,14 +1,19 @@
 //! A suite as the user wrote it, whichever of the three forms that was in.
 
+pub mod returned;
+mod syntax;
+
 use proc_macro2::{Span, TokenStream};
 use syn::{
-    Attribute, Expr, ExprClosure, Generics, Ident, ItemFn, LitStr, ParenthesizedGenericArguments,
-    Pat, Path, PathArguments, ReturnType, Type, TypeParamBound, Visibility,
+    Attribute, Expr, Generics, Ident, ItemFn, ItemTrait, LitStr, Pat, Path, ReturnType, Type,
+    Visibility,
 };
+
+pub use syntax::{Passing, as_closure, as_sync, fn_bound, takes_async_fn, unadapted};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
-    /// `#[differential]` on a function.
+    /// `#[differential]` on a function or a trait.
     Differential,
     /// `#[invariant]` on a function.
     Property,
@@ -23,7 +28,9 @@ pub struct Suite {
     /// Those of the function or module that are not ours.
     pub attributes: Vec<Attribute>,
     pub options: Options,
+    /// Empty if there is an `interface`.
     pub signature: Signature,
+    pub interface: Option<Interface>,
     /// The implementations that the `#[differential]` lists.
     pub listed: Vec<Expr>,
     /// The signature's own function, if it has a body.
@@ -33,7 +40,30 @@ pub struct Suite {
     pub others: Vec<TokenStream>,
 }
 
-#[derive(Default)]
+/// A `#[differential]` trait.
+pub struct Interface {
+    /// Without our attributes.
+    pub declared: ItemTrait,
+    pub methods: Vec<Method>,
+}
+
+pub struct Method {
+    pub name: Ident,
+    /// Its `#[cfg]` attributes.
+    pub conditions: Vec<Attribute>,
+    pub must_use: bool,
+    /// Without `self`.
+    pub signature: Signature,
+}
+
+#[derive(Clone)]
+pub enum Runtime {
+    Tokio(Expr),
+    /// By an expression whose value has `block_on`.
+    Made(Expr),
+}
+
+#[derive(Clone, Default)]
 pub struct Options {
     /// The name of each option given.
     pub given: Vec<Ident>,
@@ -43,6 +73,8 @@ pub struct Options {
     pub timeout_nanos: Option<u64>,
     pub tolerance: Option<Expr>,
     pub data: Option<Expr>,
+    pub steps: Option<Expr>,
+    pub runtime: Option<Runtime>,
     /// The variants of `Allow`.
     pub allow: Vec<Ident>,
     pub krate: Option<Path>,
@@ -58,7 +90,9 @@ impl Options {
     }
 }
 
+#[derive(Clone, Default)]
 pub struct Signature {
+    pub is_async: bool,
     /// Lifetimes only.
     pub generics: Generics,
     pub inputs: Vec<Input>,
@@ -66,6 +100,7 @@ pub struct Signature {
     pub output: Option<Type>,
 }
 
+#[derive(Clone)]
 pub struct Input {
     pub pattern: Pat,
     pub declared: Type,
@@ -74,66 +109,12 @@ pub struct Input {
     pub editable: bool,
 }
 
+#[derive(Clone)]
 pub enum Source {
     Within(Expr),
     Matching(Expr),
     With(Expr),
     Strategy(Expr),
-}
-
-/// How a parameter takes its value.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Passing {
-    Value,
-    Shared,
-    Mutable,
-}
-
-impl Passing {
-    /// Also gives the type behind the reference, if there is one.
-    pub fn of(declared: &Type) -> (Passing, &Type) {
-        match declared {
-            Type::Group(group) => Passing::of(&group.elem),
-            Type::Paren(paren) => Passing::of(&paren.elem),
-            // Nothing that we own lives that long, so it is a value in its own right.
-            Type::Reference(reference)
-                if reference.lifetime.as_ref().is_some_and(|l| l.ident == "static") =>
-            {
-                (Passing::Value, declared)
-            }
-            Type::Reference(reference) if reference.mutability.is_some() => {
-                (Passing::Mutable, &reference.elem)
-            }
-            Type::Reference(reference) => (Passing::Shared, &reference.elem),
-            _ => (Passing::Value, declared),
-        }
-    }
-}
-
-/// The `(…) -> …` of `impl Fn(…) -> …` or `&dyn Fn(…) -> …`.
-pub fn fn_bound(declared: &Type) -> Option<&ParenthesizedGenericArguments> {
-    let bounds = match Passing::of(declared).1 {
-        Type::ImplTrait(bounds) => &bounds.bounds,
-        Type::TraitObject(bounds) => &bounds.bounds,
-        _ => return None,
-    };
-    bounds.iter().find_map(|bound| match bound {
-        TypeParamBound::Trait(bound) => match &bound.path.segments.last()?.arguments {
-            PathArguments::Parenthesized(arguments) => Some(arguments),
-            _ => None,
-        },
-        _ => None,
-    })
-}
-
-/// The closure that `expression` is, if it is one.
-pub fn as_closure(expression: &Expr) -> Option<&ExprClosure> {
-    match expression {
-        Expr::Group(group) => as_closure(&group.expr),
-        Expr::Paren(paren) => as_closure(&paren.expr),
-        Expr::Closure(closure) => Some(closure),
-        _ => None,
-    }
 }
 
 impl Input {
@@ -190,6 +171,10 @@ impl Member {
         &self.function.sig.ident
     }
 
+    pub fn is_async(&self) -> bool {
+        self.function.sig.asyncness.is_some()
+    }
+
     pub fn parameters(&self) -> Vec<&Type> {
         let inputs = self.function.sig.inputs.iter();
         inputs
@@ -214,6 +199,37 @@ impl Member {
 }
 
 impl Suite {
+    /// A suite with one method's signature, so that its arguments expand as a function's do.
+    pub fn of_method(&self, method: &Method) -> Suite {
+        Suite {
+            form: Form::Differential,
+            name: method.name.clone(),
+            visibility: Visibility::Inherited,
+            attributes: Vec::new(),
+            options: self.options.clone(),
+            signature: method.signature.clone(),
+            interface: None,
+            listed: Vec::new(),
+            body: None,
+            members: Vec::new(),
+            others: Vec::new(),
+        }
+    }
+
+    /// Whether a call of some side gives a future.
+    pub fn calls_are_async(&self) -> bool {
+        self.signature.is_async || self.members_that(Role::is_side).any(Member::is_async)
+    }
+
+    pub fn has_futures(&self) -> bool {
+        let mut methods = self.interface.iter().flat_map(|interface| &interface.methods);
+        let mut closures = self.listed.iter().filter_map(as_closure);
+        self.signature.is_async
+            || self.members.iter().any(Member::is_async)
+            || methods.any(|method| method.signature.is_async)
+            || (self.interface.is_some() && closures.any(|closure| closure.asyncness.is_some()))
+    }
+
     pub fn members_that(&self, is: impl Fn(&Role) -> bool) -> impl Iterator<Item = &Member> {
         self.members.iter().filter(move |member| is(&member.role))
     }
