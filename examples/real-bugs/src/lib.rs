@@ -4,12 +4,13 @@
 //! Cargo can't hold two compatible versions of a crate, so `buggy/` and `fixed/` are two workspaces
 //! that build this one source.
 
+pub mod collections;
 pub mod numbers;
 pub mod text;
 
 use oracle_core::Suite;
 
-/// Every suite, with the crate and function that it checks.
+/// Every suite of a function, with the crate and function that it checks.
 pub fn suites() -> Vec<(&'static str, Suite)> {
     vec![
         ("strsim jaro, by definition", text::jaro_suite()),
@@ -22,5 +23,15 @@ pub fn suites() -> Vec<(&'static str, Suite)> {
         ("similar LCS diff", text::a_diff_applies_suite()),
         #[cfg(feature = "unfixed")]
         ("triple_accel rdamerau", text::restricted_damerau_suite()),
+    ]
+}
+
+/// Every suite of a trait, with the crate that it checks.
+pub fn suites_with_state() -> Vec<(&'static str, Suite)> {
+    vec![
+        ("priority-queue", collections::queue_suite()),
+        ("roaring", collections::bitmap_suite()),
+        ("rangemap gaps", collections::ranges_suite()),
+        ("fixedbitset difference_count", collections::two_sets_suite()),
     ]
 }

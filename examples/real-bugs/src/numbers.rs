@@ -19,7 +19,11 @@ pub fn signed_bytes_round_trip(n: i64) -> bool {
 }
 
 #[differential(|digits, scale, places| Decimal::new(digits, scale).trunc_with_scale(places))]
-pub fn truncate(digits: i64, #[within(0..=28)] scale: u32, #[within(0..=28)] places: u32) -> Decimal {
+pub fn truncate(
+    digits: i64,
+    #[within(0..=28)] scale: u32,
+    #[within(0..=28)] places: u32,
+) -> Decimal {
     let dropped = scale.saturating_sub(places);
     Decimal::from_i128_with_scale(i128::from(digits) / 10_i128.pow(dropped), scale - dropped)
 }

@@ -2,16 +2,24 @@
 //!
 //! The one argument, if given, is the first seed.
 
-use oracle_core::{Finding, Verdict};
+use oracle_core::{Finding, Suite, Verdict};
 
 const SEEDS: u64 = 20;
 
 fn main() {
     let first: u64 = std::env::args().nth(1).map_or(0, |seed| seed.parse().expect("a seed"));
-    println!("| Suite | Seeds that fail | Seeds that pass | Median cases to the first failure |");
+    table("Suite", real_bugs::suites(), first);
+    println!();
+    table("Suite with state", real_bugs::suites_with_state(), first);
+}
+
+fn table(heading: &str, suites: Vec<(&str, Suite)>, first: u64) {
+    println!(
+        "| {heading} | Seeds that fail | Seeds that pass | Median cases to the first failure |"
+    );
     println!("|---|---|---|---|");
     let mut medians = Vec::new();
-    for (name, suite) in real_bugs::suites() {
+    for (name, suite) in suites {
         let (mut needed, mut passes) = (Vec::new(), 0);
         for seed in first..first + SEEDS {
             let report = suite.clone().seed(seed).run();

@@ -33,7 +33,10 @@ pub fn jaro_is_one_for_equal_strings(a: &str, b: &str) -> bool {
 }
 
 #[differential(|pattern, text| WildMatch::new(pattern).matches(text))]
-pub fn glob(#[matching("[a-z*?]{0,8}")] pattern: &str, #[matching("[a-z]{0,8}")] text: &str) -> bool {
+pub fn glob(
+    #[matching("[a-z*?]{0,8}")] pattern: &str,
+    #[matching("[a-z]{0,8}")] text: &str,
+) -> bool {
     match (pattern.bytes().next(), text.bytes().next()) {
         (None, next) => next.is_none(),
         (Some(b'*'), _) => (0..=text.len()).any(|skip| glob(&pattern[1..], &text[skip..])),
@@ -45,7 +48,10 @@ pub fn glob(#[matching("[a-z*?]{0,8}")] pattern: &str, #[matching("[a-z]{0,8}")]
 }
 
 #[invariant]
-pub fn a_diff_applies(#[matching("[a-z]{0,10}")] a: &str, #[matching("[a-z]{0,10}")] b: &str) -> bool {
+pub fn a_diff_applies(
+    #[matching("[a-z]{0,10}")] a: &str,
+    #[matching("[a-z]{0,10}")] b: &str,
+) -> bool {
     let ops = capture_diff_slices(Algorithm::Lcs, a.as_bytes(), b.as_bytes());
     let pieces = ops.iter().map(|op| match op.tag() {
         DiffTag::Equal => &a[op.old_range()],

@@ -2,7 +2,7 @@
 
 use oracle_core::FindingKind::{self, Divergence, Invariant, Panic};
 use oracle_core::Suite;
-use real_bugs::{numbers, text};
+use real_bugs::{collections, numbers, text};
 
 fn findings(suite: Suite) -> Vec<(FindingKind, Vec<String>)> {
     let report = suite.run();
@@ -73,4 +73,35 @@ fn restricted_damerau_is_too_high() {
         return diverges_within(text::restricted_damerau_suite(), 5);
     }
     text::restricted_damerau_suite().run().assert_pass();
+}
+
+#[test]
+fn removing_from_a_heap_does_not_sift_up() {
+    let [(Divergence, inputs)] = &findings(collections::queue_suite())[..] else {
+        panic!("expected one divergence")
+    };
+    assert!(inputs[0].contains("remove(") && inputs[0].matches('(').count() <= 12, "{inputs:?}");
+}
+
+#[test]
+fn removing_a_whole_run_panics() {
+    finds(
+        collections::bitmap_suite(),
+        Panic,
+        &["[insert_range(0, 3), remove(1), remove_smallest(1), items()]"],
+    );
+}
+
+#[test]
+fn touching_ranges_have_an_empty_gap() {
+    finds(
+        collections::ranges_suite(),
+        Divergence,
+        &["[insert(0, 1, 0), insert(1, 2, 1), gaps(0, 2)]"],
+    );
+}
+
+#[test]
+fn a_difference_ends_with_the_shorter_set() {
+    finds(collections::two_sets_suite(), Divergence, &["[insert(0, 0), difference_count()]"]);
 }
