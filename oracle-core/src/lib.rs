@@ -27,6 +27,8 @@ extern crate self as oracle_core;
 mod compare;
 mod input;
 mod order;
+mod platform;
+mod protocol;
 mod report;
 mod run;
 #[allow(missing_docs, reason = "public only for the macros")]
@@ -42,6 +44,10 @@ mod value;
 #[doc(hidden)]
 #[path = "macro_support.rs"]
 pub mod __private;
+
+#[doc(hidden)]
+#[path = "cli_support.rs"]
+pub mod __cli;
 
 pub use {arbitrary, proptest};
 

@@ -75,6 +75,7 @@ use model::{Form, Suite};
 /// | `data = "path"` | Real inputs, run first: JSON Lines, or a folder with a file per case. |
 /// | `steps = 100` | For a trait, the most calls in a sequence. |
 /// | `runtime = "tokio"` | What `async` code runs on. Also any expression whose value has `block_on`. |
+/// | `isolate` | Run in a child process, so that a hang or an abort is a shrunk finding. |
 /// | `crate = path` | Where `oracle_core` is, if it is renamed and its prelude is not imported. |
 #[proc_macro_attribute]
 pub fn differential(arguments: TokenStream, item: TokenStream) -> TokenStream {

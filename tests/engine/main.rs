@@ -8,12 +8,14 @@
 mod package;
 mod run;
 
+mod aborts;
 mod builder;
 mod comparing;
 mod data;
 mod findings;
 mod formats;
 mod hangs;
+mod isolation;
 mod mutants;
 mod nondeterminism;
 mod panics;

@@ -21,6 +21,8 @@ pub(crate) mod strategy;
 mod survey;
 pub(crate) mod tape;
 pub(crate) mod trace;
+#[cfg(feature = "switch")]
+mod variation;
 
 use std::sync::Arc;
 
@@ -28,6 +30,8 @@ use serde_json::Value;
 
 pub(crate) use editable::encode as editable_bytes;
 pub(crate) use tape::{Memo, Tape};
+#[cfg(feature = "switch")]
+pub(crate) use variation::Variations;
 
 /// How to make one input again.
 #[derive(Clone, Debug)]

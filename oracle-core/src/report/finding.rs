@@ -20,22 +20,28 @@ pub enum FindingKind {
     Nondeterminism,
     /// A call did not return in time.
     Hang,
+    /// A call would have ended the process: by a stack overflow, an abort, `exit`, a fault or a lack
+    /// of memory.
+    Abort,
     /// A `#[mutant]` was not caught.
     MissedMutant,
 }
 
 impl FindingKind {
+    pub(super) const NAMES: [(FindingKind, &str); 9] = [
+        (FindingKind::Divergence, "divergence"),
+        (FindingKind::Invariant, "invariant"),
+        (FindingKind::Relation, "relation"),
+        (FindingKind::Example, "example"),
+        (FindingKind::Panic, "panic"),
+        (FindingKind::Nondeterminism, "nondeterminism"),
+        (FindingKind::Hang, "hang"),
+        (FindingKind::Abort, "abort"),
+        (FindingKind::MissedMutant, "missed-mutant"),
+    ];
+
     pub(crate) fn name(self) -> &'static str {
-        match self {
-            FindingKind::Divergence => "divergence",
-            FindingKind::Invariant => "invariant",
-            FindingKind::Relation => "relation",
-            FindingKind::Example => "example",
-            FindingKind::Panic => "panic",
-            FindingKind::Nondeterminism => "nondeterminism",
-            FindingKind::Hang => "hang",
-            FindingKind::MissedMutant => "missed-mutant",
-        }
+        super::json::name_in(&Self::NAMES, self)
     }
 }
 
@@ -136,7 +142,7 @@ impl Finding {
     }
 
     /// The name of what failed: a check, `"differential"`, or the implementation that panicked,
-    /// hung or disagreed with itself.
+    /// hung, aborted or disagreed with itself.
     pub fn check(&self) -> &str {
         &self.check
     }

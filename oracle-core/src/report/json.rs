@@ -21,7 +21,7 @@ pub(super) fn report(report: &Report) -> Value {
         "implementations": report.implementations,
         "findings": list(&report.findings, finding),
         "unknown": list(&report.problems, |problem| json!({
-            "cause": cause(problem.cause),
+            "cause": name_in(&CAUSES, problem.cause),
             "message": problem.message,
             "cure": problem.cure,
         })),
@@ -50,6 +50,7 @@ pub(super) fn report(report: &Report) -> Value {
         "checks": list(&report.checks, |check| json!({
             "name": check.name,
             "kind": check.kind,
+            "failed": check.failed,
             "seen_to_fail": check.failed || !check.caught.is_empty(),
             "caught": check.caught,
         })),
@@ -60,11 +61,7 @@ pub(super) fn report(report: &Report) -> Value {
         })),
         "mutants": list(&report.mutants, |mutant| json!({
             "name": mutant.name,
-            "outcome": match mutant.outcome {
-                MutantOutcome::Caught => "caught",
-                MutantOutcome::Missed => "missed",
-                MutantOutcome::NotRun => "not-run",
-            },
+            "outcome": name_in(&OUTCOMES, mutant.outcome),
             "caught_by": mutant.caught_by,
             "witnesses": list(&mutant.witnesses, exhibit),
         })),
@@ -84,7 +81,7 @@ fn finding(finding: &Finding) -> Value {
     value
 }
 
-fn exhibit(exhibit: &Exhibit) -> Value {
+pub(crate) fn exhibit(exhibit: &Exhibit) -> Value {
     let (origin, source) = match &exhibit.origin {
         Origin::Generated => ("generated", None),
         Origin::Example => ("example", None),
@@ -99,6 +96,7 @@ fn exhibit(exhibit: &Exhibit) -> Value {
         "outputs": list(&exhibit.outputs, |output| json!({
             "implementation": output.implementation,
             "group": output.group,
+            "differs_from": output.differs_from,
             "text": output.text,
             "pretty": output.pretty,
         })),
@@ -117,18 +115,26 @@ fn exhibit(exhibit: &Exhibit) -> Value {
     })
 }
 
-fn cause(cause: Cause) -> &'static str {
-    match cause {
-        Cause::Configuration => "configuration",
-        Cause::NoCheck => "no-check",
-        Cause::NoCases => "no-cases",
-        Cause::MostlySkipped => "mostly-skipped",
-        Cause::MostlyErr => "mostly-err",
-        Cause::ConstantOutput => "constant-output",
-        Cause::SavedCase => "saved-case",
-        Cause::Data => "data",
-        Cause::Replay => "replay",
-        Cause::Generator => "generator",
-        Cause::Interrupted => "interrupted",
-    }
+pub(super) const CAUSES: [(Cause, &str); 11] = [
+    (Cause::Configuration, "configuration"),
+    (Cause::NoCheck, "no-check"),
+    (Cause::NoCases, "no-cases"),
+    (Cause::MostlySkipped, "mostly-skipped"),
+    (Cause::MostlyErr, "mostly-err"),
+    (Cause::ConstantOutput, "constant-output"),
+    (Cause::SavedCase, "saved-case"),
+    (Cause::Data, "data"),
+    (Cause::Replay, "replay"),
+    (Cause::Generator, "generator"),
+    (Cause::Interrupted, "interrupted"),
+];
+
+pub(super) const OUTCOMES: [(MutantOutcome, &str); 3] = [
+    (MutantOutcome::Caught, "caught"),
+    (MutantOutcome::Missed, "missed"),
+    (MutantOutcome::NotRun, "not-run"),
+];
+
+pub(super) fn name_in<T: PartialEq>(table: &[(T, &'static str)], value: T) -> &'static str {
+    table.iter().find(|entry| entry.0 == value).expect("every variant has a name").1
 }

@@ -1,12 +1,14 @@
 //! Labelled rows of text in which users' own text stays text.
 
+#![allow(missing_docs, reason = "public only for the CLI")]
+
 use crate::text::counted;
 
 const LABEL_WIDTH: usize = 9;
 
 /// Control characters, and those that reorder or break a line, as their escapes. So too the start
 /// of a command that CI services obey wherever in a line it stands.
-pub(crate) fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
         let steers = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -20,7 +22,7 @@ pub(crate) fn escaped(text: &str) -> String {
 }
 
 /// The start and end of a text of more than `limit` characters, and how much lies between.
-pub(super) fn shortened(text: &str, limit: usize) -> String {
+pub fn shortened(text: &str, limit: usize) -> String {
     let length = text.chars().count();
     if length <= limit {
         return text.to_owned();
@@ -33,7 +35,7 @@ pub(super) fn shortened(text: &str, limit: usize) -> String {
 }
 
 #[derive(Default)]
-pub(super) struct Page {
+pub struct Page {
     pub text: String,
     pub colour: bool,
     /// The label that the next row gets, if it is the first under it.

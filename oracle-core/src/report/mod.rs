@@ -2,9 +2,10 @@
 
 mod diff;
 mod finding;
-mod json;
-mod layout;
-mod terminal;
+pub(crate) mod json;
+pub(crate) mod layout;
+mod read;
+pub(crate) mod terminal;
 
 use std::fmt;
 use std::io::IsTerminal;
@@ -116,7 +117,7 @@ pub(crate) struct MethodReport {
 #[derive(Clone, Debug)]
 pub(crate) struct CheckReport {
     pub name: String,
-    pub kind: &'static str,
+    pub kind: String,
     /// On an implementation.
     pub failed: bool,
     /// The mutants that it caught.
@@ -149,9 +150,9 @@ pub(crate) enum MutantOutcome {
 impl Report {
     /// The report of a run that has not started.
     pub(crate) fn new(outline: &Outline, seed: u64, problems: Vec<Problem>) -> Report {
-        let check = |(name, kind): (&str, _)| CheckReport {
+        let check = |(name, kind): (&str, &str)| CheckReport {
             name: name.to_owned(),
-            kind,
+            kind: kind.to_owned(),
             failed: false,
             caught: Vec::new(),
         };
@@ -214,7 +215,11 @@ impl Report {
 
     /// The whole report in the versioned JSON format that `ORACLE_REPORT` writes.
     pub fn to_json(&self) -> String {
-        format!("{:#}\n", json::report(self))
+        format!("{:#}\n", self.to_value())
+    }
+
+    pub(crate) fn to_value(&self) -> serde_json::Value {
+        json::report(self)
     }
 
     /// Does nothing if the verdict is [`Verdict::Pass`].

@@ -14,7 +14,7 @@ const YELLOW: u8 = 33;
 /// The longest value that is printed whole, where the whole of it can be had elsewhere.
 const MAX_VALUE: usize = 2000;
 
-pub(super) fn report(report: &Report, colour: bool) -> String {
+pub(crate) fn report(report: &Report, colour: bool) -> String {
     let mut page = Page::new(colour);
     for alike in report.problems.chunk_by(|a, b| a.cure == b.cure) {
         page.gap();
@@ -190,7 +190,13 @@ fn describe(failure: &Failure) -> Option<String> {
     let Failure { kind, check, implementation, message } = failure;
     let what = match (kind, implementation) {
         (FindingKind::Divergence, _) => check.clone(),
-        (FindingKind::Panic | FindingKind::Nondeterminism, _) => {
+        (
+            FindingKind::Panic
+            | FindingKind::Nondeterminism
+            | FindingKind::Hang
+            | FindingKind::Abort,
+            _,
+        ) => {
             return (!message.is_empty()).then(|| format!("{check} {message}"));
         }
         (_, Some(side)) => format!("{kind} {check}, for {side}"),

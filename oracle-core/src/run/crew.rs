@@ -1,7 +1,8 @@
 //! The threads that run users' code, and the watchdog over them.
 //!
 //! The calling thread runs none of that code. It watches, so it can still report when a call never
-//! returns. A thread can't be killed, so one that hangs is left behind with its pool.
+//! returns. A thread can't be killed, so one that hangs is left behind with its pool. So is one that
+//! is about to end the process, which is held up until its input has been reported.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -15,6 +16,7 @@ use super::case::Case;
 use super::locked;
 use super::panic::{Thrown, quieten_this_thread};
 use super::pulse::{Activity, Pulse};
+use crate::platform::{self, Death, Vigil, Vitals};
 
 /// An implementation that uses rayon runs it in our pool, where every worker is busy. These idle
 /// threads take that work, which would otherwise run serially, or never.
@@ -25,6 +27,16 @@ const STACK_SIZE: usize = 32 << 20;
 
 /// The least time given to what `timeout` is not about: generators, and a call that is just slow.
 const PATIENCE: Duration = Duration::from_secs(10);
+
+/// When a thread that is no worker dies, the worker that stays in one step for this long is taken
+/// to be waiting for it.
+const SUSPICION: Duration = Duration::from_millis(200);
+
+/// What the threads of a process reserve, which counts towards a limit on memory.
+pub(crate) fn stack_memory(workers: usize) -> u64 {
+    // With those of a pool that confirms a hang.
+    ((workers + 2 * SPARE_THREADS + 1) * STACK_SIZE) as u64
+}
 
 /// How long an activity may take before it is a hang.
 pub(crate) fn time_limit(activity: Activity, timeout: Duration) -> Duration {
@@ -50,7 +62,8 @@ pub(crate) enum Stopped {
 pub(crate) struct Stuck {
     pub case: Case,
     pub activity: Activity,
-    /// It also hung when run alone.
+    pub death: Death,
+    /// It also hung when run alone, or it was the worker's own thread that died.
     pub confirmed: bool,
 }
 
@@ -64,6 +77,7 @@ pub(crate) struct Worker {
     pub pulse: Pulse,
     orders: Arc<Orders>,
     parked: AtomicBool,
+    vitals: Vitals,
 }
 
 impl Worker {
@@ -89,19 +103,28 @@ impl Worker {
 
 pub(crate) struct Crew {
     threads: usize,
-    timeout: Duration,
+    pub timeout: Duration,
     pool: Option<ThreadPool>,
+    /// Nothing else runs in the process, so a hang needs no second try, nor a death a suspect.
+    is_alone: bool,
+    /// The worst that has stopped a job: any death outranks a hang.
+    pub death: Option<Death>,
 }
 
 impl Crew {
     pub fn new(threads: usize, timeout: Duration) -> Crew {
-        Crew { threads, timeout, pool: None }
+        Crew { threads, timeout, pool: None, is_alone: false, death: None }
+    }
+
+    pub fn alone(timeout: Duration) -> Crew {
+        Crew { is_alone: true, ..Crew::new(1, timeout) }
     }
 
     /// Runs `job` on up to `workers` threads at once, until all have finished or one is stuck.
     ///
     /// If a case hangs, every case with a lower index is still finished, and the lowest hang wins.
     pub fn run(&mut self, workers: usize, job: Job, retry: &Retry) -> Result<(), Stopped> {
+        let _vigil = Vigil::begin();
         let mut shift = self.start(workers.min(self.threads), job)?;
         let stopped = self.supervise(&mut shift, retry);
         if shift.watches.iter().any(|watch| !watch.done) {
@@ -126,15 +149,21 @@ impl Crew {
                 .map_err(|error| Stopped::Failed(format!("no thread could be started: {error}")))?,
         };
         let orders = Arc::new(Orders { paused: false.into(), limit: u64::MAX.into() });
-        let worker =
-            || Worker { pulse: Pulse::default(), orders: orders.clone(), parked: false.into() };
+        let worker = || Worker {
+            pulse: Pulse::default(),
+            orders: orders.clone(),
+            parked: false.into(),
+            vitals: Vitals::new(),
+        };
         let workers: Vec<_> = (0..workers).map(|_| Arc::new(worker())).collect();
         let watches = workers.iter().cloned().map(Watch::new).collect();
         let finished = Arc::new(Mutex::new(Vec::new()));
         let (finish, watchdog) = (finished.clone(), thread::current());
         pool.spawn_broadcast(move |thread| {
             if let Some(worker) = workers.get(thread.index()) {
-                let result = catch_unwind(AssertUnwindSafe(|| job(worker)));
+                let result = platform::on_this_thread(&worker.vitals, STACK_SIZE, || {
+                    catch_unwind(AssertUnwindSafe(|| job(worker)))
+                });
                 let thrown = result.err().map(Thrown::from_payload);
                 locked(&finish).push((thread.index(), thrown));
                 watchdog.unpark();
@@ -144,7 +173,7 @@ impl Crew {
         Ok(Shift { orders, watches, finished, timeout: self.timeout, failure: None })
     }
 
-    fn supervise(&self, shift: &mut Shift, retry: &Retry) -> Result<(), Stopped> {
+    fn supervise(&mut self, shift: &mut Shift, retry: &Retry) -> Result<(), Stopped> {
         let mut stuck: Option<Stuck> = None;
         loop {
             let limit = stuck.as_ref().map_or(u64::MAX, |stuck| stuck.case.index);
@@ -156,23 +185,30 @@ impl Crew {
                 return stuck.map_or(Ok(()), |stuck| Err(Stopped::Stuck(stuck)));
             }
             shift.wait();
-            let late = shift
-                .watches
-                .iter()
-                .enumerate()
-                .filter(|(_, watch)| matters(watch) && watch.is_late(self.timeout));
-            let Some((late, watch)) = late.min_by_key(|(_, watch)| watch.worker.pulse.index())
+            let watches = shift.watches.iter().enumerate().filter(|(_, watch)| matters(watch));
+            let late = watches.filter_map(|(place, watch)| Some((place, watch, self.fate(watch)?)));
+            let Some((late, watch, death)) = late.min_by_key(|late| late.1.worker.pulse.index())
             else {
                 continue;
             };
             let Some(case) = watch.worker.pulse.case() else { continue };
-            let (activity, excused) = (Activity::of_beat(watch.beat), watch.excused.is_some());
-            // The machine may only be busy, so the input is tried again with the others stopped.
-            let alone = if excused { None } else { self.try_alone(shift, &case, retry)? };
-            if alone.is_some() || excused {
+            let activity = Activity::of_beat(watch.worker.pulse.beat());
+            let fate = match death {
+                Death::Hang if watch.excused.is_some() => Some((activity, death, false)),
+                // The machine may only be busy, so the input is tried again with the others stopped.
+                Death::Hang if !self.is_alone => self
+                    .try_alone(shift, &case, retry)?
+                    .map(|(activity, death)| (activity, death, true)),
+                _ => Some((
+                    activity,
+                    death,
+                    death == Death::Hang || watch.worker.vitals.death().is_some(),
+                )),
+            };
+            if let Some((activity, death, confirmed)) = fate {
                 shift.orders.limit.store(case.index, Relaxed);
-                stuck =
-                    Some(Stuck { case, activity: alone.unwrap_or(activity), confirmed: !excused });
+                self.death = self.death.max(Some(death));
+                stuck = Some(Stuck { case, activity, death, confirmed });
             } else {
                 shift.watches[late].excuse(activity);
             }
@@ -180,13 +216,23 @@ impl Crew {
         }
     }
 
-    /// What hung this time, if anything did.
+    fn fate(&self, watch: &Watch) -> Option<Death> {
+        let is_suspect = self.is_alone
+            || (watch.since.elapsed() > SUSPICION
+                && Activity::of_beat(watch.beat) != Activity::Engine);
+        let death = watch.worker.vitals.death().or(platform::stray_death().filter(|_| is_suspect));
+        death
+            .inspect(|_| platform::claim_death())
+            .or(watch.is_late(self.timeout).then_some(Death::Hang))
+    }
+
+    /// What did not return this time, if anything.
     fn try_alone(
         &self,
         shift: &mut Shift,
         case: &Case,
         retry: &Retry,
-    ) -> Result<Option<Activity>, Stopped> {
+    ) -> Result<Option<(Activity, Death)>, Stopped> {
         shift.orders.paused.store(true, Relaxed);
         let is_busy = |watch: &Watch| {
             !watch.done
@@ -203,8 +249,8 @@ impl Crew {
             Crew::new(1, self.timeout).start(1, Arc::new(move |worker| retry(worker, &case)))?;
         while !alone.watches[0].done {
             alone.wait();
-            if alone.watches[0].is_late(self.timeout) {
-                return Ok(Some(Activity::of_beat(alone.watches[0].beat)));
+            if let Some(death) = self.fate(&alone.watches[0]) {
+                return Ok(Some((Activity::of_beat(alone.watches[0].worker.pulse.beat()), death)));
             }
         }
         Ok(None)

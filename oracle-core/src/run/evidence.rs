@@ -4,6 +4,7 @@ use super::case::Case;
 use super::fault::Fault;
 use super::judge::{Answer, Judge};
 use super::trial::Trial;
+use crate::platform::Death;
 use crate::report::Output;
 use crate::suite::definition::Inputs;
 use crate::text::{one_line, sort_unordered};
@@ -67,6 +68,7 @@ pub(crate) fn describe(
     let implementation = trial.lineup.sides[side].name.clone();
     let (text, pretty) = match answer {
         Answer::Threw(thrown) => (thrown.describe(), None),
+        Answer::Withheld(death) => (death.map_or("was not called".into(), Death::describe), None),
         Answer::Value(_) => {
             let output = judge.outputs.output(bank + side);
             (one_line(&trial.show(output, false)), Some(trial.show(output, true)))

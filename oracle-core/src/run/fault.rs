@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::panic::Panic;
 use super::pulse::Activity;
+use crate::platform::Death;
 
 /// What tells one bug from another. A run reports each key once, and shrinking keeps to it.
 ///
@@ -12,6 +13,11 @@ use super::pulse::Activity;
 /// Sides are places in the line-up: the implementations, and then the mutant if there is one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Key {
+    /// It hung, or ended the process that it was tried in.
+    Died {
+        activity: Activity,
+        death: Death,
+    },
     /// An assumption, a waiver or the comparison panicked.
     Broken {
         activity: Activity,
@@ -48,6 +54,10 @@ pub(crate) enum Key {
 }
 
 impl Key {
+    pub fn death(&self) -> Option<Death> {
+        if let Key::Died { death, .. } = self { Some(*death) } else { None }
+    }
+
     /// Whether `other` is this failure, or a simpler form of it.
     pub fn admits(&self, other: &Key) -> bool {
         match (self, other) {

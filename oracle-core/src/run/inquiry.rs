@@ -3,10 +3,11 @@
 use std::sync::{Arc, Mutex};
 
 use super::case::{Case, Origin};
+use super::child::Focus;
 use super::crew::{Crew, Stopped, Stuck};
 use super::evidence::Evidence;
 use super::fault::{self, Fault, Key};
-use super::minimize::Progress;
+use super::minimize::{Fails, Progress};
 use super::pulse::Activity;
 use super::recheck::Recheck;
 use super::search::retry;
@@ -64,21 +65,15 @@ impl Inquiry<'_> {
 
     fn recheck(&mut self, case: &Case, key: &Key, repeats: usize) -> Option<Recheck> {
         let (case, key) = (case.clone(), key.clone());
+        self.lineup.focus(Focus::Confirm);
         self.watched(move |trial| trial.recheck(&case, &key, repeats))
     }
 
     /// Runs a sighting again, to learn what kind of failure it really is.
     pub fn confirm(&mut self, sighting: &Sighting) -> Lead {
-        let mut lead = Lead {
-            key: sighting.key.clone(),
-            case: sighting.case.clone(),
-            evidence: (*sighting.evidence).clone(),
-            kept: sighting.kept.as_deref().cloned(),
-            evaluations: 0,
-            is_minimal: false,
-            is_flaky: false,
-            notes: Vec::new(),
-        };
+        let mut lead =
+            Lead::new(sighting.key.clone(), sighting.case.clone(), (*sighting.evidence).clone());
+        lead.kept = sighting.kept.as_deref().cloned();
         let mut repeats = FIRST_REPEATS;
         match &lead.case.origin {
             Origin::Example(_) | Origin::Replay(_) => lead.is_minimal = true,
@@ -109,8 +104,10 @@ impl Inquiry<'_> {
         let progress = Arc::new(Mutex::new(Progress::default()));
         let (case, key, shared) = (lead.case.clone(), lead.key.clone(), progress.clone());
         let texts = lead.evidence.inputs.clone();
+        self.lineup.focus(Focus::Shrink(key.death()));
         let finished = self.watched(move |trial| {
-            trial.minimize(&trial.by_generator(&case, &texts), &key, &shared)
+            let fails: Fails = &|trial, case, input| trial.fails_with(&key, case, input);
+            trial.minimize(&trial.by_generator(&case, &texts), fails, &shared)
         });
         let Progress { best, evaluations, cut_short } = locked(&progress).clone();
         (lead.evaluations, lead.is_minimal) = (evaluations, true);
@@ -141,7 +138,8 @@ impl Inquiry<'_> {
         }
         let (case, key, texts) =
             (lead.case.clone(), lead.key.clone(), lead.evidence.inputs.clone());
-        let is_repeatable = !lead.is_flaky && !matches!(key, Key::Unsteady { .. });
+        let is_repeatable =
+            !lead.is_flaky && !matches!(key, Key::Unsteady { .. } | Key::Died { .. });
         let kept = self.watched(move |trial| {
             let mut kept = trial.keep(&case, &texts)?;
             // serde and `Debug` may both leave out the very field that matters.
@@ -160,8 +158,8 @@ impl Inquiry<'_> {
         }
     }
 
-    /// The finding for a call that never returned, and how to store its input.
-    pub fn hang(&mut self, stuck: &Stuck) -> (Finding, Option<Kept>) {
+    /// The finding for a call that hung or is ending the process, and how to store its input.
+    pub fn death(&mut self, stuck: &Stuck) -> (Finding, Option<Kept>) {
         let case = stuck.case.clone();
         let has_input =
             !case.is_example() && !matches!(stuck.activity, Activity::Generate | Activity::Handle);
@@ -173,11 +171,25 @@ impl Inquiry<'_> {
             })
         });
         let (kept, inputs) = described.flatten().flatten().unwrap_or_default();
-        (wording::hang(&self.lineup, stuck, inputs), kept)
+        (wording::death(&self.lineup, stuck, inputs), kept)
     }
 }
 
 impl Lead {
+    pub fn new(key: Key, case: Case, evidence: Evidence) -> Lead {
+        let (is_minimal, is_flaky) = (false, false);
+        Lead {
+            key,
+            case,
+            evidence,
+            kept: None,
+            evaluations: 0,
+            is_minimal,
+            is_flaky,
+            notes: Vec::new(),
+        }
+    }
+
     /// The failure did not come back. Finds who changed between then and `passed`.
     fn blame(&mut self, passed: Evidence) {
         self.is_minimal = true;
@@ -205,13 +217,11 @@ impl Lead {
 
 impl Trial<'_> {
     fn fails(&mut self, case: &Case, key: &Key) -> bool {
-        self.open(case).is_some_and(|input| {
-            fault::find(&self.judge(&*input).judge(case, 0).faults, key).is_some()
-        })
+        self.open(case).is_some_and(|input| self.fails_with(key, case, &*input))
     }
 
     /// A saved case as its generator made it, if it still does: that form can be shrunk.
-    fn by_generator(&self, case: &Case, texts: &[String]) -> Case {
+    pub fn by_generator(&self, case: &Case, texts: &[String]) -> Case {
         let Origin::Saved(saved) = &case.origin else { return case.clone() };
         let by_bytes = case.with_recipe(saved.kept.by_bytes());
         let mut trial = Trial::new(self.lineup, self.worker);

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 
 use super::Lineup;
 use super::case::{Case, Origin};
+use super::child::Hazard;
 use super::fault::{Fault, Key};
 use super::panic::{Caller, Thrown};
 use super::pulse::{Activity, Pulse};
+use crate::platform::Death;
 use crate::state::sequence::Sequence;
 use crate::suite::definition::{Inputs, Judged, Outputs};
 use crate::suite::outline::Role;
@@ -20,6 +22,8 @@ pub(crate) enum Answer {
     /// With whether it is an `Err`, if it is a `Result`.
     Value(Option<bool>),
     Threw(Thrown),
+    /// It was not called, since it would die in this way, or has died too often.
+    Withheld(Option<Death>),
 }
 
 impl Answer {
@@ -99,15 +103,43 @@ impl<'a> Judge<'a> {
     /// Judges a case whose input is at position `input`.
     ///
     /// Its loops index, since iterators are slow in debug builds, which most suites run in.
-    #[inline]
+    #[inline(always)]
     pub fn judge(&mut self, case: &Case, input: usize) -> &Judgement {
         if self.last.is_eventful {
             self.reset();
         }
         self.input = input;
+        match &self.lineup.screen {
+            None => self.run_all_but(case, &[]),
+            Some(screen) => self.avoid(case, &screen.hazards(self.lineup, case)),
+        }
+        &self.last
+    }
+
+    #[cold]
+    fn avoid(&mut self, case: &Case, hazards: &[Hazard]) {
+        let mut sides = Vec::new();
+        for &(activity, death) in hazards {
+            if let Some(death) = death {
+                self.add_fault(Fault::new(Key::Died { activity, death }));
+            }
+            if let Activity::Call(side) = activity {
+                self.eventful().answers[side] = Answer::Withheld(death);
+                sides.push(side);
+            }
+        }
+        if sides.len() == hazards.len() {
+            return self.run_all_but(case, &sides);
+        }
+        self.eventful().answers.clear();
+        self.last.skipped = Some(Skip::Reason("a check kept dying".into()));
+    }
+
+    fn run_all_but(&mut self, case: &Case, withheld: &[usize]) {
         if let Origin::Example(item) = case.origin {
             self.eventful().answers.clear();
-            self.lineup.checked().for_each(|side| self.check(item, side));
+            let sides = self.lineup.checked().filter(|side| !withheld.contains(side));
+            sides.for_each(|side| self.check(item, side));
         } else if (self.lineup.assumptions.is_empty() || self.assumptions_hold())
             && match self.sequence() {
                 Some(sequence) => self.play(sequence),
@@ -116,10 +148,9 @@ impl<'a> Judge<'a> {
         {
             self.apply_nets();
         }
-        &self.last
     }
 
-    pub(super) fn reset(&mut self) {
+    fn reset(&mut self) {
         let mut answers = std::mem::take(&mut self.last).answers;
         answers.clear();
         answers.resize(self.lineup.sides.len(), Answer::Value(None));
@@ -218,6 +249,10 @@ impl<'a> Judge<'a> {
         let (sides, input) = (&self.lineup.sides[..], self.input);
         let mut side = 0;
         while side < sides.len() {
+            if !self.returned(side) {
+                side += 1;
+                continue;
+            }
             let (outputs, key, slot) = (&mut self.outputs, sides[side].key, self.bank + side);
             match self.pulse.guard(Activity::Call(side), || outputs.call(key, input, slot)) {
                 Ok(None) => {}

@@ -3,11 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::child::{Focus, Screen};
 use super::pulse::Activity;
 use crate::input::{Memo, Tape};
 use crate::suite::Suite;
 use crate::suite::definition::Subject;
 use crate::suite::outline::{Outline, Role, Side};
+use crate::suite::settings::Settings;
 
 /// A suite laid out for the hot loop, alone or with one mutant.
 #[derive(Clone)]
@@ -25,20 +27,24 @@ pub(crate) struct Lineup {
     pub checks: Vec<usize>,
     pub waivers: Vec<usize>,
     pub input_waivers: Vec<usize>,
-    seed: u64,
+    pub seed: u64,
+    /// Says which calls would not return, if they are tried elsewhere first.
+    pub screen: Option<Arc<Screen>>,
     memos: Arc<[Memo]>,
 }
 
 impl Lineup {
-    pub fn new(suite: &Suite, seed: u64) -> Lineup {
-        let outline = &suite.outline;
+    pub fn new(suite: &Suite, settings: &Settings) -> Lineup {
+        let mut outline = suite.outline.clone();
+        outline.options.timeout = settings.timeout;
+        let outline = Arc::new(outline);
         let real = outline.implementations.len();
         let with_roles = |roles: &[Role]| -> Vec<usize> {
             roles.iter().flat_map(|&role| outline.with_role(role)).map(|(place, _)| place).collect()
         };
         let of_methods = outline.interface.iter().flat_map(|interface| interface.arguments());
         Lineup {
-            outline: Arc::new(outline.clone()),
+            outline: outline.clone(),
             subject: suite.subject.clone(),
             sides: outline.implementations.clone(),
             real,
@@ -47,7 +53,8 @@ impl Lineup {
             checks: with_roles(&[Role::Invariant, Role::Relation]),
             waivers: with_roles(&[Role::InputWaiver, Role::OutputWaiver]),
             input_waivers: with_roles(&[Role::InputWaiver]),
-            seed,
+            seed: settings.seed,
+            screen: None,
             memos: outline.arguments.iter().chain(of_methods).map(Memo::new).collect(),
         }
     }
@@ -69,6 +76,14 @@ impl Lineup {
         if self.has_mutant() { self.real..self.sides.len() } else { 0..self.real }
     }
 
+    pub fn is_mutant(&self, activity: Activity) -> bool {
+        matches!(activity, Activity::Call(side) if side >= self.real)
+    }
+
+    pub fn focus(&self, focus: Focus) {
+        self.screen.iter().for_each(|screen| screen.focus(focus));
+    }
+
     pub fn tape(&self) -> Tape {
         Tape::new(self.seed, self.memos.clone())
     }
@@ -86,7 +101,8 @@ impl Lineup {
             }
             Activity::Compare => unnamed(crate::suite::outline::DIFFERENTIAL, "the comparison"),
             Activity::Generate => unnamed("generator", "a generator"),
-            Activity::Handle | Activity::Engine => unnamed("value", "printing or dropping a value"),
+            Activity::Handle => unnamed("value", "printing or dropping a value"),
+            Activity::Engine => unnamed("suite", "the suite's code"),
         }
     }
 }

@@ -9,6 +9,7 @@ use super::trial::{Input, Trial};
 use crate::input::trace::Trace;
 use crate::input::{Part, Recipe, editable_bytes};
 use crate::shrink::{Reducer, Target};
+use crate::suite::definition::Inputs;
 
 /// How often a candidate is run to see whether a side disagrees with itself on it.
 const UNSTEADY_REPEATS: usize = 6;
@@ -22,10 +23,13 @@ pub(crate) struct Progress {
     pub cut_short: bool,
 }
 
+/// Whether a case, with its input at position 0, fails in the way that is being shrunk.
+pub(crate) type Fails<'t> = &'t dyn Fn(&Trial, &Case, &dyn Inputs) -> bool;
+
 struct Failing<'a, 't> {
     trial: &'t mut Trial<'a>,
     case: Case,
-    key: &'t Key,
+    fails: Fails<'t>,
     /// What `case` decoded to.
     input: Option<Input<'a>>,
     progress: &'t Mutex<Progress>,
@@ -46,14 +50,7 @@ impl Target for Failing<'_, '_> {
     fn fails(&mut self) -> bool {
         let Some(input) = &self.input else { return false };
         locked(self.progress).evaluations += 1;
-        match self.key {
-            Key::Unsteady { side } => {
-                self.trial.is_unsteady(&self.case, &**input, *side, UNSTEADY_REPEATS)
-            }
-            key => {
-                fault::find(&self.trial.judge(&**input).judge(&self.case, 0).faults, key).is_some()
-            }
-        }
+        (self.fails)(self.trial, &self.case, &**input)
     }
 
     fn improved(&mut self, parts: &[Part]) {
@@ -62,12 +59,19 @@ impl Target for Failing<'_, '_> {
 }
 
 impl Trial<'_> {
-    /// Shrinks a case that fails with `key`, first through its generators and then by value.
-    pub fn minimize(&mut self, case: &Case, key: &Key, progress: &Mutex<Progress>) {
+    pub fn fails_with(&self, key: &Key, case: &Case, input: &dyn Inputs) -> bool {
+        match key {
+            Key::Unsteady { side } => self.is_unsteady(case, input, *side, UNSTEADY_REPEATS),
+            key => fault::find(&self.judge(input).judge(case, 0).faults, key).is_some(),
+        }
+    }
+
+    /// Shrinks a failing case, first through its generators and then by value.
+    pub fn minimize(&mut self, case: &Case, fails: Fails, progress: &Mutex<Progress>) {
         let Some((_, parts, _)) = self.trace(case) else { return };
         let arguments = &self.lineup.outline.arguments;
         let editable: Vec<_> = (0..arguments.len()).filter(|&at| arguments[at].editable).collect();
-        let failing = Failing { trial: self, case: case.clone(), key, input: None, progress };
+        let failing = Failing { trial: self, case: case.clone(), fails, input: None, progress };
         let Some(mut reducer) = Reducer::new(failing, parts) else { return };
         editable.into_iter().for_each(|position| reducer.walk_briefly(position));
         reducer.reduce();

@@ -2,10 +2,14 @@
 //! that means anything and try the mutants.
 
 mod admission;
+#[cfg(feature = "switch")]
+mod automatic;
 mod case;
+mod child;
 mod crew;
 mod evidence;
 mod fault;
+mod findings;
 mod inquiry;
 mod judge;
 mod lineup;
@@ -27,21 +31,20 @@ mod wording;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+pub(crate) use child::{Duty, duty};
 pub use panic::skip;
 
-use crate::report::{Cause, Finding, Origin, Problem, Report};
-use crate::store::saved::{self, Store};
-use crate::store::token::Token;
-use crate::store::{Kept, write_atomically};
-use crate::suite::outline::Role;
+use crate::platform::{self, Death};
+use crate::report::{Cause, Problem, Report};
+use crate::store::saved::{SavedCase, Store};
+use crate::store::write_atomically;
 use crate::suite::settings::Settings;
 use crate::suite::{Allow, Suite};
+use child::Screen;
 use crew::{Crew, Stopped};
-use fault::Key;
-use inquiry::Inquiry;
 use lineup::Lineup;
 use search::{Goal, search};
-use sighting::{Sighting, Sightings};
+use sighting::Sightings;
 use source::Phase;
 use tally::Tally;
 
@@ -57,30 +60,34 @@ pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 pub(crate) fn run(suite: &Suite, saving: Saving) -> Report {
+    let (settings, problems) = Settings::resolve(&suite.outline);
+    with_settings(suite, &settings, problems, saving)
+}
+
+fn with_settings(
+    suite: &Suite,
+    settings: &Settings,
+    mut problems: Vec<Problem>,
+    saving: Saving,
+) -> Report {
     let began = Instant::now();
     let outline = &suite.outline;
-    let (settings, mut problems) = Settings::resolve(outline);
     problems.extend(vacuity::of_suite(outline));
-    let mut report = Report::new(outline, settings.seed, problems);
     let report_file =
         settings.report_folder.as_ref().map(|at| at.join(format!("{}.json", outline.id)));
     if let Some(path) = &report_file {
         // If this run is killed, an earlier pass must not stand for it.
         let _none_yet = std::fs::remove_file(path);
     }
-    if report.problems.is_empty() {
-        let saves = saving == Saving::Yes && settings.saved_cases;
-        let mut run = Run {
-            lineup: Arc::new(Lineup::new(suite, settings.seed)),
-            crew: Crew::new(settings.threads, outline.options.timeout),
-            store: saves.then(|| Arc::new(Store::new(outline))),
-            phases: Vec::new(),
-            report,
-        };
-        run.plan(&settings);
+    let (mut report, death) = if !problems.is_empty() {
+        (Report::new(outline, settings.seed, problems), None)
+    } else if settings.isolate {
+        (child::isolated(suite, settings, saving), None)
+    } else {
+        let mut run = Run::new(suite, settings, saving, None);
         run.execute();
-        report = run.report;
-    }
+        (run.report, run.crew.death)
+    };
     report.duration = began.elapsed();
     if let Some(path) = report_file
         && let Err(error) = write_atomically(&path, &report.to_json())
@@ -92,6 +99,9 @@ pub(crate) fn run(suite: &Suite, saving: Saving) -> Report {
             "set ORACLE_REPORT to a writable folder",
         ));
     }
+    if death > Some(Death::Hang) {
+        platform::end_with(&format!("\n{}", report.for_terminal()));
+    }
     report
 }
 
@@ -101,35 +111,39 @@ struct Run {
     store: Option<Arc<Store>>,
     /// Each with the index of its first case, once that is known.
     phases: Vec<(Phase, u64)>,
+    is_replay: bool,
+    /// If it is stopped, another run will work out its failures.
+    will_be_repeated: bool,
     report: Report,
 }
 
 impl Run {
-    fn plan(&mut self, settings: &Settings) {
-        let outline = &self.lineup.outline;
-        if let Some(token) = &settings.replay {
-            if token.parts.len() == outline.arguments.len() {
-                return self.phases.push((Phase::Replay(token.clone()), 0));
-            }
-            let what = "the token in ORACLE_REPLAY is for a signature with other arguments";
-            return self.report.problems.push(Problem::new(
-                Cause::Replay,
-                what,
-                "replay it on the code that printed it",
-            ));
+    fn new(suite: &Suite, settings: &Settings, saving: Saving, screen: Option<Arc<Screen>>) -> Run {
+        let (outline, mut problems) = (&suite.outline, Vec::new());
+        let phases = source::plan(outline, settings, &mut problems);
+        let saves = saving == Saving::Yes && settings.saved_cases;
+        let mut lineup = Lineup::new(suite, settings);
+        lineup.screen = screen;
+        Run {
+            lineup: Arc::new(lineup),
+            crew: Crew::new(settings.threads, settings.timeout),
+            store: saves.then(|| Arc::new(Store::new(outline))),
+            phases: phases.into_iter().map(|phase| (phase, 0)).collect(),
+            is_replay: settings.only.is_some(),
+            will_be_repeated: false,
+            report: Report::new(outline, settings.seed, problems),
         }
-        let saved = if settings.saved_cases {
-            saved::load_all(outline, &mut self.report.problems)
-        } else {
-            Vec::new()
-        };
-        let phases = [
-            outline.with_role(Role::Example).next().map(|_| Phase::Examples),
-            (!saved.is_empty()).then_some(Phase::Saved(saved)),
-            outline.options.data.clone().map(Phase::Data),
-            Some(Phase::Generated(settings.cases)),
-        ];
-        self.phases = phases.into_iter().flatten().map(|phase| (phase, 0)).collect();
+    }
+
+    /// Takes out of the run the saved cases that are not among `paths`.
+    fn set_aside_saved(&mut self, paths: &[String]) -> Vec<Arc<SavedCase>> {
+        let mut others = Vec::new();
+        for (phase, _) in &mut self.phases {
+            if let Phase::Saved(cases) = phase {
+                others.extend(cases.extract_if(.., |case| !paths.contains(&case.shown_path)));
+            }
+        }
+        others
     }
 
     fn execute(&mut self) {
@@ -139,20 +153,20 @@ impl Run {
         self.summarize(&tally);
         self.work_out(sightings.in_order(), stopped);
         self.note_failed_checks();
-        let is_replay = matches!(self.phases[..], [] | [(Phase::Replay(_), _)]);
         if !self.report.findings.is_empty() {
             return;
         }
-        if is_replay {
+        if self.is_replay {
             if tally.skipped > 0 && self.report.problems.is_empty() {
                 let why = vacuity::reason(&self.lineup.outline, &tally.skips.0[0].0);
                 let what = format!("the replayed input was skipped, for: {why}");
                 self.report.problems.push(Problem::new(
                     Cause::Replay,
                     what,
-                    "unset ORACLE_REPLAY to run the suite",
+                    "it is outside what the suite checks; run the suite without it",
                 ));
-            } else if self.report.problems.is_empty() {
+            } else if self.report.problems.is_empty() && std::env::var_os("ORACLE_REPLAY").is_some()
+            {
                 let warning = "only the input in ORACLE_REPLAY was run; unset it to run the rest";
                 self.report.warnings.push(warning.to_owned());
             }
@@ -205,135 +219,6 @@ impl Run {
         (total, None)
     }
 
-    /// Turns sightings into distinct findings.
-    fn work_out(&mut self, mut sightings: Vec<Sighting>, stopped: Option<Stopped>) {
-        // The run ends at a hang. What other threads saw beyond it stays saved for the next run.
-        if let Some(Stopped::Stuck(stuck)) = &stopped {
-            let is_beyond = |sighting: &mut Sighting| {
-                !sighting.case.is_example() && sighting.case.index > stuck.case.index
-            };
-            for sighting in sightings.extract_if(.., is_beyond) {
-                self.leave_draft(&sighting);
-            }
-        }
-        // The hang is saved before anything else can go wrong, and listed last.
-        let mut hangs = Vec::new();
-        self.report_stops(stopped.into_iter().collect(), &mut hangs);
-        let mut last = std::mem::take(&mut self.report.findings);
-
-        let mut shown: Vec<Key> = Vec::new();
-        let is_shown = |shown: &[Key], key: &Key| {
-            shown.iter().any(|known| known == key || is_same_but_alone(key, known))
-        };
-        for sighting in &sightings {
-            if is_shown(&shown, &sighting.key) {
-                self.supersede(sighting);
-                continue;
-            }
-            let mut inquiry =
-                Inquiry { crew: &mut self.crew, lineup: self.lineup.clone(), stops: Vec::new() };
-            let mut lead = inquiry.confirm(sighting);
-            if !is_shown(&shown, &lead.key) {
-                inquiry.shrink(&mut lead);
-            }
-            let is_new = !is_shown(&shown, &lead.key);
-            if is_new {
-                inquiry.keep(&mut lead);
-            }
-            let stops = inquiry.stops;
-            if is_new {
-                shown.extend(lead.evidence.faults.iter().map(|fault| fault.key.clone()));
-                self.add_finding(wording::finding(&self.lineup, &lead), lead.kept.as_ref());
-                if lead.kept.is_none() {
-                    self.leave_draft(sighting);
-                }
-            } else {
-                self.supersede(sighting);
-            }
-            let listed = self.report.findings.len();
-            self.report_stops(stops, &mut hangs);
-            last.extend(self.report.findings.drain(listed..));
-        }
-        self.report.findings.extend(last);
-        if let Some(store) = &self.store {
-            store.sweep();
-        }
-    }
-
-    /// Keeps the unshrunk file of a failure that gets no finished one.
-    fn leave_draft(&self, sighting: &Sighting) {
-        self.store.iter().zip(&sighting.draft).for_each(|(store, draft)| store.leave(draft));
-    }
-
-    /// A killed run's unshrunk file goes if another finding shows the same failure.
-    fn supersede(&self, sighting: &Sighting) {
-        if let (Some(store), case::Origin::Saved(saved)) = (&self.store, &sighting.case.origin) {
-            store.supersede(saved);
-        }
-    }
-
-    /// Reports what stopped a job, and each piece of code that hung once only.
-    fn report_stops(&mut self, stops: Vec<Stopped>, hangs: &mut Vec<pulse::Activity>) {
-        for stop in stops {
-            match stop {
-                Stopped::Stuck(stuck) if hangs.contains(&stuck.activity) => {}
-                Stopped::Stuck(stuck) => {
-                    hangs.push(stuck.activity);
-                    let mut inquiry = Inquiry {
-                        crew: &mut self.crew,
-                        lineup: self.lineup.clone(),
-                        stops: Vec::new(),
-                    };
-                    let (finding, kept) = inquiry.hang(&stuck);
-                    self.add_finding(finding, kept.as_ref());
-                }
-                Stopped::Failed(what) => {
-                    let cure =
-                        "if that is not in your own code, it is a bug in oracle: please report it";
-                    self.report.problems.push(Problem::new(Cause::Interrupted, what, cure));
-                }
-            }
-        }
-    }
-
-    /// Saves a finding if this run saves, and says how to replay it.
-    fn add_finding(&mut self, mut finding: Finding, kept: Option<&Kept>) {
-        let outline = &self.lineup.outline;
-        finding.command.clone_from(&outline.command);
-        finding.token = kept.map(|kept| Token::of(&outline.id, kept).to_string());
-        let earlier = match &finding.exhibit.origin {
-            Origin::Saved(path) => self.saved_case(path),
-            _ => None,
-        };
-        match (&self.store, kept) {
-            (_, Some(kept)) if earlier.as_ref().is_some_and(|earlier| earlier.holds(kept)) => {
-                finding.saved = earlier.map(|earlier| earlier.shown_path.clone());
-            }
-            (Some(store), Some(kept)) => {
-                match store.save(kept, finding.kind, &finding.check, earlier.as_deref()) {
-                    Ok(path) => finding.saved = Some(path),
-                    Err(why) => finding.exhibit.notes.push(why),
-                }
-            }
-            (_, None)
-                if !finding.exhibit.inputs.is_empty()
-                    && finding.kind != crate::FindingKind::MissedMutant =>
-            {
-                let why = "it can't be saved or replayed: made again, the input prints differently";
-                finding.exhibit.notes.push(why.to_owned());
-            }
-            _ => {}
-        }
-        self.report.findings.push(finding);
-    }
-
-    fn saved_case(&self, shown_path: &str) -> Option<Arc<saved::SavedCase>> {
-        self.phases.iter().find_map(|(phase, _)| match phase {
-            Phase::Saved(cases) => cases.iter().find(|case| case.shown_path == shown_path).cloned(),
-            _ => None,
-        })
-    }
-
     /// The signs that the run checked nothing. Each hides the later ones, which would follow from it.
     fn vacuity(&mut self, tally: &Tally) -> Vec<Problem> {
         let outline = self.lineup.outline.clone();
@@ -372,10 +257,4 @@ impl Run {
             || tally.panicked > 0
             || self.search_phases(&self.lineup.clone(), &Goal::Contrast(anchor)).0.told_apart
     }
-}
-
-/// A divergence beside a failed check is already shown by the same divergence on its own.
-fn is_same_but_alone(key: &Key, known: &Key) -> bool {
-    matches!((key, known), (Key::Divergence { pairs, .. }, Key::Divergence { pairs: known_pairs, .. }) if pairs == known_pairs)
-        && key.admits(known)
 }

@@ -8,6 +8,7 @@ use super::inquiry::{Inquiry, Lead};
 use super::search::Goal;
 use super::sighting::{Sighting, Sightings};
 use super::{Lineup, Run, wording};
+use crate::platform::Death;
 use crate::report::{Exhibit, Finding, FindingKind, MutantOutcome, MutantReport};
 use crate::suite::outline::Side;
 use crate::text::{counted, listed};
@@ -72,10 +73,17 @@ impl Run {
         });
         let (mut exhibit, why) = match (nearest_miss, &stopped) {
             (_, Some(Stopped::Stuck(stuck))) => {
-                let exhibit = inquiry.hang(stuck).0.exhibit;
+                let exhibit = inquiry.death(stuck).0.exhibit;
                 (
                     Exhibit { notes: Vec::new(), ..exhibit },
-                    "it hung first, which no check gets credit for".to_owned(),
+                    format!(
+                        "it {} first, which no check gets credit for",
+                        if stuck.death == Death::Hang {
+                            "hung".into()
+                        } else {
+                            stuck.death.describe()
+                        }
+                    ),
                 )
             }
             (_, Some(Stopped::Failed(why))) => (Exhibit::default(), why.clone()),
@@ -121,6 +129,10 @@ fn explain(lineup: &Lineup, sighting: &Sighting) -> String {
             format!("the waiver `{waiver}` hides the difference shown here; narrow it")
         }
         (_, Some(check)) => format!("`{check}` caught it here; strengthen the check that did not"),
+        (Key::Died { death, .. }, _) => format!(
+            "it {}, which no check gets credit for; make it return a wrong answer",
+            death.describe()
+        ),
         (Key::Uncompared, _) => {
             "its output is wrong here and every check holds; add a check that fails on it"
                 .to_owned()

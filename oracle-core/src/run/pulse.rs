@@ -27,7 +27,7 @@ const ACTIVITY_BITS: u32 = 24;
 
 impl Activity {
     #[inline(always)]
-    fn code(self) -> u64 {
+    pub fn code(self) -> u64 {
         match self {
             Activity::Engine => 0,
             Activity::Generate => 1,
@@ -63,6 +63,8 @@ impl Pulse {
     /// Gives the beat that says that the step is over.
     #[inline(always)]
     pub fn begin(&self, activity: Activity) -> u64 {
+        #[cfg(feature = "switch")]
+        super::automatic::bracket::turn_to(activity);
         let idle = (self.beat.load(Relaxed) | ((1 << ACTIVITY_BITS) - 1)).wrapping_add(1);
         self.beat.store(idle | activity.code(), Relaxed);
         idle
@@ -73,6 +75,8 @@ impl Pulse {
     pub fn guard<T>(&self, activity: Activity, run: impl FnOnce() -> T) -> Result<T, Thrown> {
         let idle = self.begin(activity);
         let result = catch_unwind(AssertUnwindSafe(run));
+        #[cfg(feature = "switch")]
+        super::automatic::bracket::turn_to(Activity::Engine);
         self.beat.store(idle, Relaxed);
         match result {
             Ok(value) => Ok(value),

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::admission::{is_as_meant, reject};
 use super::case::Case;
+use super::child::Focus;
 use super::crew::{Crew, Retry, Stopped, Worker};
 use super::fault::Key;
 use super::judge::{Answer, Judge};
@@ -57,6 +58,7 @@ pub(crate) fn search(
     source: Source,
     goal: Goal,
 ) -> (Tally, Option<Stopped>) {
+    lineup.focus(Focus::Search);
     let (workers, stride) = (source.workers, source.stride);
     let state =
         State { source, claimed: 0, added: 0, waiting: Vec::new(), total: Tally::default() };

@@ -22,7 +22,12 @@ impl Judge<'_> {
                 return true;
             }
             self.clear();
-            self.reset();
+            let called = self
+                .last
+                .answers
+                .iter_mut()
+                .filter(|answer| !matches!(answer, Answer::Withheld(_)));
+            called.for_each(|answer| *answer = Answer::Value(None));
         }
         false
     }
@@ -88,7 +93,7 @@ impl CallCounts {
         let counts = |place: usize| self.0.get(place).cloned().unwrap_or_default();
         methods
             .enumerate()
-            .map(|(place, method)| MethodReport { name: method.name, ..counts(place) })
+            .map(|(place, method)| MethodReport { name: method.name.to_owned(), ..counts(place) })
             .collect()
     }
 }

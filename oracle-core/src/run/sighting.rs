@@ -71,7 +71,7 @@ impl Sightings {
         let needs_draft = keys.iter().any(|key| is_first(&first, key) && !has_draft(key));
         if let (Some(store), Some(draft), true) = (&self.store, &draft, needs_draft) {
             let (kind, check, _) = wording::identify(trial.lineup, &evidence.faults[0]);
-            store.save_unshrunk(draft, kind, &check);
+            store.save_unshrunk(draft, kind.name(), &check);
         }
         for key in keys {
             if is_first(&first, key) {

@@ -1,16 +1,17 @@
 //! Where a search gets its cases: examples, saved cases, data, the generator or a token.
 
 use std::iter::Peekable;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::case::{Case, Origin};
 use super::tally::Tally;
 use crate::input::Recipe;
-use crate::report::Problem;
+use crate::report::{Cause, Problem};
 use crate::store::data;
-use crate::store::saved::SavedCase;
-use crate::store::token::Token;
+use crate::store::saved::{self, SavedCase};
 use crate::suite::outline::{Outline, Role};
+use crate::suite::settings::{Only, Settings};
 
 /// The most generated inputs that are looked at to say how varied they are.
 const SAMPLE: u64 = 1000;
@@ -24,7 +25,52 @@ pub(crate) enum Phase {
     Saved(Vec<Arc<SavedCase>>),
     Data(String),
     Generated(u64),
-    Replay(Token),
+    Replay(Origin, Recipe),
+}
+
+/// The phases of a run, and what is wrong with the cases that were to be in them.
+pub(crate) fn plan(
+    outline: &Outline,
+    settings: &Settings,
+    problems: &mut Vec<Problem>,
+) -> Vec<Phase> {
+    if let Some(only) = &settings.only {
+        return replay(outline, only)
+            .map_err(|problem| problems.push(problem))
+            .into_iter()
+            .collect();
+    }
+    let saved = if settings.saved_cases { saved::load_all(outline, problems) } else { Vec::new() };
+    let phases = [
+        outline.with_role(Role::Example).next().map(|_| Phase::Examples),
+        (!saved.is_empty()).then_some(Phase::Saved(saved)),
+        outline.options.data.clone().map(Phase::Data),
+        Some(Phase::Generated(settings.cases)),
+    ];
+    phases.into_iter().flatten().collect()
+}
+
+fn replay(outline: &Outline, only: &Only) -> Result<Phase, Problem> {
+    match only {
+        Only::Token(token) if token.parts.len() == outline.arguments.len() => {
+            Ok(Phase::Replay(Origin::Replay(token.fingerprint), Recipe::Parts(token.parts.clone())))
+        }
+        Only::Token(_) => Err(Problem::new(
+            Cause::Replay,
+            "the token in ORACLE_REPLAY is for a signature with other arguments",
+            "replay it on the code that printed it",
+        )),
+        Only::File(path) => {
+            let path = Path::new(path);
+            let shown = path.strip_prefix(&outline.root).unwrap_or(path).to_string_lossy();
+            let case = saved::load(outline, path, &shown)?;
+            Ok(Phase::Replay(Origin::Saved(case.clone()), case.kept.by_value()))
+        }
+        Only::Input(json) => {
+            let (place, recipe) = data::sample(outline, "--input", json)?;
+            Ok(Phase::Replay(Origin::Sample(place), recipe))
+        }
+    }
 }
 
 enum Feed {
@@ -71,10 +117,7 @@ impl Phase {
                     |saved: &Arc<SavedCase>| (Origin::Saved(saved.clone()), saved.kept.by_value());
                 one_by_one(cases.iter().map(case).collect())
             }
-            Phase::Replay(token) => one_by_one(vec![(
-                Origin::Replay(token.fingerprint),
-                Recipe::Parts(token.parts.clone()),
-            )]),
+            Phase::Replay(origin, recipe) => one_by_one(vec![(origin.clone(), recipe.clone())]),
             Phase::Data(path) => {
                 let samples = data::samples(outline, path);
                 let cases = samples

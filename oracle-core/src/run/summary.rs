@@ -44,7 +44,7 @@ pub(super) fn count_phase(
             }
         }
         Phase::Generated(_) => report.inputs.generated = cases,
-        Phase::Replay(_) => report.inputs.replayed = cases,
+        Phase::Replay(..) => report.inputs.replayed = cases,
     }
 }
 
@@ -101,9 +101,8 @@ impl Run {
         let failures: Vec<_> = findings.flat_map(|finding| &finding.exhibit.failures).collect();
         for check in &mut report.checks {
             let is_this = |kind, name| {
-                kind != FindingKind::Panic
-                    && kind != FindingKind::Nondeterminism
-                    && name == &check.name
+                use FindingKind::{Divergence, Example, Invariant, Relation};
+                matches!(kind, Divergence | Invariant | Relation | Example) && name == &check.name
             };
             check.failed = failures.iter().any(|failure| is_this(failure.kind, &failure.check));
             let caught =

@@ -3,10 +3,10 @@
 use super::Lineup;
 use super::case::{Case, Origin};
 use super::crew::{Stuck, time_limit};
-use super::evidence::Evidence;
-use super::fault::{Fault, Key};
+use super::fault::{self, Fault, Key};
 use super::inquiry::Lead;
 use super::pulse::Activity;
+use crate::platform::Death;
 use crate::report::{Exhibit, Failure, Finding, FindingKind};
 use crate::suite::outline::{DIFFERENTIAL, Role};
 use crate::text::listed;
@@ -27,6 +27,10 @@ pub(crate) fn identify(lineup: &Lineup, fault: &Fault) -> (FindingKind, String, 
     // A property's one side is the check itself.
     let blamed = |side| outline.property.is_none().then(|| name(side));
     match &fault.key {
+        Key::Died { activity, death } => {
+            let side = if let Activity::Call(side) = activity { blamed(side) } else { None };
+            (kind_of(*death), lineup.culprit(*activity).0, side)
+        }
         Key::Panic { side, location } => {
             let is_own =
                 location.as_ref().is_some_and(|location| location.starts_with(outline.file));
@@ -53,7 +57,26 @@ pub(crate) fn identify(lineup: &Lineup, fault: &Fault) -> (FindingKind, String, 
     }
 }
 
-fn headline(lineup: &Lineup, fault: &Fault, evidence: &Evidence) -> String {
+fn kind_of(death: Death) -> FindingKind {
+    if death == Death::Hang { FindingKind::Hang } else { FindingKind::Abort }
+}
+
+/// Who died, and how.
+fn obituary(lineup: &Lineup, case: &Case, activity: Activity, death: Death) -> String {
+    let mut text = lineup.culprit(activity).1;
+    if let (Origin::Example(item), Activity::Call(_)) = (&case.origin, activity) {
+        text += &format!(", called by {},", lineup.culprit(Activity::Item(*item)).1);
+    }
+    text += &format!(" {}", death.describe());
+    if death == Death::Hang {
+        let timeout = time_limit(activity, lineup.outline.options.timeout);
+        text += &format!(" within {timeout:?}, even when run alone");
+    }
+    text
+}
+
+fn headline(lineup: &Lineup, lead: &Lead) -> String {
+    let (fault, evidence) = (lead.fault(), &lead.evidence);
     let (kind, check, _) = identify(lineup, fault);
     let outputs = &evidence.outputs;
     match &fault.key {
@@ -66,6 +89,7 @@ fn headline(lineup: &Lineup, fault: &Fault, evidence: &Evidence) -> String {
             let answers = outputs.iter().map(|output| output.group + 1).max().unwrap_or(0);
             format!("{} implementations give {answers} different answers", outputs.len())
         }
+        Key::Died { activity, death } => obituary(lineup, &lead.case, *activity, *death),
         Key::Unsteady { .. } => format!("`{check}` gives two different answers to one input"),
         Key::Broken { activity, .. } => format!("{} panicked", lineup.culprit(*activity).1),
         Key::Panic { .. } if kind == FindingKind::Panic => match fault.caller {
@@ -112,7 +136,8 @@ pub(crate) fn exhibit(lineup: &Lineup, lead: &Lead) -> Exhibit {
         outputs: if shows_outputs { lead.evidence.outputs.clone() } else { Vec::new() },
         script: lead.fault().script.clone(),
         failures: failures.collect(),
-        backtrace: lead.fault().panic.as_ref().and_then(|panic| panic.frames()),
+        backtrace: fault::find(&lead.evidence.faults, &lead.key)
+            .and_then(|fault| fault.panic.as_ref()?.frames()),
         case: (!lead.case.is_example()).then_some(lead.case.index),
         origin: origin(&lead.case),
         shrink_evaluations: lead.evaluations,
@@ -122,31 +147,40 @@ pub(crate) fn exhibit(lineup: &Lineup, lead: &Lead) -> Exhibit {
 
 pub(crate) fn finding(lineup: &Lineup, lead: &Lead) -> Finding {
     let (mut kind, check, implementation) = identify(lineup, lead.fault());
-    let mut message = headline(lineup, lead.fault(), &lead.evidence);
+    let mut message = headline(lineup, lead);
     if lead.is_flaky {
         kind = FindingKind::Nondeterminism;
         message += " on some runs of one input, and not on others";
     }
-    Finding::new(kind, check, implementation, message, exhibit(lineup, lead))
+    let mut exhibit = exhibit(lineup, lead);
+    exhibit.notes.extend(match lead.key.death() {
+        Some(Death::Hang) => Some("if the call is only slow, raise `timeout`".into()),
+        Some(Death::OutOfMemory) => Some("if the call needs that much, raise ORACLE_MEMORY".into()),
+        _ => None,
+    });
+    Finding::new(kind, check, implementation, message, exhibit)
 }
 
-pub(crate) fn hang(lineup: &Lineup, stuck: &Stuck, inputs: Vec<String>) -> Finding {
-    let (check, mut culprit) = lineup.culprit(stuck.activity);
-    if let (Origin::Example(item), Activity::Call(_)) = (&stuck.case.origin, stuck.activity) {
-        culprit += &format!(", called by {},", lineup.culprit(Activity::Item(*item)).1);
-    }
-    let timeout = time_limit(stuck.activity, lineup.outline.options.timeout);
-    let (kind, message, note) = if stuck.confirmed {
-        let message = format!("{culprit} did not return within {timeout:?}, even when run alone");
-        (
+pub(crate) fn death(lineup: &Lineup, stuck: &Stuck, inputs: Vec<String>) -> Finding {
+    let (check, culprit) = lineup.culprit(stuck.activity);
+    let mut message = obituary(lineup, &stuck.case, stuck.activity, stuck.death);
+    let (kind, note) = match (stuck.death, stuck.confirmed) {
+        (Death::Hang, true) => (
             FindingKind::Hang,
-            message,
-            "a hang is not shrunk, and ends the run; if the call is only slow, raise `timeout`",
-        )
-    } else {
-        let message =
-            format!("{culprit} never returned from one call, but did when it was made again");
-        (FindingKind::Nondeterminism, message, "the run ended here; look for a deadlock or a race")
+            "the run ended here; add `isolate` to shrink this and go on, or raise `timeout` if the call is only slow",
+        ),
+        (Death::Hang, false) => {
+            message =
+                format!("{culprit} never returned from one call, but did when it was made again");
+            (FindingKind::Nondeterminism, "the run ended here; look for a deadlock or a race")
+        }
+        (death, confirmed) => {
+            if !confirmed {
+                message =
+                    format!("another thread {} while {culprit} was running", death.describe());
+            }
+            (FindingKind::Abort, "the process ends here; add `isolate` to shrink this and go on")
+        }
     };
     let implementation = matches!(stuck.activity, Activity::Call(_)).then(|| check.clone());
     let exhibit = Exhibit {

@@ -40,11 +40,7 @@ pub(crate) fn samples(
     outline: &Outline,
     path: &str,
 ) -> impl Iterator<Item = Sample> + Send + use<> {
-    let is_raw = |id| id == TypeId::of::<String>() || id == TypeId::of::<Vec<u8>>();
-    let signature = Signature {
-        names: outline.arguments.iter().map(|argument| argument.name).collect(),
-        takes_files_whole: matches!(&outline.arguments[..], [only] if is_raw(only.owned_type)),
-    };
+    let signature = Signature::of(outline);
     let root = Entry {
         path: outline.root.join(path),
         shown: path.trim_end_matches('/').to_owned(),
@@ -58,6 +54,11 @@ pub(crate) fn samples(
         "add samples, or remove `data`",
     );
     samples.chain(is_empty.then_some(Err(empty)))
+}
+
+/// One case, written as a line of data is.
+pub(crate) fn sample(outline: &Outline, place: &str, json: &str) -> Sample {
+    Signature::of(outline).sample(place, Ok(json.to_owned()))
 }
 
 struct Entry {
@@ -200,6 +201,14 @@ struct Signature {
 }
 
 impl Signature {
+    fn of(outline: &Outline) -> Signature {
+        let is_raw = |id| id == TypeId::of::<String>() || id == TypeId::of::<Vec<u8>>();
+        Signature {
+            names: outline.arguments.iter().map(|argument| argument.name).collect(),
+            takes_files_whole: matches!(&outline.arguments[..], [only] if is_raw(only.owned_type)),
+        }
+    }
+
     fn sample(&self, place: &str, text: Result<String, String>) -> Sample {
         let values = text.and_then(|text| self.arguments(parse_json(&text)?));
         let values = values.map_err(|why| bad_sample(place, &why))?;

@@ -59,7 +59,7 @@ fn unloadable(shown_path: &str, why: &str, cure: impl Into<String>) -> Problem {
     )
 }
 
-/// In order of name, but hangs last, since one of those ends the run.
+/// In order of name, but hangs and aborts last, since one of those may end the run.
 pub(crate) fn load_all(outline: &Outline, problems: &mut Vec<Problem>) -> Vec<Arc<SavedCase>> {
     let shown_folder = format!("{FOLDER}/{}", outline.id);
     let folder = outline.root.join(&shown_folder);
@@ -86,16 +86,25 @@ pub(crate) fn load_all(outline: &Outline, problems: &mut Vec<Problem>) -> Vec<Ar
             continue;
         }
         let shown_path = format!("{shown_folder}/{shown_name}");
-        match read(&folder.join(&name)).and_then(|file| parse(&file, outline, &shown_path)) {
-            Ok(case) => cases.push(Arc::new(case)),
-            Err(why) => {
-                let cure = "restore or mend the file, or delete it if the case no longer applies";
-                problems.push(unloadable(&shown_path, &why, cure));
-            }
-        }
+        cases.extend(
+            load(outline, &folder.join(&name), &shown_path)
+                .map_err(|problem| problems.push(problem)),
+        );
     }
-    cases.arrange_by_key(|case| case.kind == FindingKind::Hang.name());
+    cases.arrange_by_key(|case| {
+        [FindingKind::Hang, FindingKind::Abort].iter().any(|kind| kind.name() == case.kind)
+    });
     cases
+}
+
+pub(crate) fn load(
+    outline: &Outline,
+    path: &Path,
+    shown_path: &str,
+) -> Result<Arc<SavedCase>, Problem> {
+    let cure = "restore or mend the file, or delete it if the case no longer applies";
+    let case = read(path).and_then(|file| parse(&file, outline, shown_path));
+    case.map(Arc::new).map_err(|why| unloadable(shown_path, &why, cure))
 }
 
 fn read(path: &Path) -> Result<Value, String> {
@@ -180,7 +189,7 @@ impl Store {
         format!("{FOLDER}/{}/{hash:012x}{suffix}.json", self.suite)
     }
 
-    fn render(&self, kept: &Kept, kind: FindingKind, check: &str, is_minimal: bool) -> String {
+    fn render(&self, kept: &Kept, kind: &str, check: &str, is_minimal: bool) -> String {
         let inputs = kept.arguments.iter().map(|argument| {
             let mut input =
                 format!("\"name\": {}, \"debug\": {}", json!(argument.name), json!(argument.text));
@@ -200,29 +209,32 @@ impl Store {
             "{{\n  \"version\": {VERSION},\n  \"suite\": {},\n  \"kind\": \"{}\",\n  \"check\": {},\n  \
              \"minimal\": {is_minimal},\n  \"inputs\": [\n{}\n  ]\n}}\n",
             json!(self.suite),
-            kind.name(),
+            kind,
             json!(check),
             inputs.collect::<Vec<_>>().join(",\n"),
         )
     }
 
-    /// Saves a failure as it was first seen. If that fails, it is printed at once instead.
-    pub fn save_unshrunk(&self, kept: &Kept, kind: FindingKind, check: &str) {
+    /// Saves a failure as it was first seen, and gives its path. If that fails, it is printed at
+    /// once instead.
+    pub fn save_unshrunk(&self, kept: &Kept, kind: &str, check: &str) -> Option<String> {
         let path = self.path(kept, UNSHRUNK);
         let mut drafts = locked(&self.drafts);
         if drafts.paths.contains(&path) {
-            return;
+            return Some(path);
         }
         drafts.paths.push(path.clone());
         drop(drafts);
-        if write_atomically(&self.root.join(path), &self.render(kept, kind, check, false)).is_err()
+        if write_atomically(&self.root.join(&path), &self.render(kept, kind, check, false)).is_err()
         {
             let token = super::token::Token::of(&self.suite, kept);
             let line = format!(
                 "oracle: could not save a failing input; replay it with ORACLE_REPLAY={token}\n"
             );
             let _nowhere_else = io::stderr().write_all(escaped(&line).as_bytes());
+            return None;
         }
+        Some(path)
     }
 
     /// Keeps the unshrunk file of a failure that this run does not report.
@@ -242,7 +254,7 @@ impl Store {
     pub fn save(
         &self,
         kept: &Kept,
-        kind: FindingKind,
+        kind: &str,
         check: &str,
         earlier: Option<&SavedCase>,
     ) -> Result<String, String> {

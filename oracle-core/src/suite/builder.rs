@@ -100,6 +100,7 @@ impl<I: 'static, O> Builder<I, O> {
             name,
             is_module: false,
             is_ignored: false,
+            should_panic: false,
         });
         outline.argument(Argument {
             name: "input",

@@ -18,7 +18,7 @@ pub use builder::Builder;
 pub use definition::Outcome;
 
 use crate::report::{Report, Verdict};
-use crate::run::{self, Saving};
+use crate::run::{self, Duty, Saving};
 use definition::Subject;
 use outline::Outline;
 
@@ -75,8 +75,21 @@ impl Suite {
         self
     }
 
+    /// Runs the suite in a child process, so that a hang, a stack overflow, an abort, an `exit` or a
+    /// runaway allocation is a shrunk finding, and the run goes on.
+    ///
+    /// The child is this same test, started again. So call [`run`](Self::run) or
+    /// [`test`](Self::test) on the test's own thread, and expect what comes before to be done again.
+    pub fn isolate(mut self) -> Suite {
+        self.outline.options.isolate = true;
+        self
+    }
+
     /// Runs the saved cases and then the others. It neither panics nor saves a case.
     pub fn run(&self) -> Report {
+        if run::duty(self) == Duty::Serve {
+            self.serve();
+        }
         run::run(self, Saving::No)
     }
 
@@ -88,6 +101,12 @@ impl Suite {
     /// Unless the verdict is [`Verdict::Pass`].
     #[track_caller]
     pub fn test(&self) {
+        match run::duty(self) {
+            Duty::None => {}
+            Duty::Announce => return self.announce(),
+            Duty::Serve => self.serve(),
+            Duty::Pass => return,
+        }
         let report = run::run(self, Saving::Yes);
         if report.verdict() == Verdict::Pass {
             println!("{}", report.for_terminal());

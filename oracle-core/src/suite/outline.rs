@@ -22,6 +22,8 @@ pub struct Outline {
     pub(crate) file: &'static str,
     /// The command that runs this suite's test.
     pub(crate) command: String,
+    /// Its test is meant to fail.
+    pub(crate) should_panic: bool,
     pub(crate) arguments: Vec<Argument>,
     pub(crate) implementations: Vec<Side>,
     pub(crate) mutants: Vec<Side>,
@@ -110,6 +112,7 @@ pub struct Options {
     pub panics_agree: bool,
     pub allow: Vec<Allow>,
     pub data: Option<String>,
+    pub isolate: bool,
 }
 
 impl Outline {
@@ -119,6 +122,7 @@ impl Outline {
             root: site.root(),
             file: site.file,
             command: site.command(),
+            should_panic: site.should_panic,
             arguments: Vec::new(),
             implementations: Vec::new(),
             mutants: Vec::new(),
@@ -135,6 +139,7 @@ impl Outline {
                 panics_agree: false,
                 allow: Vec::new(),
                 data: None,
+                isolate: false,
             },
         }
     }

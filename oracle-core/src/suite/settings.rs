@@ -3,6 +3,7 @@
 use std::env;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::outline::Outline;
 use crate::report::{Cause, Problem};
@@ -10,13 +11,29 @@ use crate::store::token::Token;
 
 const MAX_THREADS: u64 = 1024;
 
-#[derive(Debug)]
+/// For an isolated run.
+const DEFAULT_MEMORY: u64 = 2 << 30;
+
+/// The one case of a replay.
+#[derive(Clone, Debug)]
+pub(crate) enum Only {
+    Token(Token),
+    /// The path of a saved case.
+    File(String),
+    /// JSON, as in a line of data.
+    Input(String),
+}
+
+#[derive(Clone, Debug)]
 pub(crate) struct Settings {
     pub cases: u64,
     pub seed: u64,
     pub threads: usize,
-    /// Only if the token names this suite.
-    pub replay: Option<Token>,
+    pub timeout: Duration,
+    pub isolate: bool,
+    /// The most that a child process may allocate.
+    pub memory: Option<u64>,
+    pub only: Option<Only>,
     pub saved_cases: bool,
     pub report_folder: Option<PathBuf>,
 }
@@ -39,6 +56,8 @@ impl Settings {
         let saved_cases = variable("ORACLE_SAVE", "`off` or `on`", &mut problems, |text| {
             matches!(text, "on" | "off").then_some(text == "on")
         });
+        let memory =
+            variable("ORACLE_MEMORY", "a size, such as 512M or 8G, or `off`", &mut problems, size);
         let whole_token = "the whole token that a finding printed";
         let replay = variable("ORACLE_REPLAY", whole_token, &mut problems, Token::parse);
 
@@ -94,7 +113,10 @@ impl Settings {
             threads: threads
                 .or(options.threads)
                 .map_or_else(every_core, |threads| threads as usize),
-            replay: replay.filter(|token| token.suite == outline.id),
+            timeout: options.timeout,
+            isolate: options.isolate,
+            memory: memory.unwrap_or(Some(DEFAULT_MEMORY)),
+            only: replay.filter(|token| token.suite == outline.id).map(Only::Token),
             saved_cases: saved_cases.unwrap_or(true),
             report_folder: env::var_os("ORACLE_REPORT")
                 .filter(|path| !path.is_empty())
@@ -126,6 +148,19 @@ fn variable<T>(
 
 fn number(text: &str) -> Option<u64> {
     text.replace('_', "").parse().ok()
+}
+
+fn size(text: &str) -> Option<Option<u64>> {
+    if text == "off" {
+        return Some(None);
+    }
+    let text = text.to_uppercase();
+    let text = text.trim_end_matches(['I', 'B']);
+    let (count, shift) = text
+        .strip_suffix('M')
+        .map(|count| (count, 20))
+        .or(text.strip_suffix('G').map(|count| (count, 30)))?;
+    number(count.trim())?.checked_mul(1 << shift).filter(|&bytes| bytes > 0).map(Some)
 }
 
 /// Short enough to retype, and exact in any reader of JSON.

@@ -20,6 +20,7 @@ pub struct Site<'a> {
     pub name: &'a str,
     pub is_module: bool,
     pub is_ignored: bool,
+    pub should_panic: bool,
 }
 
 impl Site<'_> {
@@ -126,6 +127,7 @@ mod tests {
         name: "sum",
         is_module: false,
         is_ignored: false,
+        should_panic: false,
     };
 
     #[test]

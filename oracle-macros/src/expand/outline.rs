@@ -18,6 +18,7 @@ impl Expansion<'_> {
             .attributes
             .iter()
             .any(|a| is_for_test(a) && !a.path().is_ident("should_panic"));
+        let should_panic = self.suite.attributes.iter().any(|a| a.path().is_ident("should_panic"));
         let statements = [
             self.describe_arguments(),
             self.describe_sides(),
@@ -36,6 +37,7 @@ impl Expansion<'_> {
                 name: #name,
                 is_module: #is_module,
                 is_ignored: #is_ignored,
+                should_panic: #should_panic,
             });
             #(#statements)*
         }
@@ -152,6 +154,7 @@ impl Expansion<'_> {
                 .tolerance
                 .as_ref()
                 .map(|tolerance| quote!(tolerance = #some(#private::Tolerance::float(#tolerance)))),
+            options.find("isolate").map(|_| quote!(isolate = true)),
             options.find("panics").map(|_| quote!(panics_agree = true)),
             options.find("allow").map(|_| quote!(allow = ::std::vec![#(#krate::Allow::#allow),*])),
             options.data.as_ref().map(

@@ -9,7 +9,7 @@ use syn::{Error, Expr, ExprLit, ExprUnary, Ident, Lit, Path, Result, Token, UnOp
 use super::nearest;
 use crate::model::{Options, Runtime, as_closure};
 
-const OPTIONS: [&str; 12] = [
+const OPTIONS: [&str; 13] = [
     "cases",
     "seed",
     "threads",
@@ -21,6 +21,7 @@ const OPTIONS: [&str; 12] = [
     "data",
     "steps",
     "runtime",
+    "isolate",
     "crate",
 ];
 
@@ -40,6 +41,7 @@ pub fn parse(arguments: TokenStream, options: &mut Options) -> Result<Vec<Expr>>
             match name {
                 Some(name)
                     if is_assigned
+                        || (name == "isolate" && (input.peek2(Token![,]) || is_last(input)))
                         || (OPTIONS.iter().any(|option| name == option)
                             && input.peek2(syn::token::Paren)) =>
                 {
@@ -55,6 +57,11 @@ pub fn parse(arguments: TokenStream, options: &mut Options) -> Result<Vec<Expr>>
         Ok(listed)
     };
     parser.parse2(arguments)
+}
+
+/// Whether one token is left.
+fn is_last(input: ParseStream) -> bool {
+    input.cursor().token_tree().is_some_and(|(_, rest)| rest.eof())
 }
 
 /// The value of `crate`, whatever is wrong with the other arguments.
@@ -86,6 +93,12 @@ fn option(name: Ident, input: ParseStream, options: &mut Options) -> Result<()> 
         return Err(Error::new(name.span(), format!("`{key}` is given twice; keep one")));
     }
     options.given.push(name.clone());
+    if key == "isolate" {
+        let is_bare = input.is_empty() || input.peek(Token![,]);
+        return is_bare
+            .then_some(())
+            .ok_or_else(|| Error::new(name.span(), "write just `isolate`, with no value"));
+    }
     if key == "allow" {
         return allow(&name, input, options);
     }

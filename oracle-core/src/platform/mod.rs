@@ -1,0 +1,85 @@
+//! What differs between operating systems: noticing that the process is about to die, limiting its
+//! memory, and keeping a pipe to the parent apart from what users' code prints.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(not(unix), path = "other.rs")]
+mod system;
+
+use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
+use std::thread::{self, Thread};
+
+#[cfg(feature = "switch")]
+pub(crate) use system::peak_memory;
+pub(crate) use system::{
+    Vigil, claim_death, end_with, exit, limit_memory, on_this_thread, parent_id, stray_death,
+    take_stdio,
+};
+
+/// How a call ended without returning or unwinding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Death {
+    Hang,
+    StackOverflow,
+    OutOfMemory,
+    Exit,
+    /// The process went without a word, as when the kernel kills it.
+    Silent,
+    Signal(i32),
+}
+
+const NAMED: [Death; 5] =
+    [Death::Hang, Death::StackOverflow, Death::OutOfMemory, Death::Exit, Death::Silent];
+
+impl Death {
+    /// Never 0.
+    pub fn code(self) -> i32 {
+        match self {
+            Death::Signal(signal) => signal,
+            named => -1 - NAMED.iter().position(|&known| known == named).unwrap_or(0) as i32,
+        }
+    }
+
+    pub fn from_code(code: i32) -> Option<Death> {
+        match code {
+            0 => None,
+            1.. => Some(Death::Signal(code)),
+            _ => NAMED.get((-1 - code) as usize).copied(),
+        }
+    }
+
+    /// What the code did, as the rest of a sentence.
+    pub fn describe(self) -> String {
+        match self {
+            Death::Hang => "did not return".to_owned(),
+            Death::StackOverflow => "overflowed its stack".to_owned(),
+            Death::OutOfMemory => "ran out of memory".to_owned(),
+            Death::Exit => "called `exit`".to_owned(),
+            Death::Silent => "ended the process".to_owned(),
+            Death::Signal(signal) => system::describe_signal(signal),
+        }
+    }
+}
+
+/// Where a worker's thread leaves word that it is dying. It then waits, so that its input can be
+/// reported first.
+pub(crate) struct Vitals {
+    death: AtomicI32,
+    watchdog: Thread,
+}
+
+impl Vitals {
+    /// Watched by the calling thread.
+    pub fn new() -> Vitals {
+        Vitals { death: AtomicI32::new(0), watchdog: thread::current() }
+    }
+
+    pub fn death(&self) -> Option<Death> {
+        Death::from_code(self.death.load(SeqCst))
+    }
+
+    #[cfg_attr(not(unix), allow(dead_code))]
+    fn report(&self, death: Death) {
+        self.death.store(death.code(), SeqCst);
+        self.watchdog.unpark();
+    }
+}

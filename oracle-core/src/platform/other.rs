@@ -1,0 +1,51 @@
+//! Here a dying process leaves no word, so only an isolated run can tell which input killed it.
+
+use std::io::{self, Read, Write};
+
+use super::{Death, Vitals};
+
+pub(crate) struct Vigil;
+
+impl Vigil {
+    pub fn begin() -> Vigil {
+        Vigil
+    }
+}
+
+pub(crate) fn on_this_thread<T>(_: &Vitals, _stack_size: usize, run: impl FnOnce() -> T) -> T {
+    run()
+}
+
+pub(crate) fn stray_death() -> Option<Death> {
+    None
+}
+
+pub(crate) fn claim_death() {}
+
+pub(super) fn describe_signal(signal: i32) -> String {
+    format!("ended the process with signal {signal}")
+}
+
+pub(crate) fn exit(code: i32) -> ! {
+    std::process::exit(code)
+}
+
+pub(crate) fn end_with(last_words: &str) -> ! {
+    let _nowhere_else = io::stderr().write_all(last_words.as_bytes());
+    exit(101)
+}
+
+pub(crate) fn limit_memory(_: Option<u64>) {}
+
+#[cfg(feature = "switch")]
+pub(crate) fn peak_memory() -> u64 {
+    0
+}
+
+pub(crate) fn parent_id() -> Option<u32> {
+    None
+}
+
+pub(crate) fn take_stdio() -> io::Result<(Box<dyn Read + Send>, Box<dyn Write + Send>)> {
+    Ok((Box::new(io::stdin()), Box::new(io::stdout())))
+}

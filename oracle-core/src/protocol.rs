@@ -1,0 +1,86 @@
+//! How a test binary serves another process: `cargo oracle`, or a copy of itself.
+//!
+//! The parent starts one test, with [`VARIABLE`] set to its own process id and a suite's id. When the
+//! test comes to that suite, it says hello, and then answers each request with one reply. With no
+//! suite's id, every suite says hello and does nothing. A message is one line of JSON, after [`MARK`].
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+/// Changes whenever a message does. Every hello gives it as `protocol`.
+pub const VERSION: u64 = 1;
+
+pub(crate) const VARIABLE: &str = "ORACLE_SERVE";
+
+/// Sets messages apart from what libtest prints.
+const MARK: &str = "\u{1}oracle:";
+
+/// Makes a libtest binary run one test, in which `suite` is to serve this process.
+pub fn prepare(command: &mut Command, test: Option<&str>, suite: &str) {
+    if let Some(test) = test {
+        command.args(["--exact", "--include-ignored", "--nocapture", "--quiet", test]);
+    }
+    command.env(VARIABLE, format!("{}:{suite}", std::process::id()));
+    command.stdin(Stdio::piped()).stdout(Stdio::piped());
+}
+
+/// One end of the two pipes.
+pub struct Channel {
+    reader: BufReader<Box<dyn Read + Send>>,
+    writer: Box<dyn Write + Send>,
+}
+
+impl Channel {
+    /// An end that reads from `reader`.
+    pub fn new(reader: Box<dyn Read + Send>, writer: Box<dyn Write + Send>) -> Channel {
+        Channel { reader: BufReader::new(reader), writer }
+    }
+
+    /// The parent's end, for a child whose command went through [`prepare`].
+    pub fn to(child: &mut std::process::Child) -> Option<Channel> {
+        Some(Channel::new(Box::new(child.stdout.take()?), Box::new(child.stdin.take()?)))
+    }
+
+    /// Fails if the other end has gone.
+    pub fn send(&mut self, message: &Value) -> io::Result<()> {
+        self.writer.write_all(format!("{MARK}{message}\n").as_bytes())?;
+        self.writer.flush()
+    }
+
+    /// The next message, or `None` once the other end has gone.
+    pub fn receive(&mut self) -> Option<Value> {
+        let mut line = Vec::new();
+        while self.reader.read_until(b'\n', &mut line).ok()? > 0 {
+            if let Some((_, message)) = String::from_utf8_lossy(&line).split_once(MARK) {
+                return serde_json::from_str(message).ok();
+            }
+            line.clear();
+        }
+        None
+    }
+
+    /// Sends a request, and waits for its reply.
+    pub fn ask(&mut self, request: &Value) -> Option<Value> {
+        self.send(request).ok()?;
+        self.receive()
+    }
+}
+
+/// The items of a list in a message, each read by `item`.
+pub(crate) fn items<T>(list: &Value, item: impl Fn(&Value) -> Option<T>) -> Option<Vec<T>> {
+    let mut items = Vec::new();
+    for value in list.as_array()? {
+        items.push(item(value)?);
+    }
+    Some(items)
+}
+
+pub(crate) fn text(value: &Value) -> Option<String> {
+    value.as_str().map(str::to_owned)
+}
+
+pub(crate) fn place(value: &Value) -> Option<usize> {
+    value.as_u64()?.try_into().ok()
+}

@@ -1,0 +1,232 @@
+//! One mutant: the cases that reach it, then variations of those, then the shrinking of a witness.
+
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value, json};
+
+use super::Cases;
+use super::exam::{Effect, Examiner};
+use crate::input::{Recipe, Variations};
+use crate::report::json;
+use crate::run::case::Case;
+use crate::run::evidence::Evidence;
+use crate::run::fault::Key;
+use crate::run::inquiry::Lead;
+use crate::run::minimize::Progress;
+use crate::run::trial::Trial;
+use crate::run::{Lineup, locked, wording};
+use crate::store::token::Token;
+use crate::suite::definition::Inputs;
+use crate::suite::outline::DIFFERENTIAL;
+use crate::text::one_line;
+
+/// A crash costs many times what a case does, so a mutant is given up on after this many.
+const MAX_CRASHES: u64 = 200;
+
+/// A survivor gets up to this many variations, of up to this many of the cases that reach it.
+const VARIATIONS: usize = 2_000;
+const VARIED_CASES: usize = 200;
+
+/// What is known so far. It is kept where it can be read even if the mutant kills its thread.
+#[derive(Default)]
+pub(super) struct Quarry {
+    /// Each check that has failed, with the first case that it failed on.
+    catches: Vec<(String, Case)>,
+    changed: Option<Case>,
+    crash: Option<String>,
+    crashes: u64,
+    cases: u64,
+    witness: Option<Value>,
+    /// The token of an input on which the unmutated code fails.
+    failure: Option<String>,
+}
+
+pub(super) struct Hunt {
+    pub examiner: Examiner,
+    pub cases: Arc<Cases>,
+    pub reaching: Vec<usize>,
+    pub wants_witness: bool,
+    pub quarry: Arc<Mutex<Quarry>>,
+}
+
+impl Quarry {
+    fn is_caught_by(&self, check: &str) -> bool {
+        self.catches.iter().any(|catch| catch.0 == check)
+    }
+
+    fn is_caught_by_a_rule(&self) -> bool {
+        self.catches.iter().any(|catch| catch.0 != DIFFERENTIAL)
+    }
+
+    /// `stop` says how the job was cut short, if it was.
+    pub fn into_reply(self, stop: Option<String>) -> Value {
+        let outcome = match () {
+            () if !self.catches.is_empty() => "caught",
+            () if self.changed.is_some() => "missed",
+            () if self.crash.is_some() || stop.is_some() => "crashed",
+            () => "same-output",
+        };
+        json!({
+            "outcome": outcome,
+            "caught_by": self.catches.iter().map(|catch| &catch.0).collect::<Vec<_>>(),
+            "witness": self.witness,
+            "cases": self.cases,
+            "is_last": stop.is_some() || self.failure.is_some(),
+            "crash": stop.or(self.crash),
+            "failure": self.failure,
+        })
+    }
+}
+
+impl Hunt {
+    pub fn run(&self, trial: &mut Trial) {
+        let mut lineup = trial.lineup.clone();
+        for &position in &self.reaching {
+            let case = self.cases.get(position);
+            let Some(input) = trial.open(&case) else { continue };
+            let mut effect = self.examiner.glance(trial, &lineup, &case, &*input, position);
+            if effect == Effect::Changed && self.lacks_a_change() {
+                effect = self.examiner.examine(trial, &lineup, &case, &*input).effect;
+            }
+            if !self.note(trial, &mut lineup, &case, effect) {
+                break;
+            }
+        }
+        if self.survives(&lineup) {
+            self.vary(trial, &mut lineup);
+        }
+        if self.wants_witness {
+            self.find_witness(trial);
+        }
+    }
+
+    fn lacks_a_change(&self) -> bool {
+        let quarry = locked(&self.quarry);
+        quarry.changed.is_none() && quarry.catches.is_empty()
+    }
+
+    /// Whether more cases could change its outcome, or catch it without the differential net.
+    fn survives(&self, lineup: &Lineup) -> bool {
+        let quarry = locked(&self.quarry);
+        let is_open = quarry.catches.is_empty()
+            || (!quarry.is_caught_by_a_rule() && !lineup.checks.is_empty());
+        is_open && quarry.crashes < MAX_CRASHES
+    }
+
+    /// False when there is no more to learn. A check that has failed is dropped from `lineup`.
+    fn note(&self, trial: &mut Trial, lineup: &mut Lineup, case: &Case, effect: Effect) -> bool {
+        if effect == Effect::OriginalFails {
+            self.note_failure(trial, case);
+        }
+        let mut quarry = locked(&self.quarry);
+        quarry.cases += 1;
+        match effect {
+            Effect::Same | Effect::OriginalFails => {}
+            Effect::Changed => _ = quarry.changed.get_or_insert_with(|| case.clone()),
+            Effect::Crashed(how) => {
+                quarry.crash.get_or_insert(how);
+                quarry.crashes += 1;
+            }
+            Effect::Caught(checks) => {
+                for check in checks {
+                    if !quarry.is_caught_by(&check) {
+                        quarry.catches.push((check, case.clone()));
+                    }
+                }
+                let outline = &lineup.outline;
+                lineup.checks.retain(|&item| !quarry.is_caught_by(&outline.items[item].name));
+                let is_compared = outline.compares() && !quarry.is_caught_by(DIFFERENTIAL);
+                return case.is_example() || is_compared || !lineup.checks.is_empty();
+            }
+        }
+        quarry.crashes < MAX_CRASHES
+    }
+
+    fn note_failure(&self, trial: &mut Trial, case: &Case) {
+        if locked(&self.quarry).failure.is_none() {
+            let token = token(trial, case);
+            locked(&self.quarry).failure = token;
+        }
+    }
+
+    fn vary(&self, trial: &mut Trial, lineup: &mut Lineup) {
+        let spread =
+            self.reaching.iter().step_by(self.reaching.len().div_ceil(VARIED_CASES).max(1));
+        let cases =
+            spread.map(|&position| self.cases.get(position)).filter(|case| !case.is_example());
+        let traced = |case: Case| trial.trace(&case).map(|(_, parts, trace)| (case, parts, trace));
+        let seeds: Vec<_> = cases.filter_map(traced).collect();
+        let mut variations = Variations::new(lineup.seed);
+        for (seed, parts, trace) in seeds.iter().cycle().take(VARIATIONS.min(self.cases.count)) {
+            let Some(parts) = variations.of(parts, trace) else { continue };
+            let case = seed.with_recipe(Recipe::Parts(parts.into()));
+            let Some(input) = trial.open(&case) else { continue };
+            let effect = self.examiner.examine(trial, lineup, &case, &*input).effect;
+            if !self.note(trial, lineup, &case, effect) || !self.survives(lineup) {
+                break;
+            }
+        }
+    }
+
+    fn find_witness(&self, trial: &mut Trial) {
+        let quarry = locked(&self.quarry);
+        // An input says more than an example, and a rule more than the differential net.
+        let best = quarry
+            .catches
+            .iter()
+            .min_by_key(|(check, case)| (case.is_example(), check == DIFFERENTIAL));
+        let (check, mut case) = match (best, &quarry.changed) {
+            (Some((check, case)), _) => (Some(check.clone()), case.clone()),
+            (None, Some(case)) => (None, case.clone()),
+            (None, None) => return,
+        };
+        drop(quarry);
+        self.show(trial, &case, None);
+        if case.is_example() {
+            return;
+        }
+        let failure = Mutex::new(None);
+        let shows = |trial: &Trial, case: &Case, input: &dyn Inputs| {
+            match (self.examiner.examine(trial, trial.lineup, case, input).effect, &check) {
+                (Effect::Caught(checks), Some(check)) => return checks.contains(check),
+                (Effect::Changed, None) => return true,
+                (Effect::OriginalFails, _) => *locked(&failure) = Some(case.clone()),
+                _ => {}
+            }
+            false
+        };
+        let texts = trial.open(&case).map(|input| trial.texts(&*input, 0)).unwrap_or_default();
+        let progress = Mutex::new(Progress::default());
+        trial.minimize(&trial.by_generator(&case, &texts), &shows, &progress);
+        let Progress { best, evaluations, .. } = locked(&progress).clone();
+        case.recipe = best.map_or(case.recipe, Recipe::Parts);
+        self.show(trial, &case, Some(evaluations));
+        if let Some(case) = locked(&failure).take() {
+            self.note_failure(trial, &case);
+        }
+    }
+
+    /// Makes a case the witness. `evaluations` is `None` until it has been shrunk.
+    fn show(&self, trial: &mut Trial, case: &Case, evaluations: Option<u64>) {
+        let Some(input) = trial.open(case) else { return };
+        let exam = self.examiner.examine(trial, trial.lineup, case, &*input);
+        let evidence = Evidence::gather(trial, &exam.judge, case, (&*input, 0));
+        let key = evidence.faults.first().map_or(Key::Uncompared, |fault| fault.key.clone());
+        let mut lead = Lead::new(key, case.clone(), evidence);
+        lead.evaluations = evaluations.unwrap_or(0);
+        if evaluations.is_none() && !case.is_example() {
+            lead.notes.push("shrinking was interrupted, so a smaller input may exist".into());
+        }
+        let mut witness = json::exhibit(&wording::exhibit(trial.lineup, &lead));
+        witness["original"] = exam.original.iter().map(|text| one_line(text)).collect();
+        drop(exam);
+        witness["token"] = json!((!case.is_example()).then(|| token(trial, case)));
+        locked(&self.quarry).witness = Some(witness);
+    }
+}
+
+fn token(trial: &mut Trial, case: &Case) -> Option<String> {
+    let input = trial.open(case)?;
+    let kept = trial.keep(case, &trial.texts(&*input, 0))?;
+    Some(Token::of(&trial.lineup.outline.id, &kept).to_string())
+}

@@ -1,0 +1,112 @@
+//! An isolated run: the whole loop in a child, at full speed. Only if a call there hangs or kills
+//! the process is the run made again, with each case screened by a canary.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::canary::Canary;
+use super::{Launcher, Prints, Screen, wire};
+use crate::platform;
+use crate::protocol::{items, text};
+use crate::report::{Cause, Finding, FindingKind, Problem, Report};
+use crate::run::crew::stack_memory;
+use crate::run::{Run, Saving};
+use crate::store::saved;
+use crate::suite::Suite;
+use crate::suite::settings::Settings;
+
+fn is_death(finding: &Finding) -> bool {
+    matches!(finding.kind, FindingKind::Hang | FindingKind::Abort)
+}
+
+/// The parent's side.
+pub(crate) fn isolated(suite: &Suite, settings: &Settings, saving: Saving) -> Report {
+    let launcher = Launcher::new(suite.id());
+    let mut request = wire::request("attempt", settings);
+    request["saves"] = (saving == Saving::Yes).into();
+    let attempt = |request: &Value| {
+        let mut link = launcher.launch(Prints::Relayed)?;
+        let reply = link.ask(request);
+        let status = link.close();
+        let report = reply.as_ref().and_then(|reply| Report::from_value(&reply["report"]));
+        let was_stopped = reply.is_some_and(|reply| reply["was_stopped"] == true);
+        let report =
+            report.ok_or(format!("the child process ended without a report ({status})"))?;
+        Ok::<_, String>((report, was_stopped))
+    };
+    let cut_short = |why: String| {
+        let cure = "a suite is isolated only from its test's own thread; if it is, look for what kills the process";
+        Problem::new(Cause::Interrupted, why, cure)
+    };
+
+    let saved = saved::load_all(&suite.outline, &mut Vec::new());
+    let first = match attempt(&request) {
+        Ok((report, false)) => return report,
+        stopped => stopped.map(|(report, _)| report),
+    };
+    request["saved"] = saved.iter().map(|case| case.shown_path.as_str()).collect();
+    match (first, attempt(&request)) {
+        (Ok(first), Ok((mut second, _))) => {
+            // What happened only once is a finding all the same.
+            let recurred = |lost: &Finding| {
+                lost.kind == FindingKind::MissedMutant
+                    || second.findings.iter().any(|found| found.kind == lost.kind)
+            };
+            let mut lost: Vec<_> =
+                first.findings.into_iter().filter(|found| !recurred(found)).collect();
+            for finding in lost.iter_mut().filter(|finding| is_death(finding)) {
+                finding.exhibit.notes = vec!["it did not happen again, so it was not shrunk; look for a race, or state that is kept between calls".into()];
+            }
+            second.findings.extend(lost);
+            second
+        }
+        (Err(why), Ok((mut report, _))) => {
+            report.problems.extend((!report.findings.iter().any(is_death)).then(|| cut_short(why)));
+            report
+        }
+        (Ok(mut report), Err(why)) => {
+            report.problems.push(cut_short(why));
+            report
+        }
+        (Err(why), Err(_)) => Report::new(&suite.outline, settings.seed, vec![cut_short(why)]),
+    }
+}
+
+/// The child's side. The second attempt is told which saved cases there were before the first.
+pub(super) fn attempt(
+    suite: &Suite,
+    mut settings: Settings,
+    saving: Saving,
+    launcher: &Launcher,
+    request: &Value,
+) -> Option<Value> {
+    let earlier = items(&request["saved"], text);
+    // One canary answers one case at a time, and so the cases come in order.
+    let screen = earlier.is_some().then(|| {
+        settings.threads = 1;
+        Arc::new(Screen::Canary(Canary::new(launcher.clone(), &settings)))
+    });
+    platform::limit_memory(
+        settings.memory.map(|bytes| bytes.saturating_add(stack_memory(settings.threads))),
+    );
+    let mut run = Run::new(suite, &settings, saving, screen.clone());
+    run.will_be_repeated = screen.is_none();
+    let drafts = earlier.map(|earlier| run.set_aside_saved(&earlier)).unwrap_or_default();
+    run.execute();
+    if let Some(store) = &run.store {
+        let is_finished = |draft: &&Arc<saved::SavedCase>| {
+            run.report
+                .findings
+                .iter()
+                .any(|found| found.saved.is_some() && found.kind.name() == draft.kind)
+        };
+        drafts.iter().filter(is_finished).for_each(|draft| store.supersede(draft));
+        store.sweep();
+    }
+    if let Some(Screen::Canary(canary)) = screen.as_deref() {
+        run.report.warnings.extend(canary.finish(&run.lineup));
+    }
+    let was_stopped = run.crew.death.is_some();
+    Some(json!({ "report": run.report.to_value(), "was_stopped": was_stopped, "is_last": true }))
+}

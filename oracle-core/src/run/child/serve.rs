@@ -1,0 +1,130 @@
+//! The child's side: saying hello, and doing what is asked.
+
+use std::sync::{Mutex, OnceLock};
+use std::time::Duration;
+use std::{env, thread};
+
+use serde_json::{Value, json};
+
+use super::canary::Bird;
+use super::{Launcher, isolation, wire};
+use crate::platform;
+use crate::protocol::{self, Channel};
+use crate::run::{Saving, locked};
+use crate::suite::Suite;
+use crate::suite::settings::Settings;
+
+/// What this process was started for, as far as one suite is concerned.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Duty {
+    /// Nobody is being served.
+    None,
+    Announce,
+    Serve,
+    /// It serves a suite that the test comes to later.
+    Pass,
+}
+
+pub(crate) fn duty(suite: &Suite) -> Duty {
+    let orders = env::var(protocol::VARIABLE).unwrap_or_default();
+    let Some((parent, wanted)) = orders.split_once(':') else { return Duty::None };
+    match wanted {
+        // The variable is inherited by whatever users' code starts.
+        _ if platform::parent_id().is_some_and(|id| id.to_string() != parent) => Duty::None,
+        "" => Duty::Announce,
+        _ if wanted == suite.id() => Duty::Serve,
+        _ => Duty::Pass,
+    }
+}
+
+fn parent() -> &'static Mutex<Channel> {
+    static PARENT: OnceLock<Mutex<Channel>> = OnceLock::new();
+    PARENT.get_or_init(|| {
+        let (reader, writer) =
+            platform::take_stdio().expect("a child has standard input and output");
+        let parent = platform::parent_id();
+        // A parent that is killed can't end its children, and they may be busy for ever.
+        thread::spawn(move || {
+            while platform::parent_id() == parent {
+                thread::sleep(Duration::from_millis(100));
+            }
+            platform::exit(1);
+        });
+        Mutex::new(Channel::new(reader, writer))
+    })
+}
+
+impl Suite {
+    pub(crate) fn announce(&self) {
+        let outline = &self.outline;
+        let hello = json!({
+            "protocol": protocol::VERSION,
+            "suite": outline.id,
+            "should_panic": outline.should_panic,
+            "test": thread::current().name(),
+        });
+        let _parent_gone = locked(parent()).send(&hello);
+    }
+
+    pub(crate) fn serve(&self) -> ! {
+        self.announce();
+        let mut server = Server {
+            suite: self,
+            launcher: Launcher::new(self.id()),
+            bird: None,
+            #[cfg(feature = "switch")]
+            bench: None,
+        };
+        let mut parent = locked(parent());
+        while let Some(request) = parent.receive() {
+            let reply =
+                server.answer(&request).unwrap_or_else(|| json!({ "error": "a bad request" }));
+            // A thread that hangs or is dying leaves the process unfit for more.
+            if parent.send(&reply).is_err() || reply["is_last"] == true {
+                break;
+            }
+        }
+        drop(server);
+        platform::exit(0)
+    }
+}
+
+struct Server<'a> {
+    suite: &'a Suite,
+    launcher: Launcher,
+    bird: Option<Bird>,
+    #[cfg(feature = "switch")]
+    bench: Option<crate::run::automatic::Bench>,
+}
+
+impl Server<'_> {
+    fn answer(&mut self, request: &Value) -> Option<Value> {
+        let suite = self.suite;
+        let settings = || {
+            let (mut settings, problems) = Settings::resolve(&suite.outline);
+            wire::apply(request, &mut settings);
+            (settings, problems)
+        };
+        let saving = if request["saves"] == true { Saving::Yes } else { Saving::No };
+        match request["job"].as_str()? {
+            "run" => {
+                let (settings, problems) = settings();
+                let settings = Settings { isolate: true, ..settings };
+                Some(crate::run::with_settings(suite, &settings, problems, saving).to_value())
+            }
+            "attempt" => isolation::attempt(suite, settings().0, saving, &self.launcher, request),
+            "screen" => {
+                self.bird.get_or_insert_with(|| Bird::new(suite, &settings().0)).screen(request)
+            }
+            #[cfg(feature = "switch")]
+            job => {
+                let new = || {
+                    crate::run::automatic::Bench::new(suite, settings().0, self.launcher.clone())
+                };
+                self.bench.get_or_insert_with(new).answer(job, request)
+            }
+            #[cfg(not(feature = "switch"))]
+            _ => None,
+        }
+    }
+}

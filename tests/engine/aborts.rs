@@ -1,0 +1,65 @@
+//! Calls that end the process, in a suite that is not isolated.
+
+use std::hint::black_box;
+use std::{process, thread};
+
+use oracle_core::Suite;
+
+use crate::package::{Package, is_child, run};
+
+#[allow(unconditional_recursion)]
+pub fn overflow(depth: u64) -> u8 {
+    black_box([depth as u8; 512])[0].wrapping_add(overflow(depth + 1))
+}
+
+/// Dies in the given way on the input 7, and on no other.
+fn dying(die: fn() -> u8) -> Suite {
+    Suite::builder("dying")
+        .implementation("lives", |n: &u8| *n)
+        .implementation("dies", move |n| if *n == 7 { die() } else { *n })
+        .save_by_value()
+        .build()
+}
+
+#[test]
+fn the_input_that_ends_the_process_is_named_and_saved() {
+    let package = Package::new([
+        dying(|| process::abort()),
+        dying(|| process::exit(0)),
+        dying(|| overflow(0)),
+        dying(|| black_box(vec![1; 1 << 60])[0]),
+        dying(|| thread::spawn(|| process::abort()).join().unwrap()),
+        dying(|| 7),
+    ]);
+    let hows = [
+        "`dies` aborted",
+        "`dies` called `exit`",
+        "`dies` overflowed its stack",
+        "`dies` ran out of memory",
+        "another thread aborted while `dies` was running",
+    ];
+    for (place, how) in hows.into_iter().enumerate() {
+        let run = package.suite(place).captured().run();
+        run.finds(&["abort dies(7)"]).says(how).says("input = 7").says("ORACLE_REPLAY=");
+        assert_eq!(package.only_saved()["inputs"][0]["value"], 7);
+    }
+    package.suite(5).run().passes();
+}
+
+#[test]
+fn an_abort_does_not_lose_an_earlier_finding() {
+    let suite = Suite::builder("both")
+        .implementation("same", |n: &u8| *n)
+        .implementation("other", |n| if *n == 77 { process::abort() } else { (*n).max(1) });
+    run(suite.build()).finds(&["divergence differential(0)", "abort other(77)"]);
+}
+
+#[test]
+fn an_exit_after_a_suite_is_left_alone() {
+    if is_child() {
+        dying(|| 7).run().assert_pass();
+        process::exit(42);
+    }
+    let status = Package::new([]).suite(0).command.output().unwrap().status;
+    assert_eq!(status.code(), Some(42));
+}
