@@ -1,15 +1,24 @@
 //! The command line.
 
 use std::env;
+use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::build::{Scope, Selection};
 use crate::check_rewrite::CheckRewrite;
 
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  GO               checked, and nothing found
+  1  NO-GO            a finding
+  2                   bad usage or configuration
+  3  UNKNOWN          could not check
+  4  GO-WITH-CHANGES  nothing found in the code, but the checks have a proven hole";
+
 /// Differential and invariant testing, with proof that the checks can fail
 #[derive(Parser)]
-#[command(name = "cargo-oracle", bin_name = "cargo oracle", version)]
+#[command(name = "cargo-oracle", bin_name = "cargo oracle", version, after_help = EXIT_CODES)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -17,6 +26,10 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Run the suites, each in a process of its own
+    Run(Run),
+    /// Run one input: a token, a saved case, or JSON
+    Replay(Replay),
     /// Plant bugs in the code under test, and see which the suites catch
     Mutants(Mutants),
     /// Run the ordinary tests on the rewritten code, with no mutant active
@@ -25,14 +38,71 @@ pub enum Command {
 }
 
 #[derive(Args)]
+pub struct Run {
+    /// Run only the suites with this in their name
+    pub filter: Option<String>,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct Replay {
+    /// The token that a finding printed, or the file of a saved case. With --input, part of the
+    /// suite's name
+    #[arg(value_name = "CASE", required_unless_present = "input")]
+    pub case: Option<String>,
+    /// Part of the suite's name, for a file that does not name one
+    #[arg(conflicts_with = "input")]
+    pub filter: Option<String>,
+    /// The arguments as JSON: the value of one, or an array or object of several
+    #[arg(long, value_name = "JSON", allow_hyphen_values = true)]
+    pub input: Option<String>,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Args)]
 pub struct Mutants {
+    /// Use only the suites with this in their name
+    pub filter: Option<String>,
     /// List the mutants without running them
-    #[arg(long, required = true)]
+    #[arg(long, conflicts_with_all = ["time", "save"])]
     pub list: bool,
+    /// Mutate only the lines that have changed since this git revision
+    #[arg(long, value_name = "REV")]
+    pub in_diff: Option<String>,
+    /// Stop this long after the build, such as 90s or 10m, and report what is known by then
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    pub time: Option<Duration>,
+    /// Save a small set of witnesses that catches every mutant that this run caught
+    #[arg(long)]
+    pub save: bool,
     #[command(flatten)]
     pub scope: Scope,
     #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
     pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// What to print on standard output
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+    /// Show every suite and every mutant in full
+    #[arg(short, long)]
+    pub verbose: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
 }
 
 impl Cli {

@@ -2,44 +2,75 @@
 
 mod build;
 mod catalog;
+mod changes;
 mod check_rewrite;
 mod children;
 mod cli;
+mod config;
 mod digest;
+mod mutants;
 mod paths;
 mod platform;
+mod progress;
+mod replay;
+mod report;
 mod rewrite;
+mod run;
+mod session;
+mod stop;
+mod suites;
 mod wrapper;
 
 use std::process::ExitCode;
 
-use build::{Error, Scope, Workspace};
-use cli::{Cli, Command, Mutants};
+use build::Error;
+use cli::{Cli, Command};
+use report::{Report, Verdict};
+
+const BAD_USAGE: u8 = 2;
 
 fn main() -> ExitCode {
     if let Some(code) = wrapper::intercept() {
         return code;
     }
-    let passed = match Cli::from_env().command {
-        Command::Mutants(mutants) => list(mutants).map(|()| true),
-        Command::CheckRewrite(check) => check.run(),
+    let command = Cli::from_env().command;
+    stop::on_interrupt();
+    // A command fills the report as it goes, so every way out shows what was collected.
+    let mut report = Report::default();
+    let (result, output) = match command {
+        Command::Run(run) => (run::run(&run, &mut report), run.output),
+        Command::Replay(replay) => (replay::replay(&replay, &mut report), replay.output),
+        Command::Mutants(options) if options.list => {
+            return without_report(mutants::list(&options));
+        }
+        Command::Mutants(options) => (mutants::run(&options, &mut report), options.output),
+        Command::CheckRewrite(check) => return without_report(check.run()),
     };
-    match passed {
-        Ok(passed) => ExitCode::from(u8::from(!passed)),
+    match result {
+        Err(error @ Error::Usage(_)) => return without_report(Err(error)),
+        Err(Error::Interrupted) | Ok(()) => {}
+        Err(error) => report.could_not_run(&error),
+    }
+    if let Some(reason) = stop::reason() {
+        report.cut_short(reason);
+    }
+    let verdict = report.verdict();
+    match report.print(&output) {
+        Ok(()) => ExitCode::from(verdict.exit_code()),
         Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 3 })
+            eprintln!("error: cannot print the report, whose verdict is {verdict}: {error}");
+            ExitCode::from(verdict.max(Verdict::Unknown).exit_code())
         }
     }
 }
 
-fn list(Mutants { scope, selection, .. }: Mutants) -> build::Result<()> {
-    let scope = Scope { without_suites: true, ..scope };
-    let (_, catalog) = build::mutated(&Workspace::load(&selection)?, &scope)?;
-    for mutant in catalog.mutants {
-        let catalog::Mutant { id, file, line, column, operator, original, replacement, .. } =
-            mutant;
-        println!("{id} {file}:{line}:{column} {operator}: {original:?} -> {replacement:?}");
+fn without_report(passed: build::Result<bool>) -> ExitCode {
+    match passed {
+        Ok(passed) => ExitCode::from(u8::from(!passed)),
+        Err(error) => {
+            eprintln!("error: {}", oracle_core::__cli::escaped(&error.to_string()));
+            let is_usage = matches!(error, Error::Usage(_));
+            ExitCode::from(if is_usage { BAD_USAGE } else { Verdict::Unknown.exit_code() })
+        }
     }
-    Ok(())
 }

@@ -7,10 +7,15 @@ use serde_json::Value;
 use crate::Report;
 pub use crate::protocol::{Channel, VERSION as PROTOCOL, prepare};
 pub use crate::report::layout::{Page, escaped, shortened};
+pub use crate::store::decode_text;
 pub use crate::text::{counted, grouped, listed};
 
 pub fn read_report(json: &Value) -> Option<Report> {
     Report::from_value(json)
+}
+
+pub fn report_json(report: &Report) -> Value {
+    report.to_value()
 }
 
 pub fn render_report(report: &Report, colour: bool) -> String {

@@ -33,7 +33,7 @@ pub(super) struct Built {
     pub scripts: Vec<BuildScript>,
 }
 
-pub(super) struct Output {
+pub struct Output {
     pub success: bool,
     pub stdout: Vec<u8>,
     pub stderr: String,
@@ -85,7 +85,7 @@ pub(super) fn build(command: &mut Command) -> Result<Built> {
 }
 
 /// Runs a tool to its end, as a child that an interruption kills.
-pub(super) fn run(command: &mut Command) -> Result<Output> {
+pub fn run(command: &mut Command) -> Result<Output> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let output = children::spawn(command).and_then(|mut child| {
         let stderr = child.stderr.take().expect("stderr is piped");

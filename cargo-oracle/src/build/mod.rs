@@ -11,6 +11,7 @@ mod toolchain;
 mod workspace;
 
 pub use binary::TestBinary;
+pub use cargo::run as run_tool;
 pub use error::{Error, Result};
 pub use mutated::mutated;
 pub use scope::{FileFilter, Scope};

@@ -27,6 +27,22 @@ pub mod resolution {
             && out.specials <= board.height() + board.width()
     }
 
+    #[cfg(feature = "complete")]
+    #[invariant]
+    fn every_run_is_cleared(board: &Board, out: &Resolution) -> bool {
+        streaks(board, 3).all(|Streak(first, last)| {
+            let middle = (first.0.midpoint(last.0), first.1.midpoint(last.1));
+            [first, middle, last].iter().all(|cell| out.cleared.contains(cell))
+        })
+    }
+
+    #[cfg(feature = "complete")]
+    #[invariant]
+    fn each_long_run_gives_one_special(board: &Board, out: &Resolution) -> bool {
+        // A long run has one more streak of four than of five.
+        out.specials == streaks(board, 4).count() - streaks(board, 5).count()
+    }
+
     #[relation]
     fn transposing_transposes_the_result(f: impl Fn(&Board) -> Resolution, board: &Board) -> bool {
         let flip = |(row, column): Cell| (column, row);
@@ -47,6 +63,12 @@ pub mod resolution {
         // A run has one more streak of three than of four, so this counts every run.
         let specials = streaks(board, 3).count() - streaks(board, 4).count();
         Resolution { specials, ..scan::resolve(board) }
+    }
+
+    #[mutant(caught_by(renaming_colours_changes_nothing))]
+    fn one_colour_never_matches(board: &Board) -> Resolution {
+        let colour = |cell| board.colour(cell) % 3;
+        scan::resolve(&Board::from_fn(board.height(), board.width(), colour))
     }
 
     /// Cells in a straight line, from one end to the other.

@@ -2,7 +2,7 @@
 
 use super::Part;
 use super::mix::{Mix, OPENING};
-use super::trace::{Field, Scalar, Span, Trace};
+use super::trace::{COUNT_WIDTH, Field, Scalar, Span, Trace, Walk};
 
 pub(crate) struct Variations {
     seed: u64,
@@ -102,8 +102,10 @@ impl Variations {
             return vec![(blob.span.at(at..at + 1), vec![new])];
         }
         // A strategy has no neighbours, so it gets another seed.
-        let argument = trace.walks[place - trace.blobs.len()].argument;
-        vec![(Span { argument, bytes: 0..usize::MAX }, rng.next().to_le_bytes().into())]
+        let Walk { steps, is_counted, .. } = &trace.walks[place - trace.blobs.len()];
+        let end = steps.bytes.start - if *is_counted { COUNT_WIDTH } else { 0 };
+        let seed = rng.next().to_le_bytes();
+        vec![(steps.at(end - seed.len()..end), seed.into())]
     }
 
     fn value(&mut self, field: &Field, old: &[u8]) -> Vec<u8> {

@@ -61,6 +61,7 @@ impl Page {
 
     /// A line at the margin. `code` is the colour of `lead`.
     pub fn line(&mut self, lead: &str, code: u8, rest: &str) {
+        self.label = "";
         let lead =
             if self.colour { format!("\x1b[1;{code}m{lead}\x1b[0m") } else { lead.to_owned() };
         self.text += &format!("{lead} {}\n", continued(&escaped(rest), 2));

@@ -107,7 +107,7 @@ pub(crate) struct Inputs {
 /// What became of the calls of one method of a trait.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct MethodReport {
-    pub name: &'static str,
+    pub name: String,
     pub succeeded: u64,
     /// Every side gave `Err`, or panicked.
     pub failed: u64,

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::json::{CAUSES, OUTCOMES};
 use super::{
-    CheckReport, Exhibit, Failure, Finding, FindingKind, Inputs, MutantReport, Origin, Output,
-    Problem, Report, WaiverReport,
+    CheckReport, Exhibit, Failure, Finding, FindingKind, Inputs, MethodReport, MutantReport,
+    Origin, Output, Problem, Report, WaiverReport,
 };
 use crate::protocol::{items, place, text};
 
@@ -69,6 +69,14 @@ fn inputs(inputs: &Value) -> Option<Inputs> {
         err: count("err"),
         panicked: count("panicked"),
         failed: count("failed"),
+        methods: items(&inputs["methods"], |method| {
+            Some(MethodReport {
+                name: text(&method["name"])?,
+                succeeded: method["succeeded"].as_u64()?,
+                failed: method["failed"].as_u64()?,
+                skipped: method["skipped"].as_u64()?,
+            })
+        })?,
     })
 }
 
@@ -91,7 +99,7 @@ fn finding(finding: &Value) -> Option<Finding> {
     })
 }
 
-pub(super) fn exhibit(exhibit: &Value) -> Option<Exhibit> {
+fn exhibit(exhibit: &Value) -> Option<Exhibit> {
     let (names, texts) = (items(&exhibit["arguments"], text)?, items(&exhibit["inputs"], text)?);
     Some(Exhibit {
         inputs: names.into_iter().zip(texts).collect(),
@@ -112,6 +120,7 @@ pub(super) fn exhibit(exhibit: &Value) -> Option<Exhibit> {
                 message: text(&failure["message"])?,
             })
         })?,
+        script: text(&exhibit["script"]),
         backtrace: text(&exhibit["backtrace"]),
         case: exhibit["case"].as_u64(),
         origin: match exhibit["origin"].as_str()? {

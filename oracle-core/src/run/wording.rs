@@ -125,19 +125,21 @@ pub(crate) fn exhibit(lineup: &Lineup, lead: &Lead) -> Exhibit {
     });
     // An invariant is about the state, which the result of the last call says nothing of.
     let is_of_state = lineup.outline.interface.is_some() && matches!(lead.key, Key::Check { .. });
+    let main = fault::find(&lead.evidence.faults, &lead.key).or(lead.evidence.faults.first());
     let shows_outputs = !(is_property || is_of_state) || matches!(lead.key, Key::Unsteady { .. });
     let mut notes = lead.notes.clone();
-    if lead.fault().panic.as_ref().is_some_and(|panic| panic.message.contains("context of a Tokio"))
+    if main
+        .and_then(|fault| fault.panic.as_ref())
+        .is_some_and(|panic| panic.message.contains("context of a Tokio"))
     {
         notes.push("to run `async` code on tokio, add the option `runtime = \"tokio\"`".into());
     }
     Exhibit {
         inputs: named(lineup, lead.evidence.inputs.clone()),
         outputs: if shows_outputs { lead.evidence.outputs.clone() } else { Vec::new() },
-        script: lead.fault().script.clone(),
+        script: main.and_then(|fault| fault.script.clone()),
         failures: failures.collect(),
-        backtrace: fault::find(&lead.evidence.faults, &lead.key)
-            .and_then(|fault| fault.panic.as_ref()?.frames()),
+        backtrace: main.and_then(|fault| fault.panic.as_ref()?.frames()),
         case: (!lead.case.is_example()).then_some(lead.case.index),
         origin: origin(&lead.case),
         shrink_evaluations: lead.evaluations,

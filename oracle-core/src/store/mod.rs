@@ -121,7 +121,7 @@ fn not_json(text: &str, error: &serde_json::Error) -> String {
 }
 
 /// Text as editors save it: UTF-8 with or without a byte order mark, or UTF-16 with one.
-fn decode_text(bytes: Vec<u8>) -> Result<String, String> {
+pub fn decode_text(bytes: Vec<u8>) -> Result<String, String> {
     let unit = match bytes[..] {
         [0xff, 0xfe, ..] => u16::from_le_bytes,
         [0xfe, 0xff, ..] => u16::from_be_bytes,

@@ -1,0 +1,66 @@
+//! `--save`: few witnesses that between them catch all that a suite caught.
+
+use serde_json::{Value, json};
+
+use super::scoring::Board;
+use super::workers::{Reply, Workers};
+use crate::build::{Error, Result};
+
+fn catches(reply: Option<Reply>) -> Vec<usize> {
+    let places = reply.and_then(|reply| serde_json::from_value(reply.ok()?["catches"].take()).ok());
+    places.unwrap_or_default()
+}
+
+/// Gives the saved files, relative to the package root.
+pub fn save(workers: Workers, board: &Board) -> Result<Vec<String>> {
+    let mut caught = board.witnesses_of(&workers.traced.suite.id);
+    let request = |switch: u64, tokens: &[&str]| json!({ "job": "catches", "switch": switch, "tokens": tokens });
+
+    // Trying every witness on every mutant would be quadratic. Large ones tend to catch the most,
+    // so they go first, and another is added only for a mutant that none so far catches.
+    caught.sort_by_key(|(_, token)| std::cmp::Reverse(token.len()));
+    let (mut candidates, mut own, mut session) = (Vec::new(), Vec::new(), None);
+    for &(switch, token) in &caught {
+        let known = catches(Some(workers.ask(&mut session, request(switch, &candidates))?))
+            .first()
+            .copied();
+        own.push(known.unwrap_or(candidates.len()));
+        candidates.extend(known.is_none().then_some(token));
+    }
+    let (replies, result) =
+        workers.ask_all(caught.len(), &|place| request(caught[place].0, &candidates), &|| ());
+    result?;
+    let catchers =
+        replies.into_iter().zip(own).map(|(reply, own)| [catches(reply), vec![own]].concat());
+    let tokens: Vec<_> = greedy_cover(catchers.collect(), candidates.len())
+        .iter()
+        .map(|&place| candidates[place])
+        .collect();
+
+    let reply = workers.ask(&mut session, json!({ "job": "save", "tokens": tokens }))?;
+    let saved =
+        reply.ok().and_then(|mut reply: Value| serde_json::from_value(reply["saved"].take()).ok());
+    saved.ok_or_else(|| Error::Build("the witnesses could not be saved: the process ended".into()))
+}
+
+/// Few numbers below `count`, such that each list has one of them.
+fn greedy_cover(mut lists: Vec<Vec<usize>>, count: usize) -> Vec<usize> {
+    let mut chosen = Vec::new();
+    while !lists.is_empty() {
+        let mut covered = vec![0_usize; count];
+        lists.iter().flatten().for_each(|&number| covered[number] += 1);
+        let best = (0..count).max_by_key(|&number| covered[number]).expect("no list is empty");
+        lists.retain(|list| !list.contains(&best));
+        chosen.push(best);
+    }
+    chosen
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_witness_that_others_make_needless_is_left_out() {
+        let lists = vec![vec![0, 2], vec![1, 2], vec![2], vec![3]];
+        assert_eq!(super::greedy_cover(lists, 4), [2, 3]);
+    }
+}

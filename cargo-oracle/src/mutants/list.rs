@@ -1,0 +1,34 @@
+//! `cargo oracle mutants --list`.
+
+use std::io::{self, Write};
+
+use oracle_core::__cli::escaped;
+use serde_json::json;
+
+use super::build_selected;
+use super::source_line::Sources;
+use crate::build::{Error, Result, Scope, Workspace};
+use crate::cli::{Format, Mutants};
+use crate::report::VERSION;
+
+pub fn list(options: &Mutants) -> Result<bool> {
+    let scope = Scope { without_suites: true, ..options.scope.clone() };
+    let (_, catalog) = build_selected(options, &Workspace::load(&options.selection)?, scope)?;
+    let mut sources = Sources::default();
+    let changes: Vec<_> = catalog.mutants.iter().map(|mutant| sources.change(mutant)).collect();
+    let text = match options.output.format {
+        Format::Json => format!("{:#}\n", json!({ "version": VERSION, "mutants": changes })),
+        Format::Text => {
+            changes.iter().map(|change| escaped(&change.on_one_line()) + "\n").collect()
+        }
+    };
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::io("write", "the list")(error))
+        }
+        _ if changes.is_empty() => {
+            Err(Error::Build("there is no mutant in the selected code".into()))
+        }
+        _ => Ok(true),
+    }
+}

@@ -1,0 +1,272 @@
+//! From each suite's trial of each mutant to one outcome, the matrix, and what that leaves unknown.
+
+use oracle_switch::INAPPLICABLE;
+use serde::Deserialize;
+
+use super::source_line::Sources;
+use super::traced::Traced;
+use super::workers::Reply;
+use crate::build::{Error, Result};
+use crate::catalog::{Catalog, Mutant};
+use crate::cli::Mutants;
+use crate::config::{self, Config};
+use crate::report::{
+    DIFFERENTIAL, Matrix, MutantReport, Outcome, Report, SharedCode, SuiteOutcome, Witness,
+};
+use crate::session::Ended;
+
+/// What one suite made of one mutant.
+#[derive(Deserialize)]
+pub struct Trial {
+    #[serde(skip)]
+    suite: String,
+    outcome: Outcome,
+    caught_by: Vec<String>,
+    witness: Option<Witness>,
+    cases: u64,
+    crash: Option<String>,
+    /// The token of an input on which the unmutated code failed.
+    pub failure: Option<String>,
+}
+
+impl Trial {
+    pub fn of(suite: &str, reply: Reply) -> Result<Self> {
+        let mut trial = match reply {
+            Ok(reply) => Self::deserialize(reply).map_err(|error| {
+                Error::Build(format!("cannot read a reply of `{suite}`: {error}"))
+            })?,
+            Err(Ended(status)) => Self {
+                suite: String::new(),
+                outcome: Outcome::Crashed,
+                caught_by: Vec::new(),
+                witness: None,
+                cases: 0,
+                crash: Some(format!("ended the process ({status})")),
+                failure: None,
+            },
+        };
+        suite.clone_into(&mut trial.suite);
+        trial.witness.iter_mut().for_each(|witness| suite.clone_into(&mut witness.suite));
+        Ok(trial)
+    }
+
+    fn is_caught_by_a_rule(&self) -> bool {
+        self.caught_by.iter().any(|check| check != DIFFERENTIAL)
+    }
+}
+
+#[derive(Default)]
+struct Entry {
+    /// How many suites reach it.
+    due: usize,
+    /// It was reached with types that it does not apply to.
+    is_inapplicable: bool,
+    trials: Vec<Trial>,
+}
+
+pub struct Board<'a> {
+    pub mutants: &'a [Mutant],
+    catalog: &'a Catalog,
+    options: &'a Mutants,
+    entries: Vec<Entry>,
+    matrix: Vec<Matrix>,
+    shared: Vec<SharedCode>,
+    /// So what no suite is seen to reach, none does.
+    is_all_traced: bool,
+}
+
+impl<'a> Board<'a> {
+    pub fn new(catalog: &'a Catalog, options: &'a Mutants) -> Self {
+        let entries = catalog.mutants.iter().map(|_| Entry::default()).collect();
+        Self {
+            mutants: &catalog.mutants,
+            catalog,
+            options,
+            entries,
+            matrix: Vec::new(),
+            shared: Vec::new(),
+            is_all_traced: false,
+        }
+    }
+
+    pub fn begin(&mut self, traces: &[Traced], is_all: bool) {
+        self.is_all_traced = is_all;
+        for traced in traces {
+            self.reached_by(traced).into_iter().for_each(|place| self.entries[place].due += 1);
+            for (mutant, entry) in self.mutants.iter().zip(&mut self.entries) {
+                entry.is_inapplicable |= traced.row(mutant.probe | INAPPLICABLE).is_some();
+            }
+            self.matrix.push(Matrix::new(&traced.suite.id, &traced.checks));
+            for function in &self.catalog.functions {
+                let implementations = traced.reaching(function.probe);
+                if implementations.len() > 1 {
+                    self.shared.push(SharedCode::new(&traced.suite.id, function, implementations));
+                }
+            }
+        }
+    }
+
+    pub fn reached_by(&self, traced: &Traced) -> Vec<usize> {
+        let is_reached =
+            |mutant: &Mutant| mutant.rejected.is_none() && traced.row(mutant.probe).is_some();
+        (0..self.mutants.len()).filter(|&place| is_reached(&self.mutants[place])).collect()
+    }
+
+    /// One that a rule failed on is as good as they get.
+    pub fn wants_witness(&self, place: usize) -> bool {
+        !self.entries[place].trials.iter().any(Trial::is_caught_by_a_rule)
+    }
+
+    pub fn add(&mut self, place: usize, trial: Trial) {
+        self.entries[place].trials.push(trial);
+    }
+
+    /// The switch and the token of each caught mutant whose witness is an input of this suite.
+    pub fn witnesses_of(&self, suite: &str) -> Vec<(u64, &str)> {
+        let witnesses = self.mutants.iter().zip(&self.entries).filter_map(|(mutant, entry)| {
+            let best = entry
+                .best()
+                .filter(|best| best.outcome == Outcome::Caught && best.suite == suite)?;
+            Some((mutant.switch, best.witness.as_ref()?.token.as_deref()?))
+        });
+        witnesses.collect()
+    }
+
+    pub fn fill_in(mut self, config: &Config, report: &mut Report) {
+        let mut mutation = report.mutation.take().unwrap_or_default();
+        let mut sources = Sources::default();
+        for (mutant, entry) in self.mutants.iter().zip(&self.entries) {
+            // While the real code fails, nothing counts as caught.
+            let Some((outcome, detail)) =
+                entry.outcome(mutant, self.is_all_traced).filter(|_| !report.has_findings())
+            else {
+                mutation.untested.push(mutant.id.clone());
+                continue;
+            };
+            let mut caught_by: Vec<_> =
+                entry.trials.iter().flat_map(|trial| trial.caught_by.clone()).collect();
+            caught_by.sort();
+            caught_by.dedup();
+            let suites = entry.trials.iter().map(|trial| SuiteOutcome {
+                suite: trial.suite.clone(),
+                outcome: trial.outcome,
+                caught_by: trial.caught_by.clone(),
+                cases: trial.cases,
+            });
+            mutation.mutants.push(MutantReport {
+                change: sources.change(mutant),
+                outcome,
+                caught_by,
+                witness: entry.best().and_then(|best| best.witness.clone()),
+                detail,
+                accepted: config.mutants.accepted.get(&mutant.id).cloned(),
+                suites: suites.collect(),
+            });
+        }
+        self.matrix.iter_mut().for_each(|matrix| matrix.count(&mutation.mutants));
+        (mutation.matrix, mutation.shared) =
+            (std::mem::take(&mut self.matrix), std::mem::take(&mut self.shared));
+        mutation.is_in_diff = self.options.in_diff.is_some();
+        for left_out in &self.catalog.left_out {
+            report.warnings.push(format!(
+                "{}:{} has no mutants: {}",
+                left_out.file, left_out.line, left_out.reason
+            ));
+        }
+        report.mutation = Some(mutation);
+        self.flag_stale(config, report);
+        self.note_what_is_unknown(report);
+    }
+
+    fn is_narrowed(&self) -> bool {
+        self.options.in_diff.is_some() || !self.options.scope.files.is_empty()
+    }
+
+    fn flag_stale(&self, config: &Config, report: &mut Report) {
+        let tried = report.mutation.iter().flat_map(|mutation| &mutation.mutants);
+        let caught =
+            tried.filter(|mutant| mutant.accepted.is_some() && mutant.outcome == Outcome::Caught);
+        let mut stale: Vec<_> =
+            caught.map(|mutant| (mutant.change.id.clone(), "it is caught now")).collect();
+        if !self.is_narrowed() && self.options.selection.package.is_empty() {
+            let ids: std::collections::HashSet<_> =
+                self.mutants.iter().map(|mutant| &mutant.id).collect();
+            let gone = config.mutants.accepted.keys().filter(|id| !ids.contains(id));
+            stale.extend(gone.map(|id| (id.clone(), "no mutant has that id now")));
+        }
+        for (id, why) in stale {
+            report.warnings.push(format!(
+                "the accepted mutant `{id}` is stale, since {why}; remove it from {}",
+                config::FILE
+            ));
+            report.mutation.get_or_insert_default().stale.push(id);
+        }
+    }
+
+    fn note_what_is_unknown(&self, report: &mut Report) {
+        const ELSEWHERE: &str = "code in a suite or a test is not mutated; to mutate a dependency, add `--mutate CRATE`";
+        let Some(mutation) =
+            report.mutation.as_ref().filter(|mutation| mutation.untested.is_empty())
+        else {
+            return;
+        };
+        let mut problems = Vec::new();
+        if self.mutants.is_empty() {
+            let cure = if self.is_narrowed() {
+                "`--file` or `--in-diff` leaves none; see `--list` without them"
+            } else {
+                ELSEWHERE
+            };
+            problems.push(("there is no mutant in the selected code".to_owned(), cure));
+        } else if self.is_narrowed() {
+            // A suite need not be about the part that was chosen.
+            if mutation.count(Outcome::Caught) == 0 && mutation.holes().next().is_none() {
+                problems.push((
+                    "no check caught any of the selected mutants".to_owned(),
+                    "add a suite for this code, or inputs that reach it",
+                ));
+            }
+        } else {
+            for matrix in mutation.matrix.iter().filter(|matrix| matrix.caught == 0) {
+                problems.push(match matrix.reached {
+                    0 => (format!("the suite `{}` reaches no mutant", matrix.suite), ELSEWHERE),
+                    _ => (
+                        format!(
+                            "the suite `{}` caught no mutant, so it was never seen to work",
+                            matrix.suite
+                        ),
+                        "add a check that fails on one of the missed ones",
+                    ),
+                });
+            }
+        }
+        problems.into_iter().for_each(|(message, cure)| report.unknown(message, cure));
+    }
+}
+
+impl Entry {
+    fn best(&self) -> Option<&Trial> {
+        self.trials.iter().min_by_key(|trial| {
+            (trial.outcome, trial.witness.is_none(), !trial.is_caught_by_a_rule())
+        })
+    }
+
+    /// `None` while a suite that has yet to try it could change the outcome.
+    fn outcome(&self, mutant: &Mutant, is_all_traced: bool) -> Option<(Outcome, Option<String>)> {
+        match self.best() {
+            _ if mutant.rejected.is_some() => Some((Outcome::Unviable, mutant.rejected.clone())),
+            Some(best) if best.outcome == Outcome::Caught => Some((Outcome::Caught, None)),
+            _ if !is_all_traced || self.trials.len() < self.due => None,
+            Some(best) => Some((
+                best.outcome,
+                best.crash
+                    .clone()
+                    .filter(|_| best.outcome == Outcome::Crashed || best.witness.is_none()),
+            )),
+            None if self.is_inapplicable => {
+                Some((Outcome::Unviable, Some("it does not apply to the types here".into())))
+            }
+            None => Some((Outcome::Unreached, None)),
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The one model of a command's result. Each format is a pure function of it.
+
+mod mutant_pages;
+mod mutation;
+mod terminal;
+
+use std::io::{self, IsTerminal, Write};
+use std::{env, fmt};
+
+pub use mutation::{
+    Change, DIFFERENTIAL, Matrix, MutantReport, Mutation, Outcome, SharedCode, SuiteOutcome,
+    Witness,
+};
+use oracle_core::__cli::report_json;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::build::Error;
+use crate::cli::{Format, Output};
+use crate::stop::Reason;
+
+/// Of the JSON. Fields may be added within a version, and never changed or removed.
+pub const VERSION: u64 = 1;
+
+/// Where several apply, the last one here wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Go,
+    GoWithChanges,
+    Unknown,
+    NoGo,
+}
+
+impl Verdict {
+    pub fn exit_code(self) -> u8 {
+        match self {
+            Self::Go => 0,
+            Self::NoGo => 1,
+            Self::Unknown => 3,
+            Self::GoWithChanges => 4,
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Go => "GO",
+            Self::GoWithChanges => "GO-WITH-CHANGES",
+            Self::Unknown => "UNKNOWN",
+            Self::NoGo => "NO-GO",
+        })
+    }
+}
+
+#[derive(Default)]
+pub struct Report {
+    pub suites: Vec<oracle_core::Report>,
+    pub mutation: Option<Mutation>,
+    pub warnings: Vec<String>,
+    /// What could not be checked, beside what the suites say for themselves.
+    problems: Vec<Problem>,
+    is_partial: bool,
+}
+
+#[derive(Serialize)]
+struct Problem {
+    message: String,
+    cure: String,
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u64,
+    verdict: String,
+    partial: bool,
+    unknown: &'a [Problem],
+    warnings: &'a [String],
+    suites: Vec<Value>,
+    #[serde(flatten)]
+    mutation: &'a Option<Mutation>,
+}
+
+impl Report {
+    pub fn unknown(&mut self, message: impl Into<String>, cure: impl Into<String>) {
+        self.problems.push(Problem { message: message.into(), cure: cure.into() });
+    }
+
+    pub fn could_not_run(&mut self, error: &Error) {
+        self.unknown(format!("the run could not go on:\n{error}"), "mend that, and run it again");
+    }
+
+    pub fn cut_short(&mut self, reason: Reason) {
+        self.is_partial = true;
+        match reason {
+            Reason::Interrupted => self.unknown(
+                "the run was interrupted, so this report is partial",
+                "run it again; any failing input that was being shrunk is in oracle-cases/",
+            ),
+            Reason::OutOfTime(time) => self.unknown(
+                format!(
+                    "the {} of `--time` ran out, so this report is partial",
+                    humantime::format_duration(time)
+                ),
+                "allow more, or try fewer mutants with `--in-diff` or `--file`",
+            ),
+        }
+    }
+
+    pub fn has_findings(&self) -> bool {
+        self.suites.iter().any(|suite| !suite.findings().is_empty())
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        let has_passed =
+            |suite: &oracle_core::Report| suite.verdict() == oracle_core::Verdict::Pass;
+        let is_checked = self.problems.is_empty()
+            && !self.suites.is_empty()
+            && self.suites.iter().all(has_passed);
+        match &self.mutation {
+            _ if self.has_findings() => Verdict::NoGo,
+            _ if !is_checked => Verdict::Unknown,
+            Some(mutation) if !mutation.untested.is_empty() => Verdict::Unknown,
+            Some(mutation) if mutation.holes().next().is_some() => Verdict::GoWithChanges,
+            _ => Verdict::Go,
+        }
+    }
+
+    pub fn print(&self, output: &Output) -> io::Result<()> {
+        let mut stdout = io::BufWriter::new(io::stdout());
+        match output.format {
+            Format::Text => {
+                let colour = io::stdout().is_terminal()
+                    && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+                stdout.write_all(terminal::render(self, output.verbose, colour).as_bytes())?;
+            }
+            Format::Json => {
+                serde_json::to_writer_pretty(&mut stdout, &self.document())?;
+                writeln!(stdout)?;
+            }
+        }
+        stdout.flush()
+    }
+
+    fn document(&self) -> Document<'_> {
+        Document {
+            version: VERSION,
+            verdict: self.verdict().to_string(),
+            partial: self.is_partial,
+            unknown: &self.problems,
+            warnings: &self.warnings,
+            suites: self.suites.iter().map(report_json).collect(),
+            mutation: &self.mutation,
+        }
+    }
+}

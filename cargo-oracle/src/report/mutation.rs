@@ -1,0 +1,237 @@
+//! The part of a report that is about automatic mutants.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::catalog::{Function, Operator};
+
+/// The name of the check that compares outputs. The others are rules.
+pub const DIFFERENTIAL: &str = "differential";
+
+#[derive(Default, Serialize)]
+pub struct Mutation {
+    pub mutants: Vec<MutantReport>,
+    /// The ids of the mutants that have no outcome.
+    pub untested: Vec<String>,
+    pub matrix: Vec<Matrix>,
+    pub shared: Vec<SharedCode>,
+    /// The accepted ids that no longer need to be.
+    pub stale: Vec<String>,
+    pub saved: Vec<String>,
+    /// Every mutant is in a changed line.
+    #[serde(rename = "in_diff")]
+    pub is_in_diff: bool,
+}
+
+/// Of several suites' outcomes, the first one here counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Caught,
+    Missed,
+    Crashed,
+    SameOutput,
+    Unreached,
+    Unviable,
+}
+
+#[derive(Serialize)]
+pub struct Change {
+    pub id: String,
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    /// The bytes of the file that `replacement` stands in for.
+    pub span: [usize; 2],
+    pub function: String,
+    pub operator: Operator,
+    pub original: String,
+    pub replacement: String,
+    pub source_line: String,
+    pub mutated_line: String,
+}
+
+#[derive(Serialize)]
+pub struct MutantReport {
+    #[serde(flatten)]
+    pub change: Change,
+    pub outcome: Outcome,
+    pub caught_by: Vec<String>,
+    pub witness: Option<Witness>,
+    /// How it crashed, or why it is unviable.
+    pub detail: Option<String>,
+    /// The reason that `oracle.toml` gives.
+    pub accepted: Option<String>,
+    /// Those that reach it.
+    pub suites: Vec<SuiteOutcome>,
+}
+
+#[derive(Serialize)]
+pub struct SuiteOutcome {
+    pub suite: String,
+    pub outcome: Outcome,
+    pub caught_by: Vec<String>,
+    pub cases: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Witness {
+    #[serde(default)]
+    pub suite: String,
+    pub arguments: Vec<String>,
+    pub inputs: Vec<String>,
+    /// Under the mutant.
+    pub outputs: Vec<Output>,
+    /// The text of each output with no mutant.
+    pub original: Vec<String>,
+    pub failed: Vec<Failure>,
+    /// Absent for an example, which has no input.
+    pub token: Option<String>,
+    pub case: Option<u64>,
+    pub shrink_evaluations: u64,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Output {
+    pub implementation: String,
+    pub text: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Failure {
+    pub kind: String,
+    pub check: String,
+    pub implementation: Option<String>,
+}
+
+/// One suite's checks against the mutants.
+#[derive(Default, Serialize)]
+pub struct Matrix {
+    pub suite: String,
+    pub reached: u64,
+    /// Caught or missed.
+    pub changed: u64,
+    pub caught: u64,
+    pub caught_without_differential: u64,
+    pub checks: Vec<CheckScore>,
+}
+
+#[derive(Serialize)]
+pub struct CheckScore {
+    pub name: String,
+    pub caught: u64,
+    /// Of those, how many no other rule of the suite caught.
+    pub alone: u64,
+}
+
+/// A function that several implementations of a suite run.
+#[derive(Serialize)]
+pub struct SharedCode {
+    pub suite: String,
+    pub function: String,
+    pub file: String,
+    pub line: usize,
+    pub end_line: usize,
+    pub implementations: Vec<String>,
+}
+
+impl Outcome {
+    pub const ALL: [Self; 6] = [
+        Self::Caught,
+        Self::Crashed,
+        Self::Missed,
+        Self::SameOutput,
+        Self::Unreached,
+        Self::Unviable,
+    ];
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl Mutation {
+    pub fn count(&self, outcome: Outcome) -> u64 {
+        self.mutants.iter().filter(|mutant| mutant.outcome == outcome).count() as u64
+    }
+
+    /// The mutants that prove a gap in the checks, and have not been accepted.
+    pub fn holes(&self) -> impl Iterator<Item = &MutantReport> {
+        let is_hole = |outcome| {
+            outcome == Outcome::Missed || (self.is_in_diff && outcome == Outcome::Unreached)
+        };
+        self.mutants
+            .iter()
+            .filter(move |mutant| is_hole(mutant.outcome) && mutant.accepted.is_none())
+    }
+}
+
+impl Change {
+    pub fn place(&self) -> String {
+        format!("{}:{}:{}", self.file, self.line, self.column)
+    }
+
+    pub fn on_one_line(&self) -> String {
+        let brief = |text: &str| {
+            let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+            if text.chars().count() > 60 { format!("`{text:.57}…`") } else { format!("`{text}`") }
+        };
+        let (id, place, original) = (&self.id, self.place(), brief(&self.original));
+        match self.operator {
+            Operator::DeleteStatement => format!("{id} {place}: delete {original}"),
+            _ => format!("{id} {place}: {original} -> {}", brief(&self.replacement)),
+        }
+    }
+}
+
+impl Matrix {
+    pub fn new(suite: &str, checks: &[String]) -> Self {
+        let checks =
+            checks.iter().map(|name| CheckScore { name: name.clone(), caught: 0, alone: 0 });
+        Self { suite: suite.to_owned(), checks: checks.collect(), ..Self::default() }
+    }
+
+    pub fn compares(&self) -> bool {
+        self.checks.iter().any(|check| check.name == DIFFERENTIAL)
+    }
+
+    pub fn has_rules(&self) -> bool {
+        self.checks.iter().any(|check| check.name != DIFFERENTIAL)
+    }
+
+    pub fn count(&mut self, mutants: &[MutantReport]) {
+        for trial in mutants
+            .iter()
+            .flat_map(|mutant| &mutant.suites)
+            .filter(|trial| trial.suite == self.suite)
+        {
+            let rules = trial.caught_by.iter().filter(|check| *check != DIFFERENTIAL).count();
+            self.reached += 1;
+            self.changed += u64::from(matches!(trial.outcome, Outcome::Caught | Outcome::Missed));
+            self.caught += u64::from(trial.outcome == Outcome::Caught);
+            self.caught_without_differential += u64::from(rules > 0);
+            for check in
+                self.checks.iter_mut().filter(|check| trial.caught_by.contains(&check.name))
+            {
+                check.caught += 1;
+                check.alone += u64::from(rules == usize::from(check.name != DIFFERENTIAL));
+            }
+        }
+    }
+}
+
+impl SharedCode {
+    pub fn new(suite: &str, function: &Function, implementations: Vec<String>) -> Self {
+        let Function { name, file, line, end_line, .. } = function.clone();
+        Self { suite: suite.to_owned(), function: name, file, line, end_line, implementations }
+    }
+
+    pub fn holds(&self, change: &Change) -> bool {
+        self.file == change.file && (self.line..=self.end_line).contains(&change.line)
+    }
+}

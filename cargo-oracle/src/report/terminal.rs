@@ -1,0 +1,100 @@
+//! The report as text. The verdict comes last, where a terminal and a log both end.
+
+use oracle_core::__cli::{Page, counted, grouped, render_report, report_json};
+
+use super::mutant_pages::MutantPages;
+use super::{Mutation, Outcome, Report, Verdict};
+
+pub const RED: u8 = 31;
+pub const GREEN: u8 = 32;
+pub const YELLOW: u8 = 33;
+
+pub fn render(report: &Report, verbose: bool, colour: bool) -> String {
+    let mut page = Page::new(colour);
+    let is_brief =
+        |suite: &&oracle_core::Report| !verbose && suite.verdict() == oracle_core::Verdict::Pass;
+    let (brief, full): (Vec<_>, Vec<_>) = report.suites.iter().partition(is_brief);
+    let mut warnings = report.warnings.clone();
+    for suite in brief {
+        page.line(
+            "PASS",
+            GREEN,
+            &format!("{}: nothing found in {}", suite.suite(), counted(suite.cases(), "case")),
+        );
+        let json = report_json(suite);
+        let own = json["warnings"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|warning| warning.as_str());
+        warnings.extend(own.map(|warning| format!("{}: {warning}", suite.suite())));
+    }
+    for suite in full {
+        page.gap();
+        page.text += &render_report(suite, colour);
+    }
+    if let Some(mutation) = &report.mutation {
+        MutantPages { page: &mut page, mutation, verbose }.all();
+    }
+    if !warnings.is_empty() {
+        page.gap();
+        warnings.iter().for_each(|warning| page.line("warning:", YELLOW, warning));
+    }
+    for problem in &report.problems {
+        page.heading("unknown:", YELLOW, &problem.message);
+        page.label("help").row(&problem.cure);
+    }
+    verdict(&mut page, report);
+    page.text
+}
+
+fn verdict(page: &mut Page, report: &Report) {
+    let verdict = report.verdict();
+    let suites = counted(report.suites.len() as u64, "suite");
+    let findings = report.suites.iter().map(|suite| suite.findings().len() as u64).sum();
+    let (code, why) = match (verdict, &report.mutation) {
+        (Verdict::NoGo, None) => (RED, format!("{} in {suites}", counted(findings, "finding"))),
+        (Verdict::NoGo, Some(_)) => (
+            RED,
+            format!(
+                "{} with no mutant active, so no mutant counts as caught",
+                counted(findings, "finding")
+            ),
+        ),
+        (Verdict::Unknown, _) => (YELLOW, "not checked in full, so not a pass".to_owned()),
+        (Verdict::GoWithChanges, mutation) => {
+            let holes = mutation.iter().flat_map(Mutation::holes).count() as u64;
+            (
+                YELLOW,
+                format!("the code passes, but {} got past the checks", counted(holes, "mutant")),
+            )
+        }
+        (Verdict::Go, None) => (GREEN, format!("nothing found in {suites}")),
+        (Verdict::Go, Some(_)) => {
+            (GREEN, "the code passes, and no mutant shows a hole in the checks".to_owned())
+        }
+    };
+    page.heading(&format!("{verdict}:"), code, &why);
+    let Some(mutation) = &report.mutation else { return };
+    let counts = Outcome::ALL.map(|outcome| (mutation.count(outcome), outcome.to_string()));
+    let counts =
+        counts.into_iter().chain([(mutation.untested.len() as u64, "not tried".to_owned())]);
+    let counts: Vec<_> = counts
+        .filter(|count| count.0 > 0)
+        .map(|(count, what)| format!("{} {what}", grouped(count)))
+        .collect();
+    if !counts.is_empty() {
+        page.label("mutants").row(&counts.join(", "));
+    }
+    if let Some(hole) = mutation.holes().next() {
+        page.label("help").row(
+            "add a check that fails on the input shown; or, to accept one, add to oracle.toml:",
+        );
+        page.row("[mutants.accepted]");
+        page.row(&format!("\"{}\" = \"why it may survive\"", hole.change.id));
+    }
+    if !mutation.saved.is_empty() {
+        page.label("saved")
+            .row(&format!("{} in oracle-cases/", counted(mutation.saved.len() as u64, "case")));
+    }
+}

@@ -1,0 +1,82 @@
+//! A test binary that is serving one suite.
+
+use std::process::Stdio;
+
+use oracle_core::__cli::{Channel, prepare, read_report};
+use serde_json::Value;
+
+use crate::build::{Error, Result};
+use crate::children::{self, Child};
+use crate::report::Report;
+use crate::suites::Suite;
+
+pub struct Session {
+    channel: Channel,
+    child: Child,
+}
+
+/// A request that got no reply, since the process ended. With its exit status.
+pub struct Ended(pub String);
+
+impl Session {
+    /// What the suite's code prints is dropped: it would be that of thousands of cases.
+    pub fn start(suite: &Suite, variables: &[(&str, &str)]) -> Result<Self> {
+        let mut command = suite.binary.command();
+        prepare(&mut command, Some(&suite.test), &suite.id);
+        command.envs(variables.iter().copied()).stderr(Stdio::null());
+        let mut child =
+            children::spawn(&mut command).map_err(Error::io("run", &suite.binary.path))?;
+        let mut channel = Channel::to(&mut child).expect("the command was prepared");
+        match channel.receive() {
+            Some(_hello) => Ok(Self { channel, child }),
+            None if children::interrupted() => Err(Error::Interrupted),
+            None => Err(Error::Build(format!(
+                "the test `{}` did not come to the suite `{}` this time",
+                suite.test, suite.id
+            ))),
+        }
+    }
+
+    pub fn ask(&mut self, request: &Value) -> Result<std::result::Result<Value, Ended>> {
+        match self.channel.ask(request) {
+            Some(reply) => Ok(Ok(reply)),
+            None if children::interrupted() => Err(Error::Interrupted),
+            None => {
+                let status = self
+                    .child
+                    .wait()
+                    .map_or_else(|error| error.to_string(), |status| status.to_string());
+                Ok(Err(Ended(status)))
+            }
+        }
+    }
+
+    /// A reply that is no error, or else what went wrong.
+    pub fn demand(&mut self, request: &Value) -> Result<std::result::Result<Value, String>> {
+        Ok(match self.ask(request)? {
+            Ok(reply) => reply["error"].as_str().map(str::to_owned).map_or(Ok(reply), Err),
+            Err(Ended(status)) => Err(format!("its process ended ({status})")),
+        })
+    }
+}
+
+/// Makes an isolated run, with `request` laid over the suite's settings. If that gives no report of
+/// the suite's, it says why in `report`.
+pub fn run_suite(
+    suite: &Suite,
+    mut request: Value,
+    variables: &[(&str, &str)],
+    report: &mut Report,
+) -> Result<Option<oracle_core::Report>> {
+    request["job"] = "run".into();
+    let reply = Session::start(suite, variables)?.demand(&request)?;
+    let read =
+        |reply: Value| read_report(&reply).ok_or_else(|| "its report could not be read".to_owned());
+    let failed = |why| {
+        report.unknown(
+            format!("the suite `{}` did not finish: {why}", suite.id),
+            "run it with `cargo test`",
+        )
+    };
+    Ok(reply.and_then(read).map_err(failed).ok())
+}

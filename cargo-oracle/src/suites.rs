@@ -1,0 +1,128 @@
+//! The suites in a set of test binaries. They are found among the tests whose names end in `oracle`.
+
+use std::process::Stdio;
+
+use oracle_core::__cli::{Channel, PROTOCOL, listed, prepare};
+
+use crate::build::{Error, Result, TestBinary};
+use crate::children;
+use crate::report::Report;
+
+#[derive(Clone, Debug)]
+pub struct Suite {
+    pub id: String,
+    pub binary: TestBinary,
+    pub test: String,
+}
+
+/// Those whose id or test has `filter` in it. If there is none, the report says so.
+pub fn find(
+    binaries: &[TestBinary],
+    filter: Option<&str>,
+    report: &mut Report,
+) -> Result<Vec<Suite>> {
+    let filter = filter.unwrap_or_default();
+    let is_wanted = |id: &str, test: &str| id.contains(filter) || test.contains(filter);
+    let (mut suites, mut others) = (Vec::new(), Vec::new());
+    for binary in binaries {
+        let ignored = tests(binary, &["--ignored"])?;
+        let mut tests = tests(binary, &[])?;
+        tests.retain(|test| !ignored.contains(test));
+        for test in ignored.iter().filter(|test| is_wanted("", test)) {
+            report.warnings.push(format!("the test `{test}` is ignored, so it was not run"));
+        }
+        let (hellos, succeeded) = announce(binary, &tests)?;
+        for test in tests.iter().filter(|test| is_wanted("", test)) {
+            match (hellos.iter().any(|hello| hello.test == *test), succeeded) {
+                (true, _) => {}
+                (false, true) => report.warnings.push(format!("the test `{test}` calls no `Suite::test`, so it was left out")),
+                (false, false) => report.unknown(
+                    format!("the test `{test}` came to no suite, and may have failed before it could"),
+                    "run it with `cargo test`; if it is no suite, give it a name that does not end in `oracle`",
+                ),
+            }
+        }
+        for Hello { suite, test, should_panic } in hellos {
+            if !is_wanted(&suite, &test) {
+                others.push(format!("`{suite}`"));
+            } else if should_panic {
+                report
+                    .warnings
+                    .push(format!("the test `{test}` is meant to fail, so it was not run"));
+            } else if suites.iter().any(|known: &Suite| known.id == suite) {
+                report.unknown(
+                    format!("two suites have the id `{suite}`, and only the first was run"),
+                    "rename one",
+                );
+            } else {
+                suites.push(Suite { id: suite, binary: binary.clone(), test });
+            }
+        }
+    }
+    match (suites.is_empty(), others.is_empty()) {
+        (false, _) => {}
+        (true, true) => report.unknown(
+            "no suite was found",
+            "add a `#[differential]`, `#[invariant]` or `#[suite]` to a test, or select another package",
+        ),
+        (true, false) => report.unknown(format!("no suite has `{filter}` in its name"), format!("there is {}", listed(&others))),
+    }
+    Ok(suites)
+}
+
+fn tests(binary: &TestBinary, flags: &[&str]) -> Result<Vec<String>> {
+    let mut command = binary.command();
+    command.args(["--list", "--format=terse"]).args(flags);
+    let output = crate::build::run_tool(&mut command)?;
+    if !output.success {
+        let (path, why) = (binary.path.display(), output.stderr.trim());
+        return Err(Error::Build(format!("{path} could not list its tests: {why}")));
+    }
+    let listing = String::from_utf8_lossy(&output.stdout);
+    let tests = listing.lines().filter_map(|line| line.strip_suffix(": test"));
+    let is_suite = |test: &&str| {
+        test.strip_suffix("oracle")
+            .is_some_and(|rest| rest.is_empty() || rest.ends_with(['_', ':']))
+    };
+    Ok(tests.filter(is_suite).map(str::to_owned).collect())
+}
+
+#[derive(serde::Deserialize)]
+struct Hello {
+    suite: String,
+    test: String,
+    should_panic: bool,
+}
+
+/// Has each of the tests name its suites, and says whether all of them then passed.
+fn announce(binary: &TestBinary, tests: &[String]) -> Result<(Vec<Hello>, bool)> {
+    if tests.is_empty() {
+        return Ok((Vec::new(), true));
+    }
+    let mut command = binary.command();
+    prepare(&mut command, None, "");
+    command.args(["--exact", "--quiet"]).args(tests).stderr(Stdio::null());
+    let mut child = children::spawn(&mut command).map_err(Error::io("run", &binary.path))?;
+    let mut channel = Channel::to(&mut child).expect("the command was prepared");
+    let mut hellos = Vec::new();
+    while let Some(hello) = channel.receive() {
+        let older = match hello["protocol"].as_u64() {
+            Some(PROTOCOL) => {
+                hellos.extend(serde_json::from_value::<Hello>(hello));
+                continue;
+            }
+            Some(version) if version > PROTOCOL => "cargo-oracle",
+            _ => "oracle-core",
+        };
+        let package = &binary.package;
+        return Err(Error::Usage(format!(
+            "this cargo-oracle and the oracle-core of `{package}` do not work together; update {older}"
+        )));
+    }
+    let succeeded = child.wait().is_ok_and(|status| status.success());
+    if children::interrupted() {
+        return Err(Error::Interrupted);
+    }
+    hellos.sort_by(|a, b| a.test.cmp(&b.test));
+    Ok((hellos, succeeded))
+}

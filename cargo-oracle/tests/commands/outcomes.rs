@@ -1,0 +1,181 @@
+//! What `mutants` makes of each kind of mutant.
+
+use serde_json::{Value, json};
+
+use crate::project::Project;
+
+#[track_caller]
+fn assert_is(mutant: &Value, outcome: &str, inputs: &[&str]) {
+    assert_eq!(mutant["outcome"], outcome, "{mutant:#}");
+    let expected = if inputs.is_empty() { Value::Null } else { json!(inputs) };
+    assert_eq!(mutant["witness"]["inputs"], expected, "{mutant:#}");
+}
+
+#[test]
+fn each_outcome_comes_with_its_evidence_and_no_file_changes() {
+    let library = "
+pub fn capped(n: u32) -> u32 {
+    if n > 100 { 100 } else { n }
+}
+pub fn label(n: u8) -> usize {
+    let text = n.to_string() + \"!\";
+    text.len() - 1
+}
+pub fn unused(n: u32) -> u32 {
+    n + 7
+}
+";
+    let suites = "
+        #[suite(cases = 500)]
+        mod capping {
+            #[implementation] fn capped(n: u32) -> u32 { code::capped(n) }
+            #[invariant] fn is_at_most_100(_: u32, out: &u32) -> bool { *out <= 100 }
+            #[invariant] fn is_idle(_: u32, _: &u32) -> bool { true }
+        }
+        #[differential(code::label, cases = 500)]
+        fn digits(n: u8) -> usize { n.max(1).ilog10() as usize + 1 }";
+    let project = Project::new("outcomes", library, suites);
+    let before = project.files("");
+    let run = project.oracle_json(&["mutants"]);
+    run.exits(4);
+    assert_is(&run.mutant("{ 101 }"), "caught", &["101"]);
+    assert_eq!(run.mutant("{ 101 }")["caught_by"], json!(["is_at_most_100"]));
+    assert_is(&run.mutant("{ 99 }"), "missed", &["101"]);
+    assert_is(&run.mutant("n >= 100"), "same-output", &[]);
+    assert_is(&run.mutant("n + 8"), "unreached", &[]);
+    assert_is(&run.mutant("to_string() - "), "unviable", &[]);
+    assert_is(&run.mutant("text.len() + 1"), "caught", &["0"]);
+
+    let text = project.oracle(&["mutants"]);
+    text.exits(4).says("missed: src/lib.rs:3:18 in `capped`").says("was      capped -> 100");
+    text.says("now      capped -> 99").says("is_idle         caught nothing");
+    assert_eq!(project.oracle_json(&["mutants", "-j1"]).mutants(), run.mutants());
+    assert_eq!(project.files(""), before);
+}
+
+#[test]
+fn a_mutant_that_runs_away_costs_only_itself() {
+    let library = "
+pub fn total(n: u8) -> usize {
+    if n as u32 == 256 { std::process::exit(0) }
+    let (mut count, mut step) = (0, 0);
+    while step < n {
+        step += 1;
+        count = usize::from(step);
+    }
+    let spare = if n as u32 == 300 { usize::MAX / 1024 } else { 0 };
+    let copies: Vec<_> = std::iter::repeat_n(vec![0_u64; 1 << 17], spare).collect();
+    std::hint::black_box(copies);
+    count + depth(n % 8)
+}
+fn depth(n: u8) -> usize {
+    if n == 0 { 0 } else { depth(n - 1) }
+}
+";
+    let project = Project::new(
+        "runaways",
+        library,
+        "#[differential(code::total, usize::from, cases = 50)] fn total(n: u8) -> usize;",
+    );
+    let run = project.oracle_json(&["mutants"]);
+    for (line, how) in [
+        ("step += 0;", "ran out of fuel"),
+        ("depth(n - 0)", "ran out of fuel"),
+        ("if true { std::process", "called `exit`"),
+        ("spare = if true", "ran out of memory"),
+        ("step -= 1;", "attempt to subtract with overflow"),
+    ] {
+        let mutant = run.exits(0).mutant(line);
+        assert_is(&mutant, "crashed", &[]);
+        assert!(mutant["detail"].as_str().unwrap().contains(how), "{mutant:#}");
+    }
+    assert_is(&run.mutant("if n == 0 { 1 }"), "caught", &["0"]);
+}
+
+#[test]
+fn a_lazy_initialiser_is_mutated_afresh() {
+    let library = "
+use std::sync::OnceLock;
+static TABLE: OnceLock<Vec<u32>> = OnceLock::new();
+pub fn double(n: u8) -> u32 {
+    TABLE.get_or_init(|| (0..256).map(|n| n * 2).collect())[usize::from(n)]
+}
+";
+    let suites = "#[suite(cases = 100)] mod doubling {
+        #[implementation] fn double(n: u8) -> u32 { code::double(n) }
+        #[invariant] fn is_even(_: u8, out: &u32) -> bool { out % 2 == 0 }
+    }";
+    let run = Project::new("lazy", library, suites).oracle_json(&["mutants"]);
+    assert_is(&run.exits(4).mutant("n * 3"), "caught", &["1"]);
+    assert_is(&run.mutant("(1..256)"), "missed", &["0"]);
+    assert_eq!(run.mutant("(1..256)")["witness"]["original"], json!(["0"]));
+}
+
+#[test]
+fn a_change_that_the_comparison_or_a_waiver_hides_is_missed() {
+    let library = "
+pub fn price(n: u16) -> f64 {
+    let fee = if n < 50 { 3.0 } else { 0.0 };
+    f64::from(n) * 2.0 + fee
+}
+";
+    let suites = "#[suite(cases = 300, tolerance = 1e-9)] mod pricing {
+        #[differential(code::price)] fn price(n: u16) -> f64 { f64::from(n) * 2.0 }
+        #[waive(\"the model has no fee\")] fn small(n: u16) -> bool { n < 50 }
+    }";
+    let project = Project::new("waived", library, suites);
+    assert_is(&project.oracle_json(&["mutants"]).exits(4).mutant("{ 4.0 }"), "missed", &["0"]);
+    project.oracle(&["mutants"]).says("the comparison, a waiver or a skip lets this through");
+}
+
+#[test]
+fn a_survivor_gets_inputs_near_those_that_reach_it() {
+    let library = "
+pub fn score(a: u32, b: u32, c: u32, d: u32) -> u32 {
+    if [a, b, c] != [u32::MAX; 3] {
+        return 0;
+    }
+    if d == 2 { 7 } else { 1 }
+}
+";
+    let suites = "#[differential(code::score, cases = 300)]
+        fn score(a: u32, b: u32, c: u32, d: u32) -> u32 { u32::from(a & b & c == u32::MAX) * if d == 2 { 7 } else { 1 } }";
+    let run = Project::new("varied", library, suites).oracle_json(&["mutants"]);
+    // No generated input has that `d` beside the others, so the site itself is never reached.
+    assert_is(&run.exits(0).mutant("{ 8 }"), "unreached", &[]);
+    assert_is(
+        &run.mutant("if false { 7 }"),
+        "caught",
+        &["4294967295", "4294967295", "4294967295", "2"],
+    );
+}
+
+#[test]
+fn a_real_bug_that_the_search_comes_on_is_a_finding() {
+    let library = "
+pub fn score(a: u32, b: u32, c: u32, d: u32) -> u32 {
+    if [a, b, c] == [u32::MAX; 3] { u32::from(d == 2).min(5) } else { a % 2 }
+}
+";
+    let suites = "#[differential(code::score, cases = 300)]
+        fn score(a: u32, b: u32, c: u32, _d: u32) -> u32 { if a & b & c == u32::MAX { 0 } else { a % 2 } }";
+    let project = Project::new("lurking", library, suites);
+    project.oracle(&["run"]).exits(0);
+    project.oracle(&["mutants"]).exits(1).says("divergence:").says("_d = 2");
+}
+
+#[test]
+fn no_mutant_counts_while_the_code_fails_or_no_check_bites() {
+    let suites =
+        "#[differential(code::next, cases = 100)] fn next(n: u8) -> u32 { u32::from(n) + 1 }";
+    let project = Project::new("failing", "pub fn next(n: u8) -> u32 { u32::from(n) + 2 }", suites);
+    let run = project.oracle_json(&["mutants"]);
+    assert!(run.exits(1).mutants().is_empty() && project.files("oracle-cases").is_empty());
+
+    project.edit("src/lib.rs", "+ 2", "+ 1");
+    project.oracle(&["mutants"]).exits(0);
+    project.edit("tests/suites.rs", "{ u32::from(n) + 1 }", "{ code::next(n) }");
+    project.oracle(&["mutants"]).exits(3).says("caught no mutant").says("share this code");
+    project.write("src/lib.rs", "pub const fn next(n: u8) -> u32 { n as u32 }");
+    project.oracle(&["mutants"]).exits(3).says("there is no mutant");
+}

@@ -1,0 +1,86 @@
+//! `run` and `replay`.
+
+use crate::project::Project;
+
+const HALF: &str = "pub fn half(n: u32) -> u32 { n >> 1 }";
+const SUITE: &str = "#[differential(code::half, cases = 300)]\nfn half(n: u32) -> u32 { n / 2 }\n";
+
+#[test]
+fn a_finding_is_saved_and_replays_in_each_form() {
+    let project = Project::new(
+        "replays",
+        HALF,
+        &format!("{SUITE}#[invariant] fn other(n: u8) -> bool {{ n / 2 <= n }}"),
+    );
+    project
+        .oracle(&["run"])
+        .exits(0)
+        .says("PASS replays.test-suites.half")
+        .says("GO: nothing found in 2 suites");
+
+    project.edit("src/lib.rs", "n >> 1", "n.min(99) >> 1");
+    let report = project.oracle_json(&["run"]).exits(1).json();
+    let finding = &report["suites"][0]["findings"][0];
+    assert_eq!((&report["verdict"], &finding["inputs"][0]), (&"NO-GO".into(), &"100".into()));
+    let (token, file) = (finding["token"].as_str().unwrap(), finding["saved"].as_str().unwrap());
+    let replays: [&[&str]; 3] =
+        [&["replay", token], &["replay", file], &["replay", "half", "--input", "100"]];
+    for replay in replays {
+        project.oracle(replay).exits(1).says("n = 100").says("1 finding in 1 case");
+    }
+    project.oracle(&["replay", "half", "--input", "7"]).exits(0);
+    project.oracle(&["replay", "half", "--input", "-7"]).exits(3).says("--input");
+    project.oracle(&["replay", "--input", "7"]).exits(2).says("one suite");
+    project.oracle(&["replay", &token[..token.len() - 1]]).exits(2).says("not a whole token");
+
+    project.edit("src/lib.rs", "n.min(99)", "n");
+    for replay in replays {
+        project.oracle(replay).exits(0).says("nothing found in 1 case");
+    }
+}
+
+#[test]
+fn one_input_hangs_and_another_aborts_and_both_are_shrunk_findings() {
+    let library = "pub fn half(n: u32) -> u32 {
+        if n >= 4_000_000_000 { std::process::abort() }
+        while n == 1 { std::thread::park() }
+        n / 2
+    }";
+    let project = Project::new(
+        "dies",
+        library,
+        &SUITE.replace("cases = 300", "cases = 20, timeout = \"300ms\""),
+    );
+    let run = project.oracle(&["run"]);
+    run.exits(1)
+        .says("hang: `code::half`")
+        .says("n = 1\n")
+        .says("abort: `code::half` aborted")
+        .says("n = 4000000000");
+    assert_eq!(project.files("oracle-cases").len(), 2);
+}
+
+#[test]
+fn what_was_not_checked_is_unknown() {
+    let others = "#[ignore = \"slow\"] #[invariant] fn slow(n: u8) -> bool { n == 0 }
+        #[should_panic] #[invariant] fn known(n: u8) -> bool { n == 0 }
+        #[test] fn not_an_oracle() {}";
+    let project = Project::new("unchecked", HALF, &format!("{SUITE}{others}"));
+    let run = project.oracle(&["run"]);
+    run.exits(0).says("`slow_oracle` is ignored").says("`known_oracle` is meant to fail");
+    project.oracle(&["run", "nothing"]).exits(3).says("no suite has `nothing` in its name");
+    project.oracle(&["run", "-p", "other"]).exits(2).says("no package `other`");
+    project.edit("tests/suites.rs", "cases = 300", "cases = 0");
+    project.oracle(&["run"]).exits(3).says("no input was generated");
+
+    project.write("tests/suites.rs", "");
+    project.write("src/lib.rs", "pub fn half(n: u32) -> u32 { \"\" }");
+    for command in ["run", "mutants"] {
+        let report = project.oracle_json(&[command]).exits(3).says("mismatched types").json();
+        assert_eq!(report["verdict"], "UNKNOWN");
+    }
+    project.write("src/lib.rs", HALF);
+    for command in ["run", "mutants"] {
+        project.oracle(&[command]).exits(3).says("no suite was found");
+    }
+}
