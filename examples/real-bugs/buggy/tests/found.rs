@@ -75,30 +75,26 @@ fn restricted_damerau_is_too_high() {
     text::restricted_damerau_suite().run().assert_pass();
 }
 
+/// For a bug with several sequences from which no call can be removed, of which a run reaches one.
+#[track_caller]
+fn fails_within(suite: Suite, kind: FindingKind, calls: usize) {
+    let [(found, inputs)] = &findings(suite)[..] else { panic!("expected one finding") };
+    assert!(*found == kind && inputs[0].matches('(').count() <= calls, "{found} {inputs:?}");
+}
+
 #[test]
-fn removing_from_a_heap_does_not_sift_up() {
-    let [(Divergence, inputs)] = &findings(collections::queue_suite())[..] else {
-        panic!("expected one divergence")
-    };
-    assert!(inputs[0].contains("remove(") && inputs[0].matches('(').count() <= 12, "{inputs:?}");
+fn removing_a_key_breaks_the_heap() {
+    fails_within(collections::queue_suite(), Divergence, 12);
 }
 
 #[test]
 fn removing_a_whole_run_panics() {
-    finds(
-        collections::bitmap_suite(),
-        Panic,
-        &["[insert_range(0, 3), remove(1), remove_smallest(1), items()]"],
-    );
+    fails_within(collections::bitmap_suite(), Panic, 4);
 }
 
 #[test]
 fn touching_ranges_have_an_empty_gap() {
-    finds(
-        collections::ranges_suite(),
-        Divergence,
-        &["[insert(0, 1, 0), insert(1, 2, 1), gaps(0, 2)]"],
-    );
+    fails_within(collections::ranges_suite(), Divergence, 3);
 }
 
 #[test]
