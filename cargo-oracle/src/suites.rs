@@ -31,13 +31,13 @@ pub fn find(
         for test in ignored.iter().filter(|test| is_wanted("", test)) {
             report.warnings.push(format!("the test `{test}` is ignored, so it was not run"));
         }
-        let (hellos, succeeded) = announce(binary, &tests)?;
-        for test in tests.iter().filter(|test| is_wanted("", test)) {
-            match (hellos.iter().any(|hello| hello.test == *test), succeeded) {
-                (true, _) => {}
-                (false, true) => report.warnings.push(format!("the test `{test}` calls no `Suite::test`, so it was left out")),
-                (false, false) => report.unknown(
-                    format!("the test `{test}` came to no suite, and may have failed before it could"),
+        let (hellos, _) = announce(binary, &tests)?;
+        tests.retain(|test| is_wanted("", test) && hellos.iter().all(|hello| hello.test != *test));
+        for test in &tests {
+            match announce(binary, std::slice::from_ref(test))? {
+                (hellos, true) if hellos.is_empty() => report.warnings.push(format!("the test `{test}` calls no `Suite::test`, so it was left out")),
+                _ => report.unknown(
+                    format!("the test `{test}` came to no suite, since it or another test failed first"),
                     "run it with `cargo test`; if it is no suite, give it a name that does not end in `oracle`",
                 ),
             }

@@ -138,8 +138,8 @@ pub fn score(a: u32, b: u32, c: u32, d: u32) -> u32 {
     if d == 2 { 7 } else { 1 }
 }
 ";
-    let suites = "#[differential(code::score, cases = 300)]
-        fn score(a: u32, b: u32, c: u32, d: u32) -> u32 { u32::from(a & b & c == u32::MAX) * if d == 2 { 7 } else { 1 } }";
+    let suites = "#[differential(code::score, cases = 6)]
+        fn score(a: u32, b: u32, c: u32, #[within(0..4)] d: u32) -> u32 { u32::from(a & b & c == u32::MAX) * if d == 2 { 7 } else { 1 } }";
     let run = Project::new("varied", library, suites).oracle_json(&["mutants"]);
     // No generated input has that `d` beside the others, so the site itself is never reached.
     assert_is(&run.exits(0).mutant("{ 8 }"), "unreached", &[]);
@@ -157,8 +157,8 @@ pub fn score(a: u32, b: u32, c: u32, d: u32) -> u32 {
     if [a, b, c] == [u32::MAX; 3] { u32::from(d == 2).min(5) } else { a % 2 }
 }
 ";
-    let suites = "#[differential(code::score, cases = 300)]
-        fn score(a: u32, b: u32, c: u32, _d: u32) -> u32 { if a & b & c == u32::MAX { 0 } else { a % 2 } }";
+    let suites = "#[differential(code::score, cases = 6)]
+        fn score(a: u32, b: u32, c: u32, #[within(0..4)] _d: u32) -> u32 { if a & b & c == u32::MAX { 0 } else { a % 2 } }";
     let project = Project::new("lurking", library, suites);
     project.oracle(&["run"]).exits(0);
     project.oracle(&["mutants"]).exits(1).says("divergence:").says("_d = 2");

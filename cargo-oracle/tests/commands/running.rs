@@ -68,6 +68,7 @@ fn what_was_not_checked_is_unknown() {
     let project = Project::new("unchecked", HALF, &format!("{SUITE}{others}"));
     let run = project.oracle(&["run"]);
     run.exits(0).says("`slow_oracle` is ignored").says("`known_oracle` is meant to fail");
+    run.says("`not_an_oracle` calls no `Suite::test`");
     project.oracle(&["run", "nothing"]).exits(3).says("no suite has `nothing` in its name");
     project.oracle(&["run", "-p", "other"]).exits(2).says("no package `other`");
     project.edit("tests/suites.rs", "cases = 300", "cases = 0");

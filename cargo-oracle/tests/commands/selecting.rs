@@ -86,12 +86,11 @@ fn the_saved_witnesses_alone_catch_all_that_the_run_caught() {
         let mutants = run.mutants().into_iter().filter(|mutant| mutant["outcome"] == "caught");
         mutants.map(|mutant| mutant["id"].to_string()).collect::<Vec<_>>()
     };
-    // Two cases get a survivor only as many variations.
     let with_two_cases =
         || Run::of(project.command(ORACLE, &["mutants", "--format=json"]).env("ORACLE_CASES", "2"));
     let (before, full) = (with_two_cases(), project.oracle_json(&["mutants", "--save"]));
     let saved = project.files("oracle-cases");
-    assert!(saved.len() <= 6 && caught(full.exits(0)).len() > 20, "{:?}", saved.keys());
+    assert!(3 * saved.len() < caught(full.exits(0)).len(), "{}", full.stdout);
     assert!(caught(&before).len() < caught(&full).len());
     assert_eq!(caught(&with_two_cases()), caught(&full));
 

@@ -23,7 +23,8 @@ use crate::text::one_line;
 /// A crash costs many times what a case does, so a mutant is given up on after this many.
 const MAX_CRASHES: u64 = 200;
 
-/// A survivor gets up to this many variations, of up to this many of the cases that reach it.
+/// A survivor gets this many variations, or fewer in a suite of very few cases, which is likely a slow
+/// one. They are of up to this many of the cases that reach it.
 const VARIATIONS: usize = 2_000;
 const VARIED_CASES: usize = 200;
 
@@ -157,7 +158,8 @@ impl Hunt {
         let traced = |case: Case| trial.trace(&case).map(|(_, parts, trace)| (case, parts, trace));
         let seeds: Vec<_> = cases.filter_map(traced).collect();
         let mut variations = Variations::new(lineup.seed);
-        for (seed, parts, trace) in seeds.iter().cycle().take(VARIATIONS.min(self.cases.count)) {
+        for (seed, parts, trace) in seeds.iter().cycle().take(VARIATIONS.min(20 * self.cases.count))
+        {
             let Some(parts) = variations.of(parts, trace) else { continue };
             let case = seed.with_recipe(Recipe::Parts(parts.into()));
             let Some(input) = trial.open(&case) else { continue };
