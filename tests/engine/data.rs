@@ -153,3 +153,20 @@ fn samples_that_are_all_skipped_are_unknown() {
     let run = package.env("ORACLE_CASES", "0").run();
     assert_eq!(run.json()["unknown"].as_array().unwrap().len(), 1, "{}", run.log);
 }
+
+#[test]
+fn a_field_that_the_type_lacks_is_flagged() {
+    #[derive(Arbitrary, Debug, serde::Deserialize)]
+    struct Request {
+        timeout: Option<u32>,
+    }
+    #[invariant(data = "requests.jsonl", cases = 0)]
+    fn is_sane(request: &Request) -> bool {
+        request.timeout != Some(0)
+    }
+    let package = Package::new([is_sane_suite()]);
+    package.write("requests.jsonl", "{\"timeout\": 5}\n");
+    package.run().passes().never_says("warning");
+    package.write("requests.jsonl", "{\"timeout\": 5}\n{\"timeOut\": 0}\n");
+    package.run().passes().says("requests.jsonl:2: part of the sample was ignored").says("timeOut");
+}

@@ -73,3 +73,15 @@ fn a_hash_map_as_input_or_output_is_not_nondeterminism() {
     input.passes();
     output.finds(&["divergence differential(4)"]).says("{0, 1, 2, 3}");
 }
+
+#[test]
+fn what_an_earlier_call_left_on_the_thread_is_not_a_divergence() {
+    thread_local!(static LARGEST: std::cell::Cell<u8> = const { std::cell::Cell::new(0) });
+    fn stale(n: u8) -> u8 {
+        LARGEST.set(LARGEST.get().max(n));
+        LARGEST.get()
+    }
+    #[differential(|n| n, stale, cases = 100, threads = 1)]
+    fn same(n: u8) -> u8;
+    assert_eq!(run(same_suite()).finding("nondeterminism")["check"], "stale");
+}

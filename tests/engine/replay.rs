@@ -88,3 +88,33 @@ fn a_token_that_checks_nothing_is_unknown() {
     replay(1).run().is_unknown("replay").says("other arguments");
     package.env("ORACLE_REPLAY", &token[..token.len() - 1]).run().is_unknown("configuration");
 }
+
+#[test]
+fn a_token_too_long_for_a_command_is_replayed_from_a_file() {
+    #[invariant(cases = 1)]
+    fn is_tiny(
+        #[len(6_000)]
+        #[within(1..=255)]
+        bytes: &[u8],
+    ) -> bool {
+        bytes.is_empty()
+    }
+    let package = Package::new([is_tiny_suite()]);
+    let run = package.run();
+    package.write("token", run.says("ORACLE_REPLAY=@token cargo test").lines_after("  token ")[0]);
+    package.env("ORACLE_REPLAY", "@token").run().says("1 replayed").finding("invariant");
+    package.env("ORACLE_REPLAY", "@none").run().is_unknown("configuration");
+}
+
+#[test]
+fn a_failure_that_needs_one_order_of_a_map_replays_every_time() {
+    #[invariant(cases = 100)]
+    fn is_in_order(set: &std::collections::HashSet<u8>) -> bool {
+        set.iter().is_sorted()
+    }
+    let package = Package::new([is_in_order_suite()]);
+    let token = package.run().json()["findings"][0]["token"].clone();
+    for _ in 0..12 {
+        assert!(!package.env("ORACLE_REPLAY", token.as_str().unwrap()).run().succeeded);
+    }
+}

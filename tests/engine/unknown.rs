@@ -170,3 +170,30 @@ fn a_finding_outranks_an_unknown() {
     let [run] = run_each([suite.build()]);
     run.finding("invariant");
 }
+
+#[test]
+fn an_input_changed_through_a_shared_reference_is_unknown() {
+    use std::cell::Cell;
+    #[differential(|n| n.take().min(n.get()), |n| n.get(), cases = 100, allow(constant_output))]
+    fn shared(n: &Cell<u8>) -> u8;
+    #[differential(|n| n.take(), |n| n.get(), cases = 100)]
+    fn copied(n: Cell<u8>) -> u8;
+    let [shared, copied] = run_each([shared_suite(), copied_suite()]);
+    shared.is_unknown("changed-input").says("became Cell { value: 0 }");
+    copied.passes();
+}
+
+#[test]
+fn a_generator_of_one_value_is_flagged() {
+    #[invariant(cases = 100)]
+    fn constant(#[strategy(Just(7))] n: u8) -> bool {
+        n > 0
+    }
+    #[invariant(cases = 100)]
+    fn varied(#[within(1..9)] n: u8) -> bool {
+        n > 0
+    }
+    let [constant, varied] = run_each([constant_suite(), varied_suite()]);
+    constant.passes().says("check the generator");
+    varied.passes().never_says("warning");
+}

@@ -59,6 +59,8 @@ pub struct Tape {
     /// Per argument. Strategies are not `Sync`, so each tape builds its own.
     pub(super) walkers: Vec<Walker>,
     pub(super) scratch: Vec<u8>,
+    /// What the last sample that had too much had that its type does not.
+    pub(crate) ignored: Option<String>,
 }
 
 impl Tape {
@@ -80,6 +82,7 @@ impl Tape {
             walkers: memos.iter().map(|_| Walker::default()).collect(),
             memos,
             scratch: Vec::new(),
+            ignored: None,
         }
     }
 
@@ -166,6 +169,12 @@ impl Tape {
             return Ok(*raw);
         }
         let (value, exact) = self.value()?;
+        if let Some(Part::Sample(_)) = self.part() {
+            match value::read(&value, true) {
+                Ok(whole) => return Ok(whole),
+                Err(surplus) => self.ignored = Some(surplus),
+            }
+        }
         value::read(&value, exact).map_err(|error| Rejection::Broken(error.into()))
     }
 

@@ -80,6 +80,8 @@ pub(crate) struct Exhibit {
     pub case: Option<u64>,
     pub origin: Origin,
     pub shrink_evaluations: u64,
+    /// The text of each argument of that case, if it differs. It may show another bug as well.
+    pub shrunk_from: Vec<String>,
     pub notes: Vec<String>,
 }
 

@@ -111,11 +111,12 @@ pub(crate) fn exhibit(exhibit: &Exhibit) -> Value {
         "origin": origin,
         "source": source,
         "shrink_evaluations": exhibit.shrink_evaluations,
+        "shrunk_from": exhibit.shrunk_from,
         "notes": exhibit.notes,
     })
 }
 
-pub(super) const CAUSES: [(Cause, &str); 11] = [
+pub(super) const CAUSES: [(Cause, &str); 12] = [
     (Cause::Configuration, "configuration"),
     (Cause::NoCheck, "no-check"),
     (Cause::NoCases, "no-cases"),
@@ -126,6 +127,7 @@ pub(super) const CAUSES: [(Cause, &str); 11] = [
     (Cause::Data, "data"),
     (Cause::Replay, "replay"),
     (Cause::Generator, "generator"),
+    (Cause::ChangedInput, "changed-input"),
     (Cause::Interrupted, "interrupted"),
 ];
 

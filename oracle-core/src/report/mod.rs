@@ -75,6 +75,7 @@ pub(crate) enum Cause {
     Data,
     Replay,
     Generator,
+    ChangedInput,
     Interrupted,
 }
 

@@ -131,6 +131,7 @@ fn exhibit(exhibit: &Value) -> Option<Exhibit> {
             _ => Origin::Generated,
         },
         shrink_evaluations: exhibit["shrink_evaluations"].as_u64()?,
+        shrunk_from: items(&exhibit["shrunk_from"], text).unwrap_or_default(),
         notes: items(&exhibit["notes"], text)?,
     })
 }

@@ -14,6 +14,9 @@ const YELLOW: u8 = 33;
 /// The longest value that is printed whole, where the whole of it can be had elsewhere.
 const MAX_VALUE: usize = 2000;
 
+/// A terminal and a variable both take only so much.
+const MAX_TOKEN_IN_COMMAND: usize = 4000;
+
 pub(crate) fn report(report: &Report, colour: bool) -> String {
     let mut page = Page::new(colour);
     for alike in report.problems.chunk_by(|a, b| a.cure == b.cure) {
@@ -145,10 +148,15 @@ fn finding(page: &mut Page, finding: &Finding) {
     if let Some(path) = finding.saved.as_ref().filter(is_news) {
         page.label("saved").row(path);
     }
-    // A saved case is run first in any case, so a token that would fill the screen can go.
-    let is_bulky = finding.saved.is_some()
-        && finding.token.as_ref().is_some_and(|token| token.len() > MAX_VALUE);
-    page.label("replay").row(&if is_bulky { finding.command.clone() } else { finding.replay() });
+    match finding.token.as_ref().filter(|token| token.len() > MAX_TOKEN_IN_COMMAND) {
+        None => page.label("replay").row(&finding.replay()),
+        Some(token) => {
+            page.label("token").row(token);
+            page.label("replay")
+                .row("put that token in a file named `token` in the package root, and run");
+            page.row(&format!("ORACLE_REPLAY=@token {}", finding.command));
+        }
+    }
 }
 
 fn exhibit(page: &mut Page, exhibit: &Exhibit, input_limit: usize) {
@@ -177,7 +185,11 @@ fn exhibit(page: &mut Page, exhibit: &Exhibit, input_limit: usize) {
     match (place, exhibit.shrink_evaluations) {
         (Some(place), 0) => page.label("found").row(&place),
         (Some(place), runs) => {
-            page.label("found").row(&format!("{place}, and shrunk in {}", counted(runs, "run")))
+            let from = exhibit.shrunk_from.join(", ");
+            let is_brief = (1..=60).contains(&from.len());
+            let from = if is_brief { format!(" from {from}") } else { String::new() };
+            page.label("found")
+                .row(&format!("{place}, and shrunk in {}{from}", counted(runs, "run")))
         }
         (None, _) => {}
     }

@@ -33,6 +33,23 @@ pub(super) fn is_as_meant(
     is_same
 }
 
+/// Sees that an input is as it was before it was judged, when it printed as `before`.
+pub(super) fn note_change(
+    trial: &Trial,
+    (inputs, input): (&dyn Inputs, usize),
+    before: &str,
+    tally: &mut Tally,
+) {
+    let after = trial.texts(inputs, input).join(", ");
+    if after != before {
+        tally.problem(Problem::new(
+            Cause::ChangedInput,
+            format!("an input was changed through a shared reference, so later calls and checks did not get the original: {before} became {after}"),
+            "take the argument by value or by `&mut`, so that each call gets a copy",
+        ));
+    }
+}
+
 /// Counts a case that has no input, and says what is wrong if it should have had one.
 pub(super) fn reject(case: &Case, rejection: Rejection, tally: &mut Tally) {
     let why: String = match (rejection, &case.origin) {
@@ -54,7 +71,7 @@ pub(super) fn reject(case: &Case, rejection: Rejection, tally: &mut Tally) {
         Origin::Generated | Origin::Example(_) => Problem::new(
             Cause::Generator,
             format!("an input could not be made: {why}"),
-            "a generator must give a value or an `Err` for any bytes",
+            "mend the attribute or the generator, which must give a value or an `Err` for any bytes",
         ),
     });
 }

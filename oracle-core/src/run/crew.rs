@@ -120,6 +120,11 @@ impl Crew {
         Crew { is_alone: true, ..Crew::new(1, timeout) }
     }
 
+    /// The next job gets new threads.
+    pub fn renew(&mut self) {
+        self.pool = None;
+    }
+
     /// Runs `job` on up to `workers` threads at once, until all have finished or one is stuck.
     ///
     /// If a case hangs, every case with a lower index is still finished, and the lowest hang wins.

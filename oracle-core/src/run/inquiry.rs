@@ -33,6 +33,8 @@ pub(crate) struct Lead {
     pub evidence: Evidence,
     pub kept: Option<Kept>,
     pub evaluations: u64,
+    /// As they were before shrinking, if it has been shrunk.
+    pub first_inputs: Vec<String>,
     /// Nothing more is to be gained by shrinking it.
     pub is_minimal: bool,
     /// The check failed once and not again, and no side was seen to change.
@@ -66,6 +68,8 @@ impl Inquiry<'_> {
     fn recheck(&mut self, case: &Case, key: &Key, repeats: usize) -> Option<Recheck> {
         let (case, key) = (case.clone(), key.clone());
         self.lineup.focus(Focus::Confirm);
+        // A replay starts on a new thread too, with nothing left over from other inputs.
+        self.crew.renew();
         self.watched(move |trial| trial.recheck(&case, &key, repeats))
     }
 
@@ -104,6 +108,7 @@ impl Inquiry<'_> {
         let progress = Arc::new(Mutex::new(Progress::default()));
         let (case, key, shared) = (lead.case.clone(), lead.key.clone(), progress.clone());
         let texts = lead.evidence.inputs.clone();
+        lead.first_inputs.clone_from(&texts);
         self.lineup.focus(Focus::Shrink(key.death()));
         let finished = self.watched(move |trial| {
             let fails: Fails = &|trial, case, input| trial.fails_with(&key, case, input);
@@ -115,6 +120,17 @@ impl Inquiry<'_> {
             lead.notes.push("shrinking was interrupted, so a smaller input may exist".into());
         } else if cut_short {
             lead.notes.push("shrinking used up its budget, so a smaller input may exist".into());
+        }
+        if matches!(lead.case.origin, Origin::Sample(_))
+            && evaluations == 0
+            && self
+                .lineup
+                .outline
+                .arguments
+                .iter()
+                .any(|argument| !argument.unconstrained && !argument.editable)
+        {
+            lead.notes.push("a sample is not shrunk where that could leave the domain; if any value of an argument's type is legal, add `#[editable]`".into());
         }
         let case = best
             .map_or_else(|| lead.case.clone(), |best| lead.case.with_recipe(Recipe::Parts(best)));
@@ -184,6 +200,7 @@ impl Lead {
             evidence,
             kept: None,
             evaluations: 0,
+            first_inputs: Vec::new(),
             is_minimal,
             is_flaky,
             notes: Vec::new(),

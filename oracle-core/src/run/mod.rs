@@ -4,6 +4,7 @@
 mod admission;
 #[cfg(feature = "switch")]
 mod automatic;
+mod batch;
 mod case;
 mod child;
 mod crew;

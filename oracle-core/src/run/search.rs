@@ -6,21 +6,14 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::admission::{is_as_meant, reject};
 use super::case::Case;
 use super::child::Focus;
 use super::crew::{Crew, Retry, Stopped, Worker};
-use super::fault::Key;
-use super::judge::{Answer, Judge};
 use super::sighting::Sightings;
 use super::source::Source;
 use super::tally::Tally;
 use super::trial::Trial;
 use super::{Lineup, locked};
-use crate::input::Recipe;
-use crate::store::canonical;
-use crate::suite::definition::Inputs;
-use crate::text::stable_hash;
 
 /// How many batches may wait for an earlier one. It bounds memory while a call is slow.
 const LOOKAHEAD: u64 = 512;
@@ -36,11 +29,11 @@ pub(crate) enum Goal {
     Contrast(Case),
 }
 
-struct Search {
-    lineup: Arc<Lineup>,
-    goal: Goal,
+pub(super) struct Search {
+    pub lineup: Arc<Lineup>,
+    pub goal: Goal,
     /// Every generated case whose number this divides is in the sample of inputs.
-    stride: u64,
+    pub stride: u64,
     state: Mutex<State>,
 }
 
@@ -103,64 +96,6 @@ impl Search {
         }
     }
 
-    /// False if the worker was told to stop. The loops index, since iterators are slow in debug.
-    fn run_batch(
-        &self,
-        trial: &mut Trial,
-        inputs: &mut dyn Inputs,
-        cases: &[Case],
-        tally: &mut Tally,
-        seen: &mut Vec<Key>,
-    ) -> bool {
-        let worker = trial.worker;
-        let (mut drawn, mut rejected) = (0, Vec::new());
-        while drawn < cases.len() && worker.proceed(cases[drawn].index) {
-            if !cases[drawn].is_example()
-                && let Err(rejection) = trial.draw(inputs, &cases[drawn].recipe, false)
-            {
-                rejected.push((drawn, rejection));
-            }
-            drawn += 1;
-        }
-        let mut judge = trial.judge(inputs);
-        let next_rejected =
-            |rejected: &[(usize, _)]| rejected.first().map_or(usize::MAX, |first| first.0);
-        let (mut at, mut input, mut gap) = (0, 0, next_rejected(&rejected));
-        let mut next_sampled = if self.stride == 0 { u64::MAX } else { 0 };
-        while at < drawn && worker.proceed(cases[at].index) {
-            let case = &cases[at];
-            at += 1;
-            if at - 1 == gap {
-                reject(case, rejected.remove(0).1, tally);
-                gap = next_rejected(&rejected);
-                continue;
-            }
-            let is_fit = match case.recipe {
-                Recipe::Fresh(number) => {
-                    if number >= next_sampled {
-                        next_sampled = self.sample(trial, (inputs, input), number, tally);
-                    }
-                    true
-                }
-                Recipe::Parts(_) => is_as_meant(trial, (inputs, input), case, tally),
-            };
-            if is_fit {
-                tally.count(judge.judge(case, input));
-                if let Some(sequence) = judge.sequence() {
-                    tally.calls.count(sequence);
-                }
-                if judge.last.is_eventful && !judge.last.faults.is_empty() {
-                    self.note_failure(trial, &judge, (inputs, input), case, seen);
-                }
-                if tally.told_apart || !contrast(&mut judge, case, tally) {
-                    judge.clear();
-                }
-            }
-            input += 1;
-        }
-        at == cases.len()
-    }
-
     /// Hands in a batch's tally, and takes the next batch.
     fn exchange(
         &self,
@@ -193,56 +128,6 @@ impl Search {
         state.claimed += 1;
         Some((state.claimed - 1, tally))
     }
-
-    /// Adds the case to the sample if it belongs there, and gives the next number that does.
-    fn sample(
-        &self,
-        trial: &Trial,
-        (inputs, input): (&dyn Inputs, usize),
-        number: u64,
-        tally: &mut Tally,
-    ) -> u64 {
-        if number.is_multiple_of(self.stride) {
-            let text = trial.texts(inputs, input).join("\n");
-            tally.sample.push(stable_hash(canonical(&text).as_bytes()));
-        }
-        (number / self.stride + 1).saturating_mul(self.stride)
-    }
-
-    fn note_failure(
-        &self,
-        trial: &mut Trial,
-        judge: &Judge,
-        input: (&dyn Inputs, usize),
-        case: &Case,
-        seen: &mut Vec<Key>,
-    ) {
-        let (Goal::Findings(sightings) | Goal::Catches(sightings)) = &self.goal else { return };
-        // A worker's cases only go up, so only its first sight of a key can be the lowest.
-        let faults = judge.last.faults.iter().map(|fault| &fault.key);
-        let new: Vec<Key> = faults.filter(|key| !seen.contains(key)).cloned().collect();
-        if !new.is_empty() {
-            sightings.note(trial, judge, input, case, &new);
-            seen.extend(new);
-        }
-    }
-}
-
-/// Sees whether an output differs from the batch's first compared one. True if this is that one,
-/// whose outputs are kept.
-fn contrast(judge: &mut Judge, case: &Case, tally: &mut Tally) -> bool {
-    let last = &judge.last;
-    let was_compared = judge.lineup.real > 1
-        && last.skipped.is_none()
-        && !last.waived
-        && last.answers.first().is_some_and(Answer::is_value);
-    if was_compared && tally.first_compared.is_none() {
-        tally.first_compared = Some(case.clone());
-        judge.keep_outputs();
-        return true;
-    }
-    tally.told_apart = was_compared && judge.agree(0, judge.bank) == Some(false);
-    false
 }
 
 impl State {

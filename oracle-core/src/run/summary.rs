@@ -71,6 +71,17 @@ impl Run {
         for (waiver, (item, _)) in report.waivers.iter_mut().zip(waivers) {
             waiver.hits = tally.needed.of(&item);
         }
+        report.warnings.extend(tally.ignored.clone());
+        if inputs.distinct == 1
+            && inputs.sampled >= 20
+            && tally.failed == 0
+            && !outline.arguments.is_empty()
+        {
+            report.warnings.push(
+                "every generated input that was looked at prints the same; check the generator"
+                    .into(),
+            );
+        }
         report.problems.extend(tally.problems.iter().cloned());
         if tally.unlisted_problems > 0 {
             let what =

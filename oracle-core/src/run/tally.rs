@@ -51,6 +51,8 @@ pub(crate) struct Tally {
     pub told_apart: bool,
     /// Hashes of a fixed number of generated inputs.
     pub sample: Vec<u64>,
+    /// About the first sample with a field that was ignored.
+    pub ignored: Option<String>,
     pub problems: Vec<Problem>,
     pub unlisted_problems: u64,
 }
@@ -63,9 +65,9 @@ impl Tally {
     }
 
     pub fn problem(&mut self, problem: Problem) {
-        // A broken generator fails on case after case, each time with other numbers in the message.
-        let is_generator = |problem: &Problem| problem.cause == Cause::Generator;
-        if is_generator(&problem) && self.problems.iter().any(is_generator) {
+        // These come up on case after case, each time with other values in the message.
+        let is_general = matches!(problem.cause, Cause::Generator | Cause::ChangedInput);
+        if is_general && self.problems.iter().any(|known| known.cause == problem.cause) {
             return;
         }
         if self.problems.len() >= MAX_LISTED {
@@ -122,6 +124,7 @@ impl Tally {
         next.unevaluated.0.iter().for_each(|(item, count)| self.unevaluated.add(item, *count));
         self.first_compared = self.first_compared.take().or(next.first_compared);
         self.told_apart |= next.told_apart;
+        self.ignored = self.ignored.take().or(next.ignored);
         self.sample.extend(next.sample);
         self.unlisted_problems += next.unlisted_problems;
         next.problems.into_iter().for_each(|problem| self.problem(problem));

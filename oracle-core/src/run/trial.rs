@@ -58,6 +58,11 @@ impl<'a> Trial<'a> {
         Rejection::Broken(format!("`{name}`: {why}").into())
     }
 
+    /// What the sample just drawn had that its type does not.
+    pub fn take_ignored(&mut self) -> Option<String> {
+        self.tape.ignored.take()
+    }
+
     /// Decodes a case on its own. An example gives no input.
     pub fn open(&mut self, case: &Case) -> Option<Input<'a>> {
         self.worker.pulse.take_up(std::slice::from_ref(case));

@@ -143,6 +143,11 @@ pub(crate) fn exhibit(lineup: &Lineup, lead: &Lead) -> Exhibit {
         case: (!lead.case.is_example()).then_some(lead.case.index),
         origin: origin(&lead.case),
         shrink_evaluations: lead.evaluations,
+        shrunk_from: if lead.first_inputs == lead.evidence.inputs {
+            Vec::new()
+        } else {
+            lead.first_inputs.clone()
+        },
         notes,
     }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::outline::Outline;
 use crate::report::{Cause, Problem};
+use crate::store::decode_text;
 use crate::store::token::Token;
 
 const MAX_THREADS: u64 = 1024;
@@ -58,8 +59,15 @@ impl Settings {
         });
         let memory =
             variable("ORACLE_MEMORY", "a size, such as 512M or 8G, or `off`", &mut problems, size);
-        let whole_token = "the whole token that a finding printed";
-        let replay = variable("ORACLE_REPLAY", whole_token, &mut problems, Token::parse);
+        let whole_token = "the whole token that a finding printed, or `@` and a file that holds it";
+        let replay = variable("ORACLE_REPLAY", whole_token, &mut problems, |text| {
+            match text.strip_prefix('@') {
+                Some(file) => Token::parse(
+                    decode_text(std::fs::read(outline.root.join(file)).ok()?).ok()?.trim(),
+                ),
+                None => Token::parse(text),
+            }
+        });
 
         let mut bad_option = |what: String, cure: &str| {
             problems.push(Problem::new(Cause::Configuration, what, cure));

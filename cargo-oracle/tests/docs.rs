@@ -1,14 +1,14 @@
 //! Follows each page of the documentation in a scratch crate named `demo`.
 //!
 //! A block whose fence gives a path is written there, and `toml` with no path goes in the manifest.
-//! A `console` block is a command and its output, in which `…` stands for any text. The test files
-//! that no command names must pass. An `sh` block holds commands that `.ci/run` runs.
+//! A `console` block is a command and its output, in which `…` stands for any text. With `clone` it
+//! is run in the repository. The test files that no command names must pass. An `sh` block holds commands that `.ci/run` runs.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
+const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 struct Block<'a> {
     language: &'a str,
@@ -61,7 +61,10 @@ impl Demo {
     }
 
     fn run(&self, command: &str) -> Output {
+        let cli = Path::new(env!("CARGO_BIN_EXE_cargo-oracle")).parent().unwrap();
         Command::new("sh")
+            .env("PATH", format!("{}:{}", cli.display(), std::env::var("PATH").unwrap()))
+            .env("REPOSITORY", REPOSITORY)
             .args(["-c", &format!("{command} 2>&1")])
             .current_dir(&self.0)
             .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("scratch"))
@@ -82,15 +85,17 @@ fn follow(page: &Path) {
     let mut unrun = Vec::new();
     for Block { language, path, text } in blocks(&text) {
         match (language, path) {
-            (_, Some(path)) => {
+            (_, Some(path)) if language != "console" => {
                 demo.write(path, &format!("{text}\n"));
                 unrun.extend(path.strip_prefix("tests/").and_then(|name| name.strip_suffix(".rs")));
             }
             ("toml", None) => demo.set_dependencies(text),
-            ("console", None) => {
+            ("console", None | Some("clone")) => {
                 let (command, expected) =
                     text.strip_prefix("$ ").unwrap().split_once('\n').unwrap();
-                let printed = String::from_utf8(demo.run(command).stdout).unwrap();
+                let enter = if path.is_some() { "cd \"$REPOSITORY\" && " } else { "" };
+                let printed =
+                    String::from_utf8(demo.run(&format!("{enter}{command}")).stdout).unwrap();
                 let is_as_shown =
                     fits(&format!("\n{expected}\n").replace("\n…\n", "…"), &format!("\n{printed}"));
                 assert!(is_as_shown, "{}: `{command}` printed\n{printed}", page.display());
