@@ -11,7 +11,7 @@ pub fn agree<T: PartialEq + Debug + ?Sized>(a: &T, b: &T, tolerance: Option<f64>
     a == b || ((tolerance.is_some() || (a != a && b != b)) && floats_explain(&a, &b, tolerance))
 }
 
-/// [`agree`] for an output that is a bare float, which needs no look at its text.
+/// `agree` for an output that is a bare float, which needs no look at its text.
 pub fn agree_float<T: Copy + Into<f64>>(a: &T, b: &T, tolerance: Option<f64>) -> bool {
     close((*a).into(), (*b).into(), tolerance.unwrap_or(0.0))
 }
