@@ -99,7 +99,7 @@ fn try_all(
         let request = |place: usize| {
             let (mutant, wants_witness) =
                 (&board.mutants[reached[place]], board.wants_witness(reached[place]));
-            json!({ "job": "mutant", "switch": mutant.switch, "row": traced.row(mutant.probe), "witness": wants_witness })
+            json!({ "job": "mutant", "switch": mutant.switch, "row": traced.row(mutant.probe), "sides": traced.sides(mutant.probe), "witness": wants_witness })
         };
         let (replies, result) =
             Workers { traced, jobs }.ask_all(reached.len(), &request, &|| progress.step());

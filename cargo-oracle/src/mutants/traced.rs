@@ -99,9 +99,14 @@ impl<'a> Traced<'a> {
         self.probes.get(&probe).map(|(row, _)| *row)
     }
 
-    /// The implementations that run a probe's code, in the suite's order.
+    /// The implementations that run a probe's code.
+    pub fn sides(&self, probe: u64) -> &[usize] {
+        self.probes.get(&probe).map_or(&[], |(_, sides)| sides)
+    }
+
+    /// Their names, in the suite's order.
     pub fn reaching(&self, probe: u64) -> Vec<String> {
-        let sides = self.probes.get(&probe).map_or(&[][..], |(_, sides)| sides);
+        let sides = self.sides(probe);
         let all = self.implementations.iter().enumerate();
         all.filter(|(side, _)| sides.contains(side)).map(|(_, name)| name.clone()).collect()
     }

@@ -118,27 +118,28 @@ impl<'a> Judge<'a> {
 
     #[cold]
     fn avoid(&mut self, case: &Case, hazards: &[Hazard]) {
-        let mut sides = Vec::new();
         for &(activity, death) in hazards {
             if let Some(death) = death {
                 self.add_fault(Fault::new(Key::Died { activity, death }));
             }
             if let Activity::Call(side) = activity {
                 self.eventful().answers[side] = Answer::Withheld(death);
-                sides.push(side);
             }
         }
-        if sides.len() == hazards.len() {
-            return self.run_all_but(case, &sides);
+        if hazards.iter().all(|hazard| matches!(hazard.0, Activity::Call(_))) {
+            return self.run_all_but(case, hazards);
         }
         self.eventful().answers.clear();
         self.last.skipped = Some(Skip::Reason("a check kept dying".into()));
     }
 
-    fn run_all_but(&mut self, case: &Case, withheld: &[usize]) {
+    fn run_all_but(&mut self, case: &Case, hazards: &[Hazard]) {
         if let Origin::Example(item) = case.origin {
             self.eventful().answers.clear();
-            let sides = self.lineup.checked().filter(|side| !withheld.contains(side));
+            let sides = self
+                .lineup
+                .checked()
+                .filter(|side| hazards.iter().all(|hazard| hazard.0 != Activity::Call(*side)));
             sides.for_each(|side| self.check(item, side));
         } else if (self.lineup.assumptions.is_empty() || self.assumptions_hold())
             && match self.sequence() {

@@ -102,10 +102,14 @@ impl Examiner {
         input: &dyn Inputs,
         position: usize,
     ) -> Effect {
-        let baseline = self.table.baselines[position];
+        let (fuel, digests) = self.table.baseline(position);
         let mut judge = Judge::new(lineup, &trial.worker.pulse, input);
-        self.run(&mut judge, case, baseline.fuel).unwrap_or_else(|| {
-            if digest(trial, &judge) == baseline.digest { Effect::Same } else { Effect::Changed }
+        self.run(&mut judge, case, fuel).unwrap_or_else(|| {
+            let is_withheld =
+                |side| matches!(judge.last.answers.get(side), Some(Answer::Withheld(_)));
+            let is_same =
+                |side: usize| is_withheld(side) || digest(trial, &judge, side) == digests[side];
+            if (0..digests.len()).all(is_same) { Effect::Same } else { Effect::Changed }
         })
     }
 
@@ -187,8 +191,8 @@ fn texts(trial: &Trial, judge: &Judge) -> Vec<String> {
     judge.last.answers.iter().enumerate().map(text).collect()
 }
 
-/// Of the outputs' `Debug` text, which sees the changes that a suite's comparison lets through.
-pub(super) fn digest(trial: &Trial, judge: &Judge) -> u64 {
+/// Of an output's `Debug` text, which sees the changes that a suite's comparison lets through.
+pub(super) fn digest(trial: &Trial, judge: &Judge, side: usize) -> u64 {
     struct Digest(DefaultHasher);
     impl Write for Digest {
         fn write_str(&mut self, text: &str) -> fmt::Result {
@@ -197,7 +201,7 @@ pub(super) fn digest(trial: &Trial, judge: &Judge) -> u64 {
         }
     }
     let mut digest = Digest(DefaultHasher::new());
-    for (side, answer) in judge.last.answers.iter().enumerate() {
+    if let Some(answer) = judge.last.answers.get(side) {
         let write = || match answer {
             Answer::Value(_) => writeln!(digest, "{:?}", judge.outputs.output(side)),
             _ => writeln!(digest, "{}", describe(trial, judge, side, 0, answer).text),

@@ -9,15 +9,17 @@ use super::exam::{Effect, Examiner};
 use crate::input::{Recipe, Variations};
 use crate::report::json;
 use crate::run::case::Case;
+use crate::run::child::Screen;
 use crate::run::evidence::Evidence;
 use crate::run::fault::Key;
 use crate::run::inquiry::Lead;
 use crate::run::minimize::Progress;
+use crate::run::pulse::Activity;
 use crate::run::trial::Trial;
 use crate::run::{Lineup, locked, wording};
 use crate::store::token::Token;
 use crate::suite::definition::Inputs;
-use crate::suite::outline::DIFFERENTIAL;
+use crate::suite::outline::{DIFFERENTIAL, Role};
 use crate::text::one_line;
 
 /// A crash costs many times what a case does, so a mutant is given up on after this many.
@@ -46,6 +48,8 @@ pub(super) struct Hunt {
     pub examiner: Examiner,
     pub cases: Arc<Cases>,
     pub reaching: Vec<usize>,
+    /// The implementations that run its code.
+    pub sides: Vec<usize>,
     pub wants_witness: bool,
     pub quarry: Arc<Mutex<Quarry>>,
 }
@@ -82,16 +86,25 @@ impl Quarry {
 impl Hunt {
     pub fn run(&self, trial: &mut Trial) {
         let mut lineup = trial.lineup.clone();
+        let (mut narrow, mut was_same) = (self.narrowed(&lineup), true);
         for &position in &self.reaching {
             let case = self.cases.get(position);
             let Some(input) = trial.open(&case) else { continue };
-            let mut effect = self.examiner.glance(trial, &lineup, &case, &*input, position);
+            let glance = |lineup| self.examiner.glance(trial, lineup, &case, &*input, position);
+            // Where most outputs change, the narrow look would only be done twice.
+            let first = narrow.as_ref().filter(|_| was_same).map(glance);
+            let is_settled = |effect: &Effect| matches!(effect, Effect::Same | Effect::Crashed(_));
+            let mut effect = first.filter(is_settled).unwrap_or_else(|| glance(&lineup));
+            was_same = is_settled(&effect);
             if effect == Effect::Changed && self.lacks_a_change() {
                 effect = self.examiner.examine(trial, &lineup, &case, &*input).effect;
             }
             if !self.note(trial, &mut lineup, &case, effect) {
                 break;
             }
+            narrow
+                .iter_mut()
+                .for_each(|narrow| narrow.checks.retain(|item| lineup.checks.contains(item)));
         }
         if self.survives(&lineup) {
             self.vary(trial, &mut lineup);
@@ -99,6 +112,20 @@ impl Hunt {
         if self.wants_witness {
             self.find_witness(trial);
         }
+    }
+
+    /// Only what the mutant could change: the sides that run it, and their relations. An output that
+    /// is the same needs no invariant, and no other side to be compared with. In a sequence of calls
+    /// the sides follow one another, so none can be left out.
+    fn narrowed(&self, lineup: &Lineup) -> Option<Lineup> {
+        let mut narrow = lineup.outline.interface.is_none().then(|| lineup.clone())?;
+        narrow.checks.retain(|&item| lineup.outline.items[item].role == Role::Relation);
+        narrow.pairs.clear();
+        let others = (0..lineup.real).filter(|side| !self.sides.contains(side));
+        narrow.screen = Some(Arc::new(Screen::Known(
+            others.map(|side| (Activity::Call(side), None)).collect(),
+        )));
+        Some(narrow)
     }
 
     fn lacks_a_change(&self) -> bool {

@@ -172,6 +172,7 @@ impl Bench {
             examiner,
             cases: self.cases.clone(),
             reaching,
+            sides: items(&request["sides"], place).unwrap_or_default(),
             wants_witness: request["witness"] == true,
             quarry: quarry.clone(),
         };

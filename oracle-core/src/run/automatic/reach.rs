@@ -1,8 +1,8 @@
 //! The trace of the unmutated code: for each case its fuel and a digest of its outputs, and for each
 //! probe the cases that reach it.
 //!
-//! The file lasts for one run of the CLI. It holds little-endian words: a header, two words for each
-//! case, and then a row of bits for each probe.
+//! The file lasts for one run of the CLI. It holds little-endian words: a header, for each case its
+//! fuel and each side's digest, and then a row of bits for each probe.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -17,13 +17,7 @@ use super::{Cases, exam};
 use crate::platform;
 use crate::run::trial::Trial;
 
-const HEADER: usize = 3;
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Baseline {
-    pub fuel: u64,
-    pub digest: u64,
-}
+const HEADER: usize = 4;
 
 struct Probe {
     key: u64,
@@ -35,15 +29,18 @@ struct Probe {
 }
 
 pub(super) struct Trace {
-    baselines: Vec<Baseline>,
+    sides: usize,
+    baselines: Vec<u64>,
     probes: Vec<Probe>,
     /// Cases that need more stack than a mutant gets.
     too_deep: u64,
 }
 
 pub(super) fn trace(trial: &mut Trial, cases: &Cases) -> Trace {
+    let sides = trial.lineup.real;
     let mut trace = Trace {
-        baselines: vec![Baseline::default(); cases.count],
+        sides,
+        baselines: vec![0; cases.count * (1 + sides)],
         probes: Vec::new(),
         too_deep: 0,
     };
@@ -54,14 +51,16 @@ pub(super) fn trace(trial: &mut Trial, cases: &Cases) -> Trace {
         let run = || {
             let mut judge = trial.judge(&*input);
             let usage = under(Mode::Trace, u64::MAX, || _ = judge.judge(&case, 0));
-            (exam::digest(trial, &judge), usage)
+            ((0..sides).map(|side| exam::digest(trial, &judge, side)).collect::<Vec<_>>(), usage)
         };
-        let (digest, usage) = run();
+        let (digests, usage) = run();
         if usage.ran_dry {
             trace.too_deep += 1;
             continue;
         }
-        trace.baselines[position] = Baseline { fuel: usage.fuel, digest };
+        let start = position * (1 + sides);
+        trace.baselines[start] = usage.fuel;
+        trace.baselines[start + 1..][..sides].copy_from_slice(&digests);
         let known = trace.probes.len();
         for (side, keys) in &usage.reached {
             for &key in keys {
@@ -94,9 +93,13 @@ impl Trace {
     }
 
     pub fn write(&self, path: &Path) -> io::Result<()> {
-        let mut words =
-            vec![self.baselines.len() as u64, platform::peak_memory(), self.keeps_state().into()];
-        words.extend(self.baselines.iter().flat_map(|baseline| [baseline.fuel, baseline.digest]));
+        let mut words = vec![
+            self.baselines.len() as u64,
+            self.sides as u64,
+            platform::peak_memory(),
+            self.keeps_state().into(),
+        ];
+        words.extend(&self.baselines);
         for probe in &self.probes {
             words.extend(
                 probe.cases.iter().map(|&bits| if probe.is_once { u64::MAX } else { bits }),
@@ -116,7 +119,8 @@ impl Trace {
 /// A trace as it is read back. A row is read only when it is wanted.
 pub(super) struct Table {
     path: PathBuf,
-    pub baselines: Vec<Baseline>,
+    sides: usize,
+    baselines: Vec<u64>,
     pub most_fuel: u64,
     pub peak_memory: u64,
     pub keeps_state: bool,
@@ -132,22 +136,28 @@ fn words(path: &Path, start: usize, count: usize) -> io::Result<Vec<u64>> {
 impl Table {
     pub fn read(path: &Path) -> io::Result<Table> {
         let header = words(path, 0, HEADER)?;
-        let pairs = words(path, HEADER, 2 * header[0] as usize)?;
-        let baselines: Vec<_> =
-            pairs.as_chunks().0.iter().map(|&[fuel, digest]| Baseline { fuel, digest }).collect();
+        let (baselines, sides) = (words(path, HEADER, header[0] as usize)?, header[1] as usize);
         Ok(Table {
             path: path.to_owned(),
-            most_fuel: baselines.iter().map(|baseline| baseline.fuel).max().unwrap_or(0),
+            most_fuel: baselines.iter().step_by(1 + sides).copied().max().unwrap_or(0),
+            sides,
             baselines,
-            peak_memory: header[1],
-            keeps_state: header[2] != 0,
+            peak_memory: header[2],
+            keeps_state: header[3] != 0,
         })
+    }
+
+    /// A case's fuel, and the digest of each side's output.
+    pub fn baseline(&self, position: usize) -> (u64, &[u64]) {
+        let start = position * (1 + self.sides);
+        (self.baselines[start], &self.baselines[start + 1..][..self.sides])
     }
 
     /// The positions of the cases that reach a probe.
     pub fn row(&self, row: usize) -> io::Result<Vec<usize>> {
-        let (cases, width) = (self.baselines.len(), self.baselines.len().div_ceil(64));
-        let bits = words(&self.path, HEADER + 2 * cases + row * width, width)?;
+        let cases = self.baselines.len() / (1 + self.sides);
+        let width = cases.div_ceil(64);
+        let bits = words(&self.path, HEADER + self.baselines.len() + row * width, width)?;
         Ok((0..cases).filter(|position| bits[position / 64] >> (position % 64) & 1 == 1).collect())
     }
 }

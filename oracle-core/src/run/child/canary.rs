@@ -33,7 +33,7 @@ pub(crate) type Hazard = (Activity, Option<Death>);
 
 pub(crate) enum Screen {
     Canary(Canary),
-    /// In the canary itself: what earlier ones have died of.
+    /// The same for every case. In a canary, it is what earlier ones have died of.
     Known(Vec<Hazard>),
 }
 
