@@ -52,6 +52,7 @@ impl Demo {
         let profile = "[profile.dev]\ndebug = false\nincremental = false\n";
         let dependencies = text.replace("../oracle", REPOSITORY);
         self.write("Cargo.toml", &format!("{package}{profile}{dependencies}\n"));
+        assert!(self.run("cargo update --workspace").status.success());
     }
 
     fn write(&self, path: &str, text: &str) {
