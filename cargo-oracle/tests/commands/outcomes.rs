@@ -179,3 +179,36 @@ fn no_mutant_counts_while_the_code_fails_or_no_check_bites() {
     project.write("src/lib.rs", "pub const fn next(n: u8) -> u32 { n as u32 }");
     project.oracle(&["mutants"]).exits(3).says("there is no mutant");
 }
+
+#[test]
+fn a_suite_with_state_is_mutated_like_any_other() {
+    let library = "
+#[derive(Default)]
+pub struct Tally { total: u32 }
+impl Tally {
+    pub fn add(&mut self, n: u8) { self.total += u32::from(n); }
+    pub fn total(&self) -> u32 { self.total }
+}
+";
+    let suites = "
+        #[differential(code::Tally::default, Vec::<u8>::new, cases = 100)]
+        trait Tally { fn add(&mut self, n: u8); fn total(&self) -> u32; }
+        impl Tally for code::Tally {
+            fn add(&mut self, n: u8) { self.add(n) }
+            fn total(&self) -> u32 { self.total() }
+        }
+        impl Tally for Vec<u8> {
+            fn add(&mut self, n: u8) { self.push(n) }
+            fn total(&self) -> u32 { self.iter().map(|&n| u32::from(n)).sum() }
+        }";
+    let project = Project::new("stateful", library, suites);
+    let run = project.oracle_json(&["mutants"]);
+    assert_is(&run.exits(0).mutant("self.total *= "), "caught", &["[add(1), total()]"]);
+
+    project.edit(
+        "src/lib.rs",
+        "{ self.total += ",
+        "{ if self.total > 0 { std::process::abort() } self.total += ",
+    );
+    project.oracle(&["run"]).exits(1).says("aborted").says("[add(1), add(0)]");
+}

@@ -93,7 +93,12 @@ impl Hunt {
             let glance = |lineup| self.examiner.glance(trial, lineup, &case, &*input, position);
             // Where most outputs change, the narrow look would only be done twice.
             let first = narrow.as_ref().filter(|_| was_same).map(glance);
-            let is_settled = |effect: &Effect| matches!(effect, Effect::Same | Effect::Crashed(_));
+            // Where it crashes one call, another may still give a wrong answer.
+            let is_one_call = self.sides.len() == 1
+                && narrow.as_ref().is_some_and(|narrow| narrow.checks.is_empty());
+            let is_settled = |effect: &Effect| {
+                *effect == Effect::Same || (is_one_call && matches!(effect, Effect::Crashed(_)))
+            };
             let mut effect = first.filter(is_settled).unwrap_or_else(|| glance(&lineup));
             was_same = is_settled(&effect);
             if effect == Effect::Changed && self.lacks_a_change() {
