@@ -151,3 +151,69 @@ fn the_match3_mutant_shrinks_to_three_cells() {
         assert!(board == "[[1], [1], [1]]" || board == "[[1, 1, 1]]", "seed {seed}: {board}");
     }
 }
+
+#[derive(Arbitrary, Debug)]
+#[allow(dead_code, reason = "only their number matters")]
+enum Command {
+    Flush,
+    Put(u32, String),
+}
+
+#[invariant]
+#[ignore = "fails by design"]
+fn few_commands(commands: &[Command]) -> bool {
+    commands.len() <= 128
+}
+
+#[test]
+fn a_token_holds_no_unread_bytes() {
+    let json: serde_json::Value =
+        serde_json::from_str(&few_commands_suite().run().to_json()).unwrap();
+    let token = json["findings"][0]["token"].as_str().unwrap();
+    assert!(token.len() < 129 * 10, "{token}");
+}
+
+#[derive(Arbitrary, Debug)]
+enum Tree {
+    Leaf,
+    Node(Box<Tree>, i32, Box<Tree>),
+}
+
+impl Tree {
+    fn depth_and_sum(&self) -> (usize, i64) {
+        let Tree::Node(left, value, right) = self else { return (0, 0) };
+        let (left, right) = (left.depth_and_sum(), right.depth_and_sum());
+        (1 + left.0.max(right.0), left.1 + i64::from(*value).abs() + right.1)
+    }
+}
+
+#[invariant]
+#[ignore = "fails by design"]
+fn shallow(tree: &Tree) -> Result<(), i64> {
+    let (depth, sum) = tree.depth_and_sum();
+    if depth < 6 { Ok(()) } else { Err(sum) }
+}
+
+#[test]
+fn a_generator_that_ran_out_of_bytes_does_not_use_up_the_budget() {
+    for seed in 0..10 {
+        let report = shallow_suite().seed(seed).cases(500).run();
+        assert_eq!(inputs(&report)[0].matches(", 0, ").count(), 6, "{report}");
+        assert!(!report.to_string().contains("used up its budget"), "{report}");
+    }
+}
+
+#[invariant]
+#[ignore = "fails by design"]
+fn associates(a: f64, b: f64, c: f64) -> bool {
+    !(a + b + c).is_finite() || (a + b) + c == a + (b + c)
+}
+
+#[test]
+fn floats_of_a_size_shrink_together() {
+    for seed in 0..10 {
+        let reached = inputs(&associates_suite().seed(seed).cases(500).run()).concat();
+        let is_modest = |text: &str| text.parse::<f64>().unwrap().abs() < 1e20;
+        assert!(reached.split(", ").all(is_modest), "seed {seed}: {reached}");
+    }
+}

@@ -18,10 +18,11 @@ pub use serde_json::Value;
 
 use crate::compare::{AnyError, agree};
 pub use crate::compare::{agree_float, erase_error};
+pub use crate::input::lengths::lengths;
 pub use crate::input::list::Lengths;
 use crate::input::native::{Native, array_of, option_of, vec_of};
 use crate::input::opaque::opaque;
-pub use crate::input::rules::{Matching, lengths};
+pub use crate::input::rules::Matching;
 use crate::input::rules::{With, Within, with};
 use crate::input::strategy::strategy;
 pub use crate::input::tape::Tape;
@@ -156,7 +157,7 @@ macro_rules! requirements {
 }
 
 requirements! {
-    Generated: [for<'a> Arbitrary<'a>]
+    Generated: [Arbitrary<'static>]
         "oracle does not know how to generate a `{Self}`",
         "needs `Arbitrary`, or an attribute",
         "add `#[derive(Arbitrary)]` to the type, or `#[with(path)]` or `#[strategy(expr)]` to the argument";

@@ -2,6 +2,8 @@
 
 mod challenge;
 mod generators;
+mod large;
+mod related;
 mod rules;
 mod values;
 
@@ -26,13 +28,15 @@ pub struct Score {
 }
 
 /// The problems, in named groups.
-pub fn groups() -> [(&'static str, Vec<Problem>); 5] {
+pub fn groups() -> [(&'static str, Vec<Problem>); 7] {
     [
         ("The challenge, with input attributes", challenge::problems()),
         ("The challenge, with `Arbitrary` and `#[with]`", generators::from_bytes()),
         ("The challenge, with `#[strategy]` and `#[editable]`", generators::from_strategies()),
         ("Strings, floats and maps", values::standard()),
         ("Derived structs, enums and trees", values::derived()),
+        ("Values that depend on one another", related::problems()),
+        ("Large inputs", large::problems()),
     ]
 }
 

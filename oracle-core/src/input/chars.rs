@@ -210,6 +210,8 @@ impl Mix {
                 let (low, high) = class.with_parts(|parts| self.rng.pick(parts));
                 Some(self.rng.pick(&[low, high]))
             }
+            Flavour::Sloped if class.is_broad() => self.sloped_char(('a', 'z')),
+            Flavour::Sloped => self.sloped_char(class.with_parts(|parts| parts[parts.len() - 1])),
             Flavour::Same if self.alphabet() == 0 => self.chars.recall(&mut self.rng),
             Flavour::Near => {
                 let earlier = self.chars.recall(&mut self.rng)? as u32;
@@ -223,7 +225,8 @@ impl Mix {
     /// Each part of a class weighs the same, so `[a-z*]` gives as many stars as letters.
     fn member(&mut self, class: &Class) -> char {
         if *class == Class::Any || (class.is_broad() && !self.rng.one_in(4)) {
-            let c = self.scripted(self.script());
+            let ends_line = self.chars.last() == Some('\r') && self.rng.one_in(2);
+            let c = if ends_line { '\n' } else { self.scripted(self.script()) };
             if class.contains(c) {
                 return c;
             }

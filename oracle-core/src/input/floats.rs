@@ -71,7 +71,7 @@ impl Floats {
         (self.low.clamp(-max, max), self.high.clamp(-max, max))
     }
 
-    fn between(&self, fraction: f64) -> f64 {
+    pub(super) fn between(&self, fraction: f64) -> f64 {
         let (low, high) = self.finite_ends();
         let value = self.round(low * (1.0 - fraction) + high * fraction);
         if self.contains(value) { value } else { self.low }
@@ -158,6 +158,19 @@ impl Mix {
             Flavour::Scaled => {
                 let digits = rng.pick(&[10, 1000, 1_000_000_000]);
                 scientific(rng.below(digits), rng.below(50) as i32 - 30)
+            }
+            Flavour::Sloped => return Some(self.sloped_float(floats)),
+            // Where rounding turns, and the powers near one.
+            Flavour::Round => {
+                let round = floats.round(match rng.below(3) {
+                    0 => rng.below(4) as f64 + 0.5,
+                    1 => scientific(1, rng.below(19) as i32 - 9),
+                    _ => f64::from(1 << rng.below(12)) / 8.0,
+                });
+                match rng.below(3) {
+                    0 => round,
+                    side => floats.neighbour(round, side == 1),
+                }
             }
             Flavour::Power => {
                 let exponent = rng.below(100) as i32 - 34;

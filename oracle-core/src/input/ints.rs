@@ -41,6 +41,12 @@ impl Ints {
         if self.is_negative(value) { value.wrapping_neg() } else { value }
     }
 
+    /// How many bits the largest magnitude has.
+    #[inline(always)]
+    fn bits(&self) -> usize {
+        (self.magnitude(self.low) | self.magnitude(self.high()) | 1).ilog2() as usize + 1
+    }
+
     /// The value nearest to zero.
     #[inline(always)]
     pub fn simplest(&self) -> u128 {
@@ -71,6 +77,19 @@ impl Ints {
         if self.contains(value) { value } else { self.low.wrapping_add(value % (self.span + 1)) }
     }
 }
+
+static POWERS_OF_TEN: [u128; 39] = {
+    let mut powers = [1; 39];
+    let mut exponent = 1;
+    while exponent < powers.len() {
+        powers[exponent] = 10 * powers[exponent - 1];
+        exponent += 1;
+    }
+    powers
+};
+
+/// The bits at which a narrower integer, or a float's mantissa, ends.
+const EDGES: [usize; 10] = [7, 8, 15, 16, 24, 31, 32, 53, 63, 64];
 
 impl Mix {
     pub fn int(&mut self, ints: &Ints) -> u128 {
@@ -123,13 +142,25 @@ impl Mix {
                 let shift = rng.below(128 - ints.span.leading_zeros() as usize);
                 (simplest, rng.up_to(ints.span >> shift))
             }
+            Flavour::Sloped => return Some(self.sloped_int(ints)),
+            Flavour::Round => {
+                let (bits, dice) = (ints.bits(), rng.next() as usize);
+                // Up to a billion they are the likeliest.
+                let power = match dice % 8 {
+                    0 | 1 => POWERS_OF_TEN[rng.below(10.min(bits * 3 / 10 + 1))],
+                    2 | 3 => POWERS_OF_TEN[rng.below(bits * 3 / 10 + 1)],
+                    4 => 1 << rng.below(bits.min(21)),
+                    _ => 1 << (rng.pick(&EDGES) % bits),
+                };
+                let value = power + [0, 0, 1, 1, 1, 1, 1, 2][dice / 8 % 8] - 1;
+                let is_negated = ints.signed && (dice / 64 % 4 == 0 || !ints.contains(value));
+                return Some(if is_negated { value.wrapping_neg() } else { value });
+            }
             Flavour::Power => {
-                let largest = ints.magnitude(ints.low) | ints.magnitude(ints.high()) | 1;
-                let bits = largest.ilog2() as usize + 1;
+                let bits = ints.bits();
                 let power = match rng.below(4) {
-                    0 => 10_u128.pow(rng.below(bits * 3 / 10 + 1) as u32),
-                    // Where a narrower integer, or a float's mantissa, ends.
-                    1 => 1 << (rng.pick(&[7, 8, 15, 16, 24, 31, 32, 53, 63, 64]) % bits),
+                    0 => POWERS_OF_TEN[rng.below(bits * 3 / 10 + 1)],
+                    1 => 1 << (rng.pick(&EDGES) % bits),
                     _ => 1 << rng.below(bits),
                 };
                 (0, power + rng.pick(&[0, 1, 1, 2]) - 1)

@@ -25,6 +25,8 @@ pub(crate) enum Role {
     Text,
     /// A byte that changes how many others are read: a length, a variant, a flag.
     Shape,
+    /// A byte that the integer at this place in the text is computed from.
+    PartOf(usize),
     /// A byte that changes the value in some other way.
     Unknown,
 }
@@ -148,6 +150,13 @@ impl<'a> Probe<'a, '_> {
         let change = match self.flip(at, 1) {
             // Only the high bits choose the variant of a derived enum.
             Change::None => self.flip(at, 0x80),
+            // The first byte of a wide character may have no neighbour that is UTF-8.
+            Change::Shape if self.bytes[at] >= 0xc0 && self.ahead(at, 2).is_some() => {
+                match self.flip(at + 1, 1) {
+                    Change::Token(old, new) if self.spells(at, &old) => Change::Token(old, new),
+                    _ => Change::Shape,
+                }
+            }
             change => change,
         };
         let found = match change {
@@ -160,20 +169,25 @@ impl<'a> Probe<'a, '_> {
             Change::Token(old, _) => match old.kind {
                 Kind::Int => old
                     .int()
-                    .and_then(|old| self.int_at(at, old).or_else(|| self.offset_at(at, old))),
+                    .and_then(|old| self.int_at(at, old).or_else(|| self.offset_at(at, old)))
+                    .or(Some((1, Role::PartOf(old.start)))),
                 Kind::Float => self.float_at(at, old.text),
                 Kind::Char => self.ahead(at, 4).map(|_| (4, Role::Scalar(Scalar::CodePoint))),
-                Kind::Str => {
-                    let text = String::from_iter(old.chars());
-                    let found =
-                        !text.is_empty() && self.ahead(at, text.len()) == Some(text.as_bytes());
-                    found.then_some((text.len(), Role::Text))
+                Kind::Str if self.spells(at, &old) => {
+                    Some((String::from_iter(old.chars()).len(), Role::Text))
                 }
                 _ => None,
             },
         };
         let (width, role) = found.unwrap_or((1, Role::Unknown));
         (width, Some(role))
+    }
+
+    fn spells(&self, at: usize, token: &Token) -> bool {
+        token.kind == Kind::Str && {
+            let text = String::from_iter(token.chars());
+            !text.is_empty() && self.ahead(at, text.len()) == Some(text.as_bytes())
+        }
     }
 
     fn ahead(&self, at: usize, width: usize) -> Option<&[u8]> {
@@ -226,6 +240,9 @@ impl<'a> Probe<'a, '_> {
             let low = show(&offset)?;
             offset[width - 1] = 1;
             if show(&offset)? == low.wrapping_add(1) {
+                // A byte that only stands before the number counts for nothing.
+                offset.reverse();
+                show(&offset).filter(|&new| new == low.wrapping_add(1 << (8 * (width - 1))))?;
                 let ints = Ints { low, signed: true, ..Ints::all(width, false) };
                 return Some((width, Role::Scalar(Scalar::Offset(ints))));
             }

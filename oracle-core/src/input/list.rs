@@ -1,5 +1,6 @@
 //! Collections on the tape: a count, then the items. Fresh ones may echo earlier ones.
 
+use std::any::type_name;
 use std::ops::Range;
 
 use super::ints::Ints;
@@ -47,6 +48,18 @@ impl Echoes {
 /// For each item of an echo, the bytes that it copies, or `None` for a fresh item.
 type Plan = Vec<Option<Range<usize>>>;
 
+/// How the items of a collection come about.
+enum Pattern {
+    /// Each on its own.
+    Free,
+    Echo(Plan),
+    /// Half copy an earlier one.
+    Repeats,
+    /// In runs of equal ones, of about this length.
+    Runs(usize),
+    Slope,
+}
+
 impl Tape {
     pub(super) fn read_count(&mut self) -> usize {
         Ints::all(COUNT_WIDTH, false).decode(self.next_bytes(COUNT_WIDTH)) as usize
@@ -65,63 +78,112 @@ impl Tape {
     ) -> Drawn<()> {
         let echoing = self.fresh && self.mix.echoes();
         self.recording |= echoing;
-        let plan = if echoing { self.plan_echo(item_type) } else { None };
-        let count = match &plan {
-            Some(plan) => lengths.clamp(plan.len()),
+        let is_cheap = || item_type == type_name::<u8>() || item_type == type_name::<char>();
+        let is_open = self.fresh && lengths.most.is_none();
+        let stretch = if is_open && is_cheap() { self.mix.stretch(self.slot()) } else { None };
+        let plan = if echoing && stretch.is_none() { self.plan_echo(item_type) } else { None };
+        let count = match stretch.or(plan.as_ref().map(Vec::len)) {
+            Some(count) => lengths.clamp(count),
             None if self.fresh => self.mix.length(lengths.least, lengths.most),
             // Every item takes a byte or more, so a few bytes can never ask for much work.
             None => lengths.clamp(self.read_count().min(self.ahead.len() - self.read)),
         };
+        let pattern = match plan {
+            Some(plan) => Pattern::Echo(plan),
+            None if self.fresh => self.choose_pattern(count, item_type),
+            None => Pattern::Free,
+        };
+        self.recording |= !matches!(pattern, Pattern::Free);
         if !self.recording {
             for _ in 0..count {
                 item(self)?;
             }
+            self.recall_length(count);
             return Ok(());
         }
 
         self.record_count(count);
         let traced_at = self.trace.as_ref().map(|trace| trace.lists.len());
-        let repeats = echoing && plan.is_none() && self.mix.rng.one_in(3);
-        let mut fences = vec![self.taken.len()];
-        for index in 0..count {
-            let copy = match &plan {
-                Some(plan) => plan.get(index).cloned().flatten(),
-                None if repeats && index > 0 && self.mix.rng.one_in(2) => {
-                    let earlier = self.mix.rng.below(index);
-                    Some(fences[earlier]..fences[earlier + 1])
-                }
-                None => None,
-            };
-            match copy {
-                Some(bytes) => self.replay_item(bytes, item)?,
-                None => item(self)?,
-            }
-            fences.push(self.taken.len());
-        }
+        let mood = self.mix.mood;
+        let fences = self.items(count, &pattern, item);
+        self.mix.mood = mood;
+        let fences = fences?;
+        self.recall_length(count);
         if let Some(position) = traced_at {
             let base = fences[0] - self.span_from(fences[0]).bytes.start;
             let fences = fences.iter().map(|fence| fence - base).collect();
             let list = List { argument: self.argument(), fences, least: lengths.least, item_type };
             self.trace.get_or_insert_default().lists.insert(position, list);
         }
-        if echoing && count > 0 {
+        if echoing && count > 0 && stretch.is_none() {
             self.echoes.lists.push((item_type, fences));
         }
         Ok(())
     }
 
-    fn replay_item(
+    /// The items would otherwise crowd the length out of what a later number may equal.
+    fn recall_length(&mut self, count: usize) {
+        self.mix.ints.push(count as u128);
+    }
+
+    /// A short collection has any pattern by chance. Long ones are rare, so most are given one.
+    fn choose_pattern(&mut self, count: usize, item_type: &'static str) -> Pattern {
+        let is_text = item_type == type_name::<char>();
+        let mix = &mut self.mix;
+        let sixths = match count {
+            _ if mix.is_opening() || mix.is_sloped() => 0,
+            64.. => 4,
+            16.. => 2,
+            5.. if !is_text => 1,
+            _ => 0,
+        };
+        if sixths == 0 || mix.rng.below(6) >= sixths {
+            return if mix.echoes() && mix.rng.one_in(3) {
+                Pattern::Repeats
+            } else {
+                Pattern::Free
+            };
+        }
+        if mix.rng.one_in(2) {
+            Pattern::Slope
+        } else {
+            Pattern::Runs(mix.rng.pick(&[4, count / 4 + 2, count, 8 * count]))
+        }
+    }
+
+    /// Records the items. Gives where each starts in `taken`, and where the last one ends.
+    fn items(
         &mut self,
-        bytes: Range<usize>,
+        count: usize,
+        pattern: &Pattern,
         item: &mut dyn FnMut(&mut Tape) -> Drawn<()>,
-    ) -> Drawn<()> {
-        self.ahead.clear();
-        self.ahead.extend_from_slice(&self.taken[bytes]);
-        self.read = 0;
-        self.fresh = false;
-        let drawn = item(self);
-        self.fresh = true;
-        drawn
+    ) -> Drawn<Vec<usize>> {
+        let (mut fences, was_stretched) = (vec![self.taken.len()], self.mix.is_stretched);
+        for index in 0..count {
+            let rng = &mut self.mix.rng;
+            let earlier = |index: usize| Some(fences[index]..fences[index + 1]);
+            let copy = match *pattern {
+                Pattern::Echo(ref plan) => plan.get(index).cloned().flatten(),
+                Pattern::Repeats if index > 0 && rng.one_in(2) => earlier(rng.below(index)),
+                Pattern::Runs(length) if index > 0 && !rng.one_in(length) => earlier(index - 1),
+                Pattern::Slope => {
+                    if index == 0 {
+                        self.mix.start_slope(count)
+                    } else {
+                        self.mix.climb()
+                    }
+                    None
+                }
+                _ => None,
+            };
+            // An item that holds a very long collection is not multiplied.
+            match copy.filter(|_| self.mix.is_stretched == was_stretched) {
+                Some(bytes) => self.replaying(self.taken[bytes].to_vec(), &mut *item)?,
+                None => item(self)?,
+            }
+            fences.push(self.taken.len());
+        }
+        Ok(fences)
     }
 
     /// An earlier collection with the same type of item, as it is or slightly changed.

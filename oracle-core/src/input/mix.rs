@@ -4,7 +4,9 @@
 //! numbers, or two strings over the same two letters.
 
 use super::chars::Script;
+use super::ints::Ints;
 use super::rng::Rng;
+use super::slope::Slope;
 
 /// A kind of value that bugs are made of.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +21,10 @@ pub(crate) enum Flavour {
     End,
     /// A power of two or ten, or its neighbour.
     Power,
+    /// One of the few that programs name as limits, such as 1,000 or 65,536, or its neighbour.
+    Round,
+    /// On the slope of the collection in hand.
+    Sloped,
     /// A value that this case already holds.
     Same,
     /// Next to, or opposite, a value that this case already holds.
@@ -37,7 +43,7 @@ pub(crate) enum Corner {
 }
 
 use Corner::{Least, MinusOne, Most, One, Zero};
-use Flavour::{End, Near, Plain, Power, Same, Scaled, Small};
+use Flavour::{End, Near, Plain, Power, Round, Same, Scaled, Small};
 
 type Mood = [Flavour; 8];
 
@@ -66,7 +72,7 @@ static MOODS: [Mood; MOOD_COUNT as usize] = [
     [Plain, Plain, Plain, Plain, Plain, Plain, Same, Near],
     [Small, Small, Small, Small, Small, Scaled, Same, Near],
     [Plain, Scaled, Small, Small, End, Power, Power, Near],
-    [Plain; 8],
+    [Round; 8],
 ];
 
 /// The last few values of one type that a case has drawn.
@@ -97,6 +103,10 @@ impl<T: Copy> Recent<T> {
         }
     }
 
+    pub fn last(&self) -> Option<T> {
+        Some(self.items[self.count.checked_sub(1)? % 8])
+    }
+
     /// The latest value half of the time, so that runs and staircases form.
     #[inline(always)]
     pub fn recall(&self, rng: &mut Rng) -> Option<T> {
@@ -113,11 +123,14 @@ pub(crate) struct Mix {
     pub rng: Rng,
     /// The number of the case.
     pub number: u64,
-    mood: Mood,
+    pub(super) mood: Mood,
+    pub(super) slope: Slope,
     /// Random bits, from which the rest of the character is read only by the cases that need it.
     dice: u64,
     /// The items in the case's collections so far.
     pub held: usize,
+    /// One of them is already very long.
+    pub(super) is_stretched: bool,
     pub ints: Recent<u128>,
     pub floats: Recent<f64>,
     pub chars: Recent<char>,
@@ -129,7 +142,9 @@ impl Mix {
             rng: Rng::new(0, 0),
             number: 0,
             mood: MIXED_CORNERS,
+            slope: Slope::default(),
             dice: 0,
+            is_stretched: false,
             held: 0,
             ints: Recent::default(),
             floats: Recent::default(),
@@ -143,17 +158,29 @@ impl Mix {
         self.number = number;
         self.dice = self.rng.next();
         self.mood = MOODS[(((self.dice >> 32) * MOOD_COUNT) >> 32) as usize];
+        if number < OPENING + MOOD_COUNT {
+            self.open(number);
+        }
+        self.held = 0;
+        self.is_stretched = false;
+        self.ints.count = 0;
+        self.floats.count = 0;
+        self.chars.count = 0;
+    }
+
+    #[cold]
+    fn open(&mut self, number: u64) {
         if number < OPENING {
             self.mood = [Flavour::Corner(CORNERS[number as usize]); 8];
             // Neither echoes nor a small alphabet.
             self.dice = self.dice & !(7 << 6) | 1 << 4;
-        } else if number < OPENING + MOOD_COUNT {
+        } else {
             self.mood = MOODS[(number - OPENING) as usize];
         }
-        self.held = 0;
-        self.ints.count = 0;
-        self.floats.count = 0;
-        self.chars.count = 0;
+    }
+
+    pub fn is_opening(&self) -> bool {
+        self.number < OPENING
     }
 
     /// The longest that an unbounded collection usually gets.
@@ -201,6 +228,20 @@ impl Mix {
         self.mood[self.rng.next() as usize % 8]
     }
 
+    /// In a few cases, a length at the size of a buffer, for one run of bytes or text.
+    ///
+    /// Work is often quadratic in a length, so the longer it is the rarer, each argument has its
+    /// own turns, and a run of the default size stops at 4 KiB.
+    pub fn stretch(&mut self, slot: usize) -> Option<usize> {
+        let count = self.number.wrapping_add(1 + slot as u64);
+        if !count.is_multiple_of(4096) || std::mem::replace(&mut self.is_stretched, true) {
+            return None;
+        }
+        let (size, period) =
+            if count.is_multiple_of(1 << 18) { (1 << 16, 1 << 18) } else { (4096, 4096) };
+        Some([size - 1, size + 1, size][(count / period % 3) as usize])
+    }
+
     /// A length in `least..=most`; with no `most`, one that suits the size of the case.
     pub fn length(&mut self, least: usize, most: Option<usize>) -> usize {
         let spread = most.map_or(usize::MAX, |most| most - least);
@@ -214,7 +255,11 @@ impl Mix {
             Flavour::Corner(MinusOne) => 2,
             Flavour::Corner(Most) => widest,
             End => self.rng.pick(&[0, 1, widest, widest, widest.saturating_sub(1)]),
-            Plain => self.rng.below(widest + 1),
+            Round if widest > 64 => {
+                let ints = Ints { low: least as u128, span: widest as u128, ..Ints::all(8, false) };
+                self.int(&ints) as usize - least
+            }
+            Plain | Round => self.rng.below(widest + 1),
             Power if widest > 0 => {
                 let power = 1_usize
                     << self
@@ -224,7 +269,7 @@ impl Mix {
                 (power + self.rng.below(3)).saturating_sub(1 + least)
             }
             Same | Near => match self.ints.recall(&mut self.rng) {
-                Some(earlier) if earlier <= (least + widest) as u128 => {
+                Some(earlier) if earlier <= (least + widest.max(spread.min(room))) as u128 => {
                     (earlier as usize).saturating_sub(least)
                 }
                 _ => usual,

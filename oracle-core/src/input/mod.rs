@@ -10,17 +10,23 @@ mod editable;
 pub(crate) mod floats;
 pub(crate) mod ints;
 pub(crate) mod layout;
+pub(crate) mod lengths;
 pub(crate) mod list;
 mod mix;
 pub(crate) mod native;
+mod numerals;
 pub(crate) mod opaque;
 mod pattern;
-mod rng;
+pub(crate) mod rng;
 pub(crate) mod rules;
+mod slope;
+mod standard;
 pub(crate) mod strategy;
 mod survey;
 pub(crate) mod tape;
+mod template;
 pub(crate) mod trace;
+pub(crate) mod trim;
 #[cfg(feature = "switch")]
 mod variation;
 

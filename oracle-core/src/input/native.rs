@@ -11,6 +11,8 @@ use super::chars::Class;
 use super::floats::Floats;
 use super::ints::Ints;
 use super::list::Lengths;
+use super::mix::Flavour;
+use super::numerals::counted;
 use super::{Drawn, Rejection, Tape};
 
 /// A type for which any value is a legal input.
@@ -54,13 +56,54 @@ pub(crate) fn chars_of(
     class: &Class,
     text: &mut String,
 ) -> Drawn<()> {
+    if let Some(digits) = tape.numeral(class, lengths, 0) {
+        return tape.replaying(counted(&digits), |tape| chars_of(tape, lengths, class, text));
+    }
     tape.list(lengths, type_name::<char>(), &mut |tape| {
         text.push(tape.char(class));
         Ok(())
     })
 }
 
-fn any<T: Native>(tape: &mut Tape) -> Drawn<T> {
+/// A map or set. Equal keys make it smaller than its list, so more are drawn if it is too small.
+pub(crate) fn keyed<C: Default + Extend<T>, T>(
+    tape: &mut Tape,
+    lengths: Lengths,
+    len: fn(&C) -> usize,
+    mut item: impl FnMut(&mut Tape) -> Drawn<T>,
+) -> Drawn<C> {
+    let mut keyed = C::default();
+    keyed.extend(vec_of(tape, lengths, &mut item)?);
+    if len(&keyed) < lengths.least {
+        tape.top_up(lengths.least, &mut |tape| {
+            keyed.extend([item(tape)?]);
+            Ok(len(&keyed))
+        })?;
+    }
+    Ok(keyed)
+}
+
+impl Tape {
+    /// Calls `add`, which says how many keys there are, until there are `least`.
+    fn top_up(
+        &mut self,
+        least: usize,
+        add: &mut dyn FnMut(&mut Tape) -> Drawn<usize>,
+    ) -> Drawn<()> {
+        let mood = std::mem::replace(&mut self.mix.mood, [Flavour::Plain; 8]);
+        let mut size = Ok(0);
+        for _ in 0..16 * (least + 1) {
+            size = add(self);
+            if !size.as_ref().is_ok_and(|&size| size < least) {
+                break;
+            }
+        }
+        self.mix.mood = mood;
+        if size? < least { Err(Rejection::Skipped("too few keys were distinct")) } else { Ok(()) }
+    }
+}
+
+pub(super) fn any<T: Native>(tape: &mut Tape) -> Drawn<T> {
     T::draw(tape, Lengths::ANY)
 }
 
@@ -74,6 +117,8 @@ macro_rules! native {
         }
     )*};
 }
+
+pub(super) use native;
 
 macro_rules! native_ints {
     ($($int:ty)*) => {
@@ -112,18 +157,17 @@ native! {
     [] PathBuf = |tape, lengths| String::draw(tape, lengths).map(Self::from);
     [] OsString = |tape, lengths| String::draw(tape, lengths).map(Self::from);
     [T: Native] Option<T> = |tape, _| option_of(tape, any);
-    [T: Native] Box<T> = |tape, _| any(tape).map(Box::new);
     [T: Native, const N: usize] [T; N] = |tape, _| array_of(tape, any);
     [T: Native] Vec<T> = |tape, lengths| vec_of(tape, lengths, any);
     [T: Native] VecDeque<T> = |tape, lengths| vec_of(tape, lengths, any).map(Self::from);
     [T: Native] LinkedList<T> = |tape, _| any::<Vec<T>>(tape).map(Self::from_iter);
     [T: Native + Ord] BinaryHeap<T> = |tape, _| any::<Vec<T>>(tape).map(Self::from);
-    [T: Native + Ord] BTreeSet<T> = |tape, _| any::<Vec<T>>(tape).map(Self::from_iter);
-    [T: Native + Hash + Eq] HashSet<T> = |tape, _| any::<Vec<T>>(tape).map(Self::from_iter);
+    [T: Native + Ord] BTreeSet<T> = |tape, lengths| keyed(tape, lengths, Self::len, any::<T>);
+    [T: Native + Hash + Eq] HashSet<T> = |tape, lengths| keyed(tape, lengths, Self::len, any::<T>);
     [K: Native + Ord, V: Native] BTreeMap<K, V> =
-        |tape, _| any::<Vec<(K, V)>>(tape).map(Self::from_iter);
+        |tape, lengths| keyed(tape, lengths, Self::len, any::<(K, V)>);
     [K: Native + Hash + Eq, V: Native] HashMap<K, V> =
-        |tape, _| any::<Vec<(K, V)>>(tape).map(Self::from_iter);
+        |tape, lengths| keyed(tape, lengths, Self::len, any::<(K, V)>);
     [T: Native, E: Native] Result<T, E> =
         |tape, _| if tape.choice(2) == 0 { any(tape).map(Ok) } else { any(tape).map(Err) };
 }

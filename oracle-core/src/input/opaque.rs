@@ -7,8 +7,11 @@ use std::fmt::Debug;
 
 use arbitrary::Unstructured;
 
+use super::layout::Reading;
 use super::survey::Survey;
+use super::template;
 use super::trace::{Blob, Used};
+use super::trim::trimmed;
 use super::{Drawn, Rejection, Tape};
 
 /// A generator with its type erased. It keeps the value that it made last.
@@ -18,6 +21,7 @@ pub(super) trait Decoder {
 }
 
 /// Decodes `bytes`, and says how many were read.
+#[inline(always)]
 pub(super) fn decode(decoder: &mut dyn Decoder, bytes: &[u8]) -> arbitrary::Result<Used> {
     let mut data = Unstructured::new(bytes);
     decoder.decode(&mut data)?;
@@ -29,6 +33,11 @@ pub(super) fn decode(decoder: &mut dyn Decoder, bytes: &[u8]) -> arbitrary::Resu
             Used { front, back: bytes.len().saturating_sub(front + rest.len()) }
         }
     })
+}
+
+pub(super) fn read(decoder: &mut dyn Decoder, bytes: &[u8]) -> Option<Reading> {
+    let used = decode(decoder, bytes).ok()?;
+    Some(Reading { text: decoder.text(), used })
 }
 
 struct Typed<'a, T> {
@@ -79,10 +88,23 @@ impl Tape {
             self.taken.extend_from_slice(&self.scratch);
             self.echoes.blobs.push((value_type, start..self.taken.len()));
             if self.trace.is_some() {
-                let span = self.span_from(start);
-                self.trace.get_or_insert_default().blobs.push(Blob { span, used });
+                self.trace_blob(start, used, decoder)?;
             }
         }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn trace_blob(&mut self, start: usize, used: Used, decoder: &mut dyn Decoder) -> Drawn<()> {
+        let mut blob = Blob { span: self.span_from(start), used, trimmed: None };
+        if self.is_generated() {
+            if let Some(bytes) = trimmed(&self.scratch, &mut |bytes| read(decoder, bytes)) {
+                blob.trimmed = decode(decoder, &bytes).ok().map(|used| (bytes, used));
+            }
+            // The decoder must be left with the value of the case itself.
+            decode(decoder, &self.scratch).map_err(|_| REJECTED)?;
+        }
+        self.trace.get_or_insert_default().blobs.push(blob);
         Ok(())
     }
 
@@ -108,6 +130,9 @@ impl Tape {
         let mut attempt = 0;
         while attempt < ATTEMPTS {
             survey.fill(&mut self.scratch, &mut self.mix, decoder, attempt);
+            if memo.dependent {
+                template::improvise(&mut self.scratch, &mut self.mix, decoder);
+            }
             if let Ok(used) = decode(decoder, &self.scratch) {
                 return Ok(used);
             }

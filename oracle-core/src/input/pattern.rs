@@ -7,6 +7,7 @@ use regex_syntax::hir::{self, Hir, HirKind, Look};
 use super::chars::Class;
 use super::list::{Lengths, MAX_LENGTH};
 use super::native::chars_of;
+use super::numerals::counted;
 use super::{Drawn, Rejection, Tape};
 
 pub(super) enum Pattern {
@@ -97,12 +98,32 @@ impl Pattern {
         })
     }
 
+    /// Now and then, the bytes of a number for two steps such as `[1-9][0-9]*`.
+    fn numeral(steps: &[Pattern], tape: &mut Tape) -> Option<Vec<u8>> {
+        let [Pattern::Class(first), Pattern::Repeat(lengths, rest), ..] = steps else {
+            return None;
+        };
+        let (true, Pattern::Class(rest)) = (first.contains('1'), &**rest) else { return None };
+        let digits = tape.numeral(rest, *lengths, 1)?;
+        Some([&digits.as_bytes()[..1], &counted(&digits[1..])].concat())
+    }
+
     fn draw(&self, tape: &mut Tape, text: &mut String) -> Drawn<()> {
         match self {
             Pattern::Literal(literal) => text.push_str(literal),
             Pattern::Class(class) => text.push(tape.char(class)),
             Pattern::Sequence(steps) => {
-                return steps.iter().try_for_each(|step| step.draw(tape, text));
+                let mut steps = &steps[..];
+                while let Some(step) = steps.first() {
+                    let count = match Pattern::numeral(steps, tape) {
+                        Some(bytes) => tape.replaying(bytes, |tape| {
+                            step.draw(tape, text)?;
+                            steps[1].draw(tape, text).map(|()| 2)
+                        }),
+                        None => step.draw(tape, text).map(|()| 1),
+                    };
+                    steps = &steps[count?..];
+                }
             }
             Pattern::Either(arms) => {
                 // A choice is one byte, so a longer list of arms is narrowed down in steps.

@@ -1,11 +1,10 @@
 //! The input attributes: which types each applies to, and how it reaches the items of a collection.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::ffi::OsString;
 use std::fmt::Debug;
-use std::ops::{
-    Bound, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive,
-};
+use std::hash::Hash;
+use std::ops::{Bound, RangeBounds};
 use std::path::PathBuf;
 
 use arbitrary::Unstructured;
@@ -13,8 +12,8 @@ use arbitrary::Unstructured;
 use super::chars::Class;
 use super::floats::Floats;
 use super::ints::Ints;
-use super::list::{Lengths, MAX_LENGTH};
-use super::native::{array_of, chars_of, ints_of, option_of, vec_of};
+use super::list::Lengths;
+use super::native::{array_of, chars_of, ints_of, keyed, option_of, vec_of};
 use super::opaque::opaque;
 use super::{Drawn, Rejection, Tape};
 
@@ -33,7 +32,7 @@ pub trait Within: Sized {
     fn draw(tape: &mut Tape, lengths: Lengths, range: Ends<Self::Item>) -> Drawn<Self>;
 }
 
-type Ends<'a, T> = (Bound<&'a T>, Bound<&'a T>);
+pub(super) type Ends<'a, T> = (Bound<&'a T>, Bound<&'a T>);
 
 /// `#[within(range)]`.
 pub fn within<T: Within>(
@@ -45,7 +44,7 @@ pub fn within<T: Within>(
 }
 
 /// The lowest and highest value of a range, given the whole type and the step to a neighbour.
-fn closed<T: Copy + PartialOrd>(
+pub(super) fn closed<T: Copy + PartialOrd>(
     range: Ends<T>,
     whole: (T, T),
     step: impl Fn(T, bool) -> Option<T>,
@@ -123,6 +122,27 @@ impl<T: Within> Within for Vec<T> {
     }
 }
 
+impl<T: Within> Within for VecDeque<T> {
+    type Item = T::Item;
+    fn draw(tape: &mut Tape, lengths: Lengths, range: Ends<T::Item>) -> Drawn<Self> {
+        <Vec<T> as Within>::draw(tape, lengths, range).map(Self::from)
+    }
+}
+
+impl<T: Within + Ord> Within for BTreeSet<T> {
+    type Item = T::Item;
+    fn draw(tape: &mut Tape, lengths: Lengths, range: Ends<T::Item>) -> Drawn<Self> {
+        keyed(tape, lengths, Self::len, |tape| T::draw(tape, Lengths::ANY, range))
+    }
+}
+
+impl<T: Within + Hash + Eq> Within for HashSet<T> {
+    type Item = T::Item;
+    fn draw(tape: &mut Tape, lengths: Lengths, range: Ends<T::Item>) -> Drawn<Self> {
+        keyed(tape, lengths, Self::len, |tape| T::draw(tape, Lengths::ANY, range))
+    }
+}
+
 impl<T: Within, const N: usize> Within for [T; N] {
     type Item = T::Item;
     fn draw(tape: &mut Tape, _: Lengths, range: Ends<T::Item>) -> Drawn<Self> {
@@ -140,7 +160,7 @@ impl<T: Within> Within for Option<T> {
 /// The types that `#[matching]` applies to.
 #[diagnostic::on_unimplemented(
     message = "`#[matching]` can't make a `{Self}`",
-    label = "not a string or path, nor a collection of them",
+    label = "not a string, path or bytes, nor a collection of them",
     note = "take a `&str` and convert it in a closure, or use `#[with(path)]`"
 )]
 pub trait Matching: Sized {
@@ -168,6 +188,12 @@ impl Matching for PathBuf {
 impl Matching for OsString {
     fn matching(tape: &mut Tape, lengths: Lengths, pattern: &str) -> Drawn<OsString> {
         String::matching(tape, lengths, pattern).map(OsString::from)
+    }
+}
+
+impl Matching for Vec<u8> {
+    fn matching(tape: &mut Tape, lengths: Lengths, pattern: &str) -> Drawn<Vec<u8>> {
+        String::matching(tape, lengths, pattern).map(String::into_bytes)
     }
 }
 
@@ -229,67 +255,5 @@ impl<T: Debug> With<T> for Vec<T> {
 impl<T: Debug, const N: usize> With<T> for [T; N] {
     fn draw(tape: &mut Tape, _: Lengths, generator: Generator<T>) -> Drawn<Self> {
         array_of(tape, |tape| opaque(tape, generator))
-    }
-}
-
-/// The types that `#[len]` applies to.
-#[diagnostic::on_unimplemented(
-    message = "`#[len]` does not apply to `{Self}`",
-    label = "not a string, slice or `Vec`",
-    note = "use `#[with(path)]` or `#[strategy(expr)]` to bound other types"
-)]
-pub trait HasLength {}
-
-impl HasLength for String {}
-impl HasLength for PathBuf {}
-impl HasLength for OsString {}
-impl<T> HasLength for Vec<T> {}
-impl<T: super::native::Native> HasLength for VecDeque<T> {}
-
-/// What `#[len]` takes.
-#[diagnostic::on_unimplemented(
-    message = "`#[len]` takes a `usize` or a range of them, not `{Self}`",
-    label = "write a length, as in `#[len(3)]`, or a range, as in `#[len(1..=8)]`"
-)]
-pub trait Length {
-    /// The shortest and the longest length.
-    fn ends(&self) -> Ends<'_, usize>;
-}
-
-impl Length for usize {
-    fn ends(&self) -> Ends<'_, usize> {
-        (Bound::Included(self), Bound::Included(self))
-    }
-}
-
-macro_rules! length_ranges {
-    ($($range:ty),*) => {$(
-        impl Length for $range {
-            fn ends(&self) -> Ends<'_, usize> {
-                (self.start_bound(), self.end_bound())
-            }
-        }
-    )*};
-}
-
-length_ranges!(
-    Range<usize>,
-    RangeInclusive<usize>,
-    RangeFrom<usize>,
-    RangeTo<usize>,
-    RangeToInclusive<usize>,
-    RangeFull
-);
-
-/// `#[len(length)]` on a `T`.
-pub fn lengths<T: HasLength>(length: &dyn Length) -> Drawn<Lengths> {
-    lengths_of(length.ends())
-}
-
-fn lengths_of(ends: Ends<usize>) -> Drawn<Lengths> {
-    let step = |n: usize, up| if up { n.checked_add(1) } else { n.checked_sub(1) };
-    match closed(ends, (0, usize::MAX), step)? {
-        (least, _) if least > MAX_LENGTH => Err(Rejection::Skipped("a length is over 16,777,216")),
-        (least, most) => Ok(Lengths { least, most: (most <= MAX_LENGTH).then_some(most) }),
     }
 }

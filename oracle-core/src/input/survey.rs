@@ -1,27 +1,21 @@
 //! Fresh bytes for an opaque generator.
 //!
 //! Uniform bytes give huge integers, noise for text, short vectors and no two equal fields. So a
-//! generator is first surveyed for how it reads. Half of its cases then get patterned bytes, and
-//! half get a template: bytes whose layout is known, with every field filled in by the mix.
+//! generator is first surveyed for how it reads. A third of its cases then get patterned
+//! bytes, and the rest a [`Template`].
 
-use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::chars::Class;
-use super::ints::Ints;
-use super::layout::{self, Layout, Reading, Role};
 use super::mix::{Mix, OPENING};
-use super::opaque::{Decoder, decode};
+use super::opaque::{Decoder, decode, read};
 use super::rng::Rng;
-use super::trace::Scalar;
+use super::template::{Template, free_variants};
 
 /// The most bytes for a generator that would take any number. It bounds the depth of recursion.
 const MAX_OPEN_ENDED: usize = 4096;
 /// The most bytes for a generator that fails with fewer.
 const MAX_NEEDED: usize = 1 << 20;
 const TEMPLATES: usize = 256;
-/// How many bytes of a template are probed. Each costs a decode.
-const PROBED: usize = 160;
 
 pub(super) struct Survey {
     seed: u64,
@@ -31,11 +25,6 @@ pub(super) struct Survey {
     reads_back: bool,
     /// Empty if the generator reads only single bytes, which patterns serve as well.
     templates: Vec<OnceLock<Template>>,
-}
-
-struct Template {
-    bytes: Vec<u8>,
-    layout: Layout,
 }
 
 impl Survey {
@@ -85,14 +74,14 @@ impl Survey {
         };
         survey.open_ended |= !decoded;
         survey.templates.resize_with(TEMPLATES, OnceLock::new);
-        let is_wide = |(bytes, role): &(Range<usize>, Role)| bytes.len() > 1 || *role == Role::Text;
         let samples = if survey.open_ended { 16 } else { 6 };
-        if !(0..samples).any(|index| survey.template(index, decoder).layout.iter().any(is_wide)) {
+        if !(0..samples).any(|index| survey.template(index, decoder).has_fields()) {
             survey.templates.clear();
         }
         survey
     }
 
+    #[inline(always)]
     pub fn fill(
         &self,
         bytes: &mut Vec<u8>,
@@ -106,22 +95,36 @@ impl Survey {
                 bytes.clear();
                 bytes.resize(self.enough.max(16), corner as u8);
             }
-            _ if !self.templates.is_empty() && (corner < OPENING || mix.rng.one_in(2)) => {
-                // Templates are dear, so more come into use as the run gets longer.
-                let in_use = TEMPLATES.min(8 + (mix.number / 48) as usize);
-                self.template(mix.rng.below(in_use), decoder).fill(bytes, mix);
+            _ if !self.templates.is_empty()
+                && (corner < OPENING || mix.is_sloped() || !mix.rng.one_in(3)) =>
+            {
+                self.fill_template(bytes, mix, decoder);
             }
             _ => {
                 // A generator that keeps failing may simply need more.
-                let size = mix.size();
+                let size = if self.open_ended { mix.size() } else { 0 };
                 let length = self.length(&mut mix.rng, size << attempt);
                 if bytes.len() != length {
                     bytes.resize(length, 0);
                 }
                 pattern(bytes, &mut mix.rng);
-                self.shorten_strings(bytes, &mut mix.rng, size);
+                if self.reads_back {
+                    self.shorten_strings(bytes, &mut mix.rng, size);
+                }
             }
         }
+    }
+
+    #[inline(never)]
+    fn fill_template(&self, bytes: &mut Vec<u8>, mix: &mut Mix, decoder: &mut dyn Decoder) {
+        // Templates are dear, so more come into use as the run gets longer.
+        let in_use = TEMPLATES.min(8 + (mix.number / 48) as usize);
+        let mut template = self.template(mix.rng.below(in_use), decoder);
+        // A shape with nothing to fill in has few values, and needs few cases.
+        if !template.has_fields() {
+            template = self.template(mix.rng.below(in_use), decoder);
+        }
+        template.fill(bytes, mix);
     }
 
     fn length(&self, rng: &mut Rng, size: usize) -> usize {
@@ -153,10 +156,7 @@ impl Survey {
             let mut rng = Rng::new(self.seed, !(index as u64 + 1));
             let size = rng.pick(&[2, 3, 4, 6, 8, 12]);
             let mut bytes = vec![0; self.length(&mut rng, size)];
-            let mut read = |bytes: &[u8]| {
-                let used = decode(decoder, bytes).ok()?;
-                Some(Reading { text: decoder.text(), used })
-            };
+            let mut read = |bytes: &[u8]| read(decoder, bytes);
             for _ in 0..8 {
                 // Text is cut at the first byte that is not UTF-8, but a variant needs high bits.
                 let ascii = self.reads_back && !rng.one_in(4);
@@ -174,66 +174,11 @@ impl Survey {
                     break;
                 }
             }
-            let mut layout = layout::learn(&bytes, PROBED, &mut read);
-            let mut measured: Vec<(Ints, Ints)> = Vec::new();
-            layout.retain_mut(|(place, role)| match role {
-                Role::Scalar(Scalar::Offset(ints)) => {
-                    // The items of a collection share a range, so measure each kind a few times only.
-                    let known: Vec<_> = measured.iter().filter(|pair| pair.0 == *ints).collect();
-                    let range = match known[..] {
-                        [a, b, c, ..] if a.1 == b.1 && b.1 == c.1 => Some(a.1),
-                        _ => layout::measure_span(&bytes, place.clone(), *ints, &mut read),
-                    };
-                    measured.extend(range.map(|range| (*ints, range)));
-                    range.map(|range| *ints = range).is_some()
-                }
-                _ => true,
-            });
-            Template { bytes, layout }
-        })
-    }
-}
-
-impl Template {
-    fn fill(&self, bytes: &mut Vec<u8>, mix: &mut Mix) {
-        bytes.clone_from(&self.bytes);
-        let mut last_text = 0..0;
-        for (place, role) in &self.layout {
-            let width = place.len();
-            let field = &mut bytes[place.clone()];
-            match role {
-                Role::Scalar(Scalar::Int(ints)) => {
-                    field.copy_from_slice(&mix.int(ints).to_le_bytes()[..width]);
-                }
-                Role::Scalar(Scalar::Offset(ints)) => {
-                    let offset = mix.int(ints).wrapping_sub(ints.low);
-                    field.copy_from_slice(&offset.to_be_bytes()[16 - width..]);
-                }
-                Role::Scalar(Scalar::Float(floats)) => {
-                    field.copy_from_slice(&floats.encode(mix.float(floats)));
-                }
-                Role::Scalar(Scalar::CodePoint) => {
-                    field.copy_from_slice(&u32::from(mix.char(&Class::Any)).to_le_bytes());
-                }
-                Role::Text if mix.echoes() && last_text.len() == width => {
-                    bytes.copy_within(last_text.clone(), place.start);
-                }
-                Role::Text => {
-                    fill_text(field, mix);
-                    last_text = place.clone();
-                }
-                Role::Unknown => field[0] = mix.rng.next() as u8,
-                Role::Shape | Role::Scalar(_) => {}
+            if self.reads_back {
+                free_variants(&mut bytes, &mut rng, &mut read);
             }
-        }
-    }
-}
-
-fn fill_text(mut field: &mut [u8], mix: &mut Mix) {
-    while !field.is_empty() {
-        let c = Some(mix.char(&Class::Any)).filter(|c| c.len_utf8() <= field.len());
-        let written = c.unwrap_or('a').encode_utf8(field).len();
-        field = &mut field[written..];
+            Template::learn(bytes, &mut read)
+        })
     }
 }
 

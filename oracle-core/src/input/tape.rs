@@ -115,16 +115,22 @@ impl Tape {
 
     /// After a traced input: the recipe that replays it, and what its bytes mean.
     pub(crate) fn finish(&mut self) -> (Vec<Part>, Trace) {
+        let mut trace = self.trace.take().unwrap_or_default();
         let parts = self.starts.iter().enumerate().map(|(argument, &start)| {
             let end = self.starts.get(argument + 1).map_or(self.taken.len(), |&end| end);
-            let bytes = self.taken[start..end].to_vec();
+            let bytes = trace.trim(argument, &self.taken[start..end]);
             match self.parts.as_ref().map(|parts| &parts[argument]) {
                 None | Some(Part::Bytes(_)) => Part::Bytes(bytes),
                 Some(Part::Editable(_)) => Part::Editable(bytes),
                 Some(value) => value.clone(),
             }
         });
-        (parts.collect(), self.trace.take().unwrap_or_default())
+        (parts.collect(), trace)
+    }
+
+    /// The input is a fresh one, though part of it may be replaying an earlier part.
+    pub(super) fn is_generated(&self) -> bool {
+        self.parts.is_none()
     }
 
     /// Moves on to the next argument, and says whether to generate it or else [`load`](Self::load) it.
@@ -209,6 +215,14 @@ impl Tape {
         let start = self.read;
         self.read = self.ahead.len().min(start + count);
         &self.ahead[start..self.read]
+    }
+
+    /// In a fresh case, has a generator read `bytes`. What it makes of them is inside its domain.
+    pub(super) fn replaying<T>(&mut self, bytes: Vec<u8>, draw: impl FnOnce(&mut Tape) -> T) -> T {
+        (self.ahead, self.read, self.fresh) = (bytes, 0, false);
+        let drawn = draw(self);
+        self.fresh = true;
+        drawn
     }
 
     /// The current argument's bytes from `start` in `taken` to its end.

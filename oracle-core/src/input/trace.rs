@@ -25,6 +25,44 @@ impl Trace {
         [self.fields.len(), self.lists.len(), self.blobs.len(), self.walks.len()]
     }
 
+    /// Gives an argument's bytes with its blobs trimmed, and moves its spans to match.
+    pub fn trim(&mut self, argument: usize, bytes: &[u8]) -> Vec<u8> {
+        let (mut new, mut copied) = (Vec::new(), 0);
+        // Where each trimmed blob ended, and where it ends now.
+        let mut ends = vec![(0, 0)];
+        for blob in self.blobs.iter_mut().filter(|blob| blob.span.argument == argument) {
+            let Some((trimmed, used)) = blob.trimmed.take() else { continue };
+            new.extend_from_slice(&bytes[copied..blob.span.bytes.start - COUNT_WIDTH]);
+            new.extend_from_slice(&(trimmed.len() as u32).to_le_bytes());
+            new.extend_from_slice(&trimmed);
+            (copied, blob.used) = (blob.span.bytes.end, used);
+            ends.push((copied, new.len()));
+        }
+        new.extend_from_slice(&bytes[copied..]);
+        if ends.len() > 1 {
+            self.relocate(argument, &|place| {
+                let (old, new) = ends[ends.partition_point(|end| end.0 <= *place) - 1];
+                *place = *place - old + new;
+            });
+        }
+        new
+    }
+
+    fn relocate(&mut self, argument: usize, shift: &dyn Fn(&mut usize)) {
+        let shift_span = |span: &mut Span| {
+            if span.argument == argument {
+                shift(&mut span.bytes.start);
+                shift(&mut span.bytes.end);
+            }
+        };
+        self.fields.iter_mut().for_each(|field| shift_span(&mut field.span));
+        self.blobs.iter_mut().for_each(|blob| shift_span(&mut blob.span));
+        self.walks.iter_mut().for_each(|walk| shift_span(&mut walk.steps));
+        for list in self.lists.iter_mut().filter(|list| list.argument == argument) {
+            list.fences.iter_mut().for_each(shift);
+        }
+    }
+
     /// Forgets what was generated since the mark.
     pub fn undo(&mut self, [fields, lists, blobs, walks]: [usize; 4]) {
         self.fields.truncate(fields);
@@ -113,6 +151,8 @@ impl List {
 pub(crate) struct Blob {
     pub span: Span,
     pub used: Used,
+    /// In a fresh input, fewer bytes for the same value. Echoes copy all of them, traced or not.
+    pub trimmed: Option<(Vec<u8>, Used)>,
 }
 
 /// How many bytes an `Unstructured` gave out. Lengths of strings come from its back.

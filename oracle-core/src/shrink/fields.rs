@@ -1,5 +1,6 @@
 //! Passes over single values, and reading and writing them whatever their encoding.
 
+use super::together::CLOSE;
 use super::{Reducer, Splice, Target};
 use crate::input::chars::{self, Class};
 use crate::input::ints::Ints;
@@ -40,6 +41,8 @@ impl Point {
         }
     }
 }
+
+const MANY_FIELDS: usize = 256;
 
 const RANKS: Ints = Ints { low: 0, span: char::MAX as u128, width: 4, signed: false };
 
@@ -94,11 +97,28 @@ impl<T: Target> Reducer<T> {
         Some((span.clone(), bytes))
     }
 
-    /// Tries one value in all of some fields at once.
+    /// Tries a value in the first of some fields. The others move as far, and its opposites stay so.
     pub(super) fn try_value(&mut self, fields: &[usize], value: u128) -> bool {
-        let splices: Option<Vec<_>> =
-            fields.iter().map(|&field| self.setting(field, value)).collect();
+        self.was_no_change = false;
+        let Some(first) = self.point(fields[0]) else { return false };
+        let change = value.wrapping_sub(first.value);
+        let follow = |&field: &usize| {
+            let own = self.point(field)?;
+            let size = first.range.magnitude(first.value);
+            let is_opposite = own.range.is_negative(own.value)
+                != first.range.is_negative(first.value)
+                && size > CLOSE
+                && size.abs_diff(own.range.magnitude(own.value)) <= CLOSE;
+            let change = if is_opposite { change.wrapping_neg() } else { change };
+            self.setting(field, own.value.wrapping_add(change))
+        };
+        let splices: Option<Vec<_>> = fields.iter().map(follow).collect();
         splices.is_some_and(|splices| self.attempt(splices))
+    }
+
+    pub(super) fn is_int(&self, index: usize) -> bool {
+        let field = self.field(index);
+        field.is_some_and(|field| matches!(field.scalar, Scalar::Int(_) | Scalar::Offset(_)))
     }
 
     pub(super) fn zeroing(&self, index: usize) -> Option<Splice> {
@@ -113,8 +133,20 @@ impl<T: Target> Reducer<T> {
 
     /// Most values in a large input do not matter, and can go to zero together.
     pub(super) fn zero_fields(&mut self) {
+        self.zero_runs(2);
+    }
+
+    /// In a very large input that comes first, since equal items are far cheaper to delete.
+    pub(super) fn blank_fields(&mut self) {
+        if self.best.trace.fields.len() > MANY_FIELDS {
+            self.learned.clear();
+            self.zero_runs(MANY_FIELDS / 4);
+        }
+    }
+
+    fn zero_runs(&mut self, longer_than: usize) {
         let mut size = self.field_count();
-        while size > 2 {
+        while size > longer_than {
             for start in (0..self.field_count()).step_by(size) {
                 let splices = (start..start + size).filter_map(|field| self.zeroing(field));
                 let changes: Vec<_> =
@@ -147,11 +179,13 @@ impl<T: Target> Reducer<T> {
         }
     }
 
+    /// Each way in turn, since in a sorted list a value is held up by its neighbour on one side.
     pub(super) fn lower_fields(&mut self) {
-        let mut index = 0;
-        while index < self.field_count() && !self.is_exhausted() {
-            self.lower(&[index]);
-            index += 1;
+        let mut done = 0;
+        while done < self.field_count() && !self.is_exhausted() {
+            done += 1;
+            self.lower(&[if self.goes_backwards { self.field_count() - done } else { done - 1 }]);
         }
+        self.goes_backwards = !self.goes_backwards;
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::numbers::FEW_FIELDS;
 use super::{Reducer, Splice, Target};
-use crate::input::trace::{List, Scalar};
+use crate::input::trace::List;
 
 /// With more items than this, passes that try every pair are left out.
 const FEW_ITEMS: usize = 16;
@@ -40,12 +40,21 @@ impl<T: Target> Reducer<T> {
         let mut size = self.list(index).map_or(0, |list| list.len());
         while size > 0 {
             // From the back, so that a removal does not move the runs still to be tried.
-            let mut end = usize::MAX;
-            while let Some(list) = self.list(index).filter(|list| end.min(list.len()) > 0) {
+            let (mut end, mut current) = (usize::MAX, self.list(index));
+            let mut refused = None;
+            while let Some(list) = current.as_ref().filter(|list| end.min(list.len()) > 0) {
                 end = end.min(list.len());
-                let start = end.saturating_sub(size);
-                remove(self, &list, start..end);
-                end = start;
+                let run = end.saturating_sub(size)..end;
+                end = run.start;
+                // In a long list, a run like the one beside it is taken to fare the same.
+                let span = list.items(run.clone());
+                let is_alike = refused.is_some_and(|other| self.bytes(&other) == self.bytes(&span));
+                refused = Some(span);
+                if (!is_alike || list.len() <= 4 * FEW_ITEMS)
+                    && (remove(self, list, run) || self.is_exhausted())
+                {
+                    (current, refused) = (self.list(index), None);
+                }
             }
             size = if size == 1 { 0 } else { size.div_ceil(2) };
         }
@@ -78,10 +87,7 @@ impl<T: Target> Reducer<T> {
     /// Changes that may make up for the loss of `run`.
     fn adjustments(&self, list: &List, run: &Range<usize>) -> Vec<Vec<Splice>> {
         let (gone, size) = (list.items(run.clone()), run.len() as u128);
-        let is_int = |field: &usize| {
-            self.field(*field)
-                .is_some_and(|field| matches!(field.scalar, Scalar::Int(_) | Scalar::Offset(_)))
-        };
+        let is_int = |field: &usize| self.is_int(*field);
         let is_in = |field: usize, span: &crate::input::trace::Span| {
             self.field(field).is_some_and(|field| span.contains(&field.span))
         };

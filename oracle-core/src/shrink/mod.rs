@@ -6,16 +6,21 @@
 
 mod blob;
 mod fields;
+mod floats;
 mod lists;
 mod numbers;
 mod pairs;
 mod rank;
+mod search;
+mod shake;
+mod together;
 mod trees;
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use crate::input::Part;
+use crate::input::layout::Layout;
 use crate::input::trace::{Field, Span, Trace};
 use crate::order::Arrange;
 use crate::store::canonical;
@@ -64,6 +69,13 @@ pub(crate) struct Reducer<T> {
     rank: Rank,
     /// The fields inside blobs, as last learned.
     learned: Vec<Field>,
+    /// The layouts learned since the last improvement, by argument and bytes.
+    layouts: Vec<(usize, Vec<u8>, Layout)>,
+    /// An edit to a blob is made in its twins too.
+    is_mirroring: bool,
+    goes_backwards: bool,
+    /// The last attempt gave the input that is already the best.
+    was_no_change: bool,
     /// The hashes of the inputs that have been run.
     seen: HashSet<u64>,
     /// For each argument, the most steps to take through its strategy's tree.
@@ -86,6 +98,10 @@ impl<T: Target> Reducer<T> {
             longest_walks: vec![usize::MAX; best.parts.len()],
             best,
             learned: Vec::new(),
+            layouts: Vec::new(),
+            is_mirroring: false,
+            goes_backwards: false,
+            was_no_change: false,
             seen: HashSet::from([stable_hash(text.as_bytes())]),
             text,
             improvements: 0,
@@ -116,15 +132,18 @@ impl<T: Target> Reducer<T> {
 
     /// Runs the passes until none helps. The later ones are dearer, and wait until the earlier are stuck.
     pub fn reduce(&mut self) {
-        let tiers: [&[fn(&mut Self)]; 3] = [
+        let tiers: [&[fn(&mut Self)]; 4] = [
             &[
                 Self::walk_strategies,
+                Self::blank_fields,
+                Self::blank_blobs,
                 Self::delete_items,
                 Self::hoist_nodes,
                 Self::cut_blobs,
                 Self::edit_blob_text,
                 Self::learn_blobs,
                 Self::zero_fields,
+                Self::lower_close_ints,
                 Self::lower_equal_fields,
                 Self::lower_fields,
             ],
@@ -133,8 +152,12 @@ impl<T: Target> Reducer<T> {
                 Self::merge_lists,
                 Self::sort_items,
                 Self::reshape_blobs,
+                Self::edit_twins,
                 Self::learn_blobs,
+                Self::lower_all_ints,
                 Self::move_pairs,
+                Self::lower_larger_ints,
+                Self::lower_floats_together,
             ],
             &[
                 Self::try_landmarks,
@@ -143,6 +166,7 @@ impl<T: Target> Reducer<T> {
                 Self::switch_variants,
                 Self::hoist_in_blobs,
             ],
+            &[Self::shake],
         ];
         let mut tier = 0;
         while tier < tiers.len() && !self.is_exhausted() {
@@ -205,6 +229,7 @@ impl<T: Target> Reducer<T> {
 
     /// Tries some splices, and says whether they gave a new best.
     fn attempt(&mut self, splices: Vec<Splice>) -> bool {
+        self.was_no_change = false;
         let candidate = self.decode(self.spliced(splices));
         candidate.is_some_and(|candidate| self.consider(candidate, |_, _| true))
     }
@@ -216,6 +241,7 @@ impl<T: Target> Reducer<T> {
         }
         let text = self.latest_text();
         if text == self.text {
+            self.was_no_change = true;
             return self.drop_dead_bytes(candidate);
         }
         if self.seen.contains(&stable_hash(text.as_bytes())) {
@@ -253,6 +279,7 @@ impl<T: Target> Reducer<T> {
             return false;
         }
         self.target.improved(&candidate.parts);
+        self.layouts.clear();
         self.improvements += 1;
         (self.best, self.text, self.rank) = (candidate, text, rank);
         true
@@ -261,34 +288,4 @@ impl<T: Target> Reducer<T> {
 
 fn text_of(target: &mut impl Target) -> String {
     canonical(&target.texts().join(", "))
-}
-
-/// The largest `n` up to `limit` that `works`, trying small ones first. 0 if 1 does not.
-fn gallop(limit: u128, mut works: impl FnMut(u128) -> bool) -> u128 {
-    let (mut good, mut step) = (0, 1);
-    let mut bad = loop {
-        let next = limit.min(good + step);
-        if next == good {
-            return good;
-        } else if !works(next) {
-            break next;
-        }
-        // Squaring crosses a 64-bit range in a few steps.
-        (good, step) = (next, step.saturating_mul(step.saturating_add(1)).min(limit - next).max(1));
-    };
-    while bad - good > 1 {
-        let middle = midpoint(good, bad);
-        if works(middle) { good = middle } else { bad = middle }
-    }
-    good
-}
-
-/// Halves the orders of magnitude between two numbers first, and then the distance.
-fn midpoint(low: u128, high: u128) -> u128 {
-    let (low_bits, high_bits) = (128 - low.leading_zeros(), 128 - high.leading_zeros());
-    if high_bits > low_bits + 2 {
-        1 << ((low_bits + high_bits) / 2 - 1).max(low_bits)
-    } else {
-        low + (high - low) / 2
-    }
 }

@@ -1,9 +1,8 @@
-//! Moving one number, or several equal ones, towards zero.
+//! Moving one number, or several related ones, towards zero.
 
-use super::rank::WHOLE_UP_TO;
-use super::{Reducer, Target, midpoint};
+use super::search::midpoint;
+use super::{Reducer, Target};
 use crate::input::chars::rank;
-use crate::input::floats::Floats;
 use crate::input::trace::{Field, Scalar};
 use crate::order::Arrange;
 
@@ -11,7 +10,7 @@ use crate::order::Arrange;
 pub(super) const FEW_FIELDS: usize = 24;
 
 impl<T: Target> Reducer<T> {
-    /// `fields` all hold the same value.
+    /// Simplifies the first of `fields`, and the others follow it.
     pub(super) fn lower(&mut self, fields: &[usize]) {
         if let Some(&Field { scalar: Scalar::Float(floats), .. }) = self.field(fields[0]) {
             return self.lower_float(fields, floats);
@@ -35,8 +34,9 @@ impl<T: Target> Reducer<T> {
         {
             return self.lower(fields);
         }
+        // A generator that rounds gives one value for several, and the search must cross those.
         self.descend(distance, |reducer, distance| {
-            reducer.try_value(fields, point.at_distance(distance))
+            reducer.try_value(fields, point.at_distance(distance)) || reducer.was_no_change
         });
         // 2 comes before -3, and -2 before 3.
         if let Some(point) =
@@ -47,7 +47,7 @@ impl<T: Target> Reducer<T> {
     }
 
     /// Searches below `from` for the least number that works, if a first step shows that there is any.
-    fn descend(&mut self, from: u128, mut works: impl FnMut(&mut Self, u128) -> bool) {
+    pub(super) fn descend(&mut self, from: u128, mut works: impl FnMut(&mut Self, u128) -> bool) {
         let steps = [from / 2, from.saturating_sub(1), from.saturating_sub(2)];
         let Some(mut good) = steps.into_iter().find(|&step| step < from && works(self, step))
         else {
@@ -57,82 +57,6 @@ impl<T: Target> Reducer<T> {
         while good - bad > 1 {
             let middle = midpoint(bad, good);
             if works(self, middle) { good = middle } else { bad = middle }
-        }
-    }
-
-    fn float(&self, field: usize, floats: Floats) -> f64 {
-        self.field(field).map_or(0.0, |field| floats.decode(self.bytes(&field.span)))
-    }
-
-    pub(super) fn try_float(&mut self, fields: &[usize], floats: Floats, value: f64) -> bool {
-        let value = floats.round(value);
-        let spans = fields.iter().filter_map(|&field| self.field(field));
-        let splices = spans.map(|field| (field.span.clone(), floats.encode(value))).collect();
-        floats.contains(value) && self.attempt(splices)
-    }
-
-    /// Towards a small whole number; failing that, towards few digits.
-    fn lower_float(&mut self, fields: &[usize], floats: Floats) {
-        let start = self.float(fields[0], floats);
-        if [floats.simplest(), 1.0, -1.0, 2.0]
-            .into_iter()
-            .any(|value| self.try_float(fields, floats, value))
-        {
-            return;
-        }
-        let largest = if floats.single { 1e38 } else { 1e308 };
-        let limit = if floats.single { f32::MAX.into() } else { f64::MAX };
-        let whole = [start.abs().floor(), start.abs().ceil(), start.trunc(), start.floor()];
-        let others = [
-            start.abs(),
-            0.5,
-            1.5,
-            0.1,
-            -0.5,
-            1e15_f64.copysign(start),
-            largest,
-            -largest,
-            limit,
-            -limit,
-            f64::INFINITY,
-        ];
-        for value in whole.into_iter().chain(others) {
-            self.try_float(fields, floats, value);
-        }
-        let value = self.float(fields[0], floats);
-        if !value.is_finite() {
-            return;
-        }
-        let scientific = |digits: u128, exponent: i32| {
-            format!("{digits}e{exponent}").parse().unwrap_or(f64::NAN).copysign(value)
-        };
-        if value.fract() == 0.0 && value.abs() < WHOLE_UP_TO {
-            return self.descend(value.abs() as u128, |reducer, whole| {
-                reducer.try_float(fields, floats, scientific(whole, 0))
-            });
-        }
-        // The value as `digits` times a power of ten, with one digit, then two, and so on.
-        for precision in 0..17 {
-            let text = format!("{:.precision$e}", value.abs());
-            let Some((digits, exponent)) = text.split_once('e') else { return };
-            let digits: u128 = digits.replace('.', "").parse().unwrap_or(0);
-            let exponent = exponent.parse().unwrap_or(0) - precision as i32;
-            let nearby = [digits.saturating_sub(1), digits, digits + 1];
-            let mut works = |reducer: &mut Self, digits| {
-                reducer.try_float(fields, floats, scientific(digits, exponent))
-            };
-            let rounded = nearby.into_iter().find(|&digits| works(self, digits));
-            if rounded.is_none() && floats.round(scientific(digits, exponent)) != value {
-                continue;
-            }
-            self.descend(rounded.unwrap_or(digits), &mut works);
-            // A huge value wants a lower exponent, and a tiny one a higher.
-            let sign = exponent.signum();
-            return self.descend(exponent.unsigned_abs().into(), |reducer, size| {
-                [1, 9].into_iter().any(|digit| {
-                    reducer.try_float(fields, floats, scientific(digit, sign * size as i32))
-                })
-            });
         }
     }
 

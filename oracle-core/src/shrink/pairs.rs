@@ -1,7 +1,8 @@
 //! Passes that change two values at once, for failures that tie them together.
 
 use super::numbers::FEW_FIELDS;
-use super::{Reducer, Target, gallop};
+use super::search::gallop;
+use super::{Reducer, Target};
 use crate::input::trace::Scalar;
 
 impl<T: Target> Reducer<T> {

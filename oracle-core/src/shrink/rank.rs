@@ -31,8 +31,13 @@ impl Rank {
                     atoms += chars.len();
                     weights.extend(chars.into_iter().map(|c| (0, chars::rank(c).into(), false)));
                 }
-                // Such as `1.5s`.
                 Kind::Word if token.text.starts_with(|c: char| c.is_ascii_digit()) => {
+                    // A duration, or such as `1.2.3`.
+                    if let Some(nanos) = nanoseconds(token.text) {
+                        weights.push((0, nanos, false));
+                        atoms += 1;
+                        continue;
+                    }
                     let runs = token.text.split(|c: char| !c.is_ascii_digit());
                     weights.extend(runs.filter(|run| !run.is_empty()).map(int_weight));
                 }
@@ -44,6 +49,14 @@ impl Rank {
             candidate.parts.iter().flat_map(|part| part.bytes()).copied().collect();
         Rank { atoms, weights, bytes: (candidate.bytes_read(), bytes) }
     }
+}
+
+fn nanoseconds(text: &str) -> Option<u128> {
+    let units = [("ns", 0), ("µs", 3), ("ms", 6), ("s", 9)];
+    let (number, places) =
+        units.iter().find_map(|&(unit, places)| Some((text.strip_suffix(unit)?, places)))?;
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    format!("{whole}{fraction:0<places$}").parse().ok()
 }
 
 fn int_weight(text: &str) -> Weight {
@@ -96,6 +109,7 @@ mod tests {
             "NaN",
         ]);
         ascend(&[r#""""#, r#""a""#, r#""Z""#, r#""0""#, r#""\n""#, r#""é""#, r#""aa""#]);
+        ascend(&["0ns", "999ns", "1.5µs", "20ms", "1s", "1.25s", "1.5s"]);
         ascend(&["None", "Some(0)"]);
     }
 }

@@ -26,7 +26,7 @@ fn diverges_within(suite: Suite, characters: usize) {
 
 #[test]
 fn jaro_miscounts_transpositions() {
-    diverges_within(text::jaro_suite(), 12);
+    diverges_within(text::jaro_suite(), 9);
 }
 
 #[test]

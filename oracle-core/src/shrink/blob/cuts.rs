@@ -1,10 +1,11 @@
 //! Cutting runs of fields out of a blob.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::Pieces;
 use crate::shrink::{Reducer, Target};
-use crate::text::tokens;
+use crate::text::{stable_hash, tokens};
 
 /// How many fields one cut may take.
 const LONGEST_CUT: usize = 24;
@@ -36,26 +37,36 @@ impl<T: Target> Reducer<T> {
     pub(in crate::shrink) fn cut_blobs(&mut self) {
         self.each_blob(|reducer, index| {
             reducer.tidy(index);
-            let mut keep = 0;
-            while let Some(pieces) =
-                reducer.pieces(index).filter(|pieces| keep < pieces.front.len())
-            {
-                if reducer.try_blob(index, &pieces.cut(|at| at >= keep, 0..0)) {
-                    break;
-                }
-                keep += 1.max(keep).min((pieces.front.len() - keep).div_ceil(2));
-            }
+            reducer.cut_end(index);
             reducer.tidy(index);
+            reducer.blank_contents(index);
             while reducer.cut_runs(index) {
                 reducer.tidy(index);
             }
         });
     }
 
+    /// Doubles what is kept until that is enough, and then halves the rest.
+    fn cut_end(&mut self, index: usize) {
+        let mut too_few: Option<usize> = None;
+        while let Some(pieces) = self.pieces(index) {
+            let length = pieces.front.len();
+            let keep =
+                too_few.map_or(0, |few| few + few.min(length.saturating_sub(few) / 2).max(1));
+            if keep >= length {
+                return;
+            }
+            if !self.try_blob(index, &pieces.cut(|at| at >= keep, 0..0)) {
+                too_few = Some(keep);
+            }
+        }
+    }
+
     /// One sweep from the back, so that a cut does not move the fences still to be tried.
     fn cut_runs(&mut self, index: usize) -> bool {
         let before = self.improvements;
         let mut fences = self.fences(index);
+        let mut tried = HashSet::new();
         for first in (0..fences.len()).rev() {
             let Some(pieces) = self.pieces(index) else { break };
             let start = fences[first];
@@ -65,11 +76,10 @@ impl<T: Target> Reducer<T> {
                 .filter(|&&end| end <= pieces.front.len());
             let cut = ends.copied().collect::<Vec<_>>().into_iter().rev().find(|&end| {
                 back_cuts(&pieces).any(|back| {
-                    self.try_clean(
-                        index,
-                        &pieces.cut(|at| (start..end).contains(&at), back),
-                        is_part_of,
-                    )
+                    // Among equal items, most cuts leave the same bytes.
+                    let cut = pieces.cut(|at| (start..end).contains(&at), back);
+                    tried.insert(stable_hash(&cut.joined()))
+                        && self.try_clean(index, &cut, is_part_of)
                 })
             });
             if let Some(end) = cut {

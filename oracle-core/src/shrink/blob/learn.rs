@@ -13,23 +13,39 @@ const BY_WIDTH: [(char, char); 4] =
 impl<T: Target> Reducer<T> {
     pub(in crate::shrink) fn learn_blobs(&mut self) {
         self.learned.clear();
-        self.each_blob(|reducer, index| {
-            let blob = reducer.best.trace.blobs[index].span.clone();
-            for (place, role) in reducer.layout(index) {
-                let span = blob.at(blob.bytes.start + place.start..blob.bytes.start + place.end);
-                let scalar = match role {
-                    Role::Scalar(scalar) => scalar,
-                    Role::Unknown => Scalar::Int(Ints::all(1, false)),
-                    Role::Text => {
-                        reducer.learn_text(&span);
-                        continue;
-                    }
-                    Role::Shape => continue,
-                };
-                reducer.learned.push(Field { span, scalar });
+        for index in 0..self.best.trace.blobs.len() {
+            let blob = self.best.trace.blobs[index].span.clone();
+            let span = |start, end| blob.at(blob.bytes.start + start..blob.bytes.start + end);
+            let layout = self.layout(index);
+            for run in layout.chunk_by(|a, b| matches!(a.1, Role::PartOf(_)) && a.1 == b.1) {
+                if run.len() > 1 {
+                    self.learn_computed(span(run[0].0.start, run[run.len() - 1].0.end));
+                }
+                for (place, role) in run {
+                    let span = span(place.start, place.end);
+                    let scalar = match role {
+                        Role::Scalar(scalar) => scalar.clone(),
+                        Role::Unknown | Role::PartOf(_) => Scalar::Int(Ints::all(1, false)),
+                        Role::Text => {
+                            self.learn_text(&span);
+                            continue;
+                        }
+                        Role::Shape => continue,
+                    };
+                    self.learned.push(Field { span, scalar });
+                }
             }
-        });
+        }
         self.reduce_offsets();
+    }
+
+    /// Bytes that one integer is computed from are likely to be a number, in one order or the other.
+    fn learn_computed(&mut self, span: Span) {
+        if span.bytes.len() <= 8 {
+            let ints = Ints::all(span.bytes.len(), false);
+            self.learned.push(Field { span: span.clone(), scalar: Scalar::Int(ints) });
+            self.learned.push(Field { span, scalar: Scalar::Offset(ints) });
+        }
     }
 
     /// A character may only become one of the same width here.

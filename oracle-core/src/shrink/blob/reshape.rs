@@ -10,7 +10,8 @@ impl<T: Target> Reducer<T> {
         self.each_blob(|reducer, index| {
             let layout = reducer.layout(index);
             let Some(pieces) = reducer.pieces(index) else { return };
-            let is_choice = |role: &Role| matches!(role, Role::Shape | Role::Unknown);
+            let is_choice =
+                |role: &Role| matches!(role, Role::Shape | Role::Unknown | Role::PartOf(_));
             let front =
                 layout.iter().filter(|(_, role)| is_choice(role)).map(|(place, _)| place.start);
             let mut places = front.chain((0..pieces.back.len()).map(|at| pieces.front.len() + at));
@@ -33,7 +34,7 @@ impl<T: Target> Reducer<T> {
             } else {
                 &mut changed.back[place - pieces.front.len()]
             } = byte;
-            let Some((candidate, used)) = self.decode_blob(index, &changed.joined()) else {
+            let Some((candidate, used)) = self.decode_edit(index, &changed) else {
                 continue;
             };
             let text = self.latest_text();

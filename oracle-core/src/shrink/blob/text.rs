@@ -47,8 +47,9 @@ impl<T: Target> Reducer<T> {
         self.each_blob(|reducer, index| {
             while reducer.pieces(index).is_some_and(|pieces| !pieces.back.is_empty()) {
                 let layout = reducer.layout(index);
-                let mut strings = layout.into_iter().filter(|(_, role)| *role == Role::Text);
-                if !strings.any(|(place, _)| reducer.edit_string(index, place)) {
+                let strings = layout.into_iter().filter(|(_, role)| *role == Role::Text);
+                let places: Vec<_> = strings.map(|(place, _)| place).collect();
+                if !places.iter().any(|place| reducer.edit_string(index, place, &places)) {
                     break;
                 }
                 reducer.tidy(index);
@@ -56,7 +57,7 @@ impl<T: Target> Reducer<T> {
         });
     }
 
-    fn edit_string(&mut self, index: usize, place: Range<usize>) -> bool {
+    fn edit_string(&mut self, index: usize, place: &Range<usize>, all: &[Range<usize>]) -> bool {
         let Some(pieces) = self.pieces(index) else { return false };
         let Ok(old) = str::from_utf8(&pieces.front[place.clone()]) else { return false };
         let chars: Vec<char> = old.chars().collect();
@@ -72,7 +73,34 @@ impl<T: Target> Reducer<T> {
                 narrower.map(|new| format!("{}{new}{}", &old[..at], &old[at + c.len_utf8()..])),
             );
         }
-        edits.iter().any(|new| self.try_string(index, &pieces, &place, new))
+        let is_equal = |other: &&Range<usize>| pieces.front[(*other).clone()] == *old.as_bytes();
+        let equal: Vec<_> = all.iter().filter(is_equal).collect();
+        edits.iter().any(|new| {
+            self.try_string(index, &pieces, place, new)
+                || (equal.len() > 1 && self.try_strings(index, &pieces, &equal, new))
+        })
+    }
+
+    /// The same edit to strings that are equal.
+    fn try_strings(
+        &mut self,
+        index: usize,
+        old: &Pieces,
+        places: &[&Range<usize>],
+        new: &str,
+    ) -> bool {
+        let mut pieces = old.clone();
+        for place in places.iter().rev() {
+            let surplus = place.start + new.len()..place.end;
+            pieces = pieces.cut(|at| surplus.contains(&at), 0..0);
+            pieces.front[place.start..surplus.start].copy_from_slice(new.as_bytes());
+        }
+        for length in
+            pieces.back.iter_mut().filter(|length| usize::from(**length) == places[0].len())
+        {
+            *length = new.len() as u8;
+        }
+        self.try_clean(index, &pieces, |_, _| true)
     }
 
     /// Which length is this string's is not known, but only with that one is the reading clean.
