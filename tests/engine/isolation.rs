@@ -27,7 +27,7 @@ fn each_kind_of_death_is_shrunk_and_the_run_goes_on() {
     let dying = |die: fn() -> u32| {
         let suite = beside(move |&n| match n {
             _ if n >= 1000 && n % 64 > 60 => die(),
-            3 => 0,
+            2..10 => 0,
             _ => n,
         });
         suite.build().isolate().cases(1_500).timeout(std::time::Duration::from_millis(300))
@@ -42,7 +42,7 @@ fn each_kind_of_death_is_shrunk_and_the_run_goes_on() {
         ["aborted", "called `exit`", "overflowed its stack", "ran out of memory"].iter().enumerate()
     {
         let run = package.suite(place).env("ORACLE_SAVE", "off").run();
-        run.says(&format!("`other` {how}")).says("2 findings in 1,500 cases").says("input = 3\n");
+        run.says(&format!("`other` {how}")).says("2 findings in 1,500 cases").says("input = 2\n");
         let smallest: u32 =
             run.json()["findings"][0]["inputs"][0].as_str().unwrap().parse().unwrap();
         assert!(smallest < 5_000, "{}", run.log);
