@@ -47,7 +47,7 @@ fn close(a: f64, b: f64, tolerance: f64) -> bool {
 ///
 /// It prints as the original error does, and is equal to every other `AnyError`.
 #[derive(Clone)]
-pub struct AnyError(String);
+pub struct AnyError(pub(crate) String);
 
 /// Forgets the type of an error.
 pub fn erase_error<T, E: Debug>(result: Result<T, E>) -> Result<T, AnyError> {

@@ -25,6 +25,8 @@
 extern crate self as oracle_core;
 
 mod compare;
+#[allow(missing_docs, reason = "public only for the macros")]
+mod foreign;
 mod input;
 mod order;
 mod platform;

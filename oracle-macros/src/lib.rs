@@ -54,6 +54,15 @@ use model::{Form, Suite};
 /// # fn main() { flags_suite().run().assert_pass(); }
 /// ```
 ///
+/// A function may also be listed in another language, any number of times. Its arguments need
+/// `Serialize` and its output `Deserialize`. Paths are relative to the package root.
+///
+/// | Implementation | Meaning |
+/// |---|---|
+/// | `python = "file.py:function"` | Also `"module:function"`. Words before it name an interpreter. |
+/// | `node = "file.mjs:function"` | The same, for an ES or CommonJS module. It may return a promise. |
+/// | `command = "program args"` | A program that speaks oracle's line protocol. |
+///
 /// | On an argument | Values come from |
 /// |---|---|
 /// | nothing | `Arbitrary` of the owned type |

@@ -116,7 +116,7 @@ pub(crate) fn exhibit(exhibit: &Exhibit) -> Value {
     })
 }
 
-pub(super) const CAUSES: [(Cause, &str); 12] = [
+pub(super) const CAUSES: [(Cause, &str); 13] = [
     (Cause::Configuration, "configuration"),
     (Cause::NoCheck, "no-check"),
     (Cause::NoCases, "no-cases"),
@@ -129,6 +129,7 @@ pub(super) const CAUSES: [(Cause, &str); 12] = [
     (Cause::Generator, "generator"),
     (Cause::ChangedInput, "changed-input"),
     (Cause::Interrupted, "interrupted"),
+    (Cause::Worker, "worker"),
 ];
 
 pub(super) const OUTCOMES: [(MutantOutcome, &str); 3] = [

@@ -77,6 +77,7 @@ pub(crate) enum Cause {
     Generator,
     ChangedInput,
     Interrupted,
+    Worker,
 }
 
 impl Problem {

@@ -1,6 +1,7 @@
 //! One batch of a search: its inputs are drawn, and then each is judged and counted.
 
 use super::admission::{is_as_meant, note_change, reject};
+use super::bridging::prefetch;
 use super::case::{Case, Origin};
 use super::fault::Key;
 use super::judge::{Answer, Judge};
@@ -39,6 +40,9 @@ impl Search {
                 tally.ignored.get_or_insert_with(|| format!("{place}: part of the sample was ignored, as it may be of later ones: {surplus}"));
             }
             drawn += 1;
+        }
+        if let Some(bridge) = &trial.lineup.bridge {
+            prefetch(&**bridge, trial, inputs, &cases[..drawn], &rejected);
         }
         let mut judge = trial.judge(inputs);
         let next_rejected =

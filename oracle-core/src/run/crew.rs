@@ -75,6 +75,8 @@ struct Orders {
 
 pub(crate) struct Worker {
     pub pulse: Pulse,
+    /// For another language, which is timed apart.
+    pub is_waiting: Arc<AtomicBool>,
     orders: Arc<Orders>,
     parked: AtomicBool,
     vitals: Vitals,
@@ -156,6 +158,7 @@ impl Crew {
         let orders = Arc::new(Orders { paused: false.into(), limit: u64::MAX.into() });
         let worker = || Worker {
             pulse: Pulse::default(),
+            is_waiting: Arc::default(),
             orders: orders.clone(),
             parked: false.into(),
             vitals: Vitals::new(),
@@ -288,7 +291,7 @@ impl Shift {
         }
         for watch in &mut self.watches {
             let beat = watch.worker.pulse.beat();
-            if beat != watch.beat {
+            if beat != watch.beat || watch.worker.is_waiting.load(Relaxed) {
                 (watch.beat, watch.since, watch.excused) = (beat, Instant::now(), None);
             }
         }

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::Lineup;
 use super::case::{Case, Origin};
 use super::child::Hazard;
 use super::fault::{Fault, Key};
 use super::panic::{Caller, Thrown};
 use super::pulse::{Activity, Pulse};
+use super::{Lineup, bridging};
 use crate::platform::Death;
 use crate::state::sequence::Sequence;
 use crate::suite::definition::{Inputs, Judged, Outputs};
@@ -231,6 +231,15 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// Whether the sides would be called on an input.
+    pub fn admits(&mut self, input: usize) -> bool {
+        self.input = input;
+        self.lineup
+            .assumptions
+            .iter()
+            .all(|&item| matches!(self.ask(item, 0, [NONE; 2]), Ok(Ok(()))))
+    }
+
     fn assumptions_hold(&mut self) -> bool {
         for &item in &self.lineup.assumptions {
             match self.ask(item, 0, [NONE; 2]) {
@@ -272,6 +281,11 @@ impl<'a> Judge<'a> {
     /// False if it skipped.
     #[cold]
     fn threw(&mut self, side: usize, thrown: Thrown) -> bool {
+        if let Some(fault) = bridging::death(side, &thrown) {
+            self.eventful().answers[side] = Answer::Withheld(fault.key.death());
+            self.add_fault(fault);
+            return true;
+        }
         if let Thrown::Skip(reason) = &thrown {
             self.last.skipped = Some(Skip::Reason(reason.clone()));
             self.last.answers.truncate(side + 1);
@@ -354,6 +368,10 @@ impl<'a> Judge<'a> {
     #[cold]
     fn note_check(&mut self, item: usize, side: usize, judged: Result<Judged, Thrown>) {
         self.eventful();
+        if let Some(fault) = judged.as_ref().err().and_then(|thrown| bridging::death(side, thrown))
+        {
+            return self.add_fault(fault);
+        }
         let fault = match judged {
             Ok(Ok(())) => return,
             Ok(Err(message)) => {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::child::{Focus, Screen};
 use super::pulse::Activity;
+use crate::foreign::Bridge;
 use crate::input::{Memo, Tape};
 use crate::suite::Suite;
 use crate::suite::definition::Subject;
@@ -30,6 +31,8 @@ pub(crate) struct Lineup {
     pub seed: u64,
     /// Says which calls would not return, if they are tried elsewhere first.
     pub screen: Option<Arc<Screen>>,
+    /// The workers, if there are sides in other languages.
+    pub bridge: Option<Arc<dyn Bridge>>,
     memos: Arc<[Memo]>,
 }
 
@@ -55,6 +58,7 @@ impl Lineup {
             input_waivers: with_roles(&[Role::InputWaiver]),
             seed: settings.seed,
             screen: None,
+            bridge: outline.foreign.first().map(|foreign| (foreign.open)(&outline, settings)),
             memos: outline.arguments.iter().chain(of_methods).map(Memo::new).collect(),
         }
     }
@@ -82,6 +86,7 @@ impl Lineup {
 
     pub fn focus(&self, focus: Focus) {
         self.screen.iter().for_each(|screen| screen.focus(focus));
+        self.bridge.iter().for_each(|bridge| bridge.turn_to(focus.into()));
     }
 
     pub fn tape(&self) -> Tape {

@@ -5,6 +5,7 @@ mod admission;
 #[cfg(feature = "switch")]
 mod automatic;
 mod batch;
+mod bridging;
 mod case;
 mod child;
 mod crew;
@@ -32,6 +33,7 @@ mod wording;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+pub(crate) use bridging::{Remote, leave_mutated_code};
 pub(crate) use child::{Duty, duty};
 pub use panic::skip;
 
@@ -45,7 +47,6 @@ use child::Screen;
 use crew::{Crew, Stopped};
 use lineup::Lineup;
 use search::{Goal, search};
-use sighting::Sightings;
 use source::Phase;
 use tally::Tally;
 
@@ -148,9 +149,12 @@ impl Run {
     }
 
     fn execute(&mut self) {
-        let sightings = Arc::new(Sightings::saving_to(self.store.clone()));
-        let (tally, stopped) =
-            self.search_phases(&self.lineup.clone(), &Goal::Findings(sightings.clone()));
+        self.examine();
+        self.close_bridge();
+    }
+
+    fn examine(&mut self) {
+        let (sightings, tally, stopped) = self.search_for_findings();
         self.summarize(&tally);
         self.work_out(sightings.in_order(), stopped);
         self.note_failed_checks();
@@ -224,7 +228,7 @@ impl Run {
     fn vacuity(&mut self, tally: &Tally) -> Vec<Problem> {
         let outline = self.lineup.outline.clone();
         let has = |cause| self.report.problems.iter().any(|problem| problem.cause == cause);
-        if has(Cause::Generator) || has(Cause::Interrupted) {
+        if has(Cause::Generator) || has(Cause::Interrupted) || has(Cause::Worker) {
             return Vec::new();
         }
         if self.report.inputs.generated == 0 {

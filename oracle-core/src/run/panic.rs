@@ -9,8 +9,8 @@ use std::panic::{self, PanicHookInfo};
 use std::sync::{Arc, Mutex, Once};
 use std::thread::{self, ThreadId};
 
-use super::locked;
 use super::pulse::{Activity, Pulse};
+use super::{Remote, locked};
 use crate::report::escaped;
 
 /// Panics that users' code catches for itself are never claimed, so the oldest have to go.
@@ -45,6 +45,10 @@ pub fn skip(reason: impl AsRef<str>) -> ! {
 
 struct Skip(Cow<'static, str>);
 
+pub(crate) fn skip_payload(reason: &'static str) -> Box<dyn Any + Send> {
+    Box::new(Skip(reason.into()))
+}
+
 pub(crate) fn is_skip(payload: &(dyn Any + Send)) -> bool {
     payload.is::<Skip>()
 }
@@ -62,6 +66,7 @@ pub(crate) struct Panic {
     pub location: Option<Arc<str>>,
     /// It came out of an implementation that a relation or an example had called.
     pub from_call: bool,
+    pub remote: Option<Box<Remote>>,
     backtrace: Option<Backtrace>,
 }
 
@@ -110,6 +115,7 @@ fn record(info: &PanicHookInfo, unclaimed: &Unclaimed) {
         message: message(info.payload()).to_owned(),
         location: info.location().map(|location| location.to_string().into()),
         from_call: false,
+        remote: None,
         backtrace: WANT_BACKTRACE.get().then(Backtrace::capture),
     };
     FROM_CALL.set(false);
@@ -150,6 +156,14 @@ impl Thrown {
         if let Some(Skip(reason)) = payload.downcast_ref() {
             return Thrown::Skip(reason.clone());
         }
+        let payload = match payload.downcast::<Remote>() {
+            Ok(remote) => {
+                let (location, remote) = (Some(remote.identity.as_str().into()), Some(remote));
+                let panic = Panic { location, from_call: true, remote, ..Panic::default() };
+                return Thrown::Panic(Arc::new(panic));
+            }
+            Err(payload) => payload,
+        };
         let message = message(&*payload);
         let recorded = pool_panics().and_then(|unclaimed| unclaimed.claim(message));
         let panic =
@@ -167,6 +181,9 @@ impl Thrown {
 
 impl Panic {
     pub fn describe(&self) -> String {
+        if let Some(remote) = &self.remote {
+            return remote.told.clone();
+        }
         match &self.location {
             Some(location) => format!("panicked at {location}: {}", self.message),
             None => format!("panicked: {}", self.message),
@@ -175,6 +192,9 @@ impl Panic {
 
     /// The frames between the panic and the engine, if `RUST_BACKTRACE` asks for them.
     pub fn frames(&self) -> Option<String> {
+        if let Some(remote) = &self.remote {
+            return remote.traceback.clone();
+        }
         let backtrace = self.backtrace.as_ref()?;
         let text =
             (backtrace.status() == BacktraceStatus::Captured).then(|| backtrace.to_string())?;

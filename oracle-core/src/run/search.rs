@@ -52,7 +52,8 @@ pub(crate) fn search(
     goal: Goal,
 ) -> (Tally, Option<Stopped>) {
     lineup.focus(Focus::Search);
-    let (workers, stride) = (source.workers, source.stride);
+    let is_serial = lineup.bridge.as_ref().is_some_and(|bridge| bridge.is_serial());
+    let (workers, stride) = (if is_serial { 1 } else { source.workers }, source.stride);
     let state =
         State { source, claimed: 0, added: 0, waiting: Vec::new(), total: Tally::default() };
     let search =
@@ -122,7 +123,8 @@ impl Search {
             Goal::Contrast(_) => state.total.told_apart,
         };
         let mut tally = Tally::default();
-        if is_met || !state.source.next_batch(cases, &mut tally) {
+        let is_halted = self.lineup.bridge.as_ref().is_some_and(|bridge| bridge.is_halted());
+        if is_met || is_halted || !state.source.next_batch(cases, &mut tally) {
             return None;
         }
         state.claimed += 1;

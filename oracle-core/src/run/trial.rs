@@ -31,6 +31,9 @@ pub(crate) type Input<'a> = Box<dyn Inputs + 'a>;
 
 impl<'a> Trial<'a> {
     pub fn new(lineup: &'a Lineup, worker: &'a Worker) -> Trial<'a> {
+        if let Some(bridge) = &lineup.bridge {
+            bridge.clone().attend(worker.is_waiting.clone());
+        }
         Trial { lineup, worker, tape: lineup.tape() }
     }
 

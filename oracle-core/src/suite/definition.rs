@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use crate::foreign::Request;
 use crate::input::{Drawn, Tape};
 use crate::run::panic::Caller;
 use crate::state::sequence::Sequence;
@@ -86,6 +87,9 @@ pub trait Definition: Send + Sync + 'static {
         caller: &Caller,
     ) -> Judged;
 
+    /// Writes the arguments, if there is a side in another language.
+    fn send(_: &Self::Input, _: &mut Request) {}
+
     /// The input, if it is a sequence of calls.
     fn sequence(_: &Self::Input) -> Option<&Sequence> {
         None
@@ -108,6 +112,7 @@ pub(crate) trait Inputs {
         value: Option<&mut Option<Value>>,
     ) -> &dyn Debug;
     fn sequence(&self, input: usize) -> Option<&Sequence>;
+    fn send(&self, input: usize, request: &mut Request);
     /// Room for outputs, which may borrow from these inputs.
     fn outputs(&self, slots: usize) -> Box<dyn Outputs + '_>;
 }
@@ -158,6 +163,10 @@ impl<D: Definition> Inputs for InputsOf<'_, D> {
 
     fn sequence(&self, input: usize) -> Option<&Sequence> {
         if input < self.inputs.len() { D::sequence(&self.inputs[input]) } else { None }
+    }
+
+    fn send(&self, input: usize, request: &mut Request) {
+        D::send(&self.inputs[input], request);
     }
 
     fn outputs(&self, slots: usize) -> Box<dyn Outputs + '_> {

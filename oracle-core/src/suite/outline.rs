@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::definition::{Definition, Subject};
 use super::site::Site;
 use super::{Allow, Suite};
+use crate::foreign::Foreign;
 use crate::state::interface::Interface;
 
 /// The name of the check that compares outputs.
@@ -26,6 +27,8 @@ pub struct Outline {
     pub(crate) should_panic: bool,
     pub(crate) arguments: Vec<Argument>,
     pub(crate) implementations: Vec<Side>,
+    /// Those of the implementations that are in other languages.
+    pub(crate) foreign: Vec<Foreign>,
     pub(crate) mutants: Vec<Side>,
     pub(crate) items: Vec<Item>,
     /// A plain `#[invariant]`: its function is the one implementation, and its result the output.
@@ -125,6 +128,7 @@ impl Outline {
             should_panic: site.should_panic,
             arguments: Vec::new(),
             implementations: Vec::new(),
+            foreign: Vec::new(),
             mutants: Vec::new(),
             items: Vec::new(),
             property: None,

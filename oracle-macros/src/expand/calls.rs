@@ -8,7 +8,7 @@ use syn::{Attribute, Expr, ItemFn, ReturnType, Type};
 
 use super::parameters::may_coerce;
 use super::{Expansion, is_for_test, local};
-use crate::model::{Form, Member, Role, as_closure, as_sync, unadapted};
+use crate::model::{Foreign, Form, Member, Role, as_closure, as_sync, unadapted};
 use crate::tokens::{self, at, fill_holes, find_word};
 
 /// An implementation or a mutant. Its key is its place among them.
@@ -23,6 +23,7 @@ pub(super) enum Code<'a> {
     Listed(&'a Expr),
     Body(&'a ItemFn),
     Member(&'a Member),
+    Foreign(&'a Foreign),
 }
 
 /// Longer closures are named by their place in the list.
@@ -72,7 +73,10 @@ impl<'a> Expansion<'a> {
                 member: Some(member),
                 ..side(member.name().unraw().to_string(), Code::Member(member))
             });
-        listed.chain(body).chain(members).collect()
+        // Last, so that a case that Rust skips costs no call of a worker.
+        let foreign = suite.options.foreign.iter();
+        let foreign = foreign.map(|foreign| side(String::new(), Code::Foreign(foreign)));
+        listed.chain(body).chain(members).chain(foreign).collect()
     }
 
     /// A function as it is emitted: `Result<T, _>` is not Rust, so the `_` is filled in.
@@ -113,7 +117,9 @@ impl<'a> Expansion<'a> {
         let names = self.parameter_names();
         let types = self.inputs().iter().map(|input| &input.declared);
         let (generics, _, bounds) = self.suite.signature.generics.split_for_impl();
-        let arms = self.sides().into_iter().enumerate().map(|(index, side)| {
+        let sides = self.sides().into_iter().filter(|side| !matches!(side.code, Code::Foreign(_)));
+        let otherwise = self.call_foreign().unwrap_or(quote!(::core::unreachable!()));
+        let arms = sides.enumerate().map(|(index, side)| {
             let (conditions, call) = (&side.conditions, self.call_side(&side.code, &names));
             quote!(#(#conditions)* #index => #call,)
         });
@@ -132,10 +138,10 @@ impl<'a> Expansion<'a> {
             (imposed_shape(), self.suite.calls_are_async().then(|| quote!(async)));
         quote! {
             #allow
-            #[allow(clippy::future_not_send, clippy::needless_return, clippy::unit_arg, clippy::needless_lifetimes, clippy::elidable_lifetime_names, clippy::redundant_closure, clippy::redundant_closure_for_method_calls)]
+            #[allow(clippy::future_not_send, clippy::match_single_binding, clippy::needless_return, clippy::unit_arg, clippy::needless_lifetimes, clippy::elidable_lifetime_names, clippy::redundant_closure, clippy::redundant_closure_for_method_calls)]
             #asyncness fn __oracle_call #generics(#key: usize, #(#names: #types),*) -> #returned #bounds {
                 #apply
-                match #key { #(#arms)* _ => ::core::unreachable!() }
+                match #key { #(#arms)* _ => #otherwise }
             }
         }
     }
@@ -153,6 +159,7 @@ impl<'a> Expansion<'a> {
         };
         let output = &self.suite.signature.output;
         let (item, call, place) = match code {
+            Code::Foreign(_) => unreachable!("they share one arm"),
             Code::Listed(listed) => {
                 let callee = unadapted(listed);
                 let mut call = if is_closure(callee) {

@@ -2,6 +2,7 @@
 
 mod calls;
 mod fallback;
+mod foreign;
 mod futures;
 mod inputs;
 mod items;
@@ -139,6 +140,7 @@ impl Expansion<'_> {
         let (input_type, out_type) = (self.input_type(), self.out_type());
         let (runtime, dispatch, allow) = (self.runtime(), self.dispatch(), Self::generated());
         let (opening, outline) = (self.outline(), local("outline"));
+        let (send_fn, send_method) = self.send().unzip();
         let methods = [
             self.draw(&self.requirements()),
             self.argument(),
@@ -151,12 +153,14 @@ impl Expansion<'_> {
 
             #runtime
             #dispatch
+            #send_fn
 
             #allow
             impl #private::Definition for __OracleSuite {
                 type Input = #input_type;
                 type Out<'__a> = #out_type;
                 #(#methods)*
+                #send_method
             }
 
             #opening

@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
 
+use super::calls::Code;
 use super::{Expansion, is_for_test, local};
 use crate::model::{Form, Role};
 use crate::tokens::at;
@@ -68,6 +69,9 @@ impl Expansion<'_> {
     fn describe_sides(&self) -> TokenStream {
         let outline = local("outline");
         let sides = self.sides().into_iter().enumerate().map(|(key, side)| {
+            if let Code::Foreign(foreign) = side.code {
+                return self.describe_foreign(key, foreign);
+            }
             let (name, conditions) = (&side.name, &side.conditions);
             match Self::caught_by(&side) {
                 Some(checks) => {

@@ -209,6 +209,7 @@ fn constructor(side: &Side) -> TokenStream {
         Code::Listed(listed) => listed.to_token_stream(),
         Code::Member(member) => member.name().to_token_stream(),
         Code::Body(body) => body.sig.ident.to_token_stream(),
+        Code::Foreign(foreign) => foreign.language.to_token_stream(),
     }
 }
 

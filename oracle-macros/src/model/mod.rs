@@ -63,6 +63,14 @@ pub enum Runtime {
     Made(Expr),
 }
 
+/// An implementation in another language.
+#[derive(Clone)]
+pub struct Foreign {
+    /// `python`, `node` or `command`.
+    pub language: Ident,
+    pub text: Expr,
+}
+
 #[derive(Clone, Default)]
 pub struct Options {
     /// The name of each option given.
@@ -78,6 +86,7 @@ pub struct Options {
     /// The variants of `Allow`.
     pub allow: Vec<Ident>,
     pub krate: Option<Path>,
+    pub foreign: Vec<Foreign>,
 }
 
 impl Options {
@@ -244,6 +253,6 @@ impl Suite {
 
     pub fn implementation_count(&self) -> usize {
         let written = self.members_that(|role| matches!(role, Role::Implementation)).count();
-        self.listed.len() + usize::from(self.body.is_some()) + written
+        self.listed.len() + self.options.foreign.len() + usize::from(self.body.is_some()) + written
     }
 }

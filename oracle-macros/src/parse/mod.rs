@@ -24,6 +24,13 @@ pub fn suite(form: Form, arguments: TokenStream, item: TokenStream) -> Result<Su
             "expected an option, such as `cases = 1_000`; implementations go in `#[differential(…)]`",
         ));
     }
+    if let (Some(stray), false) = (options.foreign.first(), form == Form::Differential) {
+        let message = format!(
+            "`{}` names an implementation, and those go in `#[differential(…)]`",
+            stray.language
+        );
+        return Err(Error::new(stray.language.span(), message));
+    }
     if form == Form::Module {
         return module::parse(item, options);
     }

@@ -7,7 +7,7 @@ use syn::punctuated::Punctuated;
 use syn::{Error, Expr, ExprLit, ExprUnary, Ident, Lit, Path, Result, Token, UnOp};
 
 use super::nearest;
-use crate::model::{Options, Runtime, as_closure};
+use crate::model::{Foreign, Options, Runtime, as_closure};
 
 const OPTIONS: [&str; 13] = [
     "cases",
@@ -24,6 +24,8 @@ const OPTIONS: [&str; 13] = [
     "isolate",
     "crate",
 ];
+
+const LANGUAGES: [&str; 3] = ["python", "node", "command"];
 
 const ALLOWED: [(&str, &str); 3] = [
     ("constant_output", "ConstantOutput"),
@@ -79,8 +81,11 @@ pub fn crate_path(arguments: TokenStream) -> Option<TokenStream> {
 
 fn option(name: Ident, input: ParseStream, options: &mut Options) -> Result<()> {
     let key = name.to_string();
+    if LANGUAGES.contains(&&*key) {
+        return foreign(name, input, options);
+    }
     if !OPTIONS.contains(&&*key) {
-        let hint = match nearest(&key, OPTIONS) {
+        let hint = match nearest(&key, OPTIONS.into_iter().chain(LANGUAGES)) {
             Some(near) => format!("did you mean `{near}`?"),
             None => format!(
                 "the options are {}",
@@ -166,6 +171,25 @@ fn option(name: Ident, input: ParseStream, options: &mut Options) -> Result<()> 
         }
         _ => {}
     }
+    Ok(())
+}
+
+fn foreign(language: Ident, input: ParseStream, options: &mut Options) -> Result<()> {
+    input.parse::<Token![=]>()?;
+    let text: Expr = input.parse()?;
+    let (shape, needed) = match &*language.to_string() {
+        "python" => ("file.py:function", ":"),
+        "node" => ("file.mjs:function", ":"),
+        _ => ("program args", ""),
+    };
+    let is_sound = match literal(&text) {
+        Some(Lit::Str(text)) => text.value().contains(needed) && !text.value().trim().is_empty(),
+        other => other.is_none(),
+    };
+    if !is_sound {
+        return Err(Error::new_spanned(text, format!("write this as `{language} = \"{shape}\"`")));
+    }
+    options.foreign.push(Foreign { language, text });
     Ok(())
 }
 

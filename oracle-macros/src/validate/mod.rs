@@ -20,6 +20,7 @@ pub fn suite(suite: &Suite) -> Result<()> {
         return refuse(test, "remove `#[test]`: the macro writes the test");
     }
     suite.signature.inputs.iter().try_for_each(input)?;
+    foreign(suite)?;
     output(suite)?;
     futures::suite(suite)?;
     suite.interface.iter().try_for_each(|interface| interface::interface(suite, interface))?;
@@ -67,6 +68,32 @@ fn input(input: &Input) -> Result<()> {
             "`#[len]` can't bound text from `#[matching]`; put the bound in the pattern, as in `[a-z]{1,8}`",
         ),
         _ => Ok(()),
+    }
+}
+
+fn foreign(suite: &Suite) -> Result<()> {
+    let (all, output) = (&suite.options.foreign, &suite.signature.output);
+    let Some(first) = all.first() else { return Ok(()) };
+    if suite.interface.is_some() {
+        return refuse(
+            &first.language,
+            "another language implements a function, not a trait; take the calls as one argument",
+        );
+    }
+    // A `Cow` can own what it holds.
+    if let Some(borrow) = find_borrow(output).filter(|borrow| borrow.to_string() == "&") {
+        return refuse(
+            borrow,
+            "an output from another language can't borrow; return an owned value",
+        );
+    }
+    let texts: Vec<_> = all.iter().map(|foreign| tokens::text(&foreign.text)).collect();
+    match (0..all.len()).find(|&at| texts[..at].contains(&texts[at])) {
+        Some(at) => refuse(
+            &all[at].text,
+            "this is listed twice, and would be compared with itself; remove one",
+        ),
+        None => Ok(()),
     }
 }
 

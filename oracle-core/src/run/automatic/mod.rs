@@ -106,6 +106,14 @@ impl Bench {
             "save" => self.save(items(&request["tokens"], token)?),
             _ => return None,
         };
+        // What a lost worker left unanswered must not be put down to the mutant.
+        let answer = match self.lineup.bridge.as_ref().filter(|bridge| bridge.is_halted()) {
+            Some(bridge) => {
+                let (problems, warnings) = bridge.take_troubles();
+                Err(problems.into_iter().map(|problem| problem.message).chain(warnings).collect())
+            }
+            None => answer,
+        };
         Some(answer.unwrap_or_else(|why| json!({ "error": why, "is_last": true })))
     }
 

@@ -1,0 +1,111 @@
+//! From what a suite says to the command line of a worker.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::{Foreign, Language};
+
+/// Node can't move a descriptor, so the shell gives it the protocol on two that nothing prints to.
+const APART: &str = "3<&0 4>&1 1>&2 </dev/null";
+
+pub(super) struct Launch {
+    /// The program, and then its arguments.
+    words: Vec<OsString>,
+    language: Language,
+    folder: PathBuf,
+    memory: Option<u64>,
+}
+
+impl Launch {
+    #[inline]
+    pub fn new(foreign: &Foreign, folder: &Path, memory: Option<u64>) -> Result<Launch, String> {
+        let mut words = split(&foreign.text).ok_or("a quote in it is not closed")?;
+        let adapter = match foreign.language {
+            Language::Python => ["-Bc", include_str!("adapters/worker.py")].as_slice(),
+            Language::Node => &["-e", include_str!("adapters/worker.cjs")],
+            Language::Command => &[],
+        };
+        if words.is_empty() {
+            return Err("it is empty".into());
+        } else if !adapter.is_empty() {
+            let target = words.pop().filter(|target| target.to_string_lossy().contains(':'));
+            let target = target.ok_or("it does not end in `file:function`")?;
+            if words.is_empty() {
+                words.push(interpreter(foreign.language));
+            }
+            words.extend(adapter.iter().map(OsString::from));
+            words.push(target);
+        }
+        Ok(Launch { words, language: foreign.language, folder: folder.to_owned(), memory })
+    }
+
+    #[inline]
+    pub fn program(&self) -> String {
+        self.words[0].to_string_lossy().into_owned()
+    }
+
+    #[inline]
+    pub fn command(&self) -> Command {
+        let mut command =
+            Command::new(if cfg!(unix) { "/bin/sh".as_ref() } else { &*self.words[0] });
+        if cfg!(unix) {
+            // A child of ours may be under a limit far too tight for an interpreter to inherit.
+            let memory = self.memory.map_or("unlimited".into(), |bytes| (bytes >> 10).to_string());
+            let limit = format!("[ \"$(ulimit -Sd)\" = unlimited ] || ulimit -Sd {memory} 2>&-");
+            let apart = if self.language == Language::Node { APART } else { "" };
+            command
+                .args(["-c", &format!("{limit}; exec \"$@\" {apart}"), "sh"])
+                .arg(&self.words[0]);
+        }
+        command.args(&self.words[1..]).current_dir(&self.folder);
+        command
+    }
+
+    /// What to do about a worker that does not start.
+    #[inline]
+    pub fn cure(&self, is_missing: bool) -> &'static str {
+        match (self.language, is_missing) {
+            (Language::Python, true) => "install Python, or name an interpreter in ORACLE_PYTHON",
+            (Language::Node, true) => "install Node, or name an interpreter in ORACLE_NODE",
+            _ => "mend it, or its name in the suite; paths are relative to the package root",
+        }
+    }
+}
+
+#[inline]
+fn interpreter(language: Language) -> OsString {
+    let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
+    if language == Language::Node {
+        return variable("ORACLE_NODE").unwrap_or("node".into());
+    }
+    let (in_environment, on_path) =
+        if cfg!(windows) { ("Scripts/python", "python") } else { ("bin/python", "python3") };
+    let active = || Some(Path::new(&variable("VIRTUAL_ENV")?).join(in_environment).into());
+    variable("ORACLE_PYTHON").or_else(active).unwrap_or(on_path.into())
+}
+
+/// Splits at white space that is outside quotes of either kind.
+#[inline]
+fn split(text: &str) -> Option<Vec<OsString>> {
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
+    for letter in text.chars().chain([' ']) {
+        match quote {
+            None if letter.is_whitespace() => words.extend(word.take().map(OsString::from)),
+            None if matches!(letter, '"' | '\'') => {
+                word.get_or_insert_default();
+                quote = Some(letter);
+            }
+            Some(opening) if opening == letter => quote = None,
+            _ => word.get_or_insert_default().push(letter),
+        }
+    }
+    quote.is_none().then_some(words)
+}
+
+#[test]
+fn quotes_keep_a_word_together() {
+    assert_eq!(split(r#" a  'b "c' ""  d"e f" "#).unwrap(), ["a", "b \"c", "", "de f"]);
+    assert_eq!(split("a 'b"), None);
+}

@@ -1,0 +1,86 @@
+//! Implementations in other languages, each in worker processes that speak a line protocol.
+//!
+//! The engine reaches all of this through [`Bridge`]. Every function here is generic or `#[inline]`,
+//! so that it is compiled in a crate that names another language, and in no other.
+
+mod call;
+mod echo;
+mod launch;
+mod process;
+mod reply;
+mod sides;
+mod wire;
+mod worker;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+pub use call::{Sent, call};
+pub use reply::{Left, Received};
+pub use wire::Request;
+
+use crate::report::Problem;
+use crate::suite::outline::Outline;
+use crate::suite::settings::Settings;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Language {
+    Python,
+    Node,
+    Command,
+}
+
+/// An implementation as the suite names it.
+#[derive(Clone, Debug)]
+pub(crate) struct Foreign {
+    key: usize,
+    language: Language,
+    text: String,
+    /// The positions of the `&mut` arguments.
+    mutable: &'static [usize],
+    pub open: fn(&Outline, &Settings) -> Arc<dyn Bridge>,
+}
+
+impl Outline {
+    #[inline]
+    pub fn foreign(
+        &mut self,
+        key: usize,
+        language: Language,
+        text: &str,
+        mutable: &'static [usize],
+    ) {
+        self.implementation(key, text);
+        let (text, open) = (text.to_owned(), sides::open);
+        self.foreign.push(Foreign { key, language, text, mutable, open });
+    }
+}
+
+/// What calls are being made for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Stage {
+    Search,
+    Confirm,
+    Shrink,
+}
+
+/// One run's workers.
+pub(crate) trait Bridge: Send + Sync {
+    /// Starts and checks a worker for each side. The search that follows halts at the first loss.
+    fn connect(&self);
+    /// Takes this thread's calls from now on. `waiting` is set while a worker's own clock runs.
+    fn attend(self: Arc<Self>, waiting: Arc<AtomicBool>);
+    /// Makes in one batch the calls that this thread is about to ask for.
+    fn prefetch(&self, requests: Vec<Request>);
+    fn turn_to(&self, stage: Stage);
+    /// Whether a search is to end.
+    fn is_halted(&self) -> bool;
+    /// Ends the first search. True if it lost a worker, and is to be made again in single calls.
+    fn starts_over(&self) -> bool;
+    /// Whether cases must come one at a time, in order.
+    fn is_serial(&self) -> bool;
+    /// What has gone wrong since this was last called, and the warnings.
+    fn take_troubles(&self) -> (Vec<Problem>, Vec<String>);
+    /// Ends every worker.
+    fn close(&self);
+}

@@ -1,0 +1,208 @@
+//! A process that answers a line with a line, within a time, and does not outlive this one.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use crate::run::locked;
+
+pub(super) const MAX_REPLY: usize = 16 << 20;
+
+/// How much of what a process prints is passed on, and how much of the end of that is kept.
+const MAX_RELAYED: usize = 1 << 20;
+const LAST_WORDS: usize = 2000;
+
+const TICK: Duration = Duration::from_millis(10);
+/// How long a process has to leave by itself once its requests end.
+const GRACE: Duration = Duration::from_millis(200);
+
+/// Why there is no reply.
+pub(super) enum Silence {
+    TimedOut,
+    Ended(ExitStatus),
+    Oversized,
+}
+
+pub(super) struct Process {
+    requests: Option<ChildStdin>,
+    replies: BufReader<ChildStdout>,
+    life: Arc<Mutex<Life>>,
+    printed: Arc<Mutex<Vec<u8>>>,
+    relay: JoinHandle<()>,
+}
+
+struct Life {
+    child: Child,
+    /// Kills the child, and all that the child has started, when its own input ends.
+    sentinel: Option<Child>,
+    deadline: Option<Instant>,
+    timed_out: bool,
+    status: Option<ExitStatus>,
+}
+
+impl Life {
+    /// Ends the process if its time is up, and what it has left behind if it has ended.
+    #[inline]
+    fn is_over(&mut self) -> bool {
+        if self.status.is_some() {
+            return true;
+        }
+        if matches!(self.child.try_wait(), Ok(None)) {
+            self.timed_out = self.deadline.is_some_and(|deadline| deadline <= Instant::now());
+            if !self.timed_out {
+                return false;
+            }
+        }
+        dismiss(self.sentinel.take());
+        let _already_ended = self.child.kill();
+        self.status = Some(self.child.wait().unwrap_or_default());
+        true
+    }
+}
+
+impl Process {
+    /// It is killed, whatever it is doing, once `closed` is set.
+    #[inline]
+    pub fn start(mut command: Command, closed: Arc<AtomicBool>) -> io::Result<Process> {
+        let sentinel = post_sentinel(&mut command)?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = match command.spawn() {
+            Ok(child) => child,
+            Err(error) => {
+                dismiss(sentinel);
+                return Err(error);
+            }
+        };
+        let (requests, pipes) = (child.stdin.take(), child.stdout.take().zip(child.stderr.take()));
+        let (replies, prints) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
+        let life = Life { child, sentinel, deadline: None, timed_out: false, status: None };
+        let (life, printed) = (Arc::new(Mutex::new(life)), Arc::<Mutex<Vec<u8>>>::default());
+        let (watched, kept) = (life.clone(), printed.clone());
+        // The caller blocks on the pipes, and killing the process is what wakes it.
+        thread::Builder::new().spawn(move || {
+            while !locked(&watched).is_over() {
+                thread::sleep(TICK);
+                if closed.load(Relaxed) {
+                    locked(&watched).deadline = Some(Instant::now());
+                }
+            }
+        })?;
+        let relay = thread::Builder::new().spawn(move || relay(prints, &kept))?;
+        Ok(Process { requests, replies: BufReader::new(replies), life, printed, relay })
+    }
+
+    /// `line` ends with a newline.
+    #[inline]
+    pub fn ask(&mut self, line: &str, limit: Duration) -> Result<Vec<u8>, Silence> {
+        locked(&self.life).deadline = Instant::now().checked_add(limit);
+        // A process that has stopped reading may still have said why.
+        let _seen_below = self.requests.as_mut().map(|pipe| pipe.write_all(line.as_bytes()));
+        let mut reply = Vec::new();
+        let _as_if_ended =
+            (&mut self.replies).take(MAX_REPLY as u64 + 1).read_until(b'\n', &mut reply);
+        if reply.len() > MAX_REPLY {
+            return Err(Silence::Oversized);
+        } else if reply.last() != Some(&b'\n') {
+            self.wait();
+        }
+        let mut life = locked(&self.life);
+        life.deadline = None;
+        match life.status {
+            _ if life.timed_out => Err(Silence::TimedOut),
+            Some(status) if reply.last() != Some(&b'\n') => Err(Silence::Ended(status)),
+            _ => Ok(reply),
+        }
+    }
+
+    #[inline]
+    fn wait(&self) {
+        while !locked(&self.life).is_over() {
+            thread::sleep(TICK / 10);
+        }
+        // Not joined outright: a process that has left the group may keep the pipe open.
+        let began = Instant::now();
+        while !self.relay.is_finished() && began.elapsed() < GRACE {
+            thread::sleep(TICK / 10);
+        }
+    }
+
+    /// The end of what it printed.
+    #[inline]
+    pub fn last_words(&self) -> String {
+        String::from_utf8_lossy(&locked(&self.printed)).trim().to_owned()
+    }
+
+    /// So that what is printed next stands alone.
+    #[inline]
+    pub fn forget_prints(&self) {
+        locked(&self.printed).clear();
+    }
+}
+
+impl Drop for Process {
+    #[inline]
+    fn drop(&mut self) {
+        self.requests = None;
+        locked(&self.life).deadline = Some(Instant::now() + GRACE);
+        self.wait();
+    }
+}
+
+/// Prints what the process prints, so that libtest captures it.
+#[inline]
+fn relay(mut prints: ChildStderr, kept: &Mutex<Vec<u8>>) {
+    let (mut buffer, mut total) = (vec![0; 1 << 16], 0_usize);
+    while let Ok(count @ 1..) = prints.read(&mut buffer) {
+        if total < MAX_RELAYED {
+            eprint!("{}", String::from_utf8_lossy(&buffer[..count]));
+        }
+        total = total.saturating_add(count);
+        let mut kept = locked(kept);
+        kept.extend_from_slice(&buffer[..count]);
+        let excess = kept.len().saturating_sub(LAST_WORDS);
+        kept.drain(..excess);
+    }
+}
+
+/// Puts `command` in a process group whose leader waits on a pipe from this process. However this
+/// process ends, the pipe does too, and the leader kills the group.
+#[cfg(unix)]
+#[inline]
+fn post_sentinel(command: &mut Command) -> io::Result<Option<Child>> {
+    use std::os::unix::process::CommandExt;
+    let mut sentinel = Command::new("/bin/sh");
+    sentinel.args(["-c", "read line; kill -s KILL 0"]).process_group(0);
+    let sentinel =
+        sentinel.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    command.process_group(sentinel.id().cast_signed());
+    Ok(Some(sentinel))
+}
+
+#[cfg(not(unix))]
+#[inline]
+fn post_sentinel(_: &mut Command) -> io::Result<Option<Child>> {
+    Ok(None)
+}
+
+#[inline]
+fn dismiss(sentinel: Option<Child>) {
+    let Some(mut sentinel) = sentinel else { return };
+    // Closing is not enough if users' code has forked, and so holds the pipe too.
+    let _already_ended = sentinel.stdin.take().map(|mut pipe| pipe.write_all(b"\n"));
+    let _reaped = sentinel.wait();
+}
+
+#[cfg(unix)]
+#[inline]
+pub(super) fn signal(status: ExitStatus) -> Option<i32> {
+    std::os::unix::process::ExitStatusExt::signal(&status)
+}
+
+#[cfg(not(unix))]
+#[inline]
+pub(super) fn signal(_: ExitStatus) -> Option<i32> {
+    None
+}

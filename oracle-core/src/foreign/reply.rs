@@ -1,0 +1,157 @@
+//! What one call gave, and how that becomes the signature's output.
+
+use std::any::type_name;
+use std::panic::resume_unwind;
+
+use serde_core::de::DeserializeOwned;
+
+use super::wire::{Datum, read};
+use crate::__private::{Last, Next, Owned, Probe, WriteBack};
+use crate::AnyError;
+use crate::run::Remote;
+
+/// How much is shown of a value that is not of the signature's type.
+const MAX_SHOWN: usize = 200;
+
+pub struct Reply {
+    pub(super) outcome: Result<Datum, Box<Exception>>,
+    /// What is left in each `&mut` argument.
+    pub(super) left: Vec<Datum>,
+}
+
+pub(super) struct Exception {
+    kind: String,
+    message: String,
+    /// `file:line`.
+    at: Option<String>,
+    traceback: Option<String>,
+}
+
+impl Exception {
+    #[inline]
+    pub fn read(mut raised: Datum) -> Option<Box<Exception>> {
+        Some(Box::new(Exception {
+            kind: raised.take_text("type")?,
+            message: raised.take_text("message").unwrap_or_default(),
+            at: raised.take_text("at"),
+            traceback: raised.take_text("traceback"),
+        }))
+    }
+
+    #[inline]
+    fn summary(&self) -> String {
+        let colon = if self.message.is_empty() { "" } else { ": " };
+        format!("{}{colon}{}", self.kind, self.message)
+    }
+
+    #[inline]
+    fn throw(self, remark: &str) -> ! {
+        let at = self.at.as_ref().map(|at| format!(" at {at}")).unwrap_or_default();
+        resume_unwind(Box::new(Remote {
+            told: format!("threw{at}: {}{remark}", self.summary()),
+            identity: format!("{}{at}", self.kind),
+            traceback: self.traceback,
+            death: None,
+        }))
+    }
+
+    /// The first of its forms that an `E` can be made from.
+    fn into_error<E: DeserializeOwned>(self) -> E {
+        let text = |text: &str| Datum::Text(text.to_owned());
+        let variant = Datum::Map(vec![(text(&self.kind), text(&self.message))]);
+        let forms = [text(&self.message), text(&self.kind), variant, Datum::Null];
+        forms.iter().find_map(|form| read(form).ok()).unwrap_or_else(|| {
+            let error = type_name::<E>();
+            self.throw(&format!(" (no `{error}` stands for that; see `errors = \"any\"`)"))
+        })
+    }
+}
+
+/// A wrong type is a wrong answer, and so a finding with its input.
+fn typed<T: DeserializeOwned>(datum: &Datum, verb: &str) -> T {
+    // A function that works in place often returns something all the same.
+    let datum = if type_name::<T>() == "()" { &Datum::Null } else { datum };
+    read(datum).unwrap_or_else(|error| {
+        let mut shown = datum.to_string();
+        if let Some((end, _)) = shown.char_indices().nth(MAX_SHOWN) {
+            shown.replace_range(end.., "…");
+        }
+        let told = format!("{verb} {shown}, which is no `{}`: {error}", type_name::<T>());
+        resume_unwind(Box::new(Remote {
+            told,
+            identity: verb.into(),
+            traceback: None,
+            death: None,
+        }))
+    })
+}
+
+/// A `&mut` argument. `place` counts among those.
+#[diagnostic::on_unimplemented(
+    message = "another language sends back what it leaves in a `&mut {Self}` through serde",
+    label = "add `#[derive(Deserialize)]` to the type"
+)]
+pub trait Left {
+    fn overwrite(&mut self, reply: &Reply, place: usize);
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: WriteBack + Owned<Type: DeserializeOwned> + ?Sized> Left for T {
+    fn overwrite(&mut self, reply: &Reply, place: usize) {
+        self.write_back(&typed(&reply.left[place], "left"));
+    }
+}
+
+/// An output that can be made from a reply. `How` says what an exception becomes.
+#[diagnostic::on_unimplemented(
+    message = "a `{Self}` can't come from another language",
+    label = "needs `Deserialize`, and must own its data",
+    note = "for a `Result` whose error has no `Deserialize`, write `Result<T, _>` and add `errors = \"any\"`"
+)]
+pub trait Received<How> {
+    fn receive(reply: Reply, how: How) -> Self;
+}
+
+pub struct AsAnyError;
+pub struct AsError;
+pub struct AsPanic;
+
+#[diagnostic::do_not_recommend]
+impl<T: DeserializeOwned> Received<AsAnyError> for Result<T, AnyError> {
+    fn receive(reply: Reply, _: AsAnyError) -> Self {
+        let outcome = reply.outcome.map_err(|exception| AnyError(exception.summary()));
+        outcome.map(|datum| typed(&datum, "returned"))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeserializeOwned, E: DeserializeOwned> Received<AsError> for Result<T, E> {
+    fn receive(reply: Reply, _: AsError) -> Self {
+        reply.outcome.map(|datum| typed(&datum, "returned")).map_err(|raised| raised.into_error())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeserializeOwned> Received<AsPanic> for T {
+    fn receive(reply: Reply, _: AsPanic) -> T {
+        typed(&reply.outcome.unwrap_or_else(|exception| exception.throw("")), "returned")
+    }
+}
+
+impl<T> Probe<Result<T, AnyError>> {
+    pub fn exceptions(&self) -> AsAnyError {
+        AsAnyError
+    }
+}
+
+impl<T, E> Next<Result<T, E>> {
+    pub fn exceptions(&self) -> AsError {
+        AsError
+    }
+}
+
+impl<T> Last<T> {
+    pub fn exceptions(&self) -> AsPanic {
+        AsPanic
+    }
+}

@@ -1,0 +1,86 @@
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::fmt::Debug;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Request, parse, read};
+
+#[derive(Debug, Serialize, Deserialize)]
+enum Shape {
+    Unit,
+    Newtype(Option<()>),
+    Tuple(f32, char),
+    Struct { next: Box<Shape> },
+}
+
+fn written(value: &impl Serialize) -> Result<String, String> {
+    let mut request = Request::default();
+    request.push(value);
+    request.refusal.map_or(Ok(request.text), |refusal| Err(refusal.1))
+}
+
+fn received<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    read(&parse(text)?).map_err(|error| error.to_string())
+}
+
+#[track_caller]
+fn spelt<T: Debug + Serialize + DeserializeOwned>(value: T, text: &str) {
+    assert_eq!(written(&value).unwrap(), text);
+    assert_eq!(format!("{:?}", received::<T>(text).unwrap()), format!("{value:?}"));
+}
+
+#[test]
+fn each_kind_of_value_has_its_spelling() {
+    spelt([(1_u64 << 53) - 1, 1 << 53], r#"[9007199254740991,{"$int":"9007199254740992"}]"#);
+    spelt(i128::MIN, r#"{"$int":"-170141183460469231731687303715884105728"}"#);
+    spelt([1.0, -0.0, 1e300, f64::NAN], r#"[1.0,-0.0,1e300,{"$float":"NaN"}]"#);
+    spelt("é\"\n😀".to_owned(), r#""\u00e9\"\u000a\ud83d\ude00""#);
+    spelt([None, Some(None), Some(Some(1))], r#"[null,{"Some":null},1]"#);
+    spelt(Some(Some(None::<u8>)), r#"{"Some":{"Some":null}}"#);
+    spelt([Shape::Unit, Shape::Newtype(None)], r#"["Unit",{"Newtype":null}]"#);
+    spelt(Shape::Tuple(0.5, 'a'), r#"{"Tuple":{"$tuple":[0.5,"a"]}}"#);
+    spelt(Shape::Struct { next: Box::new(Shape::Unit) }, r#"{"Struct":{"next":"Unit"}}"#);
+    spelt(BTreeMap::from([("$set".to_owned(), [1_u8])]), r#"{"$$set":{"$bytes":[1]}}"#);
+    spelt(BTreeMap::from([((1, 2), 3)]), r#"{"$map":[[{"$tuple":[1,2]},3]]}"#);
+}
+
+#[test]
+fn an_empty_collection_keeps_its_kind() {
+    spelt(Vec::<u8>::new(), r#"{"$bytes":[]}"#);
+    spelt(Vec::<BTreeSet<u8>>::new(), "[]");
+    spelt(Box::<[BTreeSet<u8>]>::default(), "[]");
+    spelt(BTreeSet::<u8>::new(), r#"{"$set":[]}"#);
+    spelt(HashSet::<String>::new(), r#"{"$set":[]}"#);
+    spelt(HashMap::<String, u8>::new(), "{}");
+    spelt(HashMap::<u8, String>::new(), r#"{"$map":[]}"#);
+}
+
+#[test]
+fn a_number_changes_its_kind_only_if_nothing_is_lost() {
+    assert_eq!(received("[3.0, -0.0, 1.152921504606847e18]"), Ok([3, 0, 1_u64 << 60]));
+    assert_eq!(received(&format!("[3, {:.0}]", 1e300)), Ok([3.0, 1e300]));
+    assert_eq!(received(&u128::MAX.to_string()), Ok(u128::MAX));
+    assert_eq!(received(r#"{"-1": 2}"#), Ok(BTreeMap::from([(-1, 2)])));
+    assert!(received::<f64>("9007199254740993").unwrap_err().contains("no float is exactly"));
+    for wrong in ["3.5", "256", "-1", "true", "\"3\"", "null", r#"{"$float":"NaN"}"#] {
+        assert!(received::<u8>(wrong).is_err(), "{wrong}");
+    }
+}
+
+#[test]
+fn a_malformed_line_is_refused() {
+    let deep = "[".repeat(100_000);
+    let lines = ["", "[1,]", "[1 2]", "1 2", "NaN", "1e999", "{1:2}", "\"\\é\"", "\"\\", &deep];
+    for line in lines.into_iter().chain([r#"{"$ref":1}"#, r#"{"a":1,"$set":[]}"#]) {
+        assert!(parse(line).is_err(), "{line}");
+    }
+    assert!(parse(r#""\ud83d""#).is_ok() && received::<String>(r#""\ud83d""#).is_err());
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    let nest = |depth| (0..depth).fold(Shape::Unit, |next, _| Shape::Struct { next: next.into() });
+    assert!(received::<Shape>(&written(&nest(100)).unwrap()).is_ok());
+    assert_eq!(written(&nest(101)).unwrap_err(), "it is nested more than 100 deep");
+}
