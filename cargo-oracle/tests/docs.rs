@@ -10,6 +10,8 @@ use std::process::{Command, Output};
 
 const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
+const LANGUAGES: &str = "docs/languages.md";
+
 struct Block<'a> {
     language: &'a str,
     path: Option<&'a str>,
@@ -131,7 +133,13 @@ fn pages() -> Vec<PathBuf> {
 
 #[test]
 fn every_page_does_what_it_says() {
-    pages().iter().for_each(|page| follow(page));
+    pages().iter().filter(|page| !page.ends_with(LANGUAGES)).for_each(|page| follow(page));
+}
+
+#[test]
+#[ignore = "it needs Python and Node, so `.ci/run` asks for it"]
+fn the_page_on_other_languages_does_too() {
+    follow(Path::new(LANGUAGES));
 }
 
 #[test]

@@ -18,8 +18,8 @@ pub use serde_json::Value;
 
 use crate::compare::{AnyError, agree};
 pub use crate::compare::{agree_float, erase_error};
-pub use crate::input::lengths::lengths;
 pub use crate::foreign::{Language, Left, Received, Request, Sent, call as call_foreign};
+pub use crate::input::lengths::lengths;
 pub use crate::input::list::Lengths;
 use crate::input::native::{Native, array_of, option_of, vec_of};
 use crate::input::opaque::opaque;

@@ -123,11 +123,11 @@ fn no_worker_outlives_a_test_that_is_killed() {
 
 #[test]
 fn no_worker_outlives_its_run() {
-    #[differential(python = "os:getpid", cases = 1)]
-    fn id() -> u32 {
+    #[differential(python = "tests/languages/subjects/s.py:process_id", cases = 1)]
+    fn id(_n: u8) -> u32 {
         0
     }
     let report = id_suite().run().to_string();
-    let id = report.split("os:getpid -> ").nth(1).and_then(|rest| rest.lines().next()).unwrap();
+    let id = report.split("process_id -> ").nth(1).and_then(|rest| rest.lines().next()).unwrap();
     assert!(id.parse::<u32>().is_ok() && !fs::exists(format!("/proc/{id}")).unwrap(), "{report}");
 }

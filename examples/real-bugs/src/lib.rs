@@ -6,6 +6,7 @@
 
 pub mod collections;
 pub mod numbers;
+pub mod ports;
 pub mod text;
 
 use oracle_core::Suite;
@@ -33,5 +34,16 @@ pub fn suites_with_state() -> Vec<(&'static str, Suite)> {
         ("roaring", collections::bitmap_suite()),
         ("rangemap gaps", collections::ranges_suite()),
         ("fixedbitset difference_count", collections::two_sets_suite()),
+    ]
+}
+
+/// Every suite against another language that has a bug to find.
+pub fn suites_of_ports() -> Vec<(&'static str, Suite)> {
+    vec![
+        ("ryu-js format_to_fixed", ports::to_fixed_suite()),
+        #[cfg(feature = "unfixed")]
+        ("textwrap dedent", ports::dedent_suite()),
+        #[cfg(feature = "unfixed")]
+        ("difflib matched length", ports::matched_length_suite()),
     ]
 }

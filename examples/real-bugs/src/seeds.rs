@@ -11,6 +11,8 @@ fn main() {
     table("Suite", real_bugs::suites(), first);
     println!();
     table("Suite with state", real_bugs::suites_with_state(), first);
+    println!();
+    table("Suite against another language", real_bugs::suites_of_ports(), first);
 }
 
 fn table(heading: &str, suites: Vec<(&str, Suite)>, first: u64) {

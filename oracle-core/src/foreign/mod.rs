@@ -6,6 +6,7 @@
 mod call;
 mod echo;
 mod launch;
+mod ledger;
 mod process;
 mod reply;
 mod sides;
@@ -57,8 +58,9 @@ impl Outline {
 }
 
 /// What calls are being made for.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Stage {
+    #[default]
     Search,
     Confirm,
     Shrink,

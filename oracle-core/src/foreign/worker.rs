@@ -10,6 +10,7 @@ use super::process::{MAX_REPLY, Process, Silence, signal};
 use super::reply::{Exception, Reply};
 use super::wire::{Datum, parse};
 use crate::platform::Death;
+use crate::report::{Cause, Problem};
 
 const VERSION: u128 = 1;
 
@@ -27,9 +28,17 @@ const KEEP_TO_THE_PROTOCOL: &str =
 /// What a request got in place of its answer.
 pub(super) enum Loss {
     /// The function's fault.
-    Died { death: Death, how: String, last_words: String },
+    Died {
+        death: Death,
+        how: String,
+        last_words: String,
+    },
     /// Nothing can be said about the function. `what` goes on from its name.
-    Unusable { what: String, cure: &'static str },
+    Unusable {
+        what: String,
+        cure: &'static str,
+    },
+    Oversized,
 }
 
 pub(super) struct Worker {
@@ -56,7 +65,7 @@ impl Worker {
             (Worker { process, mutable: mutable.len() }, timeout.max(TIME_TO_START));
         let mut before_calls = |line: &str| match worker.process.ask(line, limit) {
             Ok(reply) => understand(&reply, |why| unstarted(why, false)),
-            Err(Silence::Oversized) => Err(oversized()),
+            Err(Silence::Oversized) => Err(Loss::Oversized),
             Err(Silence::TimedOut) => Err(Loss::Unusable {
                 what: format!("was not ready within {limit:?}"),
                 cure: "flush standard output after each reply, or raise `timeout`",
@@ -93,7 +102,7 @@ impl Worker {
         let line = format!("{{\"call\":[[{}]]}}\n", requests.join("],["));
         self.process.forget_prints();
         let reply = self.process.ask(&line, limit).map_err(|silence| match silence {
-            Silence::Oversized => oversized(),
+            Silence::Oversized => Loss::Oversized,
             Silence::TimedOut => Loss::hang(),
             Silence::Ended(status) => Loss::Died {
                 death: signal(status).map_or(Death::Exit, Death::Signal),
@@ -132,6 +141,23 @@ impl Worker {
 }
 
 impl Loss {
+    /// Why the side named `name` was not checked, if this is all that is known.
+    #[inline]
+    pub fn problem(&self, name: &str) -> Problem {
+        let (what, cure) = match self {
+            Loss::Unusable { what, cure } => (what.clone(), *cure),
+            Loss::Oversized => (
+                format!("sent a reply of more than {} MiB", MAX_REPLY >> 20),
+                "bound the inputs, or return a digest of the output",
+            ),
+            Loss::Died { how, last_words, .. } => (
+                format!("{how}, and not when its calls were made again\n{last_words}"),
+                "look for a race, or state that is kept between calls",
+            ),
+        };
+        Problem::new(Cause::Worker, format!("`{name}` {}", what.trim_end()), cure)
+    }
+
     #[inline]
     pub fn hang() -> Loss {
         Loss::Died { death: Death::Hang, how: String::new(), last_words: String::new() }
@@ -151,10 +177,4 @@ fn understand(line: &[u8], refused: impl FnOnce(String) -> Loss) -> Result<Datum
 #[inline]
 fn malformed(why: &str) -> Loss {
     Loss::Unusable { what: format!("sent a malformed reply: {why}"), cure: KEEP_TO_THE_PROTOCOL }
-}
-
-#[inline]
-fn oversized() -> Loss {
-    let what = format!("sent a reply of more than {} MiB", MAX_REPLY >> 20);
-    Loss::Unusable { what, cure: "bound the inputs, or return a digest of the output" }
 }

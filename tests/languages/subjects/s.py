@@ -83,3 +83,7 @@ def hangs_from_seven(n):
         with subprocess.Popen(["sleep", "600"]) as sleeper, open("ids", "a") as ids:
             print(os.getpid(), sleeper.pid, file=ids, flush=True)
     return n
+
+
+def process_id(_):
+    return os.getpid()

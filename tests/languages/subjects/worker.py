@@ -23,11 +23,14 @@ def answer(line):
         return json.dumps({"oracle": 2 if FLAW == "future" else 1})
     if "echo" in request:
         if FLAW == "latin-1":
-            return json.dumps(request, ensure_ascii=False).encode("latin-1", "replace").decode("latin-1")
+            text = json.dumps(request, ensure_ascii=False)
+            return text.encode("latin-1", "replace").decode("latin-1")
         return json.dumps(request)
     results = [{"ok": 2 * n} for [n] in request["call"]]
-    flawed = {"prints": "hello", "short": '{"results":[]}'}
-    return " " * (17 << 20) if FLAW == "huge" else flawed.get(FLAW, json.dumps({"results": results}))
+    if FLAW == "huge":
+        return " " * (17 << 20)
+    reply = json.dumps({"results": results[:1] if FLAW == "short" else results})
+    return "hello" if FLAW == "prints" else reply
 
 
 def replay(line):

@@ -2,7 +2,7 @@
 
 use oracle_core::FindingKind::{self, Divergence, Invariant, Panic};
 use oracle_core::Suite;
-use real_bugs::{collections, numbers, text};
+use real_bugs::{collections, numbers, ports, text};
 
 fn findings(suite: Suite) -> Vec<(FindingKind, Vec<String>)> {
     let report = suite.run();
@@ -100,4 +100,26 @@ fn touching_ranges_have_an_empty_gap() {
 #[test]
 fn a_difference_ends_with_the_shorter_set() {
     finds(collections::two_sets_suite(), Divergence, &["[insert(0, 0), difference_count()]"]);
+}
+
+#[test]
+fn a_tiny_number_is_not_rounded_to_zero() {
+    diverges_within(ports::to_fixed_suite(), 26);
+}
+
+#[test]
+fn a_blank_line_counts_towards_the_margin() {
+    diverges_within(ports::dedent_suite(), 8);
+}
+
+#[test]
+fn popular_letters_are_dropped_differently() {
+    diverges_within(ports::matched_length_suite(), 210);
+}
+
+#[test]
+fn a_dialect_is_waived() {
+    let report = ports::split::suite().run();
+    report.assert_pass();
+    assert!(!report.to_string().contains("no input needed"), "{report}");
 }

@@ -1,0 +1,2 @@
+/** @type {(x: number, digits: number) => string} */
+export const toFixed = (x, digits) => x.toFixed(digits);

@@ -1,0 +1,136 @@
+//! The workers that a run has lost, and what follows from that.
+//!
+//! The first search sends batches from every thread. A batch that is lost does not say which input
+//! was to blame, and threads would meet the losses in any order. So the first loss halts that
+//! search, and it is made again on one thread, a call at a time.
+
+use std::any::Any;
+use std::mem::{replace, take};
+use std::time::Duration;
+
+use super::Stage;
+use super::worker::Loss;
+use crate::platform::Death;
+use crate::report::Problem;
+use crate::run::{Remote, panic};
+
+/// The limit for a side that is known to hang. Its first and its minimal input get the full one.
+const BRIEF_TIME: Duration = Duration::from_millis(200);
+
+/// Each death costs a process, and a hang its time too. After this many, the search ends.
+const MOST_DEATHS: usize = 20;
+
+/// What a call unwinds with.
+pub(super) type Payload = Box<dyn Any + Send>;
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    pub stage: Stage,
+    pub is_serial: bool,
+    pub is_halted: bool,
+    /// Of the calls that were answered.
+    pub slowest: Duration,
+    is_first_search: bool,
+    /// What to say of the first search's loss, unless a single call shows it again.
+    unexplained: Option<Problem>,
+    unexplained_delay: Option<String>,
+    deaths: usize,
+    /// The requests that outlasted the full limit, by side. They are not made twice.
+    hung: Vec<(usize, String)>,
+    problems: Vec<Problem>,
+    warnings: Vec<String>,
+}
+
+#[inline]
+fn skipped() -> Payload {
+    panic::skip_payload("a worker could not be asked")
+}
+
+impl Ledger {
+    /// Given the sides that could not be started.
+    #[inline]
+    pub fn opening(problems: Vec<Problem>) -> Ledger {
+        let is_halted = !problems.is_empty();
+        Ledger { is_first_search: !is_halted, is_halted, problems, ..Ledger::default() }
+    }
+
+    /// How long a call may take, or `None` if it is known to hang.
+    #[inline]
+    pub fn limit(
+        &self,
+        key: usize,
+        request: &str,
+        full: Duration,
+    ) -> Result<Option<Duration>, Payload> {
+        if self.is_halted && self.stage == Stage::Search {
+            return Err(skipped());
+        }
+        let mut hung = self.hung.iter().filter(|hung| hung.0 == key).peekable();
+        let is_brief = hung.peek().is_some() && self.stage != Stage::Confirm;
+        let limit = if is_brief { BRIEF_TIME.max(5 * self.slowest).min(full) } else { full };
+        Ok(hung.all(|hung| hung.1 != request).then_some(limit))
+    }
+
+    #[inline]
+    pub fn lose_batch(&mut self, name: &str, loss: &Loss) {
+        if !self.is_first_search {
+            self.is_serial = true;
+            return;
+        }
+        self.is_halted = true;
+        // A whole batch may outgrow the room for one reply, or outlast the time for one call.
+        match loss {
+            Loss::Oversized => {}
+            Loss::Died { death: Death::Hang, .. } => {
+                self.unexplained_delay = Some(format!(
+                    "`{name}` outlasted `timeout`, but not in single calls on one thread; if it is only slow, raise that"
+                ));
+            }
+            _ => _ = self.unexplained.get_or_insert_with(|| loss.problem(name)),
+        }
+    }
+
+    /// `in_full_time` is the side and the request, if that was given the full limit.
+    #[inline]
+    pub fn lose_call(
+        &mut self,
+        name: &str,
+        loss: Loss,
+        in_full_time: Option<(usize, String)>,
+    ) -> Payload {
+        if self.is_first_search {
+            self.lose_batch(name, &loss);
+            return skipped();
+        }
+        (self.unexplained, self.unexplained_delay) = (None, None);
+        let Loss::Died { death, how, last_words } = loss else {
+            if !replace(&mut self.is_halted, true) {
+                self.problems.push(loss.problem(name));
+            }
+            return skipped();
+        };
+        self.hung.extend(in_full_time.filter(|_| death == Death::Hang));
+        self.deaths += usize::from(self.stage == Stage::Search);
+        if self.deaths >= MOST_DEATHS && !replace(&mut self.is_halted, true) {
+            self.warnings.push(format!("`{name}` died so often that the run ended early"));
+        }
+        let traceback = Some(last_words).filter(|words| !words.is_empty());
+        Box::new(Remote { told: how, identity: String::new(), traceback, death: Some(death) })
+    }
+
+    #[inline]
+    pub fn starts_over(&mut self) -> bool {
+        let was_lost = take(&mut self.is_first_search) && self.is_halted;
+        if was_lost {
+            (self.is_halted, self.is_serial) = (false, true);
+        }
+        was_lost
+    }
+
+    #[inline]
+    pub fn take_troubles(&mut self) -> (Vec<Problem>, Vec<String>) {
+        self.problems.extend(self.unexplained.take());
+        self.warnings.extend(self.unexplained_delay.take());
+        (take(&mut self.problems), take(&mut self.warnings))
+    }
+}
