@@ -1,6 +1,7 @@
 //! The command line.
 
 use std::env;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -28,10 +29,12 @@ pub struct Cli {
 pub enum Command {
     /// Run the suites, each in a process of its own
     Run(Run),
-    /// Run one input: a token, a saved case, or JSON
+    /// Run one input: a token, a saved case, a fuzzer's artifact, or JSON
     Replay(Replay),
     /// Plant bugs in the code under test, and see which the suites catch
     Mutants(Mutants),
+    /// Search for failing inputs under the guidance of coverage, with cargo-fuzz
+    Fuzz(Fuzz),
     /// Run the ordinary tests on the rewritten code, with no mutant active
     #[command(hide = true)]
     CheckRewrite(CheckRewrite),
@@ -49,8 +52,8 @@ pub struct Run {
 
 #[derive(Args)]
 pub struct Replay {
-    /// The token that a finding printed, or the file of a saved case. With --input, part of the
-    /// suite's name
+    /// The token that a finding printed, or the file of a saved case or of a fuzzer's artifact.
+    /// With --input, part of the suite's name
     #[arg(value_name = "CASE", required_unless_present = "input")]
     pub case: Option<String>,
     /// Part of the suite's name, for a file that does not name one
@@ -83,6 +86,29 @@ pub struct Mutants {
     pub save: bool,
     #[command(flatten)]
     pub scope: Scope,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct Fuzz {
+    /// Part of the suite's name, if there are several
+    #[arg(value_name = "NAME")]
+    pub filter: Option<String>,
+    /// How long to fuzz after the build, such as 90s or 10m [default: 60s, or none with --merge]
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    pub time: Option<Duration>,
+    /// Stop at the first finding
+    #[arg(long)]
+    pub fail_fast: bool,
+    /// First add the inputs of this other corpus that reach something new
+    #[arg(long, value_name = "FOLDER")]
+    pub merge: Vec<PathBuf>,
+    /// More flags for libFuzzer, such as -dict=FILE or -max_len=N
+    #[arg(last = true, value_name = "FLAGS")]
+    pub libfuzzer: Vec<String>,
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]

@@ -8,6 +8,8 @@ mod children;
 mod cli;
 mod config;
 mod digest;
+mod fuzz;
+mod hunk;
 mod mutants;
 mod paths;
 mod platform;
@@ -44,6 +46,7 @@ fn main() -> ExitCode {
             return without_report(mutants::list(&options));
         }
         Command::Mutants(options) => (mutants::run(&options, &mut report), options.output),
+        Command::Fuzz(options) => (fuzz::run(&options, &mut report), options.output),
         Command::CheckRewrite(check) => return without_report(check.run()),
     };
     match result {

@@ -19,3 +19,16 @@ pub fn normalize(path: &Path) -> PathBuf {
 pub fn slashed(path: &Path) -> String {
     path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
+
+/// The way from `folder` to `path`, or `path` itself if they share nothing but the root.
+pub fn relative(folder: &Path, path: &Path) -> PathBuf {
+    let shared = folder.ancestors().filter(|shared| shared.parent().is_some());
+    let mut ways = shared.enumerate().filter_map(|(up, shared)| {
+        Some(
+            std::iter::repeat_n("..", up)
+                .collect::<PathBuf>()
+                .join(path.strip_prefix(shared).ok()?),
+        )
+    });
+    ways.next().unwrap_or_else(|| path.to_owned())
+}

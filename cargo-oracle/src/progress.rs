@@ -40,13 +40,29 @@ impl Progress {
         }
     }
 
+    /// Prints a line that stays.
+    pub fn say(&self, line: &str) {
+        self.bar.suspend(|| say(line));
+    }
+
+    /// For work that is told better in words than in steps.
+    pub fn update(&self, done: u64, state: &str) {
+        self.bar.set_position(done);
+        self.bar.set_message(escaped(state));
+        self.now_and_then(|| state.to_owned());
+    }
+
     pub fn step(&self) {
         self.bar.inc(1);
+        let (done, steps) = (self.bar.position(), self.bar.length().unwrap_or(0));
+        self.now_and_then(|| format!("{} of {} done", grouped(done), grouped(steps)));
+    }
+
+    fn now_and_then(&self, line: impl FnOnce() -> String) {
         let Some(Ok(mut last_line)) = self.last_line.as_ref().map(Mutex::lock) else { return };
         if last_line.elapsed() > BETWEEN_LINES {
             *last_line = Instant::now();
-            let (done, steps) = (self.bar.position(), self.bar.length().unwrap_or(0));
-            say(&format!("{} of {} done", grouped(done), grouped(steps)));
+            say(&line());
         }
     }
 }

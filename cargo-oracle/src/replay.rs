@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::{self, Path};
 
-use oracle_core::__cli::{listed, suite_of_token};
+use oracle_core::__cli::suite_of_token;
 use serde_json::{Value, json};
 
 use crate::build::{self, Error, Result, Workspace};
 use crate::cli::Replay;
+use crate::fuzz::Target;
 use crate::report::Report;
 use crate::session::run_suite;
 use crate::suites::{self, Suite};
@@ -27,14 +28,16 @@ pub fn replay(options: &Replay, report: &mut Report) -> Result<()> {
             (Case { request: json!({ "input": input }), ..Case::default() }, filter.as_deref())
         }
     };
-    let binaries = build::plain(&Workspace::load(&options.selection)?)?;
+    let workspace = Workspace::load(&options.selection)?;
+    let binaries = build::plain(&workspace)?;
     let suites = suites::find(&binaries, filter, report)?;
     // They are about the other suites.
     report.warnings.clear();
     if suites.is_empty() {
         return Ok(());
     }
-    let suite = case.choose(&suites, filter)?;
+    let suite = case.choose(&workspace, &suites, filter)?;
+    let is_artifact = case.is_artifact();
     case.request["saves"] = true.into();
     let result = run_suite(
         suite,
@@ -43,6 +46,12 @@ pub fn replay(options: &Replay, report: &mut Report) -> Result<()> {
         report,
     )?;
     report.suites.extend(result);
+    if is_artifact && !report.has_findings() {
+        report.warnings.push(format!(
+            "the file was read as an input of `oracle_core::fuzz_target!` for `{}`; any other target's bytes mean something else",
+            suite.id
+        ));
+    }
     Ok(())
 }
 
@@ -64,26 +73,39 @@ impl<'a> Case<'a> {
         let folder = path.parent().and_then(Path::file_name).and_then(|name| name.to_str());
         let file = file.unwrap_or_default();
         let ids = folder.into_iter().chain(file["suite"].as_str()).map(str::to_owned).collect();
-        Ok(Self { request: json!({ "file": path.to_string_lossy() }), token: None, ids })
+        let is_saved = file["inputs"].is_array()
+            || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        let form = if is_saved { "file" } else { "artifact" };
+        Ok(Self { request: json!({ form: path.to_string_lossy() }), token: None, ids })
     }
 
-    fn choose<'s>(&self, suites: &'s [Suite], filter: Option<&str>) -> Result<&'s Suite> {
+    fn choose<'s>(
+        &self,
+        workspace: &Workspace,
+        suites: &'s [Suite],
+        filter: Option<&str>,
+    ) -> Result<&'s Suite> {
         let with_id = |id: &String| suites.iter().find(|suite| suite.id == *id);
-        let is_named = |suite: &&Suite| suite.id.rsplit(['.', '-']).next() == filter;
-        let named: Vec<_> = suites.iter().filter(is_named).collect();
-        let names =
-            || listed(&suites.iter().map(|suite| format!("`{}`", suite.id)).collect::<Vec<_>>());
-        match (self.ids.iter().find_map(with_id), self.token, suites, &named[..]) {
-            (Some(suite), ..) | (None, None, [suite], _) | (None, None, _, &[suite]) => Ok(suite),
-            (None, Some(_), ..) => Err(Error::Usage(format!(
-                "the token is for the suite `{}`, and here there is {}",
-                self.ids[0],
-                names()
-            ))),
-            _ => Err(Error::Usage(format!(
-                "give part of the name of one suite; there is {}",
-                names()
-            ))),
+        if let Some(suite) = self.ids.iter().find_map(with_id) {
+            return Ok(suite);
         }
+        if self.token.is_some() {
+            let (id, here) = (&self.ids[0], suites::ids(suites));
+            return Err(Error::Usage(format!(
+                "the token is for the suite `{id}`, and here there is {here}"
+            )));
+        }
+        // cargo-fuzz names an artifact's folder after its target.
+        for suite in suites.iter().filter(|_| self.is_artifact()) {
+            if Target::find(workspace, suite)?.is_some_and(|target| self.ids.contains(&target.name))
+            {
+                return Ok(suite);
+            }
+        }
+        suites::only(suites, filter)
+    }
+
+    fn is_artifact(&self) -> bool {
+        self.request["artifact"].is_string()
     }
 }

@@ -13,6 +13,8 @@ use crate::suites::Suite;
 pub struct Session {
     channel: Channel,
     child: Child,
+    /// They go with the first request, which settles what the cases are.
+    fuzzed: Vec<String>,
 }
 
 /// A request that got no reply, since the process ended. With its exit status.
@@ -28,7 +30,7 @@ impl Session {
             children::spawn(&mut command).map_err(Error::io("run", &suite.binary.path))?;
         let mut channel = Channel::to(&mut child).expect("the command was prepared");
         match channel.receive() {
-            Some(_hello) => Ok(Self { channel, child }),
+            Some(_hello) => Ok(Self { channel, child, fuzzed: suite.fuzzed.clone() }),
             None if children::interrupted() => Err(Error::Interrupted),
             None => Err(Error::Build(format!(
                 "the test `{}` did not come to the suite `{}` this time",
@@ -38,7 +40,11 @@ impl Session {
     }
 
     pub fn ask(&mut self, request: &Value) -> Result<std::result::Result<Value, Ended>> {
-        match self.channel.ask(request) {
+        let mut request = request.clone();
+        if !self.fuzzed.is_empty() {
+            request["fuzzed"] = std::mem::take(&mut self.fuzzed).into();
+        }
+        match self.channel.ask(&request) {
             Some(reply) => Ok(Ok(reply)),
             None if children::interrupted() => Err(Error::Interrupted),
             None => {

@@ -13,6 +13,31 @@ pub struct Suite {
     pub id: String,
     pub binary: TestBinary,
     pub test: String,
+    /// The paths of a fuzzer's inputs, to run beside its own.
+    pub fuzzed: Vec<String>,
+}
+
+impl Suite {
+    /// That of its function, trait or module.
+    pub fn name(&self) -> &str {
+        self.id.rsplit(['.', '-']).next().unwrap_or_default()
+    }
+}
+
+/// The one suite that was found, or else the one whose whole name or id is `filter`.
+pub fn only<'a>(suites: &'a [Suite], filter: Option<&str>) -> Result<&'a Suite> {
+    let is_named = |suite: &&Suite| [Some(suite.name()), Some(&suite.id)].contains(&filter);
+    match (suites, &suites.iter().filter(is_named).collect::<Vec<_>>()[..]) {
+        ([suite], _) | (_, &[suite]) => Ok(suite),
+        _ => Err(Error::Usage(format!(
+            "give part of the name of one suite; there is {}",
+            ids(suites)
+        ))),
+    }
+}
+
+pub fn ids(suites: &[Suite]) -> String {
+    listed(&suites.iter().map(|suite| format!("`{}`", suite.id)).collect::<Vec<_>>())
 }
 
 /// Those whose id or test has `filter` in it. If there is none, the report says so.
@@ -55,7 +80,7 @@ pub fn find(
                     "rename one",
                 );
             } else {
-                suites.push(Suite { id: suite, binary: binary.clone(), test });
+                suites.push(Suite { id: suite, binary: binary.clone(), test, fuzzed: Vec::new() });
             }
         }
     }

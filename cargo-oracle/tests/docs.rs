@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
-
+const FUZZING: &str = "docs/fuzzing.md";
 const LANGUAGES: &str = "docs/languages.md";
 
 struct Block<'a> {
@@ -65,12 +65,14 @@ impl Demo {
 
     fn run(&self, command: &str) -> Output {
         let cli = Path::new(env!("CARGO_BIN_EXE_cargo-oracle")).parent().unwrap();
+        // Plain cargo-fuzz shares the instrumented build of `cargo oracle fuzz`.
+        let builds = if command.contains("cargo fuzz") { "scratch/oracle/fuzz" } else { "scratch" };
         Command::new("sh")
             .env("PATH", format!("{}:{}", cli.display(), std::env::var("PATH").unwrap()))
             .env("REPOSITORY", REPOSITORY)
             .args(["-c", &format!("{command} 2>&1")])
             .current_dir(&self.0)
-            .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("scratch"))
+            .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join(builds))
             .env("CARGO_NET_OFFLINE", "true")
             .env("RUST_BACKTRACE", "0")
             .env_remove("ORACLE_SAVE")
@@ -133,13 +135,20 @@ fn pages() -> Vec<PathBuf> {
 
 #[test]
 fn every_page_does_what_it_says() {
-    pages().iter().filter(|page| !page.ends_with(LANGUAGES)).for_each(|page| follow(page));
+    let needs_only_rust = |page: &&PathBuf| !page.ends_with(LANGUAGES) && !page.ends_with(FUZZING);
+    pages().iter().filter(needs_only_rust).for_each(|page| follow(page));
 }
 
 #[test]
 #[ignore = "it needs Python and Node, so `.ci/run` asks for it"]
 fn the_page_on_other_languages_does_too() {
     follow(Path::new(LANGUAGES));
+}
+
+#[test]
+#[ignore = "it needs cargo-fuzz, so `.ci/run` asks for it"]
+fn the_page_on_fuzzing_does_too() {
+    follow(Path::new(FUZZING));
 }
 
 #[test]

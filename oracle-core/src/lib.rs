@@ -51,6 +51,10 @@ pub mod __private;
 #[path = "cli_support.rs"]
 pub mod __cli;
 
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub use crate::run::fuzz as __fuzz;
+
 pub use {arbitrary, proptest};
 
 pub use oracle_macros::{

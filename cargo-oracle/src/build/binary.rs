@@ -18,6 +18,8 @@ pub struct TestBinary {
     pub package: String,
     pub package_root: PathBuf,
     pub target: String,
+    /// The target's root file.
+    pub source: PathBuf,
     /// `lib`, `bin`, `test` or `example`.
     pub kind: &'static str,
     pub path: PathBuf,
@@ -60,6 +62,7 @@ impl TestBinary {
                     package: package.name.to_string(),
                     package_root: package_root(package),
                     target: artifact.target.name.clone(),
+                    source: artifact.target.src_path.clone().into(),
                     kind,
                     path: path.into(),
                     env,
@@ -87,7 +90,7 @@ pub(super) fn kind(target: &Target) -> Option<&'static str> {
     }
 }
 
-fn read_manifest(path: &Path) -> Result<toml::Table> {
+pub fn read_manifest(path: &Path) -> Result<toml::Table> {
     let text = fs::read_to_string(path).map_err(Error::io("read", path))?;
     text.parse().map_err(|error| Error::Usage(format!("cannot read {}: {error}", path.display())))
 }

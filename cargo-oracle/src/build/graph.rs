@@ -7,7 +7,7 @@ use cargo_metadata::{DependencyKind, Node, Package, PackageId};
 use super::{Result, Toolchain, Workspace, cargo};
 
 /// The package that runs suites.
-pub(super) const ENGINE: &str = "oracle-core";
+pub const ENGINE: &str = "oracle-core";
 
 pub(super) struct Graph {
     pub packages: Vec<Package>,

@@ -14,6 +14,7 @@ pub(super) struct Toolchain {
     /// The user's own wrapper, such as sccache.
     pub wrapper: Option<PathBuf>,
     pub target: String,
+    pub rustflags: Vec<String>,
     /// The `[env]` table, less what the environment overrides.
     pub env: Vec<(String, std::ffi::OsString)>,
 }
@@ -27,12 +28,14 @@ impl Toolchain {
             Some(target) => target,
             None => config.host_triple().map_err(unreadable)?.to_owned(),
         };
+        let rustflags = config.rustflags(&*target).map_err(unreadable)?.unwrap_or_default().flags;
         let env = config.env.into_iter();
         let env = env.filter(|(name, entry)| entry.force || std::env::var_os(name).is_none());
         Ok(Self {
             rustc: config.build.rustc.unwrap_or_else(|| "rustc".into()),
             wrapper: config.build.rustc_wrapper.filter(|path| !path.as_os_str().is_empty()),
             target,
+            rustflags,
             env: env.map(|(name, entry)| (name, entry.value)).collect(),
         })
     }

@@ -1,12 +1,13 @@
 //! The user's workspace, and the packages of it that the command line selects.
 
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use cargo_metadata::{Package, PackageId};
 use globset::Glob;
 
-use super::{Error, Result, Selection, cargo};
+use super::{Error, Result, Selection, TestBinary, cargo};
+use crate::paths::slashed;
 
 #[derive(Debug)]
 pub struct Workspace {
@@ -52,6 +53,16 @@ impl Workspace {
     /// The members whose tests are wanted.
     pub fn selected(&self) -> Vec<&Package> {
         self.packages.iter().filter(|package| self.selected.contains(&package.id)).collect()
+    }
+
+    pub fn package_of(&self, binary: &TestBinary) -> &Package {
+        let mut members = self.packages.iter();
+        members.find(|package| *package.name == binary.package).expect("only members are tested")
+    }
+
+    /// How a report names a file.
+    pub fn shown(&self, path: &Path) -> String {
+        slashed(path.strip_prefix(&self.root).unwrap_or(path))
     }
 
     /// Where everything that `cargo oracle` builds or keeps goes.

@@ -24,7 +24,7 @@ use crate::progress::{self, Progress};
 use crate::report::{Mutation, Report};
 use crate::session::run_suite;
 use crate::suites::{self, Suite};
-use crate::{run, stop};
+use crate::{fuzz, run, stop};
 use scoring::{Board, Trial};
 use traced::Traced;
 use workers::Workers;
@@ -36,9 +36,12 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     progress::say("building the tests with every mutant in them");
     let (binaries, catalog) = build_selected(options, &workspace, options.scope.clone())?;
     options.time.into_iter().for_each(stop::after);
-    let suites = suites::find(&binaries, options.filter.as_deref(), report)?;
+    let mut suites = suites::find(&binaries, options.filter.as_deref(), report)?;
     if suites.is_empty() {
         return Ok(());
+    }
+    for suite in &mut suites {
+        suite.fuzzed = fuzz::corpus_of(&workspace, suite)?;
     }
     let mut board = Board::new(&catalog, options);
     let result = try_all(options, &suites, &mut board, report);

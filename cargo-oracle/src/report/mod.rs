@@ -1,5 +1,6 @@
 //! The one model of a command's result. Each format is a pure function of it.
 
+mod campaign;
 mod mutant_pages;
 mod mutation;
 mod terminal;
@@ -7,6 +8,7 @@ mod terminal;
 use std::io::{self, IsTerminal, Write};
 use std::{env, fmt};
 
+pub use campaign::Campaign;
 pub use mutation::{
     Change, DIFFERENTIAL, Matrix, MutantReport, Mutation, Outcome, SharedCode, SuiteOutcome,
     Witness,
@@ -57,6 +59,7 @@ impl fmt::Display for Verdict {
 pub struct Report {
     pub suites: Vec<oracle_core::Report>,
     pub mutation: Option<Mutation>,
+    pub campaign: Option<Campaign>,
     pub warnings: Vec<String>,
     /// What could not be checked, beside what the suites say for themselves.
     problems: Vec<Problem>,
@@ -77,6 +80,8 @@ struct Document<'a> {
     unknown: &'a [Problem],
     warnings: &'a [String],
     suites: Vec<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    campaign: &'a Option<Campaign>,
     #[serde(flatten)]
     mutation: &'a Option<Mutation>,
 }
@@ -150,6 +155,7 @@ impl Report {
             unknown: &self.problems,
             warnings: &self.warnings,
             suites: self.suites.iter().map(report_json).collect(),
+            campaign: &self.campaign,
             mutation: &self.mutation,
         }
     }

@@ -75,6 +75,7 @@ fn verdict(page: &mut Page, report: &Report) {
         }
     };
     page.heading(&format!("{verdict}:"), code, &why);
+    report.campaign.iter().for_each(|campaign| campaign.show(page));
     let Some(mutation) = &report.mutation else { return };
     let counts = Outcome::ALL.map(|outcome| (mutation.count(outcome), outcome.to_string()));
     let counts =

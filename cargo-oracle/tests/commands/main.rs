@@ -3,6 +3,7 @@
 mod project;
 
 mod accepting;
+mod artifacts;
 mod examples;
 mod honesty;
 mod outcomes;

@@ -11,17 +11,17 @@ pub mod resolution {
     fn resolve(board: &Board) -> Resolution;
 
     #[invariant]
-    fn specials_come_from_long_runs(board: &Board, out: &Resolution) -> bool {
+    pub fn specials_come_from_long_runs(board: &Board, out: &Resolution) -> bool {
         out.specials <= streaks(board, 4).count()
     }
 
     #[invariant]
-    fn cleared_cells_are_in_runs(board: &Board, out: &Resolution) -> bool {
+    pub fn cleared_cells_are_in_runs(board: &Board, out: &Resolution) -> bool {
         out.cleared.iter().all(|cell| streaks(board, 3).any(|streak| streak.contains(cell)))
     }
 
     #[invariant]
-    fn counts_fit_the_board(board: &Board, out: &Resolution) -> bool {
+    pub fn counts_fit_the_board(board: &Board, out: &Resolution) -> bool {
         // No line is long enough for two runs of four.
         out.cleared.len() <= board.height() * board.width()
             && out.specials <= board.height() + board.width()
@@ -29,7 +29,7 @@ pub mod resolution {
 
     #[cfg(feature = "complete")]
     #[invariant]
-    fn every_run_is_cleared(board: &Board, out: &Resolution) -> bool {
+    pub fn every_run_is_cleared(board: &Board, out: &Resolution) -> bool {
         streaks(board, 3).all(|Streak(first, last)| {
             let middle = (first.0.midpoint(last.0), first.1.midpoint(last.1));
             [first, middle, last].iter().all(|cell| out.cleared.contains(cell))
@@ -38,13 +38,16 @@ pub mod resolution {
 
     #[cfg(feature = "complete")]
     #[invariant]
-    fn each_long_run_gives_one_special(board: &Board, out: &Resolution) -> bool {
+    pub fn each_long_run_gives_one_special(board: &Board, out: &Resolution) -> bool {
         // A long run has one more streak of four than of five.
         out.specials == streaks(board, 4).count() - streaks(board, 5).count()
     }
 
     #[relation]
-    fn transposing_transposes_the_result(f: impl Fn(&Board) -> Resolution, board: &Board) -> bool {
+    pub fn transposing_transposes_the_result(
+        f: impl Fn(&Board) -> Resolution,
+        board: &Board,
+    ) -> bool {
         let flip = |(row, column): Cell| (column, row);
         let transposed =
             Board::from_fn(board.width(), board.height(), |cell| board.colour(flip(cell)));
@@ -53,7 +56,10 @@ pub mod resolution {
     }
 
     #[relation]
-    fn renaming_colours_changes_nothing(f: impl Fn(&Board) -> Resolution, board: &Board) -> bool {
+    pub fn renaming_colours_changes_nothing(
+        f: impl Fn(&Board) -> Resolution,
+        board: &Board,
+    ) -> bool {
         let rename = |cell| [EMPTY, 2, 3, 1][usize::from(board.colour(cell))];
         f(board) == f(&Board::from_fn(board.height(), board.width(), rename))
     }

@@ -1,6 +1,8 @@
 //! What differs between operating systems: noticing that the process is about to die, limiting its
 //! memory, and keeping a pipe to the parent apart from what users' code prints.
 
+#[cfg(feature = "fuzz")]
+pub(crate) mod fuzzing;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(not(unix), path = "other.rs")]
 mod system;

@@ -29,6 +29,7 @@ pub(super) fn report(report: &Report) -> Value {
         "inputs": {
             "saved": inputs.saved,
             "data": inputs.data,
+            "fuzzed": inputs.fuzzed,
             "generated": inputs.generated,
             "replayed": inputs.replayed,
             "sampled": inputs.sampled,

@@ -91,6 +91,7 @@ impl Problem {
 pub(crate) struct Inputs {
     pub saved: u64,
     pub data: u64,
+    pub fuzzed: u64,
     pub generated: u64,
     pub replayed: u64,
     /// How many generated inputs were looked at, and how many of those differ.
@@ -207,7 +208,8 @@ impl Report {
 
     /// How many inputs were tried: saved, from `data` and generated, skipped ones included.
     pub fn cases(&self) -> u64 {
-        self.inputs.saved + self.inputs.data + self.inputs.generated + self.inputs.replayed
+        let Inputs { saved, data, fuzzed, generated, replayed, .. } = self.inputs;
+        [saved, data, fuzzed, generated, replayed].into_iter().fold(0, u64::saturating_add)
     }
 
     /// The distinct findings, in the order of their first failing inputs.

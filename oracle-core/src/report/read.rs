@@ -58,6 +58,7 @@ fn inputs(inputs: &Value) -> Option<Inputs> {
     Some(Inputs {
         saved: count("saved"),
         data: count("data"),
+        fuzzed: count("fuzzed"),
         generated: count("generated"),
         replayed: count("replayed"),
         sampled: count("sampled"),

@@ -42,6 +42,15 @@ pub(crate) fn report(report: &Report, colour: bool) -> String {
     page.text
 }
 
+/// A failure as a fuzzer came on it.
+#[cfg(feature = "fuzz")]
+pub(crate) fn unshrunk(found: &Finding) -> String {
+    let mut page = Page::new(false);
+    page.heading(&format!("{}:", found.kind.name()), RED, &found.message);
+    exhibit(&mut page, &found.exhibit, MAX_VALUE);
+    page.text
+}
+
 fn summary(page: &mut Page, report: &Report) {
     let cases = counted(report.cases(), "case");
     let (lead, code, result) = match report.verdict() {
@@ -98,6 +107,7 @@ fn inputs(page: &mut Page, report: &Report) {
         (inputs.replayed, "replayed".into()),
         (inputs.saved, "saved".into()),
         (inputs.data, "from data".into()),
+        (inputs.fuzzed, "from fuzzing".into()),
         (inputs.generated, format!("generated from seed {}", report.seed)),
     ]);
     if inputs.sampled > 0 {

@@ -53,7 +53,7 @@ pub(super) fn note_change(
 /// Counts a case that has no input, and says what is wrong if it should have had one.
 pub(super) fn reject(case: &Case, rejection: Rejection, tally: &mut Tally) {
     let why: String = match (rejection, &case.origin) {
-        (Rejection::Skipped(reason), Origin::Generated) => {
+        (Rejection::Skipped(reason), Origin::Generated | Origin::Fuzzed(_)) => {
             return tally.skip(&Skip::Reason(reason.into()));
         }
         (Rejection::Skipped(why), _) => format!("its generator has changed: {why}"),
@@ -68,7 +68,7 @@ pub(super) fn reject(case: &Case, rejection: Rejection, tally: &mut Tally) {
             format!("the token in ORACLE_REPLAY no longer gives its input: {why}"),
             "replay it on the code that printed it, or write the input down as an `#[example]`",
         ),
-        Origin::Generated | Origin::Example(_) => Problem::new(
+        Origin::Generated | Origin::Fuzzed(_) | Origin::Example(_) => Problem::new(
             Cause::Generator,
             format!("an input could not be made: {why}"),
             "mend the attribute or the generator, which must give a value or an `Err` for any bytes",

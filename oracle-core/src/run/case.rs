@@ -20,6 +20,8 @@ pub(crate) enum Origin {
     Saved(Arc<SavedCase>),
     /// `file` or `file:line`.
     Sample(Arc<str>),
+    /// The file of a fuzzer's corpus or artifact.
+    Fuzzed(Arc<str>),
     Generated,
     /// With the fingerprint of the input that the token was printed for.
     Replay(u32),

@@ -23,7 +23,7 @@ use crate::platform::{self, Death, Vigil, Vitals};
 const SPARE_THREADS: usize = 2;
 
 /// Only what is used takes memory. Generated values can be thousands of levels deep.
-const STACK_SIZE: usize = 32 << 20;
+pub(super) const STACK_SIZE: usize = 32 << 20;
 
 /// The least time given to what `timeout` is not about: generators, and a call that is just slow.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -83,6 +83,13 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
+    /// For a thread that libFuzzer watches.
+    #[cfg(feature = "fuzz")]
+    pub fn unwatched() -> Worker {
+        let orders = Arc::new(Orders { paused: false.into(), limit: u64::MAX.into() });
+        Worker { pulse: Pulse::default(), orders, parked: false.into(), vitals: Vitals::new() }
+    }
+
     /// Whether to start on a case. It waits while another is being run alone.
     #[inline(always)]
     pub fn proceed(&self, index: u64) -> bool {

@@ -87,7 +87,7 @@ impl Inquiry<'_> {
                     repeats = SHOWING_REPEATS;
                 }
             }
-            Origin::Sample(_) | Origin::Generated => {}
+            Origin::Sample(_) | Origin::Fuzzed(_) | Origin::Generated => {}
         }
         match self.recheck(&lead.case, &lead.key, repeats) {
             Some(Recheck::Recurs(evidence)) => lead.evidence = evidence,

@@ -12,6 +12,8 @@ mod crew;
 mod evidence;
 mod fault;
 mod findings;
+#[cfg(feature = "fuzz")]
+pub mod fuzz;
 mod inquiry;
 mod judge;
 mod lineup;

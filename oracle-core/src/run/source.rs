@@ -8,8 +8,8 @@ use super::case::{Case, Origin};
 use super::tally::Tally;
 use crate::input::Recipe;
 use crate::report::{Cause, Problem};
-use crate::store::data;
 use crate::store::saved::{self, SavedCase};
+use crate::store::{corpus, data};
 use crate::suite::outline::{Outline, Role};
 use crate::suite::settings::{Only, Settings};
 
@@ -24,6 +24,8 @@ pub(crate) enum Phase {
     Examples,
     Saved(Vec<Arc<SavedCase>>),
     Data(String),
+    /// The paths of a fuzzer's inputs.
+    Fuzzed(Arc<[String]>),
     Generated(u64),
     Replay(Origin, Recipe),
 }
@@ -45,6 +47,7 @@ pub(crate) fn plan(
         outline.with_role(Role::Example).next().map(|_| Phase::Examples),
         (!saved.is_empty()).then_some(Phase::Saved(saved)),
         outline.options.data.clone().map(Phase::Data),
+        settings.fuzzed.clone().map(Phase::Fuzzed),
         Some(Phase::Generated(settings.cases)),
     ];
     phases.into_iter().flatten().collect()
@@ -65,6 +68,10 @@ fn replay(outline: &Outline, only: &Only) -> Result<Phase, Problem> {
             let shown = path.strip_prefix(&outline.root).unwrap_or(path).to_string_lossy();
             let case = saved::load(outline, path, &shown)?;
             Ok(Phase::Replay(Origin::Saved(case.clone()), case.kept.by_value()))
+        }
+        Only::Artifact(path) => {
+            let (place, recipe) = corpus::load(outline, path)?;
+            Ok(Phase::Replay(Origin::Fuzzed(place), recipe))
         }
         Only::Input(json) => {
             let (place, recipe) = data::sample(outline, "--input", json)?;
@@ -107,6 +114,13 @@ impl Phase {
             workers: 1,
             stride: 0,
         };
+        let streamed = |cases: Listing| Source {
+            feed: Feed::listed(cases),
+            index: start,
+            batch: 4,
+            workers: usize::MAX,
+            stride: 0,
+        };
         match self {
             Phase::Examples => {
                 let example = |(item, _)| (Origin::Example(item), Recipe::Parts(Arc::new([])));
@@ -122,13 +136,14 @@ impl Phase {
                 let samples = data::samples(outline, path);
                 let cases = samples
                     .map(|sample| sample.map(|(place, recipe)| (Origin::Sample(place), recipe)));
-                Source {
-                    feed: Feed::listed(Box::new(cases)),
-                    index: start,
-                    batch: 4,
-                    workers: usize::MAX,
-                    stride: 0,
-                }
+                streamed(Box::new(cases))
+            }
+            Phase::Fuzzed(paths) => {
+                let (paths, outline) = (paths.clone(), outline.clone());
+                streamed(Box::new((0..paths.len()).map(move |at| {
+                    let (place, recipe) = corpus::load(&outline, &paths[at])?;
+                    Ok((Origin::Fuzzed(place), recipe))
+                })))
             }
             Phase::Generated(cases) => Source {
                 feed: Feed::Fresh(0..*cases),

@@ -43,6 +43,7 @@ pub(super) fn count_phase(
                 report.problems.extend(vacuity::mostly_skipped(outline, tally, &what, cure));
             }
         }
+        Phase::Fuzzed(_) => report.inputs.fuzzed = cases,
         Phase::Generated(_) => report.inputs.generated = cases,
         Phase::Replay(..) => report.inputs.replayed = cases,
     }

@@ -210,7 +210,7 @@ fn origin(case: &Case) -> crate::report::Origin {
     match &case.origin {
         Origin::Example(_) => Reported::Example,
         Origin::Saved(saved) => Reported::Saved(saved.shown_path.clone()),
-        Origin::Sample(place) => Reported::Data(place.to_string()),
+        Origin::Sample(place) | Origin::Fuzzed(place) => Reported::Data(place.to_string()),
         Origin::Generated => Reported::Generated,
         Origin::Replay(_) => Reported::Replay,
     }

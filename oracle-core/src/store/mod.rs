@@ -1,5 +1,6 @@
 //! Inputs outside the process: saved cases, replay tokens and the user's own data.
 
+pub(crate) mod corpus;
 pub(crate) mod data;
 pub(crate) mod packed;
 pub(crate) mod saved;
@@ -79,7 +80,7 @@ pub(crate) fn fingerprint(parts: &[Part], texts: &[String]) -> u32 {
 }
 
 /// A reader sees the old file or the new one, whenever the process or the machine stops.
-pub(crate) fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
+pub(crate) fn write_atomically(path: &Path, text: &(impl AsRef<[u8]> + ?Sized)) -> io::Result<()> {
     static WRITES: AtomicU64 = AtomicU64::new(0);
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
@@ -87,7 +88,7 @@ pub(crate) fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
     let draft =
         folder.join(format!(".{}-{}.tmp", std::process::id(), WRITES.fetch_add(1, Relaxed)));
     let written = File::create(&draft).and_then(|mut file| {
-        file.write_all(text.as_bytes())?;
+        file.write_all(text.as_ref())?;
         file.sync_all()?;
         fs::rename(&draft, path)
     });

@@ -20,7 +20,7 @@ pub(crate) struct Token {
     pub fingerprint: u32,
 }
 
-fn checksum(text: &str) -> String {
+pub(crate) fn checksum(text: &str) -> String {
     format!("{:04x}", stable_hash(text.as_bytes()) as u16)
 }
 

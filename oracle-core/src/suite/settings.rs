@@ -3,6 +3,7 @@
 use std::env;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::outline::Outline;
@@ -21,6 +22,8 @@ pub(crate) enum Only {
     Token(Token),
     /// The path of a saved case.
     File(String),
+    /// The path of a fuzzer's input.
+    Artifact(String),
     /// JSON, as in a line of data.
     Input(String),
 }
@@ -35,6 +38,8 @@ pub(crate) struct Settings {
     /// The most that a child process may allocate.
     pub memory: Option<u64>,
     pub only: Option<Only>,
+    /// The paths of a fuzzer's inputs, to run beside the suite's own.
+    pub fuzzed: Option<Arc<[String]>>,
     pub saved_cases: bool,
     pub report_folder: Option<PathBuf>,
 }
@@ -125,6 +130,7 @@ impl Settings {
             isolate: options.isolate,
             memory: memory.unwrap_or(Some(DEFAULT_MEMORY)),
             only: replay.filter(|token| token.suite == outline.id).map(Only::Token),
+            fuzzed: None,
             saved_cases: saved_cases.unwrap_or(true),
             report_folder: env::var_os("ORACLE_REPORT")
                 .filter(|path| !path.is_empty())

@@ -70,10 +70,15 @@ pub fn suite(suite: &Suite) -> TokenStream {
         quote!(#[allow(async_fn_in_trait, clippy::len_without_is_empty)] #declared)
     });
 
+    // So that a fuzz target can reach the suite of a file that it takes in as a module.
+    let visibility = match &suite.visibility {
+        public @ Visibility::Public(_) => quote!(#public),
+        _ => quote!(pub(crate)),
+    };
     if suite.form == Form::Module {
         let (outer, inner): (Vec<&Attribute>, Vec<_>) =
             others.into_iter().partition(|a| matches!(a.style, AttrStyle::Outer));
-        let (visibility, others) = (&suite.visibility, &suite.others);
+        let others = &suite.others;
         let members = suite.members.iter().map(|member| expansion.member(member));
         return quote! {
             #(#outer)*
@@ -95,10 +100,6 @@ pub fn suite(suite: &Suite) -> TokenStream {
     }
 
     let (suite_fn, test_fn) = (suffixed(name, "suite"), suffixed(name, "oracle"));
-    let visibility = match &suite.visibility {
-        public @ Visibility::Public(_) => quote!(#public),
-        _ => quote!(pub(crate)),
-    };
     // A trait keeps its own, or their examples would be run twice.
     let docs = others.iter().filter(|attribute| {
         declared.is_none()

@@ -24,6 +24,7 @@ fn is_death(finding: &Finding) -> bool {
 pub(crate) fn isolated(suite: &Suite, settings: &Settings, saving: Saving) -> Report {
     let launcher = Launcher::new(suite.id());
     let mut request = wire::request("attempt", settings);
+    request["fuzzed"] = json!(settings.fuzzed.as_deref());
     request["saves"] = (saving == Saving::Yes).into();
     let attempt = |request: &Value| {
         let mut link = launcher.launch(Prints::Relayed)?;

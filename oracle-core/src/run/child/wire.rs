@@ -48,10 +48,11 @@ pub(crate) fn to_case(value: &Value) -> Option<Case> {
 
 /// A request for `job`, with what the child might not resolve to the same values.
 pub(crate) fn request(job: &str, settings: &Settings) -> Value {
-    let (file, input) = match &settings.only {
-        Some(Only::File(path)) => (Some(path), None),
-        Some(Only::Input(json)) => (None, Some(json)),
-        Some(Only::Token(_)) | None => (None, None),
+    let (file, input, artifact) = match &settings.only {
+        Some(Only::File(path)) => (Some(path), None, None),
+        Some(Only::Input(json)) => (None, Some(json), None),
+        Some(Only::Artifact(path)) => (None, None, Some(path)),
+        Some(Only::Token(_)) | None => (None, None, None),
     };
     json!({
         "job": job,
@@ -61,6 +62,7 @@ pub(crate) fn request(job: &str, settings: &Settings) -> Value {
         "timeout": settings.timeout.as_secs_f64(),
         "file": file,
         "input": input,
+        "artifact": artifact,
     })
 }
 
@@ -73,5 +75,7 @@ pub(crate) fn apply(request: &Value, settings: &mut Settings) {
         settings.timeout = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
     }
     let only = text(&request["file"]).map(Only::File).or(text(&request["input"]).map(Only::Input));
-    settings.only = only.or(settings.only.take());
+    settings.fuzzed = items(&request["fuzzed"], text).map(Arc::from);
+    settings.only =
+        only.or(text(&request["artifact"]).map(Only::Artifact)).or(settings.only.take());
 }

@@ -1,0 +1,162 @@
+//! A built target that has been seen to run the right suite, and how to start it.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use oracle_core::__cli::{PROTOCOL, listed, report_json};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::findings::list;
+use super::{TICK, Target, corpus};
+use crate::build::{Error, Result, TestBinary};
+use crate::children::{self, Child};
+use crate::report::Report;
+use crate::suites::Suite;
+
+/// Only a generator that hangs takes this long.
+const SEEDING_TIME: Duration = Duration::from_secs(60);
+
+pub struct Fuzzer<'a> {
+    pub target: &'a Target,
+    /// The suite's test with the target in its place, so that it runs as that does.
+    pub binary: TestBinary,
+    pub scratch: TempDir,
+    /// For one input, which every implementation is called on.
+    pub timeout: Duration,
+    memory_mib: u64,
+}
+
+/// A running target.
+pub struct Process {
+    child: Child,
+    log: PathBuf,
+}
+
+impl<'a> Fuzzer<'a> {
+    /// `report` has the suite's ordinary run, which the target must be like.
+    pub fn seeded(
+        suite: &Suite,
+        target: &'a Target,
+        path: PathBuf,
+        report: &mut Report,
+    ) -> Result<Self> {
+        let scratch =
+            tempfile::tempdir().map_err(Error::io("create a folder in", std::env::temp_dir()))?;
+        let mut binary = suite.binary.clone();
+        binary.path = path;
+        let mut fuzzer = Self { target, binary, scratch, timeout: Duration::ZERO, memory_mib: 0 };
+        let (seeds, source) = (fuzzer.seeds(), target.source.display());
+        fs::create_dir(&seeds).map_err(Error::io("create", &seeds))?;
+        let root = suite.binary.package_root.to_string_lossy();
+        let orders = json!({ "seeds": seeds.to_string_lossy(), "suite": suite.id, "root": root });
+        let mut seeding = fuzzer.start(fuzzer.binary.command().arg("-runs=0"), "seeds", orders)?;
+        let has_finished = seeding.wait(SEEDING_TIME)?.is_some_and(|status| status.success());
+
+        let hello = fs::read(seeds.with_extension("json")).unwrap_or_default();
+        let hello: Value = serde_json::from_slice(&hello).map_err(|_| {
+            let said = seeding.last_words();
+            Error::Build(format!(
+                "{source} did not start as `oracle_core::fuzz_target!` does:\n{said}"
+            ))
+        })?;
+        if hello["protocol"] != PROTOCOL {
+            return Err(Error::Usage(format!(
+                "this cargo-oracle and the oracle-core of {source} do not work together; update both"
+            )));
+        }
+        let (theirs, ours) =
+            (quoted(list(&hello["names"])), names(&report_json(&report.suites[0])));
+        if theirs != ours {
+            return Err(Error::Build(format!(
+                "{source} runs a suite of {theirs}, but `{}` is one of {ours}; see that it calls \
+                 that suite, with the same features",
+                suite.id
+            )));
+        }
+        if !has_finished {
+            report.warnings.push("a generator hung or died, so some seeds are missing".into());
+        }
+        let seconds = hello["timeout"].as_f64().unwrap_or_default();
+        fuzzer.timeout = Duration::from_secs_f64(seconds.ceil().clamp(1.0, i32::MAX.into()));
+        fuzzer.memory_mib = hello["memory"].as_u64().unwrap_or(0) >> 20;
+        Ok(fuzzer)
+    }
+
+    pub fn seeds(&self) -> PathBuf {
+        self.scratch.path().join("seeds")
+    }
+
+    /// With the flags that fuzzing and merging share.
+    pub fn command(&self, binary: &TestBinary, artifacts: &Path) -> Command {
+        let mut command = binary.command();
+        // Without the value profile, a wide constant is often never matched.
+        command.args(["-use_value_profile=1", "-close_fd_mask=3"]);
+        command.arg(format!("-timeout={}", self.timeout.as_secs()));
+        command.arg(format!("-report_slow_units={}", i32::MAX));
+        command.arg(format!("-rss_limit_mb={}", self.memory_mib));
+        command.arg(format!("-artifact_prefix={}", artifacts.join("").display()));
+        command
+    }
+
+    pub fn start(&self, command: &mut Command, name: &str, mut orders: Value) -> Result<Process> {
+        let log = self.scratch.path().join(format!("{name}.log"));
+        orders["artifacts"] = self.target.artifacts().to_string_lossy().into();
+        command.env("ORACLE_CAMPAIGN", orders.to_string()).stdin(Stdio::null());
+        command
+            .stdout(Stdio::null())
+            .stderr(File::create(&log).map_err(Error::io("create", &log))?);
+        let child = children::spawn(command).map_err(Error::io("run", &self.binary.path))?;
+        Ok(Process { child, log })
+    }
+
+    /// An input that has killed a worker would kill each one that starts from it.
+    pub fn withdraw(&self, artifact: &str) -> Result<()> {
+        let bytes = fs::read(artifact).map_err(Error::io("read", artifact))?;
+        [self.seeds(), self.target.corpus()].iter().try_for_each(|it| corpus::remove(it, &bytes))
+    }
+}
+
+/// The names of a suite's implementations and checks.
+fn names(report: &Value) -> String {
+    let checks = list(&report["checks"]).map(|check| &check["name"]);
+    quoted(list(&report["implementations"]).chain(checks))
+}
+
+fn quoted<'a>(names: impl Iterator<Item = &'a Value>) -> String {
+    listed(&names.filter_map(Value::as_str).map(|name| format!("`{name}`")).collect::<Vec<_>>())
+}
+
+impl Process {
+    /// `None` if it is still running after `patience`.
+    pub fn wait(&mut self, patience: Duration) -> Result<Option<ExitStatus>> {
+        let began = Instant::now();
+        loop {
+            let status = self.child.try_wait().map_err(Error::io("wait for", "the fuzz target"))?;
+            if children::interrupted() {
+                return Err(Error::Interrupted);
+            } else if status.is_some() || began.elapsed() >= patience {
+                return Ok(status);
+            }
+            thread::sleep(TICK / 10);
+        }
+    }
+
+    fn log(&self) -> String {
+        String::from_utf8_lossy(&fs::read(&self.log).unwrap_or_default()).into_owned()
+    }
+
+    /// The input that it died on, if libFuzzer wrote that down.
+    pub fn artifact(&self) -> Option<String> {
+        Some(self.log().rsplit_once("Test unit written to ")?.1.lines().next()?.to_owned())
+    }
+
+    pub fn last_words(&self) -> String {
+        let log = self.log();
+        let lines: Vec<_> = log.trim().lines().collect();
+        lines[lines.len().saturating_sub(10)..].join("\n")
+    }
+}

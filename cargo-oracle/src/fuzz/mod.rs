@@ -1,0 +1,164 @@
+//! `cargo oracle fuzz`: libFuzzer looks for failing inputs, and the suite's own test shrinks and
+//! saves them. So a finding is always one that plain `cargo test` replays.
+
+mod corpus;
+mod findings;
+mod fuzzer;
+mod manifest;
+mod merge;
+mod setup;
+mod target;
+mod workers;
+
+use std::num::NonZero;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use oracle_core::__cli::{counted, grouped};
+pub use target::Target;
+
+use crate::build::{self, Error, Result, Workspace};
+use crate::cli::Fuzz;
+use crate::progress::{self, Progress};
+use crate::report::{Campaign, Report};
+use crate::suites::{self, Suite};
+use findings::Findings;
+use fuzzer::Fuzzer;
+use workers::Workers;
+
+const DEFAULT_TIME: Duration = Duration::from_secs(60);
+
+/// How often the workers and the artifacts are looked at.
+const TICK: Duration = Duration::from_millis(100);
+
+/// Each leaves an artifact, and until that bug is mended little else gets tried.
+const MAX_DEATHS: usize = 100;
+
+pub fn run(options: &Fuzz, report: &mut Report) -> Result<()> {
+    let workspace = Workspace::load(&options.selection)?;
+    if !build::has_cargo_fuzz(&options.selection)? {
+        report.unknown(
+            "cargo-fuzz is not installed, so nothing was fuzzed",
+            "run `cargo install cargo-fuzz`; a target also needs a C++ compiler to build",
+        );
+        return Ok(());
+    }
+    let filter = options.filter.as_deref();
+    let suites = suites::find(&build::plain(&workspace)?, filter, report)?;
+    // They are about the other suites.
+    report.warnings.clear();
+    if suites.is_empty() {
+        return Ok(());
+    }
+    let suite = suites::only(&suites, filter)?;
+    options.merge.iter().try_for_each(|folder| corpus::check_offer(folder, suite))?;
+    let target = match Target::find(&workspace, suite)? {
+        Some(target) => target,
+        None => setup::add_target(&workspace, suite)?,
+    };
+    corpus::prepare(&target, suite)?;
+
+    let mut findings = Findings::new(suite, &target)?;
+    let result = campaign(options, (&workspace, suite, &target), &mut findings, report);
+    findings.account_for_artifacts(report);
+    if let Some(campaign) = &mut report.campaign {
+        campaign.corpus_inputs = corpus::inputs(&target.corpus())?.len() as u64;
+    }
+    result
+}
+
+fn campaign(
+    options: &Fuzz,
+    (workspace, suite, target): (&Workspace, &Suite, &Target),
+    findings: &mut Findings,
+    report: &mut Report,
+) -> Result<()> {
+    findings.judge_all(report)?.iter().for_each(|line| progress::say(line));
+    if report.suites.is_empty() || (options.fail_fast && report.has_findings()) {
+        return Ok(());
+    }
+    progress::say(&format!("building the fuzz target `{}`", target.name));
+    let package = workspace.package_of(&suite.binary);
+    let binary = match build::instrumented(workspace, package, &target.folder, &target.name) {
+        Err(Error::Build(said)) => {
+            let cure = format!(
+                "mend {}; it can call only a suite with a public path, outside `#[cfg(test)]`",
+                workspace.shown(&target.source)
+            );
+            report.unknown(format!("the fuzz target did not build:\n{said}"), cure);
+            return Ok(());
+        }
+        built => built?,
+    };
+    let fuzzer = Fuzzer::seeded(suite, target, binary, report)?;
+    let mut campaign = Campaign {
+        suite: suite.id.clone(),
+        target: target.name.clone(),
+        corpus: workspace.shown(&target.corpus()),
+        seeds: corpus::inputs(&fuzzer.seeds())?.len() as u64,
+        ..Campaign::default()
+    };
+    if !options.merge.is_empty() {
+        campaign.merged = Some(merge::merge(&fuzzer, &options.merge)?);
+    }
+    let time = options.time.or(options.merge.is_empty().then_some(DEFAULT_TIME));
+    let result = time.map(|time| fuzz(options, time, &fuzzer, &mut campaign, findings, report));
+    report.campaign = Some(campaign);
+    // What the workers found is worked out even if one of them could not go on.
+    findings.judge_all(report)?.iter().for_each(|line| progress::say(line));
+    result.unwrap_or(Ok(()))
+}
+
+fn fuzz(
+    options: &Fuzz,
+    time: Duration,
+    fuzzer: &Fuzzer,
+    campaign: &mut Campaign,
+    findings: &mut Findings,
+    report: &mut Report,
+) -> Result<()> {
+    let cores = || thread::available_parallelism().map_or(1, NonZero::get);
+    let jobs = options.selection.jobs.unwrap_or_else(cores).max(1);
+    campaign.jobs = jobs as u64;
+    let progress = Progress::new(time.as_secs() as usize);
+    let (length, seeds) = (humantime::format_duration(time), counted(campaign.seeds, "seed"));
+    progress.begin(&format!("fuzzing {} for {length}, from {seeds}", campaign.suite));
+    let (began, mut workers) = (Instant::now(), Workers::new(fuzzer, jobs, &options.libfuzzer));
+    let note_counts = |workers: &Workers, campaign: &mut Campaign| {
+        [campaign.checked, campaign.executions] = workers.counts();
+        campaign.duration_ms = began.elapsed().as_millis() as u64;
+    };
+    while began.elapsed() < time && !(options.fail_fast && report.has_findings()) {
+        workers.keep_running()?;
+        thread::sleep(TICK);
+        note_counts(&workers, campaign);
+        findings.judge_new(report)?.iter().for_each(|line| progress.say(line));
+        let found = counted(findings.count() as u64, "finding");
+        progress.update(began.elapsed().as_secs(), &format!("{}, {found}", campaign.pace()));
+        if workers.deaths >= MAX_DEATHS {
+            let why =
+                format!("the campaign ended early, as {MAX_DEATHS} inputs had killed a worker");
+            report.warnings.push(why);
+            break;
+        }
+    }
+    let result = workers.finish();
+    note_counts(&workers, campaign);
+    if campaign.checked == 0 && !report.has_findings() {
+        match campaign.executions {
+            0 => report.unknown("the fuzzer ran no input", "allow it more `--time`"),
+            all => report.unknown(
+                format!("all {} of the fuzzer's inputs were skipped or waived", grouped(all)),
+                "make valid inputs directly, with `#[within]`, `#[matching]` or `#[with]`",
+            ),
+        }
+    }
+    result
+}
+
+/// The inputs that campaigns have kept for a suite.
+pub fn corpus_of(workspace: &Workspace, suite: &Suite) -> Result<Vec<String>> {
+    let Some(target) = Target::find(workspace, suite)? else { return Ok(Vec::new()) };
+    corpus::suite_of(&target.corpus())?;
+    corpus::inputs(&target.corpus())
+}

@@ -1,0 +1,102 @@
+//! A target's side of `cargo oracle fuzz`: it writes each failure down and goes on.
+//!
+//! They talk through files, since what the suite's code prints is dropped.
+
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+use std::{env, process, thread};
+
+use serde_json::Value;
+
+use super::{say, seeds};
+use crate::platform;
+use crate::run::fault::{Fault, Key};
+use crate::run::trial::Trial;
+use crate::run::{Lineup, wording};
+use crate::store::write_atomically;
+use crate::suite::settings::Settings;
+use crate::text::stable_hash;
+
+/// Holds the orders, as JSON.
+const VARIABLE: &str = "ORACLE_CAMPAIGN";
+
+const BETWEEN_COUNTS: Duration = Duration::from_millis(100);
+
+static EXECUTED: AtomicU64 = AtomicU64::new(0);
+static CHECKED: AtomicU64 = AtomicU64::new(0);
+
+pub(super) struct Campaign {
+    artifacts: PathBuf,
+    /// `None` stands for a broken generator.
+    seen: Vec<Option<Key>>,
+}
+
+impl Campaign {
+    /// `None` if there are no orders. If they are to write seeds, it does that and exits.
+    pub fn join(trial: &mut Trial, settings: &Settings) -> Option<Campaign> {
+        let orders: Value = serde_json::from_str(&env::var(VARIABLE).ok()?).ok()?;
+        if let Some(folder) = orders["seeds"].as_str() {
+            let written = seeds::write(trial, settings, Path::new(folder), &orders);
+            written.unwrap_or_else(|error| give_up(Path::new(folder), &error));
+            process::exit(0);
+        }
+        let counts = orders["counts"].as_str().map(|path| {
+            File::create(path).unwrap_or_else(|error| give_up(Path::new(path), &error))
+        });
+        let parent = platform::parent_id();
+        thread::spawn(move || keep_in_touch(counts, parent));
+        Some(Campaign { artifacts: orders["artifacts"].as_str()?.into(), seen: Vec::new() })
+    }
+
+    pub fn count(&self, was_checked: bool) {
+        EXECUTED.fetch_add(1, Relaxed);
+        CHECKED.fetch_add(was_checked.into(), Relaxed);
+    }
+
+    #[cold]
+    pub fn note(&mut self, lineup: &Lineup, faults: &[Fault], bytes: &[u8]) {
+        for fault in faults {
+            if !self.seen.iter().flatten().any(|seen| *seen == fault.key) {
+                self.write(wording::identify(lineup, fault).0.name(), Some(&fault.key), bytes);
+            }
+        }
+    }
+
+    #[cold]
+    pub fn note_broken_generator(&mut self, bytes: &[u8]) {
+        if !self.seen.contains(&None) {
+            self.write("generator", None, bytes);
+        }
+    }
+
+    /// Named for the failure, so that each has one file however many workers come on it.
+    fn write(&mut self, kind: &str, key: Option<&Key>, bytes: &[u8]) {
+        let hash = stable_hash(format!("{key:?}").as_bytes()) >> 16;
+        let path = self.artifacts.join(format!("{kind}-{hash:012x}"));
+        write_atomically(&path, bytes).unwrap_or_else(|error| give_up(&path, &error));
+        self.seen.push(key.cloned());
+    }
+}
+
+/// Publishes the counts, as two little-endian words, for as long as the campaign lives.
+///
+/// On a thread of its own, since libFuzzer would take a look at the clock for new coverage.
+fn keep_in_touch(mut counts: Option<File>, parent: Option<u32>) {
+    while platform::parent_id() == parent {
+        thread::sleep(BETWEEN_COUNTS);
+        let words = [&CHECKED, &EXECUTED].map(|count| count.load(Relaxed).to_le_bytes());
+        if let Some(file) = &mut counts {
+            let _then_none_count =
+                file.rewind().and_then(|()| file.write_all(words.as_flattened()));
+        }
+    }
+    platform::exit(1)
+}
+
+fn give_up(path: &Path, error: &io::Error) -> ! {
+    say(&format!("oracle: cannot write {}: {error}\n", path.display()));
+    process::exit(1)
+}

@@ -1,0 +1,147 @@
+//! A suite under libFuzzer, which supplies the inputs. They are judged as any others are. Shrinking
+//! and saving are left to the suite's own test, which `cargo oracle` runs on what is found here.
+
+mod campaign;
+pub mod parsers;
+mod seeds;
+mod transcribe;
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::{panic, process};
+
+use super::case::{Case, Origin};
+use super::crew::{STACK_SIZE, Worker};
+use super::evidence::Evidence;
+use super::inquiry::Lead;
+use super::panic::quieten_this_thread;
+use super::trial::{Input, Trial};
+use super::{Lineup, vacuity, wording};
+use crate::input::Rejection;
+use crate::platform;
+use crate::report::{Problem, escaped, terminal};
+use crate::store::corpus;
+use crate::suite::Suite;
+use crate::suite::settings::Settings;
+use campaign::Campaign;
+
+/// Makes a [cargo-fuzz](https://rust-fuzz.github.io/book/cargo-fuzz.html) target of a suite.
+///
+/// The crate must be `#![no_main]` and depend on `libfuzzer-sys`. `cargo oracle fuzz` writes all of
+/// this for you.
+///
+/// ```text
+/// #![no_main]
+///
+/// oracle_core::fuzz_target!(my_crate::distance_suite());
+/// ```
+///
+/// Under `cargo fuzz run`, the first finding is printed and ends the run, and
+/// `cargo oracle replay ARTIFACT` shrinks and saves it. Inputs that are skipped or waived stay out
+/// of the corpus. A `#[strategy]` argument gets no guidance from coverage: its bytes are a seed.
+#[macro_export]
+macro_rules! fuzz_target {
+    ($suite:expr $(,)?) => {
+        ::libfuzzer_sys::fuzz_target!(
+            init: $crate::__fuzz::start(&$suite),
+            |bytes: &[u8]| -> ::libfuzzer_sys::Corpus {
+                if $crate::__fuzz::check(bytes) {
+                    ::libfuzzer_sys::Corpus::Keep
+                } else {
+                    ::libfuzzer_sys::Corpus::Reject
+                }
+            }
+        );
+    };
+}
+
+struct Target {
+    trial: Trial<'static>,
+    inputs: Input<'static>,
+    origin: Origin,
+    /// Absent under plain `cargo fuzz run`.
+    campaign: Option<Campaign>,
+}
+
+thread_local! {
+    /// libFuzzer starts and calls a target on one thread.
+    static TARGET: RefCell<Option<Target>> = const { RefCell::new(None) };
+}
+
+/// Readies this thread to check inputs.
+pub fn start(suite: &Suite) {
+    let (settings, mut problems) = Settings::resolve(&suite.outline);
+    problems.extend(vacuity::of_suite(&suite.outline));
+    // Not as a report: libFuzzer scans the counters of all linked code after every input.
+    if let Some(Problem { message, cure, .. }) = problems.first() {
+        say(&escaped(&format!("unknown: {message}\n  help     {cure}\n")));
+        process::exit(3);
+    }
+    // libfuzzer-sys's hook aborts before a panic can be caught. One that escapes still aborts.
+    drop(panic::take_hook());
+    quieten_this_thread(&Arc::default());
+    platform::fuzzing::ready_stack(STACK_SIZE);
+    let lineup: &Lineup = Box::leak(Box::new(Lineup::new(suite, &settings)));
+    let mut trial = Trial::new(lineup, Box::leak(Box::new(Worker::unwatched())));
+    let campaign = Campaign::join(&mut trial, &settings);
+    let origin = Origin::Fuzzed("the fuzzer's input".into());
+    TARGET.set(Some(Target { trial, inputs: lineup.subject.inputs(), origin, campaign }));
+}
+
+/// Judges one input, and says whether it belongs in the corpus.
+pub fn check(bytes: &[u8]) -> bool {
+    TARGET.with_borrow_mut(|target| {
+        let target = target.as_mut().expect("libFuzzer starts a target before it calls it");
+        let was_checked = target.judge(bytes);
+        target.inputs.clear();
+        if let Some(campaign) = &target.campaign {
+            campaign.count(was_checked);
+        }
+        was_checked
+    })
+}
+
+impl Target {
+    fn judge(&mut self, bytes: &[u8]) -> bool {
+        let lineup = self.trial.lineup;
+        let recipe = corpus::recipe(bytes, lineup.outline.arguments.len());
+        let case = Case { index: 0, origin: self.origin.clone(), recipe };
+        match (self.trial.draw(&mut *self.inputs, &case.recipe, false), &mut self.campaign) {
+            (Ok(_), _) => {}
+            (Err(Rejection::Skipped(_)), _) => return false,
+            (Err(Rejection::Broken(_)), Some(campaign)) => {
+                campaign.note_broken_generator(bytes);
+                return false;
+            }
+            (Err(Rejection::Broken(why)), None) => {
+                crash(&escaped(&format!("unknown: an input could not be made: {why}\n")))
+            }
+        }
+        let mut judge = self.trial.judge(&*self.inputs);
+        judge.judge(&case, 0);
+        match (judge.last.faults.first(), &mut self.campaign) {
+            (None, _) => {}
+            (Some(_), Some(campaign)) => campaign.note(lineup, &judge.last.faults, bytes),
+            (Some(fault), None) => {
+                let evidence = Evidence::gather(&self.trial, &judge, &case, (&*self.inputs, 0));
+                let lead = Lead::new(fault.key.clone(), case, evidence);
+                crash(&terminal::unshrunk(&wording::finding(lineup, &lead)))
+            }
+        }
+        judge.last.skipped.is_none() && !judge.last.waived
+    }
+}
+
+fn say(text: &str) {
+    let _nowhere_else = io::stderr().write_all(text.as_bytes());
+}
+
+/// Has libFuzzer write the input to an artifact.
+#[cold]
+fn crash(what: &str) -> ! {
+    say(&format!(
+        "\n{what}  help     to shrink and save it, run `cargo oracle replay` on the artifact named below\n\n"
+    ));
+    process::abort()
+}
