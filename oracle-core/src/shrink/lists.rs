@@ -9,7 +9,7 @@ use crate::input::trace::List;
 /// With more items than this, passes that try every pair are left out.
 const FEW_ITEMS: usize = 16;
 
-fn recount(list: &List, count: usize) -> Splice {
+pub(super) fn recount(list: &List, count: usize) -> Splice {
     (list.count(), (count as u32).to_le_bytes().to_vec())
 }
 
@@ -18,12 +18,12 @@ fn without(list: &List, items: Range<usize>) -> Vec<Splice> {
 }
 
 impl<T: Target> Reducer<T> {
-    fn list(&self, index: usize) -> Option<List> {
+    pub(super) fn list(&self, index: usize) -> Option<List> {
         self.best.trace.lists.get(index).filter(|_| !self.is_exhausted()).cloned()
     }
 
     /// Calls `pass` for the index of each list, however their number changes meanwhile.
-    fn each_list(&mut self, mut pass: impl FnMut(&mut Self, usize)) {
+    pub(super) fn each_list(&mut self, mut pass: impl FnMut(&mut Self, usize)) {
         let mut index = 0;
         while index < self.best.trace.lists.len() && !self.is_exhausted() {
             pass(self, index);
@@ -32,7 +32,7 @@ impl<T: Target> Reducer<T> {
     }
 
     /// Offers `remove` runs of items: all of them, then halves, and so on down to single ones.
-    fn each_run(
+    pub(super) fn each_run(
         &mut self,
         index: usize,
         mut remove: impl FnMut(&mut Self, &List, Range<usize>) -> bool,

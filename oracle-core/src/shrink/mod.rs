@@ -10,6 +10,7 @@ mod floats;
 mod lists;
 mod numbers;
 mod pairs;
+mod payloads;
 mod rank;
 mod search;
 mod shake;
@@ -160,6 +161,8 @@ impl<T: Target> Reducer<T> {
                 Self::lower_floats_together,
             ],
             &[
+                Self::shorten_tails,
+                Self::shorten_counted_lists,
                 Self::try_landmarks,
                 Self::delete_pairs,
                 Self::rechoose,
