@@ -21,6 +21,7 @@ use crate::suites::Suite;
 const SEEDING_TIME: Duration = Duration::from_secs(60);
 
 pub struct Fuzzer<'a> {
+    suite: &'a Suite,
     pub target: &'a Target,
     /// The suite's test with the target in its place, so that it runs as that does.
     pub binary: TestBinary,
@@ -39,7 +40,7 @@ pub struct Process {
 impl<'a> Fuzzer<'a> {
     /// `report` has the suite's ordinary run, which the target must be like.
     pub fn seeded(
-        suite: &Suite,
+        suite: &'a Suite,
         target: &'a Target,
         path: PathBuf,
         report: &mut Report,
@@ -48,11 +49,11 @@ impl<'a> Fuzzer<'a> {
             tempfile::tempdir().map_err(Error::io("create a folder in", std::env::temp_dir()))?;
         let mut binary = suite.binary.clone();
         binary.path = path;
-        let mut fuzzer = Self { target, binary, scratch, timeout: Duration::ZERO, memory_mib: 0 };
+        let mut fuzzer =
+            Self { suite, target, binary, scratch, timeout: Duration::ZERO, memory_mib: 0 };
         let (seeds, source) = (fuzzer.seeds(), target.source.display());
         fs::create_dir(&seeds).map_err(Error::io("create", &seeds))?;
-        let root = suite.binary.package_root.to_string_lossy();
-        let orders = json!({ "seeds": seeds.to_string_lossy(), "suite": suite.id, "root": root });
+        let orders = json!({ "seeds": seeds.to_string_lossy() });
         let mut seeding = fuzzer.start(fuzzer.binary.command().arg("-runs=0"), "seeds", orders)?;
         let has_finished = seeding.wait(SEEDING_TIME)?.is_some_and(|status| status.success());
 
@@ -104,6 +105,8 @@ impl<'a> Fuzzer<'a> {
 
     pub fn start(&self, command: &mut Command, name: &str, mut orders: Value) -> Result<Process> {
         let log = self.scratch.path().join(format!("{name}.log"));
+        orders["suite"] = self.suite.id.as_str().into();
+        orders["root"] = self.binary.package_root.to_string_lossy().into();
         orders["artifacts"] = self.target.artifacts().to_string_lossy().into();
         command.env("ORACLE_CAMPAIGN", orders.to_string()).stdin(Stdio::null());
         command

@@ -87,7 +87,17 @@ impl Worker {
     #[cfg(feature = "fuzz")]
     pub fn unwatched() -> Worker {
         let orders = Arc::new(Orders { paused: false.into(), limit: u64::MAX.into() });
-        Worker { pulse: Pulse::default(), orders, parked: false.into(), vitals: Vitals::new() }
+        Worker::new(orders)
+    }
+
+    fn new(orders: Arc<Orders>) -> Worker {
+        Worker {
+            pulse: Pulse::default(),
+            is_waiting: Arc::default(),
+            orders,
+            parked: false.into(),
+            vitals: Vitals::new(),
+        }
     }
 
     /// Whether to start on a case. It waits while another is being run alone.
@@ -163,14 +173,7 @@ impl Crew {
                 .map_err(|error| Stopped::Failed(format!("no thread could be started: {error}")))?,
         };
         let orders = Arc::new(Orders { paused: false.into(), limit: u64::MAX.into() });
-        let worker = || Worker {
-            pulse: Pulse::default(),
-            is_waiting: Arc::default(),
-            orders: orders.clone(),
-            parked: false.into(),
-            vitals: Vitals::new(),
-        };
-        let workers: Vec<_> = (0..workers).map(|_| Arc::new(worker())).collect();
+        let workers: Vec<_> = (0..workers).map(|_| Arc::new(Worker::new(orders.clone()))).collect();
         let watches = workers.iter().cloned().map(Watch::new).collect();
         let finished = Arc::new(Mutex::new(Vec::new()));
         let (finish, watchdog) = (finished.clone(), thread::current());

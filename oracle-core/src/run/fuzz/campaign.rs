@@ -35,20 +35,25 @@ pub(super) struct Campaign {
 }
 
 impl Campaign {
+    /// Null under plain `cargo fuzz run`.
+    pub fn orders() -> Value {
+        serde_json::from_str(&env::var(VARIABLE).unwrap_or_default()).unwrap_or_default()
+    }
+
     /// `None` if there are no orders. If they are to write seeds, it does that and exits.
-    pub fn join(trial: &mut Trial, settings: &Settings) -> Option<Campaign> {
-        let orders: Value = serde_json::from_str(&env::var(VARIABLE).ok()?).ok()?;
-        if let Some(folder) = orders["seeds"].as_str() {
-            let written = seeds::write(trial, settings, Path::new(folder), &orders);
-            written.unwrap_or_else(|error| give_up(Path::new(folder), &error));
-            process::exit(0);
-        }
+    pub fn join(trial: &mut Trial, settings: &Settings, orders: &Value) -> Option<Campaign> {
+        let artifacts = orders["artifacts"].as_str()?.into();
         let counts = orders["counts"].as_str().map(|path| {
             File::create(path).unwrap_or_else(|error| give_up(Path::new(path), &error))
         });
         let parent = platform::parent_id();
         thread::spawn(move || keep_in_touch(counts, parent));
-        Some(Campaign { artifacts: orders["artifacts"].as_str()?.into(), seen: Vec::new() })
+        if let Some(folder) = orders["seeds"].as_str() {
+            let written = seeds::write(trial, settings, Path::new(folder));
+            written.unwrap_or_else(|error| give_up(Path::new(folder), &error));
+            process::exit(0);
+        }
+        Some(Campaign { artifacts, seen: Vec::new() })
     }
 
     pub fn count(&self, was_checked: bool) {

@@ -44,7 +44,7 @@ use campaign::Campaign;
 macro_rules! fuzz_target {
     ($suite:expr $(,)?) => {
         ::libfuzzer_sys::fuzz_target!(
-            init: $crate::__fuzz::start(&$suite),
+            init: $crate::__fuzz::start($suite),
             |bytes: &[u8]| -> ::libfuzzer_sys::Corpus {
                 if $crate::__fuzz::check(bytes) {
                     ::libfuzzer_sys::Corpus::Keep
@@ -70,7 +70,12 @@ thread_local! {
 }
 
 /// Readies this thread to check inputs.
-pub fn start(suite: &Suite) {
+pub fn start(mut suite: Suite) {
+    let orders = Campaign::orders();
+    // Compiled into a fuzz crate, a suite has another id and root than in its own test.
+    if let (Some(id), Some(root)) = (orders["suite"].as_str(), orders["root"].as_str()) {
+        (suite.outline.id, suite.outline.root) = (id.into(), root.into());
+    }
     let (settings, mut problems) = Settings::resolve(&suite.outline);
     problems.extend(vacuity::of_suite(&suite.outline));
     // Not as a report: libFuzzer scans the counters of all linked code after every input.
@@ -82,9 +87,10 @@ pub fn start(suite: &Suite) {
     drop(panic::take_hook());
     quieten_this_thread(&Arc::default());
     platform::fuzzing::ready_stack(STACK_SIZE);
-    let lineup: &Lineup = Box::leak(Box::new(Lineup::new(suite, &settings)));
+    let lineup: &Lineup = Box::leak(Box::new(Lineup::new(&suite, &settings)));
+    lineup.bridge.iter().for_each(|bridge| bridge.connect());
     let mut trial = Trial::new(lineup, Box::leak(Box::new(Worker::unwatched())));
-    let campaign = Campaign::join(&mut trial, &settings);
+    let campaign = Campaign::join(&mut trial, &settings, &orders);
     let origin = Origin::Fuzzed("the fuzzer's input".into());
     TARGET.set(Some(Target { trial, inputs: lineup.subject.inputs(), origin, campaign }));
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::transcribe::transcribe;
 use crate::input::{Part, Recipe};
@@ -22,16 +22,8 @@ const MAX_SEEDS: usize = 256;
 const MAX_GENERATED_SIZE: usize = 4096;
 
 /// Writes the seeds to `folder`, and beside it what the target is, for the CLI to check.
-pub(super) fn write(
-    trial: &mut Trial,
-    settings: &Settings,
-    folder: &Path,
-    orders: &Value,
-) -> io::Result<()> {
-    // Compiled into a fuzz crate, a suite has another id and root than in its own test.
-    let mut outline = (*trial.lineup.outline).clone();
-    outline.id = protocol::text(&orders["suite"]).unwrap_or_default();
-    outline.root = orders["root"].as_str().unwrap_or_default().into();
+pub(super) fn write(trial: &mut Trial, settings: &Settings, folder: &Path) -> io::Result<()> {
+    let outline = trial.lineup.outline.clone();
     let sides = outline.implementations.iter().map(|side| side.name.as_str());
     let names: Vec<_> = sides.chain(outline.checks().iter().map(|check| check.0)).collect();
     let hello = json!({
