@@ -3,39 +3,20 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use crate::build::{Error, Result, run_tool};
+use crate::build::Result;
+use crate::git::Git;
 use crate::hunk::new_lines;
 
 /// By canonical path.
 pub struct Changes(BTreeMap<PathBuf, Vec<RangeInclusive<usize>>>);
 
-fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
-    let mut command = Command::new("git");
-    // A hook has these set for the commit that is being made.
-    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
-        command.env_remove(name);
-    }
-    command
-        .current_dir(folder)
-        .args(["--no-optional-locks", "--literal-pathspecs"])
-        .args(arguments);
-    let output = run_tool(&mut command)?;
-    if output.success {
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-    } else {
-        Err(Error::Usage(format!("--in-diff: git says: {}", output.stderr.trim())))
-    }
-}
-
 impl Changes {
     /// Of the working tree, since it parted from `revision`. A file that git does not track is all new.
     pub fn since(revision: &str, root: &Path) -> Result<Self> {
-        git(root, &["rev-parse", "--git-dir"])?;
-        let commit = git(root, &["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])
-            .map_err(|_| Error::Usage(format!("--in-diff: git knows no revision `{revision}`; a shallow clone may need to fetch it")))?;
-        let base = git(root, &["merge-base", commit.trim(), "HEAD"]).unwrap_or(commit);
+        let git = Git::new(root)?;
+        let commit = git.commit(revision)?;
+        let base = git.run(&["merge-base", &commit, "HEAD"]).unwrap_or(commit);
         let diff = [
             "diff",
             "--no-color",
@@ -50,21 +31,20 @@ impl Changes {
         let mut add = |file: &str, lines| {
             changes.extend(root.join(file).canonicalize().map(|path| (path, lines)))
         };
-        let statuses = git(root, &[&diff[..], &["--name-status", "-z"]].concat())?;
+        let statuses = git.run(&[&diff[..], &["--name-status", "-z"]].concat())?;
         let mut words = statuses.split_terminator('\0');
         while let Some(status) = words.next() {
             // A renamed file is given with its old name first.
             let files: Vec<_> =
                 words.by_ref().take(if status.starts_with(['R', 'C']) { 2 } else { 1 }).collect();
             if let Some(file) = files.last().filter(|file| file.ends_with(".rs")) {
-                let patch = git(
-                    root,
+                let patch = git.run(
                     &[&diff[..], &["--unified=0", "--inter-hunk-context=0", "--"], &files].concat(),
                 )?;
                 add(file, patch.lines().filter_map(new_lines).collect());
             }
         }
-        let untracked = git(root, &["ls-files", "--others", "--exclude-standard", "-z"])?;
+        let untracked = git.run(&["ls-files", "--others", "--exclude-standard", "-z"])?;
         for file in untracked.split_terminator('\0').filter(|file| file.ends_with(".rs")) {
             add(file, vec![1..=usize::MAX]);
         }

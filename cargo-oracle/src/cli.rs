@@ -35,6 +35,8 @@ pub enum Command {
     Mutants(Mutants),
     /// Search for failing inputs under the guidance of coverage, with cargo-fuzz
     Fuzz(Fuzz),
+    /// Compare every public function with an earlier revision's, with no test written
+    Diff(Diff),
     /// Run the ordinary tests on the rewritten code, with no mutant active
     #[command(hide = true)]
     CheckRewrite(CheckRewrite),
@@ -84,6 +86,9 @@ pub struct Mutants {
     /// Save a small set of witnesses that catches every mutant that this run caught
     #[arg(long)]
     pub save: bool,
+    /// Let the suites and their mutants write anywhere and use the network
+    #[arg(long)]
+    pub no_sandbox: bool,
     #[command(flatten)]
     pub scope: Scope,
     #[command(flatten)]
@@ -109,6 +114,31 @@ pub struct Fuzz {
     /// More flags for libFuzzer, such as -dict=FILE or -max_len=N
     #[arg(last = true, value_name = "FLAGS")]
     pub libfuzzer: Vec<String>,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// The git revision to compare the working tree with
+    #[arg(value_name = "REV")]
+    pub revision: String,
+    /// Compare only the functions with this in their path
+    pub filter: Option<String>,
+    /// Let this function differ, or go unrun: the change is intended
+    #[arg(long, value_name = "NAME")]
+    pub accept: Vec<String>,
+    /// Let floats differ in their last digits
+    #[arg(long)]
+    pub allow_rounding: bool,
+    /// List what would be called, and call nothing
+    #[arg(long)]
+    pub list: bool,
+    /// Call the functions with made-up arguments and nothing to keep them from doing harm
+    #[arg(long)]
+    pub no_sandbox: bool,
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]

@@ -7,10 +7,13 @@ mod check_rewrite;
 mod children;
 mod cli;
 mod config;
+mod diff;
 mod digest;
 mod fuzz;
+mod git;
 mod hunk;
 mod mutants;
+mod parallel;
 mod paths;
 mod platform;
 mod progress;
@@ -18,6 +21,7 @@ mod replay;
 mod report;
 mod rewrite;
 mod run;
+mod sandbox;
 mod session;
 mod stop;
 mod suites;
@@ -47,6 +51,7 @@ fn main() -> ExitCode {
         }
         Command::Mutants(options) => (mutants::run(&options, &mut report), options.output),
         Command::Fuzz(options) => (fuzz::run(&options, &mut report), options.output),
+        Command::Diff(options) => (diff::run(&options, &mut report), options.output),
         Command::CheckRewrite(check) => return without_report(check.run()),
     };
     match result {

@@ -26,8 +26,11 @@ impl Session {
         let mut command = suite.binary.command();
         prepare(&mut command, Some(&suite.test), &suite.id);
         command.envs(variables.iter().copied()).stderr(Stdio::null());
-        let mut child =
-            children::spawn(&mut command).map_err(Error::io("run", &suite.binary.path))?;
+        let child = match &suite.sandbox {
+            Some(sandbox) => sandbox.spawn(command.env_remove("ORACLE_REPORT")),
+            None => children::spawn(&mut command),
+        };
+        let mut child = child.map_err(Error::io("run", &suite.binary.path))?;
         let mut channel = Channel::to(&mut child).expect("the command was prepared");
         match channel.receive() {
             Some(_hello) => Ok(Self { channel, child, fuzzed: suite.fuzzed.clone() }),

@@ -7,12 +7,14 @@ use oracle_core::__cli::{Channel, PROTOCOL, listed, prepare};
 use crate::build::{Error, Result, TestBinary};
 use crate::children;
 use crate::report::Report;
+use crate::sandbox::Sandbox;
 
 #[derive(Clone, Debug)]
 pub struct Suite {
     pub id: String,
     pub binary: TestBinary,
     pub test: String,
+    pub sandbox: Option<Sandbox>,
     /// The paths of a fuzzer's inputs, to run beside its own.
     pub fuzzed: Vec<String>,
 }
@@ -80,7 +82,13 @@ pub fn find(
                     "rename one",
                 );
             } else {
-                suites.push(Suite { id: suite, binary: binary.clone(), test, fuzzed: Vec::new() });
+                suites.push(Suite {
+                    id: suite,
+                    binary: binary.clone(),
+                    test,
+                    fuzzed: Vec::new(),
+                    sandbox: None,
+                });
             }
         }
     }

@@ -26,3 +26,22 @@ pub fn render_report(report: &Report, colour: bool) -> String {
 pub fn suite_of_token(token: &str) -> Option<String> {
     crate::store::token::Token::parse(token).map(|token| token.suite)
 }
+
+/// Where this crate was built from.
+pub const SOURCE_FOLDER: &str = env!("CARGO_MANIFEST_DIR");
+
+#[cfg(feature = "switch")]
+#[path = "revisions/mod.rs"]
+pub mod revisions;
+
+/// How `cargo oracle diff` sets up the suites that it generates.
+pub mod variables {
+    pub const FOLDER: &str = "ORACLE_DIFF_FOLDER";
+    /// The file to which the probes that the new version reaches are added.
+    pub const PROBES: &str = "ORACLE_DIFF_PROBES";
+    pub const FUEL: &str = "ORACLE_DIFF_FUEL";
+    /// If not empty, inputs with large numbers are skipped.
+    pub const SMALL: &str = "ORACLE_DIFF_SMALL";
+    /// The relative difference that is waived, if any is.
+    pub const ROUNDING: &str = "ORACLE_DIFF_ROUNDING";
+}

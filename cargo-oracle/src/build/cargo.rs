@@ -39,7 +39,7 @@ pub struct Output {
     pub stderr: String,
 }
 
-pub(super) fn command(subcommand: &str, selection: &Selection) -> Command {
+pub fn command(subcommand: &str, selection: &Selection) -> Command {
     let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     command.args([subcommand, "--color=never"]).args(selection.access_flags());
     if let Some(manifest) = &selection.manifest_path {

@@ -12,17 +12,22 @@ mod toolchain;
 mod workspace;
 
 pub use binary::{TestBinary, read_manifest};
-pub use cargo::run as run_tool;
+pub use cargo::{command as cargo_command, run as run_tool};
 pub use error::{Error, Result};
 pub use graph::ENGINE;
 pub use instrumented::{has_cargo_fuzz, instrumented};
-pub use mutated::mutated;
+pub use mutated::{lock, mutated};
 pub use scope::{FileFilter, Scope};
 pub use selection::Selection;
 pub use workspace::Workspace;
 
 use graph::Graph;
 use toolchain::Toolchain;
+
+/// What `rustc --print cfg` says of the target.
+pub fn host_cfg() -> Result<String> {
+    Toolchain::find()?.cfg()
+}
 
 /// Runs an ordinary `cargo test --no-run` for the selected packages that can hold a suite.
 pub fn plain(workspace: &Workspace) -> Result<Vec<TestBinary>> {

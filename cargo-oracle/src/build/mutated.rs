@@ -83,12 +83,13 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
     Ok((binaries, Catalog::merge(catalogs.collect::<Result<Vec<_>>>()?)))
 }
 
-fn lock(folder: &Path) -> Result<File> {
+/// Waits until no other run is using the folder.
+pub fn lock(folder: &Path) -> Result<File> {
     fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
     let path = folder.join("build.lock");
     let file = File::create(&path).map_err(Error::io("create", &path))?;
     if FileExt::try_lock(&file).is_err() {
-        eprintln!("waiting for another `cargo oracle mutants` that uses {}", folder.display());
+        eprintln!("waiting for another `cargo oracle` that uses {}", folder.display());
         while let Err(error) = FileExt::try_lock(&file) {
             match error {
                 fs4::TryLockError::Error(error) => return Err(Error::io("lock", &path)(error)),

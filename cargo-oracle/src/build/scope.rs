@@ -22,6 +22,9 @@ pub struct Scope {
     /// Mutate only this file, folder or glob
     #[arg(long = "file", value_name = "PATH")]
     pub files: Vec<String>,
+    /// The names of more packages to rewrite, of those that the tests link.
+    #[arg(skip)]
+    pub if_linked: Vec<String>,
     /// Also builds the selected packages that can hold no suite.
     #[arg(skip)]
     pub without_suites: bool,
@@ -41,7 +44,13 @@ impl Scope {
         let mut subjects = Vec::new();
         for package in linked.iter().filter(|package| why_immutable(package).is_none()) {
             let is_member = workspace.packages.iter().any(|member| member.id == package.id);
-            if !is_member && !self.mutate.iter().any(|spec| spec_matches(spec, package)) {
+            if !is_member
+                && !self
+                    .mutate
+                    .iter()
+                    .chain(&self.if_linked)
+                    .any(|spec| spec_matches(spec, package))
+            {
                 continue;
             }
             let root = package_root(package);

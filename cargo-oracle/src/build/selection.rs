@@ -65,6 +65,11 @@ pub struct Selection {
 }
 
 impl Selection {
+    pub fn jobs(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.jobs.unwrap_or_else(cores).max(1)
+    }
+
     pub(super) fn feature_flags(&self) -> Vec<String> {
         let mut flags = switches([
             ("--all-features", self.all_features),

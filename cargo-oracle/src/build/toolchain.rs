@@ -46,6 +46,10 @@ impl Toolchain {
         Ok(printed.trim_end().into())
     }
 
+    pub fn cfg(&self) -> Result<String> {
+        self.ask(self.rustc().args(["--print", "cfg"]))
+    }
+
     /// Compiles `oracle-switch` into a folder under `parent`, unless it is there already.
     pub fn build_switch(&self, parent: &Path) -> Result<PathBuf> {
         let version = self.ask(self.rustc().arg("-vV"))?;

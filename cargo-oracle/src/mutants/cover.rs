@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 use super::scoring::Board;
 use super::workers::{Reply, Workers};
 use crate::build::{Error, Result};
+use crate::session::Session;
+use crate::suites::Suite;
 
 fn catches(reply: Option<Reply>) -> Vec<usize> {
     let places = reply.and_then(|reply| serde_json::from_value(reply.ok()?["catches"].take()).ok());
@@ -37,10 +39,16 @@ pub fn save(workers: Workers, board: &Board) -> Result<Vec<String>> {
         .map(|&place| candidates[place])
         .collect();
 
-    let reply = workers.ask(&mut session, json!({ "job": "save", "tokens": tokens }))?;
-    let saved =
-        reply.ok().and_then(|mut reply: Value| serde_json::from_value(reply["saved"].take()).ok());
-    saved.ok_or_else(|| Error::Build("the witnesses could not be saved: the process ended".into()))
+    // It calls no implementation, and has to write in the package.
+    let outside = Suite { sandbox: None, ..workers.traced.suite.clone() };
+    let reply =
+        Session::start(&outside, &[])?.demand(&json!({ "job": "save", "tokens": tokens }))?;
+    let read = |mut reply: Value| {
+        serde_json::from_value(reply["saved"].take()).map_err(|error| error.to_string())
+    };
+    reply
+        .and_then(read)
+        .map_err(|why| Error::Build(format!("the witnesses could not be saved: {why}")))
 }
 
 /// Few numbers below `count`, such that each list has one of them.

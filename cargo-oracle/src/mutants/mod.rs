@@ -8,8 +8,8 @@ mod source_line;
 mod traced;
 mod workers;
 
-use std::num::NonZero;
-use std::thread;
+use std::fs;
+use std::path::Path;
 
 pub use list::list;
 use oracle_core::__cli::counted;
@@ -22,6 +22,7 @@ use crate::cli::Mutants;
 use crate::config::Config;
 use crate::progress::{self, Progress};
 use crate::report::{Mutation, Report};
+use crate::sandbox::Sandbox;
 use crate::session::run_suite;
 use crate::suites::{self, Suite};
 use crate::{fuzz, run, stop};
@@ -44,9 +45,32 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
         suite.fuzzed = fuzz::corpus_of(&workspace, suite)?;
     }
     let mut board = Board::new(&catalog, options);
-    let result = try_all(options, &suites, &mut board, report);
+    let scratch =
+        tempfile::tempdir().map_err(Error::io("create a folder in", std::env::temp_dir()))?;
+    let sandbox = sandbox(options, scratch.path(), report)?;
+    suites.iter_mut().for_each(|suite| suite.sandbox.clone_from(&sandbox));
+    let result = try_all(options, &suites, scratch.path(), &mut board, report);
+    if sandbox.is_some()
+        && report.suites.iter().any(|suite| suite.verdict() != oracle_core::Verdict::Pass)
+    {
+        report.warnings.push("the suites ran in a sandbox; if one needs the network, or to write outside TMPDIR, add `--no-sandbox`".into());
+    }
     board.fill_in(&config, report);
     result
+}
+
+/// A planted bug may delete the wrong file.
+fn sandbox(options: &Mutants, scratch: &Path, report: &mut Report) -> Result<Option<Sandbox>> {
+    if options.no_sandbox {
+        return Ok(None);
+    }
+    if let Some(why) = Sandbox::obstacle() {
+        report.warnings.push(format!("the mutants ran with no sandbox, since {why}"));
+        return Ok(None);
+    }
+    let temporary = scratch.join("tmp");
+    fs::create_dir(&temporary).map_err(Error::io("create", &temporary))?;
+    Ok(Some(Sandbox::new(vec![temporary, scratch.to_owned()])))
 }
 
 /// The catalog has only the mutants that were asked for.
@@ -73,6 +97,7 @@ fn build_selected(
 fn try_all(
     options: &Mutants,
     suites: &[Suite],
+    scratch: &Path,
     board: &mut Board,
     report: &mut Report,
 ) -> Result<()> {
@@ -81,16 +106,13 @@ fn try_all(
     if report.has_findings() || board.mutants.is_empty() {
         return Ok(());
     }
-    let scratch =
-        tempfile::tempdir().map_err(Error::io("create a folder in", std::env::temp_dir()))?;
     let mut traces = Vec::new();
     for (place, suite) in suites.iter().enumerate() {
-        traces.extend(Traced::new(suite, scratch.path().join(place.to_string()), report)?);
+        traces.extend(Traced::new(suite, scratch.join(place.to_string()), report)?);
     }
     board.begin(&traces, traces.len() == suites.len());
 
-    let cores = || thread::available_parallelism().map_or(1, NonZero::get);
-    let jobs = options.selection.jobs.unwrap_or_else(cores).max(1);
+    let jobs = options.selection.jobs();
     let progress = Progress::new(traces.iter().map(|traced| board.reached_by(traced).len()).sum());
     for traced in &traces {
         let reached = board.reached_by(traced);

@@ -1,13 +1,10 @@
 //! Processes that try mutants for one suite. One that dies costs one request, and is started again.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
-use std::thread;
-
 use serde_json::Value;
 
 use super::traced::Traced;
 use crate::build::{Error, Result};
+use crate::parallel;
 use crate::session::{Ended, Session};
 
 pub type Reply = std::result::Result<Value, Ended>;
@@ -26,28 +23,9 @@ impl Workers<'_> {
         request: &(dyn Fn(usize) -> Value + Sync),
         step: &(dyn Fn() + Sync),
     ) -> (Vec<Option<Reply>>, Result<()>) {
-        let replies: Vec<OnceLock<Reply>> = (0..count).map(|_| OnceLock::new()).collect();
-        let (next, result) = (AtomicUsize::new(0), Mutex::new(Ok(())));
-        let work = || {
-            let mut session = None;
-            loop {
-                let place = next.fetch_add(1, Relaxed);
-                let Some(slot) = replies.get(place) else { return };
-                match self.ask(&mut session, request(place)) {
-                    Ok(reply) => _ = slot.set(reply),
-                    Err(error) => {
-                        next.store(count, Relaxed);
-                        return *result.lock().expect("nothing panics with it") = Err(error);
-                    }
-                }
-                step();
-            }
-        };
-        thread::scope(|scope| (0..self.jobs.min(count)).for_each(|_| drop(scope.spawn(work))));
-        (
-            replies.into_iter().map(OnceLock::into_inner).collect(),
-            result.into_inner().expect("nothing panics with it"),
-        )
+        parallel::each(count, self.jobs, |session, place| {
+            self.ask(session, request(place)).inspect(|_| step())
+        })
     }
 
     /// Starts a process if `session` has none, and leaves it there if it is fit for more.

@@ -3,6 +3,7 @@
 mod campaign;
 mod mutant_pages;
 mod mutation;
+mod revisions;
 mod terminal;
 
 use std::io::{self, IsTerminal, Write};
@@ -14,6 +15,7 @@ pub use mutation::{
     Witness,
 };
 use oracle_core::__cli::report_json;
+pub use revisions::{Comparison, Difference, FunctionReport, Revisions, Unrun};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -60,6 +62,7 @@ pub struct Report {
     pub suites: Vec<oracle_core::Report>,
     pub mutation: Option<Mutation>,
     pub campaign: Option<Campaign>,
+    pub revisions: Option<Revisions>,
     pub warnings: Vec<String>,
     /// What could not be checked, beside what the suites say for themselves.
     problems: Vec<Problem>,
@@ -84,6 +87,8 @@ struct Document<'a> {
     campaign: &'a Option<Campaign>,
     #[serde(flatten)]
     mutation: &'a Option<Mutation>,
+    #[serde(flatten)]
+    revisions: &'a Option<Revisions>,
 }
 
 impl Report {
@@ -117,6 +122,13 @@ impl Report {
     }
 
     pub fn verdict(&self) -> Verdict {
+        if let Some(revisions) = &self.revisions {
+            return revisions.verdict().max(if self.problems.is_empty() {
+                Verdict::Go
+            } else {
+                Verdict::Unknown
+            });
+        }
         let has_passed =
             |suite: &oracle_core::Report| suite.verdict() == oracle_core::Verdict::Pass;
         let is_checked = self.problems.is_empty()
@@ -157,6 +169,7 @@ impl Report {
             suites: self.suites.iter().map(report_json).collect(),
             campaign: &self.campaign,
             mutation: &self.mutation,
+            revisions: &self.revisions,
         }
     }
 }

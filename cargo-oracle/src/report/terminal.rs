@@ -36,6 +36,9 @@ pub fn render(report: &Report, verbose: bool, colour: bool) -> String {
     if let Some(mutation) = &report.mutation {
         MutantPages { page: &mut page, mutation, verbose }.all();
     }
+    if let Some(revisions) = &report.revisions {
+        revisions.render(&mut page, verbose);
+    }
     if !warnings.is_empty() {
         page.gap();
         warnings.iter().for_each(|warning| page.line("warning:", YELLOW, warning));
@@ -74,6 +77,7 @@ fn verdict(page: &mut Page, report: &Report) {
             (GREEN, "the code passes, and no mutant shows a hole in the checks".to_owned())
         }
     };
+    let why = report.revisions.as_ref().map_or(why, |revisions| revisions.summary(verdict));
     page.heading(&format!("{verdict}:"), code, &why);
     report.campaign.iter().for_each(|campaign| campaign.show(page));
     let Some(mutation) = &report.mutation else { return };

@@ -34,7 +34,7 @@ impl Cfg {
     }
 
     /// Whether code with these attributes is compiled, and is neither a test nor a suite.
-    pub(super) fn admits(&self, attributes: &[Attribute]) -> bool {
+    pub fn admits(&self, attributes: &[Attribute]) -> bool {
         self.expand(attributes).iter().all(|meta| {
             self.holds(meta, self.is_test) && self.holds(meta, false) && !is_exempting(meta)
         })
@@ -46,7 +46,7 @@ impl Cfg {
     }
 
     /// The attributes, with each `cfg_attr` replaced by what it stands for.
-    pub(super) fn expand(&self, attributes: &[Attribute]) -> Vec<Meta> {
+    pub fn expand(&self, attributes: &[Attribute]) -> Vec<Meta> {
         let others = attributes.iter().filter(|attribute| !attribute.path().is_ident("doc"));
         others.flat_map(|attribute| self.expand_one(attribute.meta.clone())).collect()
     }

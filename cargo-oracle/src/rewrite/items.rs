@@ -113,7 +113,7 @@ impl Visit<'_> for Walker<'_> {
     }
 }
 
-fn type_name(of: &Type) -> String {
+pub fn type_name(of: &Type) -> String {
     match of {
         Type::Path(path) => {
             path.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()

@@ -37,7 +37,7 @@ pub(super) fn expressions(call: &Macro) -> Vec<Expr> {
 /// The branch that `cfg_if!` chooses, or the `mod name;` lines that another macro is given.
 ///
 /// Whether that other macro keeps them shows later, in the list of files that the compiler read.
-pub(super) fn items(call: &Macro, cfg: &Cfg) -> Vec<Item> {
+pub fn items(call: &Macro, cfg: &Cfg) -> Vec<Item> {
     if is_named(call, "cfg_if") {
         return call
             .parse_body_with(|input: ParseStream| chosen_branch(input, cfg))

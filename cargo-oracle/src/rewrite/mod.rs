@@ -25,13 +25,15 @@ use std::{fs, panic, thread};
 
 pub use cfg::Cfg;
 pub use file::File;
+pub use items::type_name;
+pub use macros::items as items_in_macro;
+pub use modules::{Folders, Module};
 pub use render::Rendered;
 pub use withdraw::{Complaint, Place};
 
 use crate::build::FileFilter;
 use crate::paths::{normalize, slashed};
 use crate::wrapper::Subject;
-use modules::Module;
 
 /// The name under which rewritten code knows `oracle-switch`.
 pub const RUNTIME: &str = "__oracle";

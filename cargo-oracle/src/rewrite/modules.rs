@@ -7,14 +7,14 @@ use syn::{Expr, ExprLit, ItemMod, Lit, Meta};
 
 use super::Cfg;
 
-pub(super) struct Module {
+pub struct Module {
     pub path: PathBuf,
     pub folders: Folders,
 }
 
 /// Where the modules declared at some place are looked for.
 #[derive(Clone)]
-pub(super) struct Folders {
+pub struct Folders {
     by_name: PathBuf,
     by_path_attribute: PathBuf,
 }

@@ -16,6 +16,11 @@ impl Invocation {
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]);
+        // An earlier revision is to know its version as it was.
+        let version = std::env::var("CARGO_PKG_VERSION").unwrap_or_default();
+        if let Some(marked) = version.strip_suffix(crate::diff::OLD_MARK) {
+            command.env("CARGO_PKG_VERSION", marked.trim_end_matches(['+', '.']));
+        }
         command
     }
 

@@ -7,7 +7,11 @@ mod artifacts;
 mod examples;
 mod honesty;
 mod outcomes;
+#[cfg(target_os = "linux")]
+mod revisions;
 mod running;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod selecting;
 #[cfg(target_os = "linux")]
 mod stopping;

@@ -71,6 +71,21 @@ impl Project {
         Run::of(&mut self.command(program, arguments))
     }
 
+    /// Commits every file, in a new repository if there is none.
+    pub fn commit(&self) {
+        let identity = [
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.invalid",
+            "-c",
+            "commit.gpgsign=false",
+        ];
+        for arguments in [&["init"][..], &["add", "--all"], &["commit", "-m", "Change"]] {
+            self.run("git", &[&identity, arguments].concat()).exits(0);
+        }
+    }
+
     pub fn oracle(&self, arguments: &[&str]) -> Run {
         self.run(ORACLE, arguments)
     }

@@ -49,20 +49,7 @@ fn a_file_is_listed_and_tried_alone_and_ids_survive_other_edits() {
 #[test]
 fn only_changed_lines_are_mutated_and_an_unreached_one_is_a_hole() {
     let project = project("diffed");
-    let git = |arguments: &[&str]| {
-        let identity = [
-            "-c",
-            "user.name=test",
-            "-c",
-            "user.email=test@example.invalid",
-            "-c",
-            "commit.gpgsign=false",
-        ];
-        project.run("git", &[&identity, arguments].concat()).exits(0);
-    };
-    git(&["init"]);
-    git(&["add", "."]);
-    git(&["commit", "-m", "Start"]);
+    project.commit();
     project.oracle(&["mutants", "--in-diff", "HEAD"]).exits(3).says("there is no mutant");
     project.oracle(&["mutants", "--in-diff", "nowhere"]).exits(2).says("no revision `nowhere`");
 

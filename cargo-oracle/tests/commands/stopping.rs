@@ -49,7 +49,8 @@ fn an_interrupt_or_a_kill_leaves_no_child_and_no_change() {
     let (before, scratch) = (project.files(""), tempfile::tempdir().unwrap());
     for signal in ["-INT", "-KILL"] {
         let waiting = scratch.path().join(signal);
-        let mut command = project.command(ORACLE, &["mutants", "--format=json", "-j1"]);
+        let mut command =
+            project.command(ORACLE, &["mutants", "--format=json", "-j1", "--no-sandbox"]);
         command
             .env("WAITING", &waiting)
             .env("TMPDIR", scratch.path())
@@ -73,6 +74,7 @@ fn an_interrupt_or_a_kill_leaves_no_child_and_no_change() {
 fn the_end_of_the_time_gives_a_partial_report() {
     let project = Project::new("timed", LIBRARY, SUITES);
     let scratch = tempfile::tempdir().unwrap();
-    let mut command = project.command(ORACLE, &["mutants", "--format=json", "-j1", "--time=3s"]);
+    let mut command =
+        project.command(ORACLE, &["mutants", "--format=json", "-j1", "--no-sandbox", "--time=3s"]);
     assert_partial(&Run::of(command.env("WAITING", scratch.path().join("id"))), "`--time` ran out");
 }

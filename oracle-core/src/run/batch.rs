@@ -88,7 +88,7 @@ impl Search {
         at == cases.len()
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_case(
         &self,
         trial: &mut Trial,

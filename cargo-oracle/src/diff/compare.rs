@@ -1,0 +1,161 @@
+//! Runs one function's suite in a sandbox of its own, and reads what it found.
+
+use std::collections::HashSet;
+use std::fs;
+
+use oracle_core::__cli::variables::{FOLDER, FUEL, PROBES, ROUNDING, SMALL};
+use serde_json::{Value, json};
+
+use super::api::Function;
+use crate::build::{Error, Result};
+use crate::report::{Comparison, Difference};
+use crate::sandbox::Sandbox;
+use crate::session::Session;
+use crate::suites::Suite;
+
+/// The function calls and loop iterations that the old version gets for one input. The first is
+/// soon spent on a huge number; the second is for a function that needs more even for small ones.
+const FUELS: [&str; 2] = ["20000", "2000000"];
+const CAREFUL_CASES: u64 = 500;
+
+/// How far apart two floats may be, as a share of the larger, for it to be their last digits.
+const ROUNDING_F64: &str = "1e-12";
+const ROUNDING_F32: &str = "1e-5";
+
+const MAX_DIFFERENCES: usize = 3;
+
+pub struct Trial<'a> {
+    pub suite: &'a Suite,
+    pub function: &'a Function,
+    pub has_f32: bool,
+    pub is_sandboxed: bool,
+}
+
+#[derive(Default)]
+pub struct Compared {
+    pub outcome: Comparison,
+    pub reason: Option<String>,
+    pub cases: u64,
+    pub differences: Vec<Difference>,
+    /// What the new version reached, on inputs that were compared.
+    pub probes: HashSet<u64>,
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+impl Trial<'_> {
+    pub fn run(&self) -> Result<Compared> {
+        let mut compared = Compared::default();
+        let tolerance = if self.has_f32 { ROUNDING_F32 } else { ROUNDING_F64 };
+        let mut rounded = None;
+        for is_careful in [false, true] {
+            let Some(report) = self.attempt(is_careful, tolerance, &mut compared)? else { break };
+            let count = |field: &str| report["inputs"][field].as_u64().unwrap_or(0);
+            compared.cases += count("generated")
+                .saturating_sub(count("skipped") + count("panicked") + count("failed"));
+            compared.differences = self.differences(&report, is_careful);
+            rounded = rounded.or((count("waived") > 0).then_some(is_careful));
+            let kinds: Vec<_> =
+                list(&report["findings"]).iter().map(|finding| text(&finding["kind"])).collect();
+            if kinds.iter().any(|kind| kind == "nondeterminism") {
+                let reason =
+                    Some("it gives different results for one input, in one version".to_owned());
+                return Ok(Compared { reason, ..Compared::default() });
+            }
+            let skips =
+                list(&report["inputs"]["skips"]).iter().max_by_key(|skip| skip["count"].as_u64());
+            compared.reason = Some(match (skips, list(&report["unknown"]).first()) {
+                _ if !kinds.is_empty() => {
+                    "both versions die on the inputs that were made".to_owned()
+                }
+                (Some(skip), _) if count("skipped") > count("panicked") => text(&skip["reason"]),
+                (_, Some(problem)) => text(&problem["message"]),
+                _ => "both versions panic on every input that was made".to_owned(),
+            });
+            let had_trouble = !kinds.is_empty() || 2 * count("skipped") > count("generated");
+            if !compared.differences.is_empty() || !had_trouble {
+                break;
+            }
+        }
+        if let (Some(is_careful), true) = (rounded, compared.differences.is_empty()) {
+            let exact = self.attempt(is_careful, "", &mut compared)?;
+            compared.differences =
+                exact.map(|report| self.differences(&report, is_careful)).unwrap_or_default();
+            compared.outcome = Comparison::Rounding;
+        } else if !compared.differences.is_empty() {
+            compared.outcome = Comparison::Diverged;
+        } else if compared.cases > 0 {
+            compared.outcome = Comparison::Same;
+        } else {
+            return Ok(Compared { reason: compared.reason, ..Compared::default() });
+        }
+        Ok(Compared { reason: None, ..compared })
+    }
+
+    /// The suite's report. A careful attempt has only small numbers, and more fuel.
+    fn attempt(
+        &self,
+        is_careful: bool,
+        tolerance: &str,
+        compared: &mut Compared,
+    ) -> Result<Option<Value>> {
+        let scratch =
+            tempfile::tempdir().map_err(Error::io("create a folder in", std::env::temp_dir()))?;
+        let (folder, probes) = (scratch.path().join("work"), scratch.path().join("probes"));
+        fs::create_dir(&folder)
+            .and_then(|()| fs::write(&probes, ""))
+            .map_err(Error::io("write in", scratch.path()))?;
+        let sandbox = self.is_sandboxed.then(|| Sandbox::new(vec![folder.clone(), probes.clone()]));
+        let (folder, file) = (folder.to_string_lossy(), probes.to_string_lossy());
+        let variables = [
+            (FOLDER, &*folder),
+            (PROBES, &file),
+            (FUEL, FUELS[usize::from(is_careful)]),
+            (SMALL, if is_careful { "1" } else { "" }),
+            (ROUNDING, tolerance),
+            ("ORACLE_MEMORY", "256M"),
+            ("ORACLE_SAVE", "off"),
+            ("ORACLE_REPORT", ""),
+            ("RUST_BACKTRACE", "0"),
+        ];
+        let request = json!({ "job": "run", "cases": is_careful.then_some(CAREFUL_CASES) });
+        let reply = Session::start(&Suite { sandbox, ..self.suite.clone() }, &variables)?
+            .demand(&request)?;
+        let reached = fs::read(&probes).map_err(Error::io("read", &probes))?;
+        compared
+            .probes
+            .extend(reached.as_chunks().0.iter().map(|&probe| u64::from_le_bytes(probe)));
+        Ok(reply.map_err(|why| compared.reason = Some(why)).ok())
+    }
+
+    fn differences(&self, report: &Value, is_careful: bool) -> Vec<Difference> {
+        let differences = list(&report["findings"]).iter().filter_map(|finding| {
+            let [old, new] = list(&finding["outputs"]) else { return None };
+            let has_ended = |output: &Value| {
+                output["pretty"].is_string() || text(&output["text"]).starts_with("panicked")
+            };
+            // On a huge input, one version may just be the first to reach a limit of ours.
+            let is_at_a_limit =
+                finding["kind"] == "hang" || text(&finding["message"]).contains("out of memory");
+            let is_one_sided = (has_ended(old) || has_ended(new))
+                && [old, new].iter().all(|output| output["text"] != "was not called");
+            (is_one_sided && (is_careful || !is_at_a_limit)).then(|| Difference {
+                arguments: self.function.parameters.iter().map(|(name, _)| name.clone()).collect(),
+                inputs: list(&finding["inputs"])
+                    .iter()
+                    .map(text)
+                    .take(self.function.parameters.len())
+                    .collect(),
+                old: text(&old["text"]),
+                new: text(&new["text"]),
+            })
+        });
+        differences.take(MAX_DIFFERENCES).collect()
+    }
+}

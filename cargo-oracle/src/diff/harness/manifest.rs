@@ -1,0 +1,91 @@
+//! The harness's package.
+
+use std::fs;
+use std::path::Path;
+
+use toml::{Table, Value, toml};
+
+use super::{CRATES, write_if_changed};
+use crate::build::{Error, Result, Selection, Workspace, read_manifest, run_tool};
+use crate::diff::library::Library;
+
+pub const FILE: &str = "comparisons.rs";
+
+/// Gives the selection that builds it.
+pub fn write(folder: &Path, libraries: [&Library; 2], workspace: &Workspace) -> Result<Selection> {
+    // Its own code is not optimised, since there is much of it and it does little.
+    let mut manifest = toml! {
+        [package]
+        name = "oracle-diff"
+        edition = "2024"
+        [lib]
+        path = FILE
+        [workspace]
+        resolver = "3"
+        [profile.oracle]
+        inherits = "test"
+        package.oracle-diff.opt-level = 0
+    };
+    let mut dependencies = Table::new();
+    for (name, library) in CRATES.into_iter().zip(libraries) {
+        let (package, path) =
+            (library.package.clone(), library.root.to_string_lossy().into_owned());
+        let features: Vec<_> = library.features.iter().cloned().collect();
+        dependencies.insert(
+            name.into(),
+            toml! { package = package path = path features = features default-features = false }
+                .into(),
+        );
+    }
+    dependencies.insert("oracle-core".into(), engine().into());
+    manifest.insert("dependencies".into(), dependencies.into());
+    manifest.extend(patches(&workspace.root)?.map(|patches| ("patch".to_owned(), patches)));
+
+    fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
+    let path = folder.join("Cargo.toml");
+    write_if_changed(&path, &manifest.to_string())?;
+    if !folder.join(FILE).exists() {
+        write_if_changed(&folder.join(FILE), "")?;
+    }
+    // Both versions get the dependencies that the working tree has locked, where they can take them.
+    let (lock, seed) = (folder.join("Cargo.lock"), folder.join("seed.lock"));
+    let locked = fs::read_to_string(workspace.root.join("Cargo.lock")).unwrap_or_default();
+    if fs::read_to_string(&seed).ok().as_ref() != Some(&locked) {
+        write_if_changed(&lock, &locked)?;
+        write_if_changed(&seed, &locked)?;
+    }
+    let selection = Selection {
+        manifest_path: Some(path),
+        target_dir: Some(workspace.target_dir.clone()),
+        offline: workspace.selection.offline || workspace.selection.frozen,
+        jobs: workspace.selection.jobs,
+        ..Selection::default()
+    };
+    let resolved = run_tool(crate::build::cargo_command("update", &selection).arg("--workspace"))?;
+    if resolved.success { Ok(selection) } else { Err(Error::Build(resolved.stderr)) }
+}
+
+/// The source that this program was built from, while it is still there.
+fn engine() -> Table {
+    let (path, version) =
+        (oracle_core::__cli::SOURCE_FOLDER, concat!("=", env!("CARGO_PKG_VERSION")));
+    if Path::new(path).join("Cargo.toml").exists() {
+        toml!(path = path)
+    } else {
+        toml!(version = version)
+    }
+}
+
+fn patches(root: &Path) -> Result<Option<Value>> {
+    let mut patches = read_manifest(&root.join("Cargo.toml"))?.remove("patch");
+    let sources =
+        patches.iter_mut().filter_map(Value::as_table_mut).flat_map(|sources| sources.iter_mut());
+    for (_, patch) in
+        sources.filter_map(|(_, source)| source.as_table_mut()).flat_map(|source| source.iter_mut())
+    {
+        if let Some(Value::String(path)) = patch.get_mut("path") {
+            *path = root.join(&path).to_string_lossy().into_owned();
+        }
+    }
+    Ok(patches)
+}

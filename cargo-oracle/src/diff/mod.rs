@@ -1,0 +1,282 @@
+//! `cargo oracle diff`: an earlier revision as the other implementation of every public function.
+
+mod api;
+mod changed;
+mod checkout;
+mod compare;
+mod harness;
+mod library;
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::Path;
+
+use cargo_metadata::{DependencyKind, Package};
+pub use checkout::OLD_MARK;
+
+use crate::build::{self, Error, Result, Scope, Workspace};
+use crate::catalog::Catalog;
+use crate::cli::Diff;
+use crate::parallel;
+use crate::paths::slashed;
+use crate::progress::{self, Progress};
+use crate::report::{Comparison, FunctionReport, Report, Revisions, Unrun};
+use crate::sandbox::Sandbox;
+use crate::suites;
+use api::{Api, Function};
+use changed::{Changed, Coverage};
+use checkout::Checkout;
+use compare::{Compared, Trial};
+use harness::Harness;
+use library::Library;
+
+struct Job<'a> {
+    options: &'a Diff,
+    workspace: &'a Workspace,
+    checkout: Checkout,
+    /// What `rustc --print cfg` says.
+    host: String,
+    /// Nothing is built or called.
+    only_lists: bool,
+}
+
+pub fn run(options: &Diff, report: &mut Report) -> Result<()> {
+    let workspace = Workspace::load(&options.selection)?;
+    let folder = workspace.oracle_dir().join("diff");
+    let _lock = build::lock(&folder)?;
+    let checkout = Checkout::of(&options.revision, &workspace.root, &folder)?;
+    report.revisions =
+        Some(Revisions::new(&options.revision, &checkout.commit, options.allow_rounding));
+    let obstacle = Sandbox::obstacle().filter(|_| !options.no_sandbox);
+    if let Some(why) = &obstacle {
+        let cure =
+            "if the functions listed can do no harm with made-up arguments, add `--no-sandbox`";
+        report.unknown(format!("nothing was called, since there is no sandbox here: {why}"), cure);
+    } else if options.list {
+        report.unknown("nothing was called", "run it without `--list`");
+    }
+    let job = Job {
+        options,
+        workspace: &workspace,
+        checkout,
+        host: build::host_cfg()?,
+        only_lists: options.list || obstacle.is_some(),
+    };
+    let result = workspace
+        .selected()
+        .into_iter()
+        .try_for_each(|package| job.package(package, &folder.join(package.name.as_str()), report));
+    report.accept(&options.accept);
+    result
+}
+
+impl Job<'_> {
+    /// The old and the new, if it has a library in both.
+    fn libraries(&self, package: &Package) -> Result<Option<[Library; 2]>> {
+        let root = package.manifest_path.parent().expect("a manifest is in a folder").as_std_path();
+        let is_macro = package.targets.iter().any(|target| target.is_proc_macro());
+        let Some((old_name, old_root)) =
+            self.checkout.package(&package.name, root).filter(|_| !is_macro)
+        else {
+            return Ok(None);
+        };
+        let read = |name: &str, root: &Path| {
+            Library::read(name, root, &self.options.selection, &self.host)
+        };
+        Ok(read(old_name, old_root)?.zip(read(&package.name, root)?).map(<[Library; 2]>::from))
+    }
+
+    /// The other members of the workspace that it is built from. One that is also selected answers
+    /// for its own changes.
+    fn unselected_dependencies(&self, package: &Package) -> Result<Vec<[Library; 2]>> {
+        let mut used = vec![package];
+        for place in 0.. {
+            let Some(user) = used.get(place).copied() else { break };
+            let needs = |member: &&Package| {
+                user.dependencies.iter().any(|it| {
+                    it.kind == DependencyKind::Normal
+                        && it.path.is_some()
+                        && it.name == *member.name
+                })
+            };
+            let new: Vec<_> = self
+                .workspace
+                .packages
+                .iter()
+                .filter(needs)
+                .filter(|member| !used.contains(member))
+                .collect();
+            used.extend(new);
+        }
+        used.retain(|member| !self.workspace.selected().contains(member));
+        used.into_iter().filter_map(|member| self.libraries(member).transpose()).collect()
+    }
+
+    fn package(&self, package: &Package, folder: &Path, report: &mut Report) -> Result<()> {
+        let Some(libraries) = self.libraries(package)? else {
+            report.warnings.push(format!(
+                "`{}` has no library in both revisions, so it was left out",
+                package.name
+            ));
+            return Ok(());
+        };
+        let apis = Api::of_both(&libraries[0].source, &libraries[1].source);
+        let filter = self.options.filter.as_deref().unwrap_or_default();
+        let mut harness = Harness::new(&apis, |name| name.contains(filter));
+        let dependencies = self.unselected_dependencies(package)?;
+        let all = || [&libraries].into_iter().chain(&dependencies);
+        let changes: Vec<_> = all().map(|[old, new]| Changed::new(old, new)).collect();
+
+        let (mut catalog, mut results, mut result) = (Catalog::default(), BTreeMap::new(), Ok(()));
+        if !self.only_lists && harness.suites.values().any(std::result::Result::is_ok) {
+            progress::say(&format!("building both versions of {}", package.name));
+            let files = changes
+                .iter()
+                .flat_map(Changed::files)
+                .map(|file| file.to_string_lossy().into_owned());
+            let scope = Scope {
+                // Only a changed file needs more than its functions' entries traced. No pattern would mean all.
+                files: files
+                    .chain(["/nothing/else".to_owned()])
+                    .collect::<BTreeSet<_>>()
+                    .into_iter()
+                    .collect(),
+                if_linked: all().flatten().map(|library| library.package.clone()).collect(),
+                ..Scope::default()
+            };
+            let selection = harness::write_manifest(folder, libraries.each_ref(), self.workspace)?;
+            let binaries;
+            (binaries, catalog) = harness.build(folder, &selection, &scope)?;
+            let suites = suites::find(&binaries, None, &mut Report::default())?;
+            (results, result) = self.compare(&harness, &suites, &apis[1]);
+        }
+
+        let prefix = package.name.replace('-', "_");
+        let revisions = report.revisions.as_mut().expect("it was set first");
+        let (mut probes, mut called) = (HashSet::new(), BTreeSet::new());
+        for name in apis
+            .iter()
+            .flat_map(|api| api.functions.keys())
+            .filter(|name| name.contains(filter))
+            .collect::<BTreeSet<_>>()
+        {
+            let unpaired = |outcome| Compared { outcome, ..Compared::default() };
+            let compared = match (harness.suites.get(name), results.remove(name)) {
+                (_, Some(compared)) => compared,
+                (Some(Ok(_)), None) => unpaired(Comparison::Callable),
+                (Some(Err(why)), None) => {
+                    Compared { reason: Some(why.clone()), ..Compared::default() }
+                }
+                (None, None) => unpaired(if apis[1].functions.contains_key(name) {
+                    Comparison::Added
+                } else {
+                    Comparison::Removed
+                }),
+            };
+            probes.extend(compared.probes);
+            called.extend(
+                apis[1]
+                    .functions
+                    .get(name)
+                    .filter(|_| compared.outcome.is_compared())
+                    .map(|function| function.piece),
+            );
+            let Compared { outcome, reason, cases, mut differences, .. } = compared;
+            differences.iter_mut().for_each(|difference| {
+                difference.shorten_paths(&[&self.checkout.folder, &self.workspace.root])
+            });
+            revisions.functions.push(FunctionReport {
+                package: prefix.clone(),
+                name: name.clone(),
+                outcome,
+                reason,
+                cases,
+                differences,
+                accepted: false,
+            });
+        }
+        for (place, changed) in changes
+            .iter()
+            .enumerate()
+            .filter(|_| !self.only_lists && result.is_ok() && filter.is_empty())
+        {
+            let called = if place == 0 { &called } else { &BTreeSet::new() };
+            for (piece, line) in
+                changed.unrun(&Coverage { catalog: &catalog, probes: &probes, called })
+            {
+                let file =
+                    slashed(piece.file.strip_prefix(&self.workspace.root).unwrap_or(&piece.file));
+                revisions.unrun.push(Unrun {
+                    name: piece.full_name(),
+                    file,
+                    line,
+                    accepted: false,
+                });
+            }
+        }
+        result
+    }
+
+    fn compare(
+        &self,
+        harness: &Harness,
+        suites: &[suites::Suite],
+        api: &Api,
+    ) -> (BTreeMap<String, Compared>, Result<()>) {
+        let calls: Vec<_> = harness
+            .suites
+            .iter()
+            .filter_map(|(name, suite)| Some((name, suite.as_ref().ok()?)))
+            .collect();
+        let progress = Progress::new(calls.len());
+        progress.begin(&format!(
+            "comparing {}",
+            oracle_core::__cli::counted(calls.len() as u64, "function")
+        ));
+        let (results, result) =
+            parallel::each(calls.len(), self.workspace.selection.jobs(), |(), place| {
+                let (name, module) = calls[place];
+                let suite = suites.iter().find(|suite| suite.test == format!("{module}::oracle"));
+                let suite = suite.ok_or_else(|| {
+                    Error::Build(format!("the comparison of `{name}` was not built"))
+                })?;
+                let function = &api.functions[name];
+                let compared = Trial {
+                    suite,
+                    function,
+                    has_f32: has_f32(function, api),
+                    is_sandboxed: !self.options.no_sandbox,
+                }
+                .run();
+                progress.step();
+                compared
+            });
+        (
+            calls
+                .iter()
+                .zip(results)
+                .filter_map(|((name, _), compared)| Some(((*name).clone(), compared?)))
+                .collect(),
+            result,
+        )
+    }
+}
+
+/// Whether its results hold single-precision floats, whose last digits are larger.
+fn has_f32(function: &Function, api: &Api) -> bool {
+    let left = function
+        .parameters
+        .iter()
+        .map(|(_, ty)| ty)
+        .filter(|ty| matches!(ty, api::Ty::Reference { is_mutable: true, .. }));
+    let (mut pending, mut text) =
+        (left.chain([&function.output]).collect::<Vec<_>>(), String::new());
+    while let Some(ty) = pending.pop() {
+        match ty {
+            api::Ty::Plain(name) => text += &format!("{name} "),
+            api::Ty::Own(key) => text += api.types.get(key).map_or("", |own| &own.definition),
+            _ => pending.extend(ty.parts()),
+        }
+    }
+    let has = |float| api::words(&text).any(|word| word == float);
+    has("f32") && !has("f64")
+}

@@ -1,0 +1,58 @@
+//! Asking git, without changing what it holds.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::build::{Error, Result, run_tool};
+
+#[derive(Clone, Copy)]
+pub struct Git<'a> {
+    folder: &'a Path,
+    index: Option<&'a Path>,
+}
+
+impl<'a> Git<'a> {
+    /// Fails outside a repository.
+    pub fn new(folder: &'a Path) -> Result<Self> {
+        let git = Self { folder, index: None };
+        git.run(&["rev-parse", "--git-dir"]).map(|_| git)
+    }
+
+    /// With an index of ours in place of the user's.
+    pub fn with_index(self, index: &'a Path) -> Self {
+        Self { index: Some(index), ..self }
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Result<String> {
+        let mut command = Command::new("git");
+        // A hook has these set for the commit that is being made.
+        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+            command.env_remove(name);
+        }
+        command.envs(self.index.map(|index| ("GIT_INDEX_FILE", index))).current_dir(self.folder);
+        command
+            .args(["--no-optional-locks", "--literal-pathspecs", "-c", "core.splitIndex=false"])
+            .args(arguments);
+        let output = run_tool(&mut command)?;
+        if output.success {
+            Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+        } else {
+            Err(Error::Usage(format!("git says: {}", output.stderr.trim())))
+        }
+    }
+
+    pub fn commit(&self, revision: &str) -> Result<String> {
+        let commit = self.run(&[
+            "rev-parse",
+            "--verify",
+            "--end-of-options",
+            &format!("{revision}^{{commit}}"),
+        ]);
+        commit.map(|commit| commit.trim().to_owned()).map_err(|error| match error {
+            Error::Usage(_) => Error::Usage(format!(
+                "git knows no revision `{revision}`; a shallow clone may need to fetch it"
+            )),
+            other => other,
+        })
+    }
+}

@@ -1,0 +1,47 @@
+//! Keeps code that is given made-up inputs, or has a bug planted in it, from doing harm.
+
+#[cfg(target_os = "linux")]
+mod linux;
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::{io, thread};
+
+use crate::children::{self, Child};
+
+#[derive(Clone, Debug)]
+pub struct Sandbox {
+    /// Folders and files. Nothing else can be changed. The first is for temporary files.
+    writable: Vec<PathBuf>,
+}
+
+#[cfg(target_os = "linux")]
+use linux::confine_this_thread;
+
+#[cfg(not(target_os = "linux"))]
+fn confine_this_thread(_: &[PathBuf]) -> io::Result<()> {
+    Err(io::Error::other("it needs Linux"))
+}
+
+impl Sandbox {
+    pub fn new(writable: Vec<PathBuf>) -> Self {
+        Self { writable }
+    }
+
+    /// Why there can be no sandbox on this machine, if there can't.
+    pub fn obstacle() -> Option<String> {
+        Self::new(Vec::new()).inside(|| Ok(())).err().map(|error| error.to_string())
+    }
+
+    pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+        command.envs(self.writable.first().map(|folder| ("TMPDIR", folder)));
+        self.inside(|| children::spawn(command))
+    }
+
+    /// The limits are a thread's, and pass to the processes that it starts.
+    fn inside<T: Send>(&self, run: impl FnOnce() -> io::Result<T> + Send) -> io::Result<T> {
+        let confined = || confine_this_thread(&self.writable).and_then(|()| run());
+        thread::scope(|scope| scope.spawn(confined).join())
+            .unwrap_or_else(|thrown| std::panic::resume_unwind(thrown))
+    }
+}
