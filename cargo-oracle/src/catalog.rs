@@ -12,6 +12,9 @@ pub struct Catalog {
     pub mutants: Vec<Mutant>,
     pub functions: Vec<Function>,
     pub left_out: Vec<LeftOut>,
+    /// Some of the code has a static that can change, in which one mutant could leave its mark for
+    /// the next.
+    pub keeps_state: bool,
 }
 
 /// Switched on, it behaves as the source would with `span` replaced by `replacement`.
@@ -112,6 +115,7 @@ impl Catalog {
             all.mutants.extend(part.mutants);
             all.functions.extend(part.functions);
             all.left_out.extend(part.left_out);
+            all.keeps_state |= part.keeps_state;
         }
         // Of two copies the withdrawn one is kept, since some test binary lacks that mutant.
         all.mutants.sort_by(|a, b| a.rank().cmp(&b.rank()));

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use crate::build::Result;
+use crate::catalog::Mutant;
 use crate::git::Git;
 use crate::hunk::new_lines;
 
@@ -53,6 +54,36 @@ impl Changes {
 
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.0.keys()
+    }
+
+    /// Where each changed stretch of a library's code starts that none of `mutants` is in.
+    pub fn without(&self, mutants: &[Mutant], root: &Path) -> Vec<String> {
+        let root = root.canonicalize().unwrap_or_default();
+        let mut places = Vec::new();
+        for (path, stretches) in &self.0 {
+            let shown = path.strip_prefix(&root).unwrap_or(path);
+            let is_here = |mutant: &&Mutant| {
+                mutant.path.file_name() == path.file_name()
+                    && mutant.path.canonicalize().is_ok_and(|it| it == *path)
+            };
+            let here: Vec<_> = mutants.iter().filter(is_here).collect();
+            let text = std::fs::read_to_string(path).unwrap_or_default();
+            let lines: Vec<_> = text.lines().map(str::trim).collect();
+            let is_code = |line: &usize| {
+                lines[line - 1].contains(char::is_alphanumeric)
+                    && !lines[line - 1].starts_with("//")
+            };
+            for stretch in stretches.iter().filter(|_| shown.iter().any(|part| part == "src")) {
+                let is_mutated = here.iter().any(|mutant| {
+                    *stretch.start() <= mutant.end_line && mutant.line <= *stretch.end()
+                });
+                let first = (*stretch.start()..=lines.len().min(*stretch.end()))
+                    .find(is_code)
+                    .filter(|_| !is_mutated);
+                places.extend(first.map(|line| format!("{}:{line}", shown.display())));
+            }
+        }
+        places
     }
 
     pub fn touch(&self, path: &Path, first: usize, last: usize) -> bool {

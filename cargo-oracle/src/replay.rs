@@ -22,6 +22,9 @@ struct Case<'a> {
 }
 
 pub fn replay(options: &Replay, report: &mut Report) -> Result<()> {
+    if let Some(Err(error)) = options.input.as_deref().map(serde_json::from_str::<Value>) {
+        return Err(Error::Usage(format!("--input is not JSON: {error}")));
+    }
     let (mut case, filter) = match (&options.input, &options.case) {
         (None, Some(case)) => (Case::named(case)?, options.filter.as_deref()),
         (input, filter) => {

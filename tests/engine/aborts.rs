@@ -29,6 +29,7 @@ fn the_input_that_ends_the_process_is_named_and_saved() {
         dying(|| overflow(0)),
         dying(|| black_box(vec![1; 1 << 60])[0]),
         dying(|| thread::spawn(|| process::abort()).join().unwrap()),
+        dying(|| thread::spawn(|| overflow(0)).join().unwrap()),
         dying(|| 7),
     ]);
     let hows = [
@@ -37,13 +38,14 @@ fn the_input_that_ends_the_process_is_named_and_saved() {
         "`dies` overflowed its stack",
         "`dies` ran out of memory",
         "another thread aborted while `dies` was running",
+        "another thread overflowed its stack while `dies` was running",
     ];
     for (place, how) in hows.into_iter().enumerate() {
         let run = package.suite(place).captured().run();
         run.finds(&["abort dies(7)"]).says(how).says("input = 7").says("ORACLE_REPLAY=");
         assert_eq!(package.only_saved()["inputs"][0]["value"], 7);
     }
-    package.suite(5).run().passes();
+    package.suite(6).run().passes();
 }
 
 #[test]

@@ -127,3 +127,28 @@ fn a_suite_that_cannot_be_isolated_is_unknown() {
     assert_eq!(report.verdict(), oracle_core::Verdict::Unknown);
     assert!(report.to_string().contains("did not come to this suite"), "{report}");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn what_an_isolated_implementation_starts_ends_with_the_run() {
+    #[allow(clippy::zombie_processes)]
+    let starts = |n: &u32| {
+        let mut sleep = process::Command::new("sleep");
+        let child = sleep
+            .arg("600")
+            .stdout(process::Stdio::null())
+            .stderr(process::Stdio::null())
+            .spawn()
+            .unwrap();
+        fs::write("started", child.id().to_string()).unwrap();
+        *n
+    };
+    let package = Package::new([beside(starts).build().isolate().cases(2)]);
+    package.run().passes();
+    let stat = format!("/proc/{}/stat", fs::read_to_string(package.path("started")).unwrap());
+    let has_ended = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        fs::read_to_string(&stat).map_or(true, |stat| stat.contains(") Z "))
+    };
+    assert!((0..3_000).any(has_ended));
+}

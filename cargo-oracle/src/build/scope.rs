@@ -71,6 +71,10 @@ impl Scope {
         Ok(subjects)
     }
 
+    pub fn filter(&self) -> Result<FileFilter> {
+        Ok(FileFilter::new(&self.patterns()?).expect("the patterns have been checked"))
+    }
+
     /// The filter as globs, with what exists under the current folder made absolute.
     fn patterns(&self) -> Result<Vec<String>> {
         let anchor = |file: &String| match path::absolute(file) {

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::scoring::Board;
 use super::workers::{Reply, Workers};
 use crate::build::{Error, Result};
+use crate::catalog::Mutant;
 use crate::session::Session;
 use crate::suites::Suite;
 
@@ -16,14 +17,14 @@ fn catches(reply: Option<Reply>) -> Vec<usize> {
 /// Gives the saved files, relative to the package root.
 pub fn save(workers: Workers, board: &Board) -> Result<Vec<String>> {
     let mut caught = board.witnesses_of(&workers.traced.suite.id);
-    let request = |switch: u64, tokens: &[&str]| json!({ "job": "catches", "switch": switch, "tokens": tokens });
+    let request = |mutant: &Mutant, tokens: &[&str]| json!({ "job": "catches", "switch": mutant.switch, "sides": workers.traced.sides(mutant.probe), "tokens": tokens });
 
     // Trying every witness on every mutant would be quadratic. Large ones tend to catch the most,
     // so they go first, and another is added only for a mutant that none so far catches.
     caught.sort_by_key(|(_, token)| std::cmp::Reverse(token.len()));
     let (mut candidates, mut own, mut session) = (Vec::new(), Vec::new(), None);
-    for &(switch, token) in &caught {
-        let known = catches(Some(workers.ask(&mut session, request(switch, &candidates))?))
+    for &(mutant, token) in &caught {
+        let known = catches(Some(workers.ask(&mut session, request(mutant, &candidates))?))
             .first()
             .copied();
         own.push(known.unwrap_or(candidates.len()));

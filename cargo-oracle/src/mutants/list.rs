@@ -13,7 +13,8 @@ use crate::report::VERSION;
 
 pub fn list(options: &Mutants) -> Result<bool> {
     let scope = Scope { without_suites: true, ..options.scope.clone() };
-    let (_, catalog) = build_selected(options, &Workspace::load(&options.selection)?, scope)?;
+    let (_, catalog) =
+        build_selected(options, &Workspace::load(&options.selection)?, scope, &mut Vec::new())?;
     let mut sources = Sources::default();
     let changes: Vec<_> = catalog.mutants.iter().map(|mutant| sources.change(mutant)).collect();
     let text = match options.output.format {

@@ -35,7 +35,8 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     let workspace = Workspace::load(&options.selection)?;
     let config = Config::load(&workspace.root)?;
     progress::say("building the tests with every mutant in them");
-    let (binaries, catalog) = build_selected(options, &workspace, options.scope.clone())?;
+    let (binaries, catalog) =
+        build_selected(options, &workspace, options.scope.clone(), &mut report.warnings)?;
     options.time.into_iter().for_each(stop::after);
     let mut suites = suites::find(&binaries, options.filter.as_deref(), report)?;
     if suites.is_empty() {
@@ -78,6 +79,7 @@ fn build_selected(
     options: &Mutants,
     workspace: &Workspace,
     mut scope: Scope,
+    warnings: &mut Vec<String>,
 ) -> Result<(Vec<TestBinary>, Catalog)> {
     let changes = options
         .in_diff
@@ -88,7 +90,20 @@ fn build_selected(
         scope.files = changes.files().map(|path| path.to_string_lossy().into_owned()).collect();
     }
     let (binaries, mut catalog) = build::mutated(workspace, &scope)?;
+    for pattern in &options.scope.files {
+        let filter = Scope { files: vec![pattern.clone()], ..Scope::default() }.filter()?;
+        if !catalog.mutants.iter().any(|mutant| filter.admits(&mutant.file, &mutant.path)) {
+            warnings.push(format!("`--file {pattern}` matches no file with a mutant in it"));
+        }
+    }
     if let Some(changes) = changes {
+        let bare = changes.without(&catalog.mutants, &workspace.root);
+        if !bare.is_empty() {
+            let places = oracle_core::__cli::shortened(&bare.join(", "), 600);
+            warnings.push(format!(
+                "these changed lines have no mutant, so nothing is known of them: {places}"
+            ));
+        }
         catalog.mutants.retain(|mutant| changes.touch(&mutant.path, mutant.line, mutant.end_line));
     }
     Ok((binaries, catalog))
@@ -108,7 +123,12 @@ fn try_all(
     }
     let mut traces = Vec::new();
     for (place, suite) in suites.iter().enumerate() {
-        traces.extend(Traced::new(suite, scratch.join(place.to_string()), report)?);
+        traces.extend(Traced::new(
+            suite,
+            scratch.join(place.to_string()),
+            board.catalog.keeps_state,
+            report,
+        )?);
     }
     board.begin(&traces, traces.len() == suites.len());
 

@@ -25,6 +25,8 @@ pub struct Trial {
     witness: Option<Witness>,
     cases: u64,
     crash: Option<String>,
+    /// An output differed that also does with no mutant.
+    unsteady: bool,
     /// The token of an input on which the unmutated code failed.
     pub failure: Option<String>,
 }
@@ -41,6 +43,7 @@ impl Trial {
                 caught_by: Vec::new(),
                 witness: None,
                 cases: 0,
+                unsteady: false,
                 crash: Some(format!("ended the process ({status})")),
                 failure: None,
             },
@@ -66,7 +69,7 @@ struct Entry {
 
 pub struct Board<'a> {
     pub mutants: &'a [Mutant],
-    catalog: &'a Catalog,
+    pub catalog: &'a Catalog,
     options: &'a Mutants,
     entries: Vec<Entry>,
     matrix: Vec<Matrix>,
@@ -121,13 +124,13 @@ impl<'a> Board<'a> {
         self.entries[place].trials.push(trial);
     }
 
-    /// The switch and the token of each caught mutant whose witness is an input of this suite.
-    pub fn witnesses_of(&self, suite: &str) -> Vec<(u64, &str)> {
+    /// Each caught mutant whose witness is an input of this suite, with its token.
+    pub fn witnesses_of(&self, suite: &str) -> Vec<(&Mutant, &str)> {
         let witnesses = self.mutants.iter().zip(&self.entries).filter_map(|(mutant, entry)| {
             let best = entry
                 .best()
                 .filter(|best| best.outcome == Outcome::Caught && best.suite == suite)?;
-            Some((mutant.switch, best.witness.as_ref()?.token.as_deref()?))
+            Some((mutant, best.witness.as_ref()?.token.as_deref()?))
         });
         witnesses.collect()
     }
@@ -192,11 +195,11 @@ impl<'a> Board<'a> {
             let ids: std::collections::HashSet<_> =
                 self.mutants.iter().map(|mutant| &mutant.id).collect();
             let gone = config.mutants.accepted.keys().filter(|id| !ids.contains(id));
-            stale.extend(gone.map(|id| (id.clone(), "no mutant has that id now")));
+            stale.extend(gone.map(|id| (id.clone(), "this build has no mutant with that id")));
         }
         for (id, why) in stale {
             report.warnings.push(format!(
-                "the accepted mutant `{id}` is stale, since {why}; remove it from {}",
+                "the accepted mutant `{id}` is stale, since {why}; unless other features need it, remove it from {}",
                 config::FILE
             ));
             report.mutation.get_or_insert_default().stale.push(id);
@@ -239,6 +242,17 @@ impl<'a> Board<'a> {
                     ),
                 });
             }
+        }
+        let survivors = self
+            .entries
+            .iter()
+            .filter(|entry| entry.best().is_some_and(|best| best.outcome == Outcome::SameOutput));
+        let unsteady = survivors.flat_map(|entry| &entry.trials).filter(|trial| trial.unsteady);
+        for suite in unsteady.map(|trial| &trial.suite).collect::<std::collections::BTreeSet<_>>() {
+            problems.push((
+                format!("in `{suite}` an output differs from call to call with no mutant active, so `same-output` may hide a change"),
+                "make the output steady: sort what is in hash order, and leave out counters, times and addresses",
+            ));
         }
         problems.into_iter().for_each(|(message, cure)| report.unknown(message, cure));
     }

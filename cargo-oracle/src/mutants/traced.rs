@@ -36,15 +36,19 @@ struct Summary {
 
 impl<'a> Traced<'a> {
     /// `None` if the suite did not pass or can't be traced, which the report then says.
-    pub fn new(suite: &'a Suite, file: PathBuf, report: &mut Report) -> Result<Option<Self>> {
+    pub fn new(
+        suite: &'a Suite,
+        file: PathBuf,
+        keeps_state: bool,
+        report: &mut Report,
+    ) -> Result<Option<Self>> {
         let id = &suite.id;
         let has_passed =
             |run: &&oracle_core::Report| run.suite() == id && run.verdict() == Verdict::Pass;
         let Some(run) = report.suites.iter().find(has_passed).map(report_json) else {
             return Ok(None);
         };
-        let request =
-            json!({ "job": "trace", "seed": run["seed"], "trace": file.to_string_lossy() });
+        let request = json!({ "job": "trace", "seed": run["seed"], "trace": file.to_string_lossy(), "keeps_state": keeps_state });
         let reply = Session::start(suite, &[])?.demand(&request)?;
         let summary = match reply
             .and_then(|reply| Summary::deserialize(reply).map_err(|error| error.to_string()))

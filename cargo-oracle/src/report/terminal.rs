@@ -92,9 +92,12 @@ fn verdict(page: &mut Page, report: &Report) {
         page.label("mutants").row(&counts.join(", "));
     }
     if let Some(hole) = mutation.holes().next() {
-        page.label("help").row(
-            "add a check that fails on the input shown; or, to accept one, add to oracle.toml:",
-        );
+        let cure = if hole.outcome == Outcome::Missed {
+            "a check that fails on the input shown"
+        } else {
+            "a suite or an input that runs this code"
+        };
+        page.label("help").row(&format!("add {cure}; or, to accept one, add to oracle.toml:"));
         page.row("[mutants.accepted]");
         page.row(&format!("\"{}\" = \"why it may survive\"", hole.change.id));
     }

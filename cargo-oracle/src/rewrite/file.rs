@@ -130,6 +130,27 @@ impl File {
             }
         }
         let left_out = if self.is_mutated { self.left_out.clone() } else { Vec::new() };
-        Catalog { mutants, functions: self.functions.clone(), left_out }
+        Catalog {
+            mutants,
+            functions: self.functions.clone(),
+            left_out,
+            keeps_state: has_changing_static(&self.source.text),
+        }
     }
+}
+
+/// By the text, so as to see into `thread_local!` and its like. A false alarm costs only time.
+fn has_changing_static(source: &str) -> bool {
+    const CHANGING: [&str; 7] = ["mut ", "Mutex", "Lock", "Cell", "Atomic", "Lazy", "Once"];
+    let is_item = |at: &usize| {
+        !source[..*at].ends_with(|c: char| c == '\'' || c == '_' || c.is_alphanumeric())
+    };
+    source.match_indices("static ").map(|(at, _)| at).filter(is_item).any(|at| {
+        let declared = source[at..].split(['=', ';']).next().unwrap_or_default();
+        // A type of the crate's own may hold any of them.
+        let is_named = declared
+            .split_once(':')
+            .is_some_and(|(_, ty)| ty.trim_start().starts_with(char::is_uppercase));
+        is_named || CHANGING.iter().any(|word| declared.contains(word))
+    })
 }

@@ -24,7 +24,10 @@ fn an_accepted_mutant_is_no_hole_until_it_is_stale() {
     project.edit("tests/suites.rs", "1..=5", "5..=5");
     project.oracle(&["mutants"]).exits(0).says("is stale, since it is caught now");
     project.edit("src/lib.rs", "{ 5 }", "{ 2 + 3 }");
-    project.oracle(&["mutants"]).exits(0).says("is stale, since no mutant has that id now");
+    project
+        .oracle(&["mutants"])
+        .exits(0)
+        .says("is stale, since this build has no mutant with that id");
 
     project.write("oracle.toml", "[mutants]\nacepted = {}");
     project.oracle(&["mutants"]).exits(2).says("oracle.toml").says("line 2").says("`accepted`");

@@ -212,3 +212,62 @@ impl Tally {
     );
     project.oracle(&["run"]).exits(1).says("aborted").says("[add(1), add(0)]");
 }
+
+#[test]
+fn one_mutant_leaves_nothing_behind_for_the_next() {
+    let library = "
+use std::{collections::BTreeMap, sync::Mutex};
+static CACHE: Mutex<BTreeMap<u8, u8>> = Mutex::new(BTreeMap::new());
+pub fn fee(n: u8) -> u8 {
+    let mut cache = CACHE.lock().unwrap();
+    let rest = n - n / 2;
+    *cache.entry(n).or_insert(rest.min(100))
+}
+";
+    let suites = "#[suite(cases = 100)] mod fees {
+        #[implementation] fn fee(n: u8) -> u8 { code::fee(n) }
+        #[invariant] fn is_half(n: u8, out: &u8) -> bool { n > 190 || *out == n.div_ceil(2) }
+    }";
+    let run = Project::new("cached", library, suites).oracle_json(&["mutants", "-j1"]);
+    assert_eq!(run.exits(4).mutant("min(101)")["outcome"], "missed");
+    assert_is(&run.mutant("n / 3"), "caught", &["2"]);
+}
+
+#[test]
+fn an_output_in_hash_order_proves_no_hole_and_clears_no_mutant() {
+    let library = "
+pub fn unique(items: &[u8]) -> Vec<u8> {
+    let mut set = std::collections::HashSet::with_capacity(4);
+    set.extend(items.iter().copied());
+    set.into_iter().collect()
+}
+";
+    let suites = "#[suite(cases = 200)] mod sets {
+        #[implementation] fn unique(#[len(0..5)] items: &[u8]) -> Vec<u8> { code::unique(items) }
+        #[invariant] fn has_all(items: &[u8], out: &[u8]) -> bool { items.iter().all(|item| out.contains(item)) }
+    }";
+    let run = Project::new("unsteady", library, suites).oracle_json(&["mutants"]);
+    assert_is(
+        &run.exits(3).says("differs from call to call").mutant("with_capacity(5)"),
+        "same-output",
+        &[],
+    );
+}
+
+#[test]
+fn a_slower_way_to_the_same_result_is_no_crash() {
+    let library = "
+pub fn triangle(n: u64) -> u64 {
+    if n > 10 { return n * (n + 1) / 2; }
+    let mut sum = 0;
+    for step in 1..=n { sum += step; }
+    sum
+}
+";
+    let suites = "#[differential(code::triangle, cases = 50)] fn triangle(#[within(0..5_000)] n: u64) -> u64 { (0..=n).sum() }";
+    assert_is(
+        &Project::new("slower", library, suites).oracle_json(&["mutants"]).mutant("if false"),
+        "same-output",
+        &[],
+    );
+}

@@ -43,7 +43,11 @@ fn a_file_is_listed_and_tried_alone_and_ids_survive_other_edits() {
     let one = project.oracle_json(&["mutants", "--file", "other.rs"]);
     assert_eq!(field(one.exits(0), "file"), ["src/other.rs".into()].into());
     assert!(field(&one, "id").is_subset(&field(&all, "id")));
-    project.oracle(&["mutants", "--file", "none.rs"]).exits(3).says("there is no mutant");
+    project
+        .oracle(&["mutants", "--file", "none.rs"])
+        .exits(3)
+        .says("there is no mutant")
+        .says("`--file none.rs` matches no file");
 }
 
 #[test]
@@ -62,7 +66,8 @@ fn only_changed_lines_are_mutated_and_an_unreached_one_is_a_hole() {
     project
         .oracle(&["mutants", "--in-diff", "HEAD"])
         .exits(4)
-        .says("in changed lines that no implementation ran");
+        .says("in changed lines that no implementation ran")
+        .says("have no mutant, so nothing is known of them: src/lib.rs:2");
     project.oracle(&["mutants"]).exits(0);
 }
 

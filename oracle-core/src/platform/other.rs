@@ -46,6 +46,10 @@ pub(crate) fn parent_id() -> Option<u32> {
     None
 }
 
+pub(crate) fn lead_own_group(_: &mut std::process::Command) {}
+
+pub(crate) fn kill_group(_: u32) {}
+
 pub(crate) fn take_stdio() -> io::Result<(Box<dyn Read + Send>, Box<dyn Write + Send>)> {
     Ok((Box::new(io::stdin()), Box::new(io::stdout())))
 }

@@ -137,9 +137,13 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut
     let lacks_memory = io::Error::last_os_error().raw_os_error() == Some(libc::ENOMEM);
     // SAFETY: with `SA_SIGINFO`, `info` is valid.
     let address = unsafe { (*info).si_addr() }.addr();
-    let is_overflow = signal != libc::SIGABRT
-        && !VITALS.get().is_null()
-        && address.abs_diff(STACK_END.get()) < 1 << 20;
+    let is_worker = !VITALS.get().is_null();
+    let stack_end = if is_worker { Some(STACK_END.get()) } else { stack_pointer(context) };
+    // The standard library's own report of an overflow takes a lock that other threads need.
+    let is_overflow = matches!(signal, libc::SIGSEGV | libc::SIGBUS)
+        && is_watched()
+        && stack_end
+            .is_some_and(|end| address.abs_diff(end) < if is_worker { 1 << 20 } else { 1 << 16 });
     // A virtual machine under test may handle its own faults.
     if !is_overflow && is_handled_by_previous(signal, info, context) {
         return;
@@ -156,6 +160,18 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut
         libc::signal(signal, libc::SIG_DFL);
         libc::raise(signal);
     }
+}
+
+/// That of the interrupted code.
+#[allow(unused_variables, unreachable_code, reason = "it is known on some platforms only")]
+fn stack_pointer(context: *mut c_void) -> Option<usize> {
+    // SAFETY: with `SA_SIGINFO`, a handler's third argument is a valid `ucontext_t`.
+    let context = unsafe { &*context.cast::<libc::ucontext_t>() };
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    return Some(context.uc_mcontext.gregs[libc::REG_RSP as usize] as usize);
+    #[cfg(all(target_os = "linux", target_arch = "aarch64"))]
+    return Some(context.uc_mcontext.sp as usize);
+    None
 }
 
 /// A handler that can't mend a fault puts back the default, as the standard library's does.
@@ -238,6 +254,16 @@ pub(crate) fn peak_memory() -> u64 {
 
 pub(crate) fn parent_id() -> Option<u32> {
     Some(std::os::unix::process::parent_id())
+}
+
+pub(crate) fn lead_own_group(command: &mut process::Command) {
+    std::os::unix::process::CommandExt::process_group(command, 0);
+}
+
+/// Kills the group that a process leads, if it leads one.
+pub(crate) fn kill_group(leader: u32) {
+    // SAFETY: it takes no pointer.
+    unsafe { libc::killpg(leader as libc::pid_t, libc::SIGKILL) };
 }
 
 /// Takes standard input and output. Users' code then reads nothing, and prints to standard error.

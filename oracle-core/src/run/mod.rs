@@ -172,7 +172,8 @@ impl Run {
                     what,
                     "it is outside what the suite checks; run the suite without it",
                 ));
-            } else if self.report.problems.is_empty() && std::env::var_os("ORACLE_REPLAY").is_some()
+            } else if self.report.problems.is_empty()
+                && std::env::var_os("ORACLE_REPLAY").is_some_and(|token| !token.is_empty())
             {
                 let warning = "only the input in ORACLE_REPLAY was run; unset it to run the rest";
                 self.report.warnings.push(warning.to_owned());

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 use std::hash::{DefaultHasher, Hasher};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use oracle_switch::Mode;
 use serde_json::{Value, json};
@@ -14,23 +14,34 @@ use crate::report::FindingKind;
 use crate::run::case::Case;
 use crate::run::child::{Launcher, Link, Prints, wire};
 use crate::run::evidence::describe;
+use crate::run::fault::Key;
 use crate::run::judge::{Answer, Judge};
 use crate::run::pulse::Activity;
 use crate::run::trial::Trial;
 use crate::run::{Lineup, locked, wording};
 use crate::store::canonical;
 use crate::suite::definition::Inputs;
+use crate::suite::outline::DIFFERENTIAL;
 
 /// Counted in function entries and loop iterations, so it does not depend on the machine.
 fn fuel_for(original: u64) -> u64 {
     original.saturating_mul(20).saturating_add(1_000)
 }
 
+/// What a mutant gets the first time that it runs out, and from then on if that was enough. One that
+/// only takes a fast path away is slow, and not endless.
+const SECOND_WIND: u64 = 200_000;
+
+/// An output in hash order is the same twice with even odds.
+const STEADY_REPEATS: usize = 32;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Effect {
     Same,
     /// An output changed, and no check failed.
     Changed,
+    /// An output differed, as it does with no mutant too.
+    Unsteady,
     Crashed(String),
     /// By these checks.
     Caught(Vec<String>),
@@ -87,6 +98,10 @@ impl Twin {
 
 pub(super) struct Examiner {
     pub switch: u64,
+    /// The implementations that run its code.
+    pub sides: Vec<usize>,
+    /// Set once the second wind has been tried.
+    pub least_fuel: OnceLock<u64>,
     pub table: Arc<Table>,
     pub twin: Option<Arc<Twin>>,
 }
@@ -138,9 +153,13 @@ impl Examiner {
             None => Effect::Same,
             Some(_) if first.fails => Effect::OriginalFails,
             Some(fuel) => self.run(&mut judge, case, fuel).unwrap_or_else(|| {
-                // An output that holds an address or a time differs with no mutant too.
-                let is_changed = !is_same(&texts(trial, &judge)) && is_same(&unmutated().texts);
-                if is_changed { Effect::Changed } else { Effect::Same }
+                if is_same(&texts(trial, &judge)) {
+                    Effect::Same
+                } else if (0..STEADY_REPEATS).all(|_| is_same(&unmutated().texts)) {
+                    Effect::Changed
+                } else {
+                    Effect::Unsteady
+                }
             }),
         };
         Exam { effect, judge, original: first.texts }
@@ -151,12 +170,27 @@ impl Examiner {
         // Whichever case comes first pays for filling a cache.
         let fuel =
             fuel_for(if self.twin.is_some() { fuel.max(self.table.most_fuel) } else { fuel });
-        if under(Mode::Mutant(self.switch), fuel, || _ = judge.judge(case, 0)).ran_dry {
+        let mut runs_dry =
+            |fuel| under(Mode::Mutant(self.switch), fuel, || _ = judge.judge(case, 0)).ran_dry;
+        let mut ran_dry = runs_dry(fuel.max(self.least_fuel.get().copied().unwrap_or(0)));
+        if ran_dry {
+            self.least_fuel.get_or_init(|| {
+                ran_dry = fuel >= SECOND_WIND || runs_dry(SECOND_WIND);
+                if ran_dry { 0 } else { SECOND_WIND }
+            });
+        }
+        if ran_dry {
             return Some(Effect::Crashed("ran out of fuel or of stack".into()));
         }
         let (mut checks, mut crash) = (Vec::new(), None);
         for fault in &judge.last.faults {
-            let (kind, check, _) = wording::identify(judge.lineup, fault);
+            let (mut kind, mut check, _) = wording::identify(judge.lineup, fault);
+            // Where panics agree, another side's panic is one that the mutant fails to match.
+            if judge.lineup.outline.options.panics_agree
+                && matches!(fault.key, Key::Panic { side, .. } if !self.sides.contains(&side))
+            {
+                (kind, check) = (FindingKind::Divergence, DIFFERENTIAL.to_owned());
+            }
             match &fault.panic {
                 Some(panic) if panic.from_call || kind == FindingKind::Panic => {
                     crash = crash.or(Some(panic))
@@ -166,7 +200,7 @@ impl Examiner {
             }
         }
         if checks.is_empty() {
-            crash.map(|panic| Effect::Crashed(panic.describe()))
+            crash.map(|panic| Effect::Crashed(format!("panicked: {}", panic.message)))
         } else {
             Some(Effect::Caught(checks))
         }

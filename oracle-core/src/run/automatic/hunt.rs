@@ -38,6 +38,7 @@ pub(super) struct Quarry {
     changed: Option<Case>,
     crash: Option<String>,
     crashes: u64,
+    is_unsteady: bool,
     cases: u64,
     witness: Option<Value>,
     /// The token of an input on which the unmutated code fails.
@@ -48,8 +49,6 @@ pub(super) struct Hunt {
     pub examiner: Examiner,
     pub cases: Arc<Cases>,
     pub reaching: Vec<usize>,
-    /// The implementations that run its code.
-    pub sides: Vec<usize>,
     pub wants_witness: bool,
     pub quarry: Arc<Mutex<Quarry>>,
 }
@@ -76,6 +75,7 @@ impl Quarry {
             "caught_by": self.catches.iter().map(|catch| &catch.0).collect::<Vec<_>>(),
             "witness": self.witness,
             "cases": self.cases,
+            "unsteady": self.is_unsteady,
             "is_last": stop.is_some() || self.failure.is_some(),
             "crash": stop.or(self.crash),
             "failure": self.failure,
@@ -94,7 +94,7 @@ impl Hunt {
             // Where most outputs change, the narrow look would only be done twice.
             let first = narrow.as_ref().filter(|_| was_same).map(glance);
             // Where it crashes one call, another may still give a wrong answer.
-            let is_one_call = self.sides.len() == 1
+            let is_one_call = self.examiner.sides.len() == 1
                 && narrow.as_ref().is_some_and(|narrow| narrow.checks.is_empty());
             let is_settled = |effect: &Effect| {
                 *effect == Effect::Same || (is_one_call && matches!(effect, Effect::Crashed(_)))
@@ -126,7 +126,7 @@ impl Hunt {
         let mut narrow = lineup.outline.interface.is_none().then(|| lineup.clone())?;
         narrow.checks.retain(|&item| lineup.outline.items[item].role == Role::Relation);
         narrow.pairs.clear();
-        let others = (0..lineup.real).filter(|side| !self.sides.contains(side));
+        let others = (0..lineup.real).filter(|side| !self.examiner.sides.contains(side));
         narrow.screen = Some(Arc::new(Screen::Known(
             others.map(|side| (Activity::Call(side), None)).collect(),
         )));
@@ -156,6 +156,7 @@ impl Hunt {
         match effect {
             Effect::Same | Effect::OriginalFails => {}
             Effect::Changed => _ = quarry.changed.get_or_insert_with(|| case.clone()),
+            Effect::Unsteady => quarry.is_unsteady = true,
             Effect::Crashed(how) => {
                 quarry.crash.get_or_insert(how);
                 quarry.crashes += 1;

@@ -99,7 +99,7 @@ impl Bench {
 
     pub fn answer(&mut self, job: &str, request: &Value) -> Option<Value> {
         let answer = match job {
-            "trace" => self.trace(text(&request["trace"])?),
+            "trace" => self.trace(text(&request["trace"])?, request["keeps_state"] == true),
             "mutant" => self.hunt(request),
             "catches" => self.catches(request),
             "original" => self.original(request),
@@ -141,11 +141,12 @@ impl Bench {
         }
     }
 
-    fn trace(&mut self, path: String) -> Result<Value, String> {
+    fn trace(&mut self, path: String, keeps_state: bool) -> Result<Value, String> {
         let cases = self.cases.clone();
-        let trace = self
+        let mut trace = self
             .watched(move |trial| reach::trace(trial, &cases))
             .map_err(|stop| self.describe(stop))?;
+        trace.keeps_state |= keeps_state;
         trace.write(Path::new(&path)).map_err(|error| format!("cannot write {path}: {error}"))?;
         let mut summary = trace.summary();
         summary["switch"] = oracle_switch::PROTOCOL.into();
@@ -167,7 +168,13 @@ impl Bench {
             }
         };
         let twin = table.keeps_state.then(|| self.twin.clone());
-        Ok(Examiner { switch: request["switch"].as_u64().unwrap_or(0), table, twin })
+        Ok(Examiner {
+            switch: request["switch"].as_u64().unwrap_or(0),
+            sides: items(&request["sides"], place).unwrap_or_default(),
+            table,
+            twin,
+            least_fuel: Default::default(),
+        })
     }
 
     fn hunt(&mut self, request: &Value) -> Result<Value, String> {
@@ -180,7 +187,6 @@ impl Bench {
             examiner,
             cases: self.cases.clone(),
             reaching,
-            sides: items(&request["sides"], place).unwrap_or_default(),
             wants_witness: request["witness"] == true,
             quarry: quarry.clone(),
         };

@@ -34,6 +34,7 @@ pub(super) struct Trace {
     probes: Vec<Probe>,
     /// Cases that need more stack than a mutant gets.
     too_deep: u64,
+    pub keeps_state: bool,
 }
 
 pub(super) fn trace(trial: &mut Trial, cases: &Cases) -> Trace {
@@ -43,6 +44,7 @@ pub(super) fn trace(trial: &mut Trial, cases: &Cases) -> Trace {
         baselines: vec![0; cases.count * (1 + sides)],
         probes: Vec::new(),
         too_deep: 0,
+        keeps_state: false,
     };
     let mut rows: HashMap<u64, usize> = HashMap::new();
     for position in 0..cases.count {
@@ -84,20 +86,17 @@ pub(super) fn trace(trial: &mut Trial, cases: &Cases) -> Trace {
             }
         }
     }
+    trace.keeps_state = trace.probes.iter().any(|probe| probe.is_once);
     trace
 }
 
 impl Trace {
-    fn keeps_state(&self) -> bool {
-        self.probes.iter().any(|probe| probe.is_once)
-    }
-
     pub fn write(&self, path: &Path) -> io::Result<()> {
         let mut words = vec![
             self.baselines.len() as u64,
             self.sides as u64,
             platform::peak_memory(),
-            self.keeps_state().into(),
+            self.keeps_state.into(),
         ];
         words.extend(&self.baselines);
         for probe in &self.probes {
@@ -112,7 +111,7 @@ impl Trace {
     pub fn summary(&self) -> Value {
         let probes: Vec<_> =
             self.probes.iter().map(|probe| json!([probe.key, probe.sides])).collect();
-        json!({ "probes": probes, "keeps_state": self.keeps_state(), "too_deep": self.too_deep })
+        json!({ "probes": probes, "keeps_state": self.keeps_state, "too_deep": self.too_deep })
     }
 }
 

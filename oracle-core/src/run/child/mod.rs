@@ -17,6 +17,7 @@ pub(super) use isolation::isolated;
 use serde_json::Value;
 pub(crate) use serve::{Duty, duty};
 
+use crate::platform;
 use crate::protocol::{self, Channel};
 
 /// How to start this test again, for one suite.
@@ -56,6 +57,10 @@ impl Launcher {
         }
         protocol::prepare(&mut command, self.test.as_deref(), &self.suite);
         command.env_remove("ORACLE_REPORT");
+        // The first child answers for all that is started below it.
+        if !serve::is_serving() {
+            platform::lead_own_group(&mut command);
+        }
         match prints {
             Prints::Relayed => command.stderr(Stdio::piped()),
             Prints::Dropped => command.stderr(Stdio::null()).env("RUST_BACKTRACE", "0"),
@@ -90,6 +95,7 @@ impl Link {
     pub fn close(&mut self) -> String {
         self.channel = None;
         let status = self.child.wait();
+        platform::kill_group(self.child.id());
         // Not joined outright: a process that users' code started may keep the pipe open.
         for _ in 0..100 {
             if self.relay.as_ref().is_none_or(JoinHandle::is_finished) {

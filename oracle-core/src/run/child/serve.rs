@@ -37,8 +37,13 @@ pub(crate) fn duty(suite: &Suite) -> Duty {
     }
 }
 
+static PARENT: OnceLock<Mutex<Channel>> = OnceLock::new();
+
+pub(super) fn is_serving() -> bool {
+    PARENT.get().is_some()
+}
+
 fn parent() -> &'static Mutex<Channel> {
-    static PARENT: OnceLock<Mutex<Channel>> = OnceLock::new();
     PARENT.get_or_init(|| {
         let (reader, writer) =
             platform::take_stdio().expect("a child has standard input and output");
@@ -48,6 +53,7 @@ fn parent() -> &'static Mutex<Channel> {
             while platform::parent_id() == parent {
                 thread::sleep(Duration::from_millis(100));
             }
+            platform::kill_group(std::process::id());
             platform::exit(1);
         });
         Mutex::new(Channel::new(reader, writer))
