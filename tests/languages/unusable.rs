@@ -32,11 +32,6 @@ fn what_is_missing_is_named() {
     package.env("ORACLE_CASES", "100").run().passes();
 }
 
-fn worker_is_refused(package: &crate::package::Package, flaw: &str, cause: &str) {
-    let run = package.env("FLAW", flaw).run();
-    run.is_unknown("worker").says(cause);
-}
-
 #[test]
 fn a_bad_reply_is_unknown() {
     #[differential(|n| 2 * u16::from(n), command = format!("python3 worker.py {}", named("FLAW", "sound")), cases = 200)]
@@ -47,11 +42,12 @@ fn a_bad_reply_is_unknown() {
     for (flaw, cause) in [
         ("prints", "malformed reply: expected a JSON value at byte 0 of `hello`"),
         ("short", "malformed reply: it has no `results`, one for each call"),
+        ("twice", "malformed reply: expected the end of the line"),
         ("huge", "a reply of more than 16 MiB"),
         ("future", "speaks version 2 of the protocol"),
         ("quits", "could not be started: it ended (exit status: 1)"),
     ] {
-        worker_is_refused(&package, flaw, cause);
+        package.env("FLAW", flaw).run().is_unknown("worker").says(cause);
     }
 }
 
@@ -67,6 +63,6 @@ fn a_bridge_that_corrupts_values_is_blamed_before_any_call() {
         ("unsigned-zero", "echo check: -0.0 came back as 0.0"),
         ("latin-1", "failed the echo check"),
     ] {
-        worker_is_refused(&package, flaw, cause);
+        package.env("FLAW", flaw).run().is_unknown("worker").says(cause);
     }
 }

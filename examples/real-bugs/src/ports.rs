@@ -21,8 +21,9 @@ pub fn matched_length(
     matcher.get_matching_blocks().iter().map(|block| block.size).sum()
 }
 
-/// The two differ in dialect, and neither is wrong.
-#[suite(errors = "any")]
+/// The two differ in dialect, and neither is wrong. The data has a line for each difference, since
+/// the second is too rare to be generated in every run.
+#[suite(errors = "any", data = "../references/lines.jsonl")]
 pub mod split {
     #[differential(|line| shlex::split(line).ok_or("unfinished"), python = "shlex:split")]
     fn split(#[matching("[ -~]{0,20}")] line: &str) -> Result<Vec<String>, _>;

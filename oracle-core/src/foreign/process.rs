@@ -113,7 +113,11 @@ impl Process {
         match life.status {
             _ if life.timed_out => Err(Silence::TimedOut),
             Some(status) if reply.last() != Some(&b'\n') => Err(Silence::Ended(status)),
-            _ => Ok(reply),
+            _ => {
+                // A second line spoils this reply, and is not taken for the next one.
+                reply.extend_from_slice(self.replies.buffer());
+                Ok(reply)
+            }
         }
     }
 

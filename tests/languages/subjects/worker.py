@@ -30,7 +30,7 @@ def answer(line):
     if FLAW == "huge":
         return " " * (17 << 20)
     reply = json.dumps({"results": results[:1] if FLAW == "short" else results})
-    return "hello" if FLAW == "prints" else reply
+    return {"prints": "hello", "twice": f"{reply}\n{reply}"}.get(FLAW, reply)
 
 
 def replay(line):

@@ -7,14 +7,15 @@ use std::any::type_name;
 use std::fmt::{Display, Write};
 
 use serde_core::de::value::Error;
-use serde_core::ser::{self, Error as _, Serialize, SerializeMap, Serializer};
+use serde_core::ser::{Error as _, Serialize, SerializeMap, Serializer};
 
+use super::compound::{Entries, Items};
 use super::{MAX_DEPTH, SOME};
 
 /// Up to here, a JSON parser that knows only floats keeps an integer exact.
 const MAX_SAFE: u128 = (1 << 53) - 1;
 
-type Written = Result<(), Error>;
+pub(super) type Written = Result<(), Error>;
 
 #[derive(Default)]
 pub struct Request {
@@ -35,21 +36,21 @@ impl Request {
     }
 }
 
-struct Writer<'a> {
-    out: &'a mut String,
-    depth: usize,
+pub(super) struct Writer<'a> {
+    pub out: &'a mut String,
+    pub depth: usize,
     type_name: &'static str,
 }
 
 impl<'a> Writer<'a> {
-    fn put<T: Serialize + ?Sized>(out: &mut String, depth: usize, value: &T) -> Written {
+    pub fn put<T: Serialize + ?Sized>(out: &mut String, depth: usize, value: &T) -> Written {
         if depth > MAX_DEPTH {
             return Err(Error::custom(format_args!("it is nested more than {MAX_DEPTH} deep")));
         }
         value.serialize(Writer { out, depth: depth + 1, type_name: type_name::<T>() })
     }
 
-    fn plain(self, value: impl Display) -> Written {
+    pub fn plain(self, value: impl Display) -> Written {
         write!(self.out, "{value}").map_err(Error::custom)
     }
 
@@ -88,7 +89,7 @@ fn quoted(out: &mut String, text: &str) {
 }
 
 #[inline]
-fn key(out: &mut String, name: &str) {
+pub(super) fn key(out: &mut String, name: &str) {
     let start = out.len();
     quoted(out, name);
     finish_key(out, start);
@@ -96,7 +97,7 @@ fn key(out: &mut String, name: &str) {
 
 /// Doubles the `$` of the string at `start`, which would otherwise be a tag.
 #[inline]
-fn finish_key(out: &mut String, start: usize) {
+pub(super) fn finish_key(out: &mut String, start: usize) {
     if out[start..].starts_with("\"$") {
         out.insert(start + 1, '$');
     }
@@ -215,95 +216,5 @@ impl<'a> Serializer for Writer<'a> {
         let mut entries = Entries { is_object, ..self.serialize_map(None)? };
         map.into_iter().try_for_each(|(key, value)| entries.serialize_entry(&key, &value))?;
         entries.end()
-    }
-}
-
-/// A sequence, or the fields of a struct.
-struct Items<'a> {
-    writer: Writer<'a>,
-    closing: &'static str,
-    is_first: bool,
-}
-
-impl Items<'_> {
-    fn push<T: Serialize + ?Sized>(&mut self, field: Option<&str>, item: &T) -> Written {
-        if !std::mem::take(&mut self.is_first) {
-            self.writer.out.push(',');
-        }
-        if let Some(field) = field {
-            key(self.writer.out, field);
-        }
-        Writer::put(self.writer.out, self.writer.depth, item)
-    }
-
-    #[inline]
-    fn close(self) -> Written {
-        self.writer.plain(self.closing)
-    }
-}
-
-macro_rules! items {
-    ($($trait:ident::$method:ident($($name:ident)?) => $field:expr;)*) => {$(
-        impl ser::$trait for Items<'_> {
-            type Ok = ();
-            type Error = Error;
-
-            fn $method<T: Serialize + ?Sized>(&mut self, $($name: &'static str,)? item: &T) -> Written {
-                self.push($field, item)
-            }
-
-            #[inline]
-            fn end(self) -> Written {
-                self.close()
-            }
-        }
-    )*};
-}
-
-items! {
-    SerializeSeq::serialize_element() => None;
-    SerializeTuple::serialize_element() => None;
-    SerializeTupleStruct::serialize_field() => None;
-    SerializeTupleVariant::serialize_field() => None;
-    SerializeStruct::serialize_field(name) => Some(name);
-    SerializeStructVariant::serialize_field(name) => Some(name);
-}
-
-/// A map, whose form is known only once its keys have been seen.
-struct Entries<'a> {
-    writer: Writer<'a>,
-    /// Keys and values in turn.
-    texts: Vec<String>,
-    is_object: bool,
-}
-
-impl SerializeMap for Entries<'_> {
-    type Ok = ();
-    type Error = Error;
-
-    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Written {
-        self.serialize_value(key)?;
-        self.is_object &= self.texts.last().is_some_and(|key| key.starts_with('"'));
-        Ok(())
-    }
-
-    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
-        let mut text = String::new();
-        Writer::put(&mut text, self.writer.depth, value).map(|()| self.texts.push(text))
-    }
-
-    #[inline]
-    fn end(mut self) -> Written {
-        let mut entries = Vec::new();
-        for [key, value] in self.texts.as_chunks_mut().0 {
-            entries.push(if self.is_object {
-                finish_key(key, 0);
-                format!("{key}{value}")
-            } else {
-                format!("[{key},{value}]")
-            });
-        }
-        let (opening, closing) = if self.is_object { ("{", "}") } else { (r#"{"$map":["#, "]}") };
-        self.writer.plain(format_args!("{opening}{}{closing}", entries.join(",")))
     }
 }
