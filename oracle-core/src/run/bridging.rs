@@ -53,6 +53,19 @@ impl From<Focus> for Stage {
     }
 }
 
+#[cfg(any(feature = "switch", feature = "fuzz"))]
+impl super::Lineup {
+    /// Why the workers answer no more, for the loops that have no report to say it in.
+    #[inline]
+    pub(super) fn halting_problem(&self) -> Option<crate::report::Problem> {
+        use crate::report::{Cause, Problem};
+        let (problems, warnings) =
+            self.bridge.as_ref().filter(|bridge| bridge.is_halted())?.take_troubles();
+        let deaths = || Problem::new(Cause::Worker, warnings.concat(), "mend what it died of");
+        Some(problems.into_iter().next().unwrap_or_else(deaths))
+    }
+}
+
 impl Run {
     /// The main search. If it loses a worker, it is made again and only that counts.
     pub(super) fn search_for_findings(&mut self) -> (Arc<Sightings>, Tally, Option<Stopped>) {

@@ -107,13 +107,7 @@ impl Bench {
             _ => return None,
         };
         // What a lost worker left unanswered must not be put down to the mutant.
-        let answer = match self.lineup.bridge.as_ref().filter(|bridge| bridge.is_halted()) {
-            Some(bridge) => {
-                let (problems, warnings) = bridge.take_troubles();
-                Err(problems.into_iter().map(|problem| problem.message).chain(warnings).collect())
-            }
-            None => answer,
-        };
+        let answer = self.lineup.halting_problem().map_or(answer, |problem| Err(problem.message));
         Some(answer.unwrap_or_else(|why| json!({ "error": why, "is_last": true })))
     }
 

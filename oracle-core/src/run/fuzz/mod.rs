@@ -78,17 +78,18 @@ pub fn start(mut suite: Suite) {
     }
     let (settings, mut problems) = Settings::resolve(&suite.outline);
     problems.extend(vacuity::of_suite(&suite.outline));
-    // Not as a report: libFuzzer scans the counters of all linked code after every input.
-    if let Some(Problem { message, cure, .. }) = problems.first() {
-        say(&escaped(&format!("unknown: {message}\n  help     {cure}\n")));
-        process::exit(3);
-    }
+    problems.first().inspect(|problem| give_up(problem));
     // libfuzzer-sys's hook aborts before a panic can be caught. One that escapes still aborts.
     drop(panic::take_hook());
     quieten_this_thread(&Arc::default());
     platform::fuzzing::ready_stack(STACK_SIZE);
     let lineup: &Lineup = Box::leak(Box::new(Lineup::new(&suite, &settings)));
-    lineup.bridge.iter().for_each(|bridge| bridge.connect());
+    if let Some(bridge) = &lineup.bridge {
+        bridge.connect();
+        // Every call is single here, so a lost worker needs no second search.
+        bridge.starts_over();
+    }
+    lineup.halting_problem().inspect(|problem| give_up(problem));
     let mut trial = Trial::new(lineup, Box::leak(Box::new(Worker::unwatched())));
     let campaign = Campaign::join(&mut trial, &settings, &orders);
     let origin = Origin::Fuzzed("the fuzzer's input".into());
@@ -101,6 +102,7 @@ pub fn check(bytes: &[u8]) -> bool {
         let target = target.as_mut().expect("libFuzzer starts a target before it calls it");
         let was_checked = target.judge(bytes);
         target.inputs.clear();
+        target.trial.lineup.halting_problem().inspect(|problem| give_up(problem));
         if let Some(campaign) = &target.campaign {
             campaign.count(was_checked);
         }
@@ -137,6 +139,13 @@ impl Target {
         }
         judge.last.skipped.is_none() && !judge.last.waived
     }
+}
+
+/// Not as a report: libFuzzer scans the counters of all linked code after every input.
+#[cold]
+fn give_up(Problem { message, cure, .. }: &Problem) -> ! {
+    say(&escaped(&format!("unknown: {message}\n  help     {cure}\n")));
+    process::exit(3)
 }
 
 fn say(text: &str) {
