@@ -64,8 +64,8 @@ impl Token {
 
 impl fmt::Display for Token {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts: Vec<_> = self.parts.iter().map(spell).collect();
-        let body = format!("{}:{VERSION}.{}.{:08x}", self.suite, parts.join("."), self.fingerprint);
+        let parts: String = self.parts.iter().map(|part| spell(part) + ".").collect();
+        let body = format!("{}:{VERSION}.{parts}{:08x}", self.suite, self.fingerprint);
         write!(f, "{body}{}", checksum(&body))
     }
 }
@@ -73,6 +73,12 @@ impl fmt::Display for Token {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_token_with_no_parts_reads_back() {
+        let token = Token { suite: "a.lib.b".into(), parts: [].into(), fingerprint: 5 };
+        assert_eq!(Token::parse(&token.to_string()), Some(token));
+    }
 
     #[test]
     fn a_token_reads_back_whole_and_not_in_part() {
