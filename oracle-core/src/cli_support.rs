@@ -40,6 +40,7 @@ pub mod variables {
     /// The file to which the probes that the new version reaches are added.
     pub const PROBES: &str = "ORACLE_DIFF_PROBES";
     pub const FUEL: &str = "ORACLE_DIFF_FUEL";
+    pub const MEMORY: &str = "ORACLE_DIFF_MEMORY";
     /// If not empty, inputs with large numbers are skipped.
     pub const SMALL: &str = "ORACLE_DIFF_SMALL";
     /// The relative difference that is waived, if any is.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs;
 
-use oracle_core::__cli::variables::{FOLDER, FUEL, PROBES, ROUNDING, SMALL};
+use oracle_core::__cli::variables::{FOLDER, FUEL, MEMORY, PROBES, ROUNDING, SMALL};
 use serde_json::{Value, json};
 
 use super::api::Function;
@@ -16,6 +16,8 @@ use crate::suites::Suite;
 /// The function calls and loop iterations that the old version gets for one input. The first is
 /// soon spent on a huge number; the second is for a function that needs more even for small ones.
 const FUELS: [&str; 2] = ["20000", "2000000"];
+/// Likewise the bytes that it may allocate.
+const MEMORIES: [&str; 2] = ["8000000", "256000000"];
 const CAREFUL_CASES: u64 = 500;
 
 /// How far apart two floats may be, as a share of the larger, for it to be their last digits.
@@ -98,7 +100,7 @@ impl Trial<'_> {
         Ok(Compared { reason: None, ..compared })
     }
 
-    /// The suite's report. A careful attempt has only small numbers, and more fuel.
+    /// The suite's report. A careful attempt has only small numbers, and more fuel and memory.
     fn attempt(
         &self,
         is_careful: bool,
@@ -119,7 +121,7 @@ impl Trial<'_> {
             (FUEL, FUELS[usize::from(is_careful)]),
             (SMALL, if is_careful { "1" } else { "" }),
             (ROUNDING, tolerance),
-            ("ORACLE_MEMORY", "256M"),
+            (MEMORY, MEMORIES[usize::from(is_careful)]),
             ("ORACLE_SAVE", "off"),
             ("ORACLE_REPORT", ""),
             ("RUST_BACKTRACE", "0"),

@@ -109,6 +109,15 @@ pub fn shout(text: impl AsRef<str>) -> String { text.as_ref().to_uppercase() }
 pub fn sort(items: &mut [u8]) { items.sort() }
 pub fn triangle(n: u64) -> u64 { let mut sum = 0; for step in 0..n { sum += step } sum }
 pub fn padding(n: usize) -> usize { std::hint::black_box(vec![1_u8; n]).len() }
+pub trait Sized8 { fn size(&self) -> u8; }
+impl Sized8 for u8 { fn size(&self) -> u8 { *self } }
+pub fn size_of(it: impl Sized8) -> u8 { it.size() }
+#[derive(Debug)]
+pub struct Leaked(*const u8);
+impl Leaked {
+    pub fn new(n: u8) -> Self { Self(Box::leak(Box::new(n))) }
+    pub fn is_null(&self) -> bool { self.0.is_null() }
+}
 pub fn apply(f: impl Fn(u8) -> u8) -> u8 { f(1) }
 "#;
 
@@ -163,7 +172,20 @@ fn each_change_is_found_through_the_public_interface() {
             .unwrap()
             .starts_with("Shape::Line {")
     );
-    assert_eq!(named(&run, "same"), ["Stack::new", "padding", "shout", "triangle", "version"]);
+    assert_eq!(
+        named(&run, "same"),
+        [
+            "<u8 as Sized8>::size",
+            "Leaked::is_null",
+            "Leaked::new",
+            "Stack::new",
+            "padding",
+            "shout",
+            "size_of",
+            "triangle",
+            "version"
+        ]
+    );
     assert!(
         function(&run, "apply")["reason"].as_str().unwrap().contains("no way to make a `impl Fn")
     );

@@ -17,6 +17,14 @@ pub(crate) use system::{
     parent_id, stray_death, take_stdio,
 };
 
+/// What counts towards [`limit_memory`] now. Only Linux says.
+#[cfg(feature = "switch")]
+pub(crate) fn writable_memory() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kilobytes = status.split_once("VmData:")?.1.split_whitespace().next()?;
+    Some(kilobytes.parse::<u64>().ok()? * 1024)
+}
+
 /// How a call ended without returning or unwinding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Death {

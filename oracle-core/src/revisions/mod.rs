@@ -2,6 +2,7 @@
 
 mod deserializer;
 
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::env;
 use std::fmt::{self, Debug};
@@ -18,8 +19,8 @@ use oracle_switch::{Mode, arm, disarm, take_reached};
 
 use super::variables;
 use crate::run::locked;
-use crate::skip;
 use crate::text::{Kind, sort_unordered, stable_hash, tokens};
+use crate::{platform, skip};
 
 /// The new version may do this many times the work that the old one is allowed.
 const LEEWAY: u64 = 100;
@@ -34,6 +35,8 @@ struct Setting {
     folder: PathBuf,
     probes: Mutex<(File, HashSet<u64>)>,
     fuel: u64,
+    /// What one call may allocate. Filling a huge buffer on input after input would take minutes.
+    memory: u64,
     is_small: bool,
     rounding: Option<f64>,
 }
@@ -50,6 +53,7 @@ static SETTING: LazyLock<Setting> = LazyLock::new(|| {
         folder,
         probes: Mutex::new((probes, HashSet::new())),
         fuel: variable(variables::FUEL).parse().expect("fuel is a number"),
+        memory: variable(variables::MEMORY).parse().expect("memory is a number"),
         is_small: !variable(variables::SMALL).is_empty(),
         rounding: variable(variables::ROUNDING).parse().ok(),
     }
@@ -77,9 +81,12 @@ pub fn new(call: impl FnOnce() -> String) -> Content {
 
 /// `None` if the fuel ran out. Each call starts in an empty folder, and what it leaves there counts.
 fn metered(mode: Mode, fuel: u64, call: impl FnOnce() -> String) -> Option<Content> {
+    let memory = SETTING.memory * if mode == Mode::Trace { 2 } else { 1 };
+    platform::limit_memory(memory_in_use().map(|used| used + memory));
     arm(mode, fuel);
     let result = catch_unwind(AssertUnwindSafe(call));
     let spent = disarm();
+    platform::limit_memory(None);
     let mut files = Vec::new();
     clear(&SETTING.folder, &mut files);
     let mut reached = Vec::new();
@@ -97,6 +104,15 @@ fn metered(mode: Mode, fuel: u64, call: impl FnOnce() -> String) -> Option<Conte
         )),
         Err(thrown) => resume_unwind(thrown),
     }
+}
+
+/// Asked for only now and then, since it is slow to learn and changes little between calls.
+fn memory_in_use() -> Option<u64> {
+    thread_local!(static KNOWN: Cell<(u8, Option<u64>)> = const { Cell::new((0, None)) });
+    let (calls, known) = KNOWN.get();
+    let used = if calls % 64 == 0 { platform::writable_memory() } else { known };
+    KNOWN.set((calls.wrapping_add(1), used));
+    used
 }
 
 /// Empties a folder, and notes each file with a digest of its contents.

@@ -11,7 +11,7 @@ use syn::{
 
 use super::names::Keys;
 use super::source::{Located, Source, is_public, words};
-use super::ty::{ANY, Context};
+use super::ty::Context;
 use super::{Api, Form, Function, Own, Ty, Variant};
 
 /// Their methods are for the standard library to call.
@@ -96,7 +96,10 @@ fn own(context: Context, located: &Located, key: &str) -> Option<Own> {
         });
         Variant { fields: fields.collect(), name }
     };
-    let arguments = vec![ANY; generics.type_params().count()].join(", ");
+    let arguments = generics
+        .type_params()
+        .map(|parameter| context.bindings[&parameter.ident.to_string()].as_argument());
+    let arguments = arguments.collect::<Vec<_>>().join(", ");
     Some(Own {
         path: format!("$::{key}::<{arguments}>"),
         name: name.to_string(),
@@ -159,7 +162,7 @@ fn implementation(mut context: Context, block: &ItemImpl, first_piece: usize, ap
         | (Ty::Reference { .. }, _)
             if !matches!(this.parts()[..], [Ty::Other(_)]) =>
         {
-            (None, block.self_ty.to_token_stream().to_string().replace(' ', ""), "_".to_owned())
+            (None, squeezed(&block.self_ty), "_".to_owned())
         }
         _ => return,
     };
@@ -175,10 +178,7 @@ fn implementation(mut context: Context, block: &ItemImpl, first_piece: usize, ap
             };
             let named = own.flatten().map_or(trait_name.clone(), |key| format!("$::{key}"));
             let inferred = vec!["_"; count].join(", ");
-            (
-                format!("<{shown} as {}>", last.to_token_stream().to_string().replace(' ', "")),
-                format!("<{path} as {named}<{inferred}>>"),
-            )
+            (format!("<{shown} as {}>", squeezed(last)), format!("<{path} as {named}<{inferred}>>"))
         }
     };
     let members =
@@ -208,6 +208,16 @@ fn implementation(mut context: Context, block: &ItemImpl, first_piece: usize, ap
             );
         }
     }
+}
+
+/// Without spaces or lifetimes, which may differ between versions and mean the same.
+fn squeezed(tokens: &impl ToTokens) -> String {
+    let text = tokens.to_token_stream().to_string();
+    let words = text
+        .split(' ')
+        .filter(|word| !word.starts_with('\''))
+        .map(|word| if word == "mut" { "mut " } else { word });
+    words.collect::<String>().replace("<,", "<").replace("<>", "")
 }
 
 fn format_kind(name: &str) -> Option<&'static str> {

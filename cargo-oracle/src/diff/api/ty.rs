@@ -33,7 +33,7 @@ pub enum Ty {
 }
 
 /// What stands in for a type parameter with no bound that calls for another.
-pub const ANY: &str = "i32";
+const ANY: &str = "i32";
 
 const PRIMITIVES: [&str; 17] = [
     "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize", "f32",
@@ -65,6 +65,17 @@ impl Ty {
 
     pub fn reference(self, is_mutable: bool) -> Self {
         Self::Reference { to: Box::new(self), is_mutable }
+    }
+
+    /// As it is written for a type parameter.
+    pub(super) fn as_argument(&self) -> String {
+        match self {
+            Self::Plain(name) => name.clone(),
+            Self::Standard(name, parts) if parts.len() == 1 => {
+                format!("{name}<{}>", parts[0].as_argument())
+            }
+            _ => ANY.to_owned(),
+        }
     }
 
     pub fn parts(&self) -> Vec<&Self> {
@@ -138,7 +149,11 @@ impl Context<'_> {
             let first =
                 || self.arguments(&last.arguments).into_iter().next().unwrap_or(Ty::plain(ANY));
             Some(match last.ident.to_string().as_str() {
-                "AsRef" | "Borrow" => first().reference(false),
+                "AsRef" | "Borrow" => match first() {
+                    Ty::Unsized(owned) => Ty::plain(owned),
+                    Ty::Slice(item) => Ty::Standard("Vec".into(), vec![*item]),
+                    other => other.reference(false),
+                },
                 "Into" => first(),
                 "IntoIterator" => Ty::Standard("Vec".into(), vec![first()]),
                 "Iterator" | "DoubleEndedIterator" | "ExactSizeIterator" => {
@@ -146,8 +161,24 @@ impl Context<'_> {
                 }
                 "Read" | "BufRead" => Ty::Slice(Box::new(Ty::plain("u8"))).reference(false),
                 "Fn" | "FnMut" | "FnOnce" | "Future" => Ty::Other(format!("impl {}", text(bound))),
-                _ => return None,
+                _ => self.implementor(self.item(&bound.path)?)?,
             })
+        })
+    }
+
+    /// The last type that one of the library's own traits is implemented for by name.
+    fn implementor(&self, wanted: usize) -> Option<Ty> {
+        self.source.items.iter().rev().filter(|_| self.depth < MAX_DEPTH).find_map(|located| {
+            let Item::Impl(block) = &located.item else { return None };
+            let inside = Self {
+                module: located.module,
+                bindings: BTreeMap::new(),
+                depth: self.depth + 1,
+                ..self.clone()
+            };
+            let is_it = inside.item(&block.trait_.as_ref()?.0) == Some(wanted)
+                && block.generics.type_params().next().is_none();
+            is_it.then(|| inside.ty(&block.self_ty)).filter(|ty| !matches!(ty, Ty::Other(_)))
         })
     }
 

@@ -49,7 +49,9 @@ impl<'a> Showing<'a> {
         let stands = |name: &str| !self.withdrawn.contains_key(&Self::unit(key, name));
         let has =
             |name: &str| old.traits.contains(name) && new.traits.contains(name) && stands(name);
-        if has("Debug") && old.definition == new.definition {
+        let shows_address =
+            ["NonNull", "* const", "* mut"].iter().any(|pointer| new.definition.contains(pointer));
+        if has("Debug") && old.definition == new.definition && !shows_address {
             return Some(View::Debug);
         }
         let can_show = |own: &Own, version| {
@@ -120,6 +122,7 @@ impl<'a> Showing<'a> {
                     && self.apis[1].types[key].item.is_none()
             }
             Ty::Iterator(_) | Ty::Displayed => false,
+            Ty::Other(text) => !text.starts_with('*'),
             _ => ty.parts().into_iter().all(|part| self.is_plain(part)),
         }
     }
@@ -189,7 +192,8 @@ impl<'a> Showing<'a> {
                 (_, Some(number)) => Ok(format!("show{number}_{version}(&{value})")),
                 _ => Err(key.clone()),
             },
-            _ => Err("a borrowed iterator".into()),
+            Ty::Other(pointer) => Err(pointer.clone()),
+            _ => Err("&impl Iterator".into()),
         }
     }
 
