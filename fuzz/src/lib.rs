@@ -6,7 +6,7 @@ use oracle_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
 #[derive(Arbitrary, Debug, Deserialize, Serialize)]
-enum Tree {
+pub enum Tree {
     Leaf,
     Wide(i128, u128),
     Real(f32),

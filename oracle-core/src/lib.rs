@@ -30,6 +30,7 @@ mod foreign;
 mod input;
 mod order;
 mod platform;
+mod probe;
 mod protocol;
 mod report;
 mod run;

@@ -10,7 +10,7 @@ mod ledger;
 mod process;
 mod reply;
 mod sides;
-mod wire;
+pub(crate) mod wire;
 mod worker;
 
 use std::sync::Arc;

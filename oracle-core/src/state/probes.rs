@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::future::{Ready, ready};
 
 use super::transcript::Returned;
-use crate::__private::{Next, Probe, UNMET};
+use crate::probe::{Next, Probe, UNMET};
 
 impl<T: PartialEq + Debug + 'static> Probe<T> {
     pub fn returned(&self, value: T, is_err: Option<bool>) -> Returned {

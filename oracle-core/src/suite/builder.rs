@@ -15,10 +15,10 @@ use super::definition::{Definition, Judged, Outcome, judged};
 use super::outline::{Argument, Outline, Role};
 use super::site::Site;
 use super::{Allow, Suite};
-use crate::__private::unloadable;
 use crate::input::opaque::opaque;
 use crate::input::strategy::strategy;
 use crate::input::{Drawn, Tape};
+use crate::probe::unloadable;
 use crate::run::panic::Caller;
 
 /// Makes a [`Suite`] from closures, for when its parts are only known at run time.

@@ -5,6 +5,7 @@ mod manifest;
 mod seeds;
 mod showing;
 mod suite;
+mod ways;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;

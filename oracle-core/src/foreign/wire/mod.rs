@@ -12,8 +12,8 @@ mod tests;
 mod write;
 
 pub(super) use datum::Datum;
-pub(super) use parse::parse;
-pub(super) use read::read;
+pub(crate) use parse::parse;
+pub(crate) use read::read;
 pub use write::Request;
 
 /// The key that tells `Some(None)` and `Some(())` from `None`.

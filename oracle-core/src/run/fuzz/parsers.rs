@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::{env, fs, process};
 
+use crate::foreign::wire;
 use crate::input::{Recipe, Rejection};
 use crate::report::{Report, terminal};
 use crate::run::Lineup;
@@ -50,6 +51,20 @@ pub fn report(bytes: &[u8]) {
     let Some(report) = Report::from_value(&json) else { return };
     let again = Report::from_value(&report.to_value()).expect("what we write, we read");
     assert_eq!(terminal::report(&again, true), terminal::report(&report, true));
+}
+
+/// A worker's line gives a value of the type, or a reason. JSON is never called malformed, unless it
+/// may hold a tag.
+pub fn worker_reply<T: serde_core::de::DeserializeOwned>(line: &str) {
+    match wire::parse(line) {
+        Ok(datum) => {
+            assert!(wire::read::<T>(&datum).err().is_none_or(|why| !why.to_string().is_empty()))
+        }
+        Err(why) => {
+            let is_json = serde_json::from_str::<serde_json::Value>(line).is_ok();
+            assert!(!is_json || line.contains(['$', '\\']), "{why}");
+        }
+    }
 }
 
 /// A saved case gives an input, or a reason.
