@@ -41,7 +41,7 @@ pub mod variables {
     pub const PROBES: &str = "ORACLE_DIFF_PROBES";
     pub const FUEL: &str = "ORACLE_DIFF_FUEL";
     pub const MEMORY: &str = "ORACLE_DIFF_MEMORY";
-    /// If not empty, inputs with large numbers are skipped.
+    /// If not empty, inputs that are long or have large numbers are skipped.
     pub const SMALL: &str = "ORACLE_DIFF_SMALL";
     /// The relative difference that is waived, if any is.
     pub const ROUNDING: &str = "ORACLE_DIFF_ROUNDING";

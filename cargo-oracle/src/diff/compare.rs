@@ -100,7 +100,7 @@ impl Trial<'_> {
         Ok(Compared { reason: None, ..compared })
     }
 
-    /// The suite's report. A careful attempt has only small numbers, and more fuel and memory.
+    /// The suite's report. A careful attempt has only small inputs, and more fuel and memory.
     fn attempt(
         &self,
         is_careful: bool,
@@ -126,7 +126,7 @@ impl Trial<'_> {
             ("ORACLE_REPORT", ""),
             ("RUST_BACKTRACE", "0"),
         ];
-        let request = json!({ "job": "run", "cases": is_careful.then_some(CAREFUL_CASES) });
+        let request = json!({ "job": "run", "expects_exhaustion": !is_careful, "cases": is_careful.then_some(CAREFUL_CASES) });
         let reply = Session::start(&Suite { sandbox, ..self.suite.clone() }, &variables)?
             .demand(&request)?;
         let reached = fs::read(&probes).map_err(Error::io("read", &probes))?;

@@ -105,7 +105,7 @@ impl Report {
         match reason {
             Reason::Interrupted => self.unknown(
                 "the run was interrupted, so this report is partial",
-                "run it again; any failing input that was being shrunk is in oracle-cases/",
+                "run it again, and let it finish",
             ),
             Reason::OutOfTime(time) => self.unknown(
                 format!(

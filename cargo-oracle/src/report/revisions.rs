@@ -72,10 +72,16 @@ impl Comparison {
 }
 
 impl Difference {
-    /// A panic names its file in full.
+    /// A panic names its file in full, and a column of the rewritten line.
     pub fn shorten_paths(&mut self, roots: &[&Path]) {
         for (text, root) in [&mut self.old, &mut self.new].into_iter().zip(roots) {
             *text = text.replace(&format!("panicked at {}/", root.display()), "panicked at ");
+            let place = text.strip_prefix("panicked at ").and_then(|rest| rest.split_once(": "));
+            if let Some(((line, _), message)) =
+                place.and_then(|(place, message)| Some((place.rsplit_once(':')?, message)))
+            {
+                *text = format!("panicked at {line}: {message}");
+            }
         }
     }
 }

@@ -19,7 +19,7 @@ use oracle_switch::{Mode, arm, disarm, take_reached};
 
 use super::variables;
 use crate::run::locked;
-use crate::text::{Kind, sort_unordered, stable_hash, tokens};
+use crate::text::{Kind, Token, sort_unordered, stable_hash, tokens};
 use crate::{platform, skip};
 
 /// The new version may do this many times the work that the old one is allowed.
@@ -29,6 +29,7 @@ const LEEWAY: u64 = 100;
 const MAX_ITEMS: usize = 10_000;
 
 const LARGEST_SMALL_NUMBER: f64 = 10_000.0;
+const LONGEST_SMALL_TEXT: usize = 500;
 
 struct Setting {
     /// The current folder, and the only one that can be written.
@@ -138,12 +139,13 @@ fn clear(folder: &Path, files: &mut Vec<String>) {
 }
 
 pub fn admits(arguments: &[&dyn Debug]) -> bool {
-    let is_large =
-        |text: &str| text.parse::<f64>().is_ok_and(|number| number.abs() > LARGEST_SMALL_NUMBER);
-    !SETTING.is_small
-        || tokens(&format!("{arguments:?}"))
-            .iter()
-            .all(|token| !(matches!(token.kind, Kind::Int | Kind::Float) && is_large(token.text)))
+    let is_large = |token: &Token| {
+        matches!(token.kind, Kind::Int | Kind::Float)
+            && token.text.parse::<f64>().is_ok_and(|number| number.abs() > LARGEST_SMALL_NUMBER)
+    };
+    let is_small =
+        |text: String| text.len() <= LONGEST_SMALL_TEXT && !tokens(&text).iter().any(is_large);
+    !SETTING.is_small || is_small(format!("{arguments:?}"))
 }
 
 /// Whether two results differ only in the last digits of floats. The bound is relative, so that a

@@ -15,6 +15,7 @@ use super::sighting::Sighting;
 use super::trial::Trial;
 use super::{Lineup, locked, wording};
 use crate::input::Recipe;
+use crate::platform::Death;
 use crate::report::{Finding, FindingKind};
 use crate::store::{Kept, canonical};
 
@@ -102,7 +103,8 @@ impl Inquiry<'_> {
 
     /// Shrinks a confirmed lead.
     pub fn shrink(&mut self, lead: &mut Lead) {
-        if lead.is_minimal {
+        let is_exhausted = matches!(lead.key.death(), Some(Death::Hang | Death::OutOfMemory));
+        if lead.is_minimal || (is_exhausted && self.lineup.expects_exhaustion) {
             return;
         }
         let progress = Arc::new(Mutex::new(Progress::default()));

@@ -29,6 +29,7 @@ pub(crate) struct Lineup {
     pub waivers: Vec<usize>,
     pub input_waivers: Vec<usize>,
     pub seed: u64,
+    pub expects_exhaustion: bool,
     /// Says which calls would not return, if they are tried elsewhere first.
     pub screen: Option<Arc<Screen>>,
     /// The workers, if there are sides in other languages.
@@ -57,6 +58,7 @@ impl Lineup {
             waivers: with_roles(&[Role::InputWaiver, Role::OutputWaiver]),
             input_waivers: with_roles(&[Role::InputWaiver]),
             seed: settings.seed,
+            expects_exhaustion: settings.expects_exhaustion,
             screen: None,
             bridge: outline.foreign.first().map(|foreign| (foreign.open)(&outline, settings)),
             memos: outline.arguments.iter().chain(of_methods).map(Memo::new).collect(),

@@ -35,6 +35,8 @@ pub(crate) struct Settings {
     pub threads: usize,
     pub timeout: Duration,
     pub isolate: bool,
+    /// A hang or a lack of memory is not shrunk, since the caller will not show it.
+    pub expects_exhaustion: bool,
     /// The most that a child process may allocate.
     pub memory: Option<u64>,
     pub only: Option<Only>,
@@ -128,6 +130,7 @@ impl Settings {
                 .map_or_else(every_core, |threads| threads as usize),
             timeout: options.timeout,
             isolate: options.isolate,
+            expects_exhaustion: false,
             memory: memory.unwrap_or(Some(DEFAULT_MEMORY)),
             only: replay.filter(|token| token.suite == outline.id).map(Only::Token),
             fuzzed: None,

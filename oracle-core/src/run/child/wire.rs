@@ -59,6 +59,7 @@ pub(crate) fn request(job: &str, settings: &Settings) -> Value {
         "cases": settings.cases,
         "seed": settings.seed,
         "threads": settings.threads,
+        "expects_exhaustion": settings.expects_exhaustion,
         "timeout": settings.timeout.as_secs_f64(),
         "file": file,
         "input": input,
@@ -68,6 +69,7 @@ pub(crate) fn request(job: &str, settings: &Settings) -> Value {
 
 /// Lays over `settings` whatever a request gives.
 pub(crate) fn apply(request: &Value, settings: &mut Settings) {
+    settings.expects_exhaustion |= request["expects_exhaustion"] == true;
     settings.cases = request["cases"].as_u64().unwrap_or(settings.cases);
     settings.seed = request["seed"].as_u64().unwrap_or(settings.seed);
     settings.threads = place(&request["threads"]).unwrap_or(settings.threads);
