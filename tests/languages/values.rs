@@ -93,6 +93,21 @@ fn a_value_of_another_type_is_a_finding() {
 }
 
 #[test]
+fn a_python_key_keeps_its_type() {
+    use std::collections::BTreeMap;
+
+    #[differential(|n: u8| BTreeMap::from([(n, n)]), python = "s.py:keyed", cases = 100)]
+    fn numbered(n: u8) -> BTreeMap<u8, u8>;
+
+    #[differential(|n: u8| BTreeMap::from([(n.to_string(), n)]), python = "s.py:keyed", cases = 100)]
+    fn named(n: u8) -> BTreeMap<String, u8>;
+
+    let [numbered, named] = run_each([numbered_suite(), named_suite()]);
+    numbered.passes();
+    named.finds(&["panic s.py:keyed(0)"]).says("expected a string");
+}
+
+#[test]
 fn what_can_not_cross_is_refused_by_name() {
     #[differential(|n| n, python = "s.py:opaque")]
     fn from_python(n: u8) -> u8;

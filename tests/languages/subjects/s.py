@@ -87,3 +87,7 @@ def hangs_from_seven(n):
 
 def process_id(_):
     return os.getpid()
+
+
+def keyed(n):
+    return {n: n}

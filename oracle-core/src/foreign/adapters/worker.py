@@ -9,12 +9,15 @@ import importlib.util
 import json
 import math
 import os
+import re
 import sys
 import traceback
 from collections.abc import Callable, Collection, Coroutine, Iterator, Mapping
 from typing import Any
 
 PLAIN = frozenset({type(None), bool, int, float, str, list, tuple, dict, set, bytes})
+# `json` writes a key that is a number, a boolean or None as a string.
+COERCED_KEY = re.compile(r'[{,]"(?:[-0-9][-+.0-9e]*|true|false|null)":')
 
 
 class Refusal(Exception):
@@ -92,7 +95,7 @@ def encode(value: Any) -> str:
     """Walking a value in Python is slow, so that is left for those that need a tag."""
     try:
         text = to_json(value)
-        if '"$' not in text and '"null":' not in text:
+        if '"$' not in text and not COERCED_KEY.search(text):
             return text
     except (TypeError, ValueError, RecursionError):
         pass

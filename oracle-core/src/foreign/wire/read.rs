@@ -134,8 +134,13 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
+    /// What is dropped would not be compared.
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Error> {
+        Err(Error::custom("it has a field that the Rust type lacks"))
+    }
+
     serde_core::forward_to_deserialize_any! {
         char str string bytes byte_buf unit unit_struct seq tuple tuple_struct map struct
-        identifier ignored_any
+        identifier
     }
 }

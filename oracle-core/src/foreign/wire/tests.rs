@@ -69,6 +69,13 @@ fn a_number_changes_its_kind_only_if_nothing_is_lost() {
 }
 
 #[test]
+fn no_field_of_a_result_is_dropped() {
+    assert!(received::<Shape>(r#"{"Struct":{"next":"Unit"}}"#).is_ok());
+    let error = received::<Shape>(r#"{"Struct":{"next":"Unit","more":1}}"#).unwrap_err();
+    assert_eq!(error, "it has a field that the Rust type lacks");
+}
+
+#[test]
 fn a_malformed_line_is_refused() {
     let deep = "[".repeat(100_000);
     let lines = ["", "[1,]", "[1 2]", "1 2", "NaN", "1e999", "{1:2}", "\"\\é\"", "\"\\", &deep];
