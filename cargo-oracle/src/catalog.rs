@@ -1,7 +1,7 @@
 //! What a mutated build holds.
 
 use std::fmt;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 pub struct Catalog {
     pub mutants: Vec<Mutant>,
     pub functions: Vec<Function>,
+    pub steps: Vec<Step>,
     pub left_out: Vec<LeftOut>,
     /// Some of the code has a static that can change, in which one mutant could leave its mark for
     /// the next.
@@ -53,6 +54,16 @@ pub struct Function {
     pub file: String,
     pub line: usize,
     pub end_line: usize,
+}
+
+/// A statement or a branch that reports its probe when it is reached.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Step {
+    pub probe: u64,
+    pub path: PathBuf,
+    pub lines: RangeInclusive<usize>,
+    /// Bytes of the original file.
+    pub span: Range<usize>,
 }
 
 /// Code that is in scope, but has no mutants.
@@ -114,6 +125,7 @@ impl Catalog {
         for part in parts {
             all.mutants.extend(part.mutants);
             all.functions.extend(part.functions);
+            all.steps.extend(part.steps);
             all.left_out.extend(part.left_out);
             all.keeps_state |= part.keeps_state;
         }
@@ -122,9 +134,18 @@ impl Catalog {
         all.mutants.dedup_by_key(|mutant| mutant.switch);
         all.functions.sort_by(|a, b| (&a.file, a.line, a.probe).cmp(&(&b.file, b.line, b.probe)));
         all.functions.dedup_by_key(|function| function.probe);
+        all.steps.sort_by(|a, b| a.rank().cmp(&b.rank()));
+        all.steps.dedup_by_key(|step| step.probe);
         all.left_out.sort();
         all.left_out.dedup();
         all
+    }
+}
+
+impl Step {
+    /// A step comes before those inside it.
+    fn rank(&self) -> impl Ord {
+        (&self.path, self.span.start, std::cmp::Reverse(self.span.end))
     }
 }
 

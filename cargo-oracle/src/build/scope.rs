@@ -28,6 +28,9 @@ pub struct Scope {
     /// Also builds the selected packages that can hold no suite.
     #[arg(skip)]
     pub without_suites: bool,
+    /// The files get no mutants, and report each step that is reached.
+    #[arg(skip)]
+    pub traces_steps: bool,
 }
 
 impl Scope {
@@ -66,6 +69,7 @@ impl Scope {
                 shown_root,
                 crate_roots: targets.map(|target| target.src_path.clone().into()).collect(),
                 files: files.clone(),
+                traces_steps: self.traces_steps,
             });
         }
         Ok(subjects)

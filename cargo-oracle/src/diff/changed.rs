@@ -1,13 +1,11 @@
 //! The code that has changed, and whether it was run.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::fs;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
-
-use oracle_switch::INAPPLICABLE;
 
 use super::api::{Piece, PieceKind, words};
 use super::library::Library;
+use super::lines::Lines;
 use crate::catalog::Catalog;
 use crate::paths::{normalize, slashed};
 
@@ -27,20 +25,8 @@ pub struct Coverage<'a> {
     pub called: &'a BTreeSet<usize>,
 }
 
-/// The text of each of a piece's lines, without its spaces.
-fn lines(
-    piece: &Piece,
-    files: &mut BTreeMap<std::path::PathBuf, Vec<String>>,
-) -> Vec<(usize, String)> {
-    let read = || {
-        fs::read_to_string(&piece.file)
-            .unwrap_or_default()
-            .lines()
-            .map(|line| line.split_whitespace().collect())
-            .collect()
-    };
-    let file = files.entry(piece.file.clone()).or_insert_with(read);
-    piece.lines.clone().filter_map(|line| Some((line, file.get(line - 1)?.clone()))).collect()
+fn namesakes<'a>(pieces: &'a [Piece], piece: &Piece) -> Vec<&'a Piece> {
+    pieces.iter().filter(|it| (&it.owner, &it.name) == (&piece.owner, &piece.name)).collect()
 }
 
 impl<'a> Changed<'a> {
@@ -57,55 +43,51 @@ impl<'a> Changed<'a> {
         Self { old, new, places: changed.map(|(place, _)| place).collect() }
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.places.iter().map(|&place| self.new.source.pieces[place].file.as_path())
+    /// The files, of both versions, in which each step must be traced.
+    pub fn files(&self) -> Vec<&Path> {
+        let (old, new) = (&self.old.source.pieces, &self.new.source.pieces);
+        let changed = || self.places.iter().map(|&place| &new[place]);
+        let mut pieces: Vec<_> =
+            changed().flat_map(|piece| namesakes(old, piece)).chain(changed()).collect();
+        if changed().any(|piece| piece.kind == PieceKind::Mentioned) {
+            pieces.extend(new);
+        }
+        pieces.into_iter().map(|piece| piece.file.as_path()).collect()
     }
 
     /// Each changed piece that was not run in full, with the first line that was not.
     pub fn unrun(&self, coverage: &Coverage) -> Vec<(&'a Piece, usize)> {
         let (old, new) = (&self.old.source.pieces, &self.new.source.pieces);
-        let mut files = BTreeMap::new();
+        let lines = Lines::new(old.iter().chain(new), coverage.catalog, coverage.probes);
+        let (all_old, all_new) = (lines.text(old), lines.text(new));
         let mut unrun = Vec::new();
         for &place in &self.places {
             let piece = &new[place];
-            let earlier: Vec<_> = old
-                .iter()
-                .filter(|old| (&old.owner, &old.name) == (&piece.owner, &piece.name))
-                .collect();
-            if !self.was_run(place, coverage, &mut BTreeSet::new()) {
+            let (earlier, start) = (namesakes(old, piece), *piece.lines.start());
+            if !self.was_run(place, coverage, &lines, &mut BTreeSet::new()) {
                 // New code changes nothing until something that was there before calls it.
-                unrun.extend((!earlier.is_empty()).then_some((piece, *piece.lines.start())));
+                unrun.extend((!earlier.is_empty()).then_some((piece, start)));
                 continue;
             }
             // A line that has only moved, as into a new helper, is no change.
-            let before = if earlier.is_empty() { old.iter().collect() } else { earlier };
-            let before: HashSet<_> = before
-                .iter()
-                .flat_map(|old| lines(old, &mut files))
-                .map(|(_, text)| text)
-                .collect();
-            let changed: BTreeSet<_> = lines(piece, &mut files)
-                .into_iter()
-                .filter(|(_, text)| !before.contains(text))
-                .map(|(line, _)| line)
-                .collect();
-            let sites = coverage
-                .catalog
-                .mutants
-                .iter()
-                .filter(|site| site.rejected.is_none() && changed.contains(&site.line));
-            let mut sites = sites.filter(|site| site.path == normalize(&piece.file));
-            let missed = sites.find(|site| {
-                ![site.probe, site.probe | INAPPLICABLE]
-                    .iter()
-                    .any(|probe| coverage.probes.contains(probe))
-            });
-            unrun.extend(missed.map(|site| (piece, site.line)));
+            let own = lines.text(earlier.iter().copied());
+            let added = lines.first_unrun(piece, if earlier.is_empty() { &all_old } else { &own });
+            let removed = || {
+                let is_unrun = |old: &&Piece| lines.first_unrun_of_removed(old, &all_new).is_some();
+                earlier.iter().any(is_unrun).then_some(start)
+            };
+            unrun.extend(added.or_else(removed).map(|line| (piece, line)));
         }
         unrun
     }
 
-    fn was_run(&self, place: usize, coverage: &Coverage, seen: &mut BTreeSet<usize>) -> bool {
+    fn was_run(
+        &self,
+        place: usize,
+        coverage: &Coverage,
+        lines: &Lines,
+        seen: &mut BTreeSet<usize>,
+    ) -> bool {
         let pieces = &self.new.source.pieces;
         let piece = &pieces[place];
         if coverage.called.contains(&place) && piece.kind != PieceKind::Function {
@@ -147,7 +129,8 @@ impl<'a> Changed<'a> {
                 seen.insert(place)
                     && (0..pieces.len())
                         .filter(mentions)
-                        .any(|other| self.was_run(other, coverage, seen))
+                        .filter(|&other| lines.reaches_mention(&pieces[other], &piece.name))
+                        .any(|other| self.was_run(other, coverage, lines, seen))
             }
             PieceKind::Expansion => false,
         }

@@ -6,6 +6,7 @@ mod checkout;
 mod compare;
 mod harness;
 mod library;
+mod lines;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
@@ -141,6 +142,7 @@ impl Job<'_> {
                     .into_iter()
                     .collect(),
                 if_linked: all().flatten().map(|library| library.package.clone()).collect(),
+                traces_steps: true,
                 ..Scope::default()
             };
             let selection = harness::write_manifest(folder, libraries.each_ref(), self.workspace)?;

@@ -3,15 +3,17 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{
     Arm, AttrStyle, Attribute, BinOp, Block, Expr, FieldValue, Item, Label, Local, Macro, Pat,
     Signature, Stmt,
 };
 
+use super::file::Treatment;
 use super::items::Walker;
 use super::operators::{self, Loop, Position, Role, Side};
-use super::site::Site;
+use super::site::{Piece, Site, form};
 use super::source::Source;
 use super::{NESTING_LIMIT, macros, shape};
 
@@ -37,7 +39,7 @@ impl<'w, 'a> Body<'w, 'a> {
         let file = &mut *walker.file;
         let opening = opening(&file.source, attributes, block);
         // Added first so that it is the outer of the two, and its statement the second.
-        if file.is_mutated
+        if file.treatment == Treatment::Mutants
             && let Some(site) =
                 operators::default_return(&file.source, signature, block, opening.clone())
         {
@@ -55,7 +57,7 @@ impl<'w, 'a> Body<'w, 'a> {
     /// Adds the site that `find` makes, if any, around all that is visited until `depth` is reset.
     fn offer(&mut self, find: impl FnOnce(&Self, &Source) -> Option<Site>) {
         let file = &self.walker.file;
-        if !file.is_mutated || self.depth >= NESTING_LIMIT {
+        if file.treatment != Treatment::Mutants || self.depth >= NESTING_LIMIT {
             return;
         }
         let Some(site) = find(self, &file.source) else { return };
@@ -69,6 +71,31 @@ impl<'w, 'a> Body<'w, 'a> {
         self.walker.file.add_site(site, self.function);
     }
 
+    /// Has `node` report when it is reached, by a template in which it is `$0`.
+    fn step(&mut self, node: &impl ToTokens, template: &str) {
+        let file = &mut *self.walker.file;
+        if file.treatment == Treatment::Steps {
+            let span = file.source.range(node);
+            let form = form(template, &[Piece::Source(span.clone())]);
+            file.add_step(Site::without_mutants(span.clone(), form), span, self.function);
+        }
+    }
+
+    /// An expression that may be passed over while the code around it runs.
+    fn branch(&mut self, expr: &Expr) {
+        if !binds_pattern(expr) {
+            self.step(expr, "{ $on; $0 }");
+        }
+    }
+
+    fn branch_block(&mut self, attributes: &[Attribute], block: &Block) {
+        let file = &mut *self.walker.file;
+        if file.treatment == Treatment::Steps {
+            let site = Site::prelude(opening(&file.source, attributes, block), "$on;", &[]);
+            file.add_step(site, file.source.range(block), self.function);
+        }
+    }
+
     /// In a block that owes a value, a last statement must be one that never returns.
     fn block(&mut self, block: &Block, owes_value: bool) {
         for (index, statement) in block.stmts.iter().enumerate() {
@@ -79,6 +106,9 @@ impl<'w, 'a> Body<'w, 'a> {
 
     fn statement(&mut self, statement: &Stmt, diverges: bool) {
         let depth = self.depth;
+        if !matches!(statement, Stmt::Item(_)) {
+            self.step(statement, "$on; $0");
+        }
         match statement {
             Stmt::Expr(expr, _) if !self.walker.cfg.admits(shape::leading_attributes(expr)) => {}
             // An attribute in front of a form would not always be allowed, or mean the same.
@@ -131,6 +161,9 @@ impl<'w, 'a> Body<'w, 'a> {
             Expr::Unary(unary) => self.expr(&unary.expr, position.inside()),
             Expr::Binary(binary) => {
                 let ends_temporaries = matches!(binary.op, BinOp::And(_) | BinOp::Or(_));
+                if ends_temporaries {
+                    self.branch(&binary.right);
+                }
                 for (operand, side) in [(&binary.left, Side::Left), (&binary.right, Side::Right)] {
                     self.expr(
                         operand,
@@ -146,8 +179,16 @@ impl<'w, 'a> Body<'w, 'a> {
             }
             Expr::If(branch) => {
                 self.expr(&branch.cond, Position::ending_temporaries(Role::Condition));
+                self.branch_block(&[], &branch.then_branch);
                 self.visit_block(&branch.then_branch);
-                branch.else_branch.iter().for_each(|(_, otherwise)| self.visit_expr(otherwise));
+                if let Some((_, otherwise)) = &branch.else_branch {
+                    self.branch(otherwise);
+                    self.visit_expr(otherwise);
+                }
+            }
+            Expr::Closure(closure) => {
+                self.branch(&closure.body);
+                self.visit_expr(&closure.body);
             }
             Expr::While(it) => {
                 self.expr(&it.cond, Position::ending_temporaries(Role::LoopCondition));
@@ -172,9 +213,19 @@ impl<'w, 'a> Body<'w, 'a> {
         let file = &mut self.walker.file;
         let burn = Site::prelude(opening(&file.source, attributes, body), "$rt::burn();", &[]);
         file.add_site(burn, self.function);
+        self.branch_block(attributes, body);
         self.loops.push(Loop { label: label.as_ref().map(|label| label.name.clone()), can_end });
         self.visit_block(body);
         self.loops.pop();
+    }
+}
+
+/// A condition with a `let` in it cannot be put in a block.
+fn binds_pattern(expr: &Expr) -> bool {
+    match expr {
+        Expr::Let(_) => true,
+        Expr::Binary(binary) => binds_pattern(&binary.right) || binds_pattern(&binary.left),
+        _ => false,
     }
 }
 
@@ -219,8 +270,10 @@ impl Visit<'_> for Body<'_, '_> {
     fn visit_arm(&mut self, arm: &Arm) {
         if self.walker.cfg.admits(&arm.attrs) {
             if let Pat::Guard(guarded) = &arm.pat {
+                self.branch(&guarded.guard);
                 self.expr(&guarded.guard, Position::ending_temporaries(Role::Condition));
             }
+            self.branch(&arm.body);
             self.expr(&arm.body, Position::ending_temporaries(Role::Other));
         }
     }

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use oracle_switch::{INAPPLICABLE, VARIANT_MASK};
@@ -11,23 +12,31 @@ use super::items::Walker;
 use super::modules::Module;
 use super::site::Site;
 use super::source::Source;
-use crate::catalog::{Catalog, Function, LeftOut, Mutant};
+use crate::catalog::{Catalog, Function, LeftOut, Mutant, Step};
 use crate::digest::digest;
 use crate::paths::normalize;
+
+/// What a file gets, besides reporting function entries and burning fuel.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Treatment {
+    Nothing,
+    Mutants,
+    Steps,
+}
 
 pub struct File {
     /// As the compiler will spell it, with any `..`.
     pub path: PathBuf,
     package: String,
     shown: String,
-    /// If not, it only reports function entries and burns fuel.
-    pub(super) is_mutated: bool,
+    pub(super) treatment: Treatment,
     pub(super) source: Source,
     /// Once planned, each comes before those inside it and those after it.
     pub(super) sites: Vec<Site>,
     pub(super) functions: Vec<Function>,
     /// In how many builds each function was rejected.
     pub(super) strikes: HashMap<usize, usize>,
+    steps: Vec<Step>,
     left_out: Vec<LeftOut>,
 }
 
@@ -37,17 +46,18 @@ impl File {
         path: PathBuf,
         shown: String,
         text: String,
-        is_mutated: bool,
+        treatment: Treatment,
     ) -> Self {
         Self {
             path,
             package: package.to_owned(),
             shown,
-            is_mutated,
+            treatment,
             source: Source::new(text),
             sites: Vec::new(),
             functions: Vec::new(),
             strikes: HashMap::new(),
+            steps: Vec::new(),
             left_out: Vec::new(),
         }
     }
@@ -92,6 +102,13 @@ impl File {
         index
     }
 
+    /// `site` reports for all of `span`. If it is withdrawn, the step is never seen to be reached.
+    pub(super) fn add_step(&mut self, site: Site, span: Range<usize>, function: usize) {
+        let probe = self.add_site(site, function);
+        let lines = self.source.line(span.start)..=self.source.line(span.end);
+        self.steps.push(Step { probe, path: normalize(&self.path), lines, span });
+    }
+
     pub(super) fn leave_out(&mut self, line: usize, reason: String) {
         self.left_out.push(LeftOut { file: self.shown.clone(), line, reason });
     }
@@ -129,10 +146,12 @@ impl File {
                 });
             }
         }
-        let left_out = if self.is_mutated { self.left_out.clone() } else { Vec::new() };
+        let left_out =
+            if self.treatment == Treatment::Mutants { self.left_out.clone() } else { Vec::new() };
         Catalog {
             mutants,
             functions: self.functions.clone(),
+            steps: self.steps.clone(),
             left_out,
             keeps_state: has_changing_static(&self.source.text),
         }

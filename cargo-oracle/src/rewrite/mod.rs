@@ -31,6 +31,7 @@ pub use modules::{Folders, Module};
 pub use render::Rendered;
 pub use withdraw::{Complaint, Place};
 
+use self::file::Treatment;
 use crate::build::FileFilter;
 use crate::paths::{normalize, slashed};
 use crate::wrapper::Subject;
@@ -68,8 +69,12 @@ fn plan_modules(root: &Path, subject: &Subject, cfg: &Cfg) -> Vec<File> {
             continue;
         };
         let shown = slashed(&subject.show(&path));
-        let is_mutated = filter.admits(&shown, &path);
-        let mut file = File::new(&subject.package, module.path.clone(), shown, text, is_mutated);
+        let treatment = match filter.admits(&shown, &path) {
+            false => Treatment::Nothing,
+            true if subject.traces_steps => Treatment::Steps,
+            true => Treatment::Mutants,
+        };
+        let mut file = File::new(&subject.package, module.path.clone(), shown, text, treatment);
         pending.extend(file.plan(module, cfg));
         files.push(file);
     }

@@ -62,7 +62,7 @@ impl Change {
 pub(super) struct Site {
     pub range: Range<usize>,
     pub form: Vec<Piece>,
-    /// `None` for the sites that only burn fuel.
+    /// `None` for the sites that only burn fuel or report.
     pub operator: Option<Operator>,
     /// The first is variant 1.
     pub changes: Vec<Change>,
@@ -100,7 +100,7 @@ impl Site {
         Self::without_mutants(opening, pieces)
     }
 
-    fn without_mutants(range: Range<usize>, form: Vec<Piece>) -> Self {
+    pub fn without_mutants(range: Range<usize>, form: Vec<Piece>) -> Self {
         Self {
             range,
             form,

@@ -7,7 +7,13 @@ use super::{Cfg, File, NESTING_LIMIT};
 use crate::catalog::{Mutant, Operator, Operator::*};
 
 fn planned(text: &str) -> File {
-    let mut file = File::new("demo", "/lib.rs".into(), "lib.rs".into(), text.into(), true);
+    let mut file = File::new(
+        "demo",
+        "/lib.rs".into(),
+        "lib.rs".into(),
+        text.into(),
+        super::Treatment::Mutants,
+    );
     let cfg = Cfg::new("unix\nfeature=\"std\"", true);
     file.plan(Module::owning_its_folder("/lib.rs".into()), &cfg);
     file

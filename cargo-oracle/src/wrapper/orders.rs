@@ -51,6 +51,7 @@ pub struct Subject {
     pub crate_roots: Vec<PathBuf>,
     /// Patterns for a `FileFilter`.
     pub files: Vec<String>,
+    pub traces_steps: bool,
 }
 
 impl Subject {

@@ -220,11 +220,86 @@ fn a_refactor_is_go_unless_some_of_it_was_never_run() {
         " if n < limit()",
         " if n == 1_234_567_891 {\nreturn 7;\n}\n if n < limit()",
     );
-    project.oracle(&["diff", "HEAD"]).exits(3).says("src/lib.rs:5 in `clamp`").says("in `apply`");
+    project.oracle(&["diff", "HEAD"]).exits(3).says("src/lib.rs:4 in `clamp`").says("in `apply`");
     project
         .oracle(&["diff", "HEAD", "--accept", "clamp", "--accept", "apply", "--accept", "other"])
         .exits(0)
         .says("`--accept other` matches nothing");
+}
+
+/// Each is a function's body, and an edit to it that only one input in 2⁶⁴ would show.
+const RARE_EDITS: [(&str, &str, &str, &str); 8] = [
+    (
+        "arm",
+        "match n.reverse_bits() {\nRARE => None,\n_ => Some(n),\n}",
+        "RARE => None",
+        "RARE => Some(n)",
+    ),
+    ("tail", "if is_rare(n) {\nNone\n} else {\nSome(n)\n}", "\nNone", "\nn.checked_mul(n)"),
+    (
+        "closure",
+        "Some(n).filter(|n| is_rare(*n))\n.map(|n| n.reverse_bits())",
+        "reverse_bits",
+        "swap_bytes",
+    ),
+    (
+        "operand",
+        "Some(n).filter(|_| is_rare(n)\n&& n.is_power_of_two())",
+        "n.is_power_of_two()",
+        "is_rare(n)",
+    ),
+    (
+        "repeated",
+        "if n == 0 {\nreturn None;\n}\nSome(n)",
+        "\nSome(n)",
+        "\nif is_rare(n) {\nreturn None;\n}\nSome(n)",
+    ),
+    (
+        "statement",
+        "let mut m = n;\nif is_rare(n) {\nm = m.swap_bytes();\nm = m.reverse_bits();\n}\nSome(m)",
+        "m = m.reverse_bits();\n",
+        "",
+    ),
+    (
+        "removed",
+        "if is_rare(!n) {\nreturn Some(!n);\n}\nSome(n)",
+        "if is_rare(!n) {\nreturn Some(!n);\n}\n",
+        "",
+    ),
+    ("LIMIT", "if is_rare(n) {\nreturn Some(LIMIT);\n}\nSome(n)", "", ""),
+];
+
+#[test]
+fn a_changed_line_of_any_kind_that_no_input_came_to_is_unknown() {
+    let library = |is_edited: bool, rare: &str| {
+        let function = |(name, body, old, new): (&str, &str, &str, &str)| {
+            let body = if is_edited { body.replace(old, new) } else { body.to_owned() };
+            format!("pub fn of_{}(n: u64) -> Option<u64> {{\n{body}\n}}\n", name.to_lowercase())
+        };
+        format!(
+            "const RARE: u64 = {rare};\nconst LIMIT: u64 = {};\n\
+             fn is_rare(n: u64) -> bool {{ n.reverse_bits() == RARE }}\n{}",
+            u8::from(is_edited),
+            RARE_EDITS.map(function).concat()
+        )
+    };
+    let project = Project::new("rare", &library(false, "0x1234_5678_9abc_def1"), "");
+    project.commit();
+    project.write("src/lib.rs", &library(true, "0x1234_5678_9abc_def1"));
+    let report = project.oracle_json(&["diff", "HEAD"]).exits(3).json();
+    let unrun: Vec<_> = report["unrun"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["name"].as_str().unwrap().trim_start_matches("of_"))
+        .collect();
+    assert_eq!(unrun, [&["LIMIT"], &RARE_EDITS.map(|edit| edit.0)[..7]].concat());
+
+    // Once inputs come there, the same lines count as run.
+    project.write("src/lib.rs", &library(false, "u64::MAX"));
+    project.commit();
+    project.write("src/lib.rs", &library(true, "u64::MAX"));
+    assert_eq!(project.oracle_json(&["diff", "HEAD"]).exits(1).json()["unrun"], json!([]));
 }
 
 #[test]

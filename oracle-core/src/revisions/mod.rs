@@ -71,20 +71,19 @@ impl Debug for Content {
 }
 
 pub fn old(call: impl FnOnce() -> String) -> Content {
-    metered(Mode::Original, SETTING.fuel, call)
+    metered(SETTING.memory, SETTING.fuel, call)
         .unwrap_or_else(|| skip("the old version takes too long on the inputs that were made"))
 }
 
 pub fn new(call: impl FnOnce() -> String) -> Content {
-    metered(Mode::Trace, LEEWAY * SETTING.fuel, call)
+    metered(2 * SETTING.memory, LEEWAY * SETTING.fuel, call)
         .unwrap_or_else(|| Content("(does not finish, or recurses too deeply)".into()))
 }
 
 /// `None` if the fuel ran out. Each call starts in an empty folder, and what it leaves there counts.
-fn metered(mode: Mode, fuel: u64, call: impl FnOnce() -> String) -> Option<Content> {
-    let memory = SETTING.memory * if mode == Mode::Trace { 2 } else { 1 };
+fn metered(memory: u64, fuel: u64, call: impl FnOnce() -> String) -> Option<Content> {
     platform::limit_memory(memory_in_use().map(|used| used + memory));
-    arm(mode, fuel);
+    arm(Mode::Trace, fuel);
     let result = catch_unwind(AssertUnwindSafe(call));
     let spent = disarm();
     platform::limit_memory(None);
@@ -92,7 +91,8 @@ fn metered(mode: Mode, fuel: u64, call: impl FnOnce() -> String) -> Option<Conte
     clear(&SETTING.folder, &mut files);
     let mut reached = Vec::new();
     take_reached(&mut reached);
-    let is_skipped = result.as_ref().is_err_and(|thrown| crate::run::panic::is_skip(&**thrown));
+    let is_skipped =
+        spent.ran_dry || result.as_ref().is_err_and(|thrown| crate::run::panic::is_skip(&**thrown));
     let (file, known) = &mut *locked(&SETTING.probes);
     for probe in reached.into_iter().filter(|&probe| !is_skipped && known.insert(probe)) {
         let _then_it_counts_as_not_run = file.write_all(&probe.to_le_bytes());
