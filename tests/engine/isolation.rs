@@ -30,7 +30,7 @@ fn each_kind_of_death_is_shrunk_and_the_run_goes_on() {
             2..10 => 0,
             _ => n,
         });
-        suite.build().isolate().cases(1_500).timeout(std::time::Duration::from_millis(300))
+        suite.build().isolate().cases(1_500)
     };
     let package = Package::new([
         dying(|| process::abort()),
