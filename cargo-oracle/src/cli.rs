@@ -8,6 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::build::{Scope, Selection};
 use crate::check_rewrite::CheckRewrite;
+use crate::shard::Shard;
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -89,6 +90,9 @@ pub struct Mutants {
     /// Let the suites and their mutants write anywhere and use the network
     #[arg(long)]
     pub no_sandbox: bool,
+    /// Try only the Kth of N shares of the mutants, for `cargo oracle report` to merge
+    #[arg(long, value_name = "K/N", conflicts_with = "save")]
+    pub shard: Option<Shard>,
     #[command(flatten)]
     pub scope: Scope,
     #[command(flatten)]

@@ -23,6 +23,7 @@ mod rewrite;
 mod run;
 mod sandbox;
 mod session;
+mod shard;
 mod stop;
 mod suites;
 mod wrapper;

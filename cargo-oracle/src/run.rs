@@ -7,20 +7,26 @@ use crate::cli::Run;
 use crate::progress::Progress;
 use crate::report::Report;
 use crate::session::run_suite;
+use crate::shard::Shard;
 use crate::suites::{self, Suite};
 
 pub fn run(options: &Run, report: &mut Report) -> Result<()> {
     let binaries = build::plain(&Workspace::load(&options.selection)?)?;
     let suites = suites::find(&binaries, options.filter.as_deref(), report)?;
-    run_each(&suites, true, report)
+    run_each(&suites, true, None, report)
 }
 
 /// One after another, since each uses every core.
-pub fn run_each(suites: &[Suite], saves: bool, report: &mut Report) -> Result<()> {
+pub fn run_each(
+    suites: &[Suite],
+    saves: bool,
+    shard: Option<Shard>,
+    report: &mut Report,
+) -> Result<()> {
     let progress = Progress::new(suites.len());
     for suite in suites {
         progress.begin(&format!("running {}", suite.id));
-        let result = run_suite(suite, json!({ "saves": saves }), &[], report)?;
+        let result = run_suite(suite, json!({ "saves": saves, "shard": shard }), &[], report)?;
         report.suites.extend(result);
         progress.step();
     }

@@ -70,7 +70,7 @@ impl Session {
 }
 
 /// Makes an isolated run, with `request` laid over the suite's settings. If that gives no report of
-/// the suite's, it says why in `report`.
+/// the suite's, it says why in `report`. A `"shard"` in the request is an `Option<Shard>`.
 pub fn run_suite(
     suite: &Suite,
     mut request: Value,

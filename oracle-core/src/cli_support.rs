@@ -22,6 +22,16 @@ pub fn render_report(report: &Report, colour: bool) -> String {
     crate::report::terminal::report(report, colour)
 }
 
+pub fn show_finding(page: &mut Page, finding: &crate::Finding) {
+    crate::report::terminal::finding(page, finding);
+}
+
+/// It has no finding, and left nothing unchecked that was asked of it. Unlike a pass, this can be
+/// said of a shard.
+pub fn is_clean(report: &Report) -> bool {
+    report.findings.is_empty() && report.problems.is_empty()
+}
+
 /// The id of the suite that a replay token is for, if it is a whole token.
 pub fn suite_of_token(token: &str) -> Option<String> {
     crate::store::token::Token::parse(token).map(|token| token.suite)

@@ -10,13 +10,15 @@ use super::source_line::Sources;
 use crate::build::{Error, Result, Scope, Workspace};
 use crate::cli::{Format, Mutants};
 use crate::report::VERSION;
+use crate::shard::share_of;
 
 pub fn list(options: &Mutants) -> Result<bool> {
     let scope = Scope { without_suites: true, ..options.scope.clone() };
     let (_, catalog) =
         build_selected(options, &Workspace::load(&options.selection)?, scope, &mut Vec::new())?;
     let mut sources = Sources::default();
-    let changes: Vec<_> = catalog.mutants.iter().map(|mutant| sources.change(mutant)).collect();
+    let changes: Vec<_> =
+        share_of(options.shard, &catalog.mutants).map(|mutant| sources.change(mutant)).collect();
     let text = match options.output.format {
         Format::Json => format!("{:#}\n", json!({ "version": VERSION, "mutants": changes })),
         Format::Text => {
@@ -27,7 +29,7 @@ pub fn list(options: &Mutants) -> Result<bool> {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::io("write", "the list")(error))
         }
-        _ if changes.is_empty() => {
+        _ if catalog.mutants.is_empty() => {
             Err(Error::Build("there is no mutant in the selected code".into()))
         }
         _ => Ok(true),

@@ -116,8 +116,9 @@ fn try_all(
     board: &mut Board,
     report: &mut Report,
 ) -> Result<()> {
-    // The user's files are left alone, so a finding here is printed and not saved.
-    run::run_each(suites, false, report)?;
+    // The user's files are left alone, so a finding here is printed and not saved. A shard runs
+    // every case too, since any of them may be the one to reach its mutants.
+    run::run_each(suites, false, None, report)?;
     if report.has_findings() || board.mutants.is_empty() {
         return Ok(());
     }

@@ -14,6 +14,7 @@ use crate::report::{
     DIFFERENTIAL, Matrix, MutantReport, Outcome, Report, SharedCode, SuiteOutcome, Witness,
 };
 use crate::session::Ended;
+use crate::shard::share_of;
 
 /// What one suite made of one mutant.
 #[derive(Deserialize)]
@@ -112,7 +113,9 @@ impl<'a> Board<'a> {
     pub fn reached_by(&self, traced: &Traced) -> Vec<usize> {
         let is_reached =
             |mutant: &Mutant| mutant.rejected.is_none() && traced.row(mutant.probe).is_some();
-        (0..self.mutants.len()).filter(|&place| is_reached(&self.mutants[place])).collect()
+        share_of(self.options.shard, 0..self.mutants.len())
+            .filter(|&place| is_reached(&self.mutants[place]))
+            .collect()
     }
 
     /// One that a rule failed on is as good as they get.
@@ -138,7 +141,8 @@ impl<'a> Board<'a> {
     pub fn fill_in(mut self, config: &Config, report: &mut Report) {
         let mut mutation = report.mutation.take().unwrap_or_default();
         let mut sources = Sources::default();
-        for (mutant, entry) in self.mutants.iter().zip(&self.entries) {
+        for (mutant, entry) in share_of(self.options.shard, self.mutants.iter().zip(&self.entries))
+        {
             // While the real code fails, nothing counts as caught.
             let Some((outcome, detail)) =
                 entry.outcome(mutant, self.is_all_traced).filter(|_| !report.has_findings())
@@ -170,6 +174,11 @@ impl<'a> Board<'a> {
         (mutation.matrix, mutation.shared) =
             (std::mem::take(&mut self.matrix), std::mem::take(&mut self.shared));
         mutation.is_in_diff = self.options.in_diff.is_some();
+        mutation.is_narrowed = self.is_narrowed();
+        mutation.selected = self
+            .options
+            .shard
+            .map(|_| self.mutants.iter().map(|mutant| mutant.id.clone()).collect());
         for left_out in &self.catalog.left_out {
             report.warnings.push(format!(
                 "{}:{} has no mutants: {}",
@@ -207,54 +216,18 @@ impl<'a> Board<'a> {
     }
 
     fn note_what_is_unknown(&self, report: &mut Report) {
-        const ELSEWHERE: &str = "code in a suite or a test is not mutated; to mutate a dependency, add `--mutate CRATE`";
-        let Some(mutation) =
-            report.mutation.as_ref().filter(|mutation| mutation.untested.is_empty())
-        else {
-            return;
-        };
-        let mut problems = Vec::new();
-        if self.mutants.is_empty() {
-            let cure = if self.is_narrowed() {
-                "`--file` or `--in-diff` leaves none; see `--list` without them"
-            } else {
-                ELSEWHERE
-            };
-            problems.push(("there is no mutant in the selected code".to_owned(), cure));
-        } else if self.is_narrowed() {
-            // A suite need not be about the part that was chosen.
-            if mutation.count(Outcome::Caught) == 0 && mutation.holes().next().is_none() {
-                problems.push((
-                    "no check caught any of the selected mutants".to_owned(),
-                    "add a suite for this code, or inputs that reach it",
-                ));
-            }
-        } else {
-            for matrix in mutation.matrix.iter().filter(|matrix| matrix.caught == 0) {
-                problems.push(match matrix.reached {
-                    0 => (format!("the suite `{}` reaches no mutant", matrix.suite), ELSEWHERE),
-                    _ => (
-                        format!(
-                            "the suite `{}` caught no mutant, so it was never seen to work",
-                            matrix.suite
-                        ),
-                        "add a check that fails on one of the missed ones",
-                    ),
-                });
-            }
-        }
+        report.judge_mutants();
         let survivors = self
             .entries
             .iter()
             .filter(|entry| entry.best().is_some_and(|best| best.outcome == Outcome::SameOutput));
         let unsteady = survivors.flat_map(|entry| &entry.trials).filter(|trial| trial.unsteady);
         for suite in unsteady.map(|trial| &trial.suite).collect::<std::collections::BTreeSet<_>>() {
-            problems.push((
+            report.unknown(
                 format!("in `{suite}` an output differs from call to call with no mutant active, so `same-output` may hide a change"),
                 "make the output steady: sort what is in hash order, and leave out counters, times and addresses",
-            ));
+            );
         }
-        problems.into_iter().for_each(|(message, cure)| report.unknown(message, cure));
     }
 }
 

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use oracle_core::__cli::{counted, report_json};
-use oracle_core::Verdict;
+use oracle_core::__cli::{counted, is_clean, report_json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -43,8 +42,7 @@ impl<'a> Traced<'a> {
         report: &mut Report,
     ) -> Result<Option<Self>> {
         let id = &suite.id;
-        let has_passed =
-            |run: &&oracle_core::Report| run.suite() == id && run.verdict() == Verdict::Pass;
+        let has_passed = |run: &&oracle_core::Report| run.suite() == id && is_clean(run);
         let Some(run) = report.suites.iter().find(has_passed).map(report_json) else {
             return Ok(None);
         };

@@ -1,9 +1,9 @@
 //! What a fuzzing campaign did. Its findings are in the suite's own report.
 
 use oracle_core::__cli::{Page, counted, grouped};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Campaign {
     pub suite: String,
     pub target: String,

@@ -1,9 +1,13 @@
 //! The one model of a command's result. Each format is a pure function of it.
 
 mod campaign;
+mod doubts;
+mod json;
 mod mutant_pages;
 mod mutation;
 mod revisions;
+#[allow(dead_code, reason = "the formats that use it come next")]
+mod rows;
 mod terminal;
 
 use std::io::{self, IsTerminal, Write};
@@ -14,10 +18,10 @@ pub use mutation::{
     Change, DIFFERENTIAL, Matrix, MutantReport, Mutation, Outcome, SharedCode, SuiteOutcome,
     Witness,
 };
-use oracle_core::__cli::report_json;
 pub use revisions::{Comparison, Difference, FunctionReport, Revisions, Unrun};
-use serde::Serialize;
-use serde_json::Value;
+#[allow(unused_imports, reason = "the formats that use it come next")]
+pub use rows::{Place, Row, Severity};
+use serde::{Deserialize, Serialize};
 
 use crate::build::Error;
 use crate::cli::{Format, Output};
@@ -57,38 +61,29 @@ impl fmt::Display for Verdict {
     }
 }
 
-#[derive(Default)]
+/// Its fields are those of the JSON.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Report {
-    pub suites: Vec<oracle_core::Report>,
-    pub mutation: Option<Mutation>,
-    pub campaign: Option<Campaign>,
-    pub revisions: Option<Revisions>,
-    pub warnings: Vec<String>,
-    /// What could not be checked, beside what the suites say for themselves.
-    problems: Vec<Problem>,
+    #[serde(rename = "partial")]
     is_partial: bool,
+    /// What could not be checked, beside what the suites say for themselves.
+    #[serde(rename = "unknown")]
+    problems: Vec<Problem>,
+    pub warnings: Vec<String>,
+    #[serde(with = "json::suites")]
+    pub suites: Vec<oracle_core::Report>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub campaign: Option<Campaign>,
+    #[serde(flatten, skip_deserializing)]
+    pub mutation: Option<Mutation>,
+    #[serde(flatten, skip_deserializing)]
+    pub revisions: Option<Revisions>,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 struct Problem {
     message: String,
     cure: String,
-}
-
-#[derive(Serialize)]
-struct Document<'a> {
-    version: u64,
-    verdict: String,
-    partial: bool,
-    unknown: &'a [Problem],
-    warnings: &'a [String],
-    suites: Vec<Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    campaign: &'a Option<Campaign>,
-    #[serde(flatten)]
-    mutation: &'a Option<Mutation>,
-    #[serde(flatten)]
-    revisions: &'a Option<Revisions>,
 }
 
 impl Report {
@@ -143,33 +138,19 @@ impl Report {
         }
     }
 
-    pub fn print(&self, output: &Output) -> io::Result<()> {
-        let mut stdout = io::BufWriter::new(io::stdout());
+    /// The whole text of one format.
+    pub fn render(&self, output: &Output, colour: bool) -> String {
         match output.format {
-            Format::Text => {
-                let colour = io::stdout().is_terminal()
-                    && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-                stdout.write_all(terminal::render(self, output.verbose, colour).as_bytes())?;
-            }
-            Format::Json => {
-                serde_json::to_writer_pretty(&mut stdout, &self.document())?;
-                writeln!(stdout)?;
-            }
+            Format::Text => terminal::render(self, output.verbose, colour),
+            Format::Json => self.to_json(),
         }
-        stdout.flush()
     }
 
-    fn document(&self) -> Document<'_> {
-        Document {
-            version: VERSION,
-            verdict: self.verdict().to_string(),
-            partial: self.is_partial,
-            unknown: &self.problems,
-            warnings: &self.warnings,
-            suites: self.suites.iter().map(report_json).collect(),
-            campaign: &self.campaign,
-            mutation: &self.mutation,
-            revisions: &self.revisions,
-        }
+    pub fn print(&self, output: &Output) -> io::Result<()> {
+        let mut stdout = io::stdout();
+        let colour =
+            stdout.is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        stdout.write_all(self.render(output, colour).as_bytes())?;
+        stdout.flush()
     }
 }

@@ -129,7 +129,7 @@ impl<'a> MutantPages<'a> {
         self.list(&format!("{lead}:"), "besides those", rest);
     }
 
-    fn in_full(&mut self, mutant: &MutantReport, lead: &str) {
+    pub fn in_full(&mut self, mutant: &MutantReport, lead: &str) {
         let change = &mutant.change;
         let code = match mutant.outcome {
             Outcome::Missed => RED,
@@ -191,7 +191,7 @@ impl<'a> MutantPages<'a> {
         }
     }
 
-    fn why_missed(&self, mutant: &MutantReport, suite: &str) -> String {
+    pub fn why_missed(&self, mutant: &MutantReport, suite: &str) -> String {
         let shared = self
             .mutation
             .shared

@@ -9,7 +9,7 @@ use crate::catalog::{Function, Operator};
 /// The name of the check that compares outputs. The others are rules.
 pub const DIFFERENTIAL: &str = "differential";
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Mutation {
     pub mutants: Vec<MutantReport>,
     /// The ids of the mutants that have no outcome.
@@ -22,6 +22,12 @@ pub struct Mutation {
     /// Every mutant is in a changed line.
     #[serde(rename = "in_diff")]
     pub is_in_diff: bool,
+    /// Only part of the code was mutated.
+    #[serde(rename = "narrowed", default)]
+    pub is_narrowed: bool,
+    /// For a shard, the ids of the mutants of all shards.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selected: Option<Vec<String>>,
 }
 
 /// Of several suites' outcomes, the first one here counts.
@@ -36,7 +42,7 @@ pub enum Outcome {
     Unviable,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Change {
     pub id: String,
     pub file: String,
@@ -53,7 +59,7 @@ pub struct Change {
     pub mutated_line: String,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct MutantReport {
     #[serde(flatten)]
     pub change: Change,
@@ -68,7 +74,7 @@ pub struct MutantReport {
     pub suites: Vec<SuiteOutcome>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct SuiteOutcome {
     pub suite: String,
     pub outcome: Outcome,
@@ -108,7 +114,7 @@ pub struct Failure {
 }
 
 /// One suite's checks against the mutants.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Matrix {
     pub suite: String,
     pub reached: u64,
@@ -119,7 +125,7 @@ pub struct Matrix {
     pub checks: Vec<CheckScore>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct CheckScore {
     pub name: String,
     pub caught: u64,
@@ -128,7 +134,7 @@ pub struct CheckScore {
 }
 
 /// A function that several implementations of a suite run.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct SharedCode {
     pub suite: String,
     pub function: String,
@@ -177,14 +183,19 @@ impl Change {
     }
 
     pub fn on_one_line(&self) -> String {
+        format!("{} {}: {}", self.id, self.place(), self.edit())
+    }
+
+    /// What it does to the source, in brief.
+    pub fn edit(&self) -> String {
         let brief = |text: &str| {
             let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
             if text.chars().count() > 60 { format!("`{text:.57}…`") } else { format!("`{text}`") }
         };
-        let (id, place, original) = (&self.id, self.place(), brief(&self.original));
+        let original = brief(&self.original);
         match self.operator {
-            Operator::DeleteStatement => format!("{id} {place}: delete {original}"),
-            _ => format!("{id} {place}: {original} -> {}", brief(&self.replacement)),
+            Operator::DeleteStatement => format!("delete {original}"),
+            _ => format!("{original} -> {}", brief(&self.replacement)),
         }
     }
 }

@@ -3,24 +3,24 @@
 use std::path::Path;
 
 use oracle_core::__cli::{Page, counted, grouped, shortened};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::terminal::{GREEN, RED, YELLOW};
 use super::{Report, Verdict};
 
 const MAX_TEXT: usize = 1000;
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Revisions {
-    revision: String,
-    commit: String,
-    #[serde(skip)]
+    pub revision: String,
+    pub commit: String,
+    #[serde(default)]
     allows_rounding: bool,
     pub functions: Vec<FunctionReport>,
     pub unrun: Vec<Unrun>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Comparison {
     Diverged,
@@ -35,7 +35,7 @@ pub enum Comparison {
     Removed,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct FunctionReport {
     pub package: String,
     pub name: String,
@@ -48,7 +48,7 @@ pub struct FunctionReport {
     pub accepted: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Difference {
     pub arguments: Vec<String>,
     pub inputs: Vec<String>,
@@ -57,7 +57,7 @@ pub struct Difference {
 }
 
 /// Changed code that no comparison ran.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Unrun {
     pub name: String,
     pub file: String,
@@ -111,8 +111,18 @@ impl Report {
 }
 
 impl FunctionReport {
-    fn path(&self) -> String {
+    pub fn path(&self) -> String {
         format!("{}::{}", self.package, self.name)
+    }
+
+    pub fn show_differences(&self, page: &mut Page) {
+        for difference in &self.differences {
+            let inputs = difference.inputs.iter().map(|text| shortened(text, MAX_TEXT));
+            let inputs = difference.arguments.iter().cloned().zip(inputs);
+            page.label("input").table(&inputs.collect::<Vec<_>>(), " = ");
+            page.label("old").row(&shortened(&difference.old, MAX_TEXT));
+            page.label("new").row(&shortened(&difference.new, MAX_TEXT));
+        }
     }
 }
 
@@ -131,12 +141,12 @@ impl Revisions {
         self.functions.iter().filter(move |function| function.outcome == outcome)
     }
 
-    fn objections(&self) -> impl Iterator<Item = &FunctionReport> {
+    pub fn objections(&self) -> impl Iterator<Item = &FunctionReport> {
         let rounded = self.with(Comparison::Rounding).filter(|_| !self.allows_rounding);
         self.with(Comparison::Diverged).chain(rounded).filter(|function| !function.accepted)
     }
 
-    fn compared(&self) -> u64 {
+    pub fn compared(&self) -> u64 {
         self.functions.iter().filter(|function| function.outcome.is_compared()).count() as u64
     }
 
@@ -212,16 +222,7 @@ impl Revisions {
             let (code, accepted) =
                 if is_accepted { (GREEN, ", which is accepted") } else { (RED, "") };
             page.heading(lead, code, &format!("`{}` {how}{accepted}", function.path()));
-            for difference in &function.differences {
-                let inputs = difference
-                    .arguments
-                    .iter()
-                    .cloned()
-                    .zip(difference.inputs.iter().map(|text| shortened(text, MAX_TEXT)));
-                page.label("input").table(&inputs.collect::<Vec<_>>(), " = ");
-                page.label("old").row(&shortened(&difference.old, MAX_TEXT));
-                page.label("new").row(&shortened(&difference.new, MAX_TEXT));
-            }
+            function.show_differences(page);
         }
         let unrun: Vec<_> = self.unrun.iter().filter(|unrun| !unrun.accepted).collect();
         if !unrun.is_empty() {

@@ -150,7 +150,7 @@ fn calls(page: &mut Page, report: &Report) {
     page.table(&rows, "  ");
 }
 
-fn finding(page: &mut Page, finding: &Finding) {
+pub(crate) fn finding(page: &mut Page, finding: &Finding) {
     page.heading(&format!("{}:", finding.kind), RED, &finding.message);
     // With no file to hold it, the log is the only record of the input.
     exhibit(page, &finding.exhibit, if finding.saved.is_some() { MAX_VALUE } else { usize::MAX });

@@ -1,0 +1,48 @@
+//! What the outcomes of all the mutants together leave unknown.
+
+use super::{Outcome, Report};
+
+const ELSEWHERE: &str =
+    "code in a suite or a test is not mutated; to mutate a dependency, add `--mutate CRATE`";
+
+impl Report {
+    /// It takes every outcome, so a shard leaves this to the merge.
+    pub fn judge_mutants(&mut self) {
+        let mutation = self.mutation.as_ref();
+        let Some(mutation) = mutation.filter(|it| it.untested.is_empty() && it.selected.is_none())
+        else {
+            return;
+        };
+        let mut problems = Vec::new();
+        if mutation.mutants.is_empty() {
+            let cure = if mutation.is_narrowed {
+                "`--file` or `--in-diff` leaves none; see `--list` without them"
+            } else {
+                ELSEWHERE
+            };
+            problems.push(("there is no mutant in the selected code".to_owned(), cure));
+        } else if mutation.is_narrowed {
+            // A suite need not be about the part that was chosen.
+            if mutation.count(Outcome::Caught) == 0 && mutation.holes().next().is_none() {
+                problems.push((
+                    "no check caught any of the selected mutants".to_owned(),
+                    "add a suite for this code, or inputs that reach it",
+                ));
+            }
+        } else {
+            for matrix in mutation.matrix.iter().filter(|matrix| matrix.caught == 0) {
+                problems.push(match matrix.reached {
+                    0 => (format!("the suite `{}` reaches no mutant", matrix.suite), ELSEWHERE),
+                    _ => (
+                        format!(
+                            "the suite `{}` caught no mutant, so it was never seen to work",
+                            matrix.suite
+                        ),
+                        "add a check that fails on one of the missed ones",
+                    ),
+                });
+            }
+        }
+        problems.into_iter().for_each(|(message, cure)| self.unknown(message, cure));
+    }
+}

@@ -1,0 +1,82 @@
+//! The report as JSON, and back. Nothing is lost on the way, so a stored report can be rendered in
+//! any format.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Report, VERSION};
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u64,
+    verdict: String,
+    #[serde(flatten)]
+    report: &'a Report,
+}
+
+impl Report {
+    pub fn to_json(&self) -> String {
+        let document =
+            Document { version: VERSION, verdict: self.verdict().to_string(), report: self };
+        serde_json::to_string_pretty(&document).expect("every key is a string") + "\n"
+    }
+
+    /// Reads a command's report, or that of one suite. The error says what is wrong with it.
+    #[allow(dead_code, reason = "the command that uses it comes next")]
+    pub fn from_json(text: &str) -> Result<Self, String> {
+        let json: Value = serde_json::from_str(text).map_err(|error| error.to_string())?;
+        match json["version"].as_u64() {
+            Some(VERSION) => {}
+            Some(version) if version > VERSION => {
+                return Err(format!("it is of version {version}, so update cargo-oracle"));
+            }
+            _ => return Err(format!("it does not have `\"version\": {VERSION}`")),
+        }
+        if json.get("suite").is_some() {
+            return Ok(Self { suites: vec![suites::read(&json)?], ..Self::default() });
+        }
+        let mut report = Self::deserialize(&json).map_err(|error| error.to_string())?;
+        report.mutation = flattened(&json, "mutants")?;
+        report.revisions = flattened(&json, "functions")?;
+        same_verdict(&json, &report.verdict().to_string())?;
+        Ok(report)
+    }
+}
+
+/// Serde would take a damaged part for an absent one.
+fn flattened<T: DeserializeOwned>(json: &Value, field: &str) -> Result<Option<T>, String> {
+    json.get(field).map(|_| T::deserialize(json).map_err(|error| error.to_string())).transpose()
+}
+
+/// A verdict may rest on a part that this release does not know, or that was taken out.
+fn same_verdict(json: &Value, verdict: &str) -> Result<(), String> {
+    if json["verdict"] == verdict {
+        return Ok(());
+    }
+    Err(format!("its verdict is {}, but what it holds comes to {verdict}", json["verdict"]))
+}
+
+pub mod suites {
+    use oracle_core::__cli::{read_report, report_json};
+    use oracle_core::Report;
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+    use serde_json::Value;
+
+    pub fn read(json: &Value) -> Result<Report, String> {
+        let damaged = || format!("the suite {} lacks a field, or has a bad one", json["suite"]);
+        let suite = read_report(json).ok_or_else(damaged)?;
+        super::same_verdict(json, &suite.verdict().to_string())?;
+        Ok(suite)
+    }
+
+    pub fn serialize<S: Serializer>(suites: &[Report], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(suites.iter().map(report_json))
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Vec<Report>, D::Error> {
+        let suites = Vec::<Value>::deserialize(from)?;
+        suites.iter().map(read).collect::<Result<_, _>>().map_err(Error::custom)
+    }
+}

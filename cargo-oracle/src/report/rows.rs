@@ -1,0 +1,251 @@
+//! Everything in a report that calls for action, as one flat list.
+
+use std::fmt;
+
+use oracle_core::__cli::{Page, counted, report_json, shortened, show_finding};
+use oracle_core::{Finding, FindingKind};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::mutant_pages::MutantPages;
+use super::{Comparison, Mutation, Report, Revisions};
+
+/// The longest value in a scenario.
+const MAX_VALUE: usize = 200;
+
+/// The worst comes first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    /// It makes the verdict NO-GO.
+    Finding,
+    #[default]
+    Unknown,
+    /// It makes the verdict GO-WITH-CHANGES.
+    Hole,
+    /// It leaves the verdict as it is.
+    Note,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    /// Relative to the workspace root.
+    pub file: String,
+    pub line: usize,
+}
+
+/// Users' text in it is not yet escaped.
+#[derive(Clone, Debug, Default)]
+pub struct Row {
+    pub severity: Severity,
+    /// What kind of thing it is, such as `divergence` or `missed`.
+    pub rule: String,
+    /// With the rule and the suite, it names the row from run to run: a check, a mutant's id.
+    pub subject: String,
+    pub place: Option<Place>,
+    pub suite: Option<String>,
+    /// What happened, and on which input.
+    pub scenario: String,
+    /// What must be done about it.
+    pub edit: String,
+    /// The evidence, as the terminal lays it out. It may be empty.
+    pub detail: String,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+impl Row {
+    pub fn new(
+        severity: Severity,
+        rule: &str,
+        scenario: impl Into<String>,
+        edit: impl Into<String>,
+    ) -> Self {
+        let (scenario, edit) = (scenario.into(), edit.into());
+        Self { severity, rule: rule.to_owned(), scenario, edit, ..Self::default() }
+    }
+}
+
+impl Report {
+    /// The worst first.
+    pub fn rows(&self) -> Vec<Row> {
+        let mut rows: Vec<_> = self.suites.iter().flat_map(of_suite).collect();
+        rows.extend(self.mutation.iter().flat_map(of_mutation));
+        rows.extend(self.revisions.iter().flat_map(of_revisions));
+        let problems = self.problems.iter();
+        rows.extend(
+            problems.map(|it| Row::new(Severity::Unknown, "unknown", &it.message, &it.cure)),
+        );
+        rows.sort_by_key(|row| row.severity);
+        rows
+    }
+}
+
+fn text(json: &Value) -> &str {
+    json.as_str().unwrap_or_default()
+}
+
+/// ` on a = 1, b = 2`, if there are arguments.
+fn on_input<'a>(arguments: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+    let assigned = |(name, value)| format!("{name} = {}", shortened(value, MAX_VALUE));
+    let arguments: Vec<_> = arguments.into_iter().map(assigned).collect();
+    if arguments.is_empty() { String::new() } else { format!(" on {}", arguments.join(", ")) }
+}
+
+fn paired<'a>(
+    names: &'a [String],
+    values: &'a [String],
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    names.iter().zip(values).map(|(name, value)| (&**name, &**value))
+}
+
+fn laid_out(show: impl FnOnce(&mut Page)) -> String {
+    let mut page = Page::new(false);
+    show(&mut page);
+    page.text
+}
+
+fn of_suite(suite: &oracle_core::Report) -> Vec<Row> {
+    let json = report_json(suite);
+    let findings = suite.findings().iter().enumerate();
+    let findings = findings.map(|(place, finding)| of_finding(finding, &json["findings"][place]));
+    let problems = json["unknown"].as_array().into_iter().flatten().map(|problem| Row {
+        subject: text(&problem["cause"]).to_owned(),
+        ..Row::new(Severity::Unknown, "unknown", text(&problem["message"]), text(&problem["cure"]))
+    });
+    findings
+        .chain(problems)
+        .map(|row| Row { suite: Some(suite.suite().to_owned()), ..row })
+        .collect()
+}
+
+fn of_finding(finding: &Finding, json: &Value) -> Row {
+    let (check, side) = (finding.check(), text(&json["implementation"]));
+    let edit = match finding.kind() {
+        FindingKind::Divergence => "make the implementations agree on this input".to_owned(),
+        FindingKind::Panic | FindingKind::Hang | FindingKind::Abort => {
+            format!("make `{check}` return on this input")
+        }
+        FindingKind::Nondeterminism => format!("make `{check}` give the same result each time"),
+        FindingKind::MissedMutant => {
+            format!("add or strengthen a check, so that `{side}` fails it")
+        }
+        _ if side.is_empty() || side == check => format!("mend the code, so that `{check}` holds"),
+        _ => format!("mend `{side}`, so that `{check}` holds"),
+    };
+    let names = json["arguments"].as_array().into_iter().flatten().map(text);
+    let message = shortened(text(&json["message"]), 2 * MAX_VALUE);
+    let scenario = message + &on_input(names.zip(finding.inputs()));
+    Row {
+        subject: if side.is_empty() || side == check {
+            check.to_owned()
+        } else {
+            format!("{check}, for {side}")
+        },
+        detail: laid_out(|page| show_finding(page, finding)),
+        ..Row::new(Severity::Finding, &finding.kind().to_string(), scenario, edit)
+    }
+}
+
+fn of_mutation(mutation: &Mutation) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for mutant in mutation.holes() {
+        let (change, rule) = (&mutant.change, mutant.outcome.to_string());
+        let what = format!("in `{}`, {}", change.function, change.edit());
+        let (scenario, cure) = match &mutant.witness {
+            Some(witness) => {
+                let input = on_input(paired(&witness.arguments, &witness.inputs));
+                (
+                    format!("{what} changes an output{input}, and no check fails"),
+                    "a check that fails on this input",
+                )
+            }
+            None if rule == "missed" => (
+                format!("{what} changes an output, and no check fails"),
+                "a check that fails on this change",
+            ),
+            None => (
+                format!("{what} is in code that no input ran"),
+                "a suite or an input that runs this code",
+            ),
+        };
+        rows.push(Row {
+            subject: change.id.clone(),
+            place: Some(Place { file: change.file.clone(), line: change.line }),
+            suite: mutant.witness.as_ref().map(|witness| witness.suite.clone()),
+            detail: laid_out(|page| {
+                MutantPages { page, mutation, verbose: false }.in_full(mutant, &rule)
+            }),
+            ..Row::new(Severity::Hole, &rule, scenario, format!("add {cure}"))
+        });
+    }
+    if !mutation.untested.is_empty() {
+        let what = format!(
+            "no outcome is known for {}",
+            counted(mutation.untested.len() as u64, "mutant")
+        );
+        let row = Row::new(
+            Severity::Unknown,
+            "unknown",
+            what,
+            "mend what stopped them, and run it again",
+        );
+        rows.push(Row { subject: "untested".to_owned(), ..row });
+    }
+    rows
+}
+
+fn of_revisions(revisions: &Revisions) -> Vec<Row> {
+    let revision = &revisions.revision;
+    let mut rows = Vec::new();
+    for function in revisions.objections() {
+        let (name, is_rounding) = (function.path(), function.outcome == Comparison::Rounding);
+        let evidence = function.differences.first().map(|first| {
+            let [old, new] = [&first.old, &first.new].map(|text| shortened(text, MAX_VALUE));
+            format!("{}: was {old}, now {new}", on_input(paired(&first.arguments, &first.inputs)))
+        });
+        let scenario = format!("`{name}` differs from {revision}{}", evidence.unwrap_or_default());
+        let edit =
+            format!("restore the behaviour, or if the change is meant, add `--accept {name}`");
+        rows.push(Row {
+            subject: name,
+            detail: laid_out(|page| function.show_differences(page)),
+            ..Row::new(
+                Severity::Finding,
+                if is_rounding { "rounding" } else { "diverged" },
+                scenario,
+                edit,
+            )
+        });
+    }
+    for unrun in revisions.unrun.iter().filter(|unrun| !unrun.accepted) {
+        let scenario = format!("changed code in `{}` was never run", unrun.name);
+        let edit =
+            format!("check it with a suite or by reading, and then add `--accept {}`", unrun.name);
+        rows.push(Row {
+            subject: unrun.name.clone(),
+            place: Some(Place { file: unrun.file.clone(), line: unrun.line }),
+            ..Row::new(Severity::Unknown, "unrun", scenario, edit)
+        });
+    }
+    if revisions.compared() == 0 {
+        let what = format!("no function was compared with {revision}");
+        rows.push(Row::new(
+            Severity::Unknown,
+            "unknown",
+            what,
+            "see with `--list` what can be called",
+        ));
+    }
+    rows
+}
