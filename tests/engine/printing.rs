@@ -84,3 +84,21 @@ fn a_long_input_is_cut_only_if_a_file_holds_it() {
     package.run().says("characters left out").never_says(&whole);
     assert_eq!(package.only_saved()["inputs"][0]["value"], whole);
 }
+
+#[test]
+fn the_report_says_how_large_the_inputs_were_and_keeps_a_few() {
+    #[invariant(cases = 3000)]
+    fn fits(#[within(0..10)] digit: u8, #[matching("[a-z]{300}")] word: &str) -> bool {
+        usize::from(digit) < word.len()
+    }
+    let run = crate::package::run(fits_suite());
+    let inputs = &run.json()["inputs"];
+    let sizes = serde_json::json!([
+        { "argument": "digit", "lengths": [{ "from": 1, "to": 1, "count": 1000 }] },
+        { "argument": "word", "lengths": [{ "from": 256, "to": 383, "count": 1000 }] },
+    ]);
+    assert_eq!(inputs["sizes"], sizes);
+    assert_eq!(inputs["samples"].as_array().unwrap().len(), 10);
+    assert_eq!(inputs["samples"][9]["number"], 3 * 511);
+    assert!(inputs["samples"][9]["inputs"][1].as_str().unwrap().contains("left out"));
+}

@@ -9,6 +9,7 @@ mod library;
 mod lines;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fs;
 use std::path::Path;
 
 use cargo_metadata::{DependencyKind, Package};
@@ -207,6 +208,10 @@ impl Job<'_> {
             {
                 let file =
                     slashed(piece.file.strip_prefix(&self.workspace.root).unwrap_or(&piece.file));
+                if !report.sources.contains_key(&file) {
+                    let text = fs::read_to_string(&piece.file);
+                    report.sources.extend(text.map(|text| (file.clone(), text)));
+                }
                 revisions.unrun.push(Unrun {
                     name: piece.full_name(),
                     file,

@@ -23,6 +23,7 @@ pub struct Trial {
     suite: String,
     outcome: Outcome,
     caught_by: Vec<String>,
+    caught_after: Option<u64>,
     witness: Option<Witness>,
     cases: u64,
     crash: Option<String>,
@@ -42,6 +43,7 @@ impl Trial {
                 suite: String::new(),
                 outcome: Outcome::Crashed,
                 caught_by: Vec::new(),
+                caught_after: None,
                 witness: None,
                 cases: 0,
                 unsteady: false,
@@ -159,6 +161,7 @@ impl<'a> Board<'a> {
                 outcome: trial.outcome,
                 caught_by: trial.caught_by.clone(),
                 cases: trial.cases,
+                caught_after: trial.caught_after,
             });
             mutation.mutants.push(MutantReport {
                 change: sources.change(mutant),
@@ -186,6 +189,7 @@ impl<'a> Board<'a> {
             ));
         }
         report.mutation = Some(mutation);
+        report.sources.extend(sources.into_texts());
         self.flag_stale(config, report);
         self.note_what_is_unknown(report);
     }

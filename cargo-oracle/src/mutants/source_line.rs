@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::PathBuf;
 
 use crate::catalog::Mutant;
 use crate::report::Change;
@@ -10,8 +9,9 @@ use crate::report::Change;
 /// How much of a long line is shown on each side of a change.
 const CONTEXT: usize = 200;
 
+/// Each file's text, or `None` once it is seen to have been edited since the build.
 #[derive(Default)]
-pub struct Sources(HashMap<PathBuf, String>);
+pub struct Sources(HashMap<String, Option<String>>);
 
 /// On one line. Of a body or a statement that takes many, only the ends.
 fn flattened(text: &str) -> String {
@@ -22,16 +22,17 @@ fn flattened(text: &str) -> String {
 }
 
 impl Sources {
+    pub fn into_texts(self) -> impl Iterator<Item = (String, String)> {
+        self.0.into_iter().filter_map(|(file, text)| Some((file, text?)))
+    }
+
     pub fn change(&mut self, mutant: &Mutant) -> Change {
-        let read = || fs::read_to_string(&mutant.path).unwrap_or_default();
-        let source = self.0.entry(mutant.path.clone()).or_insert_with(read);
-        // The file may have been edited since the build.
-        let is_unchanged = source.get(mutant.span.clone()) == Some(&mutant.original);
-        let (before, after) = if is_unchanged {
-            (&source[..mutant.span.start], &source[mutant.span.end..])
-        } else {
-            ("", "")
-        };
+        let read = || fs::read_to_string(&mutant.path).ok();
+        let source = self.0.entry(mutant.file.clone()).or_insert_with(read);
+        source.take_if(|source| source.get(mutant.span.clone()) != Some(&mutant.original));
+        let (before, after) = source
+            .as_ref()
+            .map_or(("", ""), |source| (&source[..mutant.span.start], &source[mutant.span.end..]));
         let in_line = |c: &char| !matches!(c, '\n' | '\u{feff}');
         let before: Vec<_> = before.chars().rev().take_while(in_line).take(CONTEXT).collect();
         let (before, after): (String, String) = (

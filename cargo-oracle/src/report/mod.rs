@@ -10,6 +10,7 @@ mod revisions;
 mod rows;
 mod terminal;
 
+use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::{env, fmt};
 
@@ -78,6 +79,9 @@ pub struct Report {
     pub mutation: Option<Mutation>,
     #[serde(flatten, skip_deserializing)]
     pub revisions: Option<Revisions>,
+    /// The text of each file that has a mutant or unrun code, by the name that those give it.
+    #[serde(default)]
+    pub sources: BTreeMap<String, String>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]

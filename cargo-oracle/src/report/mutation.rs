@@ -80,6 +80,8 @@ pub struct SuiteOutcome {
     pub outcome: Outcome,
     pub caught_by: Vec<String>,
     pub cases: u64,
+    /// How many of the suite's own cases it took to catch it. `None` if only a variation of one did.
+    pub caught_after: Option<u64>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -45,6 +45,10 @@ pub fn unused(n: u32) -> u32 {
     assert_is(&run.mutant("n + 8"), "unreached", &[]);
     assert_is(&run.mutant("to_string() - "), "unviable", &[]);
     assert_is(&run.mutant("text.len() + 1"), "caught", &["0"]);
+    let caught_after = |line| run.mutant(line)["suites"][0]["caught_after"].as_u64();
+    assert_eq!((caught_after("text.len() + 1"), caught_after("{ 99 }")), (Some(1), None));
+    assert!(caught_after("{ 101 }") > Some(1));
+    assert_eq!(run.json()["sources"], json!({ "src/lib.rs": library }));
 
     let text = project.oracle(&["mutants"]);
     text.exits(4).says("missed: src/lib.rs:3:18 in `capped`").says("was      capped -> 100");

@@ -34,6 +34,8 @@ pub(super) fn report(report: &Report) -> Value {
             "replayed": inputs.replayed,
             "sampled": inputs.sampled,
             "distinct": inputs.distinct,
+            "sizes": inputs.spread.sizes_json(),
+            "samples": inputs.spread.samples_json(),
             "skipped": inputs.skipped,
             "skips": list(&inputs.skips, |(reason, count)| json!({ "reason": reason, "count": count })),
             "waived": inputs.waived,

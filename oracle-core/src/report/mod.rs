@@ -5,6 +5,7 @@ mod finding;
 pub(crate) mod json;
 pub(crate) mod layout;
 mod read;
+mod spread;
 pub(crate) mod terminal;
 
 use std::fmt;
@@ -14,6 +15,7 @@ use std::time::Duration;
 pub(crate) use finding::{Exhibit, Failure, Origin, Output};
 pub use finding::{Finding, FindingKind};
 pub(crate) use layout::escaped;
+pub(crate) use spread::Spread;
 
 use crate::suite::outline::Outline;
 
@@ -97,6 +99,7 @@ pub(crate) struct Inputs {
     /// How many generated inputs were looked at, and how many of those differ.
     pub sampled: u64,
     pub distinct: u64,
+    pub spread: Spread,
     pub skipped: u64,
     pub skips: Vec<(String, u64)>,
     pub waived: u64,

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::json::{CAUSES, OUTCOMES};
 use super::{
     CheckReport, Exhibit, Failure, Finding, FindingKind, Inputs, MethodReport, MutantReport,
-    Origin, Output, Problem, Report, WaiverReport,
+    Origin, Output, Problem, Report, Spread, WaiverReport,
 };
 use crate::protocol::{items, place, text};
 
@@ -63,6 +63,7 @@ fn inputs(inputs: &Value) -> Option<Inputs> {
         replayed: count("replayed"),
         sampled: count("sampled"),
         distinct: count("distinct"),
+        spread: Spread::read(inputs)?,
         skipped: count("skipped"),
         skips: items(&inputs["skips"], |skip| text(&skip["reason"]).zip(skip["count"].as_u64()))?,
         waived: count("waived"),

@@ -141,8 +141,14 @@ impl Search {
         number: u64,
         tally: &mut Tally,
     ) -> Option<String> {
-        let text =
-            number.is_multiple_of(self.stride).then(|| trial.texts(inputs, input).join(", "))?;
+        let texts = number.is_multiple_of(self.stride).then(|| trial.texts(inputs, input))?;
+        for (at, argument) in self.lineup.outline.arguments.iter().enumerate() {
+            tally.spread.measure(at, argument.name, &texts[at]);
+        }
+        if (number / self.stride + 1).is_power_of_two() {
+            tally.spread.keep(number, texts.iter().map(|text| canonical(text)));
+        }
+        let text = texts.join(", ");
         tally.sample.push(stable_hash(canonical(&text).as_bytes()));
         // A sequence shows which of its calls were made.
         Some(text)

@@ -58,6 +58,7 @@ impl Run {
         sample.arrange();
         sample.dedup();
         inputs.distinct = sample.len() as u64;
+        inputs.spread = tally.spread.clone();
         inputs.skipped = tally.skipped;
         inputs.methods = tally.calls.report(outline);
         inputs.skips = tally

@@ -3,7 +3,7 @@
 use super::case::Case;
 use super::judge::{Answer, Judgement, Skip};
 use super::sequences::CallCounts;
-use crate::report::{Cause, Problem};
+use crate::report::{Cause, Problem, Spread};
 
 /// The most reasons for skipping that are told apart, and the most problems that are listed.
 const MAX_LISTED: usize = 16;
@@ -51,6 +51,7 @@ pub(crate) struct Tally {
     pub told_apart: bool,
     /// Hashes of a fixed number of generated inputs.
     pub sample: Vec<u64>,
+    pub spread: Spread,
     /// About the first sample with a field that was ignored.
     pub ignored: Option<String>,
     pub problems: Vec<Problem>,
@@ -126,6 +127,7 @@ impl Tally {
         self.told_apart |= next.told_apart;
         self.ignored = self.ignored.take().or(next.ignored);
         self.sample.extend(next.sample);
+        self.spread.absorb(next.spread);
         self.unlisted_problems += next.unlisted_problems;
         next.problems.into_iter().for_each(|problem| self.problem(problem));
     }

@@ -35,6 +35,8 @@ const VARIED_CASES: usize = 200;
 pub(super) struct Quarry {
     /// Each check that has failed, with the first case that it failed on.
     catches: Vec<(String, Case)>,
+    /// How many of the run's own cases it took to catch it, if they did.
+    caught_after: Option<u64>,
     changed: Option<Case>,
     crash: Option<String>,
     crashes: u64,
@@ -73,6 +75,7 @@ impl Quarry {
         json!({
             "outcome": outcome,
             "caught_by": self.catches.iter().map(|catch| &catch.0).collect::<Vec<_>>(),
+            "caught_after": self.caught_after,
             "witness": self.witness,
             "cases": self.cases,
             "unsteady": self.is_unsteady,
@@ -103,6 +106,10 @@ impl Hunt {
             was_same = is_settled(&effect);
             if effect == Effect::Changed && self.lacks_a_change() {
                 effect = self.examiner.examine(trial, &lineup, &case, &*input).effect;
+            }
+            if matches!(effect, Effect::Caught(_)) {
+                let cases = if case.is_example() { 0 } else { case.index + 1 };
+                locked(&self.quarry).caught_after.get_or_insert(cases);
             }
             if !self.note(trial, &mut lineup, &case, effect) {
                 break;
