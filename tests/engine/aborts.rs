@@ -1,7 +1,9 @@
 //! Calls that end the process, in a suite that is not isolated.
 
 use std::hint::black_box;
-use std::{process, thread};
+use std::sync::Mutex;
+use std::time::Duration;
+use std::{fs, process, thread};
 
 use oracle_core::Suite;
 
@@ -54,6 +56,50 @@ fn an_abort_does_not_lose_an_earlier_finding() {
         .implementation("same", |n: &u8| *n)
         .implementation("other", |n| if *n == 77 { process::abort() } else { (*n).max(1) });
     run(suite.build()).finds(&["divergence differential(0)", "abort other(77)"]);
+}
+
+/// Two cases on two threads, of which the later one dies first.
+fn dying_twice(die: fn(&dyn Fn()) -> u8) -> Suite {
+    let dies = move |&n: &u8| {
+        while n == 0 && fs::metadata("dying").is_err() {
+            thread::sleep(Duration::from_millis(1));
+        }
+        die(&|| match n {
+            0 => thread::sleep(Duration::from_millis(100)),
+            _ => fs::write("dying", "").unwrap(),
+        })
+    };
+    let suite = Suite::builder("twice").implementation("lives", |n| *n);
+    suite.implementation("dies", dies).build().cases(2).threads(2)
+}
+
+#[test]
+fn a_thread_that_waits_for_a_dying_one_is_not_a_hang() {
+    static LOCK: Mutex<()> = Mutex::new(());
+    let exits = dying_twice(|announce| {
+        announce();
+        process::exit(0)
+    });
+    let holds_a_lock = dying_twice(|announce| {
+        let _held = LOCK.lock();
+        announce();
+        process::abort()
+    });
+    let package = Package::new([
+        exits.clone(),
+        exits.isolate(),
+        holds_a_lock.clone().isolate(),
+        holds_a_lock.timeout(Duration::from_secs(2)),
+    ]);
+    let run = |place| {
+        let _none_yet = fs::remove_file(package.path("dying"));
+        package.suite(place).env("ORACLE_SAVE", "off").run()
+    };
+    // Only Linux shows that the second thread has called `exit` too.
+    for place in if cfg!(target_os = "linux") { 0..3 } else { 1..3 } {
+        run(place).finds(&["abort dies(0)"]);
+    }
+    run(3).says("`dies` aborted").finding("abort");
 }
 
 #[test]

@@ -41,9 +41,7 @@ fn each_kind_of_death_is_shrunk_and_the_run_goes_on() {
     for (place, how) in
         ["aborted", "called `exit`", "overflowed its stack", "ran out of memory"].iter().enumerate()
     {
-        // A second thread that calls `exit` is parked for good, and then reported as a hang too.
-        let threads = if how.contains("exit") { "1" } else { "2" };
-        let launch = package.suite(place).env("ORACLE_THREADS", threads);
+        let launch = package.suite(place).env("ORACLE_THREADS", "2");
         let run = launch.env("ORACLE_SAVE", "off").run();
         run.says(&format!("`other` {how}")).says("2 findings in 1,500 cases").says("input = 2\n");
         let smallest: u32 =

@@ -6,7 +6,9 @@ pub(crate) mod fuzzing;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(not(unix), path = "other.rs")]
 mod system;
+mod task;
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 use std::thread::{self, Thread};
 
@@ -16,6 +18,7 @@ pub(crate) use system::{
     Vigil, claim_death, end_with, exit, kill_group, lead_own_group, limit_memory, on_this_thread,
     parent_id, stray_death, take_stdio,
 };
+use task::{Task, Wait};
 
 /// What counts towards [`limit_memory`] now. Only Linux says.
 #[cfg(feature = "switch")]
@@ -74,17 +77,29 @@ impl Death {
 /// reported first.
 pub(crate) struct Vitals {
     death: AtomicI32,
+    task: OnceLock<Task>,
     watchdog: Thread,
 }
 
 impl Vitals {
     /// Watched by the calling thread.
     pub fn new() -> Vitals {
-        Vitals { death: AtomicI32::new(0), watchdog: thread::current() }
+        Vitals { death: AtomicI32::new(0), task: OnceLock::new(), watchdog: thread::current() }
     }
 
     pub fn death(&self) -> Option<Death> {
-        Death::from_code(self.death.load(SeqCst))
+        // The standard library lets one thread through to the hook, and has any other `pause`.
+        let exits_too = || system::is_exiting() && self.waits_for() == Some(Wait::Signal);
+        Death::from_code(self.death.load(SeqCst)).or_else(|| exits_too().then_some(Death::Exit))
+    }
+
+    /// False only if the thread is seen to be doing something else.
+    pub fn may_wait_for_a_lock(&self) -> bool {
+        self.waits_for() != Some(Wait::Neither)
+    }
+
+    fn waits_for(&self) -> Option<Wait> {
+        self.task.get()?.waits_for()
     }
 
     #[cfg_attr(not(unix), allow(dead_code))]

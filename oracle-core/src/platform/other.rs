@@ -16,6 +16,10 @@ pub(crate) fn on_this_thread<T>(_: &Vitals, _stack_size: usize, run: impl FnOnce
     run()
 }
 
+pub(super) fn is_exiting() -> bool {
+    false
+}
+
 pub(crate) fn stray_death() -> Option<Death> {
     None
 }

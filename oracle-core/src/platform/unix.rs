@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 use std::{mem, process, ptr, thread};
 
-use super::{Death, Vitals};
+use super::{Death, Task, Vitals};
 
 const SIGNALS: [c_int; 5] =
     [libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE];
@@ -23,6 +23,10 @@ const SIGNALS: [c_int; 5] =
 /// How long a dying thread waits for a run to take an interest, and then for its report.
 const TENTHS_TO_CLAIM: u32 = 20;
 const TENTHS_TO_REPORT: u32 = 1800;
+
+/// C's `exit` takes a hook off its list before it runs it, so each thread that calls it at the same
+/// moment needs one of its own. Without, the second would end the process with its own status.
+const EXIT_HOOKS: usize = 16;
 
 /// The status of a failed test.
 const FAILED: c_int = 101;
@@ -35,6 +39,7 @@ struct Installed {
 static INSTALLED: OnceLock<Installed> = OnceLock::new();
 static VIGILS: AtomicUsize = AtomicUsize::new(0);
 static DYING: AtomicBool = AtomicBool::new(false);
+static EXITING: AtomicBool = AtomicBool::new(false);
 static CLAIMED: AtomicBool = AtomicBool::new(false);
 static STRAY: AtomicI32 = AtomicI32::new(0);
 
@@ -72,7 +77,7 @@ fn install() -> Installed {
             libc::sigaction(signal, &action, &mut previous);
             previous
         });
-        libc::atexit(on_exit);
+        (0..EXIT_HOOKS).for_each(|_| _ = libc::atexit(on_exit));
         Installed { process: process::id(), previous }
     }
 }
@@ -88,9 +93,15 @@ pub(crate) fn on_this_thread<T>(vitals: &Vitals, stack_size: usize, run: impl Fn
     let forget = Forget;
     STACK_END.set(ptr::from_ref(&vitals).addr().saturating_sub(stack_size));
     VITALS.set(vitals);
+    vitals.task.get_or_init(Task::current);
     let result = run();
     drop(forget);
     result
+}
+
+/// Whether a thread is being held up in `exit`.
+pub(super) fn is_exiting() -> bool {
+    EXITING.load(SeqCst)
 }
 
 /// The death of a thread that is no worker, if no run has claimed it.
@@ -126,6 +137,9 @@ fn await_report(death: Death) {
 
 extern "C" fn on_exit() {
     if is_watched() {
+        // SAFETY: it takes a function with this signature, and may be called during `exit`.
+        unsafe { libc::atexit(on_exit) };
+        EXITING.store(true, SeqCst);
         await_report(Death::Exit);
         // Whatever status was asked for, a suite did not finish.
         end_with("oracle: the process was told to exit while a suite was running\n");

@@ -126,13 +126,15 @@ pub(crate) struct Crew {
     pool: Option<ThreadPool>,
     /// Nothing else runs in the process, so a hang needs no second try, nor a death a suspect.
     is_alone: bool,
+    /// If a job is stopped, another run will do it again and work out its failures.
+    pub will_be_repeated: bool,
     /// The worst that has stopped a job: any death outranks a hang.
     pub death: Option<Death>,
 }
 
 impl Crew {
     pub fn new(threads: usize, timeout: Duration) -> Crew {
-        Crew { threads, timeout, pool: None, is_alone: false, death: None }
+        Crew { threads, timeout, pool: None, is_alone: false, will_be_repeated: false, death: None }
     }
 
     pub fn alone(timeout: Duration) -> Crew {
@@ -195,11 +197,14 @@ impl Crew {
         let mut stuck: Option<Stuck> = None;
         loop {
             let limit = stuck.as_ref().map_or(u64::MAX, |stuck| stuck.case.index);
-            let matters = |watch: &Watch| !watch.done && watch.worker.pulse.index() < limit;
+            let is_dying = stuck.as_ref().is_some_and(|stuck| stuck.death != Death::Hang);
+            let matters = |watch: &Watch| {
+                !watch.done && !watch.is_given_up && watch.worker.pulse.index() < limit
+            };
             if let Some(failure) = shift.failure.take() {
                 return Err(Stopped::Failed(failure));
             }
-            if !shift.watches.iter().any(matters) {
+            if !shift.watches.iter().any(matters) || (is_dying && self.will_be_repeated) {
                 return stuck.map_or(Ok(()), |stuck| Err(Stopped::Stuck(stuck)));
             }
             shift.wait();
@@ -209,6 +214,11 @@ impl Crew {
             else {
                 continue;
             };
+            // A dying thread never lets go of what it holds, so to wait for that is no hang.
+            if is_dying && death == Death::Hang && watch.worker.vitals.may_wait_for_a_lock() {
+                shift.watches[late].is_given_up = true;
+                continue;
+            }
             let Some(case) = watch.worker.pulse.case() else { continue };
             let activity = Activity::of_beat(watch.worker.pulse.beat());
             let fate = match death {
@@ -315,12 +325,20 @@ struct Watch {
     since: Instant,
     /// When this step's input was seen to finish alone.
     excused: Option<Instant>,
+    is_given_up: bool,
     done: bool,
 }
 
 impl Watch {
     fn new(worker: Arc<Worker>) -> Watch {
-        Watch { worker, beat: 0, since: Instant::now(), excused: None, done: false }
+        Watch {
+            worker,
+            beat: 0,
+            since: Instant::now(),
+            excused: None,
+            is_given_up: false,
+            done: false,
+        }
     }
 
     fn excuse(&mut self, activity: Activity) {

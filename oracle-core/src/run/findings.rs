@@ -18,7 +18,7 @@ impl Run {
         // The run ends at a death. What other threads saw beyond it stays saved for the next run.
         if let Some(Stopped::Stuck(stuck)) = &stopped {
             let is_beyond = |sighting: &mut Sighting| {
-                self.will_be_repeated
+                self.crew.will_be_repeated
                     || (!sighting.case.is_example() && sighting.case.index > stuck.case.index)
             };
             for sighting in sightings.extract_if(.., is_beyond) {

@@ -116,8 +116,6 @@ struct Run {
     /// Each with the index of its first case, once that is known.
     phases: Vec<(Phase, u64)>,
     is_replay: bool,
-    /// If it is stopped, another run will work out its failures.
-    will_be_repeated: bool,
     report: Report,
 }
 
@@ -134,7 +132,6 @@ impl Run {
             store: saves.then(|| Arc::new(Store::new(outline))),
             phases: phases.into_iter().map(|phase| (phase, 0)).collect(),
             is_replay: settings.only.is_some(),
-            will_be_repeated: false,
             report: Report::new(outline, settings.seed, problems),
         }
     }

@@ -92,7 +92,7 @@ pub(super) fn attempt(
         settings.memory.map(|bytes| bytes.saturating_add(stack_memory(settings.threads))),
     );
     let mut run = Run::new(suite, &settings, saving, screen.clone());
-    run.will_be_repeated = screen.is_none();
+    run.crew.will_be_repeated = screen.is_none();
     let drafts = earlier.map(|earlier| run.set_aside_saved(&earlier)).unwrap_or_default();
     run.execute();
     if let Some(store) = &run.store {
