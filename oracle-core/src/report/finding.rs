@@ -118,6 +118,14 @@ pub(crate) struct Failure {
     pub message: String,
 }
 
+impl Failure {
+    /// Whether this check failed, and not just an implementation of the same name.
+    pub fn is_of(&self, check: &str) -> bool {
+        use FindingKind::{Divergence, Example, Invariant, Relation};
+        matches!(self.kind, Divergence | Invariant | Relation | Example) && self.check == check
+    }
+}
+
 impl Finding {
     pub(crate) fn new(
         kind: FindingKind,

@@ -12,7 +12,7 @@ fn list<T>(items: &[T], item: impl Fn(&T) -> Value) -> Value {
 
 pub(super) fn report(report: &Report) -> Value {
     let inputs = &report.inputs;
-    json!({
+    let mut value = json!({
         "version": VERSION,
         "suite": report.suite,
         "verdict": report.verdict().to_string(),
@@ -69,10 +69,14 @@ pub(super) fn report(report: &Report) -> Value {
             "witnesses": list(&mutant.witnesses, exhibit),
         })),
         "duration_ms": report.duration.as_millis() as u64,
-    })
+    });
+    if let Some(share) = &report.share {
+        value["share"] = share.clone();
+    }
+    value
 }
 
-fn finding(finding: &Finding) -> Value {
+pub(crate) fn finding(finding: &Finding) -> Value {
     let mut value = exhibit(&finding.exhibit);
     value["kind"] = finding.kind.name().into();
     value["check"] = json!(finding.check);

@@ -4,7 +4,7 @@ mod diff;
 mod finding;
 pub(crate) mod json;
 pub(crate) mod layout;
-mod read;
+pub(crate) mod read;
 mod spread;
 pub(crate) mod terminal;
 
@@ -55,6 +55,8 @@ pub struct Report {
     pub(crate) waivers: Vec<WaiverReport>,
     pub(crate) mutants: Vec<MutantReport>,
     pub(crate) duration: Duration,
+    /// If only a share of the cases was run: which, and what merging the shares needs.
+    pub(crate) share: Option<serde_json::Value>,
 }
 
 /// Something that could not be checked.
@@ -85,6 +87,12 @@ pub(crate) enum Cause {
 impl Problem {
     pub fn new(cause: Cause, message: impl Into<String>, cure: impl Into<String>) -> Problem {
         Problem { cause, message: message.into(), cure: cure.into() }
+    }
+
+    pub fn repeats(&self, other: &Problem) -> bool {
+        // These come up on case after case, each time with other values in the message.
+        let is_general = matches!(self.cause, Cause::Generator | Cause::ChangedInput);
+        self == other || (is_general && self.cause == other.cause)
     }
 }
 
@@ -187,12 +195,13 @@ impl Report {
                 .collect(),
             mutants: mutants.collect(),
             duration: Duration::ZERO,
+            share: None,
         }
     }
 
     /// How the run ended. A finding outranks anything that could not be checked.
     pub fn verdict(&self) -> Verdict {
-        match (self.findings.is_empty(), self.problems.is_empty()) {
+        match (self.findings.is_empty(), self.problems.is_empty() && self.share.is_none()) {
             (false, _) => Verdict::Fail,
             (true, false) => Verdict::Unknown,
             (true, true) => Verdict::Pass,

@@ -49,6 +49,7 @@ impl Report {
                 })
             })?,
             duration: Duration::from_millis(report["duration_ms"].as_u64()?),
+            share: report.get("share").cloned(),
         })
     }
 }
@@ -86,7 +87,7 @@ fn kind(name: &Value) -> Option<FindingKind> {
     named(&FindingKind::NAMES, name)
 }
 
-fn finding(finding: &Value) -> Option<Finding> {
+pub(crate) fn finding(finding: &Value) -> Option<Finding> {
     let (token, replay) = (text(&finding["token"]), finding["replay"].as_str()?);
     let command = if token.is_some() { replay.split_once(' ')?.1 } else { replay };
     Some(Finding {
@@ -101,7 +102,7 @@ fn finding(finding: &Value) -> Option<Finding> {
     })
 }
 
-fn exhibit(exhibit: &Value) -> Option<Exhibit> {
+pub(crate) fn exhibit(exhibit: &Value) -> Option<Exhibit> {
     let (names, texts) = (items(&exhibit["arguments"], text)?, items(&exhibit["inputs"], text)?);
     Some(Exhibit {
         inputs: names.into_iter().zip(texts).collect(),

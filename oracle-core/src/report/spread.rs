@@ -36,6 +36,10 @@ impl Spread {
         self.insert((number, texts.map(|text| shortened(&text, MAX_TEXT)).collect()));
     }
 
+    pub fn has_arguments(&self) -> bool {
+        !self.sizes.is_empty()
+    }
+
     pub fn absorb(&mut self, other: Spread) {
         for (argument, (name, bands)) in other.sizes.iter().enumerate() {
             for (band, &count) in bands.iter().enumerate() {

@@ -60,6 +60,9 @@ fn summary(page: &mut Page, report: &Report) {
             RED,
             format!("{} in {cases}", counted(report.findings.len() as u64, "finding")),
         ),
+        Verdict::Unknown if report.problems.is_empty() => {
+            ("SHARD", GREEN, format!("nothing found in its share of {cases}"))
+        }
         Verdict::Unknown => ("UNKNOWN", YELLOW, "not checked in full, so not a pass".to_owned()),
     };
     page.heading(lead, code, &format!("{}: {result}", report.suite));
@@ -85,7 +88,7 @@ fn summary(page: &mut Page, report: &Report) {
     page.label("waivers").table(&waivers.collect::<Vec<_>>(), "  ");
     let not_run =
         report.mutants.iter().filter(|mutant| mutant.outcome == MutantOutcome::NotRun).count();
-    if not_run > 0 {
+    if not_run > 0 && report.share.is_none() {
         page.label("mutants").row(&format!(
             "{not_run} not run: that takes a full run in which the implementations pass"
         ));

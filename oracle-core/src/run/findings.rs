@@ -7,7 +7,7 @@ use super::fault::Key;
 use super::inquiry::Inquiry;
 use super::sighting::Sighting;
 use super::source::Phase;
-use super::{Run, case, pulse, wording};
+use super::{Run, case, pulse, shard, wording};
 use crate::report::{Cause, Finding, Origin, Problem};
 use crate::store::token::Token;
 use crate::store::{Kept, saved};
@@ -35,6 +35,10 @@ impl Run {
             shown.iter().any(|known| known == key || is_same_but_alone(key, known))
         };
         for sighting in &sightings {
+            // Whether another finding shows this failure depends on the other shards.
+            if self.shard.is_some() {
+                shown.clear();
+            }
             if is_shown(&shown, &sighting.key) {
                 self.supersede(sighting);
                 continue;
@@ -53,6 +57,7 @@ impl Run {
             if is_new {
                 shown.extend(lead.evidence.faults.iter().map(|fault| fault.key.clone()));
                 self.add_finding(wording::finding(&self.lineup, &lead), lead.kept.as_ref());
+                shard::note_lead(&mut self.report, &sighting.key, &lead);
                 if lead.kept.is_none() {
                     self.leave_draft(sighting);
                 }

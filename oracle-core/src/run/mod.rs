@@ -24,6 +24,7 @@ mod pulse;
 mod recheck;
 mod search;
 mod sequences;
+pub(crate) mod shard;
 mod sighting;
 mod source;
 mod summary;
@@ -43,8 +44,8 @@ use crate::platform::{self, Death};
 use crate::report::{Cause, Problem, Report};
 use crate::store::saved::{SavedCase, Store};
 use crate::store::write_atomically;
-use crate::suite::settings::Settings;
-use crate::suite::{Allow, Suite};
+use crate::suite::Suite;
+use crate::suite::settings::{Settings, Shard};
 use child::Screen;
 use crew::{Crew, Stopped};
 use lineup::Lineup;
@@ -77,8 +78,9 @@ fn with_settings(
     let began = Instant::now();
     let outline = &suite.outline;
     problems.extend(vacuity::of_suite(outline));
-    let report_file =
-        settings.report_folder.as_ref().map(|at| at.join(format!("{}.json", outline.id)));
+    // Shards on one machine would each put their share in the place of the whole.
+    let report_folder = settings.report_folder.as_ref().filter(|_| settings.shard.is_none());
+    let report_file = report_folder.map(|at| at.join(format!("{}.json", outline.id)));
     if let Some(path) = &report_file {
         // If this run is killed, an earlier pass must not stand for it.
         let _none_yet = std::fs::remove_file(path);
@@ -116,6 +118,7 @@ struct Run {
     /// Each with the index of its first case, once that is known.
     phases: Vec<(Phase, u64)>,
     is_replay: bool,
+    shard: Option<Shard>,
     report: Report,
 }
 
@@ -126,13 +129,16 @@ impl Run {
         let saves = saving == Saving::Yes && settings.saved_cases;
         let mut lineup = Lineup::new(suite, settings);
         lineup.screen = screen;
+        let shard = settings.shard.filter(|_| settings.only.is_none());
+        let share = shard.map(|shard| shard::opening(shard, outline, settings));
         Run {
             lineup: Arc::new(lineup),
             crew: Crew::new(settings.threads, settings.timeout),
             store: saves.then(|| Arc::new(Store::new(outline))),
             phases: phases.into_iter().map(|phase| (phase, 0)).collect(),
             is_replay: settings.only.is_some(),
-            report: Report::new(outline, settings.seed, problems),
+            shard,
+            report: Report { share, ..Report::new(outline, settings.seed, problems) },
         }
     }
 
@@ -156,7 +162,10 @@ impl Run {
         let (sightings, tally, stopped) = self.search_for_findings();
         self.summarize(&tally);
         self.work_out(sightings.in_order(), stopped);
-        self.note_failed_checks();
+        self.report.note_failed_checks();
+        if self.shard.is_some() {
+            return self.leave_to_the_merge(&tally);
+        }
         if !self.report.findings.is_empty() {
             return;
         }
@@ -177,17 +186,18 @@ impl Run {
             }
             return;
         }
-        let vacuous = self.vacuity(&tally);
+        let (outline, so_far) = (self.lineup.outline.clone(), self.report.clone());
+        let vacuous = vacuity::of_run(&outline, &so_far, &tally, &mut || self.tells_apart(&tally));
         self.report.problems.extend(vacuous);
         // What was left unchecked may be just what needs a waiver, or what catches a mutant.
         if !self.report.problems.is_empty() {
             return;
         }
-        self.flag_idle_waivers();
-        for (place, mutant) in self.lineup.outline.clone().mutants.iter().enumerate() {
-            self.report.mutants[place] = self.try_mutant(mutant);
+        self.report.flag_idle_waivers();
+        for (place, mutant) in outline.mutants.iter().enumerate() {
+            self.try_mutant(mutant).conclude(&outline, place, &mut self.report);
         }
-        self.note_failed_checks();
+        self.report.note_failed_checks();
     }
 
     /// Searches each phase in turn, until one is stopped.
@@ -196,11 +206,13 @@ impl Run {
         let mut total = Tally::default();
         for (phase, start) in &mut self.phases {
             if is_main {
-                *start = total.cases;
+                *start = total.cases + total.passed_over;
             } else if let (Goal::Contrast(_), Phase::Examples) = (goal, &phase) {
                 continue;
             }
-            let source = phase.open(&lineup.outline, *start);
+            // A contrast may lie in any share, and the first case or two nearly always show it.
+            let shard = self.shard.filter(|_| !matches!(goal, Goal::Contrast(_)));
+            let source = phase.open(&lineup.outline, *start).share(shard);
             let source = if is_main { source } else { source.unsampled() };
             let (mut tally, stopped) = search(&mut self.crew, lineup, source, goal.clone());
             if let Phase::Examples = phase {
@@ -222,37 +234,6 @@ impl Run {
             }
         }
         (total, None)
-    }
-
-    /// The signs that the run checked nothing. Each hides the later ones, which would follow from it.
-    fn vacuity(&mut self, tally: &Tally) -> Vec<Problem> {
-        let outline = self.lineup.outline.clone();
-        let has = |cause| self.report.problems.iter().any(|problem| problem.cause == cause);
-        if has(Cause::Generator) || has(Cause::Interrupted) || has(Cause::Worker) {
-            return Vec::new();
-        }
-        if self.report.inputs.generated == 0 {
-            if outline.options.data.is_none() {
-                return vec![vacuity::no_cases()];
-            } else if has(Cause::Data) || has(Cause::MostlySkipped) {
-                return Vec::new();
-            }
-        }
-        let mostly = vacuity::mostly_skipped(&outline, tally, "inputs", vacuity::MAKE_VALID_INPUTS)
-            .or_else(|| vacuity::mostly_err(&outline, tally));
-        if let Some(problem) = mostly {
-            return vec![problem];
-        }
-        let of_calls = sequences::vacuity(&outline, tally);
-        if !of_calls.is_empty() {
-            return of_calls;
-        }
-        if outline.compares() && !outline.allows(Allow::ConstantOutput) && !self.tells_apart(tally)
-        {
-            let of_methods = outline.interface.as_ref().map(|_| sequences::constant_output());
-            return vec![of_methods.unwrap_or_else(|| vacuity::constant_output(tally))];
-        }
-        vacuity::skipped_checks(&outline, tally)
     }
 
     /// Each batch compared its own outputs. If that showed nothing, they are compared across batches.

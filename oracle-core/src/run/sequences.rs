@@ -3,7 +3,6 @@
 use super::fault::{Fault, Key};
 use super::judge::{Answer, Judge};
 use super::pulse::Activity;
-use super::tally::Tally;
 use super::vacuity::is_scarce;
 use crate::report::{Cause, MethodReport, Problem};
 use crate::state::script::Ending;
@@ -99,10 +98,9 @@ impl CallCounts {
 }
 
 /// The signs that the calls, or those of one method, checked nothing.
-pub(super) fn vacuity(outline: &Outline, tally: &Tally) -> Vec<Problem> {
+pub(super) fn vacuity(outline: &Outline, methods: &[MethodReport]) -> Vec<Problem> {
     const LOOSEN: &str =
         "narrow the arguments with `#[within]`, or add a method that reaches the state they need";
-    let methods = tally.calls.report(outline);
     let (mut problems, mut skipped, mut failed, mut succeeded) = (Vec::new(), 0, 0, 0);
     let mostly_err = |what| {
         Problem::new(
@@ -111,7 +109,7 @@ pub(super) fn vacuity(outline: &Outline, tally: &Tally) -> Vec<Problem> {
             format!("{LOOSEN}; if this is meant, add `allow(mostly_err)`"),
         )
     };
-    for method in &methods {
+    for method in methods {
         (skipped, failed, succeeded) =
             (skipped + method.skipped, failed + method.failed, succeeded + method.succeeded);
         let never =

@@ -11,7 +11,7 @@ use crate::report::{Cause, Problem};
 use crate::store::saved::{self, SavedCase};
 use crate::store::{corpus, data};
 use crate::suite::outline::{Outline, Role};
-use crate::suite::settings::{Only, Settings};
+use crate::suite::settings::{Only, Settings, Shard};
 
 /// The most generated inputs that are looked at to say how varied they are.
 const SAMPLE: u64 = 1000;
@@ -102,6 +102,7 @@ pub(crate) struct Source {
     pub workers: usize,
     /// The gap between the generated cases that are sampled, or 0 for no sample.
     pub stride: u64,
+    shard: Option<Shard>,
 }
 
 impl Phase {
@@ -113,6 +114,7 @@ impl Phase {
             batch: 1,
             workers: 1,
             stride: 0,
+            shard: None,
         };
         let streamed = |cases: Listing| Source {
             feed: Feed::listed(cases),
@@ -120,6 +122,7 @@ impl Phase {
             batch: 4,
             workers: usize::MAX,
             stride: 0,
+            shard: None,
         };
         match self {
             Phase::Examples => {
@@ -152,6 +155,7 @@ impl Phase {
                 batch: cases.div_ceil(64).clamp(1, LARGEST_BATCH) as usize,
                 workers: usize::try_from(*cases).unwrap_or(usize::MAX).max(1),
                 stride: cases.div_ceil(SAMPLE),
+                shard: None,
             },
         }
     }
@@ -160,6 +164,20 @@ impl Phase {
 impl Source {
     pub fn unsampled(self) -> Source {
         Source { stride: 0, ..self }
+    }
+
+    /// Only the cases that fall to `shard`, under the indices that they have in a whole run.
+    pub fn share(mut self, shard: Option<Shard>) -> Source {
+        match (&mut self.feed, shard) {
+            (_, None) => {}
+            (Feed::Fresh(numbers), Some(shard)) => {
+                *numbers = shard.stretch_of(numbers.end);
+                self.index += numbers.start;
+            }
+            // How many there are is not known, so they are dealt out in turn.
+            (Feed::Listed(_), Some(_)) => (self.shard, self.batch) = (shard, 1),
+        }
+        self
     }
 
     pub fn next_index(&self) -> u64 {
@@ -180,6 +198,10 @@ impl Source {
                 while cases.len() < self.batch {
                     let index = self.index + cases.len() as u64;
                     match listed.next_if(|next| next.is_ok() || cases.is_empty()) {
+                        Some(Ok(_)) if self.shard.is_some_and(|shard| !shard.owns(index)) => {
+                            self.index += 1;
+                            tally.passed_over += 1;
+                        }
                         Some(Ok((origin, recipe))) => cases.push(Case { index, origin, recipe }),
                         Some(Err(problem)) => tally.problem(problem),
                         None => break,
@@ -188,7 +210,7 @@ impl Source {
             }
         }
         self.index += cases.len() as u64;
-        !cases.is_empty() || !tally.problems.is_empty()
+        !cases.is_empty() || !tally.problems.is_empty() || tally.passed_over > 0
     }
 }
 

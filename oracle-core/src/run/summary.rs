@@ -3,7 +3,7 @@
 use super::crew::Stopped;
 use super::source::Phase;
 use super::tally::Tally;
-use super::{Run, vacuity};
+use super::{Run, shard, vacuity};
 use crate::order::Arrange;
 use crate::report::{Cause, FindingKind, Problem, Report};
 use crate::suite::outline::Outline;
@@ -19,33 +19,57 @@ pub(super) fn count_phase(
     stopped: Option<&Stopped>,
 ) {
     let cases = match stopped {
+        Some(Stopped::Stuck(_)) if report.share.is_some() => tally.cases + 1,
         Some(Stopped::Stuck(stuck)) => stuck.case.index + 1 - start,
         _ => tally.cases,
     };
     match phase {
         Phase::Examples => {}
-        Phase::Saved(_) => {
-            report.inputs.saved = cases;
-            let skipped =
-                tally.skipped.saturating_sub(tally.problems.len() as u64 + tally.unlisted_problems);
-            if skipped > 0 {
-                let skipped = counted(skipped, "saved case");
-                report.warnings.push(format!(
-                    "{skipped} checked nothing, being skipped now; delete what no longer applies"
-                ));
-            }
-        }
-        Phase::Data(path) => {
-            report.inputs.data = cases;
-            if tally.problems.is_empty() && stopped.is_none() {
-                let (what, cure) =
-                    (format!("samples in {path}"), "add samples that are not skipped");
-                report.problems.extend(vacuity::mostly_skipped(outline, tally, &what, cure));
-            }
-        }
+        Phase::Saved(_) => report.inputs.saved = cases,
+        Phase::Data(_) => report.inputs.data = cases,
         Phase::Fuzzed(_) => report.inputs.fuzzed = cases,
         Phase::Generated(_) => report.inputs.generated = cases,
         Phase::Replay(..) => report.inputs.replayed = cases,
+    }
+    match (&mut report.share, phase) {
+        (Some(share), Phase::Saved(_)) => share["saved"] = shard::counts(outline, tally),
+        (Some(share), Phase::Data(_)) => share["data"] = shard::counts(outline, tally),
+        (None, Phase::Saved(_)) => judge_saved(report, tally),
+        (None, Phase::Data(path)) if stopped.is_none() => judge_data(report, outline, path, tally),
+        _ => {}
+    }
+}
+
+pub(super) fn judge_saved(report: &mut Report, tally: &Tally) {
+    let skipped = tally.skipped.saturating_sub(tally.unloaded());
+    if skipped > 0 {
+        let skipped = counted(skipped, "saved case");
+        report.warnings.push(format!(
+            "{skipped} checked nothing, being skipped now; delete what no longer applies"
+        ));
+    }
+}
+
+pub(super) fn judge_data(report: &mut Report, outline: &Outline, path: &str, tally: &Tally) {
+    if tally.unloaded() == 0 {
+        let (what, cure) = (format!("samples in {path}"), "add samples that are not skipped");
+        report.problems.extend(vacuity::mostly_skipped(outline, tally, &what, cure));
+    }
+}
+
+/// Counts the distinct ones among the hashes of the sampled inputs.
+pub(super) fn judge_sample(report: &mut Report, mut sample: Vec<u64>) {
+    let inputs = &mut report.inputs;
+    inputs.sampled = sample.len() as u64;
+    sample.arrange();
+    sample.dedup();
+    inputs.distinct = sample.len() as u64;
+    let is_monotonous =
+        inputs.distinct == 1 && inputs.sampled >= 20 && inputs.spread.has_arguments();
+    if is_monotonous && inputs.failed == 0 && report.share.is_none() {
+        let warning =
+            "every generated input that was looked at prints the same; check the generator";
+        report.warnings.push(warning.into());
     }
 }
 
@@ -53,11 +77,6 @@ impl Run {
     pub(super) fn summarize(&mut self, tally: &Tally) {
         let (outline, report) = (&self.lineup.outline, &mut self.report);
         let inputs = &mut report.inputs;
-        inputs.sampled = tally.sample.len() as u64;
-        let mut sample = tally.sample.clone();
-        sample.arrange();
-        sample.dedup();
-        inputs.distinct = sample.len() as u64;
         inputs.spread = tally.spread.clone();
         inputs.skipped = tally.skipped;
         inputs.methods = tally.calls.report(outline);
@@ -74,16 +93,7 @@ impl Run {
             waiver.hits = tally.needed.of(&item);
         }
         report.warnings.extend(tally.ignored.clone());
-        if inputs.distinct == 1
-            && inputs.sampled >= 20
-            && tally.failed == 0
-            && !outline.arguments.is_empty()
-        {
-            report.warnings.push(
-                "every generated input that was looked at prints the same; check the generator"
-                    .into(),
-            );
-        }
+        judge_sample(report, tally.sample.clone());
         report.problems.extend(tally.problems.iter().cloned());
         if tally.unlisted_problems > 0 {
             let what =
@@ -96,11 +106,13 @@ impl Run {
             ));
         }
     }
+}
 
+impl Report {
     pub(super) fn flag_idle_waivers(&mut self) {
-        for waiver in self.report.waivers.iter().filter(|waiver| waiver.hits == 0) {
+        for waiver in self.waivers.iter().filter(|waiver| waiver.hits == 0) {
             let name = &waiver.name;
-            self.report.warnings.push(format!(
+            self.warnings.push(format!(
                 "no input needed the waiver `{name}`; if the difference is gone, remove it"
             ));
         }
@@ -108,18 +120,13 @@ impl Run {
 
     /// Marks each check that has failed, on an implementation or on a mutant.
     pub(super) fn note_failed_checks(&mut self) {
-        let report = &mut self.report;
         let findings =
-            report.findings.iter().filter(|finding| finding.kind != FindingKind::MissedMutant);
+            self.findings.iter().filter(|finding| finding.kind != FindingKind::MissedMutant);
         let failures: Vec<_> = findings.flat_map(|finding| &finding.exhibit.failures).collect();
-        for check in &mut report.checks {
-            let is_this = |kind, name| {
-                use FindingKind::{Divergence, Example, Invariant, Relation};
-                matches!(kind, Divergence | Invariant | Relation | Example) && name == &check.name
-            };
-            check.failed = failures.iter().any(|failure| is_this(failure.kind, &failure.check));
+        for check in &mut self.checks {
+            check.failed = failures.iter().any(|failure| failure.is_of(&check.name));
             let caught =
-                report.mutants.iter().filter(|mutant| mutant.caught_by.contains(&check.name));
+                self.mutants.iter().filter(|mutant| mutant.caught_by.contains(&check.name));
             check.caught = caught.map(|mutant| mutant.name.clone()).collect();
         }
     }

@@ -3,7 +3,7 @@
 use super::case::Case;
 use super::judge::{Answer, Judgement, Skip};
 use super::sequences::CallCounts;
-use crate::report::{Cause, Problem, Spread};
+use crate::report::{Problem, Spread};
 
 /// The most reasons for skipping that are told apart, and the most problems that are listed.
 const MAX_LISTED: usize = 16;
@@ -34,6 +34,8 @@ impl<K: PartialEq + Clone> Counts<K> {
 #[derive(Debug, Default)]
 pub(crate) struct Tally {
     pub cases: u64,
+    /// The listed cases that fell to other shards.
+    pub passed_over: u64,
     pub skipped: u64,
     pub skips: Counts<Skip>,
     pub waived: u64,
@@ -66,16 +68,19 @@ impl Tally {
     }
 
     pub fn problem(&mut self, problem: Problem) {
-        // These come up on case after case, each time with other values in the message.
-        let is_general = matches!(problem.cause, Cause::Generator | Cause::ChangedInput);
-        if is_general && self.problems.iter().any(|known| known.cause == problem.cause) {
+        if self.problems.iter().any(|known| known.repeats(&problem)) {
             return;
         }
         if self.problems.len() >= MAX_LISTED {
             self.unlisted_problems += 1;
-        } else if !self.problems.contains(&problem) {
+        } else {
             self.problems.push(problem);
         }
+    }
+
+    /// How many problems there were, listed or not.
+    pub fn unloaded(&self) -> u64 {
+        self.problems.len() as u64 + self.unlisted_problems
     }
 
     #[inline(always)]
@@ -109,6 +114,7 @@ impl Tally {
     /// Adds the cases that come next. Order matters, since lists keep their first entries.
     pub fn absorb(&mut self, next: Tally) {
         self.cases += next.cases;
+        self.passed_over += next.passed_over;
         self.skipped += next.skipped;
         self.waived += next.waived;
         self.ok += next.ok;

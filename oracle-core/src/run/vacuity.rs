@@ -1,8 +1,9 @@
 //! Whether a run that found nothing had any chance of finding something.
 
 use super::judge::Skip;
+use super::sequences;
 use super::tally::Tally;
-use crate::report::{Cause, Problem};
+use crate::report::{Cause, Problem, Report};
 use crate::suite::Allow;
 use crate::suite::outline::{Outline, Role};
 use crate::text::grouped;
@@ -25,7 +26,42 @@ pub(super) fn of_suite(outline: &Outline) -> Option<Problem> {
     Some(Problem::new(Cause::NoCheck, what, cure))
 }
 
-pub(super) fn no_cases() -> Problem {
+/// The signs that the run checked nothing. Each hides the later ones, which would follow from it.
+pub(super) fn of_run(
+    outline: &Outline,
+    report: &Report,
+    tally: &Tally,
+    tells_apart: &mut dyn FnMut() -> bool,
+) -> Vec<Problem> {
+    let methods = &report.inputs.methods;
+    let has = |cause| report.problems.iter().any(|problem| problem.cause == cause);
+    if has(Cause::Generator) || has(Cause::Interrupted) || has(Cause::Worker) {
+        return Vec::new();
+    }
+    if report.inputs.generated == 0 {
+        if outline.options.data.is_none() {
+            return vec![no_cases()];
+        } else if has(Cause::Data) || has(Cause::MostlySkipped) {
+            return Vec::new();
+        }
+    }
+    let mostly = mostly_skipped(outline, tally, "inputs", MAKE_VALID_INPUTS)
+        .or_else(|| mostly_err(outline, tally));
+    if let Some(problem) = mostly {
+        return vec![problem];
+    }
+    let of_calls = sequences::vacuity(outline, methods);
+    if !of_calls.is_empty() {
+        return of_calls;
+    }
+    if outline.compares() && !outline.allows(Allow::ConstantOutput) && !tells_apart() {
+        let of_methods = (!methods.is_empty()).then(sequences::constant_output);
+        return vec![of_methods.unwrap_or_else(|| constant_output(tally))];
+    }
+    skipped_checks(outline, tally)
+}
+
+fn no_cases() -> Problem {
     let cure = "set `cases`, and ORACLE_CASES if it is set, to more than 0";
     Problem::new(Cause::NoCases, "no input was generated", cure)
 }
@@ -37,7 +73,7 @@ pub(super) fn reason(outline: &Outline, skip: &Skip) -> String {
     }
 }
 
-pub(super) const MAKE_VALID_INPUTS: &str =
+const MAKE_VALID_INPUTS: &str =
     "make valid inputs directly, with `#[within]`, `#[matching]`, `#[with]` or `#[strategy]`";
 
 /// Whether nearly all the cases of `tally`, which are `what`, went unchecked.
@@ -79,7 +115,7 @@ pub(super) fn mostly_skipped(
 }
 
 /// Checks that called `skip`, or derived inputs outside the assumptions, nearly every time.
-pub(super) fn skipped_checks(outline: &Outline, tally: &Tally) -> Vec<Problem> {
+fn skipped_checks(outline: &Outline, tally: &Tally) -> Vec<Problem> {
     let sides = outline.implementations.len() as u64;
     let skipped = tally.unevaluated.0.iter().filter_map(|&(item, skipped)| {
         let item = &outline.items[item];
@@ -108,7 +144,7 @@ pub(super) fn skipped_checks(outline: &Outline, tally: &Tally) -> Vec<Problem> {
     skipped.collect()
 }
 
-pub(super) fn mostly_err(outline: &Outline, tally: &Tally) -> Option<Problem> {
+fn mostly_err(outline: &Outline, tally: &Tally) -> Option<Problem> {
     let run = tally.cases - tally.skipped;
     let failed = tally.err + tally.panicked;
     let outcome = if tally.panicked > tally.err { "made every side panic" } else { "gave `Err`" };
@@ -125,7 +161,7 @@ pub(super) fn mostly_err(outline: &Outline, tally: &Tally) -> Option<Problem> {
     })
 }
 
-pub(super) fn constant_output(tally: &Tally) -> Problem {
+fn constant_output(tally: &Tally) -> Problem {
     Problem::new(
         Cause::ConstantOutput,
         format!(

@@ -28,6 +28,13 @@ pub(crate) enum Only {
     Input(String),
 }
 
+/// The `index`th of `count` shares of the cases, counting from 1.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shard {
+    pub index: u64,
+    pub count: u64,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
     pub cases: u64,
@@ -42,6 +49,7 @@ pub(crate) struct Settings {
     pub only: Option<Only>,
     /// The paths of a fuzzer's inputs, to run beside the suite's own.
     pub fuzzed: Option<Arc<[String]>>,
+    pub shard: Option<Shard>,
     pub saved_cases: bool,
     pub report_folder: Option<PathBuf>,
 }
@@ -134,6 +142,7 @@ impl Settings {
             memory: memory.unwrap_or(Some(DEFAULT_MEMORY)),
             only: replay.filter(|token| token.suite == outline.id).map(Only::Token),
             fuzzed: None,
+            shard: None,
             saved_cases: saved_cases.unwrap_or(true),
             report_folder: env::var_os("ORACLE_REPORT")
                 .filter(|path| !path.is_empty())

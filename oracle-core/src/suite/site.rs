@@ -5,7 +5,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Site<'a> {
     pub package: Option<&'a str>,
     pub manifest_dir: Option<&'a str>,

@@ -9,7 +9,7 @@ use crate::input::{Part, Recipe};
 use crate::protocol::{items, place, text};
 use crate::run::case::{Case, Origin};
 use crate::store::packed::{pack, unpack};
-use crate::suite::settings::{Only, Settings};
+use crate::suite::settings::{Only, Settings, Shard};
 
 /// Enough to run the case. Where it came from is left out.
 pub(crate) fn from_case(case: &Case) -> Value {
@@ -61,6 +61,7 @@ pub(crate) fn request(job: &str, settings: &Settings) -> Value {
         "threads": settings.threads,
         "expects_exhaustion": settings.expects_exhaustion,
         "timeout": settings.timeout.as_secs_f64(),
+        "shard": settings.shard.map(Shard::to_value),
         "file": file,
         "input": input,
         "artifact": artifact,
@@ -76,6 +77,7 @@ pub(crate) fn apply(request: &Value, settings: &mut Settings) {
     if let Some(seconds) = request["timeout"].as_f64() {
         settings.timeout = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
     }
+    settings.shard = Shard::from_value(&request["shard"]);
     let only = text(&request["file"]).map(Only::File).or(text(&request["input"]).map(Only::Input));
     settings.fuzzed = items(&request["fuzzed"], text).map(Arc::from);
     settings.only =

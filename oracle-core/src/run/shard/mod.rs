@@ -1,0 +1,155 @@
+//! A share of a run's cases. It judges nothing that takes all of them, and writes down in its
+//! report's `share` what [`merge`] needs for that.
+
+mod merge;
+
+use std::ops::Range;
+
+pub use merge::merge;
+use serde_json::{Value, json};
+
+use super::fault::Key;
+use super::inquiry::Lead;
+use super::mutants::Attempt;
+use super::tally::Tally;
+use super::{Run, vacuity};
+use crate::order::Arrange;
+use crate::report::{Finding, Report, json, read};
+use crate::suite::Allow;
+use crate::suite::outline::Outline;
+use crate::suite::settings::{Settings, Shard};
+
+const ALLOWANCES: [(Allow, &str); 3] = [
+    (Allow::ConstantOutput, "constant_output"),
+    (Allow::MostlyErr, "mostly_err"),
+    (Allow::MostlySkipped, "mostly_skipped"),
+];
+
+impl Shard {
+    pub fn to_value(self) -> Value {
+        json!({ "index": self.index, "count": self.count })
+    }
+
+    pub fn from_value(value: &Value) -> Option<Shard> {
+        let (index, count) = (value["index"].as_u64()?, value["count"].as_u64()?);
+        (1..=count).contains(&index).then_some(Shard { index, count })
+    }
+
+    pub fn owns(self, index: u64) -> bool {
+        index % self.count + 1 == self.index
+    }
+
+    pub fn stretch_of(self, cases: u64) -> Range<u64> {
+        let end = |index| (u128::from(cases) * u128::from(index) / u128::from(self.count)) as u64;
+        end(self.index - 1)..end(self.index)
+    }
+}
+
+/// A `share` before any case is run. Its `terms` are the same in every shard of one run.
+pub(super) fn opening(shard: Shard, outline: &Outline, settings: &Settings) -> Value {
+    let allowed = ALLOWANCES.iter().filter(|(sign, _)| outline.allows(*sign));
+    let mut share = shard.to_value();
+    share["terms"] = json!({
+        "cases": settings.cases,
+        "data": outline.options.data,
+        "allow": allowed.map(|(_, name)| *name).collect::<Value>(),
+        "caught_by": outline.mutants.iter().map(|mutant| json!(mutant.caught_by)).collect::<Value>(),
+        "command": outline.command,
+    });
+    (share["leads"], share["attempts"]) = (json!([]), json!([]));
+    share
+}
+
+pub(super) fn counts(outline: &Outline, tally: &Tally) -> Value {
+    let skips =
+        tally.skips.0.iter().map(|(why, count)| json!([vacuity::reason(outline, why), count]));
+    let unevaluated = tally.unevaluated.0.iter();
+    json!({
+        "cases": tally.cases,
+        "skipped": tally.skipped,
+        "skips": skips.collect::<Value>(),
+        "waived": tally.waived,
+        "err": tally.err,
+        "panicked": tally.panicked,
+        "unevaluated": unevaluated.map(|(item, count)| json!([outline.items[*item].name, count])).collect::<Value>(),
+        "unloaded": tally.unloaded(),
+    })
+}
+
+/// Notes, of the latest finding, the failure that led to it and those that it shows.
+pub(super) fn note_lead(report: &mut Report, sighted: &Key, lead: &Lead) {
+    let (Some(share), Some(finding)) = (&mut report.share, report.findings.last()) else { return };
+    let name = |key: &Key| format!("{key:?}");
+    let mut shows = Vec::new();
+    for fault in &lead.evidence.faults {
+        shows.push(name(&fault.key));
+        if let Key::Divergence { pairs, errs, alone: true } = fault.key.clone() {
+            shows.push(name(&Key::Divergence { pairs, errs, alone: false }));
+        }
+    }
+    let (sighted, key, finding) = (name(sighted), name(&lead.key), json::finding(finding));
+    let lead = json!({ "sighted": sighted, "key": key, "shows": shows, "finding": finding });
+    share["leads"].as_array_mut().expect("the share was opened").push(lead);
+}
+
+/// The findings that one run of all these shares' cases would have had.
+fn distinct_findings(parts: &[Report]) -> Option<Vec<Finding>> {
+    let (mut leads, mut unled) = (Vec::new(), Vec::new());
+    for part in parts {
+        let own = part.share.as_ref()?["leads"].as_array()?;
+        let is_led = |found: &&Finding| {
+            let found = json::finding(found);
+            own.iter().any(|lead| lead["finding"] == found)
+        };
+        unled.extend(part.findings.iter().filter(|found| !is_led(found)));
+        leads.extend(own);
+    }
+    leads.arrange_by_key(|lead| lead["finding"]["case"].as_u64());
+    let (mut findings, mut sighted, mut shown) = (Vec::new(), Vec::new(), Vec::new());
+    for lead in leads {
+        let (first, last) = (&lead["sighted"], &lead["key"]);
+        if !sighted.contains(&first) && !shown.contains(&first) && !shown.contains(&last) {
+            shown.extend(lead["shows"].as_array()?);
+            findings.push(read::finding(&lead["finding"])?);
+        }
+        sighted.push(first);
+    }
+    // A death that ended a run has no lead.
+    for found in unled {
+        if findings.iter().all(|known| (known.kind, &known.check) != (found.kind, &found.check)) {
+            findings.push(found.clone());
+        }
+    }
+    Some(findings)
+}
+
+fn attempt(attempt: &Attempt) -> Value {
+    let catches = attempt.catches.iter();
+    let catch = |(check, witness): &(_, Option<_>)| json!({ "check": check, "witness": witness.as_ref().map(json::exhibit) });
+    let miss = |(distance, witness): &(_, _)| json!({ "distance": distance, "witness": json::exhibit(witness) });
+    json!({
+        "catches": catches.map(catch).collect::<Value>(),
+        "nearest_miss": attempt.nearest_miss.as_ref().map(miss),
+        "answered": attempt.answered,
+        "dodged": attempt.dodged,
+    })
+}
+
+impl Run {
+    /// The rest of a shard's run, after its search for findings.
+    pub(super) fn leave_to_the_merge(&mut self, tally: &Tally) {
+        let (outline, report) = (self.lineup.outline.clone(), &mut self.report);
+        report.findings = distinct_findings(std::slice::from_ref(report)).expect("they read back");
+        let is_clean = report.findings.is_empty() && report.problems.is_empty();
+        let is_asked = is_clean && outline.compares() && !outline.allows(Allow::ConstantOutput);
+        let told_apart =
+            (is_asked && tally.first_compared.is_some()).then(|| self.tells_apart(tally));
+        let mutants = outline.mutants.iter().filter(|_| is_clean);
+        let attempts = mutants.map(|mutant| attempt(&self.try_mutant(mutant))).collect();
+        let share = self.report.share.as_mut().expect("a shard has one");
+        (share["attempts"], share["told_apart"]) = (attempts, json!(told_apart));
+        share["all"] = counts(&outline, tally);
+        // As text, since many readers of JSON would round them.
+        share["sample"] = tally.sample.iter().map(|hash| format!("{hash:x}")).collect();
+    }
+}
