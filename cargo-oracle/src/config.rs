@@ -1,73 +1,137 @@
 //! `oracle.toml`, in the workspace root.
 
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::{fs, io};
+use std::fmt;
+use std::time::Duration;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use crate::build::{Error, Result};
+use crate::toml_file::TomlFile;
 
 pub const FILE: &str = "oracle.toml";
 
-const VERSION: u64 = 1;
-const MAX_SIZE: u64 = 16 << 20;
-
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    /// A file with none is of version 1.
+    #[allow(dead_code, reason = "`TomlFile` reads it")]
     version: Option<u64>,
+    pub gate: Gate,
+    pub commands: BTreeMap<String, Command>,
+    pub hooks: Hooks,
     pub mutants: Mutants,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Level {
+    /// One build, and only the mutants that the lock can't answer for
+    Quick,
+    /// The ordinary build as well, and every mutant
+    #[default]
+    Standard,
+    /// Ten times the cases under the derived seed
+    Thorough,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Gate {
+    pub level: Level,
+    pub workspace: bool,
+    pub packages: Vec<String>,
+    pub features: Vec<String>,
+    pub all_features: bool,
+    pub no_default_features: bool,
+    /// Dependencies that get mutants as well.
+    pub mutate: Vec<String>,
+    /// If there are any, only these get mutants.
+    pub files: Vec<String>,
+    pub no_sandbox: bool,
+    /// Globs of more files that are part of the verifier.
+    pub protected: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Command {
+    pub run: String,
+    /// The lowest at which it runs.
+    #[serde(default)]
+    pub level: Level,
+    #[serde(default = "half_an_hour", deserialize_with = "duration")]
+    pub timeout: Duration,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Hooks {
+    pub level: Level,
+    pub max_rejections: u32,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Mutants {
     /// Each id, with the reason why it may survive.
     pub accepted: BTreeMap<String, String>,
 }
 
-impl Config {
-    pub fn load(root: &Path) -> Result<Self> {
-        let path = root.join(FILE);
-        let bad = |why: String| Error::Usage(format!("{}: {}", path.display(), why.trim_end()));
-        if fs::metadata(&path).is_ok_and(|file| file.len() > MAX_SIZE) {
-            return Err(bad("it is over 16 MiB".into()));
-        }
-        match fs::read(&path) {
-            Ok(bytes) => oracle_core::__cli::decode_text(bytes)
-                .and_then(|text| Self::parse(&text))
-                .map_err(bad),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
-            Err(error) => Err(bad(error.to_string())),
-        }
+impl Default for Hooks {
+    fn default() -> Self {
+        Self { level: Level::Quick, max_rejections: 5 }
     }
+}
 
-    fn parse(text: &str) -> std::result::Result<Self, String> {
-        if let Some(line) = text.lines().position(|line| line.starts_with("<<<<<<<")) {
-            return Err(format!("line {} has a merge conflict marker; finish the merge", line + 1));
-        }
-        // Read apart, since a later version's keys would be unknown here.
-        let table: toml::Table =
-            text.parse().map_err(|error: toml::de::Error| error.to_string())?;
-        if let Some(version) =
-            table.get("version").and_then(toml::Value::as_integer).filter(|&it| it > VERSION as i64)
-        {
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+fn half_an_hour() -> Duration {
+    Duration::from_secs(30 * 60)
+}
+
+/// For a field that is written as in `"90s"`.
+pub fn duration<'de, D: serde::Deserializer<'de>>(text: D) -> Result<Duration, D::Error> {
+    let time = humantime::parse_duration(&String::deserialize(text)?).ok();
+    time.filter(|time| !time.is_zero())
+        .ok_or_else(|| serde::de::Error::custom("expected a time, such as \"90s\" or \"10m\""))
+}
+
+impl TomlFile for Config {
+    const NAME: &'static str = FILE;
+
+    fn validate(&self) -> Result<(), String> {
+        let is_blank = |text: &str| text.trim().is_empty();
+        if let Some((id, _)) = self.mutants.accepted.iter().find(|(_, reason)| is_blank(reason)) {
             return Err(format!(
-                "its format is version {version}, which needs a newer cargo-oracle"
+                "the accepted mutant `{id}` has no reason; say why it may survive"
             ));
         }
-        let config: Self = toml::from_str(text).map_err(|error| error.to_string())?;
-        if config.version == Some(0) {
-            return Err(format!("`version` is 0; set it to {VERSION}"));
+        if let Some((name, _)) = self.commands.iter().find(|(_, command)| is_blank(&command.run)) {
+            return Err(format!("`commands.{name}.run` is empty; give a command line"));
         }
-        match config.mutants.accepted.iter().find(|(_, reason)| reason.trim().is_empty()) {
-            Some((id, _)) => {
-                Err(format!("the accepted mutant `{id}` has no reason; say why it may survive"))
-            }
-            None => Ok(config),
+        if self.hooks.max_rejections == 0 {
+            return Err("`hooks.max-rejections` is 0; set it to 1 or more".into());
         }
+        for (key, globs) in [("files", &self.gate.files), ("protected", &self.gate.protected)] {
+            crate::build::FileFilter::new(globs)
+                .map_err(|error| format!("`gate.{key}`: {error}"))?;
+        }
+        Ok(())
     }
 }
 
@@ -77,20 +141,30 @@ mod tests {
 
     #[test]
     fn a_file_of_version_1_loads() {
-        let config = Config::parse(include_str!("../../tests/fixtures/v1/oracle.toml")).unwrap();
+        let bytes = include_bytes!("../../tests/fixtures/v1/oracle.toml");
+        let config = Config::from_bytes(bytes.into()).unwrap();
         assert_eq!(config.mutants.accepted["0123456789ab"], "the capacity is only a hint");
+        assert_eq!((config.gate.level, config.hooks.max_rejections), (Level::Thorough, 3));
+        assert_eq!(config.commands["clippy"].timeout, Duration::from_secs(300));
     }
 
     #[test]
     fn each_mistake_is_named() {
         for (text, expected) in [
             ("[mutants]\naccept = {}", "line 2"),
+            ("[mutants]\naccept = {}", "did you mean `accepted`?"),
+            ("[hooks]\nmax_rejections = 1", "did you mean `max-rejections`?"),
+            ("[gate]\nlevel = \"Quick\"", "did you mean `quick`?"),
+            ("[command.a]\nrun = \"true\"", "did you mean `commands`?"),
+            ("[commands.a]\nrun = \"\"", "`commands.a.run` is empty"),
+            ("[commands.a]\nrun = \"true\"\ntimeout = \"soon\"", "expected a time"),
+            ("[gate]\nprotected = [\"[\"]", "`gate.protected`"),
             ("[mutants.accepted]\nabc = \" \"", "`abc` has no reason"),
             ("[mutants.accepted]\nabc = true", "expected a string"),
             ("version = 2\n[later]", "needs a newer"),
             ("\n<<<<<<< HEAD", "line 2 has a merge conflict"),
         ] {
-            let error = Config::parse(text).unwrap_err();
+            let error = Config::from_bytes(text.into()).unwrap_err();
             assert!(error.contains(expected), "{error}");
         }
     }

@@ -1,6 +1,6 @@
 //! Asking git, without changing what it holds.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::build::{Error, Result, run_tool};
@@ -24,6 +24,10 @@ impl<'a> Git<'a> {
     }
 
     pub fn run(&self, arguments: &[&str]) -> Result<String> {
+        self.bytes(arguments).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    fn bytes(&self, arguments: &[&str]) -> Result<Vec<u8>> {
         let mut command = Command::new("git");
         // A hook has these set for the commit that is being made.
         for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
@@ -35,10 +39,23 @@ impl<'a> Git<'a> {
             .args(arguments);
         let output = run_tool(&mut command)?;
         if output.success {
-            Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+            Ok(output.stdout)
         } else {
             Err(Error::Usage(format!("git says: {}", output.stderr.trim())))
         }
+    }
+
+    /// The top folder of the work tree.
+    pub fn top(self) -> Result<PathBuf> {
+        Ok(self.run(&["rev-parse", "--show-toplevel"])?.trim_end_matches('\n').into())
+    }
+
+    /// A file as a commit has it, by its path from this folder.
+    pub fn file_at(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
+        if self.run(&["ls-tree", commit, "--", path])?.is_empty() {
+            return Ok(None);
+        }
+        self.bytes(&["cat-file", "blob", &format!("{commit}:./{path}")]).map(Some)
     }
 
     pub fn commit(&self, revision: &str) -> Result<String> {

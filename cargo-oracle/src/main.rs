@@ -26,6 +26,9 @@ mod session;
 mod shard;
 mod stop;
 mod suites;
+mod toml_file;
+#[allow(dead_code)]
+mod tree;
 mod wrapper;
 
 use std::process::ExitCode;

@@ -14,9 +14,32 @@ pub struct Suite {
     pub id: String,
     pub binary: TestBinary,
     pub test: String,
+    pub declared: Declared,
     pub sandbox: Option<Sandbox>,
     /// The paths of a fuzzer's inputs, to run beside its own.
     pub fuzzed: Vec<String>,
+}
+
+/// What a suite consists of in one build.
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+pub struct Declared {
+    /// As `file!()` gives it, which is from the workspace root.
+    pub file: String,
+    pub line: usize,
+    /// The tokens of the attribute and its item. A suite from the builder has none.
+    pub source: String,
+    pub implementations: Vec<String>,
+    /// Those of the implementations that are in other languages.
+    pub foreign: Vec<String>,
+    pub mutants: Vec<String>,
+    /// The kind and name of each check, assumption and waiver.
+    pub items: Vec<(String, String)>,
+    pub cases: u64,
+    pub seed: u64,
+    /// In seconds.
+    pub timeout: f64,
+    pub tolerance: Option<f64>,
+    pub allow: Vec<String>,
 }
 
 impl Suite {
@@ -69,7 +92,7 @@ pub fn find(
                 ),
             }
         }
-        for Hello { suite, test, should_panic } in hellos {
+        for Hello { suite, test, should_panic, declared } in hellos {
             if !is_wanted(&suite, &test) {
                 others.push(format!("`{suite}`"));
             } else if should_panic {
@@ -86,6 +109,7 @@ pub fn find(
                     id: suite,
                     binary: binary.clone(),
                     test,
+                    declared,
                     fuzzed: Vec::new(),
                     sandbox: None,
                 });
@@ -125,6 +149,7 @@ struct Hello {
     suite: String,
     test: String,
     should_panic: bool,
+    declared: Declared,
 }
 
 /// Has each of the tests name its suites, and says whether all of them then passed.

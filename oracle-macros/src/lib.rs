@@ -149,7 +149,7 @@ pub fn suite(arguments: TokenStream, item: TokenStream) -> TokenStream {
 fn run(form: Form, arguments: TokenStream, item: TokenStream) -> TokenStream {
     let suite = parse::suite(form, arguments.clone().into(), item.clone().into());
     match suite.and_then(|suite: Suite| validate::suite(&suite).map(|()| suite)) {
-        Ok(suite) => expand::suite(&suite),
+        Ok(suite) => expand::suite(&suite, &format!("#[{}({arguments})] {item}", form.attribute())),
         Err(error) => expand::fallback(form, arguments.into(), item.into(), &error),
     }
     .into()

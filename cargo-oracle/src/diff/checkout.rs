@@ -26,7 +26,7 @@ impl Checkout {
     pub fn of(revision: &str, workspace_root: &Path, parent: &Path) -> Result<Self> {
         let git = Git::new(workspace_root)?;
         let commit = git.commit(revision)?;
-        let top = PathBuf::from(git.run(&["rev-parse", "--show-toplevel"])?.trim_end_matches('\n'));
+        let top = git.top()?;
         let git = Git::new(&top)?;
         let (folder, stamp) = (parent.join("old"), parent.join("old-commit"));
         let files = git.run(&["ls-tree", "-r", "-z", "--name-only", &commit])?;

@@ -25,6 +25,7 @@ use crate::report::{Mutation, Report};
 use crate::sandbox::Sandbox;
 use crate::session::run_suite;
 use crate::suites::{self, Suite};
+use crate::toml_file::TomlFile;
 use crate::{fuzz, run, stop};
 use scoring::{Board, Trial};
 use traced::Traced;
@@ -33,7 +34,7 @@ use workers::Workers;
 pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     report.mutation = Some(Mutation::default());
     let workspace = Workspace::load(&options.selection)?;
-    let config = Config::load(&workspace.root)?;
+    let config = Config::load(&workspace.root)?.unwrap_or_default();
     progress::say("building the tests with every mutant in them");
     let (binaries, catalog) =
         build_selected(options, &workspace, options.scope.clone(), &mut report.warnings)?;

@@ -11,7 +11,7 @@ use super::Cfg;
 use super::items::Walker;
 use super::modules::Module;
 use super::site::Site;
-use super::source::Source;
+use super::source::{Source, without_layout};
 use crate::catalog::{Catalog, Function, LeftOut, Mutant, Step};
 use crate::digest::digest;
 use crate::paths::normalize;
@@ -122,7 +122,7 @@ impl File {
             let function = &self.functions[site.function].name;
             for (variant, change) in (1..).zip(&site.changes) {
                 let tokens = site.tokens.to_string();
-                let edit: String = change.replacement.split_whitespace().collect();
+                let edit = without_layout(&change.replacement);
                 let kind =
                     digest([&self.package, &self.shown, function, operator.name(), &tokens, &edit]);
                 let ordinal = ordinals.entry(kind).and_modify(|seen| *seen += 1).or_insert(0u64);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use quote::ToTokens;
 
-use super::source::{Source, squeezed};
+use super::source::{Source, without_layout};
 use crate::catalog::Operator;
 use crate::digest::digest;
 
@@ -88,7 +88,7 @@ impl Site {
         Self {
             operator: Some(operator),
             changes,
-            tokens: digest([squeezed(node)]),
+            tokens: digest([without_layout(&node.to_token_stream().to_string())]),
             ..Self::without_mutants(source.range(node), form)
         }
     }

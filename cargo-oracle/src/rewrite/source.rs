@@ -63,3 +63,8 @@ impl Source {
 pub(super) fn squeezed(node: &impl ToTokens) -> String {
     node.to_token_stream().to_string().split_whitespace().collect()
 }
+
+/// Without all that rustfmt may add or take away, so that a mutant's id outlasts it.
+pub(super) fn without_layout(text: &str) -> String {
+    text.replace(|c: char| c.is_whitespace() || ",;{}".contains(c), "")
+}

@@ -36,7 +36,7 @@ pub enum Language {
 pub(crate) struct Foreign {
     key: usize,
     language: Language,
-    text: String,
+    pub text: String,
     /// The positions of the `&mut` arguments.
     mutable: &'static [usize],
     pub open: fn(&Outline, &Settings) -> Arc<dyn Bridge>,

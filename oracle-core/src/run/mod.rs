@@ -44,7 +44,7 @@ use crate::platform::{self, Death};
 use crate::report::{Cause, Problem, Report};
 use crate::store::saved::{SavedCase, Store};
 use crate::store::write_atomically;
-use crate::suite::Suite;
+use crate::suite::{Allow, Suite};
 use crate::suite::settings::{Settings, Shard};
 use child::Screen;
 use crew::{Crew, Stopped};
@@ -111,6 +111,14 @@ fn with_settings(
     report
 }
 
+/// Whether the suite bites was settled on its own seed, so here only a finding counts.
+fn for_an_extra_seed(suite: &Suite) -> Suite {
+    let mut suite = suite.clone();
+    suite.outline.mutants.clear();
+    suite.outline.options.allow = vec![Allow::ConstantOutput, Allow::MostlyErr, Allow::MostlySkipped];
+    suite
+}
+
 struct Run {
     lineup: Arc<Lineup>,
     crew: Crew,
@@ -124,6 +132,8 @@ struct Run {
 
 impl Run {
     fn new(suite: &Suite, settings: &Settings, saving: Saving, screen: Option<Arc<Screen>>) -> Run {
+        let extra = settings.is_extra.then(|| for_an_extra_seed(suite));
+        let suite = extra.as_ref().unwrap_or(suite);
         let (outline, mut problems) = (&suite.outline, Vec::new());
         let phases = source::plan(outline, settings, &mut problems);
         let saves = saving == Saving::Yes && settings.saved_cases;

@@ -42,6 +42,9 @@ pub(crate) fn plan(
             .into_iter()
             .collect();
     }
+    if settings.is_extra {
+        return vec![Phase::Generated(settings.cases)];
+    }
     let saved = if settings.saved_cases { saved::load_all(outline, problems) } else { Vec::new() };
     let phases = [
         outline.with_role(Role::Example).next().map(|_| Phase::Examples),

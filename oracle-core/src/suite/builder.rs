@@ -96,6 +96,8 @@ impl<I: 'static, O> Builder<I, O> {
             test_folder: None,
             debug_assertions: cfg!(debug_assertions),
             file: Location::caller().file(),
+            line: Location::caller().line(),
+            source: "",
             module_path: "",
             name,
             is_module: false,

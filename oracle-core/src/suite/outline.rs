@@ -21,6 +21,8 @@ pub struct Outline {
     pub(crate) root: PathBuf,
     /// The source file, as a panic's location names it.
     pub(crate) file: &'static str,
+    pub(crate) line: u32,
+    pub(crate) source: &'static str,
     /// The command that runs this suite's test.
     pub(crate) command: String,
     /// Its test is meant to fail.
@@ -124,6 +126,8 @@ impl Outline {
             id: site.id(),
             root: site.root(),
             file: site.file,
+            line: site.line,
+            source: site.source,
             command: site.command(),
             should_panic: site.should_panic,
             arguments: Vec::new(),

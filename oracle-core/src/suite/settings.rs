@@ -51,6 +51,8 @@ pub(crate) struct Settings {
     pub fuzzed: Option<Arc<[String]>>,
     pub shard: Option<Shard>,
     pub saved_cases: bool,
+    /// Another run has done what does not depend on the seed: examples, stored inputs and mutants.
+    pub is_extra: bool,
     pub report_folder: Option<PathBuf>,
 }
 
@@ -143,6 +145,7 @@ impl Settings {
             only: replay.filter(|token| token.suite == outline.id).map(Only::Token),
             fuzzed: None,
             shard: None,
+            is_extra: false,
             saved_cases: saved_cases.unwrap_or(true),
             report_folder: env::var_os("ORACLE_REPORT")
                 .filter(|path| !path.is_empty())

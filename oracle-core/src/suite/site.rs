@@ -15,6 +15,9 @@ pub struct Site<'a> {
     pub test_folder: Option<&'a str>,
     pub debug_assertions: bool,
     pub file: &'static str,
+    pub line: u32,
+    /// Its tokens, or nothing for a suite from the builder.
+    pub source: &'static str,
     /// The module that holds the suite's item, or nothing for a suite from the builder.
     pub module_path: &'a str,
     pub name: &'a str,
@@ -123,6 +126,8 @@ mod tests {
         test_folder: Some("/repo/target/tmp"),
         debug_assertions: true,
         file: "examples/my-pkg/tests/my-pkg.rs",
+        line: 1,
+        source: "",
         module_path: "my_pkg::r#type",
         name: "sum",
         is_module: false,

@@ -25,6 +25,8 @@ use crate::model::{Form, Suite};
 /// A suite, with the paths that its expansion uses.
 struct Expansion<'a> {
     suite: &'a Suite,
+    /// The tokens of the attribute and its item, which the gate locks.
+    source: &'a str,
     /// `oracle_core`.
     krate: TokenStream,
     /// `oracle_core::__private`.
@@ -52,11 +54,11 @@ fn is_for_test(attribute: &Attribute) -> bool {
         .any(|word| is_one(&word))
 }
 
-pub fn suite(suite: &Suite) -> TokenStream {
+pub fn suite(suite: &Suite, source: &str) -> TokenStream {
     // With no leading `::`, so that the prelude can supply the name for a renamed dependency.
     let krate =
         suite.options.krate.as_ref().map_or_else(|| quote!(oracle_core), ToTokens::to_token_stream);
-    let expansion = Expansion { suite, private: quote!(#krate::__private), krate };
+    let expansion = Expansion { suite, source, private: quote!(#krate::__private), krate };
     let (krate, name) = (&expansion.krate, &suite.name);
     let (for_test, others): (Vec<_>, Vec<_>) =
         suite.attributes.iter().partition(|attribute| is_for_test(attribute));

@@ -20,6 +20,7 @@ impl Expansion<'_> {
             .iter()
             .any(|a| is_for_test(a) && !a.path().is_ident("should_panic"));
         let should_panic = self.suite.attributes.iter().any(|a| a.path().is_ident("should_panic"));
+        let source = self.source;
         let statements = [
             self.describe_arguments(),
             self.describe_sides(),
@@ -34,6 +35,8 @@ impl Expansion<'_> {
                 test_folder: ::core::option_env!("CARGO_TARGET_TMPDIR"),
                 debug_assertions: ::core::cfg!(debug_assertions),
                 file: ::core::file!(),
+                line: ::core::line!(),
+                source: #source,
                 module_path: ::core::module_path!(),
                 name: #name,
                 is_module: #is_module,

@@ -26,8 +26,12 @@ impl Expansion<'_> {
             (quote!(), quote!(), quote!(), Vec::new());
         for (key, method) in interface.methods.iter().enumerate() {
             let suite = self.suite.of_method(method);
-            let expansion =
-                Expansion { suite: &suite, krate: self.krate.clone(), private: private.clone() };
+            let expansion = Expansion {
+                suite: &suite,
+                source: "",
+                krate: self.krate.clone(),
+                private: private.clone(),
+            };
             let (mut needs, conditions) = (expansion.input_needs(), &method.conditions);
             let call = expansion.call_method(name, method, &mut needs);
             let call = if self.suite.has_futures() { self.blocking(&call) } else { call };

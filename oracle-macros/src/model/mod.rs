@@ -21,6 +21,16 @@ pub enum Form {
     Module,
 }
 
+impl Form {
+    pub fn attribute(self) -> &'static str {
+        match self {
+            Self::Differential => "differential",
+            Self::Property => "invariant",
+            Self::Module => "suite",
+        }
+    }
+}
+
 pub struct Suite {
     pub form: Form,
     pub name: Ident,

@@ -217,7 +217,7 @@ pub(super) fn original(trial: &Trial, case: &Case, input: &dyn Inputs, fuel: u64
     }
 }
 
-fn texts(trial: &Trial, judge: &Judge) -> Vec<String> {
+pub(super) fn texts(trial: &Trial, judge: &Judge) -> Vec<String> {
     let text = |(side, answer): (usize, &Answer)| match answer {
         Answer::Value(_) => trial.show(judge.outputs.output(side), false),
         other => describe(trial, judge, side, 0, other).text,

@@ -6,6 +6,7 @@
 pub(super) mod bracket;
 mod exam;
 mod hunt;
+mod profile;
 mod reach;
 
 use std::path::Path;
@@ -43,6 +44,7 @@ struct Cases {
     listed: Vec<Case>,
     /// The index of the first generated one.
     start: u64,
+    fresh: u64,
     count: usize,
     left_out: u64,
 }
@@ -62,7 +64,18 @@ impl Cases {
             start = if matches!(phase, Phase::Examples) { 0 } else { source.next_index() };
         }
         let count = total.min(MAX_CASES as u64);
-        Cases { listed, start, count: count as usize, left_out: total - count }
+        Cases {
+            listed,
+            start,
+            fresh: settings.cases,
+            count: count as usize,
+            left_out: total - count,
+        }
+    }
+
+    /// As many as were asked for, up to the most, however many others come first.
+    fn generated(&self) -> impl Iterator<Item = Case> {
+        (0..self.fresh.min(MAX_CASES as u64) as usize).map(|at| self.get(self.listed.len() + at))
     }
 
     fn get(&self, position: usize) -> Case {
@@ -103,6 +116,8 @@ impl Bench {
             "mutant" => self.hunt(request),
             "catches" => self.catches(request),
             "original" => self.original(request),
+            "profile" => self.profile(request["samples"].as_u64()),
+            "witness" => self.witness(request),
             "save" => self.save(items(&request["tokens"], token)?),
             _ => return None,
         };
@@ -206,6 +221,22 @@ impl Bench {
             }
         });
         Ok(json!({ "catches": *locked(&catches), "is_last": stop.is_err() }))
+    }
+
+    fn profile(&mut self, samples: Option<u64>) -> Result<Value, String> {
+        let cases = self.cases.clone();
+        let job = move |trial: &mut Trial| profile::of(trial, &cases, samples);
+        self.watched(job).map_err(|stop| self.describe(stop))
+    }
+
+    /// What the mutant does on a token's input, or to the example of that name.
+    fn witness(&mut self, request: &Value) -> Result<Value, String> {
+        let examiner = self.examiner(request)?;
+        let is_named = |case: &&Case| matches!(case.origin, Origin::Example(item) if request["example"] == self.lineup.outline.items[item].name);
+        let example = self.cases.listed.iter().find(is_named).cloned();
+        let Some(case) = example.or_else(|| token(&request["token"])) else { return Ok(json!({})) };
+        let job = move |trial: &mut Trial| profile::of_witness(trial, &examiner, &case);
+        Ok(self.watched(job).unwrap_or_else(|_| json!({ "is_last": true })))
     }
 
     fn original(&mut self, request: &Value) -> Result<Value, String> {

@@ -12,6 +12,7 @@ use crate::platform;
 use crate::protocol::{self, Channel};
 use crate::run::{Saving, locked};
 use crate::suite::Suite;
+use crate::suite::outline::{Outline, Side};
 use crate::suite::settings::Settings;
 
 /// What this process was started for, as far as one suite is concerned.
@@ -63,12 +64,15 @@ fn parent() -> &'static Mutex<Channel> {
 impl Suite {
     pub(crate) fn announce(&self) {
         let outline = &self.outline;
-        let hello = json!({
+        let mut hello = json!({
             "protocol": protocol::VERSION,
             "suite": outline.id,
             "should_panic": outline.should_panic,
             "test": thread::current().name(),
         });
+        if duty(self) == Duty::Announce {
+            hello["declared"] = declared(outline);
+        }
         let _parent_gone = locked(parent()).send(&hello);
     }
 
@@ -93,6 +97,27 @@ impl Suite {
         drop(server);
         platform::exit(0)
     }
+}
+
+/// What the suite consists of in this build, with every constant and `#[cfg]` resolved.
+fn declared(outline: &Outline) -> Value {
+    let options = &outline.options;
+    let names = |sides: &[Side]| -> Value { sides.iter().map(|side| &*side.name).collect() };
+    let items = outline.items.iter().map(|item| json!([item.role.noun(), item.name]));
+    json!({
+        "file": outline.file,
+        "line": outline.line,
+        "source": outline.source,
+        "implementations": names(&outline.implementations),
+        "foreign": outline.foreign.iter().map(|foreign| &*foreign.text).collect::<Value>(),
+        "mutants": names(&outline.mutants),
+        "items": items.collect::<Value>(),
+        "cases": options.cases,
+        "seed": options.seed,
+        "timeout": options.timeout.as_secs_f64(),
+        "tolerance": options.tolerance.filter(|tolerance| tolerance.is_finite()),
+        "allow": options.allow.iter().map(|sign| format!("{sign:?}")).collect::<Value>(),
+    })
 }
 
 struct Server<'a> {

@@ -60,6 +60,7 @@ pub(crate) fn request(job: &str, settings: &Settings) -> Value {
         "seed": settings.seed,
         "threads": settings.threads,
         "expects_exhaustion": settings.expects_exhaustion,
+        "is_extra": settings.is_extra,
         "timeout": settings.timeout.as_secs_f64(),
         "shard": settings.shard.map(Shard::to_value),
         "file": file,
@@ -71,6 +72,7 @@ pub(crate) fn request(job: &str, settings: &Settings) -> Value {
 /// Lays over `settings` whatever a request gives.
 pub(crate) fn apply(request: &Value, settings: &mut Settings) {
     settings.expects_exhaustion |= request["expects_exhaustion"] == true;
+    settings.is_extra |= request["is_extra"] == true;
     settings.cases = request["cases"].as_u64().unwrap_or(settings.cases);
     settings.seed = request["seed"].as_u64().unwrap_or(settings.seed);
     settings.threads = place(&request["threads"]).unwrap_or(settings.threads);

@@ -1,0 +1,77 @@
+//! Reading a versioned TOML file that people edit, save and merge.
+
+use std::path::Path;
+use std::{fs, io};
+
+use serde::de::DeserializeOwned;
+
+use crate::build::{Error, Result};
+
+const MAX_SIZE: u64 = 64 << 20;
+
+/// One kind of file, which lies in the workspace root.
+pub trait TomlFile: DeserializeOwned {
+    const NAME: &'static str;
+    /// The newest that can be read. A file that gives none is of version 1.
+    const VERSION: i64 = 1;
+    const ON_CONFLICT: &'static str = "finish the merge";
+
+    /// What is wrong beyond the types.
+    fn validate(&self) -> std::result::Result<(), String> {
+        Ok(())
+    }
+
+    /// `None` if there is no such file.
+    fn load(root: &Path) -> Result<Option<Self>> {
+        let path = root.join(Self::NAME);
+        let bad = |why: String| Error::Usage(format!("{}: {why}", path.display()));
+        if fs::metadata(&path).is_ok_and(|file| file.len() > MAX_SIZE) {
+            return Err(bad("it is over 64 MiB".into()));
+        }
+        match fs::read(&path) {
+            Ok(bytes) => Self::from_bytes(bytes).map(Some).map_err(bad),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(bad(error.to_string())),
+        }
+    }
+
+    fn from_bytes(bytes: Vec<u8>) -> std::result::Result<Self, String> {
+        let text = oracle_core::__cli::decode_text(bytes)?.replace("\r\n", "\n");
+        let is_marker = |line: &str| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>");
+        if let Some(line) = text.lines().position(is_marker) {
+            let cure = Self::ON_CONFLICT;
+            return Err(format!("line {} has a merge conflict marker; {cure}", line + 1));
+        }
+        // Read apart, since a later version's keys would be unknown here.
+        let table: toml::Table = text.parse().map_err(explained)?;
+        match table.get("version").and_then(toml::Value::as_integer).unwrap_or(1) {
+            version if version > Self::VERSION => {
+                Err(format!("its format is version {version}, which needs a newer cargo-oracle"))
+            }
+            version if version < 1 => {
+                Err(format!("`version` is {version}; set it to {}", Self::VERSION))
+            }
+            _ => {
+                let file: Self = toml::from_str(&text).map_err(explained)?;
+                file.validate().map(|()| file)
+            }
+        }
+    }
+}
+
+/// With the nearest of the names that serde expected, if it met an unknown one.
+fn explained(error: toml::de::Error) -> String {
+    let mut names = error.message().split('`').skip(1).step_by(2);
+    let unknown = names.next().filter(|_| error.message().starts_with("unknown "));
+    let text = error.to_string().trim_end().to_owned();
+    match unknown.and_then(|unknown| nearest(unknown, names)) {
+        Some(near) => format!("{text}\nhelp: did you mean `{near}`?"),
+        None => text,
+    }
+}
+
+/// The one of `known` that `name` is probably a misspelling of.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let scored = known.into_iter().map(|known| (strsim::jaro(&name.to_lowercase(), known), known));
+    scored.filter(|it| it.0 > 0.7).max_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1)
+}

@@ -1,0 +1,122 @@
+//! What a suite does on its fixed inputs, in the few numbers that the gate locks.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use super::Cases;
+use super::exam::{self, Effect, Examiner};
+use crate::run::case::{Case, Origin};
+use crate::run::trial::Trial;
+use crate::store::canonical;
+use crate::text::{Kind, stable_hash, tokens};
+
+/// Of `Debug` texts. It is stored, so it must never change.
+#[derive(Clone, Copy, Default)]
+struct Digest(u64);
+
+impl Digest {
+    /// The names of fields are left out, since renaming one changes no value.
+    fn add(&mut self, texts: &[String]) {
+        let mut bytes = self.0.to_le_bytes().to_vec();
+        for text in texts {
+            let (text, mut kept) = (canonical(text), 0);
+            let tokens = if text.contains(" { ") { tokens(&text) } else { Vec::new() };
+            // For each open bracket, whether it is a struct's.
+            let mut open = Vec::new();
+            for [before, token, after] in tokens.windows(3).map(|it| [it[0], it[1], it[2]]) {
+                match token.kind {
+                    Kind::Open => open.push(token.text == "{" && before.kind == Kind::Word),
+                    Kind::Close => _ = open.pop(),
+                    Kind::Word if after.text == ":" && open.last() == Some(&true) => {
+                        bytes.extend(text[kept..token.start].bytes());
+                        kept = token.end();
+                    }
+                    _ => {}
+                }
+            }
+            bytes.extend(text[kept..].bytes().chain([0]));
+        }
+        self.0 = stable_hash(&bytes);
+    }
+
+    fn text(self) -> String {
+        format!("{:016x}", self.0)
+    }
+}
+
+/// Of some cases.
+#[derive(Default)]
+struct Profile {
+    cases: u64,
+    inputs: Digest,
+    outputs: Digest,
+    skipped: u64,
+    waived: u64,
+    /// The checks that called `skip`, and on how many cases.
+    skipped_by: BTreeMap<String, u64>,
+}
+
+impl Profile {
+    fn add(&mut self, trial: &mut Trial, case: &Case) {
+        self.cases += 1;
+        let Some(input) = trial.open(case) else {
+            self.skipped += 1;
+            return self.inputs.add(&[]);
+        };
+        self.inputs.add(&trial.texts(&*input, 0));
+        let mut judge = trial.judge(&*input);
+        let last = judge.judge(case, 0);
+        self.skipped += u64::from(last.skipped.is_some());
+        // Counted for each side, so one check may be there several times.
+        for &item in last.unevaluated.iter().collect::<BTreeSet<_>>() {
+            *self.skipped_by.entry(trial.lineup.outline.items[item].name.clone()).or_default() += 1;
+        }
+        self.waived += u64::from(last.waived);
+        self.outputs.add(&exam::texts(trial, &judge));
+    }
+
+    fn to_value(&self) -> Value {
+        json!({
+                   "cases": self.cases,
+                   "inputs": self.inputs.text(),
+                   "outputs": self.outputs.text(),
+                   "skipped": self.skipped,
+                   "waived": self.waived,
+        "skipped_by": self.skipped_by,
+               })
+    }
+}
+
+/// One profile for the generated cases, one for the first `samples` of the data, and one for each
+/// saved case.
+pub(super) fn of(trial: &mut Trial, cases: &Cases, samples: Option<u64>) -> Value {
+    let (mut generated, mut data, mut saved) = (Profile::default(), Profile::default(), json!({}));
+    for case in cases.listed.iter().cloned().chain(cases.generated()) {
+        match &case.origin {
+            Origin::Generated => generated.add(trial, &case),
+            Origin::Sample(_) if samples != Some(data.cases) => data.add(trial, &case),
+            Origin::Saved(file) => {
+                let mut alone = Profile::default();
+                alone.add(trial, &case);
+                saved[&file.shown_path] = alone.to_value();
+            }
+            _ => {}
+        }
+    }
+    json!({ "generated": generated.to_value(), "data": data.to_value(), "saved": saved })
+}
+
+pub(super) fn of_witness(trial: &mut Trial, examiner: &Examiner, case: &Case) -> Value {
+    let Some(input) = trial.open(case) else { return json!({}) };
+    let exam = examiner.examine(trial, trial.lineup, case, &*input);
+    let mut outputs = Digest::default();
+    outputs.add(&exam::texts(trial, &exam.judge));
+    let failed = if let Effect::Caught(checks) = &exam.effect { &checks[..] } else { &[] };
+    json!({
+        "failed": failed,
+        "is_missed": exam.effect == Effect::Changed,
+        "outputs": outputs.text(),
+        "inputs": if case.is_example() { Vec::new() } else { trial.texts(&*input, 0) },
+    })
+}
