@@ -6,10 +6,12 @@ mod changes;
 mod check_rewrite;
 mod children;
 mod cli;
+#[allow(dead_code)]
 mod config;
 mod diff;
 mod digest;
 mod fuzz;
+#[allow(dead_code)]
 mod git;
 mod hunk;
 mod mutants;
@@ -25,6 +27,7 @@ mod sandbox;
 mod session;
 mod shard;
 mod stop;
+#[allow(dead_code)]
 mod suites;
 mod toml_file;
 #[allow(dead_code)]

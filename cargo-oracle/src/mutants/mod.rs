@@ -6,30 +6,26 @@ mod list;
 mod scoring;
 mod source_line;
 mod traced;
+mod trials;
 mod workers;
 
-use std::fs;
-use std::path::Path;
-
 pub use list::list;
-use oracle_core::__cli::counted;
-use serde_json::json;
+use oracle_core::__cli::is_clean;
+pub use scoring::{Board, Plan};
+pub use traced::Traced;
+pub use trials::{Scratch, try_reached};
+pub use workers::Workers;
 
-use crate::build::{self, Error, Result, Scope, TestBinary, Workspace};
+use crate::build::{self, Result, Scope, TestBinary, Workspace};
 use crate::catalog::Catalog;
 use crate::changes::Changes;
 use crate::cli::Mutants;
 use crate::config::Config;
-use crate::progress::{self, Progress};
+use crate::progress;
 use crate::report::{Mutation, Report};
-use crate::sandbox::Sandbox;
-use crate::session::run_suite;
 use crate::suites::{self, Suite};
 use crate::toml_file::TomlFile;
 use crate::{fuzz, run, stop};
-use scoring::{Board, Trial};
-use traced::Traced;
-use workers::Workers;
 
 pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     report.mutation = Some(Mutation::default());
@@ -46,33 +42,24 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     for suite in &mut suites {
         suite.fuzzed = fuzz::corpus_of(&workspace, suite)?;
     }
-    let mut board = Board::new(&catalog, options);
-    let scratch =
-        tempfile::tempdir().map_err(Error::io("create a folder in", std::env::temp_dir()))?;
-    let sandbox = sandbox(options, scratch.path(), report)?;
-    suites.iter_mut().for_each(|suite| suite.sandbox.clone_from(&sandbox));
-    let result = try_all(options, &suites, scratch.path(), &mut board, report);
-    if sandbox.is_some()
+    let plan = Plan {
+        shard: options.shard,
+        is_in_diff: options.in_diff.is_some(),
+        is_narrowed: options.in_diff.is_some() || !options.scope.files.is_empty(),
+        is_all_packages: options.selection.package.is_empty(),
+        wants_every_witness: false,
+    };
+    let mut board = Board::new(&catalog, plan);
+    let scratch = Scratch::new(!options.no_sandbox, report)?;
+    suites.iter_mut().for_each(|suite| suite.sandbox.clone_from(&scratch.sandbox));
+    let result = try_all(options, &suites, &scratch, &mut board, report);
+    if scratch.sandbox.is_some()
         && report.suites.iter().any(|suite| suite.verdict() != oracle_core::Verdict::Pass)
     {
         report.warnings.push("the suites ran in a sandbox; if one needs the network, or to write outside TMPDIR, add `--no-sandbox`".into());
     }
     board.fill_in(&config, report);
     result
-}
-
-/// A planted bug may delete the wrong file.
-fn sandbox(options: &Mutants, scratch: &Path, report: &mut Report) -> Result<Option<Sandbox>> {
-    if options.no_sandbox {
-        return Ok(None);
-    }
-    if let Some(why) = Sandbox::obstacle() {
-        report.warnings.push(format!("the mutants ran with no sandbox, since {why}"));
-        return Ok(None);
-    }
-    let temporary = scratch.join("tmp");
-    fs::create_dir(&temporary).map_err(Error::io("create", &temporary))?;
-    Ok(Some(Sandbox::new(vec![temporary, scratch.to_owned()])))
 }
 
 /// The catalog has only the mutants that were asked for.
@@ -113,7 +100,7 @@ fn build_selected(
 fn try_all(
     options: &Mutants,
     suites: &[Suite],
-    scratch: &Path,
+    scratch: &Scratch,
     board: &mut Board,
     report: &mut Report,
 ) -> Result<()> {
@@ -125,9 +112,12 @@ fn try_all(
     }
     let mut traces = Vec::new();
     for (place, suite) in suites.iter().enumerate() {
+        let passed = report.suites.iter().find(|run| run.suite() == suite.id && is_clean(run));
+        let Some(run) = passed.cloned() else { continue };
         traces.extend(Traced::new(
             suite,
-            scratch.join(place.to_string()),
+            &run,
+            scratch.trace_file(place),
             board.catalog.keeps_state,
             report,
         )?);
@@ -135,36 +125,7 @@ fn try_all(
     board.begin(&traces, traces.len() == suites.len());
 
     let jobs = options.selection.jobs();
-    let progress = Progress::new(traces.iter().map(|traced| board.reached_by(traced).len()).sum());
-    for traced in &traces {
-        let reached = board.reached_by(traced);
-        progress.begin(&format!(
-            "trying {} on {}",
-            counted(reached.len() as u64, "mutant"),
-            traced.suite.id
-        ));
-        let request = |place: usize| {
-            let (mutant, wants_witness) =
-                (&board.mutants[reached[place]], board.wants_witness(reached[place]));
-            json!({ "job": "mutant", "switch": mutant.switch, "row": traced.row(mutant.probe), "sides": traced.sides(mutant.probe), "witness": wants_witness })
-        };
-        let (replies, result) =
-            Workers { traced, jobs }.ask_all(reached.len(), &request, &|| progress.step());
-        let mut failure = None;
-        for (&mutant, reply) in reached.iter().zip(replies) {
-            let Some(trial) = reply.map(|reply| Trial::of(&traced.suite.id, reply)).transpose()?
-            else {
-                continue;
-            };
-            failure = failure.or(trial.failure.clone());
-            board.add(mutant, trial);
-        }
-        if let Some(token) = failure {
-            add_real_failure(traced, &token, report);
-        }
-        result?;
-    }
-    drop(progress);
+    try_reached(&traces, jobs, board, report)?;
     if options.save {
         for traced in &traces {
             let saved = cover::save(Workers { traced, jobs }, board)?;
@@ -172,16 +133,4 @@ fn try_all(
         }
     }
     Ok(())
-}
-
-/// The search for a witness goes beyond the suite's own inputs, and may come on a real bug. In a
-/// fresh process that is told from what a mutant left behind.
-fn add_real_failure(traced: &Traced, token: &str, report: &mut Report) {
-    match run_suite(traced.suite, json!({ "saves": false }), &[("ORACLE_REPLAY", token)], report) {
-        Ok(replay) => report.suites.extend(replay.filter(|replay| !replay.findings().is_empty())),
-        Err(_) => report.unknown(
-            "the unmutated code failed on an input, which could not be run again",
-            format!("cargo oracle replay {token}"),
-        ),
-    }
 }

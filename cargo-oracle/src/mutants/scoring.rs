@@ -8,13 +8,12 @@ use super::traced::Traced;
 use super::workers::Reply;
 use crate::build::{Error, Result};
 use crate::catalog::{Catalog, Mutant};
-use crate::cli::Mutants;
 use crate::config::{self, Config};
 use crate::report::{
     DIFFERENTIAL, Matrix, MutantReport, Outcome, Report, SharedCode, SuiteOutcome, Witness,
 };
 use crate::session::Ended;
-use crate::shard::share_of;
+use crate::shard::{Shard, share_of};
 
 /// What one suite made of one mutant.
 #[derive(Deserialize)]
@@ -70,10 +69,24 @@ struct Entry {
     trials: Vec<Trial>,
 }
 
+/// How the mutants were selected, and what is wanted of them.
+#[derive(Clone, Copy, Default)]
+pub struct Plan {
+    pub shard: Option<Shard>,
+    pub is_in_diff: bool,
+    /// By file or by line.
+    pub is_narrowed: bool,
+    pub is_all_packages: bool,
+    /// Each suite is to find a witness, although another has.
+    pub wants_every_witness: bool,
+}
+
 pub struct Board<'a> {
     pub mutants: &'a [Mutant],
     pub catalog: &'a Catalog,
-    options: &'a Mutants,
+    plan: Plan,
+    /// Those that are to get an outcome.
+    chosen: Vec<bool>,
     entries: Vec<Entry>,
     matrix: Vec<Matrix>,
     shared: Vec<SharedCode>,
@@ -82,12 +95,13 @@ pub struct Board<'a> {
 }
 
 impl<'a> Board<'a> {
-    pub fn new(catalog: &'a Catalog, options: &'a Mutants) -> Self {
+    pub fn new(catalog: &'a Catalog, plan: Plan) -> Self {
         let entries = catalog.mutants.iter().map(|_| Entry::default()).collect();
         Self {
             mutants: &catalog.mutants,
             catalog,
-            options,
+            plan,
+            chosen: vec![true; catalog.mutants.len()],
             entries,
             matrix: Vec::new(),
             shared: Vec::new(),
@@ -115,14 +129,33 @@ impl<'a> Board<'a> {
     pub fn reached_by(&self, traced: &Traced) -> Vec<usize> {
         let is_reached =
             |mutant: &Mutant| mutant.rejected.is_none() && traced.row(mutant.probe).is_some();
-        share_of(self.options.shard, 0..self.mutants.len())
-            .filter(|&place| is_reached(&self.mutants[place]))
-            .collect()
+        self.places().filter(|&place| is_reached(&self.mutants[place])).collect()
+    }
+
+    fn places(&self) -> impl Iterator<Item = usize> {
+        share_of(self.plan.shard, 0..self.mutants.len()).filter(|&place| self.chosen[place])
+    }
+
+    /// Leaves the others out of the run and of the report.
+    #[allow(dead_code)]
+    pub fn choose(&mut self, is_wanted: impl Fn(&Mutant) -> bool) {
+        self.chosen = self.mutants.iter().map(is_wanted).collect();
+    }
+
+    /// Each mutant that the suite caught, with its own witness.
+    #[allow(dead_code)]
+    pub fn catches_of(&self, suite: &str) -> Vec<(&Mutant, &Witness)> {
+        let catches = self.mutants.iter().zip(&self.entries).filter_map(|(mutant, entry)| {
+            let trial = entry.trials.iter().find(|trial| trial.suite == suite)?;
+            Some((mutant, trial.witness.as_ref().filter(|_| trial.outcome == Outcome::Caught)?))
+        });
+        catches.collect()
     }
 
     /// One that a rule failed on is as good as they get.
     pub fn wants_witness(&self, place: usize) -> bool {
-        !self.entries[place].trials.iter().any(Trial::is_caught_by_a_rule)
+        self.plan.wants_every_witness
+            || !self.entries[place].trials.iter().any(Trial::is_caught_by_a_rule)
     }
 
     pub fn add(&mut self, place: usize, trial: Trial) {
@@ -143,8 +176,8 @@ impl<'a> Board<'a> {
     pub fn fill_in(mut self, config: &Config, report: &mut Report) {
         let mut mutation = report.mutation.take().unwrap_or_default();
         let mut sources = Sources::default();
-        for (mutant, entry) in share_of(self.options.shard, self.mutants.iter().zip(&self.entries))
-        {
+        for place in self.places() {
+            let (mutant, entry) = (&self.mutants[place], &self.entries[place]);
             // While the real code fails, nothing counts as caught.
             let Some((outcome, detail)) =
                 entry.outcome(mutant, self.is_all_traced).filter(|_| !report.has_findings())
@@ -170,18 +203,17 @@ impl<'a> Board<'a> {
                 witness: entry.best().and_then(|best| best.witness.clone()),
                 detail,
                 accepted: config.mutants.accepted.get(&mutant.id).cloned(),
+                standing: None,
                 suites: suites.collect(),
             });
         }
         self.matrix.iter_mut().for_each(|matrix| matrix.count(&mutation.mutants));
         (mutation.matrix, mutation.shared) =
             (std::mem::take(&mut self.matrix), std::mem::take(&mut self.shared));
-        mutation.is_in_diff = self.options.in_diff.is_some();
-        mutation.is_narrowed = self.is_narrowed();
-        mutation.selected = self
-            .options
-            .shard
-            .map(|_| self.mutants.iter().map(|mutant| mutant.id.clone()).collect());
+        mutation.is_in_diff = self.plan.is_in_diff;
+        mutation.is_narrowed = self.plan.is_narrowed;
+        mutation.selected =
+            self.plan.shard.map(|_| self.mutants.iter().map(|mutant| mutant.id.clone()).collect());
         for left_out in &self.catalog.left_out {
             report.warnings.push(format!(
                 "{}:{} has no mutants: {}",
@@ -194,17 +226,13 @@ impl<'a> Board<'a> {
         self.note_what_is_unknown(report);
     }
 
-    fn is_narrowed(&self) -> bool {
-        self.options.in_diff.is_some() || !self.options.scope.files.is_empty()
-    }
-
     fn flag_stale(&self, config: &Config, report: &mut Report) {
         let tried = report.mutation.iter().flat_map(|mutation| &mutation.mutants);
         let caught =
             tried.filter(|mutant| mutant.accepted.is_some() && mutant.outcome == Outcome::Caught);
         let mut stale: Vec<_> =
             caught.map(|mutant| (mutant.change.id.clone(), "it is caught now")).collect();
-        if !self.is_narrowed() && self.options.selection.package.is_empty() {
+        if !self.plan.is_narrowed && self.plan.is_all_packages {
             let ids: std::collections::HashSet<_> =
                 self.mutants.iter().map(|mutant| &mutant.id).collect();
             let gone = config.mutants.accepted.keys().filter(|id| !ids.contains(id));

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use oracle_core::__cli::{counted, is_clean, report_json};
+use oracle_core::__cli::{counted, report_json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -34,18 +34,16 @@ struct Summary {
 }
 
 impl<'a> Traced<'a> {
-    /// `None` if the suite did not pass or can't be traced, which the report then says.
+    /// `None` if the suite can't be traced, which the report then says.
     pub fn new(
         suite: &'a Suite,
+        run: &oracle_core::Report,
         file: PathBuf,
         keeps_state: bool,
         report: &mut Report,
     ) -> Result<Option<Self>> {
         let id = &suite.id;
-        let has_passed = |run: &&oracle_core::Report| run.suite() == id && is_clean(run);
-        let Some(run) = report.suites.iter().find(has_passed).map(report_json) else {
-            return Ok(None);
-        };
+        let run = report_json(run);
         let request = json!({ "job": "trace", "seed": run["seed"], "trace": file.to_string_lossy(), "keeps_state": keeps_state });
         let reply = Session::start(suite, &[])?.demand(&request)?;
         let summary = match reply

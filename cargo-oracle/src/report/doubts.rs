@@ -8,7 +8,8 @@ const ELSEWHERE: &str =
 impl Report {
     /// It takes every outcome, so a shard leaves this to the merge.
     pub fn judge_mutants(&mut self) {
-        let mutation = self.mutation.as_ref();
+        // The gate counts other controls too, and judges for itself.
+        let mutation = self.mutation.as_ref().filter(|_| self.gate.is_none());
         let Some(mutation) = mutation.filter(|it| it.untested.is_empty() && it.selected.is_none())
         else {
             return;

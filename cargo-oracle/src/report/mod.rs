@@ -2,6 +2,8 @@
 
 mod campaign;
 mod doubts;
+#[allow(dead_code)]
+pub mod gate;
 mod json;
 mod mutant_pages;
 mod mutation;
@@ -16,8 +18,8 @@ use std::{env, fmt};
 
 pub use campaign::Campaign;
 pub use mutation::{
-    Change, DIFFERENTIAL, Matrix, MutantReport, Mutation, Outcome, SharedCode, SuiteOutcome,
-    Witness,
+    Change, DIFFERENTIAL, Matrix, MutantReport, Mutation, Outcome, SharedCode, Standing,
+    SuiteOutcome, Witness,
 };
 pub use revisions::{Comparison, Difference, FunctionReport, Revisions, Unrun};
 #[allow(unused_imports, reason = "the formats that use it come next")]
@@ -75,6 +77,8 @@ pub struct Report {
     pub suites: Vec<oracle_core::Report>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub campaign: Option<Campaign>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gate: Option<gate::Gate>,
     #[serde(flatten, skip_deserializing)]
     pub mutation: Option<Mutation>,
     #[serde(flatten, skip_deserializing)]
@@ -121,6 +125,10 @@ impl Report {
     }
 
     pub fn verdict(&self) -> Verdict {
+        self.verdict_of_runs().max(self.gate.as_ref().map_or(Verdict::Go, gate::Gate::verdict))
+    }
+
+    fn verdict_of_runs(&self) -> Verdict {
         if let Some(revisions) = &self.revisions {
             return revisions.verdict().max(if self.problems.is_empty() {
                 Verdict::Go

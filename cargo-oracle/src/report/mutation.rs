@@ -70,6 +70,9 @@ pub struct MutantReport {
     pub detail: Option<String>,
     /// The reason that `oracle.toml` gives.
     pub accepted: Option<String>,
+    /// Under the gate, what the lock knows of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub standing: Option<Standing>,
     /// Those that reach it.
     pub suites: Vec<SuiteOutcome>,
 }
@@ -146,6 +149,15 @@ pub struct SharedCode {
     pub implementations: Vec<String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    /// Its code has been written or changed since the approval.
+    New,
+    Known,
+    KnownHole,
+}
+
 impl Outcome {
     pub const ALL: [Self; 6] = [
         Self::Caught,
@@ -170,12 +182,12 @@ impl Mutation {
 
     /// The mutants that prove a gap in the checks, and have not been accepted.
     pub fn holes(&self) -> impl Iterator<Item = &MutantReport> {
-        let is_hole = |outcome| {
-            outcome == Outcome::Missed || (self.is_in_diff && outcome == Outcome::Unreached)
+        let is_hole = |mutant: &MutantReport| match mutant.outcome {
+            Outcome::Missed => mutant.standing != Some(Standing::KnownHole),
+            Outcome::Unreached => self.is_in_diff || mutant.standing == Some(Standing::New),
+            _ => false,
         };
-        self.mutants
-            .iter()
-            .filter(move |mutant| is_hole(mutant.outcome) && mutant.accepted.is_none())
+        self.mutants.iter().filter(move |mutant| is_hole(mutant) && mutant.accepted.is_none())
     }
 }
 

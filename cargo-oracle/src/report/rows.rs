@@ -80,6 +80,7 @@ impl Report {
     /// The worst first.
     pub fn rows(&self) -> Vec<Row> {
         let mut rows: Vec<_> = self.suites.iter().flat_map(of_suite).collect();
+        rows.extend(self.gate.iter().flat_map(|gate| gate.rows()));
         rows.extend(self.mutation.iter().flat_map(of_mutation));
         rows.extend(self.revisions.iter().flat_map(of_revisions));
         let problems = self.problems.iter();

@@ -11,6 +11,11 @@ pub const YELLOW: u8 = 33;
 
 pub fn render(report: &Report, verbose: bool, colour: bool) -> String {
     let mut page = Page::new(colour);
+    if let Some(gate) = &report.gate {
+        report.warnings.iter().for_each(|warning| page.line("warning:", YELLOW, warning));
+        gate.render(report, &mut page, verbose);
+        return page.text;
+    }
     let is_brief =
         |suite: &&oracle_core::Report| !verbose && suite.verdict() == oracle_core::Verdict::Pass;
     let (brief, full): (Vec<_>, Vec<_>) = report.suites.iter().partition(is_brief);

@@ -1,0 +1,174 @@
+//! What a run of the gate shows, and how strongly. A pass is strong only if the same check was seen
+//! to fail on a mutant.
+
+use std::collections::BTreeMap;
+
+use oracle_core::__cli::{counted, report_json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{CommandRun, Criterion, State, Status};
+use crate::report::Report;
+
+#[derive(Serialize, Deserialize)]
+pub struct Claim {
+    /// None for a command.
+    pub suite: Option<String>,
+    pub check: String,
+    pub command: String,
+    /// The variables of each run, beside the gate's own environment.
+    pub environment: Vec<BTreeMap<String, String>>,
+    pub output: String,
+    pub verdict: Status,
+    pub strength: Strength,
+    /// A mutant that the check failed on: its name if it was planted by hand, and else its id.
+    pub control: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Strength {
+    Strong,
+    Weak,
+    /// It did not pass.
+    None,
+}
+
+fn each(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+impl Report {
+    /// Works out the claims and the criteria, which needs the whole run.
+    pub fn judge_gate(&mut self) {
+        let Some(gate) = &self.gate else { return };
+        let mut runs = BTreeMap::<_, Vec<_>>::new();
+        for suite in &self.suites {
+            runs.entry(suite.suite()).or_default().push(report_json(suite));
+        }
+        let mut claims: Vec<_> =
+            runs.iter().flat_map(|(suite, runs)| self.claims_of(suite, runs)).collect();
+        claims.extend(gate.commands.iter().map(Claim::of_command));
+
+        // Anything else that went wrong may be why no mutant was tried.
+        let is_all_tried = !self.has_findings()
+            && self.problems.is_empty()
+            && self.mutation.as_ref().is_some_and(|mutation| mutation.untested.is_empty());
+        let is_idle = |suite: &str| {
+            let mut own = claims.iter().filter(|claim| claim.suite.as_deref() == Some(suite));
+            own.all(|claim| claim.strength == Strength::Weak)
+        };
+        let idle = runs.keys().filter(|suite| is_all_tried && is_idle(suite));
+        for suite in idle.map(|suite| suite.to_string()).collect::<Vec<_>>() {
+            self.unknown(
+                format!("the suite `{suite}` caught no mutant, so it was never seen to work"),
+                "add a `#[mutant]` that it catches; if it tests a dependency, name that in `gate.mutate`",
+            );
+        }
+        let gate = self.gate.as_mut().expect("it was there above");
+        for criterion in gate.directive.iter_mut().flat_map(|directive| &mut directive.criteria) {
+            criterion.state = state(criterion, &claims);
+        }
+        gate.claims = claims;
+    }
+
+    fn claims_of(&self, suite: &str, runs: &[Value]) -> Vec<Claim> {
+        let claim = |check: &str| {
+            let verdict =
+                runs.iter().map(|run| verdict(run, check)).max().unwrap_or(Status::Unknown);
+            let control = self.control(suite, check, runs);
+            let variables = |run: &Value| {
+                let all =
+                    [("ORACLE_SEED", &run["seed"]), ("ORACLE_CASES", &run["inputs"]["generated"])];
+                all.map(|(name, value)| (name.to_owned(), value.to_string())).into()
+            };
+            Claim {
+                suite: Some(suite.to_owned()),
+                check: check.to_owned(),
+                command: format!("cargo oracle run {suite}"),
+                environment: runs.iter().map(variables).collect(),
+                output: runs.iter().map(output).collect::<Vec<_>>().join("\n"),
+                verdict,
+                strength: Strength::of(verdict, control.is_some()),
+                control,
+            }
+        };
+        each(&runs[0]["checks"]).filter_map(|check| check["name"].as_str()).map(claim).collect()
+    }
+
+    fn control(&self, suite: &str, check: &str, runs: &[Value]) -> Option<String> {
+        let names = |checks: &[String]| checks.iter().any(|name| name == check);
+        let mut planted = runs.iter().flat_map(|run| each(&run["mutants"]));
+        let planted = planted.find(|mutant| each(&mutant["caught_by"]).any(|name| name == check));
+        let mut automatic = self.mutation.iter().flat_map(|mutation| &mutation.mutants);
+        let automatic = automatic.find(|mutant| {
+            mutant.suites.iter().any(|trial| trial.suite == suite && names(&trial.caught_by))
+        });
+        let mut locked = self.gate.iter().flat_map(|gate| &gate.controls);
+        let locked = locked.find(|control| control.suite == suite && names(&control.failed));
+        let name = planted.and_then(|mutant| mutant["name"].as_str());
+        let id = automatic.map(|mutant| &mutant.change.id).or(locked.map(|it| &it.mutant));
+        name.map(str::to_owned).or(id.cloned())
+    }
+}
+
+fn verdict(run: &Value, check: &str) -> Status {
+    let names = |finding: &Value| {
+        let failed = each(&finding["failed"]).chain([finding]);
+        finding["kind"] != "missed-mutant" && failed.into_iter().any(|it| it["check"] == check)
+    };
+    match run["verdict"].as_str() {
+        Some("pass") => Status::Pass,
+        _ if each(&run["findings"]).any(names) => Status::Fail,
+        _ => Status::Unknown,
+    }
+}
+
+fn output(run: &Value) -> String {
+    let said = each(&run["findings"]).chain(each(&run["unknown"]));
+    let said: Vec<_> = said.filter_map(|it| it["message"].as_str()).collect();
+    let cases = counted(run["cases"].as_u64().unwrap_or(0), "case");
+    let said = if said.is_empty() { "nothing found".to_owned() } else { said.join("; ") };
+    format!("seed {}, {cases}: {said}", run["seed"])
+}
+
+fn state(criterion: &Criterion, claims: &[Claim]) -> State {
+    let (suite, check) = match &criterion.names[..] {
+        [] if claims.iter().all(|claim| claim.suite.is_none()) => return State::Unchecked,
+        [] => return State::NoSuchCheck,
+        [only] => only,
+        _ => return State::Ambiguous,
+    };
+    let claim = claims.iter().find(|it| it.suite.as_ref() == Some(suite) && it.check == *check);
+    match claim.map(|claim| (claim.verdict, claim.strength)) {
+        Some((_, Strength::Strong)) => State::Met,
+        Some((Status::Pass, _)) => State::Unproved,
+        Some((Status::Fail, _)) => State::Failed,
+        _ => State::Unchecked,
+    }
+}
+
+impl Claim {
+    fn of_command(run: &CommandRun) -> Self {
+        Self {
+            suite: None,
+            check: run.name.clone(),
+            command: run.command.clone(),
+            environment: vec![BTreeMap::new()],
+            output: run.output.clone(),
+            verdict: run.verdict,
+            strength: Strength::of(run.verdict, false),
+            control: None,
+        }
+    }
+}
+
+impl Strength {
+    fn of(verdict: Status, has_control: bool) -> Self {
+        match (verdict, has_control) {
+            (Status::Pass, true) => Self::Strong,
+            (Status::Pass, false) => Self::Weak,
+            _ => Self::None,
+        }
+    }
+}

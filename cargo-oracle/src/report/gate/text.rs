@@ -1,0 +1,157 @@
+//! The gate's report as text: the evidence, a numbered table of what is wrong, and the verdict.
+
+use oracle_core::__cli::{Page, counted, grouped, listed};
+
+use super::claims::Strength;
+use super::{CommandRun, Directive, Gate};
+use crate::report::terminal::{GREEN, RED, YELLOW};
+use crate::report::{Outcome, Report, Row, Severity, Standing, Verdict};
+
+/// Of a failed command's output.
+const LAST_LINES: usize = 30;
+
+/// The rows whose evidence is shown, unless all are asked for.
+const IN_FULL: usize = 5;
+
+pub(super) fn of_command(run: &CommandRun) -> String {
+    let mut page = Page::new(false);
+    page.line("command:", RED, &format!("`{}` {}", run.command, run.ending));
+    let lines: Vec<_> = run.output.trim_end().lines().collect();
+    let (before, last) = lines.split_at(lines.len().saturating_sub(LAST_LINES));
+    if !last.is_empty() {
+        page.label("output").row(&last.join("\n"));
+    }
+    if !before.is_empty() {
+        let before = counted(before.len() as u64, "line");
+        page.label("note").row(&format!("the evidence has the {before} before these"));
+    }
+    page.text
+}
+
+impl Gate {
+    pub(in crate::report) fn render(&self, report: &Report, page: &mut Page, verbose: bool) {
+        let rows = report.rows();
+        let mut details = rows.iter().filter(|row| !row.detail.is_empty());
+        for row in details.by_ref().take(if verbose { usize::MAX } else { IN_FULL }) {
+            page.gap();
+            page.text += &row.detail;
+        }
+        if let more @ 1.. = details.count() {
+            page.heading("note:", YELLOW, &format!("`--verbose` shows {more} more in full"));
+        }
+        if !rows.is_empty() {
+            page.gap();
+        }
+        rows.iter().enumerate().for_each(|(place, row)| numbered(page, place + 1, row));
+        self.directive.iter().for_each(|directive| directive.render(page));
+
+        let verdict = report.verdict();
+        let code = match verdict {
+            Verdict::Go => GREEN,
+            Verdict::NoGo => RED,
+            _ => YELLOW,
+        };
+        page.heading(&format!("{verdict}:"), code, &headline(&rows));
+        self.facts(report, page);
+    }
+
+    fn facts(&self, report: &Report, page: &mut Page) {
+        let ids: std::collections::BTreeSet<_> =
+            report.suites.iter().map(|it| it.suite()).collect();
+        let cases = counted(report.suites.iter().map(|suite| suite.cases()).sum(), "case");
+        let suites = counted(ids.len() as u64, "suite");
+        let commands = counted(self.commands.len() as u64, "command");
+        page.label("checked")
+            .row(&format!("{suites} on {cases} and {commands}, at level {}", self.level));
+
+        let mutants = report.mutation.iter().flat_map(|mutation| &mutation.mutants);
+        let of_outcome = |outcome| mutants.clone().filter(|it| it.outcome == outcome).count();
+        let counts = Outcome::ALL.map(|outcome| (of_outcome(outcome), outcome.to_string()));
+        let known = mutants.clone().filter(|it| it.standing == Some(Standing::KnownHole));
+        let known = known.filter(|mutant| mutant.outcome == Outcome::Missed).count();
+        let more = [
+            (known, "of the missed known to the lock".to_owned()),
+            (self.controls.len(), "locked witnesses still fail".to_owned()),
+        ];
+        let counts = counts.into_iter().chain(more).filter(|count| count.0 > 0);
+        let counts: Vec<_> =
+            counts.map(|it| format!("{} {}", grouped(it.0 as u64), it.1)).collect();
+        if !counts.is_empty() {
+            page.label("mutants").row(&counts.join(", "));
+        }
+
+        let with = |strength| self.claims.iter().filter(move |claim| claim.strength == strength);
+        let weak: Vec<_> = with(Strength::Weak).map(|it| format!("`{}`", it.check)).collect();
+        let strong = with(Strength::Strong).count() as u64;
+        if strong > 0 {
+            page.label("strong")
+                .row(&format!("{} passed, and failed on a mutant", counted(strong, "check")));
+        }
+        if !weak.is_empty() && !report.has_findings() {
+            page.label("weak").row(&format!("passed, and not seen to fail: {}", listed(&weak)));
+        }
+        if !self.unlocked.is_empty() {
+            page.label("unlocked").row("new since the last approval, and so not yet protected:");
+            self.unlocked.iter().for_each(|what| page.row(what));
+        }
+        if !self.unapproved.is_empty() {
+            page.label("help")
+                .row("a change to the verifier that is meant needs a person's approval:");
+            page.row(match self.base {
+                Some(_) => {
+                    "`cargo oracle approve`, and the hash that it prints in CI's `--approved`"
+                }
+                None => "`cargo oracle approve`",
+            });
+        }
+        if let Some(file) = &self.evidence {
+            let how = if self.reused { ", reused since the tree is unchanged" } else { "" };
+            page.label("evidence").row(&format!("{file}{how}"));
+        }
+    }
+}
+
+fn numbered(page: &mut Page, number: usize, row: &Row) {
+    let place = row.place.as_ref().map(|place| format!("  {place}"));
+    let suite = row.suite.as_ref().map(|suite| format!("  ({suite})"));
+    let rule = Some(format!("{}:", row.rule)).filter(|_| row.rule != "unknown");
+    let code = if row.severity == Severity::Finding { RED } else { YELLOW };
+    let lead = format!("{number}. {}", row.severity);
+    let (place, suite) = (place.unwrap_or_default(), suite.unwrap_or_default());
+    page.line(&lead, code, (place + &suite).trim_start());
+    let scenario = rule.map_or(row.scenario.clone(), |rule| format!("{rule} {}", row.scenario));
+    page.label("scenario").row(&scenario);
+    page.label("edit").row(&row.edit);
+}
+
+fn headline(rows: &[Row]) -> String {
+    let count = |is: &dyn Fn(&Row) -> bool| rows.iter().filter(|row| is(row)).count() as u64;
+    let unapproved = count(&|row| row.rule == "unapproved");
+    let parts = [
+        (count(&|row| row.severity == Severity::Finding) - unapproved, "finding", ""),
+        (unapproved, "unapproved change", " to the verifier"),
+        (count(&|row| row.severity == Severity::Unknown), "thing", " not checked"),
+        (count(&|row| row.severity == Severity::Hole), "new hole", " in the checks"),
+    ];
+    let parts = parts.iter().filter(|part| part.0 > 0);
+    let parts: Vec<_> = parts.map(|(count, noun, rest)| counted(*count, noun) + rest).collect();
+    if parts.is_empty() {
+        "nothing found, and the verifier is as it was approved".to_owned()
+    } else {
+        listed(&parts)
+    }
+}
+
+impl Directive {
+    fn render(&self, page: &mut Page) {
+        let frozen = match (&self.frozen, &self.commit) {
+            (Some(time), Some(commit)) => format!("frozen at {time}, in commit {commit:.12}"),
+            (Some(time), None) => format!("frozen at {time}, and in no commit yet"),
+            (None, _) => "not frozen as it stands".to_owned(),
+        };
+        page.heading("directive:", YELLOW, &frozen);
+        let row =
+            |it: &super::Criterion| (it.state.to_string(), format!("{} (`{}`)", it.text, it.check));
+        page.table(&self.criteria.iter().map(row).collect::<Vec<_>>(), "  ");
+    }
+}
