@@ -44,8 +44,8 @@ use crate::platform::{self, Death};
 use crate::report::{Cause, Problem, Report};
 use crate::store::saved::{SavedCase, Store};
 use crate::store::write_atomically;
-use crate::suite::{Allow, Suite};
 use crate::suite::settings::{Settings, Shard};
+use crate::suite::{Allow, Suite};
 use child::Screen;
 use crew::{Crew, Stopped};
 use lineup::Lineup;
@@ -115,7 +115,8 @@ fn with_settings(
 fn for_an_extra_seed(suite: &Suite) -> Suite {
     let mut suite = suite.clone();
     suite.outline.mutants.clear();
-    suite.outline.options.allow = vec![Allow::ConstantOutput, Allow::MostlyErr, Allow::MostlySkipped];
+    suite.outline.options.allow =
+        vec![Allow::ConstantOutput, Allow::MostlyErr, Allow::MostlySkipped];
     suite
 }
 
