@@ -1,4 +1,7 @@
+const { browser, node } = require("globals");
+
 module.exports = [
   require("@eslint/js").configs.recommended,
-  { languageOptions: { globals: require("globals").node } },
+  { ignores: ["**/report/page/**"], languageOptions: { globals: node } },
+  { files: ["**/page/**"], languageOptions: { globals: browser } },
 ];

@@ -163,6 +163,7 @@ pub struct Output {
 pub enum Format {
     Text,
     Json,
+    Html,
 }
 
 impl Cli {

@@ -21,9 +21,7 @@ pub fn list(options: &Mutants) -> Result<bool> {
         share_of(options.shard, &catalog.mutants).map(|mutant| sources.change(mutant)).collect();
     let text = match options.output.format {
         Format::Json => format!("{:#}\n", json!({ "version": VERSION, "mutants": changes })),
-        Format::Text => {
-            changes.iter().map(|change| escaped(&change.on_one_line()) + "\n").collect()
-        }
+        _ => changes.iter().map(|change| escaped(&change.on_one_line()) + "\n").collect(),
     };
     match io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

@@ -7,6 +7,7 @@ pub mod gate;
 mod json;
 mod mutant_pages;
 mod mutation;
+mod page;
 mod revisions;
 #[allow(dead_code, reason = "the formats that use it come next")]
 mod rows;
@@ -155,6 +156,7 @@ impl Report {
         match output.format {
             Format::Text => terminal::render(self, output.verbose, colour),
             Format::Json => self.to_json(),
+            Format::Html => page::render(self),
         }
     }
 

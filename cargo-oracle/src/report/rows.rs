@@ -50,6 +50,8 @@ pub struct Row {
     pub edit: String,
     /// The evidence, as the terminal lays it out. It may be empty.
     pub detail: String,
+    /// The same as data, if it is a case in the JSON of a suite.
+    pub case: Option<Value>,
 }
 
 impl fmt::Display for Severity {
@@ -154,6 +156,7 @@ fn of_finding(finding: &Finding, json: &Value) -> Row {
             format!("{check}, for {side}")
         },
         detail: laid_out(|page| show_finding(page, finding)),
+        case: Some(json.clone()),
         ..Row::new(Severity::Finding, &finding.kind().to_string(), scenario, edit)
     }
 }

@@ -56,34 +56,43 @@ pub fn render(report: &Report, verbose: bool, colour: bool) -> String {
     page.text
 }
 
-fn verdict(page: &mut Page, report: &Report) {
-    let verdict = report.verdict();
-    let suites = counted(report.suites.len() as u64, "suite");
-    let findings = report.suites.iter().map(|suite| suite.findings().len() as u64).sum();
-    let (code, why) = match (verdict, &report.mutation) {
-        (Verdict::NoGo, None) => (RED, format!("{} in {suites}", counted(findings, "finding"))),
-        (Verdict::NoGo, Some(_)) => (
-            RED,
-            format!(
+impl Report {
+    /// Why the verdict is what it is, in a line.
+    pub fn summary(&self) -> String {
+        if self.gate.is_some() {
+            return super::gate::headline(&self.rows());
+        }
+        let verdict = self.verdict();
+        let suites = counted(self.suites.len() as u64, "suite");
+        let findings = self.suites.iter().map(|suite| suite.findings().len() as u64).sum();
+        let why = match (verdict, &self.mutation) {
+            (Verdict::NoGo, None) => format!("{} in {suites}", counted(findings, "finding")),
+            (Verdict::NoGo, Some(_)) => format!(
                 "{} with no mutant active, so no mutant counts as caught",
                 counted(findings, "finding")
             ),
-        ),
-        (Verdict::Unknown, _) => (YELLOW, "not checked in full, so not a pass".to_owned()),
-        (Verdict::GoWithChanges, mutation) => {
-            let holes = mutation.iter().flat_map(Mutation::holes).count() as u64;
-            (
-                YELLOW,
-                format!("the code passes, but {} got past the checks", counted(holes, "mutant")),
-            )
-        }
-        (Verdict::Go, None) => (GREEN, format!("nothing found in {suites}")),
-        (Verdict::Go, Some(_)) => {
-            (GREEN, "the code passes, and no mutant shows a hole in the checks".to_owned())
-        }
+            (Verdict::Unknown, _) => "not checked in full, so not a pass".to_owned(),
+            (Verdict::GoWithChanges, mutation) => {
+                let holes = mutation.iter().flat_map(Mutation::holes).count() as u64;
+                format!("the code passes, but {} got past the checks", counted(holes, "mutant"))
+            }
+            (Verdict::Go, None) => format!("nothing found in {suites}"),
+            (Verdict::Go, Some(_)) => {
+                "the code passes, and no mutant shows a hole in the checks".to_owned()
+            }
+        };
+        self.revisions.as_ref().map_or(why, |revisions| revisions.summary(verdict))
+    }
+}
+
+fn verdict(page: &mut Page, report: &Report) {
+    let verdict = report.verdict();
+    let code = match verdict {
+        Verdict::Go => GREEN,
+        Verdict::NoGo => RED,
+        Verdict::Unknown | Verdict::GoWithChanges => YELLOW,
     };
-    let why = report.revisions.as_ref().map_or(why, |revisions| revisions.summary(verdict));
-    page.heading(&format!("{verdict}:"), code, &why);
+    page.heading(&format!("{verdict}:"), code, &report.summary());
     report.campaign.iter().for_each(|campaign| campaign.show(page));
     let Some(mutation) = &report.mutation else { return };
     let counts = Outcome::ALL.map(|outcome| (mutation.count(outcome), outcome.to_string()));

@@ -6,8 +6,10 @@ mod text;
 use std::collections::BTreeMap;
 use std::fmt;
 
-pub use claims::Claim;
+pub use claims::{Claim, Strength};
 use serde::{Deserialize, Serialize};
+
+pub(super) use text::headline;
 
 use super::{Place, Row, Severity, Verdict};
 use crate::config::Level;

@@ -124,7 +124,7 @@ fn numbered(page: &mut Page, number: usize, row: &Row) {
     page.label("edit").row(&row.edit);
 }
 
-fn headline(rows: &[Row]) -> String {
+pub fn headline(rows: &[Row]) -> String {
     let count = |is: &dyn Fn(&Row) -> bool| rows.iter().filter(|row| is(row)).count() as u64;
     let unapproved = count(&|row| row.rule == "unapproved");
     let parts = [
@@ -143,13 +143,16 @@ fn headline(rows: &[Row]) -> String {
 }
 
 impl Directive {
-    fn render(&self, page: &mut Page) {
-        let frozen = match (&self.frozen, &self.commit) {
+    pub fn frozenness(&self) -> String {
+        match (&self.frozen, &self.commit) {
             (Some(time), Some(commit)) => format!("frozen at {time}, in commit {commit:.12}"),
             (Some(time), None) => format!("frozen at {time}, and in no commit yet"),
             (None, _) => "not frozen as it stands".to_owned(),
-        };
-        page.heading("directive:", YELLOW, &frozen);
+        }
+    }
+
+    fn render(&self, page: &mut Page) {
+        page.heading("directive:", YELLOW, &self.frozenness());
         let row =
             |it: &super::Criterion| (it.state.to_string(), format!("{} (`{}`)", it.text, it.check));
         page.table(&self.criteria.iter().map(row).collect::<Vec<_>>(), "  ");

@@ -1,0 +1,86 @@
+//! The directive, the claims and the record of `check`.
+
+use std::collections::BTreeMap;
+
+use oracle_core::__cli::shortened;
+
+use super::evidence::MAX_TEXT;
+use super::tables::{Entry, Table, Tone, name_of};
+use crate::report::gate::{Claim, Criterion, Directive, Gate, State, Status, Strength};
+
+pub fn tables(gate: &Gate) -> impl Iterator<Item = Table> {
+    gate.directive.iter().map(directive).chain([claims(gate)])
+}
+
+fn assignments(variables: &BTreeMap<String, String>) -> String {
+    Vec::from_iter(variables.iter().map(|(name, value)| format!("`{name}={value}`"))).join(" ")
+}
+
+fn directive(directive: &Directive) -> Table {
+    let entry = |criterion: &Criterion| Entry {
+        outcome: criterion.state.to_string(),
+        tone: match criterion.state {
+            State::Met => Tone::Good,
+            State::Failed => Tone::Bad,
+            _ => Tone::Unsure,
+        },
+        title: criterion.text.clone(),
+        remark: format!("`{}`", criterion.check),
+        suite: criterion.names.first().map(|(suite, _)| suite.clone()),
+        ..Entry::default()
+    };
+    Table {
+        title: "Directive",
+        about: "A criterion is met when its check passed, and was seen to fail on a mutant.".into(),
+        facts: vec![("intent", directive.intent.clone()), ("state", directive.frozenness())],
+        entries: directive.criteria.iter().map(entry).collect(),
+    }
+}
+
+fn claim(claim: &Claim) -> Entry {
+    let (outcome, tone) = match (claim.verdict, claim.strength) {
+        (Status::Pass, Strength::Strong) => (name_of(claim.strength), Tone::Good),
+        (Status::Pass, _) => (name_of(claim.strength), Tone::Warn),
+        (Status::Fail, _) => (name_of(claim.verdict), Tone::Bad),
+        (Status::Unknown, _) => (name_of(claim.verdict), Tone::Unsure),
+    };
+    let mut facts = vec![("command", format!("`{}`", claim.command))];
+    facts.extend(claim.environment.iter().map(|variables| ("with", assignments(variables))));
+    facts.push(("output", shortened(&claim.output, MAX_TEXT)));
+    facts.extend(
+        claim.control.iter().map(|it| ("control", format!("it failed on the mutant `{it}`"))),
+    );
+    facts.retain(|fact| !fact.1.is_empty());
+    Entry {
+        outcome,
+        tone,
+        title: format!("`{}`", claim.check),
+        remark: claim.suite.clone().unwrap_or_else(|| format!("`{}`", claim.command)),
+        suite: claim.suite.clone(),
+        facts,
+        ..Entry::default()
+    }
+}
+
+fn claims(gate: &Gate) -> Table {
+    let reused = if gate.reused { ", reused since the tree is unchanged" } else { "" };
+    let code = |text: &String| format!("`{text}`");
+    let facts = [
+        ("tree", Some(code(&gate.tree))),
+        ("base", gate.base.as_ref().map(code)),
+        ("lock", gate.lock.as_ref().map(code)),
+        ("under", Some(assignments(&gate.environment)).filter(|it| !it.is_empty())),
+        ("evidence", gate.evidence.as_ref().map(|file| code(file) + reused)),
+    ];
+    let facts = facts.into_iter().filter_map(|(label, fact)| Some((label, fact?)));
+    let unlocked = gate.unlocked.iter().map(|what| Entry {
+        outcome: "unlocked".into(),
+        title: what.clone(),
+        remark: "new since the last approval, and so not yet protected".into(),
+        ..Entry::default()
+    });
+    let mut entries: Vec<_> = gate.claims.iter().map(claim).chain(unlocked).collect();
+    entries.sort_by_key(|entry| entry.tone);
+    let about = "A pass is strong only if the same check was seen to fail on a mutant.".into();
+    Table { title: "Claims", about, facts: facts.collect(), entries }
+}

@@ -1,0 +1,87 @@
+//! The parts of a report that are lists of things with an outcome each.
+
+use oracle_core::__cli::{counted, shortened};
+use serde::Serialize;
+
+use super::evidence::{Evidence, MAX_TEXT};
+use crate::report::{Comparison, FunctionReport, Report, Revisions};
+
+#[derive(Serialize)]
+pub struct Table {
+    pub title: &'static str,
+    pub about: String,
+    /// Each with its label.
+    pub facts: Vec<(&'static str, String)>,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Entry {
+    pub outcome: String,
+    pub tone: Tone,
+    pub title: String,
+    pub remark: String,
+    pub suite: Option<String>,
+    /// These and the evidence show once the entry is opened.
+    pub facts: Vec<(&'static str, String)>,
+    pub evidence: Vec<Evidence>,
+}
+
+/// A colour and a sign. The most pressing comes first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tone {
+    Bad,
+    Unsure,
+    Warn,
+    Good,
+    #[default]
+    Plain,
+}
+
+pub fn of(report: &Report) -> Vec<Table> {
+    report
+        .revisions
+        .iter()
+        .map(functions)
+        .chain(report.gate.iter().flat_map(super::gate::tables))
+        .collect()
+}
+
+/// As the JSON has it.
+pub fn name_of(outcome: impl Serialize) -> String {
+    serde_json::json!(outcome).as_str().unwrap_or_default().to_owned()
+}
+
+pub fn differences(revisions: &Revisions, function: &FunctionReport) -> Vec<Evidence> {
+    function.differences.iter().map(|it| Evidence::of_difference(it, &revisions.revision)).collect()
+}
+
+fn functions(revisions: &Revisions) -> Table {
+    let entry = |function: &FunctionReport| Entry {
+        outcome: name_of(function.outcome),
+        tone: match function.outcome {
+            Comparison::Diverged if !function.accepted => Tone::Bad,
+            Comparison::Diverged | Comparison::Rounding | Comparison::Removed => Tone::Warn,
+            Comparison::NotCompared | Comparison::Callable => Tone::Unsure,
+            Comparison::Same => Tone::Good,
+            Comparison::Added => Tone::Plain,
+        },
+        title: format!("`{}`", function.path()),
+        remark: match (&function.reason, function.cases) {
+            _ if function.accepted => "accepted".to_owned(),
+            (Some(reason), _) => shortened(reason, MAX_TEXT),
+            (None, 0) => String::new(),
+            (None, cases) => format!("agreed on {}", counted(cases, "case")),
+        },
+        evidence: differences(revisions, function),
+        ..Entry::default()
+    };
+    let mut entries: Vec<_> = revisions.functions.iter().map(entry).collect();
+    entries.sort_by_key(|entry| entry.tone);
+    let about = format!(
+        "Each public function, called as it was at `{}` and as it is now.",
+        revisions.revision
+    );
+    Table { title: "Functions", about, facts: Vec::new(), entries }
+}

@@ -1,0 +1,129 @@
+//! What the page's script is given. `script/view.d.ts` has the same shape.
+
+use std::collections::{BTreeSet, HashMap};
+
+use oracle_core::__cli::{counted, grouped, listed, report_json, shortened};
+use serde_json::{Value, json};
+
+use super::evidence::{Evidence, MAX_TEXT, list, text};
+use super::{mutants, tables};
+use crate::report::{Outcome, Report, Row, Severity, Verdict};
+
+/// The terminal's layout of a row's evidence has several values in it.
+const MAX_DETAIL: usize = 10 * MAX_TEXT;
+
+pub fn of(report: &Report) -> Value {
+    let (rows, suites) = (report.rows(), Vec::from_iter(report.suites.iter().map(report_json)));
+    let mutants = match &report.mutation {
+        Some(mutation) => mutants::automatic(mutation, &rows),
+        None => suites.iter().flat_map(mutants::planted).collect(),
+    };
+    let own_warnings = suites.iter().flat_map(|suite| {
+        let warnings = list(&suite["warnings"]).iter();
+        warnings.map(|it| [&suite["suite"], it].map(text).join(": "))
+    });
+    let warnings = report.warnings.iter().cloned().chain(own_warnings);
+    json!({
+        "verdict": report.verdict().to_string(),
+        "summary": report.summary(),
+        "subject": subject(report),
+        "next": next(report, &rows),
+        "figures": figures(report),
+        "warnings": Vec::from_iter(warnings.map(|warning| shortened(&warning, MAX_TEXT))),
+        "findings": findings(report, &rows),
+        "tables": tables::of(report),
+        "mutants": mutants,
+        "shared": report.mutation.as_ref().map_or(&[][..], |mutation| &mutation.shared),
+        "sources": report.sources,
+        "suites": Vec::from_iter(suites.iter().map(suite)),
+    })
+}
+
+fn subject(report: &Report) -> String {
+    let ids = BTreeSet::from_iter(report.suites.iter().map(|suite| suite.suite().to_owned()));
+    match (&report.gate, &report.revisions) {
+        (Some(gate), _) => {
+            format!("the gate, at level {}, on the tree {:.12}", gate.level, gate.tree)
+        }
+        (_, Some(it)) => format!("the working tree against {} ({:.12})", it.revision, it.commit),
+        _ if ids.len() <= 2 => listed(&Vec::from_iter(ids)),
+        _ => counted(ids.len() as u64, "suite"),
+    }
+}
+
+fn next(report: &Report, rows: &[Row]) -> String {
+    let Some(first) = rows.first().filter(|_| report.verdict() != Verdict::Go) else {
+        return match (report.verdict(), &report.mutation, &report.revisions) {
+            (Verdict::Go, None, None) => "see what these checks would miss: `cargo oracle mutants`",
+            (Verdict::Go, ..) => "nothing needs doing",
+            _ => "run it again, with a suite to check",
+        }
+        .to_owned();
+    };
+    let place = first.place.as_ref().map(ToString::to_string).or(first.suite.clone());
+    let place = place.map(|place| format!(", in `{place}`")).unwrap_or_default();
+    format!("start with the first finding below{place}: {}", shortened(&first.edit, MAX_TEXT))
+}
+
+fn figures(report: &Report) -> Vec<(String, &'static str)> {
+    let functions = report.revisions.iter().flat_map(|revisions| &revisions.functions);
+    let cases = report.suites.iter().map(oracle_core::Report::cases);
+    let cases = cases.chain(functions.clone().map(|it| it.cases)).fold(0, u64::saturating_add);
+    let share = |part: u64, whole: u64| format!("{} of {}", grouped(part), grouped(whole));
+    let mut figures = Vec::new();
+    if let Some(revisions) = &report.revisions {
+        figures.push((share(revisions.compared(), functions.count() as u64), "functions compared"));
+    } else if !report.suites.is_empty() {
+        let label = if report.gate.is_some() { "runs of suites pass" } else { "suites pass" };
+        let passed = report.suites.iter().filter(|it| it.verdict() == oracle_core::Verdict::Pass);
+        figures.push((share(passed.count() as u64, report.suites.len() as u64), label));
+    }
+    figures.push((grouped(cases), "cases run"));
+    if let Some(campaign) = &report.campaign {
+        figures.push((grouped(campaign.executions), "inputs fuzzed"));
+    }
+    if let Some(mutation) = report.mutation.as_ref().filter(|it| !it.mutants.is_empty()) {
+        let [caught, missed] = [Outcome::Caught, Outcome::Missed].map(|it| mutation.count(it));
+        figures.push((share(caught, caught + missed), "output-changing mutants caught"));
+    }
+    figures
+}
+
+fn findings(report: &Report, rows: &[Row]) -> Vec<Value> {
+    let mutants = report.mutation.iter().flat_map(|mutation| &mutation.mutants);
+    let mutants: HashMap<_, _> = mutants.map(|mutant| &mutant.change.id).zip(0_usize..).collect();
+    let functions =
+        report.revisions.iter().flat_map(|all| all.objections().map(move |it| (all, it)));
+    let functions: HashMap<_, _> = functions.map(|(all, it)| (it.path(), (all, it))).collect();
+    let shown = |(row, number): (&Row, u64)| {
+        let mutant = mutants.get(&row.subject).filter(|_| row.severity == Severity::Hole);
+        let evidence =
+            match functions.get(&row.subject).filter(|_| row.severity == Severity::Finding) {
+                Some((revisions, function)) => tables::differences(revisions, function),
+                None => row.case.iter().map(Evidence::of_case).collect(),
+            };
+        let detail = if mutant.is_none() && evidence.is_empty() { &*row.detail } else { "" };
+        json!({
+            "number": number,
+            "severity": row.severity,
+            "outcome": row.rule,
+            "scenario": shortened(&row.scenario, MAX_DETAIL),
+            "edit": shortened(&row.edit, MAX_TEXT),
+            "suite": row.suite,
+            "place": row.place,
+            "mutant": mutant,
+            "evidence": evidence,
+            "detail": shortened(detail, MAX_DETAIL),
+        })
+    };
+    rows.iter().zip(1..).map(shown).collect()
+}
+
+/// Without its findings and mutants, which are elsewhere on the page.
+fn suite(suite: &Value) -> Value {
+    let fields = ["suite", "verdict", "cases", "implementations", "inputs", "checks", "waivers"];
+    let mut shown: Value = fields.into_iter().map(|field| (field, suite[field].clone())).collect();
+    // JavaScript would round it.
+    shown["seed"] = suite["seed"].to_string().into();
+    shown
+}
