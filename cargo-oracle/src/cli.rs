@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::build::{Scope, Selection};
 use crate::check_rewrite::CheckRewrite;
@@ -38,6 +38,8 @@ pub enum Command {
     Fuzz(Fuzz),
     /// Compare every public function with an earlier revision's, with no test written
     Diff(Diff),
+    /// Merge stored reports, such as those of shards, and print them in any format
+    Report(Merge),
     /// Run the ordinary tests on the rewritten code, with no mutant active
     #[command(hide = true)]
     CheckRewrite(CheckRewrite),
@@ -47,6 +49,9 @@ pub enum Command {
 pub struct Run {
     /// Run only the suites with this in their name
     pub filter: Option<String>,
+    /// Run only the Kth of N shares of the cases, for `cargo oracle report` to merge
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]
@@ -150,6 +155,15 @@ pub struct Diff {
 }
 
 #[derive(Args)]
+pub struct Merge {
+    /// Files from `--format json` or ORACLE_REPORT, or folders of them
+    #[arg(value_name = "PATH", required = true)]
+    pub reports: Vec<PathBuf>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
 pub struct Output {
     /// What to print on standard output
     #[arg(long, value_enum, default_value_t = Format::Text)]
@@ -163,14 +177,22 @@ pub struct Output {
 pub enum Format {
     Text,
     Json,
+    /// One page that needs no other file
     Html,
+    /// JUnit XML, for a CI service's page of tests
+    Junit,
+    /// For code scanning, and editors
+    Sarif,
+    /// The text, with annotations and a step summary for GitHub Actions
+    Github,
 }
 
 impl Cli {
     /// Cargo passes the subcommand's name first, and a direct call does not.
-    pub fn from_env() -> Self {
+    pub fn from_env() -> (Self, ArgMatches) {
         let words = env::args_os().enumerate();
         let words = words.filter(|(index, word)| *index != 1 || word != "oracle");
-        Self::parse_from(words.map(|(_, word)| word))
+        let matches = Self::command().get_matches_from(words.map(|(_, word)| word));
+        (Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()), matches)
     }
 }

@@ -14,9 +14,11 @@ mod fuzz;
 #[allow(dead_code)]
 mod git;
 mod hunk;
+mod invocation;
 mod mutants;
 mod parallel;
 mod paths;
+mod places;
 mod platform;
 mod progress;
 mod replay;
@@ -27,6 +29,7 @@ mod sandbox;
 mod session;
 mod shard;
 mod stop;
+mod stored;
 #[allow(dead_code)]
 mod suites;
 mod toml_file;
@@ -38,6 +41,7 @@ use std::process::ExitCode;
 
 use build::Error;
 use cli::{Cli, Command};
+use invocation::Invocation;
 use report::{Report, Verdict};
 
 const BAD_USAGE: u8 = 2;
@@ -46,10 +50,14 @@ fn main() -> ExitCode {
     if let Some(code) = wrapper::intercept() {
         return code;
     }
-    let command = Cli::from_env().command;
+    let (Cli { command }, matches) = Cli::from_env();
+    let invocation = Invocation::new(&matches);
     stop::on_interrupt();
     // A command fills the report as it goes, so every way out shows what was collected.
     let mut report = Report::default();
+    if let Err(error) = invocation.open(&mut report) {
+        return without_report(Err(error));
+    }
     let (result, output) = match command {
         Command::Run(run) => (run::run(&run, &mut report), run.output),
         Command::Replay(replay) => (replay::replay(&replay, &mut report), replay.output),
@@ -59,6 +67,7 @@ fn main() -> ExitCode {
         Command::Mutants(options) => (mutants::run(&options, &mut report), options.output),
         Command::Fuzz(options) => (fuzz::run(&options, &mut report), options.output),
         Command::Diff(options) => (diff::run(&options, &mut report), options.output),
+        Command::Report(options) => (stored::run(&options, &mut report), options.output),
         Command::CheckRewrite(check) => return without_report(check.run()),
     };
     match result {
@@ -66,10 +75,11 @@ fn main() -> ExitCode {
         Err(Error::Interrupted) | Ok(()) => {}
         Err(error) => report.could_not_run(&error),
     }
+    invocation.close(&mut report);
     if let Some(reason) = stop::reason() {
         report.cut_short(reason);
     }
-    let verdict = report.verdict();
+    let verdict = report.own_verdict();
     match report.print(&output) {
         Ok(()) => ExitCode::from(verdict.exit_code()),
         Err(error) => {

@@ -78,6 +78,7 @@ pub fn run_suite(
     report: &mut Report,
 ) -> Result<Option<oracle_core::Report>> {
     request["job"] = "run".into();
+    report.note_place(suite);
     let reply = Session::start(suite, variables)?.demand(&request)?;
     let read =
         |reply: Value| read_report(&reply).ok_or_else(|| "its report could not be read".to_owned());

@@ -2,12 +2,13 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
 use cargo_metadata::{Package, Target, TargetKind};
+use tempfile::TempPath;
 
 use super::cargo::Built;
 use super::{Error, Result, Toolchain};
@@ -24,8 +25,8 @@ pub struct TestBinary {
     pub kind: &'static str,
     pub path: PathBuf,
     env: Vec<(String, OsString)>,
-    /// Keeps another run from rebuilding a mutated binary for as long as this one may be started.
-    pub(super) lock: Option<Arc<File>>,
+    /// Removes the file at `path`, if that is a copy, once nothing can start it.
+    copy: Option<Arc<TempPath>>,
 }
 
 impl TestBinary {
@@ -34,6 +35,17 @@ impl TestBinary {
         let mut command = Command::new(&self.path);
         command.current_dir(&self.package_root).envs(self.env.iter().cloned());
         command
+    }
+
+    /// From now on it is a copy, which no other build will replace. It lies beside the original,
+    /// where a test may look for its neighbours.
+    pub(super) fn detach(&mut self) -> Result<()> {
+        let (folder, name) = self.path.parent().zip(self.path.file_name()).expect("it is a file");
+        let copy = tempfile::Builder::new().prefix("copy-").suffix(name).tempfile_in(folder);
+        let copy = copy.map_err(Error::io("create a file in", folder))?.into_temp_path();
+        fs::copy(&self.path, &copy).map_err(Error::io("copy", &self.path))?;
+        (self.path, self.copy) = (copy.to_path_buf(), Some(Arc::new(copy)));
+        Ok(())
     }
 
     /// The binaries of `packages` that use the standard test harness, in a fixed order.
@@ -66,7 +78,7 @@ impl TestBinary {
                     kind,
                     path: path.into(),
                     env,
-                    lock: None,
+                    copy: None,
                 });
             }
         }

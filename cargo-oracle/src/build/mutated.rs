@@ -3,7 +3,6 @@
 use std::env;
 use std::fs::{self, File};
 use std::path::Path;
-use std::sync::Arc;
 
 use cargo_metadata::Artifact;
 use fs4::FileExt;
@@ -29,7 +28,7 @@ const PROFILE: [&str; 9] = [
 
 /// Builds the selected tests with the code in `scope` rewritten.
 ///
-/// Another mutated build of this workspace waits until the binaries returned have been dropped.
+/// Another mutated build of this workspace waits for this one, but not for its binaries to be run.
 pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>, Catalog)> {
     let toolchain = Toolchain::find()?;
     let graph = Graph::resolve(workspace, &toolchain, true)?;
@@ -42,7 +41,7 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
     }
 
     let folder = workspace.oracle_dir();
-    let lock = Arc::new(lock(&folder)?);
+    let _lock = lock(&folder)?;
     let switch = toolchain.build_switch(&folder.join("switch"))?;
     let mirrors = folder.join("mirrors");
     // Only a killed run leaves any.
@@ -72,9 +71,7 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
 
     let built = cargo::build(&mut command)?;
     let mut binaries = TestBinary::collect(&built, &packages, &toolchain)?;
-    for binary in &mut binaries {
-        binary.lock = Some(lock.clone());
-    }
+    binaries.iter_mut().try_for_each(TestBinary::detach)?;
     let is_subject = |artifact: &&Artifact| {
         let root = artifact.manifest_path.as_std_path().parent();
         subjects.iter().any(|subject| root == Some(&subject.root))

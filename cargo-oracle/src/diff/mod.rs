@@ -21,10 +21,11 @@ use crate::cli::Diff;
 use crate::parallel;
 use crate::paths::slashed;
 use crate::progress::{self, Progress};
-use crate::report::{Comparison, FunctionReport, Report, Revisions, Unrun};
+use crate::report::{Comparison, FunctionReport, Place, Report, Revisions, Unrun};
 use crate::sandbox::Sandbox;
 use crate::suites;
 use api::{Api, Function};
+pub use api::{Piece, Source};
 use changed::{Changed, Coverage};
 use checkout::Checkout;
 use compare::{Compared, Trial};
@@ -190,6 +191,13 @@ impl Job<'_> {
             revisions.functions.push(FunctionReport {
                 package: prefix.clone(),
                 name: name.clone(),
+                place: apis[1].functions.get(name).and_then(|function| {
+                    let piece = libraries[1].source.pieces.get(function.piece)?;
+                    Some(Place {
+                        file: self.workspace.shown(&piece.file),
+                        line: *piece.lines.start(),
+                    })
+                }),
                 outcome,
                 reason,
                 cases,

@@ -13,6 +13,11 @@ use crate::report::VERSION;
 use crate::shard::share_of;
 
 pub fn list(options: &Mutants) -> Result<bool> {
+    if !matches!(options.output.format, Format::Text | Format::Json) {
+        return Err(Error::Usage(
+            "`--list` has no verdict, so its `--format` is text or json".into(),
+        ));
+    }
     let scope = Scope { without_suites: true, ..options.scope.clone() };
     let (_, catalog) =
         build_selected(options, &Workspace::load(&options.selection)?, scope, &mut Vec::new())?;

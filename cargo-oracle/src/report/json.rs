@@ -23,7 +23,6 @@ impl Report {
     }
 
     /// Reads a command's report, or that of one suite. The error says what is wrong with it.
-    #[allow(dead_code, reason = "the command that uses it comes next")]
     pub fn from_json(text: &str) -> Result<Self, String> {
         let json: Value = serde_json::from_str(text).map_err(|error| error.to_string())?;
         match json["version"].as_u64() {
@@ -39,6 +38,9 @@ impl Report {
         let mut report = Self::deserialize(&json).map_err(|error| error.to_string())?;
         report.mutation = flattened(&json, "mutants")?;
         report.revisions = flattened(&json, "functions")?;
+        if report.shard.as_ref().is_some_and(|stamp| !stamp.shard.is_valid()) {
+            return Err("its `shard` is out of range".to_owned());
+        }
         same_verdict(&json, &report.verdict().to_string())?;
         Ok(report)
     }

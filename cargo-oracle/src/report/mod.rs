@@ -4,16 +4,22 @@ mod campaign;
 mod doubts;
 #[allow(dead_code)]
 pub mod gate;
+mod github;
 mod json;
+mod junit;
+mod merge;
 mod mutant_pages;
 mod mutation;
 mod page;
+mod place;
 mod revisions;
-#[allow(dead_code, reason = "the formats that use it come next")]
 mod rows;
+mod sarif;
+mod stamp;
 mod terminal;
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::{env, fmt};
 
@@ -22,10 +28,12 @@ pub use mutation::{
     Change, DIFFERENTIAL, Matrix, MutantReport, Mutation, Outcome, SharedCode, Standing,
     SuiteOutcome, Witness,
 };
+use oracle_core::__cli::is_clean;
+pub use place::{Place, SuitePlace};
 pub use revisions::{Comparison, Difference, FunctionReport, Revisions, Unrun};
-#[allow(unused_imports, reason = "the formats that use it come next")]
-pub use rows::{Place, Row, Severity};
+pub use rows::{Row, Severity};
 use serde::{Deserialize, Serialize};
+pub use stamp::Stamp;
 
 use crate::build::Error;
 use crate::cli::{Format, Output};
@@ -74,6 +82,17 @@ pub struct Report {
     #[serde(rename = "unknown")]
     problems: Vec<Problem>,
     pub warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Stamp>,
+    /// The findings and holes, other than a suite's, of the reports that a merge had to leave out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    salvaged: Vec<Row>,
+    /// The way from the top of the repository to the workspace root.
+    #[serde(default)]
+    pub folder: String,
+    /// By the suite's id.
+    #[serde(default)]
+    pub places: BTreeMap<String, SuitePlace>,
     #[serde(with = "json::suites")]
     pub suites: Vec<oracle_core::Report>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -125,7 +144,17 @@ impl Report {
         self.suites.iter().any(|suite| !suite.findings().is_empty())
     }
 
+    /// A shard alone is never a pass.
     pub fn verdict(&self) -> Verdict {
+        self.own_verdict().max(if self.shard.is_some() { Verdict::Unknown } else { Verdict::Go })
+    }
+
+    /// The verdict, or for a shard, that on its own share. It gives the exit code, since a job runner
+    /// would take any other for a failure of the shard.
+    pub fn own_verdict(&self) -> Verdict {
+        if self.salvaged.iter().any(|row| row.severity == Severity::Finding) {
+            return Verdict::NoGo;
+        }
         self.verdict_of_runs().max(self.gate.as_ref().map_or(Verdict::Go, gate::Gate::verdict))
     }
 
@@ -137,8 +166,10 @@ impl Report {
                 Verdict::Unknown
             });
         }
-        let has_passed =
-            |suite: &oracle_core::Report| suite.verdict() == oracle_core::Verdict::Pass;
+        let has_passed = |suite: &oracle_core::Report| {
+            suite.verdict() == oracle_core::Verdict::Pass
+                || (self.shard.is_some() && is_clean(suite))
+        };
         let is_checked = self.problems.is_empty()
             && !self.suites.is_empty()
             && self.suites.iter().all(has_passed);
@@ -157,6 +188,11 @@ impl Report {
             Format::Text => terminal::render(self, output.verbose, colour),
             Format::Json => self.to_json(),
             Format::Html => page::render(self),
+            Format::Junit => junit::render(self),
+            Format::Sarif => sarif::render(self),
+            Format::Github => {
+                github::annotations(self) + &terminal::render(self, output.verbose, colour)
+            }
         }
     }
 
@@ -165,6 +201,13 @@ impl Report {
         let colour =
             stdout.is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         stdout.write_all(self.render(output, colour).as_bytes())?;
-        stdout.flush()
+        stdout.flush()?;
+        let summary = env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty());
+        if let (Format::Github, Some(path)) = (output.format, summary) {
+            let file = File::options().create(true).append(true).open(&path);
+            file.and_then(|mut file| file.write_all(github::summary(self).as_bytes()))
+                .map_err(|error| io::Error::other(format!("{}: {error}", path.display())))?;
+        }
+        Ok(())
     }
 }

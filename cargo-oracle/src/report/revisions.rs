@@ -1,12 +1,13 @@
 //! The part of a report that is about two revisions, and its text.
 
+use std::fmt;
 use std::path::Path;
 
 use oracle_core::__cli::{Page, counted, grouped, shortened};
 use serde::{Deserialize, Serialize};
 
 use super::terminal::{GREEN, RED, YELLOW};
-use super::{Report, Verdict};
+use super::{Place, Report, Verdict};
 
 const MAX_TEXT: usize = 1000;
 
@@ -39,6 +40,8 @@ pub enum Comparison {
 pub struct FunctionReport {
     pub package: String,
     pub name: String,
+    /// In the new version.
+    pub place: Option<Place>,
     pub outcome: Comparison,
     /// Why it was not compared.
     pub reason: Option<String>,
@@ -63,6 +66,12 @@ pub struct Unrun {
     pub file: String,
     pub line: usize,
     pub accepted: bool,
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 impl Comparison {

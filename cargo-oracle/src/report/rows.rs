@@ -8,10 +8,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::mutant_pages::MutantPages;
-use super::{Comparison, Mutation, Report, Revisions};
+use super::{Comparison, Mutation, Place, Report, Revisions, Stamp, SuitePlace, Verdict};
 
 /// The longest value in a scenario.
 const MAX_VALUE: usize = 200;
+const MAX_HEADLINE: usize = 600;
+const MAX_LINE: usize = 4_500;
+const MAX_TEXT: usize = 16_000;
 
 /// The worst comes first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -27,15 +30,8 @@ pub enum Severity {
     Note,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Place {
-    /// Relative to the workspace root.
-    pub file: String,
-    pub line: usize,
-}
-
 /// Users' text in it is not yet escaped.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Row {
     pub severity: Severity,
     /// What kind of thing it is, such as `divergence` or `missed`.
@@ -43,6 +39,8 @@ pub struct Row {
     /// With the rule and the suite, it names the row from run to run: a check, a mutant's id.
     pub subject: String,
     pub place: Option<Place>,
+    /// Other places that bear on it, each with a few words.
+    pub related: Vec<(String, Place)>,
     pub suite: Option<String>,
     /// What happened, and on which input.
     pub scenario: String,
@@ -60,12 +58,6 @@ impl fmt::Display for Severity {
     }
 }
 
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.line)
-    }
-}
-
 impl Row {
     pub fn new(
         severity: Severity,
@@ -76,11 +68,33 @@ impl Row {
         let (scenario, edit) = (scenario.into(), edit.into());
         Self { severity, rule: rule.to_owned(), scenario, edit, ..Self::default() }
     }
+
+    /// The scenario on one line.
+    pub fn headline(&self) -> String {
+        shortened(&self.scenario.lines().collect::<Vec<_>>().join(" "), MAX_HEADLINE)
+    }
+
+    /// What happened, the evidence and the next step, in a size that any reader of reports takes.
+    pub fn text(&self) -> String {
+        // The evidence has a heading of its own, which says no more than the scenario.
+        let evidence = self.detail.lines().skip_while(|line| !line.starts_with(' '));
+        let mut page = Page::new(false);
+        page.line("", 0, &self.scenario);
+        evidence.for_each(|line| page.text += &format!("{line}\n"));
+        page.label("help").row(&self.edit);
+        let lines: Vec<_> =
+            page.text.trim().lines().map(|line| shortened(line, MAX_LINE)).collect();
+        let text = shortened(&lines.join("\n"), MAX_TEXT);
+        let is_whole = text == page.text.trim();
+        if is_whole { text } else { text + "\n  note     `--format json` has this in full" }
+    }
 }
 
 impl Report {
     /// The worst first.
     pub fn rows(&self) -> Vec<Row> {
+        let of_suite =
+            |suite: &oracle_core::Report| of_suite(suite, self.places.get(suite.suite()));
         let mut rows: Vec<_> = self.suites.iter().flat_map(of_suite).collect();
         rows.extend(self.gate.iter().flat_map(|gate| gate.rows()));
         rows.extend(self.mutation.iter().flat_map(of_mutation));
@@ -89,6 +103,19 @@ impl Report {
         rows.extend(
             problems.map(|it| Row::new(Severity::Unknown, "unknown", &it.message, &it.cure)),
         );
+        rows.extend(self.salvaged.iter().cloned());
+        // No format may be green when the verdict is not.
+        if self.own_verdict() == Verdict::Unknown
+            && rows.iter().all(|row| row.severity != Severity::Unknown)
+        {
+            rows.push(Row::new(
+                Severity::Unknown,
+                "unknown",
+                "not everything was checked",
+                "run it again, in full",
+            ));
+        }
+        rows.extend(self.shard.iter().map(Stamp::row));
         rows.sort_by_key(|row| row.severity);
         rows
     }
@@ -118,12 +145,13 @@ fn laid_out(show: impl FnOnce(&mut Page)) -> String {
     page.text
 }
 
-fn of_suite(suite: &oracle_core::Report) -> Vec<Row> {
+fn of_suite(suite: &oracle_core::Report, place: Option<&SuitePlace>) -> Vec<Row> {
     let json = report_json(suite);
     let findings = suite.findings().iter().enumerate();
-    let findings = findings.map(|(place, finding)| of_finding(finding, &json["findings"][place]));
+    let findings = findings.map(|(at, finding)| of_finding(finding, &json["findings"][at], place));
     let problems = json["unknown"].as_array().into_iter().flatten().map(|problem| Row {
         subject: text(&problem["cause"]).to_owned(),
+        place: place.map(|it| it.place.clone()),
         ..Row::new(Severity::Unknown, "unknown", text(&problem["message"]), text(&problem["cure"]))
     });
     findings
@@ -132,7 +160,7 @@ fn of_suite(suite: &oracle_core::Report) -> Vec<Row> {
         .collect()
 }
 
-fn of_finding(finding: &Finding, json: &Value) -> Row {
+fn of_finding(finding: &Finding, json: &Value, place: Option<&SuitePlace>) -> Row {
     let (check, side) = (finding.check(), text(&json["implementation"]));
     let edit = match finding.kind() {
         FindingKind::Divergence => "make the implementations agree on this input".to_owned(),
@@ -149,7 +177,10 @@ fn of_finding(finding: &Finding, json: &Value) -> Row {
     let names = json["arguments"].as_array().into_iter().flatten().map(text);
     let message = shortened(text(&json["message"]), 2 * MAX_VALUE);
     let scenario = message + &on_input(names.zip(finding.inputs()));
+    let mut suspects = place.map(|place| place.suspects(json)).unwrap_or_default().into_iter();
     Row {
+        place: suspects.next().map(|(_, place)| place),
+        related: suspects.collect(),
         subject: if side.is_empty() || side == check {
             check.to_owned()
         } else {
@@ -223,6 +254,7 @@ fn of_revisions(revisions: &Revisions) -> Vec<Row> {
             format!("restore the behaviour, or if the change is meant, add `--accept {name}`");
         rows.push(Row {
             subject: name,
+            place: function.place.clone(),
             detail: laid_out(|page| function.show_differences(page)),
             ..Row::new(
                 Severity::Finding,

@@ -1,9 +1,9 @@
 //! The report as text. The verdict comes last, where a terminal and a log both end.
 
-use oracle_core::__cli::{Page, counted, grouped, render_report, report_json};
+use oracle_core::__cli::{Page, counted, escaped, grouped, is_clean, render_report, report_json};
 
 use super::mutant_pages::MutantPages;
-use super::{Mutation, Outcome, Report, Verdict};
+use super::{Mutation, Outcome, Report, Severity, Stamp, Verdict};
 
 pub const RED: u8 = 31;
 pub const GREEN: u8 = 32;
@@ -16,13 +16,12 @@ pub fn render(report: &Report, verbose: bool, colour: bool) -> String {
         gate.render(report, &mut page, verbose);
         return page.text;
     }
-    let is_brief =
-        |suite: &&oracle_core::Report| !verbose && suite.verdict() == oracle_core::Verdict::Pass;
+    let is_brief = |suite: &&oracle_core::Report| !verbose && is_clean(suite);
     let (brief, full): (Vec<_>, Vec<_>) = report.suites.iter().partition(is_brief);
     let mut warnings = report.warnings.clone();
     for suite in brief {
         page.line(
-            "PASS",
+            if suite.verdict() == oracle_core::Verdict::Pass { "PASS" } else { "SHARD" },
             GREEN,
             &format!("{}: nothing found in {}", suite.suite(), counted(suite.cases(), "case")),
         );
@@ -44,6 +43,10 @@ pub fn render(report: &Report, verbose: bool, colour: bool) -> String {
     if let Some(revisions) = &report.revisions {
         revisions.render(&mut page, verbose);
     }
+    for row in &report.salvaged {
+        page.gap();
+        page.text += &format!("{}: {}\n", escaped(&row.rule), escaped(&row.text()));
+    }
     if !warnings.is_empty() {
         page.gap();
         warnings.iter().for_each(|warning| page.line("warning:", YELLOW, warning));
@@ -59,12 +62,17 @@ pub fn render(report: &Report, verbose: bool, colour: bool) -> String {
 impl Report {
     /// Why the verdict is what it is, in a line.
     pub fn summary(&self) -> String {
+        let verdict = self.own_verdict();
+        if let (Some(stamp), Verdict::Go) = (&self.shard, verdict) {
+            return format!("nothing found in shard {}, which alone is not a pass", stamp.shard);
+        }
         if self.gate.is_some() {
             return super::gate::headline(&self.rows());
         }
-        let verdict = self.verdict();
         let suites = counted(self.suites.len() as u64, "suite");
-        let findings = self.suites.iter().map(|suite| suite.findings().len() as u64).sum();
+        let salvaged = self.salvaged.iter().filter(|row| row.severity == Severity::Finding).count();
+        let findings = self.suites.iter().map(|suite| suite.findings().len()).sum::<usize>();
+        let findings = (findings + salvaged) as u64;
         let why = match (verdict, &self.mutation) {
             (Verdict::NoGo, None) => format!("{} in {suites}", counted(findings, "finding")),
             (Verdict::NoGo, Some(_)) => format!(
@@ -86,13 +94,18 @@ impl Report {
 }
 
 fn verdict(page: &mut Page, report: &Report) {
-    let verdict = report.verdict();
+    let verdict = report.own_verdict();
     let code = match verdict {
         Verdict::Go => GREEN,
         Verdict::NoGo => RED,
         Verdict::Unknown | Verdict::GoWithChanges => YELLOW,
     };
-    page.heading(&format!("{verdict}:"), code, &report.summary());
+    let lead =
+        if verdict != report.verdict() { "SHARD:".to_owned() } else { format!("{verdict}:") };
+    page.heading(&lead, code, &report.summary());
+    if report.shard.is_some() {
+        page.label("help").row(Stamp::NEXT_STEP);
+    }
     report.campaign.iter().for_each(|campaign| campaign.show(page));
     let Some(mutation) = &report.mutation else { return };
     let counts = Outcome::ALL.map(|outcome| (mutation.count(outcome), outcome.to_string()));

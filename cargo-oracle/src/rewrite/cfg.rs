@@ -25,19 +25,26 @@ pub struct Cfg {
     /// As rustc prints them: `unix`, `feature="std"`.
     options: HashSet<String>,
     is_test: bool,
+    admits_all: bool,
 }
 
 impl Cfg {
     /// Takes the output of `rustc --print cfg`.
     pub fn new(printed: &str, is_test: bool) -> Self {
-        Self { options: printed.lines().map(str::to_owned).collect(), is_test }
+        Self { options: printed.lines().map(str::to_owned).collect(), is_test, admits_all: false }
+    }
+
+    /// For finding where something is written, whether or not it is compiled.
+    pub fn admitting_all() -> Self {
+        Self { admits_all: true, ..Self::new("", false) }
     }
 
     /// Whether code with these attributes is compiled, and is neither a test nor a suite.
     pub fn admits(&self, attributes: &[Attribute]) -> bool {
-        self.expand(attributes).iter().all(|meta| {
-            self.holds(meta, self.is_test) && self.holds(meta, false) && !is_exempting(meta)
-        })
+        self.admits_all
+            || self.expand(attributes).iter().all(|meta| {
+                self.holds(meta, self.is_test) && self.holds(meta, false) && !is_exempting(meta)
+            })
     }
 
     /// Whether the compiler keeps code with these attributes.

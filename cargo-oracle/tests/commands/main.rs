@@ -5,6 +5,7 @@ mod project;
 mod accepting;
 mod artifacts;
 mod examples;
+mod formats;
 mod honesty;
 mod outcomes;
 #[cfg(target_os = "linux")]
@@ -13,5 +14,6 @@ mod running;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod selecting;
+mod sharding;
 #[cfg(target_os = "linux")]
 mod stopping;

@@ -72,7 +72,8 @@ fn inputs(inputs: &Value) -> Option<Inputs> {
         err: count("err"),
         panicked: count("panicked"),
         failed: count("failed"),
-        methods: items(&inputs["methods"], |method| {
+        // An early report has no such field.
+        methods: items(inputs.get("methods").unwrap_or(&Value::Array(Vec::new())), |method| {
             Some(MethodReport {
                 name: text(&method["name"])?,
                 succeeded: method["succeeded"].as_u64()?,

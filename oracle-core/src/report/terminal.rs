@@ -257,7 +257,8 @@ fn outputs(page: &mut Page, outputs: &[Output]) {
         let is_its = |known: &Output| (known.group, &known.text) == (output.group, &output.text);
         answers.iter().find(|(_, known)| is_its(known)).map_or("", |(names, _)| names)
     };
-    for pair in outputs.iter().filter_map(|right| Some([&outputs[right.differs_from?], right])) {
+    for pair in outputs.iter().filter_map(|right| Some([outputs.get(right.differs_from?)?, right]))
+    {
         let [Some(left), Some(right)] = pair.map(|output| output.pretty.as_deref()) else {
             continue;
         };

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::source::{Meaning, Source, Target};
+use syn::Item;
+
+use super::source::{Meaning, Piece, Source, Target};
 
 /// Each public item's paths, shortest first.
 pub(super) type Exports = BTreeMap<usize, Vec<String>>;
@@ -22,13 +24,43 @@ impl Source {
         self.follow(module, path, &mut Vec::new())
     }
 
+    /// The function or method that `path` means in the module at `scope`.
+    pub fn function(&self, scope: &[String], path: &[String]) -> Option<&Piece> {
+        let module = self.resolve(0, scope).iter().find_map(Target::as_module).unwrap_or(0);
+        let items = |path| {
+            self.resolve(module, path).into_iter().filter_map(|target| match target {
+                Target::Item(item) => Some(&self.items[item]),
+                Target::Module(_) => None,
+            })
+        };
+        if let Some(function) = items(path).find(|it| matches!(it.item, Item::Fn(_))) {
+            return self.pieces.get(function.piece);
+        }
+        let (name, owner) = path.split_last()?;
+        let (owner, home) = items(owner).find_map(|it| match &it.item {
+            Item::Struct(own) => Some((&own.ident, it.piece)),
+            Item::Enum(own) => Some((&own.ident, it.piece)),
+            _ => None,
+        })?;
+        // Of types that share a name, the methods nearest to the definition are taken to be its own.
+        let methods =
+            self.pieces.iter().enumerate().filter(|(_, it)| it.name == *name && *owner == it.owner);
+        methods
+            .min_by_key(|(place, _)| (*place < home, place.abs_diff(home)))
+            .map(|(_, piece)| piece)
+    }
+
+    fn root_of(&self, module: usize) -> usize {
+        self.modules[module].parent.map_or(module, |parent| self.root_of(parent))
+    }
+
     fn follow<'a>(
         &'a self,
         module: usize,
         path: &'a [String],
         asked: &mut Asked<'a>,
     ) -> Vec<Target> {
-        let mut from = |start: usize| {
+        let mut from = |start: usize, path: &'a [String]| {
             let mut found = vec![Target::Module(start)];
             for segment in path {
                 let modules: Vec<_> = found.iter().filter_map(Target::as_module).collect();
@@ -39,15 +71,19 @@ impl Source {
             }
             found
         };
-        // In the 2015 edition, an import starts at the root.
-        Some(from(module))
-            .filter(|found| !found.is_empty())
-            .unwrap_or_else(|| if path.len() > 1 { from(0) } else { Vec::new() })
+        let found = from(module, path);
+        match self.crates.iter().find(|(name, _)| path.first() == Some(name)) {
+            _ if !found.is_empty() => found,
+            Some((_, root)) => from(*root, &path[1..]),
+            // In the 2015 edition, an import starts at the root.
+            None if path.len() > 1 => from(self.root_of(module), path),
+            None => found,
+        }
     }
 
     fn look_up<'a>(&'a self, module: usize, wanted: &'a str, asked: &mut Asked<'a>) -> Vec<Target> {
         match wanted {
-            "crate" => return vec![Target::Module(0)],
+            "crate" => return vec![Target::Module(self.root_of(module))],
             "self" => return vec![Target::Module(module)],
             "super" => {
                 return self.modules[module].parent.map(Target::Module).into_iter().collect();

@@ -17,6 +17,8 @@ pub struct Source {
     pub(super) modules: Vec<Module>,
     pub(super) items: Vec<Located>,
     pub pieces: Vec<Piece>,
+    /// The roots of the other crates that were read with it.
+    pub(super) crates: Vec<(String, usize)>,
 }
 
 #[derive(Default)]
@@ -105,6 +107,21 @@ impl Source {
         };
         reader.file(rewrite::Module::owning_its_folder(root.to_owned()), 0)?;
         Ok(reader.source)
+    }
+
+    /// A crate with its tests, and the libraries that it may name. What does not parse is left out.
+    pub fn linked(root: &Path, libraries: &[(String, &Path)]) -> Self {
+        let cfg = &Cfg::admitting_all();
+        let mut reader = Reader { source: Self::default(), cfg, files: Vec::new() };
+        let libraries = libraries.iter().map(|(name, root)| (Some(name), *root));
+        for (name, root) in [(None, root)].into_iter().chain(libraries) {
+            let module = reader.source.modules.len();
+            reader.source.modules.push(Module::default());
+            reader.source.crates.extend(name.map(|name| (name.clone(), module)));
+            reader.files.clear();
+            let _ = reader.file(rewrite::Module::owning_its_folder(root.to_owned()), module);
+        }
+        reader.source
     }
 }
 

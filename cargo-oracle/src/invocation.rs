@@ -1,0 +1,122 @@
+//! What a report says of where and how its command was run.
+
+use std::collections::HashSet;
+use std::env;
+
+use clap::parser::ValueSource;
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
+
+use crate::build::{Error, Result, Selection, Workspace};
+use crate::cli::Cli;
+use crate::digest::seal;
+use crate::git::Git;
+use crate::places;
+use crate::report::{Report, Stamp};
+use crate::shard::Shard;
+use crate::tree::{self, Tree};
+
+/// They may differ between the shards of one run.
+const INCIDENTAL: [&str; 10] = [
+    "shard",
+    "format",
+    "verbose",
+    "jobs",
+    "time",
+    "manifest_path",
+    "target_dir",
+    "offline",
+    "locked",
+    "frozen",
+];
+const VARIABLES: [&str; 4] = ["ORACLE_CASES", "ORACLE_SEED", "ORACLE_SAVE", "ORACLE_REPLAY"];
+
+/// Of the files that git does not track, only these count. Others may be the shards' own output.
+const SOURCES: [&str; 8] = ["rs", "toml", "lock", "py", "js", "mjs", "cjs", "java"];
+
+pub struct Invocation<'a> {
+    command: &'a str,
+    flags: &'a ArgMatches,
+}
+
+impl<'a> Invocation<'a> {
+    pub fn new(matches: &'a ArgMatches) -> Self {
+        let (command, flags) = matches.subcommand().expect("a command is required");
+        Self { command, flags }
+    }
+
+    /// Marks a shard's report as one, before anything can go wrong.
+    pub fn open(&self, report: &mut Report) -> Result<()> {
+        let Ok(Some(&shard)) = self.flags.try_get_one::<Shard>("shard") else { return Ok(()) };
+        if variable("ORACLE_SEED").is_some_and(|seed| seed == "random") {
+            let why = "with ORACLE_SEED=random each shard would have other cases; give all of them one number";
+            return Err(Error::Usage(why.into()));
+        }
+        let (command, settings) = (self.command.to_owned(), self.settings());
+        report.shard = Some(Stamp { shard, command, settings, tree: String::new() });
+        Ok(())
+    }
+
+    fn settings(&self) -> Vec<String> {
+        let mut settings = vec![format!("cargo-oracle {}", env!("CARGO_PKG_VERSION"))];
+        let cli = Cli::command();
+        for flag in cli.find_subcommand(self.command).into_iter().flat_map(|it| it.get_arguments())
+        {
+            let id = flag.get_id().as_str();
+            if INCIDENTAL.contains(&id)
+                || self.flags.value_source(id) != Some(ValueSource::CommandLine)
+            {
+                continue;
+            }
+            for value in self.flags.get_raw(id).into_iter().flatten() {
+                settings.push(match flag.get_long() {
+                    Some(long) if !flag.get_action().takes_values() => format!("--{long}"),
+                    Some(long) => format!("--{long}={}", value.display()),
+                    None => value.display().to_string(),
+                });
+            }
+        }
+        settings.extend(
+            VARIABLES.iter().filter_map(|name| Some(format!("{name}={}", variable(name)?))),
+        );
+        settings.sort();
+        settings
+    }
+
+    /// Adds what takes the workspace. The tree is read last, since the build may write `Cargo.lock`.
+    pub fn close(&self, report: &mut Report) {
+        let is_needed =
+            report.shard.is_some() || report.rows().iter().any(|row| row.place.is_some());
+        if !is_needed || self.command == "report" {
+            return;
+        }
+        let selection = Selection::from_arg_matches(self.flags).expect("it was parsed before");
+        let result = Workspace::load(&selection).and_then(|workspace| {
+            let prefix =
+                Git::new(&workspace.root).and_then(|git| git.run(&["rev-parse", "--show-prefix"]));
+            prefix.unwrap_or_default().trim_end_matches('\n').clone_into(&mut report.folder);
+            places::find_implementations(&workspace, report);
+            if let Some(stamp) = &mut report.shard {
+                stamp.tree = hash_of_sources(&workspace)?;
+            }
+            Ok(())
+        });
+        if let (Err(error), Some(_)) = (result, &report.shard) {
+            report.could_not_run(&error);
+        }
+    }
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+fn hash_of_sources(workspace: &Workspace) -> Result<String> {
+    let Tree { top, mut files } = Tree::read(workspace)?;
+    let tracked = Git::new(&top).and_then(|git| git.run(&["ls-files", "-z"])).unwrap_or_default();
+    let tracked: HashSet<_> = tracked.split('\0').collect();
+    files.retain(|path, _| {
+        let is_source = path.rsplit_once('.').is_some_and(|(_, ending)| SOURCES.contains(&ending));
+        is_source || tree::is_saved_case(path) || tracked.contains(&**path)
+    });
+    Ok(seal(files.iter().flat_map(|(path, hash)| [path, hash])))
+}

@@ -1,0 +1,152 @@
+//! From stored reports to one: the shards of a command, or the reports of single suites.
+
+mod mutants;
+mod suites;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use oracle_core::__cli::{listed, shortened};
+use serde_json::json;
+
+use super::{Report, Row, Severity, Stamp};
+
+const RUN_ALIKE: &str =
+    "run every shard with one command, on one commit, and merge only their reports";
+
+/// A report, and the file that it came from.
+pub type Named = (String, Report);
+
+impl Report {
+    /// What does not fit with the rest leaves the verdict unknown, and its findings are kept.
+    pub fn merge(&mut self, reports: Vec<Named>) {
+        let (shards, wholes): (Vec<_>, Vec<_>) =
+            reports.into_iter().partition(|(_, report)| report.shard.is_some());
+        let mut misfits = Vec::new();
+        if shards.is_empty() {
+            self.join(wholes, &mut misfits);
+        } else {
+            self.add_shards(shards, &mut misfits);
+            misfits.extend(
+                wholes.into_iter().map(|(file, it)| (format!("{file} is not a shard"), it)),
+            );
+        }
+        for (why, misfit) in misfits {
+            self.unknown(format!("{why}, so only its findings were kept"), RUN_ALIKE);
+            self.salvage(misfit);
+        }
+    }
+
+    /// Suites can stand side by side, but the rest of two commands' reports can't.
+    fn join(&mut self, reports: Vec<Named>, misfits: &mut Vec<Named>) {
+        let mut first: Option<(String, bool)> = None;
+        for (file, mut report) in reports {
+            match &first {
+                None => {
+                    first = Some((file, report.has_only_suites()));
+                    report.problems.append(&mut self.problems);
+                    *self = report;
+                }
+                Some((_, true)) if report.has_only_suites() => {
+                    self.suites.append(&mut report.suites);
+                    self.add_remarks(report);
+                }
+                Some((first, _)) => {
+                    misfits.push((format!("{file} and {first} are not parts of one run"), report));
+                }
+            }
+        }
+    }
+
+    fn add_shards(&mut self, shards: Vec<Named>, misfits: &mut Vec<Named>) {
+        let stamp = |report: &Report| report.shard.clone().expect("it is a shard");
+        let stamps: Vec<Stamp> = shards.iter().map(|(_, report)| stamp(report)).collect();
+        let mut runs: BTreeMap<_, BTreeSet<u64>> = BTreeMap::new();
+        for stamp in &stamps {
+            runs.entry(stamp.run()).or_default().insert(stamp.shard.index);
+        }
+        // The run with the most shards is the one that was meant, or of two such, the first given.
+        let meant =
+            stamps.iter().rev().max_by_key(|it| runs[&it.run()].len()).expect("there is one");
+        let mut parts: BTreeMap<u64, Named> = BTreeMap::new();
+        for ((file, report), stamp) in shards.into_iter().zip(&stamps) {
+            let repeated =
+                parts.get(&stamp.shard.index).map(|(first, _)| format!("repeats {first}"));
+            match stamp.difference_from(meant).or(repeated) {
+                Some(how) => {
+                    misfits.push((format!("{file}, shard {}, {how}", stamp.shard), report))
+                }
+                None => drop(parts.insert(stamp.shard.index, (file, report))),
+            }
+        }
+        let count = meant.shard.count;
+        let missing = (1..=count).filter(|index| !parts.contains_key(index));
+        let missing: Vec<_> = missing.map(|index| format!("{index}/{count}")).collect();
+        if !missing.is_empty() {
+            let (noun, verb) = if missing.len() == 1 { ("shard", "is") } else { ("shards", "are") };
+            let what = format!("{noun} {} {verb} missing", shortened(&listed(&missing), 400));
+            self.unknown(what, "run what is missing, and merge all the reports");
+        }
+        let mut parts: Vec<_> = parts.into_values().map(|(_, report)| report).collect();
+        for gate in parts.iter_mut().filter_map(|part| part.gate.take()) {
+            match &mut self.gate {
+                Some(whole) => whole.merge(gate),
+                None => self.gate = Some(gate),
+            }
+        }
+        self.add_suites(parts.iter_mut().map(|part| std::mem::take(&mut part.suites)).collect());
+        self.add_mutants(parts.iter_mut().filter_map(|part| part.mutation.take()).collect());
+        parts.into_iter().for_each(|part| self.add_remarks(part));
+        self.judge_gate();
+    }
+
+    fn has_only_suites(&self) -> bool {
+        let fields = |report: &Report| json!(report).as_object().map(|fields| fields.len());
+        fields(self) == fields(&Report::default())
+    }
+
+    /// All that needs no more than listing once.
+    fn add_remarks(&mut self, other: Report) {
+        add_new(&mut self.problems, other.problems, |problem| problem.message.clone());
+        add_new(&mut self.warnings, other.warnings, String::clone);
+        add_new(&mut self.salvaged, other.salvaged, Row::text);
+        self.is_partial |= other.is_partial;
+        self.sources.extend(other.sources);
+        for (suite, place) in other.places {
+            // Only a shard with a finding looked for the implementations.
+            self.places
+                .entry(suite)
+                .or_insert(place.clone())
+                .implementations
+                .extend(place.implementations);
+        }
+        if self.folder.is_empty() {
+            self.folder = other.folder;
+        }
+    }
+
+    fn salvage(&mut self, mut misfit: Report) {
+        let known: BTreeSet<_> = self.rows().iter().map(Row::text).collect();
+        let is_news = |row: &Row| {
+            row.severity != Severity::Unknown
+                && row.severity != Severity::Note
+                && !known.contains(&row.text())
+        };
+        let with_news: BTreeSet<_> =
+            misfit.rows().into_iter().filter(is_news).filter_map(|row| row.suite).collect();
+        let mut failed = std::mem::take(&mut misfit.suites);
+        failed.retain(|suite| !suite.findings().is_empty() && with_news.contains(suite.suite()));
+        self.suites.extend(failed);
+        let salvaged = misfit.rows().into_iter().filter(is_news).collect();
+        self.add_remarks(Report {
+            salvaged,
+            places: misfit.places,
+            folder: misfit.folder,
+            ..Report::default()
+        });
+    }
+}
+
+fn add_new<T, K: Ord>(known: &mut Vec<T>, more: Vec<T>, key: impl Fn(&T) -> K) {
+    let mut keys: BTreeSet<_> = known.iter().map(&key).collect();
+    known.extend(more.into_iter().filter(|item| keys.insert(key(item))));
+}

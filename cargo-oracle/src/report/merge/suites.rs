@@ -1,0 +1,36 @@
+//! Each suite's shares, added up.
+
+use oracle_core::__cli::{merge_shares, report_json};
+
+use super::{RUN_ALIKE, Report};
+
+impl Report {
+    /// Takes each shard's suites, in the order of the shards.
+    pub(super) fn add_suites(&mut self, shards: Vec<Vec<oracle_core::Report>>) {
+        let mut runs: Vec<(_, Vec<_>)> = Vec::new();
+        for suite in shards.into_iter().flatten() {
+            let mut json = report_json(&suite);
+            json["duration_ms"].take();
+            // A suite that every shard ran in full counts once, unless it went differently.
+            let whole = json.get("share").is_none().then(|| json.to_string());
+            let run = (suite.suite().to_owned(), suite.seed(), whole);
+            match runs.iter_mut().find(|known| known.0 == run) {
+                Some(known) => known.1.push(suite),
+                None => runs.push((run, vec![suite])),
+            }
+        }
+        for ((id, _, whole), mut parts) in runs {
+            if whole.is_some() {
+                parts.truncate(1);
+            } else if let Some(merged) = merge_shares(&parts) {
+                parts = vec![merged];
+            } else {
+                self.unknown(
+                    format!("the shares of the suite `{id}` do not fit together"),
+                    RUN_ALIKE,
+                );
+            }
+            self.suites.extend(parts);
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Places in the source, and the one that a finding points at.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Report;
+use crate::paths::{normalize, slashed};
+use crate::suites::Suite;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    /// Relative to the workspace root.
+    pub file: String,
+    pub line: usize,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SuitePlace {
+    #[serde(flatten)]
+    pub place: Place,
+    /// They are looked for only if the suite has a finding.
+    pub implementations: BTreeMap<String, Place>,
+    /// A report that was read back has none.
+    #[serde(skip)]
+    pub suite: Option<Suite>,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+impl Report {
+    pub fn note_place(&mut self, suite: &Suite) {
+        let place =
+            Place { file: suite.declared.file.replace('\\', "/"), line: suite.declared.line };
+        let place =
+            SuitePlace { place, implementations: BTreeMap::new(), suite: Some(suite.clone()) };
+        self.places.insert(suite.id.clone(), place);
+    }
+
+    pub fn path_in_repository(&self, place: &Place) -> String {
+        slashed(&normalize(&Path::new(&self.folder).join(&place.file)))
+    }
+}
+
+impl SuitePlace {
+    /// The places that bear on a finding, each with a few words on it. The likeliest is first.
+    pub fn suspects(&self, finding: &Value) -> Vec<(String, Place)> {
+        let outputs = finding["outputs"].as_array().map_or(&[][..], Vec::as_slice);
+        let blamed = finding["implementation"].as_str();
+        let is_own = |output: &&Value| blamed.is_some_and(|name| output["implementation"] == name);
+        let panic =
+            outputs.iter().filter(is_own).find_map(|output| panic_site(output["text"].as_str()?));
+        let panic = panic.filter(|site| finding["kind"] == "panic" && site.file != self.place.file);
+
+        let mut sides: Vec<_> = self.implementations.iter().collect();
+        sides.retain(|(name, _)| {
+            finding["kind"] != "missed-mutant" && blamed.is_none_or(|blamed| blamed == *name)
+        });
+        // No implementation is the right one, but one that stands alone is the first to look at.
+        sides.sort_by_key(|(name, place)| {
+            let own = outputs.iter().position(|output| output["implementation"] == **name);
+            let allies = outputs
+                .iter()
+                .filter(|it| own.is_some_and(|own| it["group"] == outputs[own]["group"]));
+            (allies.count(), place.file == self.place.file, own)
+        });
+        let sides = sides.into_iter().map(|(name, place)| (format!("`{name}`"), place.clone()));
+        let panic = panic.map(|site| ("the panic".to_owned(), site));
+        panic
+            .into_iter()
+            .chain(sides)
+            .chain([("the suite".to_owned(), self.place.clone())])
+            .collect()
+    }
+}
+
+/// Only one in the workspace, which the compiler names by a relative path.
+fn panic_site(output: &str) -> Option<Place> {
+    let (site, _message) = output.strip_prefix("panicked at ")?.split_once(": ")?;
+    let (file, line) = site.rsplit_once(':')?.0.rsplit_once(':')?;
+    let is_ours =
+        !file.starts_with(['/', '\\']) && !file.contains(':') && !file.starts_with("library/");
+    Some(Place { file: file.replace('\\', "/"), line: line.parse().ok()? }).filter(|_| is_ours)
+}

@@ -1,0 +1,53 @@
+//! `cargo oracle report`: reads stored reports, for the model to merge.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use oracle_core::__cli::decode_text;
+
+use crate::build::Result;
+use crate::cli::Merge;
+use crate::report::Report;
+use crate::tree::walk;
+
+const MAX_BYTES: u64 = 1 << 30;
+
+/// A file that can't be read may be the shard that failed, so the verdict is then unknown.
+pub fn run(options: &Merge, report: &mut Report) -> Result<()> {
+    let mut reports = Vec::new();
+    for path in &options.reports {
+        let is_json =
+            |file: &Path| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
+        let files = if path.is_dir() { walk(path, &is_json) } else { vec![path.clone()] };
+        if files.is_empty() {
+            let what = format!("there is no `.json` file in {}", path.display());
+            report.unknown(what, "name the folder that the reports were written to");
+        }
+        for file in files {
+            match read(&file) {
+                Ok(read) => reports.push((file.display().to_string(), read)),
+                Err(why) => report.unknown(
+                    format!("cannot read the report {}: {why}", file.display()),
+                    "write it again, with `--format json` or ORACLE_REPORT",
+                ),
+            }
+        }
+    }
+    report.merge(reports);
+    Ok(())
+}
+
+fn read(path: &Path) -> std::result::Result<Report, String> {
+    let mut bytes = Vec::new();
+    let size = File::open(path).and_then(|file| match file.metadata()?.len() {
+        size if size > MAX_BYTES => Ok(size),
+        // A pipe has no size.
+        _ => Ok(file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64),
+    });
+    match size.map_err(|error| error.to_string())? {
+        0 => Err("it is empty".to_owned()),
+        size if size > MAX_BYTES => Err("it is over 1 GiB".to_owned()),
+        _ => Report::from_json(&decode_text(bytes)?),
+    }
+}
