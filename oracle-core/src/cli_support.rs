@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::Report;
 pub use crate::protocol::{Channel, VERSION as PROTOCOL, prepare};
+pub use crate::report::either_way;
 pub use crate::report::layout::{Page, escaped, shortened};
 pub use crate::run::shard::merge as merge_shares;
 pub use crate::store::decode_text;

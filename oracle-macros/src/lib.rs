@@ -108,6 +108,9 @@ pub fn differential(arguments: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// In a suite its shape is `fn(inputs…, &Out)` or, for a trait, `fn(&impl Trait)`, which must hold
 /// after every call. It may be `async`.
+///
+/// There `#[invariant(spec = "name")]` groups invariants into specs: readings of one requirement,
+/// written apart. An output that one spec accepts and another rejects is a finding.
 #[proc_macro_attribute]
 pub fn invariant(arguments: TokenStream, item: TokenStream) -> TokenStream {
     run(Form::Property, arguments, item)

@@ -23,6 +23,7 @@ mod printing;
 mod replay;
 mod saving;
 mod settings;
+mod specs;
 mod state;
 mod threads;
 mod unknown;

@@ -5,7 +5,7 @@ use std::process::Output;
 use serde_json::Value;
 
 /// What depends on the generators, the reducer or the layout of these files.
-const FILTERS: [(&str, &str); 8] = [
+const FILTERS: [(&str, &str); 9] = [
     (r"at case \d.*", "at case [N], and shrunk in [N] runs"),
     (r"(jsonl:\d+), and shrunk in .*", "$1"),
     (r"[\d,]+ (failed|gave Ok|gave Err|distinct|panicked on)", "[N] $1"),
@@ -14,6 +14,7 @@ const FILTERS: [(&str, &str); 8] = [
     (r"tests.engine.(\w+\.rs):\d+:\d+", "tests/engine/$1:[LINE]"),
     (r" --release", ""),
     (r"[\d,]+ made", "[N] made"),
+    (r"rejected [1-9][\d,]*", "rejected [N]"),
 ];
 
 pub struct Run {

@@ -10,7 +10,8 @@ use crate::build::{Error, Result};
 use crate::catalog::{Catalog, Mutant};
 use crate::config::{self, Config};
 use crate::report::{
-    DIFFERENTIAL, Matrix, MutantReport, Outcome, Report, SharedCode, SuiteOutcome, Witness,
+    DIFFERENTIAL, Disagreement, Matrix, MutantReport, Outcome, Report, SharedCode, SuiteOutcome,
+    Witness,
 };
 use crate::session::Ended;
 use crate::shard::{Shard, share_of};
@@ -24,6 +25,8 @@ pub struct Trial {
     caught_by: Vec<String>,
     caught_after: Option<u64>,
     witness: Option<Witness>,
+    #[serde(default)]
+    disagreements: Vec<Disagreement>,
     cases: u64,
     crash: Option<String>,
     /// An output differed that also does with no mutant.
@@ -44,6 +47,7 @@ impl Trial {
                 caught_by: Vec::new(),
                 caught_after: None,
                 witness: None,
+                disagreements: Vec::new(),
                 cases: 0,
                 unsteady: false,
                 crash: Some(format!("ended the process ({status})")),
@@ -51,7 +55,12 @@ impl Trial {
             },
         };
         suite.clone_into(&mut trial.suite);
-        trial.witness.iter_mut().for_each(|witness| suite.clone_into(&mut witness.suite));
+        let of_specs = trial.disagreements.iter_mut().map(|found| &mut found.witness);
+        trial
+            .witness
+            .iter_mut()
+            .chain(of_specs)
+            .for_each(|witness| suite.clone_into(&mut witness.suite));
         Ok(trial)
     }
 
@@ -201,6 +210,11 @@ impl<'a> Board<'a> {
                 outcome,
                 caught_by,
                 witness: entry.best().and_then(|best| best.witness.clone()),
+                disagreements: entry
+                    .trials
+                    .iter()
+                    .flat_map(|trial| trial.disagreements.clone())
+                    .collect(),
                 detail,
                 accepted: config.mutants.accepted.get(&mutant.id).cloned(),
                 standing: None,

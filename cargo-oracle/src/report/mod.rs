@@ -15,6 +15,7 @@ mod place;
 mod revisions;
 mod rows;
 mod sarif;
+mod specs;
 mod stamp;
 mod terminal;
 
@@ -33,6 +34,7 @@ pub use place::{Place, SuitePlace};
 pub use revisions::{Comparison, Difference, FunctionReport, Revisions, Unrun};
 pub use rows::{Row, Severity};
 use serde::{Deserialize, Serialize};
+pub use specs::Disagreement;
 pub use stamp::Stamp;
 
 use crate::build::Error;
@@ -178,6 +180,7 @@ impl Report {
             _ if !is_checked => Verdict::Unknown,
             Some(mutation) if !mutation.untested.is_empty() => Verdict::Unknown,
             Some(mutation) if mutation.holes().next().is_some() => Verdict::GoWithChanges,
+            Some(mutation) if !mutation.disagreements().is_empty() => Verdict::GoWithChanges,
             _ => Verdict::Go,
         }
     }

@@ -3,7 +3,7 @@
 use oracle_core::__cli::{Page, counted, grouped, listed, shortened};
 
 use super::terminal::{GREEN, RED, YELLOW};
-use super::{DIFFERENTIAL, Matrix, MutantReport, Mutation, Outcome, SharedCode, Witness};
+use super::{Change, DIFFERENTIAL, Matrix, MutantReport, Mutation, Outcome, SharedCode, Witness};
 
 /// Without `--verbose`: how many mutants of a kind are shown in full, and how many on a line each.
 const HOLES_IN_FULL: usize = 20;
@@ -136,15 +136,8 @@ impl<'a> MutantPages<'a> {
             Outcome::Caught if self.verbose => GREEN,
             _ => YELLOW,
         };
-        self.page.heading(
-            &format!("{lead}:"),
-            code,
-            &format!("{} in `{}` ({})", change.place(), change.function, change.id),
-        );
-        self.page.label("source").row(&shortened(&change.source_line, MAX_TEXT));
-        let mutated =
-            if change.mutated_line.is_empty() { "(deleted)" } else { &change.mutated_line };
-        self.page.label("mutant").row(&shortened(mutated, MAX_TEXT));
+        self.page.heading(&format!("{lead}:"), code, &change.whereabouts());
+        self.change(change);
         if let Some(witness) = &mutant.witness {
             self.witness(witness);
         }
@@ -168,7 +161,14 @@ impl<'a> MutantPages<'a> {
         }
     }
 
-    fn witness(&mut self, witness: &Witness) {
+    pub fn change(&mut self, change: &Change) {
+        self.page.label("source").row(&shortened(&change.source_line, MAX_TEXT));
+        let mutated =
+            if change.mutated_line.is_empty() { "(deleted)" } else { &change.mutated_line };
+        self.page.label("mutant").row(&shortened(mutated, MAX_TEXT));
+    }
+
+    pub fn witness(&mut self, witness: &Witness) {
         let inputs = witness.arguments.iter().zip(&witness.inputs);
         let inputs: Vec<_> =
             inputs.map(|(name, text)| (name.clone(), shortened(text, MAX_TEXT))).collect();

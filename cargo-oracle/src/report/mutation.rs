@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::Disagreement;
 use crate::catalog::{Function, Operator};
 
 /// The name of the check that compares outputs. The others are rules.
@@ -66,6 +67,9 @@ pub struct MutantReport {
     pub outcome: Outcome,
     pub caught_by: Vec<String>,
     pub witness: Option<Witness>,
+    /// Where specs differ on its output.
+    #[serde(default)]
+    pub disagreements: Vec<Disagreement>,
     /// How it crashed, or why it is unviable.
     pub detail: Option<String>,
     /// The reason that `oracle.toml` gives.
@@ -194,6 +198,10 @@ impl Mutation {
 impl Change {
     pub fn place(&self) -> String {
         format!("{}:{}:{}", self.file, self.line, self.column)
+    }
+
+    pub fn whereabouts(&self) -> String {
+        format!("{} in `{}` ({})", self.place(), self.function, self.id)
     }
 
     pub fn on_one_line(&self) -> String {

@@ -59,10 +59,9 @@ impl SuitePlace {
             outputs.iter().filter(is_own).find_map(|output| panic_site(output["text"].as_str()?));
         let panic = panic.filter(|site| finding["kind"] == "panic" && site.file != self.place.file);
 
+        let is_about_checks = finding["kind"] == "missed-mutant" || !finding["specs"].is_null();
         let mut sides: Vec<_> = self.implementations.iter().collect();
-        sides.retain(|(name, _)| {
-            finding["kind"] != "missed-mutant" && blamed.is_none_or(|blamed| blamed == *name)
-        });
+        sides.retain(|(name, _)| !is_about_checks && blamed.is_none_or(|blamed| blamed == *name));
         // No implementation is the right one, but one that stands alone is the first to look at.
         sides.sort_by_key(|(name, place)| {
             let own = outputs.iter().position(|output| output["implementation"] == **name);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use oracle_core::__cli::{Page, counted, report_json, shortened, show_finding};
+use oracle_core::__cli::{Page, counted, either_way, report_json, shortened, show_finding};
 use oracle_core::{Finding, FindingKind};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -98,6 +98,7 @@ impl Report {
         let mut rows: Vec<_> = self.suites.iter().flat_map(of_suite).collect();
         rows.extend(self.gate.iter().flat_map(|gate| gate.rows()));
         rows.extend(self.mutation.iter().flat_map(of_mutation));
+        rows.extend(self.mutation.iter().flat_map(super::specs::rows));
         rows.extend(self.revisions.iter().flat_map(of_revisions));
         let problems = self.problems.iter();
         rows.extend(
@@ -126,20 +127,20 @@ fn text(json: &Value) -> &str {
 }
 
 /// ` on a = 1, b = 2`, if there are arguments.
-fn on_input<'a>(arguments: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
+pub(super) fn on_input<'a>(arguments: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
     let assigned = |(name, value)| format!("{name} = {}", shortened(value, MAX_VALUE));
     let arguments: Vec<_> = arguments.into_iter().map(assigned).collect();
     if arguments.is_empty() { String::new() } else { format!(" on {}", arguments.join(", ")) }
 }
 
-fn paired<'a>(
+pub(super) fn paired<'a>(
     names: &'a [String],
     values: &'a [String],
 ) -> impl Iterator<Item = (&'a str, &'a str)> {
     names.iter().zip(values).map(|(name, value)| (&**name, &**value))
 }
 
-fn laid_out(show: impl FnOnce(&mut Page)) -> String {
+pub(super) fn laid_out(show: impl FnOnce(&mut Page)) -> String {
     let mut page = Page::new(false);
     show(&mut page);
     page.text
@@ -170,6 +171,9 @@ fn of_finding(finding: &Finding, json: &Value, place: Option<&SuitePlace>) -> Ro
         FindingKind::Nondeterminism => format!("make `{check}` give the same result each time"),
         FindingKind::MissedMutant => {
             format!("add or strengthen a check, so that `{side}` fails it")
+        }
+        FindingKind::SpecDisagreement => {
+            either_way(text(&json["specs"]["accepts"]), text(&json["specs"]["rejects"]))
         }
         _ if side.is_empty() || side == check => format!("mend the code, so that `{check}` holds"),
         _ => format!("mend `{side}`, so that `{check}` holds"),

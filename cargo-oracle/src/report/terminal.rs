@@ -3,7 +3,7 @@
 use oracle_core::__cli::{Page, counted, escaped, grouped, is_clean, render_report, report_json};
 
 use super::mutant_pages::MutantPages;
-use super::{Mutation, Outcome, Report, Severity, Stamp, Verdict};
+use super::{Mutation, Outcome, Report, Severity, Stamp, Verdict, specs};
 
 pub const RED: u8 = 31;
 pub const GREEN: u8 = 32;
@@ -39,6 +39,7 @@ pub fn render(report: &Report, verbose: bool, colour: bool) -> String {
     }
     if let Some(mutation) = &report.mutation {
         MutantPages { page: &mut page, mutation, verbose }.all();
+        specs::show(&mut page, mutation);
     }
     if let Some(revisions) = &report.revisions {
         revisions.render(&mut page, verbose);
@@ -82,7 +83,11 @@ impl Report {
             (Verdict::Unknown, _) => "not checked in full, so not a pass".to_owned(),
             (Verdict::GoWithChanges, mutation) => {
                 let holes = mutation.iter().flat_map(Mutation::holes).count() as u64;
-                format!("the code passes, but {} got past the checks", counted(holes, "mutant"))
+                let holes = (holes > 0)
+                    .then(|| format!("{} got past the checks", counted(holes, "mutant")));
+                let why: Vec<_> =
+                    holes.into_iter().chain(mutation.as_ref().and_then(specs::summary)).collect();
+                format!("the code passes, but {}", why.join(", and "))
             }
             (Verdict::Go, None) => format!("nothing found in {suites}"),
             (Verdict::Go, Some(_)) => {

@@ -16,4 +16,5 @@ mod sandbox;
 mod selecting;
 mod sharding;
 #[cfg(target_os = "linux")]
+mod specs;
 mod stopping;

@@ -27,7 +27,6 @@ pub(crate) mod tape;
 mod template;
 pub(crate) mod trace;
 pub(crate) mod trim;
-#[cfg(feature = "switch")]
 mod variation;
 
 use std::sync::Arc;
@@ -36,7 +35,6 @@ use serde_json::Value;
 
 pub(crate) use editable::encode as editable_bytes;
 pub(crate) use tape::{Memo, Tape};
-#[cfg(feature = "switch")]
 pub(crate) use variation::Variations;
 
 /// How to make one input again.

@@ -25,10 +25,12 @@ pub enum FindingKind {
     Abort,
     /// A `#[mutant]` was not caught.
     MissedMutant,
+    /// One spec accepts an output that another rejects.
+    SpecDisagreement,
 }
 
 impl FindingKind {
-    pub(super) const NAMES: [(FindingKind, &str); 9] = [
+    pub(super) const NAMES: [(FindingKind, &str); 10] = [
         (FindingKind::Divergence, "divergence"),
         (FindingKind::Invariant, "invariant"),
         (FindingKind::Relation, "relation"),
@@ -38,6 +40,7 @@ impl FindingKind {
         (FindingKind::Hang, "hang"),
         (FindingKind::Abort, "abort"),
         (FindingKind::MissedMutant, "missed-mutant"),
+        (FindingKind::SpecDisagreement, "spec-disagreement"),
     ];
 
     pub(crate) fn name(self) -> &'static str {
@@ -75,6 +78,8 @@ pub(crate) struct Exhibit {
     pub script: Option<String>,
     pub outputs: Vec<Output>,
     pub failures: Vec<Failure>,
+    /// Where specs differ on an output: one that accepts it, and one that rejects it.
+    pub specs: Option<[String; 2]>,
     pub backtrace: Option<String>,
     /// The index of the case that it was shrunk from.
     pub case: Option<u64>,
@@ -126,6 +131,13 @@ impl Failure {
     }
 }
 
+/// What follows from a difference between two specs, of which neither is the gold one.
+pub fn either_way(accepts: &str, rejects: &str) -> String {
+    format!(
+        "decide whether that result is right: if so, `{rejects}` is too strict; if not, `{accepts}` is too loose"
+    )
+}
+
 impl Finding {
     pub(crate) fn new(
         kind: FindingKind,
@@ -152,7 +164,7 @@ impl Finding {
     }
 
     /// The name of what failed: a check, `"differential"`, or the implementation that panicked,
-    /// hung, aborted or disagreed with itself.
+    /// hung, aborted or disagreed with itself. Where specs differ, it is the invariant that rejects.
     pub fn check(&self) -> &str {
         &self.check
     }

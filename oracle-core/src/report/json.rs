@@ -57,6 +57,11 @@ pub(super) fn report(report: &Report) -> Value {
             "seen_to_fail": check.failed || !check.caught.is_empty(),
             "caught": check.caught,
         })),
+        "specs": list(&report.specs, |spec| json!({
+            "name": spec.name,
+            "invariants": spec.invariants,
+            "rejected": spec.rejected,
+        })),
         "waivers": list(&report.waivers, |waiver| json!({
             "name": waiver.name,
             "reason": waiver.reason,
@@ -113,6 +118,10 @@ pub(crate) fn exhibit(exhibit: &Exhibit) -> Value {
             "implementation": failure.implementation,
             "message": failure.message,
         })),
+        "specs": exhibit.specs.as_ref().map(|[accepts, rejects]| json!({
+            "accepts": accepts,
+            "rejects": rejects,
+        })),
         "backtrace": exhibit.backtrace,
         "case": exhibit.case,
         "origin": origin,
@@ -123,7 +132,7 @@ pub(crate) fn exhibit(exhibit: &Exhibit) -> Value {
     })
 }
 
-pub(super) const CAUSES: [(Cause, &str); 13] = [
+pub(super) const CAUSES: [(Cause, &str); 14] = [
     (Cause::Configuration, "configuration"),
     (Cause::NoCheck, "no-check"),
     (Cause::NoCases, "no-cases"),
@@ -137,6 +146,7 @@ pub(super) const CAUSES: [(Cause, &str); 13] = [
     (Cause::ChangedInput, "changed-input"),
     (Cause::Interrupted, "interrupted"),
     (Cause::Worker, "worker"),
+    (Cause::Specs, "specs"),
 ];
 
 pub(super) const OUTCOMES: [(MutantOutcome, &str); 3] = [

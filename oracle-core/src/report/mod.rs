@@ -13,7 +13,7 @@ use std::io::IsTerminal;
 use std::time::Duration;
 
 pub(crate) use finding::{Exhibit, Failure, Origin, Output};
-pub use finding::{Finding, FindingKind};
+pub use finding::{Finding, FindingKind, either_way};
 pub(crate) use layout::escaped;
 pub(crate) use spread::Spread;
 
@@ -52,6 +52,7 @@ pub struct Report {
     pub(crate) warnings: Vec<String>,
     pub(crate) inputs: Inputs,
     pub(crate) checks: Vec<CheckReport>,
+    pub(crate) specs: Vec<SpecReport>,
     pub(crate) waivers: Vec<WaiverReport>,
     pub(crate) mutants: Vec<MutantReport>,
     pub(crate) duration: Duration,
@@ -82,6 +83,7 @@ pub(crate) enum Cause {
     ChangedInput,
     Interrupted,
     Worker,
+    Specs,
 }
 
 impl Problem {
@@ -139,6 +141,14 @@ pub(crate) struct CheckReport {
 }
 
 #[derive(Clone, Debug)]
+pub(crate) struct SpecReport {
+    pub name: String,
+    pub invariants: Vec<String>,
+    /// How many it rejected of the outputs that every spec judged.
+    pub rejected: u64,
+}
+
+#[derive(Clone, Debug)]
 pub(crate) struct WaiverReport {
     pub name: String,
     pub reason: String,
@@ -170,6 +180,11 @@ impl Report {
             failed: false,
             caught: Vec::new(),
         };
+        let specs = outline.specs.iter().map(|spec| SpecReport {
+            name: spec.name.clone(),
+            invariants: spec.items.iter().map(|&item| outline.items[item].name.clone()).collect(),
+            rejected: 0,
+        });
         let waivers = outline.items.iter().filter(|item| item.role.is_waiver());
         let mutants = outline.mutants.iter().map(|mutant| MutantReport {
             name: mutant.name.clone(),
@@ -186,6 +201,7 @@ impl Report {
             warnings: Vec::new(),
             inputs: Inputs::default(),
             checks: outline.checks().into_iter().map(check).collect(),
+            specs: specs.collect(),
             waivers: waivers
                 .map(|item| WaiverReport {
                     name: item.name.clone(),

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::json::{CAUSES, OUTCOMES};
 use super::{
     CheckReport, Exhibit, Failure, Finding, FindingKind, Inputs, MethodReport, MutantReport,
-    Origin, Output, Problem, Report, Spread, WaiverReport,
+    Origin, Output, Problem, Report, SpecReport, Spread, WaiverReport,
 };
 use crate::protocol::{items, place, text};
 
@@ -36,6 +36,7 @@ impl Report {
                     caught: items(&check["caught"], text)?,
                 })
             })?,
+            specs: report.get("specs").map_or(Some(Vec::new()), |specs| items(specs, spec))?,
             waivers: items(&report["waivers"], |waiver| {
                 let (name, reason) = (text(&waiver["name"])?, text(&waiver["reason"])?);
                 Some(WaiverReport { name, reason, hits: waiver["hits"].as_u64()? })
@@ -84,6 +85,14 @@ fn inputs(inputs: &Value) -> Option<Inputs> {
     })
 }
 
+fn spec(spec: &Value) -> Option<SpecReport> {
+    Some(SpecReport {
+        name: text(&spec["name"])?,
+        invariants: items(&spec["invariants"], text)?,
+        rejected: spec["rejected"].as_u64()?,
+    })
+}
+
 fn kind(name: &Value) -> Option<FindingKind> {
     named(&FindingKind::NAMES, name)
 }
@@ -124,6 +133,9 @@ pub(crate) fn exhibit(exhibit: &Value) -> Option<Exhibit> {
                 message: text(&failure["message"])?,
             })
         })?,
+        specs: text(&exhibit["specs"]["accepts"])
+            .zip(text(&exhibit["specs"]["rejects"]))
+            .map(Into::into),
         script: text(&exhibit["script"]),
         backtrace: text(&exhibit["backtrace"]),
         case: exhibit["case"].as_u64(),

@@ -79,6 +79,11 @@ fn summary(page: &mut Page, report: &Report) {
         (check.name.clone(), seen)
     });
     page.label("checks").table(&checks.collect::<Vec<_>>(), "  ");
+    let specs = report.specs.iter().map(|spec| {
+        let invariants = counted(spec.invariants.len() as u64, "invariant");
+        (spec.name.clone(), format!("{invariants}, rejected {}", counted(spec.rejected, "output")))
+    });
+    page.label("specs").table(&specs.collect::<Vec<_>>(), "  ");
     let waivers = report.waivers.iter().map(|waiver| {
         (
             waiver.name.clone(),

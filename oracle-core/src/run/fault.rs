@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::panic::Panic;
 use super::pulse::Activity;
 use crate::platform::Death;
+use crate::suite::outline::Outline;
 
 /// What tells one bug from another. A run reports each key once, and shrinking keeps to it.
 ///
@@ -40,6 +41,8 @@ pub(crate) enum Key {
         item: usize,
         side: usize,
         location: Option<Arc<str>>,
+        /// If it is an invariant of a spec, another spec that accepts the output.
+        accepted_by: Option<usize>,
     },
     /// A side disagrees with itself.
     Unsteady {
@@ -53,7 +56,32 @@ pub(crate) enum Key {
     Uncompared,
 }
 
+/// What tells one difference between specs from another, whoever's output showed it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Split {
+    /// The invariant that rejects the output.
+    pub item: usize,
+    pub accepted_by: usize,
+}
+
+impl Split {
+    /// Of the spec that accepts, and the one that rejects.
+    pub fn names(self, outline: &Outline) -> [String; 2] {
+        let rejects = outline.spec_of(self.item).map(|spec| spec.name.clone());
+        [outline.specs[self.accepted_by].name.clone(), rejects.unwrap_or_default()]
+    }
+}
+
 impl Key {
+    pub fn split(&self) -> Option<Split> {
+        match *self {
+            Key::Check { item, accepted_by: Some(accepted_by), .. } => {
+                Some(Split { item, accepted_by })
+            }
+            _ => None,
+        }
+    }
+
     pub fn death(&self) -> Option<Death> {
         if let Key::Died { death, .. } = self { Some(*death) } else { None }
     }

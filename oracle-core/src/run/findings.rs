@@ -32,7 +32,11 @@ impl Run {
 
         let mut shown: Vec<Key> = Vec::new();
         let is_shown = |shown: &[Key], key: &Key| {
-            shown.iter().any(|known| known == key || is_same_but_alone(key, known))
+            shown.iter().any(|known| {
+                known == key
+                    || is_same_but_alone(key, known)
+                    || (key.split().is_some() && key.split() == known.split())
+            })
         };
         for sighting in &sightings {
             // Whether another finding shows this failure depends on the other shards.
@@ -55,7 +59,7 @@ impl Run {
             }
             let stops = inquiry.stops;
             if is_new {
-                shown.extend(lead.evidence.faults.iter().map(|fault| fault.key.clone()));
+                shown.extend(lead.covered().cloned());
                 self.add_finding(wording::finding(&self.lineup, &lead), lead.kept.as_ref());
                 shard::note_lead(&mut self.report, &sighting.key, &lead);
                 if lead.kept.is_none() {

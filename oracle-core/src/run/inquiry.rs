@@ -52,7 +52,7 @@ pub(crate) struct Inquiry<'a> {
 
 impl Inquiry<'_> {
     /// Runs `job` on one watched thread.
-    fn watched<T: Send + 'static>(
+    pub fn watched<T: Send + 'static>(
         &mut self,
         job: impl Fn(&mut Trial) -> T + Send + Sync + 'static,
     ) -> Option<T> {
@@ -76,9 +76,7 @@ impl Inquiry<'_> {
 
     /// Runs a sighting again, to learn what kind of failure it really is.
     pub fn confirm(&mut self, sighting: &Sighting) -> Lead {
-        let mut lead =
-            Lead::new(sighting.key.clone(), sighting.case.clone(), (*sighting.evidence).clone());
-        lead.kept = sighting.kept.as_deref().cloned();
+        let mut lead = Lead::of(sighting);
         let mut repeats = FIRST_REPEATS;
         match &lead.case.origin {
             Origin::Example(_) | Origin::Replay(_) => lead.is_minimal = true,
@@ -207,6 +205,20 @@ impl Lead {
             is_flaky,
             notes: Vec::new(),
         }
+    }
+
+    pub fn of(sighting: &Sighting) -> Lead {
+        let (key, case) = (sighting.key.clone(), sighting.case.clone());
+        let kept = sighting.kept.as_deref().cloned();
+        Lead { kept, ..Lead::new(key, case, (*sighting.evidence).clone()) }
+    }
+
+    /// The failures that need no finding of their own once this one is shown. A difference between
+    /// specs stands only for others in the same direction, and nothing else stands for one.
+    pub fn covered(&self) -> impl Iterator<Item = &Key> {
+        let accepting = |key: &Key| key.split().map(|split| split.accepted_by);
+        let keys = self.evidence.faults.iter().map(|fault| &fault.key);
+        keys.filter(move |key| accepting(key) == accepting(&self.key))
     }
 
     /// The failure did not come back. Finds who changed between then and `passed`.

@@ -27,6 +27,7 @@ mod sequences;
 pub(crate) mod shard;
 mod sighting;
 mod source;
+mod specs;
 mod summary;
 mod tally;
 mod trial;
@@ -48,6 +49,7 @@ use crate::suite::settings::{Settings, Shard};
 use crate::suite::{Allow, Suite};
 use child::Screen;
 use crew::{Crew, Stopped};
+use fault::Split;
 use lineup::Lineup;
 use search::{Goal, search};
 use source::Phase;
@@ -127,6 +129,10 @@ struct Run {
     /// Each with the index of its first case, once that is known.
     phases: Vec<(Phase, u64)>,
     is_replay: bool,
+    /// It is on an extra seed, where only a finding counts.
+    is_extra: bool,
+    /// The differences between specs that have been reported.
+    splits: Vec<Split>,
     shard: Option<Shard>,
     report: Report,
 }
@@ -148,6 +154,8 @@ impl Run {
             store: saves.then(|| Arc::new(Store::new(outline))),
             phases: phases.into_iter().map(|phase| (phase, 0)).collect(),
             is_replay: settings.only.is_some(),
+            is_extra: settings.is_extra,
+            splits: Vec::new(),
             shard,
             report: Report { share, ..Report::new(outline, settings.seed, problems) },
         }
@@ -208,6 +216,10 @@ impl Run {
         for (place, mutant) in outline.mutants.iter().enumerate() {
             self.try_mutant(mutant).conclude(&outline, place, &mut self.report);
         }
+        self.lend_outputs();
+        if !self.is_extra {
+            self.report.judge_specs();
+        }
         self.report.note_failed_checks();
     }
 
@@ -218,7 +230,7 @@ impl Run {
         for (phase, start) in &mut self.phases {
             if is_main {
                 *start = total.cases + total.passed_over;
-            } else if let (Goal::Contrast(_), Phase::Examples) = (goal, &phase) {
+            } else if let (Goal::Contrast(_) | Goal::Loans(_), Phase::Examples) = (goal, &phase) {
                 continue;
             }
             // A contrast may lie in any share, and the first case or two nearly always show it.

@@ -37,6 +37,8 @@ impl Run {
                 sighting.case.is_example() || sighting.case.index < stuck.case.index
             });
         }
+        self.count_rejections(&tally);
+        self.compare_specs_on_mutant(&lineup, &seen);
         let catch =
             |check: &str| seen.iter().find(|sighting| sighting.check(&lineup) == Some(check));
         let checks = lineup.outline.checks().into_iter().map(|check| check.0);

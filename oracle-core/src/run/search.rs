@@ -11,6 +11,7 @@ use super::child::Focus;
 use super::crew::{Crew, Retry, Stopped, Worker};
 use super::sighting::Sightings;
 use super::source::Source;
+use super::specs::Loans;
 use super::tally::Tally;
 use super::trial::Trial;
 use super::{Lineup, locked};
@@ -23,10 +24,12 @@ const LOOKAHEAD: u64 = 512;
 pub(crate) enum Goal {
     /// Every distinct failure.
     Findings(Arc<Sightings>),
-    /// The same, but once every check has failed there is no more to learn.
+    /// The same, but once every check has failed there is no more to learn, except of specs.
     Catches(Arc<Sightings>),
     /// An output that differs from this case's.
     Contrast(Case),
+    /// Another input's output on which the specs differ.
+    Loans(Arc<Loans>),
 }
 
 pub(super) struct Search {
@@ -56,10 +59,11 @@ pub(crate) fn search(
     let (workers, stride) = (if is_serial { 1 } else { source.workers }, source.stride);
     let state =
         State { source, claimed: 0, added: 0, waiting: Vec::new(), total: Tally::default() };
+    let retry = if let Goal::Loans(loans) = &goal { loans.retry(lineup) } else { retry(lineup) };
     let search =
         Arc::new(Search { lineup: lineup.clone(), goal, stride, state: Mutex::new(state) });
     let shared = search.clone();
-    let stopped = crew.run(workers, Arc::new(move |worker| shared.work(worker)), &retry(lineup));
+    let stopped = crew.run(workers, Arc::new(move |worker| shared.work(worker)), &retry);
     let total = std::mem::take(&mut locked(&search.state).total);
     (total, stopped.err())
 }
@@ -89,7 +93,11 @@ impl Search {
                 cases.insert(0, anchor.clone());
             }
             worker.pulse.take_up(&cases);
-            if !self.run_batch(&mut trial, &mut *inputs, &cases, &mut tally, &mut seen) {
+            let has_finished = match &self.goal {
+                Goal::Loans(loans) => loans.run_batch(&mut trial, &cases, &mut tally),
+                _ => self.run_batch(&mut trial, &mut *inputs, &cases, &mut tally, &mut seen),
+            };
+            if !has_finished {
                 return;
             }
             inputs.clear();
@@ -118,7 +126,8 @@ impl Search {
             state = locked(&self.state);
         }
         let is_met = match &self.goal {
-            Goal::Findings(_) => false,
+            Goal::Findings(_) | Goal::Loans(_) => false,
+            Goal::Catches(_) if self.lineup.outline.compares_specs() => false,
             Goal::Catches(sightings) => sightings.every_check_failed(),
             Goal::Contrast(_) => state.total.told_apart,
         };

@@ -5,7 +5,7 @@ use super::source::Phase;
 use super::tally::Tally;
 use super::{Run, shard, vacuity};
 use crate::order::Arrange;
-use crate::report::{Cause, FindingKind, Problem, Report};
+use crate::report::{Cause, Finding, Problem, Report};
 use crate::suite::outline::Outline;
 use crate::text::counted;
 
@@ -75,6 +75,7 @@ pub(super) fn judge_sample(report: &mut Report, mut sample: Vec<u64>) {
 
 impl Run {
     pub(super) fn summarize(&mut self, tally: &Tally) {
+        self.count_rejections(tally);
         let (outline, report) = (&self.lineup.outline, &mut self.report);
         let inputs = &mut report.inputs;
         inputs.spread = tally.spread.clone();
@@ -118,10 +119,14 @@ impl Report {
         }
     }
 
+    /// Not of a mutant, nor of a borrowed output.
+    pub(super) fn is_of_real_code(&self, finding: &Finding) -> bool {
+        finding.implementation.as_ref().is_none_or(|side| self.implementations.contains(side))
+    }
+
     /// Marks each check that has failed, on an implementation or on a mutant.
     pub(super) fn note_failed_checks(&mut self) {
-        let findings =
-            self.findings.iter().filter(|finding| finding.kind != FindingKind::MissedMutant);
+        let findings = self.findings.iter().filter(|finding| self.is_of_real_code(finding));
         let failures: Vec<_> = findings.flat_map(|finding| &finding.exhibit.failures).collect();
         for check in &mut self.checks {
             check.failed = failures.iter().any(|failure| failure.is_of(&check.name));

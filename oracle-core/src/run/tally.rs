@@ -48,6 +48,8 @@ pub(crate) struct Tally {
     pub calls: CallCounts,
     pub needed: Counts<usize>,
     pub unevaluated: Counts<usize>,
+    /// By spec.
+    pub rejections: Counts<usize>,
     /// The first case whose outputs were compared.
     pub first_compared: Option<Case>,
     pub told_apart: bool,
@@ -94,7 +96,10 @@ impl Tally {
         }
         self.cases += 1;
         self.waived += judgement.waived as u64;
-        self.failed += !judgement.faults.is_empty() as u64;
+        if !judgement.faults.is_empty() {
+            self.failed += 1;
+            self.count_rejections(judgement);
+        }
         match &judgement.answers[..] {
             [] | [Answer::Value(None), ..] => {}
             all if all.iter().any(|answer| matches!(answer, Answer::Value(Some(false)))) => {
@@ -107,8 +112,12 @@ impl Tally {
         }
         if !judgement.needed.is_empty() || !judgement.unevaluated.is_empty() {
             judgement.needed.iter().for_each(|item| self.needed.add(item, 1));
-            judgement.unevaluated.iter().for_each(|item| self.unevaluated.add(item, 1));
+            judgement.unevaluated.iter().for_each(|(item, _)| self.unevaluated.add(item, 1));
         }
+    }
+
+    pub fn count_rejections(&mut self, judgement: &Judgement) {
+        judgement.rejecting.iter().for_each(|spec| self.rejections.add(spec, 1));
     }
 
     /// Adds the cases that come next. Order matters, since lists keep their first entries.
@@ -129,6 +138,7 @@ impl Tally {
         }
         next.needed.0.iter().for_each(|(item, count)| self.needed.add(item, *count));
         next.unevaluated.0.iter().for_each(|(item, count)| self.unevaluated.add(item, *count));
+        next.rejections.0.iter().for_each(|(spec, count)| self.rejections.add(spec, *count));
         self.first_compared = self.first_compared.take().or(next.first_compared);
         self.told_apart |= next.told_apart;
         self.ignored = self.ignored.take().or(next.ignored);

@@ -6,8 +6,9 @@ use super::crew::{Stuck, time_limit};
 use super::fault::{self, Fault, Key};
 use super::inquiry::Lead;
 use super::pulse::Activity;
+use super::specs::BORROWED;
 use crate::platform::Death;
-use crate::report::{Exhibit, Failure, Finding, FindingKind};
+use crate::report::{Exhibit, Failure, Finding, FindingKind, either_way};
 use crate::suite::outline::{DIFFERENTIAL, Role};
 use crate::text::listed;
 
@@ -43,6 +44,7 @@ pub(crate) fn identify(lineup: &Lineup, fault: &Fault) -> (FindingKind, String, 
         }
         Key::Check { item, side, .. } => {
             let kind = match outline.items[*item].role {
+                _ if fault.key.split().is_some() => FindingKind::SpecDisagreement,
                 Role::Relation => FindingKind::Relation,
                 Role::Example => FindingKind::Example,
                 _ => FindingKind::Invariant,
@@ -79,6 +81,15 @@ fn headline(lineup: &Lineup, lead: &Lead) -> String {
     let (fault, evidence) = (lead.fault(), &lead.evidence);
     let (kind, check, _) = identify(lineup, fault);
     let outputs = &evidence.outputs;
+    if let (Some(split), Key::Check { side, .. }) = (fault.key.split(), &fault.key) {
+        let ([accepts, rejects], side) = (split.names(&lineup.outline), &lineup.sides[*side].name);
+        let what = match lineup.outline.interface {
+            Some(_) => format!("a state of `{side}`"),
+            None if side == BORROWED => "a borrowed output".to_owned(),
+            None => format!("an output of `{side}`"),
+        };
+        return format!("`{accepts}` accepts {what} that `{rejects}` rejects");
+    }
     match &fault.key {
         Key::Divergence { pairs, .. } if pairs.len() == 1 && lineup.sides.len() == 2 => {
             let names: Vec<_> =
@@ -116,6 +127,7 @@ pub(crate) fn exhibit(lineup: &Lineup, lead: &Lead) -> Exhibit {
     let faults = faults.filter(|fault| !matches!(fault.key, Key::Waived { .. } | Key::Uncompared));
     let failures = faults.map(|fault| {
         let (kind, check, implementation) = identify(lineup, fault);
+        let kind = if fault.key.split().is_some() { FindingKind::Invariant } else { kind };
         // A side's own panic is shown as its output.
         let is_shown =
             matches!(fault.key, Key::Panic { .. }) && fault.caller.is_none() && !is_property;
@@ -139,6 +151,7 @@ pub(crate) fn exhibit(lineup: &Lineup, lead: &Lead) -> Exhibit {
         outputs: if shows_outputs { lead.evidence.outputs.clone() } else { Vec::new() },
         script: main.and_then(|fault| fault.script.clone()),
         failures: failures.collect(),
+        specs: lead.key.split().map(|split| split.names(&lineup.outline)),
         backtrace: main.and_then(|fault| fault.panic.as_ref()?.frames()),
         case: (!lead.case.is_example()).then_some(lead.case.index),
         origin: origin(&lead.case),
@@ -165,6 +178,9 @@ pub(crate) fn finding(lineup: &Lineup, lead: &Lead) -> Finding {
         Some(Death::OutOfMemory) => Some("if the call needs that much, raise ORACLE_MEMORY".into()),
         _ => None,
     });
+    exhibit
+        .notes
+        .extend(exhibit.specs.as_ref().map(|[accepts, rejects]| either_way(accepts, rejects)));
     Finding::new(kind, check, implementation, message, exhibit)
 }
 

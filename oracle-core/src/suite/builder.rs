@@ -161,6 +161,19 @@ impl<I: Debug + 'static, O: Debug + PartialEq + 'static> Builder<I, O> {
         self.item(Role::Invariant, name, "", item)
     }
 
+    /// Adds an invariant to the spec named `spec`, as `#[invariant(spec = "…")]` does. An output
+    /// that one spec accepts and another rejects is a finding.
+    pub fn spec_invariant<R: Outcome>(
+        self,
+        spec: &str,
+        name: &str,
+        check: impl Fn(&I, &O) -> R + Send + Sync + 'static,
+    ) -> Self {
+        let mut builder = self.invariant(name, check);
+        builder.outline.spec(spec);
+        builder
+    }
+
     /// Adds a rule that relates several calls of one implementation.
     pub fn relation<R: Outcome>(
         self,

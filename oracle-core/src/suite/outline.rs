@@ -33,6 +33,7 @@ pub struct Outline {
     pub(crate) foreign: Vec<Foreign>,
     pub(crate) mutants: Vec<Side>,
     pub(crate) items: Vec<Item>,
+    pub(crate) specs: Vec<Spec>,
     /// A plain `#[invariant]`: its function is the one implementation, and its result the output.
     pub(crate) property: Option<Property>,
     /// The trait, if inputs are sequences of calls.
@@ -75,6 +76,14 @@ pub(crate) struct Item {
     pub name: String,
     /// For a waiver.
     pub reason: String,
+}
+
+/// One reading of the requirement. It accepts an output if all its invariants hold.
+#[derive(Clone, Debug)]
+pub(crate) struct Spec {
+    pub name: String,
+    /// Places in the outline's items.
+    pub items: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,6 +144,7 @@ impl Outline {
             foreign: Vec::new(),
             mutants: Vec::new(),
             items: Vec::new(),
+            specs: Vec::new(),
             property: None,
             interface: None,
             out_of_range: Vec::new(),
@@ -169,6 +179,15 @@ impl Outline {
         self.items.push(Item { key, role, name: name.to_owned(), reason: reason.to_owned() });
     }
 
+    /// Puts the invariant that was added last in a spec.
+    pub fn spec(&mut self, name: &str) {
+        let item = self.items.len() - 1;
+        match self.specs.iter_mut().find(|spec| spec.name == name) {
+            Some(spec) => spec.items.push(item),
+            None => self.specs.push(Spec { name: name.to_owned(), items: vec![item] }),
+        }
+    }
+
     /// The value of an option that takes a whole number, from any type of integer.
     pub fn whole(&mut self, option: &'static str, value: impl TryInto<u64>) -> u64 {
         value.try_into().unwrap_or_else(|_| {
@@ -190,6 +209,15 @@ impl Outline {
     /// Whether the suite has a differential net.
     pub(crate) fn compares(&self) -> bool {
         self.implementations.len() > 1
+    }
+
+    #[inline(always)]
+    pub(crate) fn compares_specs(&self) -> bool {
+        self.specs.len() > 1
+    }
+
+    pub(crate) fn spec_of(&self, item: usize) -> Option<&Spec> {
+        self.specs.iter().find(|spec| spec.items.contains(&item))
     }
 
     pub(crate) fn allows(&self, sign: Allow) -> bool {

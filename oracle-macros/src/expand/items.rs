@@ -47,7 +47,7 @@ impl Expansion<'_> {
             Role::Waive(_) => {
                 (quote!(#some(#input), [#some(#a), #some(#b)]), with_inputs(&[&a, &b]))
             }
-            Role::Invariant => (quote!(#some(#input), [#some(#a), _]), with_inputs(&[&a])),
+            Role::Invariant(_) => (quote!(#some(#input), [#some(#a), _]), with_inputs(&[&a])),
             Role::Example => {
                 (quote!(_, _), self.call_with(member, Some(self.implementation_for(member)), &[]))
             }

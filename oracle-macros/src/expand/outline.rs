@@ -96,7 +96,7 @@ impl Expansion<'_> {
         let items = suite.members.iter().enumerate().filter_map(|(key, member)| {
             let role = match &member.role {
                 Role::Assume => quote!(Assumption),
-                Role::Invariant => quote!(Invariant),
+                Role::Invariant(_) => quote!(Invariant),
                 Role::Relation => quote!(Relation),
                 Role::Example => quote!(Example),
                 Role::Waive(_) if member.parameters().len() == self.inputs().len() => {
@@ -110,9 +110,14 @@ impl Expansion<'_> {
             let reason =
                 if let Role::Waive(reason) = &member.role { reason.value() } else { String::new() };
             let (name, conditions) = (member.name().unraw().to_string(), member.conditions());
-            Some(
-                quote!(#(#conditions)* #outline.item(#key, #private::Role::#role, #name, #reason);),
-            )
+            let spec = match &member.role {
+                Role::Invariant(Some(spec)) => quote!(#(#conditions)* #outline.spec(#spec);),
+                _ => quote!(),
+            };
+            Some(quote! {
+                #(#conditions)* #outline.item(#key, #private::Role::#role, #name, #reason);
+                #spec
+            })
         });
         quote!(#(#items)*)
     }

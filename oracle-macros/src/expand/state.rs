@@ -109,7 +109,7 @@ impl Expansion<'_> {
     fn check_state(&self, key: usize, member: &Member) -> Option<TokenStream> {
         let (private, name, conditions) = (&self.private, member.name(), member.conditions());
         let state = match member.role {
-            Role::Invariant => quote!(&self.0),
+            Role::Invariant(_) => quote!(&self.0),
             Role::Example => quote!(&mut self.0),
             _ => return None,
         };

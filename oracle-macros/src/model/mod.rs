@@ -166,7 +166,8 @@ pub struct Member {
 pub enum Role {
     Implementation,
     Mutant(Vec<Ident>),
-    Invariant,
+    /// With its spec, if it is in one.
+    Invariant(Option<LitStr>),
     Relation,
     Example,
     Assume,
@@ -177,7 +178,7 @@ pub enum Role {
 
 impl Role {
     pub fn is_check(&self) -> bool {
-        matches!(self, Role::Invariant | Role::Relation | Role::Example)
+        matches!(self, Role::Invariant(_) | Role::Relation | Role::Example)
     }
 
     pub fn is_side(&self) -> bool {

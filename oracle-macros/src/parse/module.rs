@@ -232,6 +232,13 @@ fn role(name: &Ident, attribute: &Attribute) -> Result<Role> {
                 "write this as `#[mutant]`, or as `#[mutant(caught_by(check, …))]`",
             )
         })?),
+        "invariant" if !is_bare => Role::Invariant(Some(spec(attribute)?)),
+        _ if mentions_spec(attribute) => {
+            return Err(Error::new_spanned(
+                &attribute.meta,
+                format!("only invariants are grouped into specs; write just `#[{name}]`"),
+            ));
+        }
         _ if !is_bare => {
             return Err(Error::new_spanned(
                 &attribute.meta,
@@ -239,13 +246,34 @@ fn role(name: &Ident, attribute: &Attribute) -> Result<Role> {
             ));
         }
         "implementation" => Role::Implementation,
-        "invariant" => Role::Invariant,
+        "invariant" => Role::Invariant(None),
         "relation" => Role::Relation,
         "example" => Role::Example,
         "assume" => Role::Assume,
         "normalize" => Role::Normalize,
         _ => Role::Compare,
     })
+}
+
+fn mentions_spec(attribute: &Attribute) -> bool {
+    let Meta::List(list) = &attribute.meta else { return false };
+    list.tokens.clone().into_iter().next().is_some_and(|first| first.to_string() == "spec")
+}
+
+fn spec(attribute: &Attribute) -> Result<LitStr> {
+    let parsed = attribute.parse_args_with(|input: ParseStream| {
+        let (_, _, name): (Ident, Token![=], LitStr) =
+            (input.parse()?, input.parse()?, input.parse()?);
+        input.parse::<Option<Token![,]>>().map(|_| name)
+    });
+    let message = match parsed {
+        _ if !mentions_spec(attribute) => {
+            "in a suite, `#[invariant]` takes only `spec = \"name\"`; options go in `#[suite(…)]`"
+        }
+        Ok(name) if !name.value().trim().is_empty() => return Ok(name),
+        _ => "an invariant names one spec, as in `#[invariant(spec = \"by_the_book\")]`",
+    };
+    Err(Error::new_spanned(&attribute.meta, message))
 }
 
 fn caught_by(input: ParseStream) -> Result<Vec<Ident>> {

@@ -84,6 +84,10 @@ fn option(name: Ident, input: ParseStream, options: &mut Options) -> Result<()> 
     if LANGUAGES.contains(&&*key) {
         return foreign(name, input, options);
     }
+    if key == "spec" {
+        let message = "`spec` goes on an `#[invariant]` inside a `#[suite]`, where there are outputs to compare specs on";
+        return Err(Error::new(name.span(), message));
+    }
     if !OPTIONS.contains(&&*key) {
         let hint = match nearest(&key, OPTIONS.into_iter().chain(LANGUAGES)) {
             Some(near) => format!("did you mean `{near}`?"),

@@ -108,7 +108,7 @@ pub fn member(interface: &Interface, member: &Member) -> Result<()> {
             parameters.is_empty() && member.output().is_some(),
             format!("nothing, and return the state: `() -> impl {name}`"),
         ),
-        Role::Invariant => (
+        Role::Invariant(_) => (
             parameters.len() == 1 && passing == Some(Passing::Shared),
             format!("only the state: `(state: &impl {name})`"),
         ),

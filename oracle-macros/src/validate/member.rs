@@ -97,7 +97,7 @@ fn shape(suite: &Suite, member: &Member) -> Result<()> {
         Role::Implementation | Role::Mutant(_) | Role::Assume => {
             ([count; 2], format!("the suite's inputs: `({named})`"))
         }
-        Role::Invariant => {
+        Role::Invariant(_) => {
             ([count + 1; 2], format!("the inputs and then the output: `({named}, out: &{out})`"))
         }
         Role::Relation => {
@@ -116,7 +116,7 @@ fn shape(suite: &Suite, member: &Member) -> Result<()> {
     };
     let written: Vec<_> = parameters.iter().map(text).collect();
     let is_out_of_order = match member.role {
-        Role::Invariant => {
+        Role::Invariant(_) => {
             !written.starts_with(&types)
                 && written.ends_with(&types)
                 && written[0] == format!("&{out}")

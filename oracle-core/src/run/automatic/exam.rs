@@ -14,7 +14,7 @@ use crate::report::FindingKind;
 use crate::run::case::Case;
 use crate::run::child::{Launcher, Link, Prints, wire};
 use crate::run::evidence::describe;
-use crate::run::fault::Key;
+use crate::run::fault::{Key, Split};
 use crate::run::judge::{Answer, Judge};
 use crate::run::pulse::Activity;
 use crate::run::trial::Trial;
@@ -43,8 +43,8 @@ pub(super) enum Effect {
     /// An output differed, as it does with no mutant too.
     Unsteady,
     Crashed(String),
-    /// By these checks.
-    Caught(Vec<String>),
+    /// By these checks, and with these differences between the specs.
+    Caught(Vec<String>, Vec<Split>),
     /// The case is a finding with no mutant active.
     OriginalFails,
 }
@@ -202,7 +202,8 @@ impl Examiner {
         if checks.is_empty() {
             crash.map(|panic| Effect::Crashed(format!("panicked: {}", panic.message)))
         } else {
-            Some(Effect::Caught(checks))
+            let splits = judge.last.faults.iter().filter_map(|fault| fault.key.split());
+            Some(Effect::Caught(checks, splits.collect()))
         }
     }
 }

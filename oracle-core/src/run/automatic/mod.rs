@@ -213,7 +213,7 @@ impl Bench {
         let stop = self.watched(move |trial| {
             for (place, case) in cases.iter().enumerate() {
                 let Some(input) = trial.open(case) else { continue };
-                if let Effect::Caught(_) =
+                if let Effect::Caught(..) =
                     examiner.examine(trial, trial.lineup, case, &*input).effect
                 {
                     locked(&shared).push(place);

@@ -69,7 +69,7 @@ impl Profile {
         let last = judge.judge(case, 0);
         self.skipped += u64::from(last.skipped.is_some());
         // Counted for each side, so one check may be there several times.
-        for &item in last.unevaluated.iter().collect::<BTreeSet<_>>() {
+        for item in last.unevaluated.iter().map(|skip| skip.0).collect::<BTreeSet<_>>() {
             *self.skipped_by.entry(trial.lineup.outline.items[item].name.clone()).or_default() += 1;
         }
         self.waived += u64::from(last.waived);
@@ -112,7 +112,7 @@ pub(super) fn of_witness(trial: &mut Trial, examiner: &Examiner, case: &Case) ->
     let exam = examiner.examine(trial, trial.lineup, case, &*input);
     let mut outputs = Digest::default();
     outputs.add(&exam::texts(trial, &exam.judge));
-    let failed = if let Effect::Caught(checks) = &exam.effect { &checks[..] } else { &[] };
+    let failed = if let Effect::Caught(checks, _) = &exam.effect { &checks[..] } else { &[] };
     json!({
         "failed": failed,
         "is_missed": exam.effect == Effect::Changed,

@@ -1,6 +1,7 @@
 //! One case: call every side, then apply the two nets.
 
 mod nets;
+mod specs;
 
 use std::borrow::Cow;
 
@@ -54,8 +55,10 @@ pub(crate) struct Judgement {
     pub waived: bool,
     /// The waivers that covered a divergence.
     pub needed: Vec<usize>,
-    /// The checks that were skipped, once for each side.
-    pub unevaluated: Vec<usize>,
+    /// The checks that were skipped, each with its side.
+    pub unevaluated: Vec<(usize, usize)>,
+    /// The specs that rejected an output which all of them judged, once for each side.
+    pub rejecting: Vec<usize>,
 }
 
 pub(crate) struct Judge<'a> {

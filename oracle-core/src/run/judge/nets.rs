@@ -30,6 +30,9 @@ impl Judge<'_> {
             }
             checks = later;
         }
+        if self.last.is_eventful && lineup.outline.compares_specs() {
+            lineup.checked().for_each(|side| self.compare_specs(side));
+        }
         if lineup.has_mutant() {
             let pairs = self.compare_mutant();
             self.note_divergence(pairs, before_checks);
@@ -82,22 +85,21 @@ impl Judge<'_> {
         {
             return self.add_fault(fault);
         }
+        let key = |location| Key::Check { item, side, location, accepted_by: None };
         let fault = match judged {
             Ok(Ok(())) => return,
-            Ok(Err(message)) => {
-                Fault { message, ..Fault::new(Key::Check { item, side, location: None }) }
-            }
-            Err(Thrown::Skip(_)) => return self.last.unevaluated.push(item),
+            Ok(Err(message)) => Fault { message, ..Fault::new(key(None)) },
+            Err(Thrown::Skip(_)) => return self.last.unevaluated.push((item, side)),
             Err(Thrown::Panic(panic)) => {
                 let outline = &self.lineup.outline;
                 let is_relation = outline.items[item].role == Role::Relation;
                 if panic.from_call && is_relation && outline.options.panics_agree {
-                    return self.last.unevaluated.push(item);
+                    return self.last.unevaluated.push((item, side));
                 } else if panic.from_call && (is_relation || self.lineup.has_mutant()) {
                     let fault = Fault::panicked(panic, |location| Key::Panic { side, location });
                     Fault { caller: Some(item), ..fault }
                 } else {
-                    Fault::panicked(panic, |location| Key::Check { item, side, location })
+                    Fault::panicked(panic, key)
                 }
             }
         };

@@ -64,7 +64,7 @@ fn judge(whole: &mut Report, shares: &[&Value]) -> Option<()> {
     if let (Some(path), Some(data)) = (&outline.options.data, total("data")) {
         summary::judge_data(whole, &outline, path, &data);
     }
-    if !whole.findings.is_empty() {
+    if whole.findings.iter().any(|finding| whole.is_of_real_code(finding)) {
         return Some(());
     }
     let all = total("all")?;
@@ -84,6 +84,7 @@ fn judge(whole: &mut Report, shares: &[&Value]) -> Option<()> {
             }
             sum.conclude(&outline, place, whole);
         }
+        whole.judge_specs();
     }
     Some(())
 }
@@ -188,6 +189,9 @@ fn add(whole: &mut Report, part: &Report) {
         .iter_mut()
         .zip(&part.waivers)
         .for_each(|(sum, more)| add(&mut sum.hits, more.hits));
+    for (sum, more) in whole.specs.iter_mut().zip(&part.specs) {
+        add(&mut sum.rejected, more.rejected);
+    }
     whole.duration = whole.duration.saturating_add(part.duration);
     for problem in &part.problems {
         if !whole.problems.iter().any(|known| known.repeats(problem)) {

@@ -81,9 +81,9 @@ pub(super) fn note_lead(report: &mut Report, sighted: &Key, lead: &Lead) {
     let (Some(share), Some(finding)) = (&mut report.share, report.findings.last()) else { return };
     let name = |key: &Key| format!("{key:?}");
     let mut shows = Vec::new();
-    for fault in &lead.evidence.faults {
-        shows.push(name(&fault.key));
-        if let Key::Divergence { pairs, errs, alone: true } = fault.key.clone() {
+    for key in lead.covered() {
+        shows.push(name(key));
+        if let Key::Divergence { pairs, errs, alone: true } = key.clone() {
             shows.push(name(&Key::Divergence { pairs, errs, alone: false }));
         }
     }
@@ -114,9 +114,13 @@ fn distinct_findings(parts: &[Report]) -> Option<Vec<Finding>> {
         }
         sighted.push(first);
     }
-    // A death that ended a run has no lead.
+    // A death that ended a run has no lead, nor has what specs made of a wrong output.
     for found in unled {
-        if findings.iter().all(|known| (known.kind, &known.check) != (found.kind, &found.check)) {
+        let is_same = |known: &Finding| {
+            (known.kind, &known.check, &known.exhibit.specs)
+                == (found.kind, &found.check, &found.exhibit.specs)
+        };
+        if !findings.iter().any(is_same) {
             findings.push(found.clone());
         }
     }
@@ -146,6 +150,9 @@ impl Run {
             (is_asked && tally.first_compared.is_some()).then(|| self.tells_apart(tally));
         let mutants = outline.mutants.iter().filter(|_| is_clean);
         let attempts = mutants.map(|mutant| attempt(&self.try_mutant(mutant))).collect();
+        if is_clean {
+            self.lend_outputs();
+        }
         let share = self.report.share.as_mut().expect("a shard has one");
         (share["attempts"], share["told_apart"]) = (attempts, json!(told_apart));
         share["all"] = counts(&outline, tally);

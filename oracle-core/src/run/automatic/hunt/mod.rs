@@ -1,26 +1,23 @@
 //! One mutant: the cases that reach it, then variations of those, then the shrinking of a witness.
 
+mod witness;
+
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
+use witness::token;
+
 use super::Cases;
 use super::exam::{Effect, Examiner};
 use crate::input::{Recipe, Variations};
-use crate::report::json;
 use crate::run::case::Case;
 use crate::run::child::Screen;
-use crate::run::evidence::Evidence;
-use crate::run::fault::Key;
-use crate::run::inquiry::Lead;
-use crate::run::minimize::Progress;
+use crate::run::fault::Split;
 use crate::run::pulse::Activity;
 use crate::run::trial::Trial;
-use crate::run::{Lineup, locked, wording};
-use crate::store::token::Token;
-use crate::suite::definition::Inputs;
+use crate::run::{Lineup, locked};
 use crate::suite::outline::{DIFFERENTIAL, Role};
-use crate::text::one_line;
 
 /// A crash costs many times what a case does, so a mutant is given up on after this many.
 const MAX_CRASHES: u64 = 200;
@@ -43,6 +40,8 @@ pub(super) struct Quarry {
     is_unsteady: bool,
     cases: u64,
     witness: Option<Value>,
+    /// Each difference between the specs, with the first case that showed it, and then its witness.
+    splits: Vec<(Split, Case, Option<Value>)>,
     /// The token of an input on which the unmutated code fails.
     failure: Option<String>,
 }
@@ -77,6 +76,7 @@ impl Quarry {
             "caught_by": self.catches.iter().map(|catch| &catch.0).collect::<Vec<_>>(),
             "caught_after": self.caught_after,
             "witness": self.witness,
+            "disagreements": self.splits.iter().flat_map(|split| &split.2).collect::<Vec<_>>(),
             "cases": self.cases,
             "unsteady": self.is_unsteady,
             "is_last": stop.is_some() || self.failure.is_some(),
@@ -107,7 +107,7 @@ impl Hunt {
             if effect == Effect::Changed && self.lacks_a_change() {
                 effect = self.examiner.examine(trial, &lineup, &case, &*input).effect;
             }
-            if matches!(effect, Effect::Caught(_)) {
+            if matches!(effect, Effect::Caught(..)) {
                 let cases = if case.is_example() { 0 } else { case.index + 1 };
                 locked(&self.quarry).caught_after.get_or_insert(cases);
             }
@@ -121,9 +121,11 @@ impl Hunt {
         if self.survives(&lineup) {
             self.vary(trial, &mut lineup);
         }
+        self.show_splits(trial, false);
         if self.wants_witness {
             self.find_witness(trial);
         }
+        self.show_splits(trial, true);
     }
 
     /// Only what the mutant could change: the sides that run it, and their relations. An output that
@@ -153,7 +155,8 @@ impl Hunt {
         is_open && quarry.crashes < MAX_CRASHES
     }
 
-    /// False when there is no more to learn. A check that has failed is dropped from `lineup`.
+    /// False when there is no more to learn. A check that has failed is dropped from `lineup`,
+    /// unless it is needed to compare specs.
     fn note(&self, trial: &mut Trial, lineup: &mut Lineup, case: &Case, effect: Effect) -> bool {
         if effect == Effect::OriginalFails {
             self.note_failure(trial, case);
@@ -168,14 +171,22 @@ impl Hunt {
                 quarry.crash.get_or_insert(how);
                 quarry.crashes += 1;
             }
-            Effect::Caught(checks) => {
+            Effect::Caught(checks, splits) => {
+                for split in splits {
+                    if quarry.splits.iter().all(|known| known.0 != split) {
+                        quarry.splits.push((split, case.clone(), None));
+                    }
+                }
                 for check in checks {
                     if !quarry.is_caught_by(&check) {
                         quarry.catches.push((check, case.clone()));
                     }
                 }
                 let outline = &lineup.outline;
-                lineup.checks.retain(|&item| !quarry.is_caught_by(&outline.items[item].name));
+                lineup.checks.retain(|&item| {
+                    (outline.compares_specs() && outline.spec_of(item).is_some())
+                        || !quarry.is_caught_by(&outline.items[item].name)
+                });
                 let is_compared = outline.compares() && !quarry.is_caught_by(DIFFERENTIAL);
                 return case.is_example() || is_compared || !lineup.checks.is_empty();
             }
@@ -209,66 +220,4 @@ impl Hunt {
             }
         }
     }
-
-    fn find_witness(&self, trial: &mut Trial) {
-        let quarry = locked(&self.quarry);
-        // An input says more than an example, and a rule more than the differential net.
-        let best = quarry
-            .catches
-            .iter()
-            .min_by_key(|(check, case)| (case.is_example(), check == DIFFERENTIAL));
-        let (check, mut case) = match (best, &quarry.changed) {
-            (Some((check, case)), _) => (Some(check.clone()), case.clone()),
-            (None, Some(case)) => (None, case.clone()),
-            (None, None) => return,
-        };
-        drop(quarry);
-        self.show(trial, &case, None);
-        if case.is_example() {
-            return;
-        }
-        let failure = Mutex::new(None);
-        let shows = |trial: &Trial, case: &Case, input: &dyn Inputs| {
-            match (self.examiner.examine(trial, trial.lineup, case, input).effect, &check) {
-                (Effect::Caught(checks), Some(check)) => return checks.contains(check),
-                (Effect::Changed, None) => return true,
-                (Effect::OriginalFails, _) => *locked(&failure) = Some(case.clone()),
-                _ => {}
-            }
-            false
-        };
-        let texts = trial.open(&case).map(|input| trial.texts(&*input, 0)).unwrap_or_default();
-        let progress = Mutex::new(Progress::default());
-        trial.minimize(&trial.by_generator(&case, &texts), &shows, &progress);
-        let Progress { best, evaluations, .. } = locked(&progress).clone();
-        case.recipe = best.map_or(case.recipe, Recipe::Parts);
-        self.show(trial, &case, Some(evaluations));
-        if let Some(case) = locked(&failure).take() {
-            self.note_failure(trial, &case);
-        }
-    }
-
-    /// Makes a case the witness. `evaluations` is `None` until it has been shrunk.
-    fn show(&self, trial: &mut Trial, case: &Case, evaluations: Option<u64>) {
-        let Some(input) = trial.open(case) else { return };
-        let exam = self.examiner.examine(trial, trial.lineup, case, &*input);
-        let evidence = Evidence::gather(trial, &exam.judge, case, (&*input, 0));
-        let key = evidence.faults.first().map_or(Key::Uncompared, |fault| fault.key.clone());
-        let mut lead = Lead::new(key, case.clone(), evidence);
-        lead.evaluations = evaluations.unwrap_or(0);
-        if evaluations.is_none() && !case.is_example() {
-            lead.notes.push("shrinking was interrupted, so a smaller input may exist".into());
-        }
-        let mut witness = json::exhibit(&wording::exhibit(trial.lineup, &lead));
-        witness["original"] = exam.original.iter().map(|text| one_line(text)).collect();
-        drop(exam);
-        witness["token"] = json!((!case.is_example()).then(|| token(trial, case)));
-        locked(&self.quarry).witness = Some(witness);
-    }
-}
-
-fn token(trial: &mut Trial, case: &Case) -> Option<String> {
-    let input = trial.open(case)?;
-    let kept = trial.keep(case, &trial.texts(&*input, 0))?;
-    Some(Token::of(&trial.lineup.outline.id, &kept).to_string())
 }
