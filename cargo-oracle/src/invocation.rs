@@ -84,6 +84,9 @@ impl<'a> Invocation<'a> {
 
     /// Adds what takes the workspace. The tree is read last, since the build may write `Cargo.lock`.
     pub fn close(&self, report: &mut Report) {
+        if report.shard.is_some() && self.command != "mutants" {
+            warn_of_what_a_shard_leaves_out(report);
+        }
         let is_needed =
             report.shard.is_some() || report.rows().iter().any(|row| row.place.is_some());
         if !is_needed || self.command == "report" {
@@ -103,6 +106,16 @@ impl<'a> Invocation<'a> {
         if let (Err(error), Some(_)) = (result, &report.shard) {
             report.could_not_run(&error);
         }
+    }
+}
+
+fn warn_of_what_a_shard_leaves_out(report: &mut Report) {
+    if report.has_findings() {
+        let warning = "a shard saves no case; `cargo oracle replay TOKEN` saves that of a finding";
+        report.warnings.push(warning.into());
+    }
+    if variable("ORACLE_REPORT").is_some() {
+        report.warnings.push("a shard writes nothing to ORACLE_REPORT; use `--format json`".into());
     }
 }
 

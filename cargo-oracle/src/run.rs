@@ -1,7 +1,5 @@
 //! `cargo oracle run`.
 
-use std::env;
-
 use serde_json::json;
 
 use crate::build::{self, Result, Workspace};
@@ -18,8 +16,7 @@ pub fn run(options: &Run, report: &mut Report) -> Result<()> {
     run_each(&suites, true, options.shard, report)
 }
 
-/// One after another, since each uses every core. A shard saves nothing, since that would change
-/// the cases of one that starts later.
+/// One after another, since each uses every core.
 pub fn run_each(
     suites: &[Suite],
     saves: bool,
@@ -29,22 +26,9 @@ pub fn run_each(
     let progress = Progress::new(suites.len());
     for suite in suites {
         progress.begin(&format!("running {}", suite.id));
-        let result = run_suite(
-            suite,
-            json!({ "saves": saves && shard.is_none(), "shard": shard }),
-            &[],
-            report,
-        )?;
+        let result = run_suite(suite, json!({ "saves": saves, "shard": shard }), &[], report)?;
         report.suites.extend(result);
         progress.step();
-    }
-    if shard.is_some() && saves && report.has_findings() {
-        report.warnings.push(
-            "a shard saves no case; `cargo oracle replay TOKEN` saves that of a finding".into(),
-        );
-    }
-    if shard.is_some() && env::var_os("ORACLE_REPORT").is_some_and(|folder| !folder.is_empty()) {
-        report.warnings.push("a shard writes nothing to ORACLE_REPORT; use `--format json`".into());
     }
     Ok(())
 }

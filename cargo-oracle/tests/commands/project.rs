@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -144,10 +145,18 @@ impl Run {
         self
     }
 
-    /// Standard output must be one document.
+    /// Standard output must be one document. A report is kept, for CI to validate against the schema.
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}:\n{}", self.log))
+        let json: Value = serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}:\n{}", self.log));
+        if json.get("verdict").or(json.get("mutants")).is_some() {
+            let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("reports");
+            let name = BuildHasherDefault::<DefaultHasher>::new().hash_one(&self.stdout);
+            fs::create_dir_all(&folder).unwrap();
+            fs::write(folder.join(format!("{name:x}.json")), &self.stdout).unwrap();
+        }
+        json
     }
 
     #[track_caller]

@@ -143,7 +143,8 @@ impl Run {
         let suite = extra.as_ref().unwrap_or(suite);
         let (outline, mut problems) = (&suite.outline, Vec::new());
         let phases = source::plan(outline, settings, &mut problems);
-        let saves = saving == Saving::Yes && settings.saved_cases;
+        // What a shard saved would be one more case for a shard that starts later.
+        let saves = saving == Saving::Yes && settings.saved_cases && settings.shard.is_none();
         let mut lineup = Lineup::new(suite, settings);
         lineup.screen = screen;
         let shard = settings.shard.filter(|_| settings.only.is_none());

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use oracle_core::__cli::{listed, shortened};
 use serde_json::json;
 
+use super::gate::Gate;
 use super::{Report, Row, Severity, Stamp};
 
 const RUN_ALIKE: &str =
@@ -87,16 +88,25 @@ impl Report {
             self.unknown(what, "run what is missing, and merge all the reports");
         }
         let mut parts: Vec<_> = parts.into_values().map(|(_, report)| report).collect();
-        for gate in parts.iter_mut().filter_map(|part| part.gate.take()) {
-            match &mut self.gate {
-                Some(whole) => whole.merge(gate),
-                None => self.gate = Some(gate),
-            }
-        }
+        self.add_gates(parts.iter_mut().filter_map(|part| part.gate.take()).collect());
         self.add_suites(parts.iter_mut().map(|part| std::mem::take(&mut part.suites)).collect());
         self.add_mutants(parts.iter_mut().filter_map(|part| part.mutation.take()).collect());
         parts.into_iter().for_each(|part| self.add_remarks(part));
         self.judge_gate();
+    }
+
+    fn add_gates(&mut self, gates: Vec<Gate>) {
+        let terms: BTreeSet<_> = gates.iter().map(|gate| (&gate.tree, &gate.base)).collect();
+        if terms.len() > 1 {
+            self.unknown(
+                "the shards of the gate did not all see the same files and base",
+                "have them write their reports and logs where git ignores them, as under target/",
+            );
+        }
+        self.gate = gates.into_iter().reduce(|mut whole, part| {
+            whole.merge(part);
+            whole
+        });
     }
 
     fn has_only_suites(&self) -> bool {

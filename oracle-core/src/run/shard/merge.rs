@@ -84,7 +84,9 @@ fn judge(whole: &mut Report, shares: &[&Value]) -> Option<()> {
             }
             sum.conclude(&outline, place, whole);
         }
-        whole.judge_specs();
+        if shares[0]["terms"]["extra"] != true {
+            whole.judge_specs();
+        }
     }
     Some(())
 }

@@ -51,6 +51,7 @@ pub(super) fn opening(shard: Shard, outline: &Outline, settings: &Settings) -> V
     let mut share = shard.to_value();
     share["terms"] = json!({
         "cases": settings.cases,
+        "extra": settings.is_extra,
         "data": outline.options.data,
         "allow": allowed.map(|(_, name)| *name).collect::<Value>(),
         "caught_by": outline.mutants.iter().map(|mutant| json!(mutant.caught_by)).collect::<Value>(),
