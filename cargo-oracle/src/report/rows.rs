@@ -49,6 +49,7 @@ pub struct Row {
     /// The evidence, as the terminal lays it out. It may be empty.
     pub detail: String,
     /// The same as data, if it is a case in the JSON of a suite.
+    #[serde(skip)]
     pub case: Option<Value>,
 }
 
