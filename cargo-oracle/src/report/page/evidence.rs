@@ -84,7 +84,7 @@ impl Evidence {
         for (names, (was, now)) in
             alike(changes.map(|(now, was)| (&*now.implementation, (was, &now.text))))
         {
-            evidence.compare([format!("from {names}"), "with the mutant".into()], was, now);
+            evidence.compare([format!("original: {names}"), "with the mutant".into()], was, now);
         }
         witness.notes.iter().for_each(|note| evidence.add("note", note));
         witness

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 
 use super::evidence::{Evidence, MAX_TEXT, list, text};
 use super::marks::marked;
+use crate::catalog::Operator;
 use crate::report::mutant_pages::MutantPages;
-use crate::report::{MutantReport, Mutation, Outcome, Row, Severity, Standing};
+use crate::report::{Change, MutantReport, Mutation, Outcome, Row, Severity, Standing};
 
 pub fn automatic(mutation: &Mutation, rows: &[Row]) -> Vec<Value> {
     let holes = rows.iter().filter(|row| row.severity != Severity::Note);
@@ -20,7 +21,7 @@ pub fn automatic(mutation: &Mutation, rows: &[Row]) -> Vec<Value> {
             mutant.standing == Some(Standing::KnownHole) && mutant.outcome == Outcome::Missed;
         json!({
             "id": change.id,
-            "title": change.edit(),
+            "title": title(change),
             "outcome": mutant.outcome,
             "file": change.file,
             "line": change.line,
@@ -37,6 +38,16 @@ pub fn automatic(mutation: &Mutation, rows: &[Row]) -> Vec<Value> {
         })
     };
     mutation.mutants.iter().map(shown).collect()
+}
+
+fn title(change: &Change) -> String {
+    let function = &change.function;
+    match change.operator {
+        Operator::DefaultReturn => {
+            format!("`{function}` gives `{}`", change.replacement.trim_matches(['{', ' ', '}']))
+        }
+        _ => format!("{} in `{function}`", change.edit()),
+    }
 }
 
 fn why(mutation: &Mutation, mutant: &MutantReport) -> Option<String> {

@@ -102,18 +102,22 @@ fn findings(report: &Report, rows: &[Row]) -> Vec<Value> {
                 Some((revisions, function)) => tables::differences(revisions, function),
                 None => row.case.iter().map(Evidence::of_case).collect(),
             };
-        let detail = if mutant.is_none() && evidence.is_empty() { &*row.detail } else { "" };
+        // Such as the compiler's message, which needs its layout.
+        let (scenario, rest) = row.scenario.split_once('\n').unwrap_or((&row.scenario, ""));
+        let is_plain = mutant.is_none() && evidence.is_empty();
+        let detail = [rest, if is_plain { &row.detail } else { "" }].join("\n");
         json!({
             "number": number,
             "severity": row.severity,
             "outcome": row.rule,
-            "scenario": shortened(&row.scenario, MAX_DETAIL),
+            "scenario": shortened(scenario, MAX_TEXT),
             "edit": shortened(&row.edit, MAX_TEXT),
             "suite": row.suite,
             "place": row.place,
+        "related": Vec::from_iter(row.related.iter().map(|(what, place)| format!("{what}: `{place}`"))),
             "mutant": mutant,
             "evidence": evidence,
-            "detail": shortened(detail, MAX_DETAIL),
+            "detail": shortened(detail.trim_matches('\n'), MAX_DETAIL),
         })
     };
     rows.iter().zip(1..).map(shown).collect()
@@ -125,5 +129,8 @@ fn suite(suite: &Value) -> Value {
     let mut shown: Value = fields.into_iter().map(|field| (field, suite[field].clone())).collect();
     // JavaScript would round it.
     shown["seed"] = suite["seed"].to_string().into();
+    for skip in shown["inputs"]["skips"].as_array_mut().into_iter().flatten() {
+        skip["reason"] = shortened(text(&skip["reason"]), MAX_TEXT).into();
+    }
     shown
 }

@@ -1,7 +1,7 @@
 // What calls for action, the worst first.
 
 import { counted, folded, html, paged, prose, section } from "./dom.mjs";
-import { evidenceFacts, factList, mutantFacts } from "./evidence.mjs";
+import { evidenceFacts, factList, mutantFacts, textFacts } from "./evidence.mjs";
 import { admits } from "./filters.mjs";
 import { badge, toneOf } from "./outcomes.mjs";
 
@@ -20,11 +20,13 @@ export function findingTraits({ suite, place, outcome }) {
  * @param {View} view
  * @param {Finding} finding
  */
-export function findingFacts(view, { mutant, evidence, detail, edit }) {
+export function findingFacts(view, { mutant, suite, place, related, evidence, detail, edit }) {
   if (mutant !== null) return mutantFacts(view.mutants[mutant]);
   return factList([
     ...evidence.flatMap(evidenceFacts),
     !!detail && ["evidence", html("pre", detail)],
+    !!suite && !!place && ["suite", html("code", suite)],
+    ...textFacts(related.map((text) => ["see also", text])),
     !!edit && ["to do", html("strong", prose(edit))],
   ]);
 }

@@ -9,6 +9,7 @@ import { sharedTraits, sourceSection } from "./source.mjs";
 import { suitesSection } from "./suites.mjs";
 import { entryTraits, tableSection } from "./tables.mjs";
 
+/** @import { Child } from "./dom.mjs" */
 /** @import { Filter } from "./filters.mjs" */
 /** @import { View } from "./view.js" */
 
@@ -54,12 +55,13 @@ function sections(view, filter) {
   // Where all that is wrong is mutants, the picture says it better than the list.
   const isPictured = view.tables.length === 0 && view.findings.every((it) => it.mutant !== null);
   const findings = findingsSection(view, filter, isPictured ? 0 : 2);
+  /** @type {Child[]} */
   const filtered = [
     !isPictured && findings,
     ...view.tables.map((table) => tableSection(table, filter)),
     mutantsSection(view, filter),
     sourceSection(view, filter),
-    isPictured ? findings : null,
+    isPictured && findings,
   ];
   const isEmpty = (filter.file || filter.outcome) && !filtered.some(Boolean);
   const nothing = isEmpty ? html("p.card.flat", "Nothing matches these filters.") : null;

@@ -11,7 +11,7 @@ import { rankOf, sign, toneOf } from "./outcomes.mjs";
 /** @typedef {{ name: string, suite: string, catches: (mutant: Mutant) => boolean }} Check */
 
 /** With more checks than this a row is a whole suite, and with more suites the rest share one. */
-const MAX_ROWS = 24;
+const MAX_ROWS = 16;
 /** With more mutants than this, there is no room for a gap between columns. */
 const MAX_SPACED = 240;
 

@@ -50,7 +50,7 @@ export function mutantsSection(view, filter) {
     if (hadFocus && current instanceof HTMLElement) current.focus();
   };
   const picture = matrix(mutants, checks, choose);
-  const list = paged(mutants, 7, (mutant, at) => {
+  const list = paged(mutants, 9, (mutant, at) => {
     const label = [
       sign(toneOf(mutant.outcome)),
       html("span.title", prose(mutant.title)),

@@ -4,13 +4,13 @@ import { html, set } from "./dom.mjs";
 
 /** What became of a mutant, the most pressing first. @type {Record<string, string>} */
 export const MEANINGS = {
-  missed: "An output changed, and no check failed.",
-  unreached: "No input ran this code.",
-  "same-output": "No output ever changed: it is equivalent, or the inputs are too tame.",
-  crashed: "It panicked or ran away on every input that told it apart, so no check earns credit.",
-  caught: "A check failed.",
-  unviable: "It does not compile or apply, and is not scored.",
-  "not-run": "It is only tried once the implementations pass.",
+  missed: "an output changed, and no check failed",
+  unreached: "no input ran this code",
+  "same-output": "no output ever changed: it is equivalent, or the inputs are too tame",
+  crashed: "it panicked or ran away on every input that told it apart, so no check earns credit",
+  caught: "a check failed",
+  unviable: "it does not compile or apply, and is not scored",
+  "not-run": "it is only tried once the implementations pass",
 };
 
 /** By outcome, severity or verdict. @type {Record<string, string>} */

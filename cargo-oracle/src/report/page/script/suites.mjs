@@ -9,6 +9,9 @@ import { plot } from "./plot.mjs";
 /** @import { Filter } from "./filters.mjs" */
 /** @import { Inputs, Suite, Trial, View } from "./view.js" */
 
+/** The most pressing first. */
+const VERDICTS = ["fail", "unknown", "pass"];
+
 /** Those that are not zero. @param {[number, string][]} counts */
 function tallied(counts) {
   return counts
@@ -55,7 +58,7 @@ function inputFacts({ inputs, cases, waivers }) {
   return factList([
     ["cases", sources || "none"],
     cases > 0 && [
-      "checked",
+      "unskipped",
       share(cases - skipped, cases, `${grouped(cases - skipped)} of ${grouped(cases)}`),
     ],
     sampled > 0 && [
@@ -98,7 +101,7 @@ function checkList({ checks }, trials) {
       [automatic, "automatic"],
       [caught.length, "of its own"],
     ]);
-    const seen = counts ? badge(`caught ${counts}`, "good") : badge("not seen to fail", "plain");
+    const seen = counts ? badge(counts, "good") : badge("not seen to fail", "plain");
     return html("div.check", html("code", name), failed ? badge("failed", "bad") : seen);
   });
 }
@@ -120,17 +123,23 @@ function suitePanel(view, suite) {
   const shown = samples.map(({ number, inputs }) =>
     html("div", html("span.number", grouped(number)), html("code", inputs.join(", "))),
   );
+  const examples = sizes.length > 0 && [html("h4", "Samples, by case"), html("div.samples", shown)];
+  const checks = [
+    html("h4", "Checks, and the mutants that they caught"),
+    ...checkList(suite, trials),
+  ];
+  const growth = plot(suite, trials);
+  // The samples go wherever there is more room.
   return html(
     "div.panel",
-    html("div", html("h4", "Inputs"), inputFacts(suite), sizes.length > 0 && histograms),
     html(
       "div",
-      plot(suite, trials),
-      html("h4", "Checks, and the mutants that they caught"),
-      checkList(suite, trials),
+      html("h4", "Inputs"),
+      inputFacts(suite),
+      sizes.length > 0 && histograms,
+      growth && examples,
     ),
-    sizes.length > 0 &&
-      html("div.wide", html("h4", "Samples, by case"), html("div.samples", shown)),
+    html("div", growth, checks, !growth && examples),
   );
 }
 
@@ -140,6 +149,7 @@ function suitePanel(view, suite) {
  */
 export function suitesSection(view, filter) {
   const suites = view.suites.filter(({ suite }) => !filter.suite || suite === filter.suite);
+  suites.sort((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict));
   const list = paged(suites, 20, (suite, at) => {
     const heading = [
       badge(suite.verdict),

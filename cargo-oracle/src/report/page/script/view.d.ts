@@ -18,6 +18,7 @@ export interface Finding {
   edit: string;
   suite: string | null;
   place: { file: string; line: number } | null;
+  related: string[];
   /** The place in `mutants` of the one that it is about. */
   mutant: number | null;
   evidence: Evidence[];
