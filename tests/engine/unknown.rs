@@ -197,3 +197,18 @@ fn a_generator_of_one_value_is_flagged() {
     constant.passes().says("check the generator");
     varied.passes().never_says("warning");
 }
+
+#[test]
+fn a_relation_or_an_example_that_never_calls_the_code_is_unknown() {
+    let suite = || twice(|n| n / 2).allow(Allow::MostlySkipped);
+    let [never, example, skips_the_rest, seldom] = run_each([
+        suite().relation("halves", |f, n| *n < 1000 || f(n) <= *n).build(),
+        suite().example("known", |_| assert_eq!(4 / 2, 2)).build(),
+        suite().relation("halves", |_, n| *n < 500 || oracle_core::skip("large")).build(),
+        suite().relation("halves", |f, n| *n < 990 || f(n) <= *n).build(),
+    ]);
+    never.is_unknown("no-check").says("the relation `halves` never called the implementation");
+    example.is_unknown("no-check").says("the example `known` never called");
+    skips_the_rest.is_unknown("no-check");
+    seldom.passes();
+}

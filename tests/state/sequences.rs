@@ -53,6 +53,26 @@ fn one_side_s_precondition_holds_for_a_side_that_ran_before_it() {
 }
 
 #[test]
+fn a_skip_of_what_another_side_answered_is_reported() {
+    let skips = |report: &serde_json::Value, side: usize| {
+        let skips = &report["inputs"]["methods"][1]["skipped_by"][side];
+        ["count", "answered"].map(|field| skips[field].as_u64() > Some(0))
+    };
+    {
+        stack!(new::<LENIENT>, new::<GUARDED>;);
+        let report = json(&pile_suite());
+        assert_eq!([skips(&report, 0), skips(&report, 1)], [[false; 2], [true; 2]]);
+        let warning = report["warnings"][0].as_str().unwrap();
+        assert!(warning.starts_with("`new::<GUARDED>` skipped") && warning.contains("`pop`"));
+    }
+    stack!(new::<GUARDED>, new::<SMALL>; steps = 2);
+    let report = json(&pile_suite());
+    assert_eq!([skips(&report, 0), skips(&report, 1)], [[true, false], [false; 2]]);
+    assert_eq!(report["warnings"], serde_json::json!([]));
+    assert!(pile_suite().run().to_string().contains("skipped by new::<GUARDED>"));
+}
+
+#[test]
 fn calls_after_a_skipped_one_are_compared() {
     stack!(new::<LOSSY>, new::<GUARDED>;);
     assert_eq!(findings(&pile_suite()), LOST);

@@ -48,6 +48,10 @@ pub(super) fn report(report: &Report) -> Value {
                 "succeeded": method.succeeded,
                 "failed": method.failed,
                 "skipped": method.skipped,
+                "skipped_by": list(&method.skipped_by, |skips| json!({
+                    "count": skips.count,
+                    "answered": skips.answered,
+                })),
             })),
         },
         "checks": list(&report.checks, |check| json!({

@@ -128,6 +128,16 @@ pub(crate) struct MethodReport {
     /// Every side gave `Err`, or panicked.
     pub failed: u64,
     pub skipped: u64,
+    /// One for each implementation.
+    pub skipped_by: Vec<Skips>,
+}
+
+/// The calls of one method that a side was the first to skip.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Skips {
+    pub count: u64,
+    /// Those that an earlier side had answered.
+    pub answered: u64,
 }
 
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::json::{CAUSES, OUTCOMES};
 use super::{
     CheckReport, Exhibit, Failure, Finding, FindingKind, Inputs, MethodReport, MutantReport,
-    Origin, Output, Problem, Report, SpecReport, Spread, WaiverReport,
+    Origin, Output, Problem, Report, Skips, SpecReport, Spread, WaiverReport,
 };
 use crate::protocol::{items, place, text};
 
@@ -80,9 +80,14 @@ fn inputs(inputs: &Value) -> Option<Inputs> {
                 succeeded: method["succeeded"].as_u64()?,
                 failed: method["failed"].as_u64()?,
                 skipped: method["skipped"].as_u64()?,
+                skipped_by: items(&method["skipped_by"], skips).unwrap_or_default(),
             })
         })?,
     })
+}
+
+fn skips(skips: &Value) -> Option<Skips> {
+    Some(Skips { count: skips["count"].as_u64()?, answered: skips["answered"].as_u64()? })
 }
 
 fn spec(spec: &Value) -> Option<SpecReport> {

@@ -146,12 +146,12 @@ fn calls(page: &mut Page, report: &Report) {
     let mut rows = Vec::new();
     for method in &report.inputs.methods {
         let mut counts = format!("{} made", grouped(method.succeeded + method.failed));
-        for (count, what) in
-            [(method.failed, "of them gave Err or panicked"), (method.skipped, "skipped")]
-        {
-            if count > 0 {
-                counts += &format!(", {} {what}", grouped(count));
-            }
+        if method.failed > 0 {
+            counts += &format!(", {} of them gave Err or panicked", grouped(method.failed));
+        }
+        let sides = report.implementations.iter().zip(&method.skipped_by);
+        for (side, skips) in sides.filter(|(_, skips)| skips.count > 0) {
+            counts += &format!(", {} skipped by {side}", grouped(skips.count));
         }
         rows.push((method.name.to_owned(), counts));
     }

@@ -214,6 +214,7 @@ impl Run {
             return;
         }
         self.report.flag_idle_waivers();
+        self.report.flag_one_sided_skips();
         for (place, mutant) in outline.mutants.iter().enumerate() {
             self.try_mutant(mutant).conclude(&outline, place, &mut self.report);
         }
@@ -240,7 +241,8 @@ impl Run {
             let source = if is_main { source } else { source.unsampled() };
             let (mut tally, stopped) = search(&mut self.crew, lineup, source, goal.clone());
             if let Phase::Examples = phase {
-                tally = Tally { unevaluated: tally.unevaluated, ..Tally::default() };
+                tally =
+                    Tally { unevaluated: tally.unevaluated, idle: tally.idle, ..Tally::default() };
             }
             if is_main {
                 summary::count_phase(

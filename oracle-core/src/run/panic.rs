@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 use std::io::{self, Write};
 use std::panic::{self, PanicHookInfo};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Once};
 use std::thread::{self, ThreadId};
 
@@ -223,6 +224,8 @@ pub struct Caller<'a> {
     pub(crate) key: usize,
     pub(crate) side: usize,
     pub(crate) item: usize,
+    /// Not a `Cell`, since a relation may ask for an `f` that is `Sync`.
+    pub(crate) has_called: AtomicBool,
 }
 
 /// Lasts for one call.
@@ -246,6 +249,7 @@ impl Caller<'_> {
     /// Marks the time until the result is dropped as the implementation's.
     #[inline]
     pub fn enter(&self) -> Bracket<'_> {
+        self.has_called.store(true, Relaxed);
         self.pulse.begin(Activity::Call(self.side));
         Bracket(self)
     }

@@ -4,7 +4,8 @@ use super::fault::{Fault, Key};
 use super::judge::{Answer, Judge};
 use super::pulse::Activity;
 use super::vacuity::is_scarce;
-use crate::report::{Cause, MethodReport, Problem};
+use crate::report::{Cause, MethodReport, Problem, Report, Skips};
+use crate::state::interface::Method;
 use crate::state::script::Ending;
 use crate::state::sequence::{Fate, Sequence};
 use crate::suite::Allow;
@@ -53,7 +54,7 @@ impl Judge<'_> {
     }
 }
 
-/// What became of the calls of each method.
+/// What became of the calls of each method. Here its skips are listed by the key of the side.
 #[derive(Debug, Default)]
 pub(crate) struct CallCounts(Vec<MethodReport>);
 
@@ -70,7 +71,9 @@ impl CallCounts {
             let counts = self.of(call.method);
             match call.fate.get() {
                 Fate::Unreached => {}
-                Fate::Skipped => counts.skipped += 1,
+                Fate::Skipped { by, was_answered } => {
+                    add_skips(counts, by, Skips { count: 1, answered: was_answered.into() });
+                }
                 Fate::Failed => counts.failed += 1,
                 Fate::Succeeded => counts.succeeded += 1,
             }
@@ -80,7 +83,10 @@ impl CallCounts {
     pub fn absorb(&mut self, next: &CallCounts) {
         for (method, next) in next.0.iter().enumerate() {
             let counts = self.of(method);
-            counts.skipped += next.skipped;
+            next.skipped_by
+                .iter()
+                .enumerate()
+                .for_each(|(by, skips)| add_skips(counts, by, *skips));
             counts.failed += next.failed;
             counts.succeeded += next.succeeded;
         }
@@ -89,11 +95,42 @@ impl CallCounts {
     /// One for each method of the suite, by name.
     pub fn report(&self, outline: &Outline) -> Vec<MethodReport> {
         let methods = outline.interface.iter().flat_map(|interface| &interface.methods);
-        let counts = |place: usize| self.0.get(place).cloned().unwrap_or_default();
-        methods
-            .enumerate()
-            .map(|(place, method)| MethodReport { name: method.name.to_owned(), ..counts(place) })
-            .collect()
+        let report = |(place, method): (usize, &Method)| {
+            let counts: MethodReport = self.0.get(place).cloned().unwrap_or_default();
+            let sides = outline.implementations.iter();
+            let skipped_by =
+                sides.map(|side| counts.skipped_by.get(side.key).copied().unwrap_or_default());
+            MethodReport {
+                name: method.name.to_owned(),
+                skipped_by: skipped_by.collect(),
+                ..counts
+            }
+        };
+        methods.enumerate().map(report).collect()
+    }
+}
+
+fn add_skips(counts: &mut MethodReport, by: usize, more: Skips) {
+    counts.skipped += more.count;
+    counts.skipped_by.resize(counts.skipped_by.len().max(by + 1), Skips::default());
+    counts.skipped_by[by].count += more.count;
+    counts.skipped_by[by].answered += more.answered;
+}
+
+impl Report {
+    /// A side that is listed first may guard the others. A later one is seen to differ from them.
+    pub(super) fn flag_one_sided_skips(&mut self) {
+        for method in &self.inputs.methods {
+            let sides = self.implementations.iter().zip(&method.skipped_by);
+            for (side, skips) in sides.filter(|(_, skips)| skips.answered > 0) {
+                self.warnings.push(format!(
+                    "`{side}` skipped {} of `{}` that another side answered, so they were not \
+                     compared; make it answer or, if it checks a precondition, list it first",
+                    counted(skips.answered, "call"),
+                    method.name
+                ));
+            }
+        }
     }
 }
 

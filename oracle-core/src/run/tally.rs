@@ -26,6 +26,10 @@ impl<K: PartialEq + Clone> Counts<K> {
         }
     }
 
+    fn absorb(&mut self, next: &Counts<K>) {
+        next.0.iter().for_each(|(key, count)| self.add(key, *count));
+    }
+
     pub fn of(&self, key: &K) -> u64 {
         self.0.iter().find(|entry| entry.0 == *key).map_or(0, |entry| entry.1)
     }
@@ -48,6 +52,7 @@ pub(crate) struct Tally {
     pub calls: CallCounts,
     pub needed: Counts<usize>,
     pub unevaluated: Counts<usize>,
+    pub idle: Counts<usize>,
     /// By spec.
     pub rejections: Counts<usize>,
     /// The first case whose outputs were compared.
@@ -110,6 +115,9 @@ impl Tally {
             }
             all => self.panicked += !all.iter().any(Answer::is_value) as u64,
         }
+        if !judgement.idle.is_empty() {
+            judgement.idle.iter().for_each(|item| self.idle.add(item, 1));
+        }
         if !judgement.needed.is_empty() || !judgement.unevaluated.is_empty() {
             judgement.needed.iter().for_each(|item| self.needed.add(item, 1));
             judgement.unevaluated.iter().for_each(|(item, _)| self.unevaluated.add(item, 1));
@@ -136,9 +144,10 @@ impl Tally {
             let other = Skip::Reason("other reasons".into());
             self.skips.add(if is_listed { &skip } else { &other }, count);
         }
-        next.needed.0.iter().for_each(|(item, count)| self.needed.add(item, *count));
-        next.unevaluated.0.iter().for_each(|(item, count)| self.unevaluated.add(item, *count));
-        next.rejections.0.iter().for_each(|(spec, count)| self.rejections.add(spec, *count));
+        self.needed.absorb(&next.needed);
+        self.unevaluated.absorb(&next.unevaluated);
+        self.idle.absorb(&next.idle);
+        self.rejections.absorb(&next.rejections);
         self.first_compared = self.first_compared.take().or(next.first_compared);
         self.told_apart |= next.told_apart;
         self.ignored = self.ignored.take().or(next.ignored);

@@ -114,11 +114,13 @@ pub(super) fn mostly_skipped(
     Some(Problem::new(Cause::MostlySkipped, what, format!("{cure}{allow}")))
 }
 
-/// Checks that called `skip`, or derived inputs outside the assumptions, nearly every time.
+/// Checks that called `skip`, or derived inputs outside the assumptions, nearly every time, and
+/// those that never called the implementation.
 fn skipped_checks(outline: &Outline, tally: &Tally) -> Vec<Problem> {
     let sides = outline.implementations.len() as u64;
-    let skipped = tally.unevaluated.0.iter().filter_map(|&(item, skipped)| {
-        let item = &outline.items[item];
+    let skipped = outline.items.iter().enumerate().filter_map(|(place, item)| {
+        let (skipped, idle) = (tally.unevaluated.of(&place), tally.idle.of(&place));
+        let (noun, name) = (item.role.noun(), &item.name);
         let tries = sides
             * if item.role == Role::Example {
                 1
@@ -126,9 +128,15 @@ fn skipped_checks(outline: &Outline, tally: &Tally) -> Vec<Problem> {
                 tally.cases - tally.skipped - tally.panicked
             };
         let run = tries.saturating_sub(skipped);
+        if idle > 0 && idle >= run {
+            let what = format!(
+                "the {noun} `{name}` never called the implementation, so it checked nothing"
+            );
+            let cure = "call its first argument, `f`, and give it inputs that get that far";
+            return Some(Problem::new(Cause::NoCheck, what, cure));
+        }
         let excused = outline.allows(Allow::MostlySkipped) && run > 0;
         (is_scarce(run, tries) && !excused).then(|| {
-            let (noun, name) = (item.role.noun(), &item.name);
             let what = format!(
                 "the {noun} `{name}` was skipped {} of {} times",
                 grouped(skipped),

@@ -43,7 +43,11 @@ pub(crate) struct Call {
 #[derive(Clone, Copy)]
 pub(crate) enum Fate {
     Unreached,
-    Skipped,
+    /// By the side with this key, perhaps after an earlier one had answered.
+    Skipped {
+        by: usize,
+        was_answered: bool,
+    },
     /// Every side gave `Err`, or panicked.
     Failed,
     Succeeded,
@@ -56,7 +60,7 @@ impl Call {
 
     #[inline(always)]
     pub(super) fn is_skipped(&self) -> bool {
-        matches!(self.fate.get(), Fate::Skipped)
+        matches!(self.fate.get(), Fate::Skipped { .. })
     }
 
     /// The `Debug` text of each argument.
@@ -157,7 +161,8 @@ impl Sequence {
                     results.push(Some(returned.value));
                 }
                 Err(payload) if is_skip(&*payload) => {
-                    call.fate.set(Fate::Skipped);
+                    let was_answered = !matches!(call.fate.get(), Fate::Unreached);
+                    call.fate.set(Fate::Skipped { by: key, was_answered });
                     self.has_new_skip.set(true);
                     results.push(None);
                 }

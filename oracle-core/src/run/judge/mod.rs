@@ -4,6 +4,7 @@ mod nets;
 mod specs;
 
 use std::borrow::Cow;
+use std::sync::atomic::AtomicBool;
 
 use super::case::{Case, Origin};
 use super::child::Hazard;
@@ -57,6 +58,8 @@ pub(crate) struct Judgement {
     pub needed: Vec<usize>,
     /// The checks that were skipped, each with its side.
     pub unevaluated: Vec<(usize, usize)>,
+    /// The relations and examples that held without calling `f`, once for each side.
+    pub idle: Vec<usize>,
     /// The specs that rejected an output which all of them judged, once for each side.
     pub rejecting: Vec<usize>,
 }
@@ -215,10 +218,21 @@ impl<'a> Judge<'a> {
 
     #[inline(always)]
     fn ask(&self, item: usize, side: usize, slots: [usize; 2]) -> Result<Judged, Thrown> {
-        let caller = Caller { pulse: self.pulse, key: self.lineup.sides[side].key, side, item };
-        let key = self.lineup.outline.items[item].key;
-        self.pulse
-            .guard(Activity::Item(item), || self.outputs.item(key, self.input, slots, &caller))
+        self.ask_through(&self.caller(item, side), slots)
+    }
+
+    #[inline(always)]
+    fn caller(&self, item: usize, side: usize) -> Caller<'a> {
+        let key = self.lineup.sides[side].key;
+        Caller { pulse: self.pulse, key, side, item, has_called: AtomicBool::new(false) }
+    }
+
+    #[inline(always)]
+    fn ask_through(&self, caller: &Caller, slots: [usize; 2]) -> Result<Judged, Thrown> {
+        let key = self.lineup.outline.items[caller.item].key;
+        self.pulse.guard(Activity::Item(caller.item), || {
+            self.outputs.item(key, self.input, slots, caller)
+        })
     }
 
     /// An assumption, waiver or comparison threw, so the case can't be judged as it stands.

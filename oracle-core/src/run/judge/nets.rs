@@ -72,8 +72,11 @@ impl Judge<'_> {
 
     #[inline(always)]
     pub(super) fn check(&mut self, item: usize, side: usize) {
-        match self.ask(item, side, [self.bank + side, NONE]) {
-            Ok(Ok(())) => {}
+        let caller = self.caller(item, side);
+        match self.ask_through(&caller, [self.bank + side, NONE]) {
+            Ok(Ok(())) if caller.has_called.into_inner() => {}
+            Ok(Ok(())) if matches!(self.lineup.outline.items[item].role, Role::Invariant) => {}
+            Ok(Ok(())) => self.eventful().idle.push(item),
             judged => self.note_check(item, side, judged),
         }
     }

@@ -77,6 +77,7 @@ fn judge(whole: &mut Report, shares: &[&Value]) -> Option<()> {
     whole.problems.extend(vacuous);
     if whole.problems.is_empty() {
         whole.flag_idle_waivers();
+        whole.flag_one_sided_skips();
         for place in 0..outline.mutants.len() {
             let mut sum = Attempt::default();
             for share in shares {
@@ -133,9 +134,11 @@ fn tally(outline: &Outline, counts: &Value) -> Option<Tally> {
     tally.skips.0 = items(&counts["skips"], |skip| {
         Some((Skip::Reason(text(&skip[0])?.into()), count(&skip[1])?))
     })?;
-    tally.unevaluated.0 = items(&counts["unevaluated"], |check| {
+    let of_check = |check: &Value| {
         outline.items.iter().position(|item| check[0] == item.name).zip(count(&check[1]))
-    })?;
+    };
+    tally.unevaluated.0 = items(&counts["unevaluated"], of_check)?;
+    tally.idle.0 = counts.get("idle").map_or(Some(Vec::new()), |idle| items(idle, of_check))?;
     (tally.skipped + tally.waived.max(tally.err + tally.panicked) <= tally.cases).then_some(tally)
 }
 
@@ -185,6 +188,10 @@ fn add(whole: &mut Report, part: &Report) {
         add(&mut sum.succeeded, more.succeeded);
         add(&mut sum.failed, more.failed);
         add(&mut sum.skipped, more.skipped);
+        for (sum, more) in sum.skipped_by.iter_mut().zip(&more.skipped_by) {
+            add(&mut sum.count, more.count);
+            add(&mut sum.answered, more.answered);
+        }
     }
     whole
         .waivers

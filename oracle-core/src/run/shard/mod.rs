@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::fault::Key;
 use super::inquiry::Lead;
 use super::mutants::Attempt;
-use super::tally::Tally;
+use super::tally::{Counts, Tally};
 use super::{Run, vacuity};
 use crate::order::Arrange;
 use crate::report::{Finding, Report, json, read};
@@ -64,7 +64,9 @@ pub(super) fn opening(shard: Shard, outline: &Outline, settings: &Settings) -> V
 pub(super) fn counts(outline: &Outline, tally: &Tally) -> Value {
     let skips =
         tally.skips.0.iter().map(|(why, count)| json!([vacuity::reason(outline, why), count]));
-    let unevaluated = tally.unevaluated.0.iter();
+    let by_check = |counts: &Counts<usize>| -> Value {
+        counts.0.iter().map(|(item, count)| json!([outline.items[*item].name, count])).collect()
+    };
     json!({
         "cases": tally.cases,
         "skipped": tally.skipped,
@@ -72,7 +74,8 @@ pub(super) fn counts(outline: &Outline, tally: &Tally) -> Value {
         "waived": tally.waived,
         "err": tally.err,
         "panicked": tally.panicked,
-        "unevaluated": unevaluated.map(|(item, count)| json!([outline.items[*item].name, count])).collect::<Value>(),
+        "unevaluated": by_check(&tally.unevaluated),
+        "idle": by_check(&tally.idle),
         "unloaded": tally.unloaded(),
     })
 }
