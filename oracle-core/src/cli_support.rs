@@ -10,7 +10,7 @@ pub use crate::report::either_way;
 pub use crate::report::layout::{Page, escaped, shortened};
 pub use crate::run::shard::merge as merge_shares;
 pub use crate::store::decode_text;
-pub use crate::text::{counted, grouped, listed};
+pub use crate::text::{counted, grouped, listed, quoted};
 
 pub fn read_report(json: &Value) -> Option<Report> {
     Report::from_value(json)

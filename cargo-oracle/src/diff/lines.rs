@@ -1,11 +1,11 @@
 //! Which lines differ between two versions of some code, and whether a comparison came to them.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 
 use super::api::Piece;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Step};
 use crate::paths::normalize;
 
 #[derive(Default)]
@@ -38,15 +38,14 @@ pub struct Text<'a> {
     pairs: HashSet<[&'a str; 2]>,
 }
 
-fn read(file: &Path, catalog: &Catalog, reached: &HashSet<u64>) -> Vec<Line> {
+fn read(file: &Path, steps: &[&Step], reached: &HashSet<u64>) -> Vec<Line> {
     let line = |text: &str| {
         let code = if text.trim_start().starts_with("//") { "" } else { text };
         Line { text: code.split_whitespace().collect(), ..Line::default() }
     };
     let mut lines: Vec<_> =
         fs::read_to_string(file).unwrap_or_default().lines().map(line).collect();
-    let path = normalize(file);
-    for step in catalog.steps.iter().filter(|step| step.path == path) {
+    for step in steps {
         let was_reached = reached.contains(&step.probe);
         let covered = lines.get_mut(step.lines.start() - 1..*step.lines.end());
         if let Some([first, rest @ ..]) = covered {
@@ -63,21 +62,23 @@ impl<'a> Lines<'a> {
         catalog: &Catalog,
         reached: &HashSet<u64>,
     ) -> Self {
+        let mut steps: HashMap<&Path, Vec<&Step>> = HashMap::new();
+        catalog.steps.iter().for_each(|step| steps.entry(&step.path).or_default().push(step));
+        let steps_in = |file| steps.get(&*normalize(file)).map_or(&[][..], Vec::as_slice);
         let mut files = BTreeMap::new();
         for file in pieces.map(|piece| piece.file.as_path()) {
-            files.entry(file).or_insert_with(|| read(file, catalog, reached));
+            files.entry(file).or_insert_with(|| read(file, steps_in(file), reached));
         }
         Self { files }
     }
 
     /// Each line that has code: its number, the text of the one before it, and itself.
-    fn of(&self, piece: &Piece) -> Vec<(usize, &str, &Line)> {
+    fn of(&self, piece: &Piece) -> impl Iterator<Item = (usize, &str, &Line)> {
         let (file, mut before) = (self.files.get(piece.file.as_path()), "");
-        let numbered = piece.lines.clone().filter_map(|at| Some((at, file?.get(at - 1)?)));
+        let numbered = piece.lines.clone().filter_map(move |at| Some((at, file?.get(at - 1)?)));
         numbered
             .filter(|(_, line)| !line.text.is_empty())
-            .map(|(at, line)| (at, std::mem::replace(&mut before, &line.text), line))
-            .collect()
+            .map(move |(at, line)| (at, std::mem::replace(&mut before, &line.text), line))
     }
 
     pub fn text<'p>(&self, pieces: impl IntoIterator<Item = &'p Piece>) -> Text<'_> {
@@ -94,17 +95,17 @@ impl<'a> Lines<'a> {
                 false => !line.was_run_in_full(),
                 true => !old.pairs.contains(&[*before, &line.text]) && !line.was_entered(),
             };
-        self.of(piece).into_iter().find(is_unrun).map(|(at, ..)| at)
+        self.of(piece).find(is_unrun).map(|(at, ..)| at)
     }
 
     /// Of the lines of an old piece that the new version does not have.
     pub fn first_unrun_of_removed(&self, piece: &Piece, new: &Text) -> Option<usize> {
         let is_unrun = |line: &Line| !new.lines.contains(&*line.text) && !line.was_run_in_full();
-        self.of(piece).into_iter().find(|(.., line)| is_unrun(line)).map(|(at, ..)| at)
+        self.of(piece).find(|(.., line)| is_unrun(line)).map(|(at, ..)| at)
     }
 
     /// Whether any line with `name` on it was entered.
     pub fn reaches_mention(&self, piece: &Piece, name: &str) -> bool {
-        self.of(piece).iter().any(|(.., line)| line.text.contains(name) && line.was_entered())
+        self.of(piece).any(|(.., line)| line.text.contains(name) && line.was_entered())
     }
 }

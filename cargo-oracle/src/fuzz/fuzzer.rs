@@ -6,7 +6,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use oracle_core::__cli::{PROTOCOL, listed, report_json};
+use oracle_core::__cli::{PROTOCOL, quoted, report_json};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -69,8 +69,10 @@ impl<'a> Fuzzer<'a> {
                 "this cargo-oracle and the oracle-core of {source} do not work together; update both"
             )));
         }
-        let (theirs, ours) =
-            (quoted(list(&hello["names"])), names(&report_json(&report.suites[0])));
+        let (theirs, ours) = (
+            quoted(list(&hello["names"]).filter_map(Value::as_str)),
+            names(&report_json(&report.suites[0])),
+        );
         if theirs != ours {
             return Err(Error::Build(format!(
                 "{source} runs a suite of {theirs}, but `{}` is one of {ours}; see that it calls \
@@ -126,11 +128,7 @@ impl<'a> Fuzzer<'a> {
 /// The names of a suite's implementations and checks.
 fn names(report: &Value) -> String {
     let checks = list(&report["checks"]).map(|check| &check["name"]);
-    quoted(list(&report["implementations"]).chain(checks))
-}
-
-fn quoted<'a>(names: impl Iterator<Item = &'a Value>) -> String {
-    listed(&names.filter_map(Value::as_str).map(|name| format!("`{name}`")).collect::<Vec<_>>())
+    quoted(list(&report["implementations"]).chain(checks).filter_map(Value::as_str))
 }
 
 impl Process {

@@ -1,6 +1,6 @@
 //! The mutants as text, ending with those that call for a change.
 
-use oracle_core::__cli::{Page, counted, grouped, listed, shortened};
+use oracle_core::__cli::{Page, counted, grouped, quoted, shortened};
 
 use super::terminal::{GREEN, RED, YELLOW};
 use super::{Change, DIFFERENTIAL, Matrix, MutantReport, Mutation, Outcome, SharedCode, Witness};
@@ -16,10 +16,6 @@ pub struct MutantPages<'a> {
     pub page: &'a mut Page,
     pub mutation: &'a Mutation,
     pub verbose: bool,
-}
-
-fn quoted(names: &[String]) -> String {
-    listed(&names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>())
 }
 
 impl<'a> MutantPages<'a> {

@@ -203,8 +203,6 @@ impl Tape {
 
 #[cfg(test)]
 mod tests {
-    use std::any::TypeId;
-
     use super::*;
     use crate::__private::{Argument, Lengths, within};
     use crate::input::strategy::strategy;
@@ -215,13 +213,7 @@ mod tests {
 
     /// The calls of two methods, of which one often has no arguments, and the bytes that replay them.
     fn decode(recipe: &Recipe) -> (Calls, Recipe) {
-        let argument = Argument {
-            name: "",
-            owned_type: TypeId::of::<u8>(),
-            dependent: false,
-            unconstrained: false,
-            editable: false,
-        };
+        let argument = Argument::plain::<u8>("");
         let mut tape = Tape::new(0, (0..4).map(|_| Memo::new(&argument)).collect());
         tape.start(recipe, true);
         tape.begin_sequence();

@@ -5,7 +5,7 @@ use super::{
     Exhibit, Failure, Finding, FindingKind, MutantOutcome, Origin, Output, Report, Verdict, diff,
 };
 use crate::order::Arrange;
-use crate::text::{counted, grouped, listed};
+use crate::text::{counted, grouped, quoted};
 
 const RED: u8 = 31;
 const GREEN: u8 = 32;
@@ -30,11 +30,10 @@ pub(crate) fn report(report: &Report, colour: bool) -> String {
         finding(&mut page, found);
     }
     for mutant in report.mutants.iter().filter(|mutant| mutant.outcome == MutantOutcome::Caught) {
-        let by: Vec<_> = mutant.caught_by.iter().map(|check| format!("`{check}`")).collect();
         page.heading(
             "caught:",
             GREEN,
-            &format!("the mutant `{}`, by {}", mutant.name, listed(&by)),
+            &format!("the mutant `{}`, by {}", mutant.name, quoted(&mutant.caught_by)),
         );
         mutant.witnesses.iter().for_each(|witness| exhibit(&mut page, witness, MAX_VALUE));
     }

@@ -10,7 +10,7 @@ use super::fault::{self, Fault, Key};
 use super::minimize::{Fails, Progress};
 use super::pulse::Activity;
 use super::recheck::Recheck;
-use super::search::retry;
+use super::search::watched;
 use super::sighting::Sighting;
 use super::trial::Trial;
 use super::{Lineup, locked, wording};
@@ -51,19 +51,12 @@ pub(crate) struct Inquiry<'a> {
 }
 
 impl Inquiry<'_> {
-    /// Runs `job` on one watched thread.
+    /// `None` if the job was stopped.
     pub fn watched<T: Send + 'static>(
         &mut self,
         job: impl Fn(&mut Trial) -> T + Send + Sync + 'static,
     ) -> Option<T> {
-        let result = Arc::new(Mutex::new(None));
-        let (lineup, shared) = (self.lineup.clone(), result.clone());
-        let job = Arc::new(move |worker: &_| {
-            let value = job(&mut Trial::new(&lineup, worker));
-            *locked(&shared) = Some(value);
-        });
-        self.stops.extend(self.crew.run(1, job, &retry(&self.lineup)).err());
-        locked(&result).take()
+        watched(self.crew, &self.lineup, job).map_err(|stop| self.stops.push(stop)).ok()
     }
 
     fn recheck(&mut self, case: &Case, key: &Key, repeats: usize) -> Option<Recheck> {
@@ -251,8 +244,14 @@ impl Trial<'_> {
         self.open(case).is_some_and(|input| self.fails_with(key, case, &*input))
     }
 
+    /// The form of a case that shrinks best.
+    pub fn shrinkable(&mut self, case: &Case) -> Case {
+        let texts = self.open(case).map(|input| self.texts(&*input, 0)).unwrap_or_default();
+        self.by_generator(case, &texts)
+    }
+
     /// A saved case as its generator made it, if it still does: that form can be shrunk.
-    pub fn by_generator(&self, case: &Case, texts: &[String]) -> Case {
+    fn by_generator(&self, case: &Case, texts: &[String]) -> Case {
         let Origin::Saved(saved) = &case.origin else { return case.clone() };
         let by_bytes = case.with_recipe(saved.kept.by_bytes());
         let mut trial = Trial::new(self.lineup, self.worker);

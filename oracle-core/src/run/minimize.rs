@@ -83,6 +83,14 @@ impl Trial<'_> {
         locked(progress).cut_short = reducer.is_exhausted();
     }
 
+    /// A smaller failing case if there is one, and how many were run.
+    pub fn smaller(&mut self, case: &Case, fails: Fails) -> (Option<Case>, u64) {
+        let progress = Mutex::new(Progress::default());
+        self.minimize(case, fails, &progress);
+        let Progress { best, evaluations, .. } = locked(&progress).clone();
+        (best.map(|best| case.with_recipe(Recipe::Parts(best))), evaluations)
+    }
+
     /// The same input with its values open to editing wherever that is safe, if it is anywhere.
     fn made_editable(&mut self, case: &Case, mut parts: Vec<Part>) -> Option<Vec<Part>> {
         let input = self.open(&case.with_recipe(Recipe::Parts(parts.as_slice().into())))?;

@@ -11,7 +11,7 @@ use super::{Lineup, Run, wording};
 use crate::platform::Death;
 use crate::report::{Exhibit, Finding, FindingKind, MutantOutcome, MutantReport, Report};
 use crate::suite::outline::{Outline, Side};
-use crate::text::{counted, listed};
+use crate::text::{counted, quoted};
 
 /// What a search showed of one mutant. Those of several shards add up to that of the whole run.
 #[derive(Default)]
@@ -133,8 +133,7 @@ impl Attempt {
         let exhibit = self.nearest_miss.map_or_else(no_case, |miss| miss.1);
         let missed_by: Vec<_> =
             mutant.caught_by.iter().filter(|check| !caught_by.contains(check)).collect();
-        let names: Vec<_> = missed_by.iter().map(|check| format!("`{check}`")).collect();
-        let by = if names.is_empty() { "any check".to_owned() } else { listed(&names) };
+        let by = if missed_by.is_empty() { "any check".to_owned() } else { quoted(&missed_by) };
         let message = format!("the mutant `{}` was not caught by {by}", mutant.name);
         let check = missed_by.first().map_or(&mutant.name, |check| check).clone();
         Finding::new(FindingKind::MissedMutant, check, Some(mutant.name.clone()), message, exhibit)

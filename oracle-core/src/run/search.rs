@@ -68,6 +68,22 @@ pub(crate) fn search(
     (total, stopped.err())
 }
 
+/// Runs `job` on one watched thread.
+pub(crate) fn watched<T: Send + 'static>(
+    crew: &mut Crew,
+    lineup: &Arc<Lineup>,
+    job: impl Fn(&mut Trial) -> T + Send + Sync + 'static,
+) -> Result<T, Stopped> {
+    let result = Arc::new(Mutex::new(None));
+    let (own_lineup, shared) = (lineup.clone(), result.clone());
+    let job = Arc::new(move |worker: &_| {
+        let value = job(&mut Trial::new(&own_lineup, worker));
+        *locked(&shared) = Some(value);
+    });
+    crew.run(1, job, &retry(lineup))?;
+    locked(&result).take().ok_or(Stopped::Failed("a job gave no result".into()))
+}
+
 /// Judges one case and forgets the result: the watchdog only wants to see whether that ends.
 pub(crate) fn retry(lineup: &Arc<Lineup>) -> Retry {
     let lineup = lineup.clone();

@@ -10,7 +10,7 @@ use super::specs::BORROWED;
 use crate::platform::Death;
 use crate::report::{Exhibit, Failure, Finding, FindingKind, either_way};
 use crate::suite::outline::{DIFFERENTIAL, Role};
-use crate::text::listed;
+use crate::text::quoted;
 
 /// The check that `key` is a failure of, if it is one.
 pub(crate) fn check_name<'a>(lineup: &'a Lineup, key: &Key) -> Option<&'a str> {
@@ -92,9 +92,7 @@ fn headline(lineup: &Lineup, lead: &Lead) -> String {
     }
     match &fault.key {
         Key::Divergence { pairs, .. } if pairs.len() == 1 && lineup.sides.len() == 2 => {
-            let names: Vec<_> =
-                lineup.sides.iter().map(|side| format!("`{}`", side.name)).collect();
-            format!("{} disagree", listed(&names))
+            format!("{} disagree", quoted(lineup.sides.iter().map(|side| &side.name)))
         }
         Key::Divergence { .. } | Key::Waived { .. } | Key::Uncompared => {
             let answers = outputs.iter().map(|output| output.group + 1).max().unwrap_or(0);
@@ -113,10 +111,9 @@ fn headline(lineup: &Lineup, lead: &Lead) -> String {
         Key::Panic { .. } | Key::Check { .. } => {
             let failures = evidence.faults.iter().map(|fault| identify(lineup, fault));
             let alike = failures.filter(|failure| (failure.0, &failure.1) == (kind, &check));
-            let sides: Vec<_> =
-                alike.filter_map(|(.., side)| Some(format!("`{}`", side?))).collect();
+            let sides: Vec<_> = alike.filter_map(|(.., side)| side).collect();
             let for_sides = if sides.is_empty() { "" } else { " for " };
-            format!("`{check}` does not hold{for_sides}{}", listed(&sides))
+            format!("`{check}` does not hold{for_sides}{}", quoted(&sides))
         }
     }
 }

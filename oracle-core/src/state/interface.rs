@@ -1,6 +1,6 @@
 //! A trait as the macro describes it: its methods, and how Rust spells what a finding does.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 use std::fmt::{self, Debug};
 use std::sync::Arc;
 
@@ -11,27 +11,14 @@ use super::{Machine, State};
 use crate::input::calls::Shape;
 use crate::input::{Drawn, Tape};
 use crate::suite::Suite;
+use crate::suite::definition::Arguments;
 use crate::suite::outline::{Argument, Outline};
 
-/// The arguments of one method. These are as in a [`Definition`](crate::__private::Definition).
-pub trait Arguments: Sized {
-    const NEW: Self;
-    type Input: 'static;
-
-    fn draw(&self, tape: &mut Tape) -> Drawn<Self::Input>;
-
-    fn argument<'a>(
-        &self,
-        input: &'a Self::Input,
-        position: usize,
-        value: Option<&mut Option<Value>>,
-    ) -> &'a dyn Debug;
-
-    fn of(erased: &dyn Any) -> &Self::Input {
-        match erased.downcast_ref() {
-            Some(input) => input,
-            None => unreachable!("a call holds its own method's arguments"),
-        }
+/// What `A` drew, from a call that holds it.
+pub fn arguments_of<A: Arguments>(erased: &dyn Any) -> &A::Input {
+    match erased.downcast_ref() {
+        Some(input) => input,
+        None => unreachable!("a call holds its own method's arguments"),
     }
 }
 
@@ -94,7 +81,7 @@ impl Interface {
         }
     }
 
-    pub fn method<A: Arguments>(
+    pub fn method<A: Arguments + Default>(
         &mut self,
         key: usize,
         spelling: Spelling,
@@ -105,11 +92,13 @@ impl Interface {
             name: spelling.name.trim_start_matches("r#"),
             spelling,
             parameters,
-            draw: |tape| match A::NEW.draw(tape) {
+            draw: |tape| match A::default().draw(tape) {
                 Ok(input) => Ok(Box::new(input)),
                 Err(rejection) => Err(rejection),
             },
-            argument: |input, position, value| A::NEW.argument(A::of(input), position, value),
+            argument: |input, position, value| {
+                A::default().argument(arguments_of::<A>(input), position, value)
+            },
         });
     }
 
@@ -128,13 +117,7 @@ impl Interface {
     /// Inline, so that the loop is compiled for sequences only by the crates that have some.
     #[inline]
     pub fn finish(self, mut outline: Outline) -> Suite {
-        outline.argument(Argument {
-            name: "calls",
-            owned_type: TypeId::of::<Sequence>(),
-            dependent: false,
-            unconstrained: false,
-            editable: false,
-        });
+        outline.argument(Argument::plain::<Sequence>("calls"));
         let interface = Arc::new(self);
         outline.interface = Some(interface.clone());
         outline.finish(Machine(interface))

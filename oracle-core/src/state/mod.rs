@@ -17,7 +17,7 @@ use serde_json::Value;
 
 use crate::input::{Drawn, Tape};
 use crate::run::panic::Caller;
-use crate::suite::definition::{Definition, Judged};
+use crate::suite::definition::{Arguments, Definition, Judged};
 use interface::Interface;
 use sequence::Sequence;
 use transcript::{Returned, Transcript};
@@ -31,9 +31,8 @@ pub trait State {
 
 struct Machine(Arc<Interface>);
 
-impl Definition for Machine {
+impl Arguments for Machine {
     type Input = Sequence;
-    type Out<'a> = Transcript<'a>;
 
     fn draw(&self, tape: &mut Tape) -> Drawn<Sequence> {
         Sequence::draw(&self.0, tape)
@@ -50,6 +49,10 @@ impl Definition for Machine {
         }
         sequence
     }
+}
+
+impl Definition for Machine {
+    type Out<'a> = Transcript<'a>;
 
     fn call<'a>(&self, key: usize, sequence: &'a Sequence) -> (Transcript<'a>, Option<bool>) {
         (sequence.play(key), None)

@@ -1,6 +1,6 @@
 //! Suites without macros.
 
-use std::any::{TypeId, type_name};
+use std::any::type_name;
 use std::env;
 use std::fmt::{self, Debug, Write};
 use std::panic::Location;
@@ -11,7 +11,7 @@ use serde_core::Serialize;
 use serde_core::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::definition::{Definition, Judged, Outcome, judged};
+use super::definition::{Arguments, Definition, Judged, Outcome, judged};
 use super::outline::{Argument, Outline, Role};
 use super::site::Site;
 use super::{Allow, Suite};
@@ -104,13 +104,7 @@ impl<I: 'static, O> Builder<I, O> {
             is_ignored: false,
             should_panic: false,
         });
-        outline.argument(Argument {
-            name: "input",
-            owned_type: TypeId::of::<I>(),
-            dependent: false,
-            unconstrained: false,
-            editable: false,
-        });
+        outline.argument(Argument::plain::<I>("input"));
         let closures = Closures {
             generate,
             load: |_| Err(unloadable(type_name::<I>())),
@@ -262,9 +256,8 @@ impl<I, O> Debug for Builder<I, O> {
     }
 }
 
-impl<I: Debug + 'static, O: Debug + PartialEq + 'static> Definition for Closures<I, O> {
+impl<I: Debug + 'static, O> Arguments for Closures<I, O> {
     type Input = I;
-    type Out<'a> = O;
 
     fn draw(&self, tape: &mut Tape) -> Drawn<I> {
         if tape.generates() { (self.generate)(tape) } else { (self.load)(tape) }
@@ -281,6 +274,10 @@ impl<I: Debug + 'static, O: Debug + PartialEq + 'static> Definition for Closures
         }
         input
     }
+}
+
+impl<I: Debug + 'static, O: Debug + PartialEq + 'static> Definition for Closures<I, O> {
+    type Out<'a> = O;
 
     fn call(&self, key: usize, input: &I) -> (O, Option<bool>) {
         let out = self.sides[key](input);

@@ -56,11 +56,10 @@ pub fn judged(outcome: impl Outcome) -> Judged {
     outcome.judged()
 }
 
-/// A suite's code. A `key` is the number that the outline gives an implementation or an item.
-pub trait Definition: Send + Sync + 'static {
+/// The arguments of a function, or of one method of a trait.
+pub trait Arguments {
     /// The owned arguments.
     type Input: 'static;
-    type Out<'a>: Debug;
 
     fn draw(&self, tape: &mut Tape) -> Drawn<Self::Input>;
 
@@ -71,6 +70,11 @@ pub trait Definition: Send + Sync + 'static {
         position: usize,
         value: Option<&mut Option<Value>>,
     ) -> &'a dyn Debug;
+}
+
+/// A suite's code. A `key` is the number that the outline gives an implementation or an item.
+pub trait Definition: Arguments + Send + Sync + 'static {
+    type Out<'a>: Debug;
 
     /// The output and, if it is a `Result`, whether it is an `Err`.
     fn call<'a>(&self, key: usize, input: &'a Self::Input) -> (Self::Out<'a>, Option<bool>);

@@ -61,6 +61,14 @@ pub struct Argument {
     pub editable: bool,
 }
 
+impl Argument {
+    /// One of whose domain nothing is known.
+    pub(crate) fn plain<T: 'static>(name: &'static str) -> Argument {
+        let owned_type = TypeId::of::<T>();
+        Argument { name, owned_type, dependent: false, unconstrained: false, editable: false }
+    }
+}
+
 /// An implementation or a mutant.
 #[derive(Clone, Debug)]
 pub(crate) struct Side {

@@ -42,6 +42,11 @@ pub fn listed(names: &[String]) -> String {
     }
 }
 
+/// The same, with each name in backquotes.
+pub fn quoted(names: impl IntoIterator<Item: std::fmt::Display>) -> String {
+    listed(&names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>())
+}
+
 /// Joins the lines of a hand-written `Debug` that uses several.
 pub(crate) fn one_line(text: &str) -> String {
     text.trim_matches('\n').replace('\n', "\\n")

@@ -11,6 +11,7 @@
 //! | a map whose keys are not all strings | an array of `[key, value]` |
 
 mod read;
+pub(crate) mod scalars;
 mod write;
 
 use serde_json::Value;
@@ -41,7 +42,7 @@ fn wrapped(value: &Value) -> Option<&Value> {
 }
 
 #[cfg(test)]
-mod tests {
+pub(crate) mod tests {
     use std::collections::BTreeMap;
     use std::fmt::Debug;
 
@@ -52,7 +53,7 @@ mod tests {
     use super::*;
 
     #[derive(Debug, Serialize, Deserialize)]
-    enum Shape {
+    pub(crate) enum Shape {
         Unit,
         Newtype(Option<()>),
         Tuple(f32, char),

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use serde_core::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Visitor};
 use serde_json::Value;
 
+use super::scalars::{forward_to_scalar, visit_signed, visit_unsigned};
 use super::{BY_POSITION, wrapped};
 
 /// With `exact`, a field that the type does not have is an error: it would be lost in silence.
@@ -94,14 +95,8 @@ impl<'a> Reader<'a> {
             Some(Spelled::Float(float)) => visitor.visit_f64(float),
             Some(Spelled::Signed(int)) if is_float => visitor.visit_f64(int as f64),
             Some(Spelled::Unsigned(int)) if is_float => visitor.visit_f64(int as f64),
-            Some(Spelled::Signed(int)) => match i64::try_from(int) {
-                Ok(int) => visitor.visit_i64(int),
-                Err(_) => visitor.visit_i128(int),
-            },
-            Some(Spelled::Unsigned(int)) => match u64::try_from(int) {
-                Ok(int) => visitor.visit_u64(int),
-                Err(_) => visitor.visit_u128(int),
-            },
+            Some(Spelled::Signed(int)) => visit_signed(visitor, int),
+            Some(Spelled::Unsigned(int)) => visit_unsigned(visitor, int),
         }
     }
 
@@ -114,14 +109,6 @@ impl<'a> Reader<'a> {
         rest.reverse();
         Entries { reader: self, rest }
     }
-}
-
-macro_rules! scalars {
-    ($is_float:literal: $($method:ident)*) => {$(
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-            self.scalar(visitor, $is_float)
-        }
-    )*};
 }
 
 impl<'de> Deserializer<'de> for Reader<'_> {
@@ -146,23 +133,13 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
-    scalars!(true: deserialize_f32 deserialize_f64);
-    scalars!(false: deserialize_bool deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64
-        deserialize_i128 deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128);
+    forward_to_scalar!();
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self.value {
             Value::Null => visitor.visit_none(),
             value => visitor.visit_some(Reader { value: wrapped(value).unwrap_or(value), ..self }),
         }
-    }
-
-    fn deserialize_newtype_struct<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        visitor: V,
-    ) -> Result<V::Value, Error> {
-        visitor.visit_newtype_struct(self)
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {

@@ -137,20 +137,29 @@ impl Expansion<'_> {
         }
     }
 
+    fn implement_arguments(&self, on: &Ident, requirements: &TokenStream) -> TokenStream {
+        let (private, allow, input_type) = (&self.private, Self::generated(), self.input_type());
+        let (draw, argument) = (self.draw(requirements), self.argument());
+        quote! {
+            #allow
+            impl #private::Arguments for #on {
+                type Input = #input_type;
+                #draw
+                #argument
+            }
+        }
+    }
+
     /// The body of the function that returns the suite.
     fn body(&self) -> TokenStream {
         let private = &self.private;
-        let (input_type, out_type) = (self.input_type(), self.out_type());
+        let arguments =
+            self.implement_arguments(&format_ident!("__OracleSuite"), &self.requirements());
+        let out_type = self.out_type();
         let (runtime, dispatch, allow) = (self.runtime(), self.dispatch(), Self::generated());
         let (opening, outline) = (self.outline(), local("outline"));
         let (send_fn, send_method) = self.send().unzip();
-        let methods = [
-            self.draw(&self.requirements()),
-            self.argument(),
-            self.call(),
-            self.agree(),
-            self.item(),
-        ];
+        let methods = [self.call(), self.agree(), self.item()];
         quote! {
             struct __OracleSuite;
 
@@ -158,9 +167,10 @@ impl Expansion<'_> {
             #dispatch
             #send_fn
 
+            #arguments
+
             #allow
             impl #private::Definition for __OracleSuite {
-                type Input = #input_type;
                 type Out<'__a> = #out_type;
                 #(#methods)*
                 #send_method

@@ -37,27 +37,20 @@ impl Expansion<'_> {
             let call = if self.suite.has_futures() { self.blocking(&call) } else { call };
             // What one method asks under a `cfg` may not get asked at all.
             let asked = if conditions.is_empty() { &mut asked } else { &mut Vec::new() };
-            let (arguments, draw) =
-                (arguments_of(key), expansion.draw(&expansion.ask(needs, asked)));
-            let (input_type, argument, allow) =
-                (expansion.input_type(), expansion.argument(), Self::generated());
+            let (arguments, requirements) = (arguments_of(key), expansion.ask(needs, asked));
+            let implemented = expansion.implement_arguments(&arguments, &requirements);
             let (spelling, parameters) =
                 (expansion.spelling(method), expansion.describe_parameters());
             types.extend(quote! {
                 #(#conditions)*
+                #[derive(::core::default::Default)]
                 struct #arguments;
 
                 #(#conditions)*
-                #allow
-                impl #private::Arguments for #arguments {
-                    const NEW: Self = Self;
-                    type Input = #input_type;
-                    #draw
-                    #argument
-                }
+                #implemented
             });
             calls.extend(quote!(#(#conditions)* #key => {
-                let #input = <#arguments as #private::Arguments>::of(#input);
+                let #input = #private::arguments_of::<#arguments>(#input);
                 #call
             }));
             descriptions.extend(quote!(#(#conditions)* #described.method::<#arguments>(#key, #spelling, #parameters);));

@@ -166,16 +166,16 @@ impl Context<'_> {
         })
     }
 
+    /// For reading another item's types, which see none of this one's parameters.
+    fn inside(&self, module: usize) -> Self {
+        Self { module, bindings: BTreeMap::new(), depth: self.depth + 1, ..self.clone() }
+    }
+
     /// The last type that one of the library's own traits is implemented for by name.
     fn implementor(&self, wanted: usize) -> Option<Ty> {
         self.source.items.iter().rev().filter(|_| self.depth < MAX_DEPTH).find_map(|located| {
             let Item::Impl(block) = &located.item else { return None };
-            let inside = Self {
-                module: located.module,
-                bindings: BTreeMap::new(),
-                depth: self.depth + 1,
-                ..self.clone()
-            };
+            let inside = self.inside(located.module);
             let is_it = inside.item(&block.trait_.as_ref()?.0) == Some(wanted)
                 && block.generics.type_params().next().is_none();
             is_it.then(|| inside.ty(&block.self_ty)).filter(|ty| !matches!(ty, Ty::Other(_)))
@@ -261,12 +261,7 @@ impl Context<'_> {
             let Item::Type(alias) = &located.item else {
                 return self.keys.get(&item).cloned().map(Ty::Own);
             };
-            let mut inside = Self {
-                module: located.module,
-                bindings: BTreeMap::new(),
-                depth: self.depth + 1,
-                ..self.clone()
-            };
+            let mut inside = self.inside(located.module);
             for (place, parameter) in alias.generics.type_params().enumerate() {
                 let default = || parameter.default.as_ref().map(|(_, ty)| inside.ty(ty));
                 let given = arguments.get(place).cloned().or_else(default)?;

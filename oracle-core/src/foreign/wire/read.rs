@@ -6,6 +6,7 @@ use serde_core::de::{DeserializeOwned, Deserializer, Error as _, IntoDeserialize
 
 use super::datum::exact_float;
 use super::{Datum, SOME, parse};
+use crate::value::scalars::{forward_to_scalar, visit_signed, visit_unsigned};
 
 pub(crate) fn read<T: DeserializeOwned>(datum: &Datum) -> Result<T, Error> {
     T::deserialize(Reader::of(datum))
@@ -64,14 +65,6 @@ impl IntoDeserializer<'_> for Reader<'_> {
     }
 }
 
-macro_rules! numbers {
-    ($is_float:literal: $($method:ident)*) => {$(
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-            self.scalar(visitor, $is_float)
-        }
-    )*};
-}
-
 impl<'de> Deserializer<'de> for Reader<'_> {
     type Error = Error;
 
@@ -79,14 +72,8 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         match self.datum {
             Datum::Null => visitor.visit_unit(),
             Datum::Bool(flag) => visitor.visit_bool(*flag),
-            Datum::Unsigned(int) => match u64::try_from(*int) {
-                Ok(int) => visitor.visit_u64(int),
-                Err(_) => visitor.visit_u128(*int),
-            },
-            Datum::Negative(int) => match i64::try_from(*int) {
-                Ok(int) => visitor.visit_i64(int),
-                Err(_) => visitor.visit_i128(*int),
-            },
+            Datum::Unsigned(int) => visit_unsigned(visitor, *int),
+            Datum::Negative(int) => visit_signed(visitor, *int),
             Datum::Float(float) => visitor.visit_f64(*float),
             Datum::Text(text) => visitor.visit_str(text),
             Datum::List(items) => {
@@ -97,9 +84,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
-    numbers!(true: deserialize_f32 deserialize_f64);
-    numbers!(false: deserialize_bool deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64
-        deserialize_i128 deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128);
+    forward_to_scalar!();
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self.datum {
@@ -109,14 +94,6 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             }
             _ => visitor.visit_some(self),
         }
-    }
-
-    fn deserialize_newtype_struct<V: Visitor<'de>>(
-        self,
-        _name: &'static str,
-        visitor: V,
-    ) -> Result<V::Value, Error> {
-        visitor.visit_newtype_struct(self)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(

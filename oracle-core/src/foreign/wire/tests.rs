@@ -1,18 +1,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt::Debug;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use super::{Request, parse, read};
-
-#[derive(Debug, Serialize, Deserialize)]
-enum Shape {
-    Unit,
-    Newtype(Option<()>),
-    Tuple(f32, char),
-    Struct { next: Box<Shape> },
-}
+use crate::value::tests::Shape;
 
 fn written(value: &impl Serialize) -> Result<String, String> {
     let mut request = Request::default();

@@ -17,11 +17,10 @@ use serde_json::{Value, json};
 use super::case::{Case, Origin};
 use super::child::{Launcher, wire};
 use super::crew::{Crew, Stopped, stack_memory};
-use super::search::retry;
 use super::source::{self, Phase};
 use super::tally::Tally;
 use super::trial::Trial;
-use super::{Lineup, locked};
+use super::{Lineup, locked, search};
 use crate::input::Recipe;
 use crate::platform;
 use crate::protocol::{items, place, text};
@@ -126,19 +125,11 @@ impl Bench {
         Some(answer.unwrap_or_else(|why| json!({ "error": why, "is_last": true })))
     }
 
-    /// Runs `job` on the one watched thread.
     fn watched<T: Send + 'static>(
         &mut self,
         job: impl Fn(&mut Trial) -> T + Send + Sync + 'static,
     ) -> Result<T, Stopped> {
-        let result = Arc::new(Mutex::new(None));
-        let (lineup, shared) = (self.lineup.clone(), result.clone());
-        let job = Arc::new(move |worker: &_| {
-            let value = job(&mut Trial::new(&lineup, worker));
-            *locked(&shared) = Some(value);
-        });
-        self.crew.run(1, job, &retry(&self.lineup))?;
-        locked(&result).take().ok_or(Stopped::Failed("a job gave no result".into()))
+        search::watched(&mut self.crew, &self.lineup, job)
     }
 
     fn describe(&self, stop: Stopped) -> String {

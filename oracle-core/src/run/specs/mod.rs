@@ -18,7 +18,7 @@ use super::tally::Tally;
 use super::{Lineup, Run, wording};
 use crate::report::{Cause, FindingKind, Problem, Report};
 use crate::suite::outline::Side;
-use crate::text::listed;
+use crate::text::quoted;
 
 /// What a report calls an output that was given for another input.
 pub(super) const BORROWED: &str = "(borrowed)";
@@ -113,16 +113,16 @@ impl Run {
 impl Report {
     /// Asks whether the specs had any chance to differ.
     pub(super) fn judge_specs(&mut self) {
-        let names: Vec<_> = self.specs.iter().map(|spec| format!("`{}`", spec.name)).collect();
+        let names = quoted(self.specs.iter().map(|spec| &spec.name));
         let have_differed =
             self.findings.iter().any(|finding| finding.kind == FindingKind::SpecDisagreement);
-        match &names[..] {
+        match &self.specs[..] {
             [] => {}
-            [only] => self.warnings.push(format!("{only} is the only spec, so it was compared with no other")),
+            [_] => self.warnings.push(format!("{names} is the only spec, so it was compared with no other")),
             _ if have_differed || self.specs.iter().all(|spec| spec.rejected > 0) => {}
             _ => self.problems.push(Problem::new(
                 Cause::Specs,
-                format!("the specs {} were never seen to reject the same output, so they were not shown to agree", listed(&names)),
+                format!("the specs {names} were never seen to reject the same output, so they were not shown to agree"),
                 "add a `#[mutant]` whose output each of them should reject",
             )),
         }

@@ -1,7 +1,7 @@
 //! Shrinking a loan, which has two inputs, and writing it down.
 
 use std::cell::RefCell;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::BORROWED;
 use super::loans::{Lenders, Loan, Loans, has_answered, nearby};
@@ -13,8 +13,7 @@ use crate::run::child::Focus;
 use crate::run::evidence::{Evidence, describe};
 use crate::run::fault::{Key, Split};
 use crate::run::inquiry::{Inquiry, Lead};
-use crate::run::locked;
-use crate::run::minimize::{Fails, Progress};
+use crate::run::minimize::Fails;
 use crate::run::trial::Trial;
 use crate::text::one_line;
 
@@ -55,8 +54,7 @@ struct Shrinking<'a> {
 
 impl Shrinking<'_> {
     fn run(&mut self, trial: &mut Trial) {
-        let texts = trial.open(&self.loan.borrower).map(|input| trial.texts(&*input, 0));
-        self.loan.borrower = trial.by_generator(&self.loan.borrower, &texts.unwrap_or_default());
+        self.loan.borrower = trial.shrinkable(&self.loan.borrower);
         self.shrink_borrower(trial);
         for _ in 0..MOST_ROUNDS {
             if !(self.shrink_lender(trial) && self.shrink_borrower(trial)) {
@@ -101,11 +99,9 @@ impl Shrinking<'_> {
     }
 
     fn minimize(&mut self, trial: &mut Trial, case: &Case, fails: Fails) -> Option<Case> {
-        let progress = Mutex::new(Progress::default());
-        trial.minimize(case, fails, &progress);
-        let Progress { best, evaluations, .. } = locked(&progress).clone();
+        let (best, evaluations) = trial.smaller(case, fails);
         self.evaluations += evaluations;
-        Some(case.with_recipe(Recipe::Parts(best?)))
+        best
     }
 }
 

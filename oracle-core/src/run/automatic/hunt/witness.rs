@@ -5,14 +5,12 @@ use std::sync::Mutex;
 use serde_json::{Value, json};
 
 use super::Hunt;
-use crate::input::Recipe;
 use crate::report::json;
 use crate::run::automatic::exam::Effect;
 use crate::run::case::Case;
 use crate::run::evidence::Evidence;
 use crate::run::fault::{Key, Split};
 use crate::run::inquiry::Lead;
-use crate::run::minimize::Progress;
 use crate::run::trial::Trial;
 use crate::run::{locked, wording};
 use crate::store::token::Token;
@@ -82,14 +80,12 @@ impl Hunt {
             }
             shows(&effect)
         };
-        let texts = trial.open(case).map(|input| trial.texts(&*input, 0)).unwrap_or_default();
-        let progress = Mutex::new(Progress::default());
-        trial.minimize(&trial.by_generator(case, &texts), &fails, &progress);
+        let start = trial.shrinkable(case);
+        let (best, evaluations) = trial.smaller(&start, &fails);
         if let Some(case) = locked(&failure).take() {
             self.note_failure(trial, &case);
         }
-        let Progress { best, evaluations, .. } = locked(&progress).clone();
-        (case.with_recipe(best.map_or(case.recipe.clone(), Recipe::Parts)), evaluations)
+        (best.unwrap_or_else(|| case.clone()), evaluations)
     }
 
     /// A case as a witness, of `split` if one is given. `evaluations` is `None` until it is shrunk.
