@@ -93,7 +93,6 @@ fn rule(id: &str) -> Value {
         "nondeterminism" => "One input gives different results",
         "hang" => "A call does not return",
         "abort" => "A call ends the process",
-        "spec-disagreement" => "One spec accepts an output that another rejects",
         "missed-mutant" => "The checks miss a mutant that was planted by hand",
         "spec-disagreement" => "One spec accepts an output that another rejects",
         "unapproved" => "The verifier was changed without approval",

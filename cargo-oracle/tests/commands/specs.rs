@@ -1,6 +1,9 @@
-//! Specs, on the outputs of automatic mutants.
+//! Specs, on the outputs of automatic mutants and across shards.
+
+use serde_json::Value;
 
 use crate::project::Project;
+use crate::sharding::{shards, timeless};
 
 const LIBRARY: &str = "pub fn double(n: u8) -> u16 {\n    u16::from(n) * 2\n}\n";
 
@@ -17,6 +20,39 @@ mod double {
     #[invariant(spec = \"halving\")]
     fn halves_back(n: u8, out: &u16) -> bool { out / 2 == u16::from(n) }
 }";
+
+/// Specs that a borrowed output tells apart, specs that reject nothing, and an idle relation.
+const OTHERS: &str = r#"
+#[suite(cases = 200)]
+mod loose {
+    #[implementation] fn same(n: u8) -> u8 { n }
+    #[invariant(spec = "exact")] fn is_same(n: u8, out: &u8) -> bool { *out == n }
+    #[invariant(spec = "bound")] fn is_no_more(n: u8, out: &u8) -> bool { *out <= n }
+    #[mutant] fn full(_n: u8) -> u8 { 255 }
+}
+#[suite(cases = 200)]
+mod idle {
+    #[implementation] fn half(n: u8) -> u8 { n / 2 }
+    #[invariant(spec = "below")] fn is_below(_n: u8, out: &u8) -> bool { *out < 128 }
+    #[invariant(spec = "bits")] fn has_no_top_bit(_n: u8, out: &u8) -> bool { out >> 7 == 0 }
+}
+#[suite(cases = 200)]
+mod unrelated {
+    #[implementation] fn same(n: u8) -> u8 { n }
+    #[relation] fn never_calls(_f: impl Fn(u8) -> u8, _n: u8) -> bool { true }
+}"#;
+
+#[test]
+fn shards_compare_specs_as_the_whole_run_does() {
+    let project = Project::new("sharded-specs", LIBRARY, &format!("{SUITE}{OTHERS}"));
+    shards(&project, &["run"]);
+    let [merged, whole] = [&["report", "shards"][..], &["run"]]
+        .map(|command| timeless(project.oracle_json(command).exits(1).json()["suites"].take()));
+    assert_eq!(merged, whole);
+    let verdicts = whole.as_array().unwrap().iter().map(|suite| &suite["verdict"]);
+    let verdicts: Vec<_> = verdicts.filter_map(Value::as_str).collect();
+    assert_eq!(verdicts, ["pass", "unknown", "fail", "unknown"]);
+}
 
 #[test]
 fn a_mutant_tells_specs_apart_unless_they_are_equivalent() {
