@@ -1,26 +1,34 @@
 #![no_main]
-
-use std::{env, fs, process};
+#![allow(dead_code, reason = "the CLI's files are taken in whole")]
 
 #[path = "../../cargo-oracle/src/config.rs"]
 mod config;
+#[path = "../../cargo-oracle/src/toml_file.rs"]
+mod toml_file;
 
-/// All that `config` needs of the CLI, which is a binary and so can't be depended on.
+use toml_file::TomlFile;
+
+/// All that those need of the CLI, which is a binary and so can't be depended on.
 mod build {
     pub enum Error {
         Usage(String),
     }
 
     pub type Result<T> = std::result::Result<T, Error>;
+
+    /// Globs are another crate's to parse.
+    pub struct FileFilter;
+
+    impl FileFilter {
+        pub fn new(_: &[String]) -> std::result::Result<Self, String> {
+            Ok(Self)
+        }
+    }
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let root = env::temp_dir().join(format!("oracle-fuzz-{}", process::id()));
-    fs::create_dir_all(&root).unwrap();
-    fs::write(root.join(config::FILE), bytes).unwrap();
-    match config::Config::load(&root) {
+    match config::Config::from_bytes(bytes.to_vec()) {
         Ok(config) => assert!(config.mutants.accepted.values().all(|why| !why.trim().is_empty())),
-        Err(build::Error::Usage(why)) => assert!(why.contains(config::FILE)),
+        Err(why) => assert!(!why.is_empty()),
     }
-    fs::remove_dir_all(root).unwrap();
 });
