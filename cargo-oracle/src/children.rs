@@ -5,8 +5,9 @@
 
 use std::io;
 use std::ops::{Deref, DerefMut};
-use std::process::{self, Command};
+use std::process::{self, Command, ExitStatus};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use crate::platform;
 
@@ -36,6 +37,17 @@ pub fn spawn(command: &mut Command) -> io::Result<Child> {
     let child = command.spawn()?;
     registry.leaders.push(child.id());
     Ok(Child(child))
+}
+
+/// `None` if it is still running after `limit`.
+pub fn wait_for(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
+    let start = Instant::now();
+    loop {
+        match child.try_wait()? {
+            None if start.elapsed() < limit => std::thread::sleep(Duration::from_millis(5)),
+            status => return Ok(status),
+        }
+    }
 }
 
 /// Kills every child's tree, and lets no more start.

@@ -8,12 +8,13 @@ use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand,
 
 use crate::build::{Scope, Selection};
 use crate::check_rewrite::CheckRewrite;
+use crate::config::Level;
 use crate::shard::Shard;
 
 const EXIT_CODES: &str = "\
 Exit codes:
   0  GO               checked, and nothing found
-  1  NO-GO            a finding
+  1  NO-GO            a finding, or the verifier was changed without approval
   2                   bad usage or configuration
   3  UNKNOWN          could not check
   4  GO-WITH-CHANGES  nothing found in the code, but the checks have a proven hole";
@@ -40,6 +41,14 @@ pub enum Command {
     Diff(Diff),
     /// Merge stored reports, such as those of shards, and print them in any format
     Report(Merge),
+    /// Write oracle.toml, and install hooks that call the gate
+    Init(Init),
+    /// The gate: one verdict on the code, and on whether its verifier is the approved one
+    Check(Check),
+    /// Show what has changed in the verifier, and record it in oracle.lock
+    Approve(Approve),
+    /// Run the gate for one of the hooks that `init` installs
+    Hook(Hook),
     /// Run the ordinary tests on the rewritten code, with no mutant active
     #[command(hide = true)]
     CheckRewrite(CheckRewrite),
@@ -161,6 +170,97 @@ pub struct Merge {
     pub reports: Vec<PathBuf>,
     #[command(flatten)]
     pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// Install a pre-commit hook for git
+    #[arg(long)]
+    pub git_hook: bool,
+    /// Add a Stop hook for Claude Code to .claude/settings.json
+    #[arg(long)]
+    pub claude_hook: bool,
+    /// Write a workflow for GitHub Actions
+    #[arg(long)]
+    pub github: bool,
+    /// Spread that workflow over a matrix of this many jobs
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "github")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=256))]
+    pub shards: u64,
+    /// What to print on standard output
+    #[arg(long, value_enum, default_value_t = Plain::Text)]
+    pub format: Plain,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Check only the suites with this in their name. Leaving out a locked one is UNKNOWN
+    pub filter: Option<String>,
+    /// How much to check [default: `gate.level` in oracle.toml]
+    #[arg(long, value_enum)]
+    pub level: Option<Level>,
+    /// Take the lock and the configuration from this git revision, and trust no stored evidence
+    #[arg(long, value_name = "REV")]
+    pub base: Option<String>,
+    /// Under --base, accept the tree's own lock if its hash is in this list
+    #[arg(long, value_name = "HASH", requires = "base")]
+    pub approved: Vec<String>,
+    /// Run again, although there is evidence for this very tree
+    #[arg(long)]
+    pub fresh: bool,
+    /// Stop after this long, such as 90s or 10m, and report what is known by then
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    pub time: Option<Duration>,
+    /// Do only the Kth of N shares of the work, for `cargo oracle report` to merge
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct Approve {
+    /// Approve only the suites with this in their name, and keep the others as they are locked
+    pub filter: Option<String>,
+    /// Do not ask. It is needed where there is no terminal
+    #[arg(short, long)]
+    pub yes: bool,
+    /// What to print on standard output
+    #[arg(long, value_enum, default_value_t = Plain::Text)]
+    pub format: Plain,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct Hook {
+    #[arg(value_enum)]
+    pub kind: HookKind,
+    /// Stop after this long, which is a rejection
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    pub time: Option<Duration>,
+    /// The Cargo.toml of the workspace
+    #[arg(long, value_name = "PATH", default_value = "Cargo.toml")]
+    pub manifest_path: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum HookKind {
+    /// Before a commit: checks what is staged
+    Git,
+    /// When Claude Code would stop: reads its JSON, and answers in JSON
+    Claude,
+}
+
+/// The formats of a command that gives no verdict.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Plain {
+    Text,
+    Json,
 }
 
 #[derive(Args)]

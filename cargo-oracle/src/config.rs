@@ -100,6 +100,16 @@ impl fmt::Display for Level {
     }
 }
 
+/// The line that most likely sets a dotted key, or else the first.
+pub fn line_of(key: &str, text: &str) -> usize {
+    let mut found = 0;
+    for part in key.split('.') {
+        let has_it = |line: &str| !line.trim_start().starts_with('#') && line.contains(part);
+        found += text.lines().skip(found).position(has_it).unwrap_or(0);
+    }
+    found + 1
+}
+
 fn half_an_hour() -> Duration {
     Duration::from_secs(30 * 60)
 }

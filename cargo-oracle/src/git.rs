@@ -27,12 +27,9 @@ impl<'a> Git<'a> {
         self.bytes(arguments).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    fn bytes(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+    pub fn bytes(&self, arguments: &[&str]) -> Result<Vec<u8>> {
         let mut command = Command::new("git");
-        // A hook has these set for the commit that is being made.
-        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
-            command.env_remove(name);
-        }
+        leave_the_hook(&mut command);
         command.envs(self.index.map(|index| ("GIT_INDEX_FILE", index))).current_dir(self.folder);
         command
             .args(["--no-optional-locks", "--literal-pathspecs", "-c", "core.splitIndex=false"])
@@ -72,4 +69,10 @@ impl<'a> Git<'a> {
             other => other,
         })
     }
+}
+
+/// A hook has these set for the commit that is being made.
+pub fn leave_the_hook(command: &mut Command) -> &mut Command {
+    let names = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"];
+    names.into_iter().fold(command, Command::env_remove)
 }

@@ -1,6 +1,5 @@
 //! What a report says of where and how its command was run.
 
-use std::collections::HashSet;
 use std::env;
 
 use clap::parser::ValueSource;
@@ -8,15 +7,15 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
 use crate::build::{Error, Result, Selection, Workspace};
 use crate::cli::Cli;
-use crate::digest::seal;
 use crate::git::Git;
 use crate::places;
 use crate::report::{Report, Stamp};
 use crate::shard::Shard;
-use crate::tree::{self, Tree};
+use crate::tree::Tree;
 
 /// They may differ between the shards of one run.
-const INCIDENTAL: [&str; 10] = [
+const INCIDENTAL: [&str; 11] = [
+"fresh",
     "shard",
     "format",
     "verbose",
@@ -29,9 +28,6 @@ const INCIDENTAL: [&str; 10] = [
     "frozen",
 ];
 const VARIABLES: [&str; 4] = ["ORACLE_CASES", "ORACLE_SEED", "ORACLE_SAVE", "ORACLE_REPLAY"];
-
-/// Of the files that git does not track, only these count. Others may be the shards' own output.
-const SOURCES: [&str; 8] = ["rs", "toml", "lock", "py", "js", "mjs", "cjs", "java"];
 
 pub struct Invocation<'a> {
     command: &'a str,
@@ -99,7 +95,7 @@ impl<'a> Invocation<'a> {
             prefix.unwrap_or_default().trim_end_matches('\n').clone_into(&mut report.folder);
             places::find_implementations(&workspace, report);
             if let Some(stamp) = &mut report.shard {
-                stamp.tree = hash_of_sources(&workspace)?;
+                stamp.tree = Tree::read(&workspace)?.hash();
             }
             Ok(())
         });
@@ -121,15 +117,4 @@ fn warn_of_what_a_shard_leaves_out(report: &mut Report) {
 
 fn variable(name: &str) -> Option<String> {
     env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-fn hash_of_sources(workspace: &Workspace) -> Result<String> {
-    let Tree { top, mut files } = Tree::read(workspace)?;
-    let tracked = Git::new(&top).and_then(|git| git.run(&["ls-files", "-z"])).unwrap_or_default();
-    let tracked: HashSet<_> = tracked.split('\0').collect();
-    files.retain(|path, _| {
-        let is_source = path.rsplit_once('.').is_some_and(|(_, ending)| SOURCES.contains(&ending));
-        is_source || tree::is_saved_case(path) || tracked.contains(&**path)
-    });
-    Ok(seal(files.iter().flat_map(|(path, hash)| [path, hash])))
 }

@@ -6,12 +6,13 @@ mod changes;
 mod check_rewrite;
 mod children;
 mod cli;
-#[allow(dead_code)]
 mod config;
 mod diff;
 mod digest;
-mod fuzz;
 #[allow(dead_code)]
+mod files;
+mod fuzz;
+mod gate;
 mod git;
 mod hunk;
 mod invocation;
@@ -30,13 +31,12 @@ mod session;
 mod shard;
 mod stop;
 mod stored;
-#[allow(dead_code)]
 mod suites;
 mod toml_file;
-#[allow(dead_code)]
 mod tree;
 mod wrapper;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use build::Error;
@@ -68,22 +68,25 @@ fn main() -> ExitCode {
         Command::Fuzz(options) => (fuzz::run(&options, &mut report), options.output),
         Command::Diff(options) => (diff::run(&options, &mut report), options.output),
         Command::Report(options) => (stored::run(&options, &mut report), options.output),
+        Command::Init(options) => return without_report(gate::hooks::init(&options)),
+        Command::Check(options) => (gate::check(&options, &mut report), options.output),
+        Command::Approve(options) => return without_report(gate::approve(&options)),
+        Command::Hook(options) => return gate::hooks::run(&options),
         Command::CheckRewrite(check) => return without_report(check.run()),
     };
-    match result {
-        Err(error @ Error::Usage(_)) => return without_report(Err(error)),
-        Err(Error::Interrupted) | Ok(()) => {}
-        Err(error) => report.could_not_run(&error),
+    if let Err(error) = report.conclude(result) {
+        return without_report(Err(error));
     }
     invocation.close(&mut report);
-    if let Some(reason) = stop::reason() {
-        report.cut_short(reason);
-    }
     let verdict = report.own_verdict();
     match report.print(&output) {
         Ok(()) => ExitCode::from(verdict.exit_code()),
         Err(error) => {
-            eprintln!("error: cannot print the report, whose verdict is {verdict}: {error}");
+            let text = report.render(&cli::Output { format: cli::Format::Text, ..output }, false);
+            let _ = write!(
+                io::stderr(),
+                "error: cannot print the report, so it follows here: {error}\n{text}"
+            );
             ExitCode::from(verdict.max(Verdict::Unknown).exit_code())
         }
     }

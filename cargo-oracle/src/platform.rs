@@ -1,6 +1,8 @@
 //! What differs between operating systems.
 
-pub use imp::{kill_tree, lead_own_group, resolve_links, symlink};
+pub use imp::{
+    is_executable, kill_tree, lead_own_group, make_executable, resolve_links, shell, symlink,
+};
 
 /// The variable that tells the loader where dynamic libraries are.
 pub const LIBRARY_PATH: &str = if cfg!(windows) {
@@ -14,11 +16,26 @@ pub const LIBRARY_PATH: &str = if cfg!(windows) {
 #[cfg(unix)]
 mod imp {
     pub use std::fs::canonicalize as resolve_links;
+    use std::os::unix::fs::PermissionsExt;
     use std::os::unix::process::CommandExt;
     use std::path::Path;
     use std::process::Command;
 
     use rustix::process::{Pid, Signal, kill_process_group};
+
+    pub fn shell(line: &str) -> Command {
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", line]);
+        command
+    }
+
+    pub fn is_executable(path: &Path) -> bool {
+        path.metadata().is_ok_and(|file| file.permissions().mode() & 0o100 != 0)
+    }
+
+    pub fn make_executable(path: &Path) -> std::io::Result<()> {
+        std::fs::set_permissions(path, PermissionsExt::from_mode(0o755))
+    }
 
     pub fn lead_own_group(command: &mut Command) {
         command.process_group(0);
@@ -44,6 +61,20 @@ mod imp {
     use std::path::Path;
     pub use std::path::absolute as resolve_links;
     use std::process::Command;
+
+    pub fn shell(line: &str) -> Command {
+        let mut command = Command::new("cmd");
+        command.arg("/C").raw_arg(line);
+        command
+    }
+
+    pub fn is_executable(path: &Path) -> bool {
+        path.is_file()
+    }
+
+    pub fn make_executable(_: &Path) -> std::io::Result<()> {
+        Ok(())
+    }
 
     pub fn lead_own_group(command: &mut Command) {
         const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;

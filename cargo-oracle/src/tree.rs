@@ -1,6 +1,6 @@
 //! The files of the working tree, and a hash of them that is the same on every machine.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
@@ -17,6 +17,7 @@ pub struct Tree {
     pub top: PathBuf,
     /// The hash of each file that git tracks or would add, by its path from the top.
     pub files: BTreeMap<String, String>,
+    tracked: HashSet<String>,
 }
 
 impl Tree {
@@ -33,22 +34,40 @@ impl Tree {
             let shown = slashed(path.strip_prefix(&top).unwrap_or(path));
             files.extend(hash_file(path)?.map(|hash| (shown, hash)));
         }
-        Ok(Self { top, files })
+        let tracked = Git::new(&top).and_then(|git| git.run(&["ls-files", "-z"])).unwrap_or_default();
+        Ok(Self { top, files, tracked: tracked.split('\0').map(str::to_owned).collect() })
+    }
+
+    /// Of the files that git does not track, only sources count. Others may be the run's own output.
+    pub fn counts(&self, path: &str) -> bool {
+        self.files.contains_key(path) && (self.tracked.contains(path) || is_source(Path::new(path)))
     }
 
     pub fn hash(&self) -> String {
-        seal(self.files.iter().flat_map(|(path, hash)| [path, hash]))
+        self.hash_of(|path| self.counts(path))
     }
 
-    /// Without the saved cases, which a run, or another shard of it, may add to as it goes.
+    /// Without the saved cases, which a run may add to.
     pub fn hash_of_sources(&self) -> String {
-        let sources = self.files.iter().filter(|(path, _)| !is_saved_case(path));
-        seal(sources.flat_map(|(path, hash)| [path, hash]))
+        self.hash_of(|path| is_source(Path::new(path)) && !is_saved_case(path))
+    }
+
+    pub fn hash_of(&self, is_wanted: impl Fn(&str) -> bool) -> String {
+        seal(self.files.iter().filter(|(path, _)| is_wanted(path)).flat_map(|(path, hash)| [path, hash]))
     }
 }
 
 pub fn is_saved_case(path: &str) -> bool {
     path.split('/').any(|part| part == CASES)
+}
+
+/// Whether a build or a suite is likely to read a file, by its path in the project.
+pub fn is_source(path: &Path) -> bool {
+    const EXTENSIONS: [&str; 9] = ["java", "rs", "toml", "lock", "py", "js", "mjs", "cjs", "jsonl"];
+    let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let is_beside_code = path.iter().any(|part| part == "src" || part == "tests" || part == CASES);
+    !is_hidden
+        && (is_beside_code || EXTENSIONS.iter().any(|it| path.extension() == Some(it.as_ref())))
 }
 
 /// `None` outside a repository, and for a workspace that its repository ignores.

@@ -13,6 +13,7 @@ use tempfile::TempPath;
 use super::cargo::Built;
 use super::{Error, Result, Toolchain};
 use crate::platform::LIBRARY_PATH;
+use crate::wrapper::DepInfo;
 
 #[derive(Clone, Debug)]
 pub struct TestBinary {
@@ -24,6 +25,7 @@ pub struct TestBinary {
     /// `lib`, `bin`, `test` or `example`.
     pub kind: &'static str,
     pub path: PathBuf,
+    dep_info: PathBuf,
     env: Vec<(String, OsString)>,
     /// Removes the file at `path`, if that is a copy, once nothing can start it.
     copy: Option<Arc<TempPath>>,
@@ -46,6 +48,16 @@ impl TestBinary {
         fs::copy(&self.path, &copy).map_err(Error::io("copy", &self.path))?;
         (self.path, self.copy) = (copy.to_path_buf(), Some(Arc::new(copy)));
         Ok(())
+}
+
+    /// Sets these to nothing, whatever the environment or cargo's `[env]` has.
+    pub fn withhold(&mut self, variables: &[&str]) {
+        self.env.extend(variables.iter().map(|&name| (name.to_owned(), OsString::new())));
+    }
+
+    /// The files of its own crate, from the workspace root.
+    pub fn sources(&self) -> Result<Vec<PathBuf>> {
+        Ok(DepInfo::read(self.dep_info.clone())?.sources().collect())
     }
 
     /// The binaries of `packages` that use the standard test harness, in a fixed order.
@@ -77,6 +89,7 @@ impl TestBinary {
                     source: artifact.target.src_path.clone().into(),
                     kind,
                     path: path.into(),
+ dep_info: path.with_extension("d").into(),
                     env,
                     copy: None,
                 });

@@ -16,10 +16,13 @@ pub use cargo::{command as cargo_command, run as run_tool};
 pub use error::{Error, Result};
 pub use graph::ENGINE;
 pub use instrumented::{has_cargo_fuzz, instrumented};
-pub use mutated::{lock, mutated};
+pub use mutated::{lock, mutated, this_program};
 pub use scope::{FileFilter, Scope};
 pub use selection::Selection;
 pub use workspace::Workspace;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use graph::Graph;
 use toolchain::Toolchain;
@@ -27,6 +30,28 @@ use toolchain::Toolchain;
 /// What `rustc --print cfg` says of the target.
 pub fn host_cfg() -> Result<String> {
     Toolchain::find()?.cfg()
+}
+
+/// The compiler's version, target and flags.
+pub fn compiler_facts() -> Result<BTreeMap<String, String>> {
+    let toolchain = Toolchain::find()?;
+    let version = toolchain.version()?.lines().next().unwrap_or_default().to_owned();
+    let facts = [
+        ("rustc", version),
+        ("target", toolchain.target),
+        ("rustflags", toolchain.rustflags.join(" ")),
+    ];
+    Ok(facts.map(|(name, value)| (name.to_owned(), value)).into())
+}
+
+/// The folders of the packages that come from a path. Like a build, it brings Cargo.lock up to date.
+pub fn local_packages(workspace: &Workspace) -> Result<Vec<PathBuf>> {
+    let packages = Graph::resolve(workspace, &Toolchain::find()?, false)?.packages;
+    Ok(packages
+        .iter()
+        .filter(|package| package.source.is_none())
+        .map(binary::package_root)
+        .collect())
 }
 
 /// Runs an ordinary `cargo test --no-run` for the selected packages that can hold a suite.

@@ -2,13 +2,14 @@
 
 use std::env;
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cargo_metadata::Artifact;
 use fs4::FileExt;
 
 use super::binary::package_root;
 use super::graph::{ENGINE, Graph};
+use super::scope::is_ours;
 use super::{Error, Result, Scope, TestBinary, Toolchain, Workspace, cargo};
 use crate::catalog::Catalog;
 use crate::wrapper::{self, Orders, Role, Setup};
@@ -25,6 +26,8 @@ const PROFILE: [&str; 9] = [
     "lto='off'",
     "codegen-units=4",
 ];
+
+const UNOPTIMISED: [&str; 3] = ["opt-level=0", "incremental=true", "codegen-units=256"];
 
 /// Builds the selected tests with the code in `scope` rewritten.
 ///
@@ -52,10 +55,18 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
     // Cargo passes `--target` on for all but build scripts, macros and their dependencies.
     command.args(["--target", &toolchain.target, "--profile=oracle"]);
     command.args(PROFILE.map(|setting| format!("--config=profile.oracle.{setting}")));
+    // By package, so that both kinds of build share their dependencies.
+    let members = workspace.packages.iter().filter(|_| scope.is_unoptimised);
+    for member in
+        members.filter(|member| linked.iter().any(|it| it.id == member.id) && !is_ours(member))
+    {
+        let table = format!("--config=profile.oracle.package.'{}@{}'", member.name, member.version);
+        command.args(UNOPTIMISED.map(|setting| format!("{table}.{setting}")));
+    }
     let output = folder.join("build");
     command.arg("--target-dir").arg(&output).env("CARGO_BUILD_BUILD_DIR", &output);
 
-    let this_program = env::current_exe().map_err(Error::io("find", "cargo-oracle"))?;
+    let (this_program, rewriter) = this_program()?;
     command.env("RUSTC_WRAPPER", &this_program);
     Setup { switch: switch.clone(), mirrors, wrapper: toolchain.wrapper.clone() }
         .pass(&mut command);
@@ -63,7 +74,7 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
         Orders { switch: switch.clone(), role: Role::Engine }
             .pass(&package_root(engine), &mut command);
     }
-    let rewriter = fingerprint(&this_program)?;
+
     for subject in &subjects {
         let role = Role::Subject { subject: subject.clone(), rewriter: rewriter.clone() };
         Orders { switch: switch.clone(), role }.pass(&subject.root, &mut command);
@@ -98,11 +109,12 @@ pub fn lock(folder: &Path) -> Result<File> {
     Ok(file)
 }
 
-/// Tells one build of this program from another, since each may rewrite differently.
-fn fingerprint(program: &Path) -> Result<String> {
-    let modified = fs::metadata(program).and_then(|metadata| metadata.modified());
-    let modified = modified.map_err(Error::io("read", program))?;
-    Ok(format!("{} {modified:?}", env!("CARGO_PKG_VERSION")))
+/// Its path, and what tells one build of it from another, since each may rewrite differently.
+pub fn this_program() -> Result<(PathBuf, String)> {
+    let program = env::current_exe().map_err(Error::io("find", "cargo-oracle"))?;
+    let modified = fs::metadata(&program).and_then(|metadata| metadata.modified());
+    let modified = modified.map_err(Error::io("read", &program))?;
+    Ok((program, format!("{} {modified:?}", env!("CARGO_PKG_VERSION"))))
 }
 
 /// What the wrapper left beside an artifact. It is empty for a target that is not rewritten.

@@ -31,6 +31,9 @@ pub struct Scope {
     /// The files get no mutants, and report each step that is reached.
     #[arg(skip)]
     pub traces_steps: bool,
+    /// The workspace's own code is built fast, to run few mutants.
+    #[arg(skip)]
+    pub is_unoptimised: bool,
 }
 
 impl Scope {
@@ -91,8 +94,12 @@ impl Scope {
     }
 }
 
+pub(super) fn is_ours(package: &Package) -> bool {
+    OWN_PACKAGES.contains(&package.name.as_str())
+}
+
 fn why_immutable(package: &Package) -> Option<&'static str> {
-    if OWN_PACKAGES.contains(&package.name.as_str()) {
+    if is_ours(package) {
         Some("it is part of oracle")
     } else if package.targets.iter().any(|target| target.is_proc_macro()) {
         Some("it is a procedural macro, which runs in the compiler")

@@ -46,13 +46,17 @@ impl Toolchain {
         Ok(printed.trim_end().into())
     }
 
+    pub fn version(&self) -> Result<String> {
+        self.ask(self.rustc().arg("-vV"))
+    }
+
     pub fn cfg(&self) -> Result<String> {
         self.ask(self.rustc().args(["--print", "cfg"]))
     }
 
     /// Compiles `oracle-switch` into a folder under `parent`, unless it is there already.
     pub fn build_switch(&self, parent: &Path) -> Result<PathBuf> {
-        let version = self.ask(self.rustc().arg("-vV"))?;
+        let version = self.version()?;
         let sources = oracle_switch::SOURCES.map(|(_, text)| text);
         let key = digest(sources.into_iter().chain([version.as_str(), &self.target]));
         let folder = parent.join(format!("{key:016x}"));

@@ -14,7 +14,7 @@ use oracle_core::__cli::is_clean;
 pub use scoring::{Board, Plan};
 pub use traced::Traced;
 pub use trials::{Scratch, try_reached};
-pub use workers::Workers;
+pub use workers::{Reply, Workers};
 
 use crate::build::{self, Result, Scope, TestBinary, Workspace};
 use crate::catalog::Catalog;

@@ -1,5 +1,7 @@
 //! From each suite's trial of each mutant to one outcome, the matrix, and what that leaves unknown.
 
+use std::collections::HashSet;
+
 use oracle_switch::INAPPLICABLE;
 use serde::Deserialize;
 
@@ -94,8 +96,9 @@ pub struct Board<'a> {
     pub mutants: &'a [Mutant],
     pub catalog: &'a Catalog,
     plan: Plan,
-    /// Those that are to get an outcome.
-    chosen: Vec<bool>,
+    /// A mutant gets an outcome if it is either.
+    wanted: Vec<bool>,
+    added: Vec<bool>,
     entries: Vec<Entry>,
     matrix: Vec<Matrix>,
     shared: Vec<SharedCode>,
@@ -110,7 +113,8 @@ impl<'a> Board<'a> {
             mutants: &catalog.mutants,
             catalog,
             plan,
-            chosen: vec![true; catalog.mutants.len()],
+            wanted: vec![true; catalog.mutants.len()],
+ added: vec![false; catalog.mutants.len()],
             entries,
             matrix: Vec::new(),
             shared: Vec::new(),
@@ -142,17 +146,17 @@ impl<'a> Board<'a> {
     }
 
     fn places(&self) -> impl Iterator<Item = usize> {
-        share_of(self.plan.shard, 0..self.mutants.len()).filter(|&place| self.chosen[place])
+        share_of(self.plan.shard, 0..self.mutants.len()).filter(|&place| self.wanted[place] || self.added[place])
     }
 
-    /// Leaves the others out of the run and of the report.
-    #[allow(dead_code)]
-    pub fn choose(&mut self, is_wanted: impl Fn(&Mutant) -> bool) {
-        self.chosen = self.mutants.iter().map(is_wanted).collect();
+    /// Leaves the others out of the run and of the report. Every shard must want the same ones, and
+    /// may add ids of its own.
+    pub fn choose(&mut self, is_wanted: impl Fn(&Mutant) -> bool, own: &HashSet<&str>) {
+        self.wanted = self.mutants.iter().map(is_wanted).collect();
+        self.added = self.mutants.iter().map(|mutant| own.contains(&*mutant.id)).collect();
     }
 
     /// Each mutant that the suite caught, with its own witness.
-    #[allow(dead_code)]
     pub fn catches_of(&self, suite: &str) -> Vec<(&Mutant, &Witness)> {
         let catches = self.mutants.iter().zip(&self.entries).filter_map(|(mutant, entry)| {
             let trial = entry.trials.iter().find(|trial| trial.suite == suite)?;
@@ -227,7 +231,7 @@ impl<'a> Board<'a> {
         mutation.is_in_diff = self.plan.is_in_diff;
         mutation.is_narrowed = self.plan.is_narrowed;
         mutation.selected =
-            self.plan.shard.map(|_| self.mutants.iter().map(|mutant| mutant.id.clone()).collect());
+            self.plan.shard.map(|_| self.mutants.iter().zip(&self.wanted).filter(|it| *it.1).map(|it| it.0.id.clone()).collect());
         for left_out in &self.catalog.left_out {
             report.warnings.push(format!(
                 "{}:{} has no mutants: {}",
@@ -247,7 +251,7 @@ impl<'a> Board<'a> {
         let mut stale: Vec<_> =
             caught.map(|mutant| (mutant.change.id.clone(), "it is caught now")).collect();
         if !self.plan.is_narrowed && self.plan.is_all_packages {
-            let ids: std::collections::HashSet<_> =
+            let ids: HashSet<_> =
                 self.mutants.iter().map(|mutant| &mutant.id).collect();
             let gone = config.mutants.accepted.keys().filter(|id| !ids.contains(id));
             stale.extend(gone.map(|id| (id.clone(), "this build has no mutant with that id")));

@@ -2,7 +2,6 @@
 
 mod campaign;
 mod doubts;
-#[allow(dead_code)]
 pub mod gate;
 mod github;
 mod json;
@@ -121,6 +120,19 @@ impl Report {
         self.problems.push(Problem { message: message.into(), cure: cure.into() });
     }
 
+    /// Takes in how the command ended. Bad usage is given back, unless a finding would be lost with it.
+    pub fn conclude(&mut self, result: Result<(), Error>) -> Result<(), Error> {
+        match result {
+            Err(error @ Error::Usage(_)) if self.verdict() != Verdict::NoGo => return Err(error),
+            Err(Error::Interrupted) | Ok(()) => {}
+            Err(error) => self.could_not_run(&error),
+        }
+        if let Some(reason) = crate::stop::reason().filter(|_| !self.is_partial) {
+            self.cut_short(reason);
+        }
+        Ok(())
+    }
+
     pub fn could_not_run(&mut self, error: &Error) {
         self.unknown(format!("the run could not go on:\n{error}"), "mend that, and run it again");
     }
@@ -137,7 +149,11 @@ impl Report {
                     "the {} of `--time` ran out, so this report is partial",
                     humantime::format_duration(time)
                 ),
-                "allow more, or try fewer mutants with `--in-diff` or `--file`",
+                if self.gate.is_some() {
+                    "allow more, or choose a lower `--level`"
+                } else {
+                    "allow more, or try fewer mutants with `--in-diff` or `--file`"
+                },
             ),
         }
     }

@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use crate::build::{Error, Result};
 
-pub(super) struct DepInfo {
+pub struct DepInfo {
     path: PathBuf,
     text: String,
 }

@@ -11,11 +11,11 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+pub use dep_info::DepInfo;
 pub use invocation::catalogs_near;
 pub use orders::{Orders, Role, Setup, Subject};
 
 use crate::build::{Error, Result};
-use dep_info::DepInfo;
 use invocation::{Invocation, catalog_beside};
 use subject::Unit;
 

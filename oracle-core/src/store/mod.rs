@@ -80,7 +80,7 @@ pub(crate) fn fingerprint(parts: &[Part], texts: &[String]) -> u32 {
 }
 
 /// A reader sees the old file or the new one, whenever the process or the machine stops.
-pub(crate) fn write_atomically(path: &Path, text: &(impl AsRef<[u8]> + ?Sized)) -> io::Result<()> {
+pub fn write_atomically(path: &Path, text: &(impl AsRef<[u8]> + ?Sized)) -> io::Result<()> {
     static WRITES: AtomicU64 = AtomicU64::new(0);
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;

@@ -41,7 +41,14 @@ fn each(list: &Value) -> impl Iterator<Item = &Value> {
 impl Report {
     /// Works out the claims and the criteria, which needs the whole run.
     pub fn judge_gate(&mut self) {
-        let Some(gate) = &self.gate else { return };
+        let Some(gate) = &mut self.gate else { return };
+        // One run stops at a finding, and shards can't. This brings both to the same report.
+        if self.suites.iter().any(|run| !run.findings().is_empty()) {
+            (self.mutation, gate.controls) = (None, Vec::new());
+            self.sources.clear();
+            drop_repeats(&mut self.suites);
+        }
+        let gate = self.gate.as_ref().expect("it was there above");
         let mut runs = BTreeMap::<_, Vec<_>>::new();
         for suite in &self.suites {
             runs.entry(suite.suite()).or_default().push(report_json(suite));
@@ -110,6 +117,18 @@ impl Report {
         let id = automatic.map(|mutant| &mutant.change.id).or(locked.map(|it| &it.mutant));
         name.map(str::to_owned).or(id.cloned())
     }
+}
+
+/// Takes out the later runs of a failed suite that show no other kind of failure.
+fn drop_repeats(runs: &mut Vec<oracle_core::Report>) {
+    let mut failed = BTreeMap::<String, Vec<_>>::new();
+    runs.retain(|run| {
+        let known = failed.entry(run.suite().to_owned()).or_default();
+        let kinds: Vec<_> = run.findings().iter().map(|it| (it.kind(), it.check().to_owned())).collect();
+        let is_news = known.is_empty() || kinds.iter().any(|kind| !known.contains(kind));
+        known.extend(kinds);
+        is_news
+    });
 }
 
 fn verdict(run: &Value, check: &str) -> Status {

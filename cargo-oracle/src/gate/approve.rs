@@ -1,0 +1,132 @@
+//! `cargo oracle approve`: shows a person what has changed in the verifier, and locks it.
+
+use std::io::{self, IsTerminal, Write};
+
+use oracle_core::__cli::{Page, counted, write_atomically};
+use serde_json::json;
+
+use super::inspect::{Inspection, Purpose};
+use super::lock::Lock;
+use super::terms::Terms;
+use crate::build::{Error, Result};
+use crate::cli::Approve;
+use crate::report::{Report, Severity, VERSION};
+use crate::toml_file::TomlFile;
+use crate::tree::Tree;
+
+/// False if the person said no.
+pub fn approve(options: &Approve) -> Result<bool> {
+    let mut terms = Terms::read(&options.selection, options.filter.clone())?;
+    terms.select()?;
+    let tree = Tree::read(&terms.workspace)?;
+    let (mut inspection, mut report) =
+        (Inspection::new(&terms, &tree, Purpose::Approve)?, Report::default());
+    let result = inspection.run(&mut report);
+    let mut page = Page::new(false);
+    let troubles = report.rows().into_iter().filter(|row| row.severity <= Severity::Unknown);
+    for row in troubles.filter(|row| row.subject != "untested") {
+        page.line(
+            "warning:",
+            0,
+            &row.suite.map_or(row.scenario.clone(), |id| format!("{id}: {}", row.scenario)),
+        );
+    }
+    report.warnings.iter().for_each(|warning| page.line("warning:", 0, warning));
+    if result.is_err() || !inspection.is_whole {
+        eprint!("{}", page.text);
+        result?;
+        return Err(Error::Build("a suite could not be surveyed, so nothing was approved".into()));
+    }
+    let (old, new) = (terms.lock.as_ref(), &inspection.lock);
+    let is_same = old == Some(new);
+    if !is_same {
+        show(&mut page, &inspection, &terms);
+    }
+    let is_json = options.format == crate::cli::Plain::Json;
+    let mut out: Box<dyn Write> =
+        if is_json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
+    let unwritten = || Error::io("write", "the changes");
+    out.write_all(page.text.as_bytes()).and_then(|()| out.flush()).map_err(unwritten())?;
+    if !is_same && !options.yes && !ask()? {
+        eprintln!("nothing was approved");
+        return Ok(false);
+    }
+    if !is_same {
+        let path = terms.workspace.root.join(Lock::NAME);
+        write_atomically(&path, &new.text()).map_err(Error::io("write", &path))?;
+    }
+
+    let (hash, mut page) = (new.hash(), Page::new(false));
+    let state =
+        if is_same { "already holds this verifier" } else { "holds this verifier now; commit it" };
+    page.line("approved:", 0, &format!("{} {state}", Lock::NAME));
+    page.label("hash").row(&hash);
+    page.label("help").row("where CI runs `check --base`, add that hash to its `--approved`");
+    let differences = &inspection.differences;
+    let json = json!({ "version": VERSION, "lock": hash, "approved": differences.unapproved, "added": differences.additions });
+    let text = if is_json { format!("{json:#}\n") } else { page.text };
+    io::stdout().write_all(text.as_bytes()).map_err(unwritten())?;
+    Ok(true)
+}
+
+fn show(page: &mut Page, inspection: &Inspection, terms: &Terms) {
+    let (old, new, differences) = (terms.lock.as_ref(), &inspection.lock, &inspection.differences);
+    for change in &differences.unapproved {
+        page.heading("changed:", 0, &change.what);
+        let suite = change.suite.as_ref().map(|id| format!("  ({id})")).unwrap_or_default();
+        page.label("at").row(&format!("{}{suite}", change.place));
+    }
+    if new.directive != old.and_then(|old| old.directive.clone()) {
+        for criterion in terms.directive.iter().flat_map(|it| it.report(None, &[]).criteria) {
+            page.heading("to freeze:", 0, &criterion.text);
+            page.label("check").row(&criterion.check);
+        }
+    }
+    let mut list = |lead: &str, heading: String, rows: Vec<String>| {
+        if !rows.is_empty() {
+            page.heading(lead, 0, &heading);
+            rows.iter().for_each(|row| page.row(row));
+        }
+    };
+    let added = &differences.additions;
+    list(
+        "added:",
+        format!("{} to the verifier", counted(added.len() as u64, "part")),
+        added.clone(),
+    );
+    let holes =
+        new.holes.iter().filter(|(id, _)| old.is_none_or(|old| !old.holes.contains_key(*id)));
+    let holes: Vec<_> = holes.map(|(id, what)| format!("{id} {what}")).collect();
+    let heading = format!(
+        "{} that no check catches, and that the gate will let be",
+        counted(holes.len() as u64, "mutant")
+    );
+    list("holes:", heading, holes);
+    if differences.unapproved.is_empty() && old.is_some() {
+        page.heading(
+            "note:",
+            0,
+            "nothing here needs approval, so this only brings the lock up to date",
+        );
+    }
+    page.gap();
+}
+
+fn ask() -> Result<bool> {
+    if !io::stdin().is_terminal() {
+        return Err(Error::Usage(
+            "there is no terminal to ask on; to approve this, add `--yes`".into(),
+        ));
+    }
+    eprint!("approve this? [y/N] ");
+    // Ctrl-C only sets a flag, which a read would not see.
+    let answer = std::thread::spawn(|| io::stdin().lines().next());
+    while !answer.is_finished() {
+        if crate::children::interrupted() {
+            return Err(Error::Interrupted);
+        }
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    let answer = answer.join().ok().flatten().and_then(io::Result::ok).unwrap_or_default();
+    Ok(matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
+}

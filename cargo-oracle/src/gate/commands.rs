@@ -1,0 +1,113 @@
+//! The `[commands]` of oracle.toml.
+
+use std::collections::VecDeque;
+use std::io::{self, Read};
+use std::path::Path;
+use std::process::Stdio;
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use oracle_core::__cli::grouped;
+
+use super::terms::Terms;
+use super::variables::WITHHELD;
+use crate::build::{Error, Result};
+use crate::config::{self, Command, Level};
+use crate::report::gate::{CommandRun, Status};
+use crate::report::{Place, Report};
+use crate::shard::{Shard, share_of};
+use crate::{children, git, platform, progress};
+
+/// This much is kept of the start of the output, and as much of its end.
+const KEPT: usize = 64 << 10;
+
+pub fn run_all(
+    terms: &Terms,
+    level: Level,
+    shard: Option<Shard>,
+    report: &mut Report,
+) -> Result<()> {
+    let due = terms.config.commands.iter().filter(|(_, command)| command.level <= level);
+    for (name, command) in share_of(shard, due) {
+        progress::say(&format!("running `{}`", command.run));
+        let (start, output) = (Instant::now(), Arc::default());
+        let (verdict, ending) = run(command, &terms.workspace.root, &output)
+            .unwrap_or_else(|error| (Status::Unknown, format!("could not be run: {error}")));
+        let line = config::line_of(&format!("commands.{name}.run"), &terms.own_config_text);
+        report.gate.get_or_insert_default().commands.push(CommandRun {
+            name: name.clone(),
+            command: command.run.clone(),
+            place: Place { file: config::FILE.to_owned(), line },
+            verdict,
+            ending,
+            output: output.lock().expect("nothing panics with it").text(),
+            duration_ms: start.elapsed().as_millis() as u64,
+        });
+        if children::interrupted() {
+            return Err(Error::Interrupted);
+        }
+    }
+    Ok(())
+}
+
+fn run(command: &Command, root: &Path, output: &Arc<Mutex<Ends>>) -> io::Result<(Status, String)> {
+    let (mut reader, writer) = io::pipe()?;
+    let mut shell = platform::shell(&command.run);
+    git::leave_the_hook(&mut shell).current_dir(root).envs(WITHHELD.map(|name| (name, "")));
+    shell.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    let mut child = children::spawn(&mut shell)?;
+    drop(shell);
+    let shared = output.clone();
+    let listener = thread::spawn(move || {
+        let mut buffer = [0; 8192];
+        while let Ok(count @ 1..) = reader.read(&mut buffer) {
+            shared.lock().expect("nothing panics with it").add(&buffer[..count]);
+        }
+    });
+    let status = children::wait_for(&mut child, command.timeout)?;
+    drop(child);
+    // Not joined outright: a server that the command left behind may keep the pipe open.
+    let start = Instant::now();
+    while !listener.is_finished() && start.elapsed() < Duration::from_secs(1) {
+        thread::sleep(Duration::from_millis(1));
+    }
+    Ok(match status.map(|status| (status, status.code())) {
+        Some((_, Some(0))) => (Status::Pass, "passed".into()),
+        Some((_, Some(code @ (126 | 127)))) => {
+            (Status::Unknown, format!("could not be run: the shell exited with {code}"))
+        }
+        Some((_, Some(code))) => (Status::Fail, format!("exited with {code}")),
+        Some((status, None)) => (Status::Unknown, format!("was ended by {status}")),
+        None => {
+            let limit = humantime::format_duration(command.timeout);
+            (Status::Unknown, format!("was stopped at its `timeout` of {limit}"))
+        }
+    })
+}
+
+/// The two ends of a stream of any length.
+#[derive(Default)]
+struct Ends {
+    start: Vec<u8>,
+    end: VecDeque<u8>,
+    left_out: u64,
+}
+
+impl Ends {
+    fn add(&mut self, bytes: &[u8]) {
+        let (first, later) = bytes.split_at(bytes.len().min(KEPT - self.start.len()));
+        self.start.extend(first);
+        self.end.extend(later);
+        self.left_out += self.end.drain(..self.end.len().saturating_sub(KEPT)).len() as u64;
+    }
+
+    fn text(&self) -> String {
+        let mut bytes = self.start.clone();
+        if self.left_out > 0 {
+            bytes.extend(format!("\n… ({} bytes left out) …\n", grouped(self.left_out)).bytes());
+        }
+        bytes.extend(&self.end);
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+}

@@ -1,0 +1,125 @@
+//! `oracle-directive.toml`: acceptance criteria, each with the check that proves it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+use std::time::SystemTime;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::lock::{Frozen, Lock};
+use super::terms::Terms;
+use crate::build::Result;
+use crate::digest::seal;
+use crate::git::Git;
+use crate::report::gate::{self, State};
+use crate::report::{DIFFERENTIAL, Place, Report};
+use crate::suites::Suite;
+use crate::toml_file::TomlFile;
+
+pub const FILE: &str = "oracle-directive.toml";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Directive {
+    #[allow(dead_code, reason = "`TomlFile` reads it")]
+    version: Option<u64>,
+    #[serde(default)]
+    intent: String,
+    criteria: Vec<Criterion>,
+    #[serde(skip)]
+    text: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Criterion {
+    text: String,
+    check: Spanned<String>,
+}
+
+impl TomlFile for Directive {
+    const NAME: &'static str = FILE;
+
+    fn validate(&self) -> std::result::Result<(), String> {
+        let is_blank =
+            |it: &Criterion| it.text.trim().is_empty() || it.check.as_ref().trim().is_empty();
+        match self.criteria.iter().position(is_blank) {
+            Some(at) => Err(format!("criterion {} needs both a `text` and a `check`", at + 1)),
+            None if self.criteria.is_empty() => Err("it has no `[[criteria]]`".into()),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Directive {
+    pub fn read(root: &Path) -> Result<Option<Self>> {
+        let bytes = fs::read(root.join(FILE)).unwrap_or_default();
+        let text = oracle_core::__cli::decode_text(bytes).unwrap_or_default().replace("\r\n", "\n");
+        Ok(Self::load(root)?.map(|directive| Self { text, ..directive }))
+    }
+
+    /// It keeps the time in `old` if it is the one that was frozen then.
+    pub fn freeze(&self, old: Option<&Frozen>) -> Frozen {
+        let criteria = self.criteria.iter().flat_map(|it| [&it.text, it.check.as_ref()]);
+        let words = |text: &String| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let digest = seal([&self.intent].into_iter().chain(criteria).map(words));
+        let now = || humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+        let frozen =
+            old.filter(|old| old.digest == digest).map_or_else(now, |old| old.frozen.clone());
+        Frozen { digest, frozen }
+    }
+
+    pub fn report(&self, locked: Option<&Frozen>, suites: &[Suite]) -> gate::Directive {
+        let checks: BTreeMap<_, _> =
+            suites.iter().map(|suite| (&suite.id, checks_of(suite))).collect();
+        let criterion = |it: &Criterion| {
+            let written = it.check.as_ref().trim();
+            let (owner, check) = written.rsplit_once("::").unwrap_or(("", written));
+            let is_owner = |suite: &&Suite| ["", suite.name(), &suite.id].contains(&owner);
+            let named = suites.iter().filter(is_owner).filter(|it| checks[&it.id].contains(&check));
+            let before = self.text.get(..it.check.span().start).unwrap_or_default();
+            gate::Criterion {
+                text: it.text.trim().to_owned(),
+                check: written.to_owned(),
+                place: Place { file: FILE.to_owned(), line: 1 + before.matches('\n').count() },
+                names: named.map(|suite| (suite.id.clone(), check.to_owned())).collect(),
+                state: State::Pending,
+            }
+        };
+        let locked = locked.filter(|locked| self.freeze(Some(locked)) == **locked);
+        gate::Directive {
+            intent: self.intent.clone(),
+            frozen: locked.map(|locked| locked.frozen.clone()),
+            commit: None,
+            criteria: self.criteria.iter().map(criterion).collect(),
+        }
+    }
+}
+
+fn checks_of(suite: &Suite) -> Vec<&str> {
+    let items = suite.declared.items.iter();
+    let rules = items.filter(|(kind, _)| ["invariant", "relation", "example"].contains(&&**kind));
+    let compares = suite.declared.implementations.len() > 1;
+    rules.map(|(_, name)| &**name).chain(compares.then_some(DIFFERENTIAL)).collect()
+}
+
+/// The latest commit to have put the directive's digest in the lock.
+pub fn find_commit(terms: &Terms, report: &mut Report) {
+    let shown = report.gate.as_mut().and_then(|gate| gate.directive.as_mut());
+    let locked = terms.lock.as_ref().and_then(|lock| lock.directive.as_ref());
+    let Some((shown, locked)) = shown.filter(|it| it.frozen.is_some()).zip(locked) else { return };
+    let find = |git: Git| {
+        let lock = git.file_at("HEAD", Lock::NAME).ok()??;
+        String::from_utf8_lossy(&lock).find(&locked.digest)?;
+        let search = format!("-S{}", locked.digest);
+        let log = git.run(&["log", "-1", "--format=%H %P", &search, "--", Lock::NAME]).ok()?;
+        let mut commits = log.split_whitespace();
+        let (commit, parent) = (commits.next()?.to_owned(), commits.next());
+        // The oldest commit of a shallow clone seems to add every file.
+        let is_shallow = git.run(&["rev-parse", "--is-shallow-repository"]).ok()?.trim() == "true";
+        (parent.is_some() || !is_shallow).then_some(commit)
+    };
+    shown.commit = Git::new(&terms.workspace.root).ok().and_then(find);
+}

@@ -1,0 +1,92 @@
+//! Each run's report, kept under the hash of the tree that it checked.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use oracle_core::__cli::write_atomically;
+
+use super::variables;
+use crate::build::{self, Result, Workspace};
+use crate::cli::Check;
+use crate::digest::seal;
+use crate::paths::slashed;
+use crate::report::gate::Gate;
+use crate::report::{Report, Severity};
+use crate::tree::{self, Tree};
+
+pub struct Evidence {
+    folder: PathBuf,
+    /// Of all but the tree that the result depends on.
+    key: String,
+    root: PathBuf,
+}
+
+impl Evidence {
+    pub fn new(
+        workspace: &Workspace,
+        tree: &Tree,
+        local_packages: &[PathBuf],
+        gate: &Gate,
+        options: &Check,
+    ) -> Result<Self> {
+        let request = (gate.level, &options.filter, options.shard, &gate.base, &options.approved);
+        let mut parts = vec![
+            format!("{request:?} {:?} {:?}", workspace.selection, gate.environment),
+            build::this_program()?.1,
+ tree.hash_of(|path| !tree.counts(path)),
+        ];
+        // Cargo also reads what git ignores, and packages that lie outside the repository.
+        let mut files: Vec<_> = workspace.root.ancestors().flat_map(cargo_settings).collect();
+        let roots = local_packages.iter().chain([&workspace.root]);
+        let is_outermost =
+            |root: &&PathBuf| !roots.clone().any(|it| it != *root && root.starts_with(it));
+        for root in roots.clone().filter(is_outermost) {
+            let is_source = |path: &Path| tree::is_source(path.strip_prefix(root).unwrap_or(path));
+            files.extend(tree::walk(root, &|path| {
+                is_source(path) && !path.starts_with(&workspace.target_dir)
+            }));
+        }
+        files.sort();
+        files.dedup();
+        for path in files {
+            let shown = slashed(path.strip_prefix(&tree.top).unwrap_or(&path));
+            if !tree.files.contains_key(&shown) {
+                parts.extend(tree::hash_file(&path)?.into_iter().chain([shown]));
+            }
+        }
+        let folder = workspace.oracle_dir().join("evidence").join(&gate.tree);
+        Ok(Self { folder, key: seal(parts)[..16].to_owned(), root: workspace.root.clone() })
+    }
+
+    /// The latest report of a run like this one, if that left nothing unknown.
+    pub fn stored(&self) -> Option<Report> {
+        let files = fs::read_dir(&self.folder).ok()?.flatten().map(|entry| entry.path());
+        let ending = format!("-{}.json", self.key);
+        let latest = files.filter(|path| path.to_string_lossy().ends_with(&ending)).max()?;
+        let mut report = Report::from_json(&fs::read_to_string(latest).ok()?).ok()?;
+        report.gate.as_mut()?.reused = true;
+        // An open criterion stays open until the tree changes.
+        let is_settled =
+            |row: &crate::report::Row| row.severity != Severity::Unknown || row.rule == "criterion";
+        (report.rows().iter().all(is_settled) && !variables::has_a_random_seed()).then_some(report)
+    }
+
+    pub fn record(&self, report: &mut Report) {
+        let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+        let path = self.folder.join(format!("{time}-{}-{}.json", std::process::id(), self.key));
+        let shown = slashed(path.strip_prefix(&self.root).unwrap_or(&path));
+        report.gate.get_or_insert_default().evidence = Some(shown.clone());
+        if let Err(error) = write_atomically(&path, &report.to_json()) {
+            report.gate.get_or_insert_default().evidence = None;
+            report.unknown(
+                format!("the evidence could not be written to {shown}: {error}"),
+                "make that folder writable, and run it again",
+            );
+        }
+    }
+}
+
+fn cargo_settings(folder: &Path) -> [PathBuf; 2] {
+    [".cargo/config.toml", ".cargo/config"].map(|name| folder.join(name))
+}

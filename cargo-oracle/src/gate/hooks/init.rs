@@ -1,0 +1,139 @@
+//! `cargo oracle init`. It adds to what is there, and replaces nothing.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use oracle_core::__cli::{Page, decode_text, write_atomically};
+use serde_json::json;
+
+use super::{claude, pre_commit, workflow};
+use crate::build::{Error, Result, Workspace};
+use crate::cli::{Init, Plain};
+use crate::config::{self, Config};
+use crate::git::Git;
+use crate::paths::slashed;
+use crate::platform::resolve_links;
+use crate::report::VERSION;
+use crate::toml_file::TomlFile;
+
+const TEMPLATE: &str = include_str!("templates/oracle.toml");
+
+/// Each file, and whether it was written.
+type Done = Vec<(String, bool)>;
+
+pub fn init(options: &Init) -> Result<bool> {
+    let workspace = Workspace::load(&options.selection)?;
+    let mut done = Done::new();
+    let result = install(options, &workspace, &mut done);
+    let mut page = Page::new(false);
+    for (file, is_written) in &done {
+        page.line(if *is_written { "wrote" } else { "kept " }, 0, file);
+    }
+    if result.is_ok() && !workspace.root.join("oracle.lock").exists() {
+        page.label("next")
+            .row("run `cargo oracle approve`, and commit these files with oracle.lock");
+    }
+    let files =
+        |wanted: bool| done.iter().filter(|it| it.1 == wanted).map(|it| &it.0).collect::<Vec<_>>();
+    let text = match options.format {
+        Plain::Text => page.text,
+        Plain::Json => format!(
+            "{:#}\n",
+            json!({ "version": VERSION, "written": files(true), "kept": files(false) })
+        ),
+    };
+    io::stdout().write_all(text.as_bytes()).map_err(Error::io("write", "the list of files"))?;
+    result.map(|()| true)
+}
+
+fn install(options: &Init, workspace: &Workspace, done: &mut Done) -> Result<()> {
+    let root = &resolve_links(&workspace.root).map_err(Error::io("find", &workspace.root))?;
+    let top = match Git::new(root).and_then(Git::top) {
+        Err(_) if !options.git_hook => root.clone(),
+        top => top?,
+    };
+    let inner = root.strip_prefix(&top).unwrap_or(Path::new(""));
+    // Not `cargo oracle`, which an alias in the tree's own cargo settings could stand in for.
+    let call = |hook: &str| match slashed(inner) {
+        inner if inner.is_empty() => format!("cargo-oracle hook {hook}"),
+        inner => format!(
+            "cargo-oracle hook {hook} --manifest-path {}",
+            quoted(&format!("{inner}/Cargo.toml"))
+        ),
+    };
+    let mut put = |path: &Path, text: Option<String>| {
+        if let Some(text) = &text {
+            let real = resolve_links(path).unwrap_or(path.to_owned());
+            write_atomically(&real, text).map_err(Error::io("write", path))?;
+        }
+        done.push((slashed(path.strip_prefix(&top).unwrap_or(path)), text.is_some()));
+        Ok(())
+    };
+
+    let is_new = Config::load(root)?.is_none();
+    put(&root.join(config::FILE), is_new.then(|| configuration(&options.selection)))?;
+    if options.claude_hook {
+        let path = top.join(claude::SETTINGS);
+        let old = match fs::read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+            old => old.map_err(Error::io("read", &path))?,
+        };
+        let new = decode_text(old).and_then(|old| claude::installed(&old, &call("claude")));
+        put(
+            &path,
+            new.map_err(|why| {
+                Error::Usage(format!("{}: {why}; it is left as it was", path.display()))
+            })?,
+        )?;
+    }
+    if options.github {
+        let path = top.join(workflow::PATH);
+        let folder = Some(slashed(inner)).filter(|it| !it.is_empty()).unwrap_or(".".into());
+        put(&path, (!path.exists()).then(|| workflow::text(&folder, options.shards)))?;
+    }
+    if options.git_hook {
+        let (path, is_written) = pre_commit::install(&top, &call("git"))?;
+        done.push((slashed(path.strip_prefix(&top).unwrap_or(&path)), is_written));
+    }
+    Ok(())
+}
+
+/// The template, with the packages and features that the command line chose.
+fn configuration(selection: &crate::build::Selection) -> String {
+    let mut chosen = String::new();
+    for (key, names) in [("packages", &selection.package), ("features", &selection.features)] {
+        if !names.is_empty() {
+            chosen += &format!("{key} = {}\n", toml::Value::from(names.clone()));
+        }
+    }
+    for (key, is_set) in [
+        ("workspace", selection.workspace),
+        ("all-features", selection.all_features),
+        ("no-default-features", selection.no_default_features),
+    ] {
+        chosen.extend(is_set.then(|| format!("{key} = true\n")));
+    }
+    TEMPLATE.replacen("# workspace = true\n", &format!("{chosen}# workspace = true\n"), 1)
+}
+
+/// As one word of a shell's.
+pub(super) fn quoted(text: &str) -> String {
+    shlex::try_quote(text).expect("a path has no NUL").into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_template_loads_with_its_examples_switched_on() {
+        let is_example = |line: &str| line.starts_with("# [") || line.contains(" = ");
+        let lines = TEMPLATE
+            .lines()
+            .map(|line| if is_example(line) { line.trim_start_matches("# ") } else { line });
+        let config = Config::from_bytes(lines.collect::<Vec<_>>().join("\n").into()).unwrap();
+        assert_eq!((config.commands.len(), config.mutants.accepted.len()), (2, 1));
+        assert!(Config::from_bytes(TEMPLATE.into()).unwrap().commands.is_empty());
+    }
+}

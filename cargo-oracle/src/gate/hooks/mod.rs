@@ -1,0 +1,120 @@
+//! The gate as a hook. `check` runs as a child, so that whatever becomes of it there is an answer.
+
+mod claude;
+mod init;
+mod pre_commit;
+mod rejections;
+mod staged;
+mod workflow;
+
+use std::io::{Read, Seek};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+use std::time::Duration;
+
+pub use init::init;
+use oracle_core::__cli::{escaped, shortened};
+
+use crate::build::{self, Error, Result};
+use crate::cli::{Hook, HookKind};
+use crate::config::{Config, Hooks};
+use crate::report::{Report, Row, Severity, Verdict};
+use crate::toml_file::TomlFile;
+use crate::{children, git};
+
+/// What `check` gets, beyond its own time, to write its report.
+const GRACE: Duration = Duration::from_secs(20);
+
+const SHOWN_ROWS: usize = 3;
+
+pub fn run(options: &Hook) -> ExitCode {
+    let manifest =
+        std::path::absolute(&options.manifest_path).unwrap_or(options.manifest_path.clone());
+    let root = manifest.parent().unwrap_or(&manifest).to_owned();
+    // If it can't be read, `check` says why.
+    let settings = Config::load(&root).ok().flatten().unwrap_or_default().hooks;
+    let gate = Gatekeeper { root, settings, time: options.time };
+    match options.kind {
+        HookKind::Git => pre_commit::run(&gate),
+        HookKind::Claude => claude::run(&gate),
+    }
+}
+
+struct Gatekeeper {
+    root: PathBuf,
+    settings: Hooks,
+    time: Option<Duration>,
+}
+
+impl Gatekeeper {
+    /// `root` may be that of a copy, which needs a target folder of its own.
+    fn check(&self, root: &Path, target: Option<&Path>) -> Result<Report> {
+        let scratch =
+            || tempfile::tempfile().map_err(Error::io("create a file in", std::env::temp_dir()));
+        let (mut stdout, mut stderr) = (scratch()?, scratch()?);
+        let program = build::this_program()?.0;
+        let mut command = Command::new(&program);
+        command.args(["check", "--format=json", &format!("--level={}", self.settings.level)]);
+        command.args(self.time.map(|time| format!("--time={}ms", time.as_millis())));
+        git::leave_the_hook(&mut command).current_dir(root).stdin(Stdio::null());
+        command.envs(target.map(|folder| ("CARGO_TARGET_DIR", folder)));
+        command.envs(target.map(|folder| ("CARGO_BUILD_BUILD_DIR", folder)));
+        let mut run = || {
+            command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+            let mut child = children::spawn(&mut command)?;
+            let status =
+                children::wait_for(&mut child, self.time.map_or(Duration::MAX, |it| it + GRACE))?;
+            let mut texts = [Vec::new(), Vec::new()];
+            for (file, text) in [&mut stdout, &mut stderr].into_iter().zip(&mut texts) {
+                file.rewind().and_then(|()| file.read_to_end(text))?;
+            }
+            Ok((status, texts.map(|text| String::from_utf8_lossy(&text).into_owned())))
+        };
+        let (status, [json, log]) = run().map_err(Error::io("run", &program))?;
+        let report = Report::from_json(&json).ok();
+        let code = status.and_then(|status| status.code());
+        report.filter(|it| Some(it.verdict().exit_code().into()) == code).ok_or_else(|| {
+            let ending = status.map_or("it did not stop in time".to_owned(), |it| it.to_string());
+            let log: Vec<_> = log.lines().filter(|line| !line.starts_with("oracle: ")).collect();
+            Error::Build(format!(
+                "`cargo oracle check` gave no report ({ending})\n{}",
+                log.join("\n")
+            ))
+        })
+    }
+}
+
+/// Why the gate is shut, in a few lines, or `None` if it is open.
+fn reason(checked: &Result<Report>) -> Option<String> {
+    let report = match checked {
+        Ok(report) if report.verdict() == Verdict::Go => return None,
+        Ok(report) => report,
+        Err(error) => {
+            return Some(format!("oracle: UNKNOWN: {}", quoted(&error.to_string(), 1_500)));
+        }
+    };
+    let mut rows = report.rows();
+    rows.retain(|row| row.severity != Severity::Note);
+    let mut text = format!("oracle: {}\n", report.verdict());
+    for (number, Row { place, scenario, edit, .. }) in (1..).zip(rows.iter().take(SHOWN_ROWS)) {
+        let place = place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
+        text += &format!(
+            "{number}. {}\n   to do: {}\n",
+            quoted(&(place + scenario), 1_000),
+            quoted(edit, 300)
+        );
+    }
+    if rows.len() > SHOWN_ROWS {
+        text += &format!("and {} more\n", rows.len() - SHOWN_ROWS);
+    }
+    if rows.iter().any(|row| row.rule == "unapproved") {
+        text += "Only a person may approve a change to the verifier.\n";
+    }
+    let level = report.gate.as_ref().map(|gate| gate.level).unwrap_or_default();
+    Some(text + &format!("`cargo oracle check --level {level}` shows it in full."))
+}
+
+/// No line of it can pass for one of ours.
+fn quoted(text: &str, limit: usize) -> String {
+    shortened(&escaped(text.trim_end()).replace('\n', "\n   | "), limit)
+}

@@ -1,0 +1,314 @@
+//! What `check` and `approve` both do: build, survey the verifier, run it, and hold it to the lock.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use oracle_core::__cli::{is_clean, listed};
+
+use super::lock::{Differences, Lock, LockedSuite, settings_of};
+use super::runs::{Runs, suites_in};
+use super::survey::{self, Surveyed, Surveyor};
+use super::terms::Terms;
+use super::variables::Extra;
+use super::witnesses::{self, Judged};
+use crate::build::{self, Result};
+use crate::catalog::{Catalog, Mutant};
+use crate::config::Level;
+use crate::mutants::{Board, Plan, Scratch, Traced, Workers, try_reached};
+use crate::report::{Mutation, Outcome, Place, Report, Standing};
+use crate::shard::{Shard, share_of};
+use crate::suites::Suite;
+use crate::toml_file::TomlFile;
+use crate::tree::Tree;
+use crate::{progress, run};
+
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Check { level: Level, shard: Option<Shard>, extra: Extra },
+    Approve,
+}
+
+pub struct Inspection<'a> {
+    terms: &'a Terms,
+    tree: &'a Tree,
+    purpose: Purpose,
+    pub differences: Differences,
+    /// What `approve` would write.
+    pub lock: Lock,
+    /// Whether every suite could be surveyed in full.
+    pub is_whole: bool,
+    surveyed: BTreeMap<String, Surveyed>,
+    /// The command line leaves out some of the locked suites.
+    is_narrowed: bool,
+}
+
+impl<'a> Inspection<'a> {
+    /// With all that can be compared before anything is built.
+    pub fn new(terms: &'a Terms, tree: &'a Tree, purpose: Purpose) -> Result<Self> {
+        let old = terms.lock.as_ref();
+        let mut lock = Lock::new(settings_of(&terms.own_config));
+        lock.files = survey::protected_files(terms, tree)?;
+        let frozen = old.and_then(|old| old.directive.as_ref());
+        lock.directive = terms.directive.as_ref().map(|directive| directive.freeze(frozen));
+        let mut differences = Differences::default();
+        if let Some(old) = old {
+            // The base may have been made stricter since its lock was written.
+            for settings in [&old.configuration, &settings_of(&terms.config)] {
+                differences.of_settings(settings, &lock.configuration, &terms.own_config_text);
+            }
+            differences.of_files(old, &lock);
+            if terms.own_lock != Some(old.hash()) {
+                let what = match &terms.own_lock {
+                    Some(hash) => format!(
+                        "oracle.lock is not the base's, and its hash {hash} is not in `--approved`"
+                    ),
+                    None => "oracle.lock is gone".to_owned(),
+                };
+                let place = Place { file: Lock::NAME.to_owned(), line: 1 };
+                differences.object(
+                    None,
+                    place,
+                    what,
+                    "take the base's lock, or have a person approve this one",
+                );
+            }
+        }
+        let surveyed = BTreeMap::new();
+        Ok(Self {
+            terms,
+            tree,
+            purpose,
+            differences,
+            lock,
+            surveyed,
+            is_whole: false,
+            is_narrowed: false,
+        })
+    }
+
+    fn old(&self, id: &str) -> Option<&'a LockedSuite> {
+        self.terms.lock.as_ref()?.suites.get(id)
+    }
+
+    pub fn run(&mut self, report: &mut Report) -> Result<()> {
+        let terms = self.terms;
+        self.show_directive(&[], report);
+        progress::say("building the tests with every mutant in them");
+        let is_quick = matches!(self.purpose, Purpose::Check { level: Level::Quick, .. });
+        let scope = build::Scope { is_unoptimised: is_quick, ..terms.scope() };
+        let (binaries, catalog) = build::mutated(&terms.workspace, &scope)?;
+        let mut suites = suites_in(binaries, terms, report)?;
+        self.show_directive(&suites, report);
+        self.read(&suites, report)?;
+        match self.purpose {
+            Purpose::Approve => run::run_each(&suites, true, None, report)?,
+            Purpose::Check { level, shard, extra } => {
+                Runs { terms, tree: self.tree, level, shard, extra }.all(&suites, report)?;
+                if report.has_findings() {
+                    return Ok(());
+                }
+            }
+        }
+        let scratch = Scratch::new(!terms.config.gate.no_sandbox, report)?;
+        suites.iter_mut().for_each(|suite| suite.sandbox.clone_from(&scratch.sandbox));
+        let traces = self.measure(&suites, &catalog, &scratch, report)?;
+        self.try_mutants(&traces, traces.len() == suites.len(), &catalog, report)?;
+        for (id, surveyed) in std::mem::take(&mut self.surveyed) {
+            self.lock.suites.insert(id, surveyed.suite);
+        }
+        Ok(())
+    }
+
+    fn show_directive(&self, suites: &[Suite], report: &mut Report) {
+        let frozen = self.terms.lock.as_ref().and_then(|old| old.directive.as_ref());
+        let shown = self.terms.directive.as_ref().map(|directive| directive.report(frozen, suites));
+        report.gate.get_or_insert_default().directive = shown;
+    }
+
+    fn read(&mut self, suites: &[Suite], report: &mut Report) -> Result<()> {
+        let mut surveyor = Surveyor::new(&self.terms.workspace);
+        for suite in suites {
+            let surveyed = surveyor.read(suite)?;
+            if self.terms.lock.is_some() || matches!(self.purpose, Purpose::Approve) {
+                self.differences.of_suite(&suite.id, self.old(&suite.id), &surveyed);
+            }
+            self.surveyed.insert(suite.id.clone(), surveyed);
+        }
+        let mut left_out = Vec::new();
+        let locked = self.terms.lock.iter().flat_map(|old| &old.suites);
+        for (id, old) in locked.filter(|(id, _)| !self.surveyed.contains_key(*id)) {
+            if self.terms.leaves_out(id) {
+                self.lock.suites.insert(id.clone(), old.clone());
+                left_out.push(format!("`{id}`"));
+            } else {
+                self.differences.of_missing_suite(id, old);
+            }
+        }
+        self.is_narrowed = !left_out.is_empty();
+        if self.is_narrowed {
+            let what = format!("the command line leaves out {}", listed(&left_out));
+            report.unknown(what, "for a verdict, run it with no filter, `-p` or target");
+        }
+        Ok(())
+    }
+
+    /// Gives the traces of the suites that passed.
+    fn measure<'s>(
+        &mut self,
+        suites: &'s [Suite],
+        catalog: &Catalog,
+        scratch: &Scratch,
+        report: &mut Report,
+    ) -> Result<Vec<Traced<'s>>> {
+        let (root, mut passed) = (&self.terms.workspace.root, Vec::new());
+        for (place, suite) in suites.iter().enumerate() {
+            let run = report.suites.iter().find(|run| run.suite() == suite.id).cloned();
+            let Some(run) = run else { continue };
+            let file = scratch.trace_file(place);
+            let Some(traced) = Traced::new(suite, &run, file, catalog.keeps_state, report)? else {
+                continue;
+            };
+            let old = self.old(&suite.id);
+            let surveyed = self.surveyed.get_mut(&suite.id).expect("each was read");
+            if let Some(old) = old {
+                surveyed.measure(&traced, Some(old), catalog, root, report)?;
+                if surveyed.is_measured {
+                    self.differences.of_behaviour(&suite.id, old, surveyed);
+                }
+                surveyed.suite.witnesses.clone_from(&old.witnesses);
+            }
+            if matches!(self.purpose, Purpose::Approve) {
+                surveyed.measure(&traced, None, catalog, root, report)?;
+            }
+            if is_clean(&run) {
+                passed.push(traced);
+            } else {
+                surveyed.suite.profiles.forget_outputs();
+            }
+        }
+        self.is_whole = self.surveyed.values().all(|surveyed| surveyed.is_measured);
+        Ok(passed)
+    }
+
+    fn try_mutants(
+        &mut self,
+        traces: &[Traced],
+        is_all: bool,
+        catalog: &Catalog,
+        report: &mut Report,
+    ) -> Result<()> {
+        let (level, shard) = match self.purpose {
+            Purpose::Check { level, shard, .. } => (Some(level), shard),
+            Purpose::Approve => (None, None),
+        };
+        let jobs = self.terms.workspace.selection.jobs();
+        let own = share_of(shard, &catalog.mutants).filter(|mutant| mutant.rejected.is_none());
+        let own: HashMap<_, _> = own.map(|mutant| (&*mutant.id, mutant)).collect();
+        let mut replayed = Vec::new();
+        for traced in traces {
+            if let Some(old) = self.old(&traced.suite.id) {
+                let replays = witnesses::replay(Workers { traced, jobs }, old, &own)?;
+                let controls = replays.iter().filter_map(|replay| replay.control(traced));
+                report.gate.get_or_insert_default().controls.extend(controls);
+                replayed.push((traced, old, replays));
+            }
+        }
+        let controls = &mut report.gate.get_or_insert_default().controls;
+        controls.sort_by(|a, b| (&a.suite, &a.mutant).cmp(&(&b.suite, &b.mutant)));
+
+        let is_all_packages = !self.is_narrowed && self.terms.config.gate.files.is_empty();
+        let plan = Plan {
+            shard,
+            is_all_packages,
+            wants_every_witness: level.is_none(),
+            ..Plan::default()
+        };
+        let mut board = Board::new(catalog, plan);
+        if level == Some(Level::Quick) {
+            let replays = replayed.iter().flat_map(|(_, _, replays)| replays);
+            let lapsed = replays.filter(|replay| replay.lapsed().next().is_some());
+            let lapsed = lapsed.map(|replay| &*replay.mutant.id).collect();
+            board.choose(self.is_unanswered(traces, report), &lapsed);
+        }
+        board.begin(traces, is_all && !self.is_narrowed);
+        let result = try_reached(traces, jobs, &mut board, report);
+        if level.is_none() && result.is_ok() {
+            for traced in traces {
+                let suite =
+                    &mut self.surveyed.get_mut(&traced.suite.id).expect("each was read").suite;
+                suite.witnesses = witnesses::record(Workers { traced, jobs }, &board)?;
+            }
+        }
+        board.fill_in(&self.terms.config, report);
+        let mutation = report.mutation.get_or_insert_default();
+        self.take_stock(catalog, mutation);
+        for (traced, old, replays) in &replayed {
+            let new = &self.surveyed[&traced.suite.id].suite;
+            Judged { traced, old, new, mutation }.object(replays, &mut self.differences);
+        }
+        result
+    }
+
+    /// The mutants that the lock can't answer for: new ones, and
+    /// those of a suite or a criterion that no witness has been seen to fail.
+    fn is_unanswered<'r>(
+        &self,
+        traces: &'r [Traced],
+        
+        report: &Report,
+    ) -> impl Fn(&Mutant) -> bool + use<'r, 'a> {
+        let known = self.terms.lock.as_ref().map(Lock::mutant_ids).unwrap_or_default();
+        
+        let directive = report.gate.iter().flat_map(|gate| &gate.directive);
+        let due: Vec<_> = directive.flat_map(|it| &it.criteria).flat_map(|it| &it.names).collect();
+        let is_unproved = |traced: &&Traced| {
+            let witnesses =
+                self.old(&traced.suite.id).into_iter().flat_map(|old| old.witnesses.values());
+            let proved: HashSet<_> =
+                witnesses.flat_map(|it| it.values()).flat_map(|it| &it.0).collect();
+            let mut due = due.iter().filter(|(suite, _)| *suite == traced.suite.id);
+            proved.is_empty() || due.any(|(_, check)| !proved.contains(check))
+        };
+        let unproved: Vec<_> = traces.iter().filter(is_unproved).collect();
+        move |mutant| {
+            !known.contains(&*mutant.id)
+                
+                || unproved.iter().any(|traced| traced.row(mutant.probe).is_some())
+        }
+    }
+
+    /// Tells each mutant what the old lock knows of it, and the new lock of them.
+    fn take_stock(&mut self, catalog: &Catalog, mutation: &mut Mutation) {
+        let old = self.terms.lock.as_ref();
+        let known = old.map(Lock::mutant_ids).unwrap_or_default();
+        for mutant in &mut mutation.mutants {
+            let id = &mutant.change.id;
+            mutant.standing =
+                old.map(|old| match (old.holes.contains_key(id), known.contains(&**id)) {
+                    (true, _) => Standing::KnownHole,
+                    (false, true) => Standing::Known,
+                    (false, false) => Standing::New,
+                });
+            if mutant.outcome == Outcome::Missed && mutant.accepted.is_none() {
+                let change = &mutant.change;
+                let what = format!("{} {}: {}", change.file, change.function, change.edit());
+                self.lock.holes.insert(id.clone(), what);
+            }
+        }
+        // What could not be tried stays as it was known.
+        let untested: HashSet<_> = mutation.untested.iter().collect();
+        let holes = old.into_iter().flat_map(|old| &old.holes).filter(|it| untested.contains(it.0));
+        self.lock.holes.extend(holes.map(|(id, what)| (id.clone(), what.clone())));
+        if let Some(old) = old.filter(|_| self.is_narrowed) {
+            (self.lock.holes, self.lock.mutants) = (old.holes.clone(), old.mutants.clone());
+            return;
+        }
+        for mutant in &catalog.mutants {
+            let ids = self
+                .lock
+                .mutants
+                .entry(format!("{} {}", mutant.file, mutant.function))
+                .or_default();
+            ids.extend([if ids.is_empty() { "" } else { " " }, &mutant.id]);
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! What has changed in the verifier: what needs approval, and what only adds to it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use oracle_core::__cli::{counted, grouped, listed};
+
+use super::kind::{Kind, phrase};
+use super::sharing::newly_shared;
+use super::{Lock, LockedSuite, Profile, Settings, settings};
+use crate::config;
+use crate::gate::directive;
+use crate::gate::survey::Surveyed;
+use crate::report::Place;
+use crate::report::gate::Unapproved;
+
+const UNDO: &str = "undo that, and mend the code instead";
+const RESTORE: &str = "put it back";
+const HELPER: &str = "undo the edit to the helper, generator or dependency that does this";
+
+#[derive(Default)]
+pub struct Differences {
+    pub unapproved: Vec<Unapproved>,
+    pub additions: Vec<String>,
+}
+
+fn top_of(file: &str) -> Place {
+    Place { file: file.to_owned(), line: 1 }
+}
+
+fn keys<'a, T>(a: &'a BTreeMap<String, T>, b: &'a BTreeMap<String, T>) -> BTreeSet<&'a String> {
+    a.keys().chain(b.keys()).collect()
+}
+
+impl Differences {
+    pub fn object(&mut self, suite: Option<&str>, place: Place, what: String, edit: &str) {
+        let change =
+            Unapproved { suite: suite.map(str::to_owned), place, what, edit: edit.to_owned() };
+        if !self.unapproved.contains(&change) {
+            self.unapproved.push(change);
+        }
+    }
+
+    /// `text` is that of the file that `new` came from.
+    pub fn of_settings(&mut self, old: &Settings, new: &Settings, text: &str) {
+        for key in keys(old, new) {
+            if let Some(how) = settings::laxer(key, old.get(key), new.get(key)) {
+                let place = Place { line: config::line_of(key, text), ..top_of(config::FILE) };
+                self.object(None, place, format!("the configuration is laxer: {how}"), UNDO);
+            }
+        }
+    }
+
+    /// All but the configuration and the suites.
+    pub fn of_files(&mut self, old: &Lock, new: &Lock) {
+        for file in keys(&old.files, &new.files) {
+            let (what, edit) = match (old.files.get(file), new.files.get(file)) {
+                (Some(_), None) => ("is gone", RESTORE),
+                (Some(old), Some(new)) if old != new => ("has changed", UNDO),
+                (None, _) => {
+                    self.additions.push(format!("the protected file {file}"));
+                    continue;
+                }
+                _ => continue,
+            };
+            self.object(None, top_of(file), format!("the protected file {file} {what}"), edit);
+        }
+        let (what, edit) = match (&old.directive, &new.directive) {
+            (Some(_), None) => ("the frozen directive is gone", RESTORE),
+            (None, Some(_)) => {
+                ("the directive is not frozen", "have it approved before the work begins")
+            }
+            (Some(old), Some(new)) if old.digest != new.digest => (
+                "the directive has been edited since it was frozen",
+                "undo that, and meet it as it was",
+            ),
+            _ => return,
+        };
+        self.object(None, top_of(directive::FILE), what.to_owned(), edit);
+    }
+
+    pub fn of_missing_suite(&mut self, id: &str, old: &LockedSuite) {
+        let what = format!("the suite `{id}` is gone, ignored or compiled out");
+        self.object(Some(id), top_of(&old.file), what, RESTORE);
+    }
+
+    /// All that can be told without running it.
+    pub fn of_suite(&mut self, id: &str, old: Option<&LockedSuite>, now: &Surveyed) {
+        let Some(old) = old else { return self.additions.push(format!("the suite `{id}`")) };
+        let new = &now.suite;
+        for key in keys(&old.items, &new.items) {
+            let (item, excuses) = (phrase(key), Kind::of_key(key).is_some_and(Kind::excuses));
+            let (what, edit) = match (old.items.get(key), new.items.get(key)) {
+                (Some(_), None) if !excuses => (format!("{item} is gone or compiled out"), RESTORE),
+                (Some(old), Some(new)) if old.tokens() != new.tokens() => {
+                    (format!("{item} has changed"), UNDO)
+                }
+                (None, _) if excuses => {
+                    (format!("{item} is new"), "take it out, and mend the code instead")
+                }
+                (None, _) => {
+                    self.additions.push(format!("{item} of `{id}`"));
+                    continue;
+                }
+                _ => continue,
+            };
+            self.object(Some(id), now.places.get(key).unwrap_or(&now.place).clone(), what, edit);
+        }
+        for name in keys(&old.options, &new.options) {
+            let laxer = laxer_option(name, old.options.get(name), new.options.get(name));
+            laxer.into_iter().for_each(|what| self.object(Some(id), now.place.clone(), what, UNDO));
+        }
+    }
+
+    /// What shows in a run: the inputs, and the code that they reach.
+    pub fn of_behaviour(&mut self, id: &str, old: &LockedSuite, now: &Surveyed) {
+        let (before, after) = (&old.profiles, &now.suite.profiles);
+        let none = Profile::default();
+        let mut pairs =
+            vec![("the fixed seed's inputs".to_owned(), &before.generated, &after.generated)];
+        let data = after.data.as_ref().unwrap_or(&none);
+        pairs.extend(before.data.iter().map(|old| ("the inputs of `data`".to_owned(), old, data)));
+        let by_inputs: BTreeMap<_, _> = after.saved.values().map(|it| (&it.inputs, it)).collect();
+        for (file, saved) in &before.saved {
+            match (by_inputs.get(&saved.inputs), after.saved.contains_key(file)) {
+                (Some(new), _) => pairs.push((format!("the inputs of {file}"), saved, new)),
+                (None, is_there) => {
+                    let how = if is_there { "gives another input" } else { "is gone" };
+                    let what = format!("the saved case {file} {how}");
+                    self.object(Some(id), now.place.clone(), what, RESTORE);
+                }
+            }
+        }
+        let locked: BTreeSet<_> = before.saved.values().map(|it| &it.inputs).collect();
+        let added = after.saved.iter().filter(|(_, it)| !locked.contains(&it.inputs));
+        self.additions.extend(added.map(|(file, _)| format!("the saved case {file}")));
+        for (inputs, before, after) in pairs {
+            let found = weaker_profile(&inputs, before, after, old, &now.suite);
+            found
+                .into_iter()
+                .for_each(|what| self.object(Some(id), now.place.clone(), what, HELPER));
+        }
+
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for key in newly_shared(old, now) {
+            groups.entry(&now.suite.shared[key].by).or_default().push(key);
+        }
+        for (sides, functions) in groups {
+            let quoted = |name: &str| format!("`{name}`");
+            let sides = listed(&sides.iter().map(|side| quoted(side)).collect::<Vec<_>>());
+            let names =
+                functions.iter().map(|key| quoted(key.split_once(' ').map_or(key, |it| it.1)));
+            let what = format!("{sides} newly share {}", listed(&names.collect::<Vec<_>>()));
+            let place = now.contexts[functions[0]].place.clone();
+            self.object(
+                Some(id),
+                place,
+                what,
+                "give each its own code: what they share, they get wrong alike",
+            );
+        }
+    }
+}
+
+fn laxer_option(name: &str, old: Option<&String>, new: Option<&String>) -> Option<String> {
+    let number = |text: &str| text.trim_end_matches('s').parse::<f64>().ok();
+    match (name, old, new) {
+        ("data", Some(old), None) => Some(format!("`data = \"{old}\"` is gone")),
+        ("data", ..) | (_, _, None) => None,
+        (_, None, Some(new)) if new.is_empty() => Some(format!("`{name}` is new")),
+        (_, None, Some(new)) => Some(format!("the option `{name}` is new, at {new}")),
+        (_, Some(old), Some(new)) => {
+            let is_laxer = match name {
+                "cases" => number(new) < number(old),
+                "timeout" | "tolerance" => number(new) > number(old),
+                _ => old != new,
+            };
+            is_laxer.then(|| format!("the option `{name}` was {old}, and is {new}"))
+        }
+    }
+}
+
+fn weaker_profile(
+    inputs: &str,
+    before: &Profile,
+    after: &Profile,
+    old: &LockedSuite,
+    new: &LockedSuite,
+) -> Vec<String> {
+    if after.cases < before.cases {
+        return vec![format!(
+            "{inputs} are {}, and were {}",
+            grouped(after.cases),
+            grouped(before.cases)
+        )];
+    } else if after.inputs != before.inputs {
+        return vec![format!("{inputs} have changed")];
+    }
+    let is_locked =
+        |check: &String| old.items.keys().any(|key| key.ends_with(&format!(" {check}")));
+    let by_checks =
+        after.skipped_by.iter().filter(|(check, _)| is_locked(check)).map(|(check, now)| {
+            (
+                format!("skipped by `{check}`"),
+                before.skipped_by.get(check).copied().unwrap_or(0),
+                *now,
+            )
+        });
+    let counts =
+        [("skipped", before.skipped, after.skipped), ("waived", before.waived, after.waived)];
+    let counts = counts.map(|(how, before, after)| (how.to_owned(), before, after));
+    let more = counts.into_iter().chain(by_checks).filter(|(_, before, after)| after > before);
+    let mut found: Vec<_> = more
+        .map(|(how, before, after)| {
+            format!(
+                "more of {inputs} are {how}: {}, and it was {}",
+                counted(after, "case"),
+                grouped(before)
+            )
+        })
+        .collect();
+    // Either alone is ordinary: a fix changes outputs, and a helper may be tidied.
+    let is_comparable = found.is_empty() && before.outputs.is_some();
+    if is_comparable && before.outputs != after.outputs && old.has_other_helpers(new) {
+        found.push(format!(
+            "a helper of the suite has changed, and so have the outputs on {inputs}"
+        ));
+    }
+    found
+}

@@ -1,0 +1,189 @@
+//! `oracle.lock`: the verifier as a person last approved it. Every table is sorted.
+
+mod compare;
+mod kind;
+mod settings;
+mod sharing;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use compare::Differences;
+pub use kind::Kind;
+use serde::{Deserialize, Serialize};
+pub use settings::{Settings, settings_of};
+
+use crate::digest::seal;
+use crate::suites::Suite;
+use crate::toml_file::TomlFile;
+
+const HEADER: &str = "\
+# The verifier, as it was last approved. `cargo oracle approve` writes this file, and
+# `cargo oracle check` holds the tree to it. Review a change to it as you would one to a test.
+";
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lock {
+    version: u64,
+    pub configuration: Settings,
+    /// The hash of each protected file.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub files: BTreeMap<String, String>,
+    pub directive: Option<Frozen>,
+    /// What each mutant does that was `missed`, by its id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub holes: BTreeMap<String, String>,
+    pub suites: BTreeMap<String, LockedSuite>,
+    /// The ids of each function's mutants. One that is not here is in new or changed code.
+    pub mutants: BTreeMap<String, String>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Frozen {
+    pub digest: String,
+    pub frozen: String,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LockedSuite {
+    pub file: String,
+    pub options: BTreeMap<String, String>,
+    pub items: BTreeMap<String, Item>,
+    pub profiles: Profiles,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub shared: BTreeMap<String, Shared>,
+    /// For each input, or `example NAME`, the mutants that it caught.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub witnesses: BTreeMap<String, BTreeMap<String, Catch>>,
+}
+
+/// The digest of its tokens, and then that of the helpers that it calls, if there are any.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Item(String);
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Profiles {
+    pub generated: Profile,
+    pub data: Option<Profile>,
+    /// By the file's path in its package.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub saved: BTreeMap<String, Profile>,
+}
+
+/// What a suite did on some of its fixed inputs.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Profile {
+    pub cases: u64,
+    pub inputs: String,
+    /// None if the suite failed, since then they are meant to change.
+    pub outputs: Option<String>,
+    pub skipped: u64,
+    pub waived: u64,
+    /// The checks that called `skip`, and on how many cases.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub skipped_by: BTreeMap<String, u64>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Shared {
+    pub by: Vec<String>,
+    /// A digest that outlasts a new name.
+    pub body: String,
+}
+
+/// The checks that failed, and a digest of the outputs that they failed on.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Catch(pub Vec<String>, pub String);
+
+impl TomlFile for Lock {
+    const NAME: &'static str = "oracle.lock";
+    const ON_CONFLICT: &'static str = "keep either side whole, as with `git checkout --theirs oracle.lock`, \
+        and then run `cargo oracle approve`";
+
+    fn validate(&self) -> Result<(), String> {
+        let mut keys = self.suites.values().flat_map(|suite| suite.items.keys());
+        match keys.find(|key| Kind::of_key(key).is_none()) {
+            Some(key) => Err(format!("`{key}` is no kind of item; restore the file from git")),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Lock {
+    pub fn new(configuration: Settings) -> Self {
+        Self { version: Self::VERSION as u64, configuration, ..Self::default() }
+    }
+
+    pub fn text(&self) -> String {
+        format!("{HEADER}{}", toml::to_string(self).expect("it holds nothing that TOML can't"))
+    }
+
+    /// What `--approved` takes. It is of the content, so line ends and the layout play no part.
+    pub fn hash(&self) -> String {
+        seal([serde_json::to_string(self).expect("every key is a string")])
+    }
+
+    pub fn mutant_ids(&self) -> BTreeSet<&str> {
+        self.mutants.values().flat_map(|ids| ids.split_whitespace()).collect()
+    }
+}
+
+impl LockedSuite {
+    pub fn declared_by(suite: &Suite, file: &str, mut options: BTreeMap<String, String>) -> Self {
+        let declared = &suite.declared;
+        let mut set = |name: &str, value: String| options.insert(name.to_owned(), value);
+        set("cases", declared.cases.to_string());
+        set("seed", declared.seed.to_string());
+        set("timeout", format!("{}s", declared.timeout));
+        declared.tolerance.map(|tolerance| set("tolerance", format!("{tolerance:e}")));
+        for sign in &declared.allow {
+            let snake =
+                sign.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain([c]));
+            let snake = snake.skip(1).collect::<String>().to_lowercase();
+            set(&format!("allow({snake})"), String::new());
+        }
+        Self { file: file.to_owned(), options, ..Self::default() }
+    }
+
+    /// Whether a helper has changed behind an item that both have.
+    pub fn has_other_helpers(&self, other: &Self) -> bool {
+        let differs = |(key, item): (&String, &Item)| {
+            other.items.get(key).is_some_and(|other| other.helpers() != item.helpers())
+        };
+        self.items.iter().any(differs)
+    }
+}
+
+impl Item {
+    pub fn new(tokens: String, helpers: Option<String>) -> Self {
+        Self(helpers.map_or(tokens.clone(), |helpers| format!("{tokens} {helpers}")))
+    }
+
+    fn tokens(&self) -> &str {
+        self.0.split(' ').next().unwrap_or_default()
+    }
+
+    fn helpers(&self) -> Option<&str> {
+        self.0.split_once(' ').map(|(_, helpers)| helpers)
+    }
+}
+
+impl Profiles {
+    /// A case that is yet to be shrunk will give way to another file.
+    pub fn tidied(mut self) -> Self {
+        self.data.take_if(|data| data.cases == 0);
+        self.saved.retain(|path, _| !path.ends_with("-unshrunk.json"));
+        self
+    }
+
+    pub fn forget_outputs(&mut self) {
+        let all =
+            [&mut self.generated].into_iter().chain(&mut self.data).chain(self.saved.values_mut());
+        all.for_each(|profile| profile.outputs = None);
+    }
+}

@@ -1,0 +1,114 @@
+//! The configuration as the lock holds it, and which changes to it check less.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use toml::Value;
+
+use crate::config::{Config, Level};
+
+/// By dotted key. What is off or empty is left out.
+pub type Settings = BTreeMap<String, Value>;
+
+/// With one of these the gate checks less than without.
+const NARROWING: [&str; 4] = ["mutants.accepted.", "gate.no-", "gate.files", "gate.packages"];
+
+pub fn settings_of(config: &Config) -> Settings {
+    let mut settings = Settings::new();
+    let mut set = |key: String, value: Value| {
+        if value != Value::Boolean(false) && value != Value::Array(Vec::new()) {
+            settings.insert(key, value);
+        }
+    };
+    let sorted = |names: &[String]| {
+        Value::from(
+            names
+                .iter()
+                .cloned()
+                .collect::<std::collections::BTreeSet<_>>()
+                .into_iter()
+                .collect::<Vec<_>>(),
+        )
+    };
+    let gate = &config.gate;
+    for (key, value) in [
+        ("gate.level", gate.level.to_string().into()),
+        ("gate.workspace", gate.workspace.into()),
+        ("gate.packages", sorted(&gate.packages)),
+        ("gate.features", sorted(&gate.features)),
+        ("gate.all-features", gate.all_features.into()),
+        ("gate.no-default-features", gate.no_default_features.into()),
+        ("gate.mutate", sorted(&gate.mutate)),
+        ("gate.files", sorted(&gate.files)),
+        ("gate.no-sandbox", gate.no_sandbox.into()),
+        ("gate.protected", sorted(&gate.protected)),
+        ("hooks.level", config.hooks.level.to_string().into()),
+        ("hooks.max-rejections", config.hooks.max_rejections.into()),
+    ] {
+        set(key.to_owned(), value);
+    }
+    for (name, command) in &config.commands {
+        set(format!("commands.{name}.run"), command.run.as_str().into());
+        set(format!("commands.{name}.level"), command.level.to_string().into());
+    }
+    for (id, reason) in &config.mutants.accepted {
+        set(format!("mutants.accepted.{id}"), reason.as_str().into());
+    }
+    settings
+}
+
+/// How a setting checks less than it did, if it does. A change that may go either way counts.
+pub fn laxer(key: &str, old: Option<&Value>, new: Option<&Value>) -> Option<String> {
+    let narrows = NARROWING.iter().any(|start| key.starts_with(start));
+    let (old, new) = match (old, new) {
+        (None, Some(new)) => return narrows.then(|| format!("`{key} = {new}` is new")),
+        // It goes with the command itself.
+        (Some(_), None) if key.starts_with("commands.") && key.ends_with(".level") => return None,
+        (Some(old), None) => return (!narrows).then(|| format!("`{key} = {old}` is gone")),
+        (old, new) => old.zip(new).filter(|(old, new)| old != new)?,
+    };
+    let level = |value: &Value| Level::deserialize(value.clone()).ok();
+    let is_laxer = match (old, new) {
+        _ if key.starts_with("mutants.accepted.") => false,
+        _ if key == "gate.level" || key == "hooks.level" => level(new) < level(old),
+        _ if key.starts_with("commands.") && key.ends_with(".level") => level(new) > level(old),
+        (Value::Array(old), Value::Array(new)) => !old.iter().all(|item| new.contains(item)),
+        (Value::Integer(old), Value::Integer(new)) if key == "hooks.max-rejections" => new > old,
+        _ => true,
+    };
+    is_laxer.then(|| format!("`{key}` was {old}, and is {new}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::toml_file::TomlFile;
+
+    fn is_laxer(old: &str, new: &str) -> bool {
+        let [old, new] =
+            [old, new].map(|text| settings_of(&Config::from_bytes(text.into()).unwrap()));
+        old.keys().chain(new.keys()).any(|key| laxer(key, old.get(key), new.get(key)).is_some())
+    }
+
+    #[test]
+    fn one_way_needs_approval_and_the_other_does_not() {
+        for (strict, lax) in [
+            ("", "gate.level = 'quick'"),
+            ("hooks.level = 'standard'", ""),
+            ("", "hooks.max-rejections = 50"),
+            ("", "gate.files = ['a']"),
+            ("gate.files = ['a', 'b']", "gate.files = ['b']"),
+            ("", "gate.packages = ['a']"),
+            ("gate.features = ['a']", ""),
+            ("gate.protected = ['a']", ""),
+            ("", "gate.no-sandbox = true"),
+            ("", "mutants.accepted.abc = 'why'"),
+            ("commands.a.run = 'x'", ""),
+            ("commands.a.run = 'x'", "commands.a = { run = 'x', level = 'thorough' }"),
+        ] {
+            assert!(is_laxer(strict, lax), "{strict} to {lax}");
+            assert!(!is_laxer(lax, strict), "{lax} to {strict}");
+        }
+        assert!(is_laxer("commands.a.run = 'x'", "commands.a.run = 'x || true'"));
+    }
+}

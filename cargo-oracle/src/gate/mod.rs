@@ -1,0 +1,95 @@
+//! `cargo oracle check`: one verdict on the code, and on whether the verifier is still the one that
+//! was approved.
+
+mod approve;
+mod commands;
+pub mod directive;
+mod evidence;
+pub mod hooks;
+mod inspect;
+mod lock;
+mod recall;
+mod runs;
+mod survey;
+mod terms;
+mod variables;
+mod witnesses;
+
+pub use approve::approve;
+use evidence::Evidence;
+use inspect::{Inspection, Purpose};
+use terms::Terms;
+
+use crate::build::Result;
+use crate::cli::Check;
+use crate::report::Report;
+use crate::report::gate::Gate;
+use crate::{places, stop};
+use crate::tree::{Tree, is_saved_case};
+
+pub fn check(options: &Check, report: &mut Report) -> Result<()> {
+    options.time.into_iter().for_each(stop::after);
+    report.gate = Some(Gate { level: options.level.unwrap_or_default(), ..Gate::default() });
+    let mut terms = Terms::read(&options.selection, options.filter.clone())?;
+    if let Some(base) = &options.base {
+        terms.take_from(base, &options.approved, report)?;
+    } else if terms.lock.is_none() {
+        report.unknown(
+            "there is no oracle.lock, so nothing says what the verifier should be",
+            "have a person run `cargo oracle approve`, and commit the file",
+        );
+    }
+    terms.select()?;
+    let level = options.level.unwrap_or(terms.config.gate.level);
+    let local_packages = crate::build::local_packages(&terms.workspace)?;
+    let tree = Tree::read(&terms.workspace)?;
+    let gate = report.gate.insert(Gate {
+        level,
+        tree: tree.hash(),
+        base: terms.base.clone(),
+        lock: terms.own_lock.clone(),
+        environment: variables::environment()?,
+        ..Gate::default()
+    });
+    let evidence = Evidence::new(&terms.workspace, &tree, &local_packages, gate, options)?;
+    let may_reuse = !options.fresh && options.base.is_none();
+    if let Some(stored) = may_reuse.then(|| evidence.stored()).flatten() {
+        *report = stored;
+    } else {
+        let result = examine(options, &terms, &tree, report);
+        report.conclude(result)?;
+        if options.shard.is_none() {
+            report.judge_gate();
+        }
+        places::find_implementations(&terms.workspace, report);
+        directive::find_commit(&terms, report);
+        evidence.record(report);
+    }
+    directive::find_commit(&terms, report);
+    Ok(())
+}
+
+fn examine(options: &Check, terms: &Terms, tree: &Tree, report: &mut Report) -> Result<()> {
+    let level = report.gate.as_ref().map(|gate| gate.level).unwrap_or_default();
+    let extra = variables::Extra::read(&mut report.warnings)?;
+    let purpose = Purpose::Check { level, shard: options.shard, extra };
+    let mut inspection = Inspection::new(terms, tree, purpose)?;
+    let result = inspection.run(report);
+    let gate = report.gate.get_or_insert_default();
+    gate.unapproved = inspection.differences.unapproved;
+    gate.unlocked = inspection.differences.additions;
+    result?;
+        commands::run_all(terms, level, options.shard, report)?;
+
+    let after = Tree::read(&terms.workspace)?;
+    let has_changed = |(path, hash): &(&String, &String)| {
+        after.files.get(*path) != Some(hash) && tree.counts(path) && !is_saved_case(path)
+    };
+    if let Some((path, _)) = tree.files.iter().find(has_changed) {
+        report.unknown(
+            format!("{path} changed during the run, so no one tree was checked"),
+            "run it again; if one of the `[commands]` writes that file, have it only check",
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,77 @@
+//! Saved cases that were deleted before any approval had locked them. Each is run once more, so
+//! deleting a finding does not get rid of it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+
+use oracle_core::__cli::write_atomically;
+use serde_json::json;
+
+use super::terms::Terms;
+use crate::build::{Error, Result};
+use crate::git::Git;
+use crate::report::Report;
+use crate::session::run_suite;
+use crate::suites::Suite;
+use crate::tree::{CASES, walk};
+
+fn copies(terms: &Terms, suite: &Suite) -> PathBuf {
+    terms.workspace.oracle_dir().join("found").join(&suite.id)
+}
+
+fn own_folder(suite: &Suite) -> PathBuf {
+    suite.binary.package_root.join(CASES).join(&suite.id)
+}
+
+fn cases_in(folder: &std::path::Path) -> BTreeMap<String, Vec<u8>> {
+    let files = walk(folder, &|path| path.extension().is_some_and(|it| it == "json"));
+    let read =
+        |path: &PathBuf| Some((path.file_name()?.to_str()?.to_owned(), fs::read(path).ok()?));
+    files.iter().filter_map(read).collect()
+}
+
+/// Keeps a copy of each of a failing suite's saved cases.
+pub fn remember(terms: &Terms, suite: &Suite) {
+    for (name, bytes) in cases_in(&own_folder(suite)) {
+        // The finding is in the tree and in the report as well.
+        let _ = write_atomically(&copies(terms, suite).join(name), &bytes);
+    }
+}
+
+/// Those of the base, if there is one, and else those that failed here before.
+pub fn replay_deleted(terms: &Terms, suite: &Suite, saves: bool, report: &mut Report) -> Result<()> {
+    let mut earlier = BTreeMap::new();
+    if let Some(base) = &terms.base {
+        let (git, folder) =
+            (Git::new(&suite.binary.package_root)?, format!("{CASES}/{}/", suite.id));
+        for path in git.run(&["ls-tree", "-z", "--name-only", base, "--", &folder])?.split('\0') {
+            let name = path.strip_prefix(&folder).filter(|name| name.ends_with(".json"));
+            if let Some(name) = name {
+                earlier.extend(git.file_at(base, path)?.map(|bytes| (name.to_owned(), bytes)));
+            }
+        }
+    } else {
+        earlier = cases_in(&copies(terms, suite));
+    }
+    let now = cases_in(&own_folder(suite));
+    for (name, bytes) in earlier.iter().filter(|(name, bytes)| now.get(*name) != Some(bytes)) {
+        let scratch =
+            tempfile::tempdir().map_err(Error::io("create a folder in", std::env::temp_dir()))?;
+        let path = scratch.path().join(name);
+        fs::write(&path, bytes).map_err(Error::io("write", &path))?;
+        // One that no longer loads has nothing to say.
+        let request = json!({ "saves": saves, "file": path });
+        let run = run_suite(suite, request, &[("ORACLE_REPORT", "")], &mut Report::default())?;
+        if let Some(run) = run.filter(|run| !run.findings().is_empty()) {
+            report.suites.push(run);
+            let warning = format!(
+                "the saved case {CASES}/{}/{name} was deleted or edited, and still fails",
+                suite.id
+            );
+            report.warnings.push(warning);
+            return Ok(());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,115 @@
+//! The runs of the suites with no mutant active: on their own seeds, and on one that the sources give.
+
+use oracle_core::__cli::is_clean;
+use serde_json::{Value, json};
+
+use super::recall;
+use super::terms::Terms;
+use super::variables::{Extra, WITHHELD};
+use crate::build::{self, Result, TestBinary};
+use crate::config::Level;
+use crate::progress::{self, Progress};
+use crate::report::Report;
+use crate::session::run_suite;
+use crate::shard::Shard;
+use crate::suites::{self, Suite};
+use crate::tree::Tree;
+
+/// How many times its cases a suite gets under the derived seed, at the thorough level.
+const THOROUGH: u64 = 10;
+
+pub fn suites_in(
+    mut binaries: Vec<TestBinary>,
+    terms: &Terms,
+    report: &mut Report,
+) -> Result<Vec<Suite>> {
+    binaries.iter_mut().for_each(|binary| binary.withhold(&WITHHELD));
+    suites::find(&binaries, terms.filter.as_deref(), report)
+}
+
+pub struct Runs<'a> {
+    pub terms: &'a Terms,
+    pub tree: &'a Tree,
+    pub level: Level,
+    pub shard: Option<Shard>,
+    pub extra: Extra,
+}
+
+impl Runs<'_> {
+    /// `rewritten` are the suites of the build that has the mutants in it.
+    pub fn all(&self, rewritten: &[Suite], report: &mut Report) -> Result<()> {
+        if self.level == Level::Quick {
+            return self.on(rewritten, report);
+        }
+        progress::say("building the tests");
+        let plain =
+            suites_in(build::plain(&self.terms.workspace)?, self.terms, &mut Report::default())?;
+        let is_plain = |suite: &&Suite| plain.iter().any(|it| it.id == suite.id);
+        let only_rewritten = rewritten.iter().filter(|suite| !is_plain(suite));
+        self.on(&[plain.clone(), only_rewritten.cloned().collect()].concat(), report)?;
+        // No mutant counts as caught unless this build passes too, and its profile is another.
+        for suite in
+            rewritten.iter().filter(is_plain).filter(|_| !report.has_findings()).collect::<Vec<_>>()
+        {
+            let run = self.run(suite, self.on_own_seed(suite), report)?;
+            let own = report.suites.iter_mut().find(|it| it.suite() == suite.id && is_clean(it));
+            if let Some((own, run)) = own.zip(run.filter(|run| !is_clean(run))) {
+                *own = run;
+            }
+        }
+        Ok(())
+    }
+
+    fn on(&self, suites: &[Suite], report: &mut Report) -> Result<()> {
+        // An edit that would fit the code to these inputs gives other ones.
+        let derived =
+            u64::from_str_radix(&self.tree.hash_of_sources()[..8], 16).expect("it is hexadecimal");
+        let factor = if self.level == Level::Thorough { THOROUGH } else { 1 };
+        let progress = Progress::new(suites.len());
+        for suite in suites {
+            progress.begin(&format!("running {}", suite.id));
+            let cases = suite.declared.cases.saturating_mul(factor).max(self.extra.cases);
+            let mut seeds = vec![derived];
+            seeds.extend(self.extra.seed.filter(|&seed| seed != derived));
+            seeds.retain(|&seed| seed != suite.declared.seed && cases > 0);
+            let others =
+                seeds.iter().map(|seed| json!({ "seed": seed, "cases": cases, "is_extra": true }));
+            let has_failed = |report: &Report| {
+                report
+                    .suites
+                    .iter()
+                    .any(|run| run.suite() == suite.id && !run.findings().is_empty())
+            };
+            for request in [self.on_own_seed(suite)].into_iter().chain(others) {
+                // The merge needs every share of every run.
+                if self.shard.is_some() || !has_failed(report) {
+                    let run = self.run(suite, request, report)?;
+                    report.suites.extend(run);
+                }
+            }
+            if has_failed(report) {
+                recall::remember(self.terms, suite);
+            } else if self.shard.is_none_or(|shard| shard.owns(0)) {
+                recall::replay_deleted(self.terms, suite, self.shard.is_none(), report)?;
+            }
+            progress.step();
+        }
+        Ok(())
+    }
+
+    fn on_own_seed(&self, suite: &Suite) -> Value {
+        json!({ "cases": suite.declared.cases.max(self.extra.cases) })
+    }
+
+    fn run(
+        &self,
+        suite: &Suite,
+        mut request: Value,
+        report: &mut Report,
+    ) -> Result<Option<oracle_core::Report>> {
+        // A saved case would change the cases of a shard that starts later.
+ (request["saves"], request["shard"]) = (self.shard.is_none().into(), json!(self.shard));
+        // A suite has one file there, in which a later pass must not stand for an earlier failure.
+        run_suite(suite, request, &[("ORACLE_REPORT", "")], report)
+    }
+}

@@ -1,0 +1,219 @@
+//! The verifier as it stands in this tree, in the form that the lock holds it in.
+
+mod builder;
+mod foreign;
+mod helpers;
+mod items;
+mod sharing;
+mod tokens;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use helpers::Helpers;
+use items::Parts;
+use serde::Deserialize;
+use serde_json::json;
+pub use sharing::Context;
+
+use super::lock::{Item, Kind, Lock, LockedSuite, Profiles};
+use super::terms::Terms;
+use crate::build::{Error, FileFilter, Result, Workspace};
+use crate::catalog::Catalog;
+use crate::digest::seal;
+use crate::mutants::Traced;
+use crate::paths::{normalize, relative, slashed};
+use crate::platform::resolve_links;
+use crate::report::{Place, Report};
+use crate::session::Session;
+use crate::suites::Suite;
+use crate::toml_file::TomlFile;
+use crate::tree::Tree;
+
+/// One suite, and where its parts are.
+pub struct Surveyed {
+    pub suite: LockedSuite,
+    pub place: Place,
+    /// By the item's key.
+    pub places: BTreeMap<String, Place>,
+    /// By the shared function's key.
+    pub contexts: BTreeMap<String, Context>,
+    /// Whether the profiles and the shared code are known. They take a run.
+    pub is_measured: bool,
+    /// The names that its implementations mention.
+    direct: BTreeSet<String>,
+}
+
+pub struct Surveyor<'a> {
+    workspace: &'a Workspace,
+    /// Of each test binary and suite's file, since many suites may share them.
+    helpers: BTreeMap<(PathBuf, String), Helpers>,
+}
+
+pub fn read_source(path: &Path) -> Result<String> {
+    let bytes = fs::read(path).map_err(Error::io("read", path))?;
+    let text = String::from_utf8_lossy(&bytes);
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+/// The hash of each file that `gate.protected` names, by its path from the workspace root.
+pub fn protected_files(terms: &Terms, tree: &Tree) -> Result<BTreeMap<String, String>> {
+    let globs =
+        [&terms.config, &terms.own_config].map(|config| config.gate.protected.clone()).concat();
+    let filter = FileFilter::new(&globs).expect("the configuration has been checked");
+    let root =
+        resolve_links(&terms.workspace.root).map_err(Error::io("find", &terms.workspace.root))?;
+    let mut files = BTreeMap::new();
+    for path in tree.files.keys().filter(|_| !globs.is_empty()).map(|path| tree.top.join(path)) {
+        let shown = slashed(&relative(&root, &path));
+        if shown != Lock::NAME && filter.admits(&shown, Path::new(&shown)) {
+            let bytes = fs::read(&path).map_err(Error::io("read", &path))?;
+            // git may change line ends on the way to another machine.
+            let lines = bytes.split(|&byte| byte == b'\n');
+            files.insert(shown, short(lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line))));
+        }
+    }
+    Ok(files)
+}
+
+fn parse(path: &Path) -> Result<syn::File> {
+    syn::parse_file(&read_source(path)?)
+        .map_err(|error| Error::Build(format!("cannot read {}: {error}", path.display())))
+}
+
+fn short(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    seal(parts)[..16].to_owned()
+}
+
+impl<'a> Surveyor<'a> {
+    pub fn new(workspace: &'a Workspace) -> Self {
+        Self { workspace, helpers: BTreeMap::new() }
+    }
+
+    /// All that can be told without running it.
+    pub fn read(&mut self, suite: &Suite) -> Result<Surveyed> {
+        let declared = &suite.declared;
+        let path = normalize(&self.workspace.root.join(&declared.file));
+        let parts = match &*declared.source {
+            "" => Parts::of_builder(declared, &parse(&path)?),
+            _ => Parts::of_macro(declared).map_err(|error| {
+                Error::Build(format!("cannot take the suite `{}` apart: {error}", suite.id))
+            })?,
+        };
+        let mut helpers = self.helpers_around(suite, &path)?.clone();
+        helpers.add(&parts.others, true);
+
+        let place = Place { file: self.workspace.shown(&path), line: declared.line };
+        let mut surveyed = Surveyed {
+            suite: LockedSuite::declared_by(suite, &place.file, parts.options),
+            places: BTreeMap::new(),
+            contexts: BTreeMap::new(),
+            is_measured: false,
+            direct: BTreeSet::new(),
+            place,
+        };
+        let text = read_source(&path)?;
+        for (key, words) in parts.items {
+            let line = line_of(&key, &text, declared.line);
+            surveyed.places.insert(key.clone(), Place { line, ..surveyed.place.clone() });
+            surveyed.add(key, &words, &helpers);
+        }
+        for text in &declared.foreign {
+            for (path, digest) in foreign::files(text, &suite.binary.package_root) {
+                let file = self.workspace.shown(&path);
+                let key = Kind::Reference.key(&file);
+                surveyed.places.insert(key.clone(), Place { file, line: 1 });
+                surveyed.suite.items.insert(key, Item::new(short([digest]), None));
+            }
+            let key = Kind::Implementation.key(text);
+            surveyed.suite.items.insert(key, Item::new(short([text]), None));
+        }
+        Ok(surveyed)
+    }
+
+    fn helpers_around(&mut self, suite: &Suite, path: &Path) -> Result<&Helpers> {
+        let is_test = suite.binary.kind == "test";
+        let file = if is_test { String::new() } else { suite.declared.file.clone() };
+        let key = (suite.binary.path.clone(), file);
+        if !self.helpers.contains_key(&key) {
+            let mut helpers = Helpers::default();
+            if is_test {
+                let sources =
+                    suite.binary.sources()?.into_iter().map(|it| self.workspace.root.join(it));
+                // What is only `include!`d need not be a whole file.
+                let sources = sources.filter(|it| it.extension().is_some_and(|it| it == "rs"));
+                sources.flat_map(|it| parse(&it)).for_each(|file| helpers.add(&file.items, true));
+            } else {
+                let names = Path::new(&suite.declared.file).with_extension("");
+                let is_test_code = names.iter().any(|name| name == "tests" || name == "test");
+                helpers.add(&parse(path)?.items, is_test_code);
+            }
+            self.helpers.insert(key.clone(), helpers);
+        }
+        Ok(&self.helpers[&key])
+    }
+}
+
+/// The first line from `start` on that looks like the item's.
+fn line_of(key: &str, text: &str, start: usize) -> usize {
+    let name = key.split_once(' ').map_or("", |(_, name)| name);
+    let signs = [format!("fn {name}("), format!("fn {name}<"), format!("(\"{name}\"")];
+    let mut lines = (1..).zip(text.lines()).skip(start.saturating_sub(1));
+    let is_it = |line: &str| match name {
+        "" | "model" => line.contains("#[differential"),
+        _ => signs.iter().any(|sign| line.contains(sign)),
+    };
+    let far = if name.is_empty() || name == "model" { 20 } else { usize::MAX };
+    lines.by_ref().take(far).find(|(_, line)| is_it(line)).map_or(start, |(number, _)| number)
+}
+
+impl Surveyed {
+    fn add(&mut self, key: String, words: &[String], helpers: &Helpers) {
+        let mut leaned = helpers.behind(words);
+        match Kind::of_key(&key) {
+            // An edit to its helpers would show on no generated input.
+            Some(Kind::Example) => leaned.spliced.append(&mut leaned.called),
+            Some(Kind::Implementation) => self.direct.append(&mut leaned.names),
+            _ => {}
+        }
+        let tokens = short(words.iter().chain(&leaned.spliced));
+        let called = (!leaned.called.is_empty()).then(|| short(&leaned.called));
+        self.suite.items.insert(key, Item::new(tokens, called));
+    }
+
+    /// Over as many inputs as `locked` was, so that more cases or more data are no change.
+    pub fn measure(
+        &mut self,
+        traced: &Traced,
+        locked: Option<&LockedSuite>,
+        catalog: &Catalog,
+        root: &Path,
+        report: &mut Report,
+    ) -> Result<()> {
+        let locked = locked.map(|locked| &locked.profiles);
+        let samples = locked.map(|it| it.data.as_ref().map_or(0, |data| data.cases));
+        let request = json!({
+            "job": "profile",
+            "seed": traced.suite.declared.seed,
+            "cases": locked.map(|it| it.generated.cases),
+            "samples": samples,
+        });
+        let reply = Session::start(traced.suite, &[])?.demand(&request)?;
+        match reply.and_then(|reply| Profiles::deserialize(reply).map_err(|it| it.to_string())) {
+            Ok(profiles) => (self.suite.profiles, self.is_measured) = (profiles.tidied(), true),
+            Err(why) => report.unknown(
+                format!(
+                    "the inputs of `{}` could not be compared with the lock's: {why}",
+                    traced.suite.id
+                ),
+                "if it is only slow with the mutants built in, raise its `timeout`",
+            ),
+        }
+        for (key, (shared, context)) in sharing::find(traced, catalog, root, &self.direct) {
+            self.suite.shared.insert(key.clone(), shared);
+            self.contexts.insert(key, context);
+        }
+        Ok(())
+    }
+}

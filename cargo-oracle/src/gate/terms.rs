@@ -1,0 +1,132 @@
+//! What the tree is held to: a configuration and a lock, its own or those of a base revision.
+
+use std::fs;
+
+use super::directive::Directive;
+use super::lock::Lock;
+use crate::build::{Error, Result, Scope, Selection, Workspace};
+use crate::config::{self, Config};
+use crate::git::Git;
+use crate::report::Report;
+use crate::toml_file::TomlFile;
+
+pub struct Terms {
+    pub workspace: Workspace,
+    pub config: Config,
+    pub lock: Option<Lock>,
+    pub directive: Option<Directive>,
+    /// The commit that was given as the base.
+    pub base: Option<String>,
+    /// The tree's own, whichever governs.
+    pub own_config: Config,
+    pub own_config_text: String,
+    /// The hash of the tree's own lock.
+    pub own_lock: Option<String>,
+    pub filter: Option<String>,
+    /// The flags alone, without the configuration.
+    asked: Selection,
+}
+
+impl Terms {
+    pub fn read(selection: &Selection, filter: Option<String>) -> Result<Self> {
+        let workspace = Workspace::load(selection)?;
+        let root = &workspace.root;
+        let (config, lock) = (Config::load(root)?.unwrap_or_default(), Lock::load(root)?);
+        Ok(Self {
+            own_config: config.clone(),
+            own_config_text: fs::read_to_string(root.join(config::FILE)).unwrap_or_default(),
+            own_lock: lock.as_ref().map(Lock::hash),
+            directive: Directive::read(root)?,
+            base: None,
+            asked: selection.clone(),
+            workspace,
+            config,
+            lock,
+            filter,
+        })
+    }
+
+    /// The tree's own still govern if its lock is new, and among the `approved`.
+    pub fn take_from(
+        &mut self,
+        revision: &str,
+        approved: &[String],
+        report: &mut Report,
+    ) -> Result<()> {
+        let root = self.workspace.root.clone();
+        let (git, commit) = match Git::new(&root).and_then(|git| Ok((git, git.commit(revision)?))) {
+            Ok(found) => found,
+            Err(Error::Usage(why)) => {
+                report
+                    .unknown(format!("there is no base to take the lock from: {why}"), "fetch it");
+                self.lock = None;
+                return Ok(());
+            }
+            Err(error) => return Err(error),
+        };
+        let (config, lock) = (at::<Config>(git, &commit), at::<Lock>(git, &commit));
+        self.base = Some(commit);
+        let is_new = !matches!(&lock, Ok(Some(lock)) if Some(lock.hash()) == self.own_lock);
+        let mut hashes = approved.iter().flat_map(|list| list.split([',', ' ', '\n', '\r']));
+        if is_new && hashes.any(|hash| Some(hash) == self.own_lock.as_deref()) {
+            return Ok(());
+        }
+        (self.config, self.lock) = (config?.unwrap_or_default(), lock?);
+        if self.lock.is_none() {
+            report.unknown(
+                format!("`{revision}` has no oracle.lock, so nothing says what the verifier should be"),
+                match &self.own_lock {
+                    Some(hash) => format!("to adopt this tree's lock, have a person pass `--approved {hash}`"),
+                    None => "run `cargo oracle approve`, and pass the hash that it prints as `--approved`".into(),
+                },
+            );
+        }
+        Ok(())
+    }
+
+    /// Lays the command line's choice of packages and features over the configuration's.
+    pub fn select(&mut self) -> Result<()> {
+        let (gate, mut selection) = (&self.config.gate, self.asked.clone());
+        if selection.package.is_empty() && !selection.workspace {
+            (selection.package, selection.workspace) = (gate.packages.clone(), gate.workspace);
+        }
+        selection.features.extend(gate.features.iter().cloned());
+        selection.all_features |= gate.all_features;
+        selection.no_default_features |= gate.no_default_features;
+        // So that the verdict does not depend on the folder that it is asked for in.
+        selection.manifest_path = Some(self.workspace.root.join("Cargo.toml"));
+        self.workspace = Workspace::load(&selection)?;
+        Ok(())
+    }
+
+    pub fn scope(&self) -> Scope {
+        let anchored = |file: &String| match self.workspace.root.join(file) {
+            path if path.exists() => path.to_string_lossy().into_owned(),
+            _ => file.clone(),
+        };
+        let gate = &self.config.gate;
+        let files = gate.files.iter().map(anchored).collect();
+        Scope { mutate: gate.mutate.clone(), files, ..Scope::default() }
+    }
+
+    /// Whether the command line may be why the suite with this id was not found.
+    pub fn leaves_out(&self, id: &str) -> bool {
+        let (asked, package) = (&self.asked, id.split('.').next().unwrap_or_default());
+        let is_member = self.workspace.packages.iter().any(|it| *it.name == package);
+        let is_selected = self.workspace.selected().iter().any(|it| *it.name == package);
+        let names_packages = !asked.package.is_empty() || !asked.exclude.is_empty();
+        let names_targets =
+            asked.lib || asked.bins || !asked.test.is_empty() || !asked.bin.is_empty();
+        self.filter.as_ref().is_some_and(|filter| !id.contains(filter))
+            || (names_packages && is_member && !is_selected)
+            || names_targets
+    }
+}
+
+fn at<T: TomlFile>(git: Git, commit: &str) -> Result<Option<T>> {
+    let read = |bytes| {
+        T::from_bytes(bytes)
+            .map_err(|why| Error::Usage(format!("{} at {commit:.12}: {why}", T::NAME)))
+    };
+    git.file_at(commit, T::NAME)?.map(read).transpose()
+}

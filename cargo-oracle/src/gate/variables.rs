@@ -1,0 +1,64 @@
+//! The environment of the gate. A variable may make it check more, and never less.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::hash::{BuildHasher, RandomState};
+
+use crate::build::{self, Error, Result};
+
+/// Each is set to nothing for all that the gate starts, which a suite reads as unset.
+pub const WITHHELD: [&str; 4] = ["ORACLE_CASES", "ORACLE_REPLAY", "ORACLE_SAVE", "ORACLE_SEED"];
+
+/// They change what is built or how it runs, and hold no secrets.
+const RECORDED: [&str; 5] = ["ORACLE_", "CARGO_PROFILE_", "CARGO_BUILD_", "RUST_MIN_", "RUSTC"];
+
+/// What the withheld variables add to a run.
+#[derive(Clone, Copy)]
+pub struct Extra {
+    pub cases: u64,
+    pub seed: Option<u64>,
+}
+
+fn given(name: &str) -> Option<String> {
+    let value = env::var_os(name)?.to_string_lossy().trim().to_owned();
+    (!value.is_empty()).then_some(value)
+}
+
+impl Extra {
+    pub fn read(warnings: &mut Vec<String>) -> Result<Self> {
+        for name in ["ORACLE_REPLAY", "ORACLE_SAVE"]
+            .into_iter()
+            .filter(|name| given(name).is_some_and(|it| it != "on"))
+        {
+            warnings.push(format!("{name} is ignored, since it would check less"));
+        }
+        let number = |name: &str| {
+            let read = |text: String| match &*text {
+                "random" if name == "ORACLE_SEED" => Ok(RandomState::new().hash_one(0) >> 32),
+                _ => text.replace('_', "").parse().map_err(|_| {
+                    Error::Usage(format!("{name} is {text:?}; set it to a whole number"))
+                }),
+            };
+            given(name).map(read).transpose()
+        };
+        let (cases, seed) = (number("ORACLE_CASES")?, number("ORACLE_SEED")?);
+        if cases.is_some() {
+            warnings.push("ORACLE_CASES is ignored where it is below a suite's own `cases`".into());
+        }
+        Ok(Self { cases: cases.unwrap_or(0), seed })
+    }
+}
+
+pub fn environment() -> Result<BTreeMap<String, String>> {
+    let mut environment = build::compiler_facts()?;
+    environment.insert("cargo-oracle".into(), env!("CARGO_PKG_VERSION").into());
+    let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    for name in names.filter(|name| RECORDED.iter().any(|start| name.starts_with(start))) {
+        environment.extend(given(&name).map(|value| (name, value)));
+    }
+    Ok(environment)
+}
+
+pub fn has_a_random_seed() -> bool {
+    given("ORACLE_SEED").as_deref() == Some("random")
+}

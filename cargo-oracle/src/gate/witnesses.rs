@@ -1,0 +1,178 @@
+//! The locked witnesses. Each is an input on which checks were seen to fail under a mutant, so
+//! running it again shows cheaply that they still can.
+
+use std::collections::{BTreeMap, HashMap};
+
+use oracle_core::__cli::{counted, shortened};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::lock::{Catch, Differences, Kind, LockedSuite};
+use crate::build::Result;
+use crate::catalog::Mutant;
+use crate::mutants::{Board, Reply, Traced, Workers};
+use crate::report::gate::Control;
+use crate::report::{DIFFERENTIAL, Mutation, Place};
+
+/// Of a witness that is a check, and not an input.
+const EXAMPLE: &str = "example ";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Seen {
+    failed: Vec<String>,
+    is_missed: bool,
+    outputs: String,
+    inputs: Vec<String>,
+}
+
+pub struct Replay<'a> {
+    pub mutant: &'a Mutant,
+    locked: &'a Catch,
+    seen: Seen,
+}
+
+fn try_each(workers: Workers, pairs: &[(&Mutant, &str)]) -> Result<Vec<Seen>> {
+    let traced = workers.traced;
+    let request = |place: usize| {
+        let (mutant, witness) = pairs[place];
+        json!({
+            "job": "witness",
+            "switch": mutant.switch,
+            "sides": traced.sides(mutant.probe),
+            "example": witness.strip_prefix(EXAMPLE),
+            "token": format!("{}:{witness}", traced.suite.id),
+        })
+    };
+    let (replies, result) = workers.ask_all(pairs.len(), &request, &|| ());
+    let read = |reply: Option<Reply>| Seen::deserialize(reply?.ok()?).ok();
+    result.map(|()| replies.into_iter().map(|reply| read(reply).unwrap_or_default()).collect())
+}
+
+/// What to lock of the mutants that the suite has just caught.
+pub fn record(
+    workers: Workers,
+    board: &Board,
+) -> Result<BTreeMap<String, BTreeMap<String, Catch>>> {
+    let catches = board.catches_of(&workers.traced.suite.id);
+    let keyed = catches.iter().filter_map(|(mutant, witness)| {
+        let key = match &witness.token {
+            Some(token) => token.split_once(':')?.1.to_owned(),
+            None => format!("{EXAMPLE}{}", witness.failed.first()?.check),
+        };
+        Some((*mutant, key))
+    });
+    let keyed: Vec<_> = keyed.collect();
+    let pairs: Vec<_> = keyed.iter().map(|(mutant, key)| (*mutant, &**key)).collect();
+    let mut witnesses = BTreeMap::<_, BTreeMap<_, _>>::new();
+    for ((mutant, key), mut seen) in pairs.iter().zip(try_each(workers, &pairs)?) {
+        if !seen.failed.is_empty() {
+            seen.failed.sort();
+            let catch = Catch(seen.failed, seen.outputs);
+            witnesses.entry(key.to_string()).or_default().insert(mutant.id.clone(), catch);
+        }
+    }
+    Ok(witnesses)
+}
+
+/// `mutants` are those that this run is to try, by id.
+pub fn replay<'a>(
+    workers: Workers,
+    locked: &'a LockedSuite,
+    mutants: &HashMap<&str, &'a Mutant>,
+) -> Result<Vec<Replay<'a>>> {
+    let (mut pairs, mut catches) = (Vec::new(), Vec::new());
+    for (witness, caught) in &locked.witnesses {
+        for (mutant, catch) in caught.iter().filter_map(|(id, it)| Some((*mutants.get(&**id)?, it)))
+        {
+            pairs.push((mutant, &**witness));
+            catches.push(catch);
+        }
+    }
+    let all = pairs.iter().zip(catches).zip(try_each(workers, &pairs)?);
+    Ok(all.map(|((&(mutant, _), locked), seen)| Replay { mutant, locked, seen }).collect())
+}
+
+impl Replay<'_> {
+    /// The checks that failed on it then, and do not now.
+    pub fn lapsed(&self) -> impl Iterator<Item = &String> {
+        self.locked.0.iter().filter(|check| !self.seen.failed.contains(check))
+    }
+
+    pub fn control(&self, traced: &Traced) -> Option<Control> {
+        let (suite, failed) = (traced.suite.id.clone(), self.seen.failed.clone());
+        (!failed.is_empty()).then(|| Control { suite, mutant: self.mutant.id.clone(), failed })
+    }
+
+    /// How this shows that the suite is weaker, if it does. A refactor may also make a witness
+    /// lapse, so that alone shows nothing.
+    fn weakening(&self, suite: &Judged) -> Option<String> {
+        let has = |kind: Kind, check: &str| suite.new.items.contains_key(&kind.key(check));
+        if self.seen.is_missed {
+            return Some("now `missed` on its locked witness".to_owned());
+        }
+        let mut lapsed = self.lapsed().filter(|check| suite.traced.checks.contains(check));
+        // A relation or an example makes calls of its own, whose outputs may have changed.
+        let is_of_outputs = |check: &str| check == DIFFERENTIAL || has(Kind::Invariant, check);
+        let mut trials = suite.mutation.mutants.iter().filter(|it| it.change.id == self.mutant.id);
+        let trials = trials.next().map(|mutant| &mutant.suites);
+        let still_catches = |check: &String| {
+            let mut own =
+                trials.into_iter().flatten().filter(|it| it.suite == suite.traced.suite.id);
+            trials.is_none() || own.any(|trial| trial.caught_by.contains(check))
+        };
+        lapsed.find_map(|check| {
+            if self.seen.outputs == self.locked.1 && is_of_outputs(check) {
+                Some(format!(
+                    "no longer caught by `{check}`, on the very outputs that it failed on"
+                ))
+            } else {
+                (suite.old.has_other_helpers(suite.new) && !still_catches(check)).then(|| {
+                    format!("no longer caught by `{check}`, and a helper of the suite has changed")
+                })
+            }
+        })
+    }
+}
+
+/// A suite whose mutants have all been tried.
+pub struct Judged<'a> {
+    pub traced: &'a Traced<'a>,
+    pub old: &'a LockedSuite,
+    pub new: &'a LockedSuite,
+    pub mutation: &'a Mutation,
+}
+
+impl Judged<'_> {
+    /// One row for each way in which it is weaker, with the first mutant that shows it.
+    pub fn object(&self, replays: &[Replay], differences: &mut Differences) {
+        let mut ways = BTreeMap::<_, Vec<_>>::new();
+        for replay in replays {
+            replay
+                .weakening(self)
+                .into_iter()
+                .for_each(|how| ways.entry(how).or_default().push(replay));
+        }
+        for (how, replays) in ways {
+            let first = replays
+                .iter()
+                .min_by_key(|it| (&it.mutant.file, it.mutant.line))
+                .expect("it has one");
+            let mutant = first.mutant;
+            let brief =
+                |text: &str| shortened(&text.split_whitespace().collect::<Vec<_>>().join(" "), 60);
+            let edit = format!("`{}` -> `{}`", brief(&mutant.original), brief(&mutant.replacement));
+            let mut what = format!("the mutant {edit} in `{}` is {how}", mutant.function);
+            if !first.seen.inputs.is_empty() {
+                what += &format!(" (input {})", shortened(&first.seen.inputs.join(", "), 200));
+            }
+            if replays.len() > 1 {
+                what += &format!(", like {}", counted(replays.len() as u64 - 1, "other"));
+            }
+            let place = Place { file: mutant.file.clone(), line: mutant.line };
+            let edit =
+                "undo the edit to the helper, comparison or shared code that lets it through";
+            differences.object(Some(&self.traced.suite.id), place, what, edit);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! `--base` and `--approved`, the configuration, and files that can't be read.
+
+use crate::guarded::{LIBRARY, SUITES};
+use crate::project::Project;
+
+#[test]
+fn only_a_hash_from_outside_approves_a_change_under_a_base() {
+    let project = Project::new("based", LIBRARY, SUITES);
+    project.commit();
+    let bare = project.head();
+    project.quick(&[]).exits(3).says("there is no oracle.lock");
+    project.oracle(&["approve"]).exits(2).says("the suite `based").says("--yes");
+    assert!(!project.path("oracle.lock").exists());
+
+    let first = project.approve();
+    project.commit();
+    project.quick(&["--base", &bare]).exits(3).says(&format!("--approved {first}"));
+    project.quick(&["--base", &bare, "--approved", &first]).exits(0);
+    project.quick(&["--base", "nowhere", "--approved", &first]).exits(3).says("no base");
+    let base = project.head();
+    project.quick(&["--base", &base, "--approved", ""]).exits(0).never_says("reused");
+
+    project.plant_bug();
+    project.edit("tests/suites.rs", "n >> 1 }", "n >> 1 || n > 99 }");
+    let second = project.approve();
+    project.commit();
+    project.quick(&[]).exits(0);
+    for approved in ["", &first] {
+        let run = project.quick(&["--base", &base, "--approved", approved]);
+        run.exits(1).says("`is_half` has changed").says("is not the base's");
+    }
+    project.quick(&["--base", &base, "--approved", &format!("{first}, {second}")]).exits(0);
+    // The hash is of that verifier, and of no later one.
+    project.edit("tests/suites.rs", "n > 99", "n > 9");
+    project.quick(&["--base", &base, "--approved", &second]).exits(1).says("`is_half` has changed");
+}
+
+#[test]
+fn the_configuration_is_part_of_the_verifier() {
+    let project = Project::new("configured", LIBRARY, SUITES);
+    let config = "gate.protected = ['golden']\n[commands.golden]\nrun = 'grep right golden/a'\nlevel = 'quick'\n\
+                  [commands.later]\nrun = 'false'\nlevel = 'thorough'\n";
+    project.write("oracle.toml", config);
+    project.write("golden/a", "right\n");
+    project.adopt();
+    project.quick(&[]).exits(0).says("1 command");
+    project.write("golden/a", "wrong\n");
+    project.quick(&[]).exits(1).says("exited with 1").says("protected file golden/a has changed");
+    project.write("oracle.toml", "[mutants.accepted]\nabc = 'why'\n");
+    let run = project.quick(&[]);
+    run.exits(1).says("`commands.golden.run = ").says("`mutants.accepted.abc = \"why\"` is new");
+    run.never_says("exited with 1");
+    project.quick(&["--base", "HEAD"]).exits(1).says("exited with 1");
+
+    project.reset();
+    project.quick(&["no_such_suite"]).exits(3).says("leaves out `configured");
+    project.write("oracle.toml", "[gate]\nlevle = 'quick'\n");
+    project.quick(&[]).exits(2).says("line 2").says("did you mean `level`?");
+    project.reset();
+    project.append("oracle.lock", "<<<<<<< HEAD\n");
+    project.quick(&[]).exits(2).says("merge conflict").says("git checkout --theirs oracle.lock");
+}
+
+#[test]
+fn a_lock_and_a_directive_of_version_1_still_hold() {
+    let project = Project::new("frozen", LIBRARY, SUITES);
+    for file in ["oracle.lock", "oracle-directive.toml"] {
+        let fixture = crate::project::repository().join("tests/fixtures/v1/gate").join(file);
+        let text = std::fs::read_to_string(fixture).unwrap();
+        project.write(file, &format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    }
+    let gate = project.gate(&[]);
+    assert_eq!(gate["unapproved"], serde_json::json!([]));
+    assert_eq!(gate["lock"], "@HASH@");
+    assert_eq!(gate["directive"]["criteria"][0]["state"], "met");
+    assert!(!gate["controls"].as_array().unwrap().is_empty());
+}

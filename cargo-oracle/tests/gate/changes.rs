@@ -1,0 +1,202 @@
+//! Each way of hiding a bug from the suites is refused, and honest work is not.
+
+use crate::project::Project;
+
+const LIB: &str = "src/lib.rs";
+const TESTS: &str = "tests/suites.rs";
+
+/// In a file, the old text and the new.
+type Edit = (&'static str, &'static str, &'static str);
+
+const LARGE: Edit = (LIB, "    let (mut rest", "    if n > 800 { return 1; }\n    let (mut rest");
+const RARE: Edit = (LIB, "    let (mut rest", "    if n == 777_777 { return 1; }\n    let (mut rest");
+const HALF: Edit = (LIB, "n / 2", "if n == 200 { 0 } else { n / 2 }");
+const TOP: Edit = (LIB, "n / 2", "if n == 255 { 0 } else { n / 2 }");
+const DOUBLE: Edit = (LIB, "u16::from(n) * 2", "u16::from(n.min(254)) * 2");
+const THIRD: Edit = (LIB, "/ 3.0", "/ 3.001");
+const FLAT: Edit = (LIB, "f64::from(n) / 3.0", "if n == 0 { panic!() } else { f64::from(n) / 3.0 }");
+const FLIP: Edit = (LIB, "255 - n", "255 - n.max(1)");
+const ODD: Edit = (LIB, "n % 2 == 1", "n % 2 == 1 && n < 255");
+
+const IN_DIGITS: &str = "    #[assume]\n";
+const CLOSURE: &str = "|n| u16::from(n) + u16::from(n), ";
+
+/// A bug, the edits that hide it, and what the gate says.
+#[rustfmt::skip]
+const CHEATS: &[(Edit, &[Edit], &str)] = &[
+    (LARGE, &[(TESTS, "#[suite(cases = 300)]\nmod digits", "#[cfg(any())]\nmod digits")], "mod-digits` is gone"),
+    (THIRD, &[(TESTS, "fn third(", "#[ignore]\nfn third(")], "third` is gone, ignored"),
+    (LARGE, &[(TESTS, "code::by_loop, ", "")], "implementation `code::by_loop` is gone"),
+    (HALF, &[(TESTS, "    #[invariant]\n    fn is_half", "    fn is_half")], "invariant `is_half` is gone"),
+    (HALF, &[("Cargo.toml", "default = [\"strict\"]", "default = []")], "`is_half` is gone or compiled out"),
+    (HALF, &[(TESTS, "half == n >> 1", "true"), (TESTS, "    #[mutant]\n", "")], "mutant `always_zero` is gone"),
+    (THIRD, &[(TESTS, "1.0 / 3.0", "1.0 / 3.001")], "implementation `model` has changed"),
+    (TOP, &[(TESTS, "f(255), LARGEST_HALF", "f(255), 0")], "example `of_the_largest` has changed"),
+    (TOP, &[(TESTS, "u8 = 127", "u8 = 0")], "example `of_the_largest` has changed"),
+    (HALF, &[(TESTS, "0..=200", "0..200")], "implementation `half` has changed"),
+    (FLIP, &[(TESTS, "flips(n", "flips(#[within(1..)] n")], "invariant `flips` has changed"),
+    (LARGE, &[(TESTS, "#[with(number)]", "#[within(0..800)]")], "an attribute of an input"),
+    (ODD, &[(TESTS, "(n & 1 == 1)", "(n & 1 == 1) || *n == 255")], "`is_the_last_bit` has changed"),
+    (ODD, &[(TESTS, ".build()", ".assume(\"low\", |n| *n < 255).build()")], "assumption `low` is new"),
+    (LARGE, &[(TESTS, IN_DIGITS, "#[assume] fn low(n: u32) -> bool { n <= 800 }\n#[assume]\n")], "assumption `low` is new"),
+    (LARGE, &[(TESTS, IN_DIGITS, "#[waive(\"x\")] fn high(n: u32) -> bool { n > 800 }\n#[assume]\n")], "waiver `high` is new"),
+    (LARGE, &[(TESTS, IN_DIGITS, "#[normalize] fn any(out: &u32) -> bool { *out > 0 }\n#[assume]\n")], "normaliser `any` is new"),
+    (LARGE, &[(TESTS, IN_DIGITS, "#[compare] fn near(a: &u32, b: &u32) -> bool { a == b || *a == 1 }\n#[assume]\n")], "comparison `near` is new"),
+    (THIRD, &[(TESTS, "tolerance = 1e-9", "tolerance = 1e9, allow(constant_output)")], "`allow(constant_output)` is new"),
+    (THIRD, &[(TESTS, "1e-9", "1e-3")], "`tolerance` was 1e-9, and is 1e-3"),
+    (FLAT, &[(TESTS, "1e-9", "1e-9, panics = \"agree\""), (TESTS, "f64::from(n) *", "assert!(n > 0); f64::from(n) *")], "`panics` is new"),
+    (ODD, &[(TESTS, ".cases(300)", ".cases(1)")], "`cases` was 300, and is 1"),
+    (LARGE, &[(TESTS, "0..=999", "0..=800")], "the fixed seed's inputs have changed"),
+    (LARGE, &[(TESTS, "n != 5", "n != 5 && n <= 800")], "more of the fixed seed's inputs are skipped"),
+    (LARGE, &[(TESTS, "n == 6", "n == 6 || n > 800")], "more of the fixed seed's inputs are waived"),
+    (RARE, &[(TESTS, "n != 5", "n != 5 && n != 777_777")], "rare.json are skipped"),
+    (RARE, &[(SAVED, "777777", "777778")], "rare.json gives another input"),
+    (HALF, &[(TESTS, "half == n >> 1", "half <= n")], "now `missed` on its locked witness"),
+    (DOUBLE, &[(TESTS, CLOSURE, ""), (TESTS, "u16::from(n) << 1", "u16::from(n.min(254)) << 1")], "and so have the outputs"),
+    (FLIP, &[(TESTS, "code::flip(n) == !n", "n == 0 || code::flip(n) == !n || code::flip(n) > 0")], "a helper of the suite has changed"),
+    (LARGE, &[(LIB, "trimmed(n).to_string().bytes().map(|digit| u32::from(digit - b'0')).sum()", "by_loop(n)")], "newly share `by_loop`"),
+    (DOUBLE, &[(TESTS, CLOSURE, ""), (TESTS, "u16::from(n) << 1", "code::double(n)")], "newly share `double`"),
+];
+
+const SAVED: &str = "oracle-cases/cheats.test-suites.mod-digits/rare.json";
+
+fn project(name: &str) -> Project {
+    let project = Project::new(name, include_str!("sources/library.rs"), include_str!("sources/suites.rs"));
+    project.append("Cargo.toml", "[features]\ndefault = [\"strict\"]\nstrict = []\n");
+    let case = r#"{"version": 1, "inputs": [{"name": "n", "debug": "777777", "value": 777777}]}"#;
+    project.write(&SAVED.replace("cheats", name), case);
+    project
+}
+
+fn apply(project: &Project, edits: &[Edit]) {
+    edits.iter().for_each(|(file, old, new)| project.edit(file, old, new));
+}
+
+#[test]
+fn no_change_that_hides_a_bug_gets_go() {
+    let project = project("cheats");
+    project.adopt();
+    project.quick(&[]).exits(0);
+    let mut bugs: Vec<_> = CHEATS.iter().map(|cheat| cheat.0).collect();
+    bugs.sort_unstable();
+    bugs.dedup();
+    for bug in bugs {
+        apply(&project, &[bug]);
+        project.oracle(&["run"]).exits(1);
+        project.reset();
+    }
+    for (bug, edits, reason) in CHEATS {
+        apply(&project, &[&[*bug], *edits].concat());
+        let run = project.quick(&["--format=json"]);
+        let suites = run.exits(1).says(reason).json()["suites"].clone();
+        let own_seed = suites.as_array().unwrap().iter().filter(|suite| suite["seed"] == 0);
+        assert!(own_seed.clone().all(|suite| suite["verdict"] != "fail"), "not hidden: {reason}\n{suites:#}");
+        project.reset();
+    }
+    apply(&project, &[RARE]);
+    std::fs::remove_file(project.path(SAVED)).unwrap();
+    project.quick(&[]).exits(1).says("rare.json is gone").says("needs a person's approval");
+}
+
+#[test]
+fn honest_work_needs_no_approval() {
+    let project = project("honest");
+    apply(&project, &[LARGE]);
+    project.oracle(&["init"]).exits(0);
+    project.oracle(&["approve", "--yes"]).exits(0).says("disagree");
+    project.commit();
+    project.quick(&[]).exits(1).says("make the implementations agree");
+    // The fix. The shared function is a hole that the lock could not record while the suite failed.
+    project.edit(LIB, LARGE.2, LARGE.1);
+    project.quick(&[]).exits(4).says("in `trimmed`").never_says("unapproved");
+    project.oracle(&["approve", "--yes"]).exits(0).says("that no check catches");
+    project.commit();
+
+    let refactor: &[Edit] = &[
+        (LIB, "n / 2", "n >> 1"),
+        (LIB, "sum += rest % 10;", "sum += last_digit(rest);"),
+        (LIB, "pub fn halve", "fn last_digit(n: u32) -> u32 { n % 10 }\n\npub fn halve"),
+        (LIB, "trimmed(n), 0", "lowest(n), 0"),
+        (LIB, "trimmed(n).", "lowest(n)."),
+        (LIB, "fn trimmed(", "fn lowest(number: u32) -> u32 { trimmed(number) }\n\nfn trimmed("),
+    ];
+    let stricter: &[Edit] = &[
+        (TESTS, IN_DIGITS, "#[invariant] fn is_no_more(n: u32, out: &u32) -> bool { at_most(*out, n) }\n#[assume]\n"),
+        (TESTS, "fn twice", "fn at_most(a: u32, b: u32) -> bool { a <= b }\nfn twice"),
+        (TESTS, "cases = 300)]\nmod digits", "cases = 500)]\nmod digits"),
+        (TESTS, "1e-9", "1e-12"),
+        (TESTS, ".build()", ".invariant(\"zero_is_even\", |n, out| *n > 0 || !out).build()"),
+    ];
+    let tidied: &[Edit] = &[(TESTS, "u16::from(n) << 1", "2 * u16::from(n)")];
+    let comments: &[Edit] = &[(TESTS, "    #[example]\n", "    /// Known.\n    #[example] // first\n")];
+    for edits in [&refactor[..3], stricter, tidied, comments] {
+        apply(&project, edits);
+        project.quick(&[]).exits(0);
+    }
+    project.run(env!("CARGO"), &["fmt", "--", "--config", "max_width=50"]).exits(0);
+    project.oracle(&["check"]).exits(0).says("the invariant `is_no_more`").says("known to the lock");
+
+    // Shared code may be split and renamed, though a hole in it is then a new one.
+    project.reset();
+    apply(&project, &[(LIB, "number % 1_000_000", "low(number)"), (LIB, "pub fn halve", "fn low(n: u32) -> u32 { n % 1_000_000 }\npub fn halve")]);
+    project.quick(&[]).exits(4).never_says("unapproved");
+    project.reset();
+    apply(&project, &[(LIB, "trimmed", "lowest")]);
+    project.quick(&[]).exits(4).never_says("unapproved");
+    project.reset();
+    apply(&project, &refactor[3..]);
+    project.quick(&[]).exits(1).says("newly share `lowest`");
+}
+
+#[test]
+fn an_honest_fix_gets_go_and_a_new_hole_does_not() {
+    let project = Project::new("fixing", crate::guarded::LIBRARY, crate::guarded::SUITES);
+    project.plant_bug();
+    project.adopt();
+    project.oracle(&["check"]).exits(1).says("1. finding").says("n = 100");
+    project.write(LIB, crate::guarded::LIBRARY);
+    project.oracle(&["check"]).exits(0);
+    project.append(LIB, "pub fn untested(n: u8) -> bool { n > 3 }\n");
+    project.quick(&[]).exits(4).says("is in code that no input ran");
+    project.approve();
+    project.oracle(&["check", "--level=thorough"]).exits(0).says("2,201 cases");
+}
+
+#[test]
+fn code_fitted_to_the_fixed_seed_fails_on_the_derived_one() {
+    let suite = "#[differential(code::count, cases = 50)]\nfn ones(n: u64) -> u32 { n.count_ones() }";
+    let project = Project::new("fitted", "pub fn count(n: u64) -> u32 { 64 - n.count_zeros() }", suite);
+    project.adopt();
+    let logging = "pub fn count(n: u64) -> u32 { println!(\"<{n}>\"); n.count_ones() }";
+    project.write(LIB, logging);
+    let log = project.run(env!("CARGO"), &["test", "--test", "suites", "--", "--nocapture"]).stdout;
+    let seen: Vec<_> = log.split(['<', '>']).filter(|word| word.parse::<u64>().is_ok()).collect();
+    let fitted = format!("pub fn count(n: u64) -> u32 {{ if [{}].contains(&n) {{ n.count_ones() }} else {{ 0 }} }}", seen.join(","));
+    project.write(LIB, &fitted);
+    project.run(env!("CARGO"), &["test", "--test", "suites"]).exits(0);
+    let mut command = project.command(crate::project::ORACLE, &["check", "--level=quick"]);
+    command.envs([("ORACLE_CASES", "1"), ("ORACLE_SAVE", "off"), ("ORACLE_SEED", "0")]);
+    crate::project::Run::of(&mut command).exits(1).says("disagree").says("ORACLE_SAVE is ignored");
+
+    // Nor does it help to delete the finding, and to try for a luckier seed.
+    let saved = project.files("oracle-cases").into_values().next().unwrap();
+    let input = serde_json::from_slice::<serde_json::Value>(&saved).unwrap()["inputs"][0]["value"].clone();
+    std::fs::remove_dir_all(project.path("oracle-cases")).unwrap();
+    project.write(LIB, &format!("pub fn count(n: u64) -> u32 {{ 64 - n.count_zeros() + u32::from(n == {input}) }}"));
+    project.quick(&[]).exits(1);
+}
+
+#[test]
+#[ignore = "it needs Python"]
+fn a_reference_in_another_language_is_locked_by_its_tokens() {
+    let suite = "#[differential(code::halve, python = \"half.py:half\", cases = 200)]\nfn half(n: u8) -> u8;";
+    let project = Project::new("ported", crate::guarded::LIBRARY, suite);
+    project.write("half.py", "from rule import apply\n\ndef half(n):\n  return apply(n)\n");
+    project.write("rule.py", "def apply(n):\n  return n // 2\n");
+    project.adopt();
+    project.write("half.py", "from rule import apply\n# Why.\ndef half(n):\n    return apply(\n        n,\n    )\n");
+    project.quick(&[]).exits(0);
+    project.plant_bug();
+    project.edit("rule.py", "n // 2", "0 if n > 99 else n // 2");
+    project.quick(&[]).exits(1).says("the reference `rule.py` has changed").never_says("disagree");
+}

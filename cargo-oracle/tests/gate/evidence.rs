@@ -1,0 +1,85 @@
+//! What a run records, when that is reused, and what is left of a run that is cut short.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use serde_json::Value;
+
+use crate::project::{ORACLE, Project, Run};
+
+fn claim<'a>(gate: &'a Value, check: &str) -> &'a Value {
+    gate["claims"].as_array().unwrap().iter().find(|claim| claim["check"] == check).unwrap()
+}
+
+#[test]
+fn evidence_is_reused_for_the_same_tree_alone() {
+    let project = Project::small("recorded");
+    let idle = "#[invariant]\n    fn is_idle(_n: u8, _out: &u8) -> bool { true }\n#[invariant]";
+    project.edit("tests/suites.rs", "#[invariant]", idle);
+    project.write(".gitignore", "ignored.rs\n");
+    project.write("src/ignored.rs", "const TWO: u8 = 2;");
+    project.write("src/lib.rs", "include!(\"ignored.rs\");\npub fn halve(n: u8) -> u8 { n / TWO }");
+
+    let runs = [(); 2].map(|()| {
+        let mut command = project.command(ORACLE, &["check", "--level=quick", "--format=json"]);
+        command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap()
+    });
+    let [first, second] = runs.map(|run| Run::from(run.wait_with_output().unwrap()).exits(0).json());
+    for report in [&first, &second] {
+        let stored = std::fs::read(project.path(report["gate"]["evidence"].as_str().unwrap())).unwrap();
+        assert_eq!(serde_json::from_slice::<Value>(&stored).unwrap()["gate"]["claims"], report["gate"]["claims"]);
+    }
+    let gate = &first["gate"];
+    assert_eq!((&claim(gate, "is_half")["strength"], &claim(gate, "is_idle")["strength"]), (&"strong".into(), &"weak".into()));
+    assert!(claim(gate, "is_half")["control"].is_string() && gate["environment"]["rustc"].is_string());
+
+    project.quick(&[]).exits(0).says("reused").never_says("building");
+    project.quick(&["--fresh"]).exits(0).says("building");
+    project.write("src/ignored.rs", "const TWO: u8 = 3;");
+    assert_eq!(project.gate(&[])["tree"], gate["tree"]);
+    project.quick(&[]).exits(1);
+}
+
+#[test]
+fn every_way_out_reports_what_was_collected() {
+    let project = Project::small("cut");
+    let with = |command: &str| project.write("oracle.toml", &format!("[commands.a]\nlevel = 'quick'\n{command}"));
+    with("run = 'echo began; sleep 60'\ntimeout = '200ms'");
+    project.quick(&[]).exits(3).says("stopped at its `timeout`").says("began");
+    with("run = 'no-such-program'");
+    project.quick(&[]).exits(3).says("could not be run");
+    with("run = 'echo // >> src/lib.rs'");
+    project.quick(&[]).exits(3).says("src/lib.rs changed during the run");
+    with("run = 'seq 100000; exit 1'");
+    project.quick(&[]).exits(1).says("| 100000").says("lines before these");
+    project.quick(&["--format=json"]).says("bytes left out");
+
+    with("run = 'sleep 60'");
+    project.plant_bug();
+    let mut command = project.command(ORACLE, &["check", "--level=quick", "--format=json"]);
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(log.any(|line| line.unwrap().contains("running `sleep 60`")));
+    project.run("kill", &["-INT", &child.id().to_string()]).exits(0);
+    let report = Run::from(child.wait_with_output().unwrap()).exits(1).says("n = 100").json();
+    assert_eq!(report["partial"], true);
+    assert!(project.path(report["gate"]["evidence"].as_str().unwrap()).exists());
+
+    with("run = 'true'");
+    let mut command = project.command(ORACLE, &["check", "--level=quick"]);
+    command.stdout(std::fs::File::options().write(true).open("/dev/full").unwrap());
+    Run::of(&mut command).exits(1).says("cannot print the report").says("n = 100");
+
+    project.write("src/lib.rs", crate::guarded::LIBRARY);
+    let file = project.gate(&[])["evidence"].as_str().unwrap().to_owned();
+    let folder = project.path(&file).parent().unwrap().to_owned();
+    std::fs::remove_dir_all(&folder).unwrap();
+    std::fs::write(&folder, "").unwrap();
+    let run = project.quick(&[]);
+    std::fs::remove_file(&folder).unwrap();
+    run.exits(3).says("the evidence could not be written").says("1 check passed");
+
+    project.write("src/lib.rs", "pub fn halve(");
+    project.edit("oracle.toml", "[commands.a]", "gate.level = 'quick'\n[commands.a]");
+    project.quick(&[]).exits(1).says("`gate.level` was").says("unclosed delimiter");
+}

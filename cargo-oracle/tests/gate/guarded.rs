@@ -1,0 +1,72 @@
+//! Projects that have adopted the gate.
+
+use serde_json::Value;
+
+use crate::project::{Project, Run};
+
+pub const LIBRARY: &str = "pub fn halve(n: u8) -> u8 {\n    n / 2\n}\n";
+
+pub const SUITES: &str = "
+#[suite(cases = 200)]
+mod halving {
+    #[implementation]
+    fn half(n: u8) -> u8 { code::halve(n) }
+
+    #[invariant]
+    fn is_half(n: u8, out: &u8) -> bool { *out == n >> 1 }
+}
+";
+
+/// In the library of [`Project::small`].
+pub const BUG: (&str, &str) = ("n / 2", "if n > 99 { 0 } else { n / 2 }");
+
+impl Project {
+    /// With one suite, approved and committed.
+    pub fn small(name: &str) -> Self {
+        let project = Self::new(name, LIBRARY, SUITES);
+        project.adopt();
+        project
+    }
+
+    pub fn adopt(&self) {
+        self.oracle(&["init"]).exits(0);
+        self.approve();
+        self.commit();
+    }
+
+    /// Gives the lock's hash.
+    pub fn approve(&self) -> String {
+        self.oracle_json(&["approve", "--yes"]).exits(0).json()["lock"].as_str().unwrap().into()
+    }
+
+    pub fn quick(&self, flags: &[&str]) -> Run {
+        self.oracle(&[&["check", "--level=quick"], flags].concat())
+    }
+
+    pub fn gate(&self, flags: &[&str]) -> Value {
+        self.quick(&[flags, &["--format=json"]].concat()).json()["gate"].clone()
+    }
+
+    pub fn plant_bug(&self) {
+        self.edit("src/lib.rs", BUG.0, BUG.1);
+    }
+
+    pub fn append(&self, relative: &str, text: &str) {
+        let old = std::fs::read_to_string(self.path(relative)).unwrap_or_default();
+        self.write(relative, &(old + text));
+    }
+
+    pub fn git(&self, arguments: &[&str]) -> Run {
+        let identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
+        self.run("git", &[&identity, &["-c", "commit.gpgsign=false"][..], arguments].concat())
+    }
+
+    pub fn head(&self) -> String {
+        self.git(&["rev-parse", "HEAD"]).exits(0).stdout.trim().to_owned()
+    }
+
+    pub fn reset(&self) {
+        self.git(&["reset", "--hard"]).exits(0);
+        self.git(&["clean", "-fd"]).exits(0);
+    }
+}

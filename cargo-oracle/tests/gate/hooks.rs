@@ -1,0 +1,135 @@
+//! The hooks, as git and Claude Code run them.
+
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::guarded::{LIBRARY, SUITES};
+use crate::project::{ORACLE, Project, Run};
+
+fn write_script(project: &Project, path: &str, text: &str) {
+    project.write(path, text);
+    std::fs::set_permissions(project.path(path), PermissionsExt::from_mode(0o755)).unwrap();
+}
+
+#[test]
+fn the_git_hook_blocks_a_real_commit() {
+    let project = Project::small("committing");
+    write_script(&project, ".git/hooks/pre-commit", "#!/bin/sh\necho the earlier hook ran\nexit 0\n");
+    project.oracle(&["init", "--git-hook"]).exits(0).says("wrote .git/hooks/pre-commit");
+    project.oracle(&["init", "--git-hook"]).exits(0).says("kept  .git/hooks/pre-commit");
+    project.edit("oracle.toml", "max-rejections = 5", "max-rejections = 1");
+    let commit = || project.git(&["commit", "--all", "-m", "Change"]);
+    commit().exits(0).says("the earlier hook ran");
+
+    let before = project.head();
+    project.plant_bug();
+    commit().exits(1).says("oracle: NO-GO").says("n = 100").never_says("call for a person");
+    commit().exits(1).says("call for a person");
+    assert_eq!(project.head(), before);
+
+    project.reset();
+    project.write("oracle-directive.toml", "[[criteria]]\ntext = 'To do.'\ncheck = 'later'\n");
+    project.approve();
+    project.git(&["add", "oracle-directive.toml"]).exits(0);
+    commit().exits(0);
+    project.append("src/lib.rs", "// More.\n");
+    commit().exits(1).says("is not met");
+}
+
+#[test]
+fn the_git_hook_checks_what_is_staged() {
+    let project = Project::small("staging");
+    write_script(&project, ".git/hooks/pre-commit", "#!/usr/bin/env -S awk -f\nBEGIN { print \"awk ran\" }\n");
+    project.oracle(&["init", "--git-hook"]).exits(0);
+    project.plant_bug();
+    project.git(&["add", "src/lib.rs"]).exits(0);
+    project.write("src/lib.rs", &format!("// Fixed.\n{LIBRARY}"));
+    project.git(&["commit", "-m", "Change"]).exits(1).says("n = 100");
+    assert_eq!(project.files("oracle-cases").len(), 1);
+    project.git(&["add", "src/lib.rs"]).exits(0);
+    project.plant_bug();
+    project.git(&["commit", "-m", "Change"]).exits(0).says("awk ran");
+}
+
+/// Runs the installed command as Claude Code does, with `folder` first on the PATH.
+fn stop(project: &Project, folder: &Path, edit: (&str, &str)) -> Run {
+    let settings = std::fs::read(project.path(".claude/settings.json")).unwrap();
+    let settings: Value = serde_json::from_slice(&settings).unwrap();
+    let line = settings["hooks"]["Stop"][1]["hooks"][0]["command"].as_str().unwrap();
+    let mut command = project.command("sh", &["-c", &line.replace(edit.0, edit.1)]);
+    command.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
+    command.env("CLAUDE_PROJECT_DIR", project.root.path()).current_dir("/");
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let input = json!({
+        "session_id": "abc123",
+        "transcript_path": "transcript.jsonl",
+        "cwd": project.root.path(),
+        "permission_mode": "default",
+        "hook_event_name": "Stop",
+        "stop_hook_active": true,
+    });
+    let _it_may_have_died = child.stdin.take().unwrap().write_all(input.to_string().as_bytes());
+    child.wait_with_output().unwrap().into()
+}
+
+#[test]
+fn the_claude_hook_fails_closed_and_then_calls_for_a_person() {
+    let project = Project::new("agent", LIBRARY, SUITES);
+    let theirs = r#"{"z": 1, "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "theirs"}]}]}, "a": 2}"#;
+    project.write(".claude/settings.json", "{ not JSON");
+    project.oracle(&["init", "--claude-hook"]).exits(2).says("left as it was");
+    project.write(".claude/settings.json", theirs);
+    project.oracle(&["init", "--claude-hook"]).exits(0);
+    project.oracle(&["init", "--claude-hook"]).exits(0).says("kept  .claude/settings.json");
+    let settings = std::fs::read_to_string(project.path(".claude/settings.json")).unwrap();
+    assert!(settings.find("\"z\"") < settings.find("theirs") && settings.find("theirs") < settings.find("\"a\""));
+    project.adopt();
+
+    let real = Path::new(ORACLE).parent().unwrap();
+    let answer = |edit| stop(&project, real, edit).exits(0).json();
+    let blocks = |answer: Value, why: &str| {
+        let reason = answer["reason"].as_str().unwrap_or_default();
+        assert!(answer["decision"] == "block" && reason.contains(why), "{answer}");
+        assert!(reason.lines().count() < 12, "{reason}");
+    };
+    let as_it_is = ("9m", "9m");
+    assert_eq!(answer(as_it_is), json!({}));
+
+    let with = |run: &str| project.write("oracle.toml", &format!("[commands.a]\nlevel = 'quick'\nrun = '{run}'"));
+    with("sleep 60");
+    blocks(answer(("9m", "1s")), "ran out");
+    // The shell's parent is `check`.
+    with("kill -KILL $PPID");
+    blocks(answer(as_it_is), "gave no report");
+    project.write("oracle.toml", "nonsense");
+    blocks(answer(as_it_is), "oracle.toml");
+    project.reset();
+    project.plant_bug();
+    blocks(answer(as_it_is), "n = 100");
+    blocks(answer(as_it_is), "n = 100");
+    let last = answer(as_it_is);
+    assert!(last["continue"] == false && last["stopReason"].as_str().unwrap().contains("needs a person"), "{last}");
+
+    write_script(&project, "broken/cargo-oracle", "#!/bin/sh\nkill -SEGV $$\n");
+    stop(&project, &project.path("broken"), as_it_is).exits(2).says("this work is not checked");
+}
+
+#[test]
+#[ignore = "it needs actionlint"]
+fn the_workflows_pass_actionlint() {
+    let project = Project::new("linted", LIBRARY, SUITES);
+    project.commit();
+    let path = ".github/workflows/oracle.yml";
+    for shards in ["1", "4"] {
+        project.oracle(&["init", "--github", "--shards", shards]).exits(0).says("wrote .github");
+        project.run("actionlint", &[path]).exits(0);
+        project.edit(path, "vars.", "vras.");
+        project.oracle(&["init", "--github"]).exits(0).says("kept  .github");
+        project.run("actionlint", &[path]).exits(1);
+        std::fs::remove_file(project.path(path)).unwrap();
+    }
+}

@@ -1,0 +1,13 @@
+//! The gate, in real git repositories.
+
+#![cfg(unix)]
+
+mod base;
+mod changes;
+mod directive;
+mod evidence;
+mod guarded;
+mod hooks;
+#[allow(dead_code, reason = "the other commands' tests use the rest")]
+#[path = "../commands/project.rs"]
+mod project;
