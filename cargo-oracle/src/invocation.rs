@@ -15,7 +15,7 @@ use crate::tree::Tree;
 
 /// They may differ between the shards of one run.
 const INCIDENTAL: [&str; 11] = [
-"fresh",
+    "fresh",
     "shard",
     "format",
     "verbose",

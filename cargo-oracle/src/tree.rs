@@ -34,7 +34,8 @@ impl Tree {
             let shown = slashed(path.strip_prefix(&top).unwrap_or(path));
             files.extend(hash_file(path)?.map(|hash| (shown, hash)));
         }
-        let tracked = Git::new(&top).and_then(|git| git.run(&["ls-files", "-z"])).unwrap_or_default();
+        let tracked =
+            Git::new(&top).and_then(|git| git.run(&["ls-files", "-z"])).unwrap_or_default();
         Ok(Self { top, files, tracked: tracked.split('\0').map(str::to_owned).collect() })
     }
 
@@ -53,7 +54,12 @@ impl Tree {
     }
 
     pub fn hash_of(&self, is_wanted: impl Fn(&str) -> bool) -> String {
-        seal(self.files.iter().filter(|(path, _)| is_wanted(path)).flat_map(|(path, hash)| [path, hash]))
+        seal(
+            self.files
+                .iter()
+                .filter(|(path, _)| is_wanted(path))
+                .flat_map(|(path, hash)| [path, hash]),
+        )
     }
 }
 

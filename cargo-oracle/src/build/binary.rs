@@ -48,7 +48,7 @@ impl TestBinary {
         fs::copy(&self.path, &copy).map_err(Error::io("copy", &self.path))?;
         (self.path, self.copy) = (copy.to_path_buf(), Some(Arc::new(copy)));
         Ok(())
-}
+    }
 
     /// Sets these to nothing, whatever the environment or cargo's `[env]` has.
     pub fn withhold(&mut self, variables: &[&str]) {
@@ -89,7 +89,7 @@ impl TestBinary {
                     source: artifact.target.src_path.clone().into(),
                     kind,
                     path: path.into(),
- dep_info: path.with_extension("d").into(),
+                    dep_info: path.with_extension("d").into(),
                     env,
                     copy: None,
                 });

@@ -34,7 +34,7 @@ impl Evidence {
         let mut parts = vec![
             format!("{request:?} {:?} {:?}", workspace.selection, gate.environment),
             build::this_program()?.1,
- tree.hash_of(|path| !tree.counts(path)),
+            tree.hash_of(|path| !tree.counts(path)),
         ];
         // Cargo also reads what git ignores, and packages that lie outside the repository.
         let mut files: Vec<_> = workspace.root.ancestors().flat_map(cargo_settings).collect();

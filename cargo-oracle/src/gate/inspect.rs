@@ -253,11 +253,11 @@ impl<'a> Inspection<'a> {
     fn is_unanswered<'r>(
         &self,
         traces: &'r [Traced],
-        
+
         report: &Report,
     ) -> impl Fn(&Mutant) -> bool + use<'r, 'a> {
         let known = self.terms.lock.as_ref().map(Lock::mutant_ids).unwrap_or_default();
-        
+
         let directive = report.gate.iter().flat_map(|gate| &gate.directive);
         let due: Vec<_> = directive.flat_map(|it| &it.criteria).flat_map(|it| &it.names).collect();
         let is_unproved = |traced: &&Traced| {
@@ -271,7 +271,6 @@ impl<'a> Inspection<'a> {
         let unproved: Vec<_> = traces.iter().filter(is_unproved).collect();
         move |mutant| {
             !known.contains(&*mutant.id)
-                
                 || unproved.iter().any(|traced| traced.row(mutant.probe).is_some())
         }
     }

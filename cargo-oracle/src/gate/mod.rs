@@ -24,8 +24,8 @@ use crate::build::Result;
 use crate::cli::Check;
 use crate::report::Report;
 use crate::report::gate::Gate;
-use crate::{places, stop};
 use crate::tree::{Tree, is_saved_case};
+use crate::{places, stop};
 
 pub fn check(options: &Check, report: &mut Report) -> Result<()> {
     options.time.into_iter().for_each(stop::after);
@@ -79,7 +79,7 @@ fn examine(options: &Check, terms: &Terms, tree: &Tree, report: &mut Report) -> 
     gate.unapproved = inspection.differences.unapproved;
     gate.unlocked = inspection.differences.additions;
     result?;
-        commands::run_all(terms, level, options.shard, report)?;
+    commands::run_all(terms, level, options.shard, report)?;
 
     let after = Tree::read(&terms.workspace)?;
     let has_changed = |(path, hash): &(&String, &String)| {

@@ -40,7 +40,12 @@ pub fn remember(terms: &Terms, suite: &Suite) {
 }
 
 /// Those of the base, if there is one, and else those that failed here before.
-pub fn replay_deleted(terms: &Terms, suite: &Suite, saves: bool, report: &mut Report) -> Result<()> {
+pub fn replay_deleted(
+    terms: &Terms,
+    suite: &Suite,
+    saves: bool,
+    report: &mut Report,
+) -> Result<()> {
     let mut earlier = BTreeMap::new();
     if let Some(base) = &terms.base {
         let (git, folder) =

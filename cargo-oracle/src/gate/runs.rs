@@ -108,7 +108,7 @@ impl Runs<'_> {
         report: &mut Report,
     ) -> Result<Option<oracle_core::Report>> {
         // A saved case would change the cases of a shard that starts later.
- (request["saves"], request["shard"]) = (self.shard.is_none().into(), json!(self.shard));
+        (request["saves"], request["shard"]) = (self.shard.is_none().into(), json!(self.shard));
         // A suite has one file there, in which a later pass must not stand for an earlier failure.
         run_suite(suite, request, &[("ORACLE_REPORT", "")], report)
     }

@@ -114,7 +114,7 @@ impl<'a> Board<'a> {
             catalog,
             plan,
             wanted: vec![true; catalog.mutants.len()],
- added: vec![false; catalog.mutants.len()],
+            added: vec![false; catalog.mutants.len()],
             entries,
             matrix: Vec::new(),
             shared: Vec::new(),
@@ -146,7 +146,8 @@ impl<'a> Board<'a> {
     }
 
     fn places(&self) -> impl Iterator<Item = usize> {
-        share_of(self.plan.shard, 0..self.mutants.len()).filter(|&place| self.wanted[place] || self.added[place])
+        share_of(self.plan.shard, 0..self.mutants.len())
+            .filter(|&place| self.wanted[place] || self.added[place])
     }
 
     /// Leaves the others out of the run and of the report. Every shard must want the same ones, and
@@ -230,8 +231,14 @@ impl<'a> Board<'a> {
             (std::mem::take(&mut self.matrix), std::mem::take(&mut self.shared));
         mutation.is_in_diff = self.plan.is_in_diff;
         mutation.is_narrowed = self.plan.is_narrowed;
-        mutation.selected =
-            self.plan.shard.map(|_| self.mutants.iter().zip(&self.wanted).filter(|it| *it.1).map(|it| it.0.id.clone()).collect());
+        mutation.selected = self.plan.shard.map(|_| {
+            self.mutants
+                .iter()
+                .zip(&self.wanted)
+                .filter(|it| *it.1)
+                .map(|it| it.0.id.clone())
+                .collect()
+        });
         for left_out in &self.catalog.left_out {
             report.warnings.push(format!(
                 "{}:{} has no mutants: {}",
@@ -251,8 +258,7 @@ impl<'a> Board<'a> {
         let mut stale: Vec<_> =
             caught.map(|mutant| (mutant.change.id.clone(), "it is caught now")).collect();
         if !self.plan.is_narrowed && self.plan.is_all_packages {
-            let ids: HashSet<_> =
-                self.mutants.iter().map(|mutant| &mutant.id).collect();
+            let ids: HashSet<_> = self.mutants.iter().map(|mutant| &mutant.id).collect();
             let gone = config.mutants.accepted.keys().filter(|id| !ids.contains(id));
             stale.extend(gone.map(|id| (id.clone(), "this build has no mutant with that id")));
         }

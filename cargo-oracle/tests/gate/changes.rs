@@ -9,12 +9,14 @@ const TESTS: &str = "tests/suites.rs";
 type Edit = (&'static str, &'static str, &'static str);
 
 const LARGE: Edit = (LIB, "    let (mut rest", "    if n > 800 { return 1; }\n    let (mut rest");
-const RARE: Edit = (LIB, "    let (mut rest", "    if n == 777_777 { return 1; }\n    let (mut rest");
+const RARE: Edit =
+    (LIB, "    let (mut rest", "    if n == 777_777 { return 1; }\n    let (mut rest");
 const HALF: Edit = (LIB, "n / 2", "if n == 200 { 0 } else { n / 2 }");
 const TOP: Edit = (LIB, "n / 2", "if n == 255 { 0 } else { n / 2 }");
 const DOUBLE: Edit = (LIB, "u16::from(n) * 2", "u16::from(n.min(254)) * 2");
 const THIRD: Edit = (LIB, "/ 3.0", "/ 3.001");
-const FLAT: Edit = (LIB, "f64::from(n) / 3.0", "if n == 0 { panic!() } else { f64::from(n) / 3.0 }");
+const FLAT: Edit =
+    (LIB, "f64::from(n) / 3.0", "if n == 0 { panic!() } else { f64::from(n) / 3.0 }");
 const FLIP: Edit = (LIB, "255 - n", "255 - n.max(1)");
 const ODD: Edit = (LIB, "n % 2 == 1", "n % 2 == 1 && n < 255");
 
@@ -61,7 +63,8 @@ const CHEATS: &[(Edit, &[Edit], &str)] = &[
 const SAVED: &str = "oracle-cases/cheats.test-suites.mod-digits/rare.json";
 
 fn project(name: &str) -> Project {
-    let project = Project::new(name, include_str!("sources/library.rs"), include_str!("sources/suites.rs"));
+    let project =
+        Project::new(name, include_str!("sources/library.rs"), include_str!("sources/suites.rs"));
     project.append("Cargo.toml", "[features]\ndefault = [\"strict\"]\nstrict = []\n");
     let case = r#"{"version": 1, "inputs": [{"name": "n", "debug": "777777", "value": 777777}]}"#;
     project.write(&SAVED.replace("cheats", name), case);
@@ -90,7 +93,10 @@ fn no_change_that_hides_a_bug_gets_go() {
         let run = project.quick(&["--format=json"]);
         let suites = run.exits(1).says(reason).json()["suites"].clone();
         let own_seed = suites.as_array().unwrap().iter().filter(|suite| suite["seed"] == 0);
-        assert!(own_seed.clone().all(|suite| suite["verdict"] != "fail"), "not hidden: {reason}\n{suites:#}");
+        assert!(
+            own_seed.clone().all(|suite| suite["verdict"] != "fail"),
+            "not hidden: {reason}\n{suites:#}"
+        );
         project.reset();
     }
     apply(&project, &[RARE]);
@@ -121,24 +127,39 @@ fn honest_work_needs_no_approval() {
         (LIB, "fn trimmed(", "fn lowest(number: u32) -> u32 { trimmed(number) }\n\nfn trimmed("),
     ];
     let stricter: &[Edit] = &[
-        (TESTS, IN_DIGITS, "#[invariant] fn is_no_more(n: u32, out: &u32) -> bool { at_most(*out, n) }\n#[assume]\n"),
+        (
+            TESTS,
+            IN_DIGITS,
+            "#[invariant] fn is_no_more(n: u32, out: &u32) -> bool { at_most(*out, n) }\n#[assume]\n",
+        ),
         (TESTS, "fn twice", "fn at_most(a: u32, b: u32) -> bool { a <= b }\nfn twice"),
         (TESTS, "cases = 300)]\nmod digits", "cases = 500)]\nmod digits"),
         (TESTS, "1e-9", "1e-12"),
         (TESTS, ".build()", ".invariant(\"zero_is_even\", |n, out| *n > 0 || !out).build()"),
     ];
     let tidied: &[Edit] = &[(TESTS, "u16::from(n) << 1", "2 * u16::from(n)")];
-    let comments: &[Edit] = &[(TESTS, "    #[example]\n", "    /// Known.\n    #[example] // first\n")];
+    let comments: &[Edit] =
+        &[(TESTS, "    #[example]\n", "    /// Known.\n    #[example] // first\n")];
     for edits in [&refactor[..3], stricter, tidied, comments] {
         apply(&project, edits);
         project.quick(&[]).exits(0);
     }
     project.run(env!("CARGO"), &["fmt", "--", "--config", "max_width=50"]).exits(0);
-    project.oracle(&["check"]).exits(0).says("the invariant `is_no_more`").says("known to the lock");
+    project
+        .oracle(&["check"])
+        .exits(0)
+        .says("the invariant `is_no_more`")
+        .says("known to the lock");
 
     // Shared code may be split and renamed, though a hole in it is then a new one.
     project.reset();
-    apply(&project, &[(LIB, "number % 1_000_000", "low(number)"), (LIB, "pub fn halve", "fn low(n: u32) -> u32 { n % 1_000_000 }\npub fn halve")]);
+    apply(
+        &project,
+        &[
+            (LIB, "number % 1_000_000", "low(number)"),
+            (LIB, "pub fn halve", "fn low(n: u32) -> u32 { n % 1_000_000 }\npub fn halve"),
+        ],
+    );
     project.quick(&[]).exits(4).never_says("unapproved");
     project.reset();
     apply(&project, &[(LIB, "trimmed", "lowest")]);
@@ -164,14 +185,19 @@ fn an_honest_fix_gets_go_and_a_new_hole_does_not() {
 
 #[test]
 fn code_fitted_to_the_fixed_seed_fails_on_the_derived_one() {
-    let suite = "#[differential(code::count, cases = 50)]\nfn ones(n: u64) -> u32 { n.count_ones() }";
-    let project = Project::new("fitted", "pub fn count(n: u64) -> u32 { 64 - n.count_zeros() }", suite);
+    let suite =
+        "#[differential(code::count, cases = 50)]\nfn ones(n: u64) -> u32 { n.count_ones() }";
+    let project =
+        Project::new("fitted", "pub fn count(n: u64) -> u32 { 64 - n.count_zeros() }", suite);
     project.adopt();
     let logging = "pub fn count(n: u64) -> u32 { println!(\"<{n}>\"); n.count_ones() }";
     project.write(LIB, logging);
     let log = project.run(env!("CARGO"), &["test", "--test", "suites", "--", "--nocapture"]).stdout;
     let seen: Vec<_> = log.split(['<', '>']).filter(|word| word.parse::<u64>().is_ok()).collect();
-    let fitted = format!("pub fn count(n: u64) -> u32 {{ if [{}].contains(&n) {{ n.count_ones() }} else {{ 0 }} }}", seen.join(","));
+    let fitted = format!(
+        "pub fn count(n: u64) -> u32 {{ if [{}].contains(&n) {{ n.count_ones() }} else {{ 0 }} }}",
+        seen.join(",")
+    );
     project.write(LIB, &fitted);
     project.run(env!("CARGO"), &["test", "--test", "suites"]).exits(0);
     let mut command = project.command(crate::project::ORACLE, &["check", "--level=quick"]);
@@ -180,9 +206,15 @@ fn code_fitted_to_the_fixed_seed_fails_on_the_derived_one() {
 
     // Nor does it help to delete the finding, and to try for a luckier seed.
     let saved = project.files("oracle-cases").into_values().next().unwrap();
-    let input = serde_json::from_slice::<serde_json::Value>(&saved).unwrap()["inputs"][0]["value"].clone();
+    let input =
+        serde_json::from_slice::<serde_json::Value>(&saved).unwrap()["inputs"][0]["value"].clone();
     std::fs::remove_dir_all(project.path("oracle-cases")).unwrap();
-    project.write(LIB, &format!("pub fn count(n: u64) -> u32 {{ 64 - n.count_zeros() + u32::from(n == {input}) }}"));
+    project.write(
+        LIB,
+        &format!(
+            "pub fn count(n: u64) -> u32 {{ 64 - n.count_zeros() + u32::from(n == {input}) }}"
+        ),
+    );
     project.quick(&[]).exits(1);
 }
 
@@ -194,7 +226,10 @@ fn a_reference_in_another_language_is_locked_by_its_tokens() {
     project.write("half.py", "from rule import apply\n\ndef half(n):\n  return apply(n)\n");
     project.write("rule.py", "def apply(n):\n  return n // 2\n");
     project.adopt();
-    project.write("half.py", "from rule import apply\n# Why.\ndef half(n):\n    return apply(\n        n,\n    )\n");
+    project.write(
+        "half.py",
+        "from rule import apply\n# Why.\ndef half(n):\n    return apply(\n        n,\n    )\n",
+    );
     project.quick(&[]).exits(0);
     project.plant_bug();
     project.edit("rule.py", "n // 2", "0 if n > 99 else n // 2");

@@ -3,7 +3,8 @@
 use crate::project::Project;
 
 const FILE: &str = "oracle-directive.toml";
-const DIRECTIVE: &str = "[[criteria]]\ntext = 'A half is no more than the whole.'\ncheck = 'halving::is_less'\n";
+const DIRECTIVE: &str =
+    "[[criteria]]\ntext = 'A half is no more than the whole.'\ncheck = 'halving::is_less'\n";
 
 #[test]
 fn a_criterion_is_met_only_by_a_check_that_was_seen_to_fail() {

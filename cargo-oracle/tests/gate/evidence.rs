@@ -24,14 +24,24 @@ fn evidence_is_reused_for_the_same_tree_alone() {
         let mut command = project.command(ORACLE, &["check", "--level=quick", "--format=json"]);
         command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap()
     });
-    let [first, second] = runs.map(|run| Run::from(run.wait_with_output().unwrap()).exits(0).json());
+    let [first, second] =
+        runs.map(|run| Run::from(run.wait_with_output().unwrap()).exits(0).json());
     for report in [&first, &second] {
-        let stored = std::fs::read(project.path(report["gate"]["evidence"].as_str().unwrap())).unwrap();
-        assert_eq!(serde_json::from_slice::<Value>(&stored).unwrap()["gate"]["claims"], report["gate"]["claims"]);
+        let stored =
+            std::fs::read(project.path(report["gate"]["evidence"].as_str().unwrap())).unwrap();
+        assert_eq!(
+            serde_json::from_slice::<Value>(&stored).unwrap()["gate"]["claims"],
+            report["gate"]["claims"]
+        );
     }
     let gate = &first["gate"];
-    assert_eq!((&claim(gate, "is_half")["strength"], &claim(gate, "is_idle")["strength"]), (&"strong".into(), &"weak".into()));
-    assert!(claim(gate, "is_half")["control"].is_string() && gate["environment"]["rustc"].is_string());
+    assert_eq!(
+        (&claim(gate, "is_half")["strength"], &claim(gate, "is_idle")["strength"]),
+        (&"strong".into(), &"weak".into())
+    );
+    assert!(
+        claim(gate, "is_half")["control"].is_string() && gate["environment"]["rustc"].is_string()
+    );
 
     project.quick(&[]).exits(0).says("reused").never_says("building");
     project.quick(&["--fresh"]).exits(0).says("building");
@@ -43,7 +53,9 @@ fn evidence_is_reused_for_the_same_tree_alone() {
 #[test]
 fn every_way_out_reports_what_was_collected() {
     let project = Project::small("cut");
-    let with = |command: &str| project.write("oracle.toml", &format!("[commands.a]\nlevel = 'quick'\n{command}"));
+    let with = |command: &str| {
+        project.write("oracle.toml", &format!("[commands.a]\nlevel = 'quick'\n{command}"))
+    };
     with("run = 'echo began; sleep 60'\ntimeout = '200ms'");
     project.quick(&[]).exits(3).says("stopped at its `timeout`").says("began");
     with("run = 'no-such-program'");

@@ -18,7 +18,11 @@ fn write_script(project: &Project, path: &str, text: &str) {
 #[test]
 fn the_git_hook_blocks_a_real_commit() {
     let project = Project::small("committing");
-    write_script(&project, ".git/hooks/pre-commit", "#!/bin/sh\necho the earlier hook ran\nexit 0\n");
+    write_script(
+        &project,
+        ".git/hooks/pre-commit",
+        "#!/bin/sh\necho the earlier hook ran\nexit 0\n",
+    );
     project.oracle(&["init", "--git-hook"]).exits(0).says("wrote .git/hooks/pre-commit");
     project.oracle(&["init", "--git-hook"]).exits(0).says("kept  .git/hooks/pre-commit");
     project.edit("oracle.toml", "max-rejections = 5", "max-rejections = 1");
@@ -43,7 +47,11 @@ fn the_git_hook_blocks_a_real_commit() {
 #[test]
 fn the_git_hook_checks_what_is_staged() {
     let project = Project::small("staging");
-    write_script(&project, ".git/hooks/pre-commit", "#!/usr/bin/env -S awk -f\nBEGIN { print \"awk ran\" }\n");
+    write_script(
+        &project,
+        ".git/hooks/pre-commit",
+        "#!/usr/bin/env -S awk -f\nBEGIN { print \"awk ran\" }\n",
+    );
     project.oracle(&["init", "--git-hook"]).exits(0);
     project.plant_bug();
     project.git(&["add", "src/lib.rs"]).exits(0);
@@ -63,7 +71,12 @@ fn stop(project: &Project, folder: &Path, edit: (&str, &str)) -> Run {
     let mut command = project.command("sh", &["-c", &line.replace(edit.0, edit.1)]);
     command.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
     command.env("CLAUDE_PROJECT_DIR", project.root.path()).current_dir("/");
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let input = json!({
         "session_id": "abc123",
         "transcript_path": "transcript.jsonl",
@@ -86,7 +99,10 @@ fn the_claude_hook_fails_closed_and_then_calls_for_a_person() {
     project.oracle(&["init", "--claude-hook"]).exits(0);
     project.oracle(&["init", "--claude-hook"]).exits(0).says("kept  .claude/settings.json");
     let settings = std::fs::read_to_string(project.path(".claude/settings.json")).unwrap();
-    assert!(settings.find("\"z\"") < settings.find("theirs") && settings.find("theirs") < settings.find("\"a\""));
+    assert!(
+        settings.find("\"z\"") < settings.find("theirs")
+            && settings.find("theirs") < settings.find("\"a\"")
+    );
     project.adopt();
 
     let real = Path::new(ORACLE).parent().unwrap();
@@ -99,7 +115,9 @@ fn the_claude_hook_fails_closed_and_then_calls_for_a_person() {
     let as_it_is = ("9m", "9m");
     assert_eq!(answer(as_it_is), json!({}));
 
-    let with = |run: &str| project.write("oracle.toml", &format!("[commands.a]\nlevel = 'quick'\nrun = '{run}'"));
+    let with = |run: &str| {
+        project.write("oracle.toml", &format!("[commands.a]\nlevel = 'quick'\nrun = '{run}'"))
+    };
     with("sleep 60");
     blocks(answer(("9m", "1s")), "ran out");
     // The shell's parent is `check`.
@@ -112,7 +130,11 @@ fn the_claude_hook_fails_closed_and_then_calls_for_a_person() {
     blocks(answer(as_it_is), "n = 100");
     blocks(answer(as_it_is), "n = 100");
     let last = answer(as_it_is);
-    assert!(last["continue"] == false && last["stopReason"].as_str().unwrap().contains("needs a person"), "{last}");
+    assert!(
+        last["continue"] == false
+            && last["stopReason"].as_str().unwrap().contains("needs a person"),
+        "{last}"
+    );
 
     write_script(&project, "broken/cargo-oracle", "#!/bin/sh\nkill -SEGV $$\n");
     stop(&project, &project.path("broken"), as_it_is).exits(2).says("this work is not checked");

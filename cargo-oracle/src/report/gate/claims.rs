@@ -124,7 +124,8 @@ fn drop_repeats(runs: &mut Vec<oracle_core::Report>) {
     let mut failed = BTreeMap::<String, Vec<_>>::new();
     runs.retain(|run| {
         let known = failed.entry(run.suite().to_owned()).or_default();
-        let kinds: Vec<_> = run.findings().iter().map(|it| (it.kind(), it.check().to_owned())).collect();
+        let kinds: Vec<_> =
+            run.findings().iter().map(|it| (it.kind(), it.check().to_owned())).collect();
         let is_news = known.is_empty() || kinds.iter().any(|kind| !known.contains(kind));
         known.extend(kinds);
         is_news

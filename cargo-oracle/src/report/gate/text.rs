@@ -1,6 +1,8 @@
 //! The gate's report as text: the evidence, a numbered table of what is wrong, and the verdict.
 
-use oracle_core::__cli::{Page, counted, grouped, listed};
+use std::collections::BTreeSet;
+
+use oracle_core::__cli::{Page, counted, grouped, listed, report_json};
 
 use super::claims::Strength;
 use super::{CommandRun, Directive, Gate};
@@ -30,6 +32,14 @@ pub(super) fn of_command(run: &CommandRun) -> String {
 
 impl Gate {
     pub(in crate::report) fn render(&self, report: &Report, page: &mut Page, verbose: bool) {
+        let mut seen = BTreeSet::new();
+        // Under another seed a suite has nothing new to say of itself.
+        for run in report.suites.iter().filter(|run| seen.insert(run.suite())) {
+            for warning in report_json(run)["warnings"].as_array().into_iter().flatten() {
+                let warning = warning.as_str().unwrap_or_default();
+                page.line("warning:", YELLOW, &format!("{}: {warning}", run.suite()));
+            }
+        }
         let rows = report.rows();
         let mut details = rows.iter().filter(|row| !row.detail.is_empty());
         for row in details.by_ref().take(if verbose { usize::MAX } else { IN_FULL }) {
@@ -56,8 +66,7 @@ impl Gate {
     }
 
     fn facts(&self, report: &Report, page: &mut Page) {
-        let ids: std::collections::BTreeSet<_> =
-            report.suites.iter().map(|it| it.suite()).collect();
+        let ids: BTreeSet<_> = report.suites.iter().map(|it| it.suite()).collect();
         let cases = counted(report.suites.iter().map(|suite| suite.cases()).sum(), "case");
         let suites = counted(ids.len() as u64, "suite");
         let commands = counted(self.commands.len() as u64, "command");
@@ -135,7 +144,9 @@ pub fn headline(rows: &[Row]) -> String {
     ];
     let parts = parts.iter().filter(|part| part.0 > 0);
     let parts: Vec<_> = parts.map(|(count, noun, rest)| counted(*count, noun) + rest).collect();
-    if parts.is_empty() {
+    if let (true, Some(shard)) = (parts.is_empty(), rows.iter().find(|row| row.rule == "shard")) {
+        shard.scenario.clone()
+    } else if parts.is_empty() {
         "nothing found, and the verifier is as it was approved".to_owned()
     } else {
         listed(&parts)
