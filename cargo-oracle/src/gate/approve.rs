@@ -18,13 +18,16 @@ use crate::tree::Tree;
 pub fn approve(options: &Approve) -> Result<bool> {
     let mut terms = Terms::read(&options.selection, options.filter.clone())?;
     terms.select()?;
+
     let tree = Tree::read(&terms.workspace)?;
     let (mut inspection, mut report) =
         (Inspection::new(&terms, &tree, Purpose::Approve)?, Report::default());
     let result = inspection.run(&mut report);
     let mut page = Page::new(false);
     let troubles = report.rows().into_iter().filter(|row| row.severity <= Severity::Unknown);
-    for row in troubles.filter(|row| row.subject != "untested") {
+    for row in
+        troubles.filter(|row| row.subject != "untested" && (result.is_ok() || row.suite.is_some()))
+    {
         page.line(
             "warning:",
             0,

@@ -6,8 +6,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use oracle_core::__cli::write_atomically;
 
+use super::terms::Terms;
 use super::variables;
-use crate::build::{self, Result, Workspace};
+use crate::build::{self, Result};
 use crate::cli::Check;
 use crate::digest::seal;
 use crate::paths::slashed;
@@ -23,13 +24,8 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub fn new(
-        workspace: &Workspace,
-        tree: &Tree,
-        local_packages: &[PathBuf],
-        gate: &Gate,
-        options: &Check,
-    ) -> Result<Self> {
+    pub fn new(terms: &Terms, tree: &Tree, gate: &Gate, options: &Check) -> Result<Self> {
+        let Terms { workspace, local_packages, .. } = terms;
         let request = (gate.level, &options.filter, options.shard, &gate.base, &options.approved);
         let mut parts = vec![
             format!("{request:?} {:?} {:?}", workspace.selection, gate.environment),

@@ -14,7 +14,7 @@ use crate::build::{self, Result};
 use crate::catalog::{Catalog, Mutant};
 use crate::config::Level;
 use crate::mutants::{Board, Plan, Scratch, Traced, Workers, try_reached};
-use crate::report::{Mutation, Outcome, Place, Report, Standing};
+use crate::report::{Change, Mutation, Outcome, Place, Report, Standing};
 use crate::shard::{Shard, share_of};
 use crate::suites::Suite;
 use crate::toml_file::TomlFile;
@@ -280,13 +280,15 @@ impl<'a> Inspection<'a> {
         let old = self.terms.lock.as_ref();
         let known = old.map(Lock::mutant_ids).unwrap_or_default();
         for mutant in &mut mutation.mutants {
-            let id = &mutant.change.id;
-            mutant.standing =
-                old.map(|old| match (old.holes.contains_key(id), known.contains(&**id)) {
+            let Change { id, file, function, .. } = &mutant.change;
+            let is_helper = self.surveyed.values().any(|suite| suite.checks_with(file, function));
+            mutant.standing = old.map(|old| {
+                match (old.holes.contains_key(id), is_helper || known.contains(&**id)) {
                     (true, _) => Standing::KnownHole,
                     (false, true) => Standing::Known,
                     (false, false) => Standing::New,
-                });
+                }
+            });
             if mutant.outcome == Outcome::Missed && mutant.accepted.is_none() {
                 let change = &mutant.change;
                 let what = format!("{} {}: {}", change.file, change.function, change.edit());

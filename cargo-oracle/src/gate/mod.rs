@@ -41,7 +41,7 @@ pub fn check(options: &Check, report: &mut Report) -> Result<()> {
     }
     terms.select()?;
     let level = options.level.unwrap_or(terms.config.gate.level);
-    let local_packages = crate::build::local_packages(&terms.workspace)?;
+
     let tree = Tree::read(&terms.workspace)?;
     let gate = report.gate.insert(Gate {
         level,
@@ -51,7 +51,7 @@ pub fn check(options: &Check, report: &mut Report) -> Result<()> {
         environment: variables::environment()?,
         ..Gate::default()
     });
-    let evidence = Evidence::new(&terms.workspace, &tree, &local_packages, gate, options)?;
+    let evidence = Evidence::new(&terms, &tree, gate, options)?;
     let may_reuse = !options.fresh && options.base.is_none();
     if let Some(stored) = may_reuse.then(|| evidence.stored()).flatten() {
         *report = stored;

@@ -1,10 +1,11 @@
 //! What the tree is held to: a configuration and a lock, its own or those of a base revision.
 
 use std::fs;
+use std::path::PathBuf;
 
 use super::directive::Directive;
 use super::lock::Lock;
-use crate::build::{Error, Result, Scope, Selection, Workspace};
+use crate::build::{self, Error, Result, Scope, Selection, Workspace};
 use crate::config::{self, Config};
 use crate::git::Git;
 use crate::report::Report;
@@ -23,6 +24,8 @@ pub struct Terms {
     /// The hash of the tree's own lock.
     pub own_lock: Option<String>,
     pub filter: Option<String>,
+    /// The folders of the packages that come from a path.
+    pub local_packages: Vec<PathBuf>,
     /// The flags alone, without the configuration.
     asked: Selection,
 }
@@ -38,6 +41,7 @@ impl Terms {
             own_lock: lock.as_ref().map(Lock::hash),
             directive: Directive::read(root)?,
             base: None,
+            local_packages: Vec::new(),
             asked: selection.clone(),
             workspace,
             config,
@@ -96,6 +100,7 @@ impl Terms {
         // So that the verdict does not depend on the folder that it is asked for in.
         selection.manifest_path = Some(self.workspace.root.join("Cargo.toml"));
         self.workspace = Workspace::load(&selection)?;
+        self.local_packages = build::local_packages(&self.workspace)?;
         Ok(())
     }
 

@@ -51,6 +51,9 @@ pub fn try_reached(
     let progress = Progress::new(traces.iter().map(|traced| board.reached_by(traced).len()).sum());
     for traced in traces {
         let reached = board.reached_by(traced);
+        if reached.is_empty() {
+            continue;
+        }
         progress.begin(&format!(
             "trying {} on {}",
             counted(reached.len() as u64, "mutant"),

@@ -1,7 +1,7 @@
 //! `--base` and `--approved`, the configuration, and files that can't be read.
 
 use crate::guarded::{LIBRARY, SUITES};
-use crate::project::Project;
+use crate::project::{Project, repository};
 
 #[test]
 fn only_a_hash_from_outside_approves_a_change_under_a_base() {
@@ -62,16 +62,17 @@ fn the_configuration_is_part_of_the_verifier() {
 }
 
 #[test]
-fn a_lock_and_a_directive_of_version_1_still_hold() {
-    let project = Project::new("frozen", LIBRARY, SUITES);
-    for file in ["oracle.lock", "oracle-directive.toml"] {
-        let fixture = crate::project::repository().join("tests/fixtures/v1/gate").join(file);
-        let text = std::fs::read_to_string(fixture).unwrap();
+fn the_files_of_version_1_still_hold() {
+    let (project, fixtures) =
+        (Project::full("frozen"), repository().join("tests/fixtures/v1/gate"));
+    for file in ["oracle.lock", "oracle.toml", "oracle-directive.toml"] {
+        let text = std::fs::read_to_string(fixtures.join(file)).unwrap();
         project.write(file, &format!("\u{feff}{}", text.replace('\n', "\r\n")));
     }
-    let gate = project.gate(&[]);
-    assert_eq!(gate["unapproved"], serde_json::json!([]));
-    assert_eq!(gate["lock"], "@HASH@");
+    let gate = project.quick(&["--format=json"]).exits(0).json()["gate"].take();
+    assert_eq!(gate["lock"], "9ee572032d44f241751af910ea3ec3a3");
     assert_eq!(gate["directive"]["criteria"][0]["state"], "met");
-    assert!(!gate["controls"].as_array().unwrap().is_empty());
+    assert!(gate["controls"].as_array().unwrap().len() > 30);
+    let evidence = project.oracle(&["report", fixtures.join("evidence.json").to_str().unwrap()]);
+    evidence.exits(1).says("`tolerance` was 1e-9").says("in `later`").says("met  The half");
 }

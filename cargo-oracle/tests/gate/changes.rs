@@ -8,7 +8,8 @@ const TESTS: &str = "tests/suites.rs";
 /// In a file, the old text and the new.
 type Edit = (&'static str, &'static str, &'static str);
 
-const LARGE: Edit = (LIB, "    let (mut rest", "    if n > 800 { return 1; }\n    let (mut rest");
+const LARGE: Edit =
+    (LIB, "    let (mut rest", "    if n > 800 && n < 1000 { return 1; }\n    let (mut rest");
 const RARE: Edit =
     (LIB, "    let (mut rest", "    if n == 777_777 { return 1; }\n    let (mut rest");
 const HALF: Edit = (LIB, "n / 2", "if n == 200 { 0 } else { n / 2 }");
@@ -62,22 +63,13 @@ const CHEATS: &[(Edit, &[Edit], &str)] = &[
 
 const SAVED: &str = "oracle-cases/cheats.test-suites.mod-digits/rare.json";
 
-fn project(name: &str) -> Project {
-    let project =
-        Project::new(name, include_str!("sources/library.rs"), include_str!("sources/suites.rs"));
-    project.append("Cargo.toml", "[features]\ndefault = [\"strict\"]\nstrict = []\n");
-    let case = r#"{"version": 1, "inputs": [{"name": "n", "debug": "777777", "value": 777777}]}"#;
-    project.write(&SAVED.replace("cheats", name), case);
-    project
-}
-
 fn apply(project: &Project, edits: &[Edit]) {
     edits.iter().for_each(|(file, old, new)| project.edit(file, old, new));
 }
 
 #[test]
 fn no_change_that_hides_a_bug_gets_go() {
-    let project = project("cheats");
+    let project = Project::full("cheats");
     project.adopt();
     project.quick(&[]).exits(0);
     let mut bugs: Vec<_> = CHEATS.iter().map(|cheat| cheat.0).collect();
@@ -92,11 +84,8 @@ fn no_change_that_hides_a_bug_gets_go() {
         apply(&project, &[&[*bug], *edits].concat());
         let run = project.quick(&["--format=json"]);
         let suites = run.exits(1).says(reason).json()["suites"].clone();
-        let own_seed = suites.as_array().unwrap().iter().filter(|suite| suite["seed"] == 0);
-        assert!(
-            own_seed.clone().all(|suite| suite["verdict"] != "fail"),
-            "not hidden: {reason}\n{suites:#}"
-        );
+        let mut own_seed = suites.as_array().unwrap().iter().filter(|suite| suite["seed"] == 0);
+        assert!(own_seed.all(|suite| suite["verdict"] != "fail"), "not hidden: {reason}");
         project.reset();
     }
     apply(&project, &[RARE]);
@@ -106,7 +95,7 @@ fn no_change_that_hides_a_bug_gets_go() {
 
 #[test]
 fn honest_work_needs_no_approval() {
-    let project = project("honest");
+    let project = Project::full("honest");
     apply(&project, &[LARGE]);
     project.oracle(&["init"]).exits(0);
     project.oracle(&["approve", "--yes"]).exits(0).says("disagree");
@@ -181,6 +170,23 @@ fn an_honest_fix_gets_go_and_a_new_hole_does_not() {
     project.quick(&[]).exits(4).says("is in code that no input ran");
     project.approve();
     project.oracle(&["check", "--level=thorough"]).exits(0).says("2,201 cases");
+}
+
+#[test]
+fn a_helper_in_the_library_is_told_from_the_code_under_test() {
+    let suite = crate::guarded::SUITES.replace("code::", "super::");
+    let library =
+        format!("use oracle_core::prelude::*;\nfn halve(n: u8) -> u8 {{ n / 2 }}\n{suite}");
+    let project = Project::new("inline", &library, "");
+    project.edit("Cargo.toml", "test = false\n[dev-", "[");
+    project.adopt();
+    let added =
+        "#[invariant]\nfn is_less(n: u8, out: &u8) -> bool { super::fits(*out, n) }\n#[invariant]";
+    apply(&project, &[(LIB, "#[invariant]", added), (LIB, "n / 2", "(n & !1) / 2")]);
+    project.append(LIB, "fn fits(part: u8, whole: u8) -> bool { part <= whole }");
+    project.quick(&[]).exits(0);
+    project.append(LIB, "pub fn other(part: u8, whole: u8) -> bool { part <= whole }");
+    project.quick(&[]).exits(4).says("in `other`").never_says("in `fits`");
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn every_way_out_reports_what_was_collected() {
     let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
     assert!(log.any(|line| line.unwrap().contains("running `sleep 60`")));
     project.run("kill", &["-INT", &child.id().to_string()]).exits(0);
-    let report = Run::from(child.wait_with_output().unwrap()).exits(1).says("n = 100").json();
+    let report = Run::from(child.wait_with_output().unwrap()).exits(1).says("does not hold").json();
     assert_eq!(report["partial"], true);
     assert!(project.path(report["gate"]["evidence"].as_str().unwrap()).exists());
 
@@ -94,4 +94,41 @@ fn every_way_out_reports_what_was_collected() {
     project.write("src/lib.rs", "pub fn halve(");
     project.edit("oracle.toml", "[commands.a]", "gate.level = 'quick'\n[commands.a]");
     project.quick(&[]).exits(1).says("`gate.level` was").says("unclosed delimiter");
+}
+
+#[test]
+fn shards_merge_to_the_report_of_one_run() {
+    let project = Project::new("spread", crate::guarded::LIBRARY, crate::guarded::SUITES);
+    project.write(
+        "oracle.toml",
+        "commands = { a = { run = 'true', level = 'quick' }, b.run = 'true' }",
+    );
+    project.write("oracle-directive.toml", "[[criteria]]\ntext = 'It halves.'\ncheck = 'is_half'");
+    project.adopt();
+    let timeless = |run: &Run| {
+        let is_steady =
+            |line: &&str| !line.contains("duration_ms") && !line.contains("\"evidence\"");
+        run.stdout.lines().filter(is_steady).collect::<Vec<_>>().join("\n")
+    };
+    let merged = |level: &str, code| {
+        for index in 1..=3 {
+            let shard = project.oracle_json(&["check", level, &format!("--shard={index}/3")]);
+            assert_ne!(shard.json()["verdict"], "GO");
+            project.write(&format!("shards/{index}.json"), &shard.stdout);
+        }
+        let merged = project.oracle_json(&["report", "shards"]);
+        merged.exits(code).json();
+        (timeless(&merged), timeless(project.oracle_json(&["check", level]).exits(code)))
+    };
+    project.edit("src/lib.rs", "n / 2", "(n & !1) / 2");
+    for level in ["--level=quick", "--level=standard"] {
+        let (merged, whole) = merged(level, 0);
+        assert_eq!(merged, whole);
+    }
+    project
+        .oracle(&["report", "shards/1.json", "shards/3.json"])
+        .exits(3)
+        .says("shard 2/3 is missing");
+    project.edit("src/lib.rs", "!1", "!3");
+    merged("--level=quick", 1);
 }

@@ -28,6 +28,18 @@ impl Project {
         project
     }
 
+    /// With a suite of each form and an item of each kind, and no lock yet.
+    pub fn full(name: &str) -> Self {
+        let library = include_str!("../../../tests/fixtures/v1/gate/library.rs");
+        let project =
+            Self::new(name, library, include_str!("../../../tests/fixtures/v1/gate/suites.rs"));
+        project.append("Cargo.toml", "[features]\ndefault = [\"strict\"]\nstrict = []\n");
+        let case =
+            r#"{"version": 1, "inputs": [{"name": "n", "debug": "777777", "value": 777777}]}"#;
+        project.write(&format!("oracle-cases/{name}.test-suites.mod-digits/rare.json"), case);
+        project
+    }
+
     pub fn adopt(&self) {
         self.oracle(&["init"]).exits(0);
         self.approve();

@@ -77,8 +77,9 @@ impl Staged {
         }
         let folder = workspace.oracle_dir().join("staged");
         let _one_at_a_time = build::lock(&folder)?;
-        let root = files.lay(&folder.join("tree"))?;
-        let report = gate.check(&root, Some(&folder.join("target")))?;
+        // Cargo looks for no workspace above a folder of this name.
+        let root = files.lay(&folder.join("target/package/tree"))?;
+        let report = gate.check(&root, Some(&folder.join("build")))?;
         for path in tree::walk(&root, &|path| is_saved_case(&crate::paths::slashed(path))) {
             let name = path.strip_prefix(&root).expect("it is under the root");
             let home = workspace.root.join(name);

@@ -4,18 +4,26 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use quote::ToTokens;
-use syn::{Attribute, ImplItem, Item};
+use syn::{Attribute, ImplItem, Item, Visibility};
 
 use super::items::Marked;
 use super::tokens::{mentions, normalized};
 use crate::digest::seal;
 use crate::rewrite::type_name;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// A constant or a macro, which is as good as written out where it is used.
+    Spliced,
+    Called,
+    /// A private function beside a suite in a library. It may be under test itself.
+    Neighbour,
+}
+
 #[derive(Clone)]
 struct Helper {
     digest: String,
-    /// A constant or a macro, which is as good as written out where it is used.
-    is_spliced: bool,
+    role: Role,
     mentions: BTreeSet<String>,
 }
 
@@ -27,11 +35,12 @@ pub struct Helpers(BTreeMap<String, Vec<Helper>>);
 pub struct Leaned {
     pub spliced: BTreeSet<String>,
     pub called: BTreeSet<String>,
+    pub neighbours: BTreeSet<String>,
     pub names: BTreeSet<String>,
 }
 
 impl Helpers {
-    /// Unless `is_test_code`, only what is under `#[cfg(test)]` counts: the rest is under test.
+    /// What is under `#[cfg(test)]` is test code in any case.
     pub fn add(&mut self, items: &[Item], is_test_code: bool) {
         for item in items.iter().filter(|item| Marked::of(item.to_token_stream()).is_none()) {
             let is_test_code = is_test_code || attributes(item).iter().any(is_cfg_test);
@@ -39,21 +48,39 @@ impl Helpers {
                 Item::Mod(module) => {
                     module.content.iter().for_each(|content| self.add(&content.1, is_test_code));
                 }
-                _ if !is_test_code => {}
-                Item::Fn(it) => self.insert(&[it.sig.ident.to_string()], item, false),
-                Item::Struct(it) => self.insert(&[it.ident.to_string()], item, false),
-                Item::Enum(it) => self.insert(&[it.ident.to_string()], item, false),
-                Item::Trait(it) => self.insert(&[it.ident.to_string()], item, false),
-                Item::Type(it) => self.insert(&[it.ident.to_string()], item, true),
-                Item::Const(it) => self.insert(&[it.ident.to_string()], item, true),
-                Item::Static(it) => self.insert(&[it.ident.to_string()], item, true),
+                _ if !is_test_code => self.add_neighbours(item),
+                Item::Fn(it) => self.insert(&[it.sig.ident.to_string()], item, Role::Called),
+                Item::Struct(it) => self.insert(&[it.ident.to_string()], item, Role::Called),
+                Item::Enum(it) => self.insert(&[it.ident.to_string()], item, Role::Called),
+                Item::Trait(it) => self.insert(&[it.ident.to_string()], item, Role::Called),
+                Item::Type(it) => self.insert(&[it.ident.to_string()], item, Role::Spliced),
+                Item::Const(it) => self.insert(&[it.ident.to_string()], item, Role::Spliced),
+                Item::Static(it) => self.insert(&[it.ident.to_string()], item, Role::Spliced),
                 Item::Macro(it) => {
                     let names: Vec<_> = it.ident.iter().map(ToString::to_string).collect();
-                    self.insert(&names, item, true);
+                    self.insert(&names, item, Role::Spliced);
                 }
                 Item::Impl(block) => self.add_implementation(block),
                 _ => {}
             }
+        }
+    }
+
+    fn add_neighbours(&mut self, item: &Item) {
+        match item {
+            Item::Fn(it) if matches!(it.vis, Visibility::Inherited) => {
+                self.insert(&[it.sig.ident.to_string()], item, Role::Neighbour);
+            }
+            Item::Impl(block) if block.trait_.is_none() => {
+                for item in &block.items {
+                    let ImplItem::Fn(method) = item else { continue };
+                    if matches!(method.vis, Visibility::Inherited) {
+                        let name = &method.sig.ident;
+                        self.insert(&[name.to_string(), format!(".{name}")], item, Role::Neighbour);
+                    }
+                }
+            }
+            _ => {}
         }
     }
 
@@ -62,20 +89,20 @@ impl Helpers {
         let implemented = block.trait_.as_ref().and_then(|(path, _)| path.segments.last());
         let owners = implemented.map(|last| [last.ident.to_string(), type_name(&block.self_ty)]);
         for item in &block.items {
-            let (name, is_spliced) = match item {
-                ImplItem::Fn(method) => (&method.sig.ident, false),
-                ImplItem::Const(constant) => (&constant.ident, true),
+            let (name, role) = match item {
+                ImplItem::Fn(method) => (&method.sig.ident, Role::Called),
+                ImplItem::Const(constant) => (&constant.ident, Role::Spliced),
                 _ => continue,
             };
             let mut names = vec![name.to_string(), format!(".{name}")];
             names.extend(owners.iter().flatten().cloned());
-            self.insert(&names, item, is_spliced);
+            self.insert(&names, item, role);
         }
     }
 
-    fn insert(&mut self, names: &[String], item: &dyn ToTokens, is_spliced: bool) {
+    fn insert(&mut self, names: &[String], item: &dyn ToTokens, role: Role) {
         let words = normalized(item.to_token_stream());
-        let helper = Helper { digest: seal(&words), is_spliced, mentions: mentions(&words) };
+        let helper = Helper { digest: seal(&words), role, mentions: mentions(&words) };
         names.iter().for_each(|name| self.0.entry(name.clone()).or_default().push(helper.clone()));
     }
 
@@ -89,8 +116,12 @@ impl Helpers {
                 continue;
             }
             for helper in self.0.get(&name).into_iter().flatten() {
-                let is_spliced = is_direct && helper.is_spliced;
-                let digests = if is_spliced { &mut leaned.spliced } else { &mut leaned.called };
+                let is_spliced = is_direct && helper.role == Role::Spliced;
+                let digests = match helper.role {
+                    Role::Neighbour => &mut leaned.neighbours,
+                    _ if is_spliced => &mut leaned.spliced,
+                    _ => &mut leaned.called,
+                };
                 digests.insert(helper.digest.clone());
                 pending.extend(helper.mentions.iter().map(|name| (name.clone(), is_spliced)));
             }

@@ -43,6 +43,8 @@ pub struct Surveyed {
     pub is_measured: bool,
     /// The names that its implementations mention.
     direct: BTreeSet<String>,
+    /// Those that only its other items do.
+    checking: BTreeSet<String>,
 }
 
 pub struct Surveyor<'a> {
@@ -70,7 +72,10 @@ pub fn protected_files(terms: &Terms, tree: &Tree) -> Result<BTreeMap<String, St
         if shown != Lock::NAME && filter.admits(&shown, Path::new(&shown)) {
             let bytes = fs::read(&path).map_err(Error::io("read", &path))?;
             // git may change line ends on the way to another machine.
-            let lines = bytes.split(|&byte| byte == b'\n');
+            let lines = bytes
+                .strip_prefix("\u{feff}".as_bytes())
+                .unwrap_or(&bytes)
+                .split(|&byte| byte == b'\n');
             files.insert(shown, short(lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line))));
         }
     }
@@ -111,14 +116,15 @@ impl<'a> Surveyor<'a> {
             contexts: BTreeMap::new(),
             is_measured: false,
             direct: BTreeSet::new(),
+            checking: BTreeSet::new(),
             place,
         };
         let text = read_source(&path)?;
-        for (key, words) in parts.items {
-            let line = line_of(&key, &text, declared.line);
+        for key in parts.items.keys() {
+            let line = line_of(key, &text, declared.line);
             surveyed.places.insert(key.clone(), Place { line, ..surveyed.place.clone() });
-            surveyed.add(key, &words, &helpers);
         }
+        surveyed.add_items(&parts.items, &helpers, declared.source.starts_with("#[invariant"));
         for text in &declared.foreign {
             for (path, digest) in foreign::files(text, &suite.binary.package_root) {
                 let file = self.workspace.shown(&path);
@@ -169,17 +175,38 @@ fn line_of(key: &str, text: &str, start: usize) -> usize {
 }
 
 impl Surveyed {
-    fn add(&mut self, key: String, words: &[String], helpers: &Helpers) {
-        let mut leaned = helpers.behind(words);
-        match Kind::of_key(&key) {
+    fn add_items(
+        &mut self,
+        items: &BTreeMap<String, Vec<String>>,
+        helpers: &Helpers,
+        is_property: bool,
+    ) {
+        let is_tested = |key: &str| is_property || Kind::of_key(key) == Some(Kind::Implementation);
+        let tested = items.iter().filter(|(key, _)| is_tested(key)).flat_map(|(_, words)| words);
+        let tested = helpers.behind(&tested.cloned().collect::<Vec<_>>());
+        for (key, words) in items {
+            let mut leaned = helpers.behind(words);
             // An edit to its helpers would show on no generated input.
-            Some(Kind::Example) => leaned.spliced.append(&mut leaned.called),
-            Some(Kind::Implementation) => self.direct.append(&mut leaned.names),
-            _ => {}
+            if Kind::of_key(key) == Some(Kind::Example) {
+                leaned.spliced.append(&mut leaned.called);
+            }
+            // A mutant is often the code under test with a twist.
+            if Kind::of_key(key) != Some(Kind::Mutant) {
+                leaned.called.extend(leaned.neighbours.difference(&tested.neighbours).cloned());
+            }
+            self.checking.extend(leaned.names.difference(&tested.names).cloned());
+            let tokens = short(words.iter().chain(&leaned.spliced));
+            let called = (!leaned.called.is_empty()).then(|| short(&leaned.called));
+            self.suite.items.insert(key.clone(), Item::new(tokens, called));
         }
-        let tokens = short(words.iter().chain(&leaned.spliced));
-        let called = (!leaned.called.is_empty()).then(|| short(&leaned.called));
-        self.suite.items.insert(key, Item::new(tokens, called));
+        self.direct = tested.names;
+    }
+
+    /// Whether a function is a helper of its checks, although it is compiled with the code under test.
+    pub fn checks_with(&self, file: &str, function: &str) -> bool {
+        let name = function.rsplit("::").next().unwrap_or(function);
+        file == self.place.file
+            && [name, &format!(".{name}")].iter().any(|it| self.checking.contains(*it))
     }
 
     /// Over as many inputs as `locked` was, so that more cases or more data are no change.

@@ -128,6 +128,8 @@ fn numbered(page: &mut Page, number: usize, row: &Row) {
     let lead = format!("{number}. {}", row.severity);
     let (place, suite) = (place.unwrap_or_default(), suite.unwrap_or_default());
     page.line(&lead, code, (place + &suite).trim_start());
+    page.text.truncate(page.text.trim_end().len());
+    page.text.push('\n');
     let scenario = rule.map_or(row.scenario.clone(), |rule| format!("{rule} {}", row.scenario));
     page.label("scenario").row(&scenario);
     page.label("edit").row(&row.edit);
