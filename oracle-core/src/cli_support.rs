@@ -9,8 +9,8 @@ pub use crate::protocol::{Channel, VERSION as PROTOCOL, prepare};
 pub use crate::report::either_way;
 pub use crate::report::layout::{Page, escaped, shortened};
 pub use crate::run::shard::merge as merge_shares;
-pub use crate::text::{counted, grouped, listed, quoted};
 pub use crate::store::{decode_text, write_atomically};
+pub use crate::text::{counted, grouped, listed, quoted};
 
 pub fn read_report(json: &Value) -> Option<Report> {
     Report::from_value(json)

@@ -41,7 +41,9 @@ impl Gate {
             }
         }
         let rows = report.rows();
-        let mut details = rows.iter().filter(|row| !row.detail.is_empty());
+        let mut details = rows
+            .iter()
+            .filter(|row| !row.detail.is_empty() && (verbose || row.rule != "unreached"));
         for row in details.by_ref().take(if verbose { usize::MAX } else { IN_FULL }) {
             page.gap();
             page.text += &row.detail;
@@ -52,7 +54,18 @@ impl Gate {
         if !rows.is_empty() {
             page.gap();
         }
-        rows.iter().enumerate().for_each(|(place, row)| numbered(page, place + 1, row));
+        // Code that nothing runs has many mutants, and one cure.
+        let is_alike = |a: &Row, b: &Row| {
+            let is_same_function = a.scenario.split('`').nth(1) == b.scenario.split('`').nth(1);
+            !verbose && a.rule == "unreached" && b.rule == a.rule && is_same_function
+        };
+        for (number, alike) in (1..).zip(rows.chunk_by(is_alike)) {
+            numbered(page, number, &alike[0]);
+            if alike.len() > 1 {
+                let more = counted(alike.len() as u64 - 1, "more mutant");
+                page.label("note").row(&format!("so with {more} in that function"));
+            }
+        }
         self.directive.iter().for_each(|directive| directive.render(page));
 
         let verdict = report.verdict();
@@ -112,6 +125,10 @@ impl Gate {
                 }
                 None => "`cargo oracle approve`",
             });
+        }
+        if report.verdict() == Verdict::GoWithChanges {
+            page.label("help")
+                .row("to live with these holes, have a person run `cargo oracle approve`");
         }
         if let Some(file) = &self.evidence {
             let how = if self.reused { ", reused since the tree is unchanged" } else { "" };
