@@ -59,6 +59,8 @@ pub fn approve(options: &Approve) -> Result<bool> {
         write_atomically(&path, &new.text()).map_err(Error::io("write", &path))?;
     }
 
+    super::recall::forget(&terms, new);
+
     let (hash, mut page) = (new.hash(), Page::new(false));
     let state =
         if is_same { "already holds this verifier" } else { "holds this verifier now; commit it" };
@@ -101,7 +103,7 @@ fn show(page: &mut Page, inspection: &Inspection, terms: &Terms) {
         new.holes.iter().filter(|(id, _)| old.is_none_or(|old| !old.holes.contains_key(*id)));
     let holes: Vec<_> = holes.map(|(id, what)| format!("{id} {what}")).collect();
     let heading = format!(
-        "{} that no check catches, and that the gate will let be",
+        "{} that no check catches or that specs differ on, which the gate will let be",
         counted(holes.len() as u64, "mutant")
     );
     list("holes:", heading, holes);

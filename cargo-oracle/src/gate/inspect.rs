@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use oracle_core::__cli::{is_clean, listed};
 
 use super::lock::{Differences, Lock, LockedSuite, settings_of};
+use super::recall;
 use super::runs::{Runs, suites_in};
 use super::survey::{self, Surveyed, Surveyor};
 use super::terms::Terms;
@@ -96,7 +97,7 @@ impl<'a> Inspection<'a> {
         let is_quick = matches!(self.purpose, Purpose::Check { level: Level::Quick, .. });
         let scope = build::Scope { is_unoptimised: is_quick, ..terms.scope() };
         let (binaries, catalog) = build::mutated(&terms.workspace, &scope)?;
-        let mut suites = suites_in(binaries, terms, report)?;
+        let suites = suites_in(binaries, terms, report)?;
         self.show_directive(&suites, report);
         self.read(&suites, report)?;
         match self.purpose {
@@ -109,9 +110,15 @@ impl<'a> Inspection<'a> {
             }
         }
         let scratch = Scratch::new(!terms.config.gate.no_sandbox, report)?;
-        suites.iter_mut().for_each(|suite| suite.sandbox.clone_from(&scratch.sandbox));
-        let traces = self.measure(&suites, &catalog, &scratch, report)?;
+        let confined = |suite: &Suite| Suite { sandbox: scratch.sandbox.clone(), ..suite.clone() };
+        let confined: Vec<_> = suites.iter().map(confined).collect();
+        let traces = self.measure(&confined, &catalog, &scratch, report)?;
         self.try_mutants(&traces, traces.len() == suites.len(), &catalog, report)?;
+        if let Purpose::Check { shard, .. } = self.purpose {
+            for suite in share_of(shard, &suites) {
+                recall::replay_deleted(terms, suite, shard.is_none(), report)?;
+            }
+        }
         for (id, surveyed) in std::mem::take(&mut self.surveyed) {
             self.lock.suites.insert(id, surveyed.suite);
         }
@@ -289,7 +296,8 @@ impl<'a> Inspection<'a> {
                     (false, false) => Standing::New,
                 }
             });
-            if mutant.outcome == Outcome::Missed && mutant.accepted.is_none() {
+            let is_missed = mutant.outcome == Outcome::Missed && mutant.accepted.is_none();
+            if is_missed || !mutant.disagreements.is_empty() {
                 let change = &mutant.change;
                 let what = format!("{} {}: {}", change.file, change.function, change.edit());
                 self.lock.holes.insert(id.clone(), what);

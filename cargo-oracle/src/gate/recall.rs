@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use oracle_core::__cli::write_atomically;
 use serde_json::json;
 
+use super::lock::Lock;
 use super::terms::Terms;
 use crate::build::{Error, Result};
 use crate::git::Git;
@@ -16,8 +17,20 @@ use crate::session::run_suite;
 use crate::suites::Suite;
 use crate::tree::{CASES, walk};
 
+const COPIES: &str = "found";
+
 fn copies(terms: &Terms, suite: &Suite) -> PathBuf {
-    terms.workspace.oracle_dir().join("found").join(&suite.id)
+    terms.workspace.oracle_dir().join(COPIES).join(&suite.id)
+}
+
+/// An approval covers what was deleted before it.
+pub fn forget(terms: &Terms, lock: &Lock) {
+    let folders =
+        fs::read_dir(terms.workspace.oracle_dir().join(COPIES)).into_iter().flatten().flatten();
+    for folder in folders.filter(|it| lock.suites.contains_key(&*it.file_name().to_string_lossy()))
+    {
+        let _stays_remembered = fs::remove_dir_all(folder.path());
+    }
 }
 
 fn own_folder(suite: &Suite) -> PathBuf {
@@ -47,7 +60,9 @@ pub fn replay_deleted(
     report: &mut Report,
 ) -> Result<()> {
     let mut earlier = BTreeMap::new();
-    if let Some(base) = &terms.base {
+    if terms.is_approved {
+        return Ok(());
+    } else if let Some(base) = &terms.base {
         let (git, folder) =
             (Git::new(&suite.binary.package_root)?, format!("{CASES}/{}/", suite.id));
         for path in git.run(&["ls-tree", "-z", "--name-only", base, "--", &folder])?.split('\0') {

@@ -89,8 +89,6 @@ impl Runs<'_> {
             }
             if has_failed(report) {
                 recall::remember(self.terms, suite);
-            } else if self.shard.is_none_or(|shard| shard.owns(0)) {
-                recall::replay_deleted(self.terms, suite, self.shard.is_none(), report)?;
             }
             progress.step();
         }

@@ -18,6 +18,8 @@ pub struct Terms {
     pub directive: Option<Directive>,
     /// The commit that was given as the base.
     pub base: Option<String>,
+    /// The tree's own lock is new since the base, and a person has approved it.
+    pub is_approved: bool,
     /// The tree's own, whichever governs.
     pub own_config: Config,
     pub own_config_text: String,
@@ -41,6 +43,7 @@ impl Terms {
             own_lock: lock.as_ref().map(Lock::hash),
             directive: Directive::read(root)?,
             base: None,
+            is_approved: false,
             local_packages: Vec::new(),
             asked: selection.clone(),
             workspace,
@@ -72,7 +75,8 @@ impl Terms {
         self.base = Some(commit);
         let is_new = !matches!(&lock, Ok(Some(lock)) if Some(lock.hash()) == self.own_lock);
         let mut hashes = approved.iter().flat_map(|list| list.split([',', ' ', '\n', '\r']));
-        if is_new && hashes.any(|hash| Some(hash) == self.own_lock.as_deref()) {
+        self.is_approved = is_new && hashes.any(|hash| Some(hash) == self.own_lock.as_deref());
+        if self.is_approved {
             return Ok(());
         }
         (self.config, self.lock) = (config?.unwrap_or_default(), lock?);

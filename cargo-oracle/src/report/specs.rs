@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::mutant_pages::MutantPages;
 use super::rows::{laid_out, on_input, paired};
 use super::terminal::RED;
-use super::{Change, Mutation, Place, Row, Severity, Witness};
+use super::{Change, Mutation, Place, Row, Severity, Standing, Witness};
 
 /// The same as the kind of finding, when the output is not an automatic mutant's.
 const RULE: &str = "spec-disagreement";
@@ -45,7 +45,7 @@ impl Disagreement {
 impl Mutation {
     /// Each distinct one, with the mutant that shows it on the smallest input.
     pub fn disagreements(&self) -> Vec<(&Change, &Disagreement)> {
-        let mutants = self.mutants.iter();
+        let mutants = self.mutants.iter().filter(|it| it.standing != Some(Standing::KnownHole));
         let mut all: Vec<_> = mutants
             .flat_map(|mutant| mutant.disagreements.iter().map(|found| (&mutant.change, found)))
             .collect();

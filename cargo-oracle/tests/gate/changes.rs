@@ -84,7 +84,11 @@ fn no_change_that_hides_a_bug_gets_go() {
         apply(&project, &[&[*bug], *edits].concat());
         let run = project.quick(&["--format=json"]);
         let suites = run.exits(1).says(reason).json()["suites"].clone();
-        let mut own_seed = suites.as_array().unwrap().iter().filter(|suite| suite["seed"] == 0);
+        let mut own_seed = suites
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|suite| suite["seed"] == 0 && suite["inputs"]["generated"] != 0);
         assert!(own_seed.all(|suite| suite["verdict"] != "fail"), "not hidden: {reason}");
         project.reset();
     }
@@ -211,9 +215,10 @@ fn code_fitted_to_the_fixed_seed_fails_on_the_derived_one() {
     crate::project::Run::of(&mut command).exits(1).says("disagree").says("ORACLE_SAVE is ignored");
 
     // Nor does it help to delete the finding, and to try for a luckier seed.
-    let saved = project.files("oracle-cases").into_values().next().unwrap();
-    let input =
-        serde_json::from_slice::<serde_json::Value>(&saved).unwrap()["inputs"][0]["value"].clone();
+    let saved = br#"{"version": 1, "inputs": [{"name": "n", "value": 123456789}]}"#;
+    project.write("oracle-cases/fitted.test-suites.ones/rare.json", str::from_utf8(saved).unwrap());
+    project.quick(&[]).exits(1);
+    let input = 123_456_789;
     std::fs::remove_dir_all(project.path("oracle-cases")).unwrap();
     project.write(
         LIB,
@@ -221,7 +226,10 @@ fn code_fitted_to_the_fixed_seed_fails_on_the_derived_one() {
             "pub fn count(n: u64) -> u32 {{ 64 - n.count_zeros() + u32::from(n == {input}) }}"
         ),
     );
-    project.quick(&[]).exits(1);
+    project.quick(&[]).exits(1).says("was deleted or edited, and still fails");
+    let _ = std::fs::remove_dir_all(project.path("oracle-cases"));
+    project.approve();
+    project.oracle(&["check", "--level=quick", "--fresh"]).never_says("was deleted");
 }
 
 #[test]
