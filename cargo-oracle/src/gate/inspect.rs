@@ -210,13 +210,16 @@ impl<'a> Inspection<'a> {
         let jobs = self.terms.workspace.selection.jobs();
         let own = share_of(shard, &catalog.mutants).filter(|mutant| mutant.rejected.is_none());
         let own: HashMap<_, _> = own.map(|mutant| (&*mutant.id, mutant)).collect();
-        let mut replayed = Vec::new();
+        let mut lapsed = HashSet::new();
         for traced in traces {
             if let Some(old) = self.old(&traced.suite.id) {
                 let replays = witnesses::replay(Workers { traced, jobs }, old, &own)?;
                 let controls = replays.iter().filter_map(|replay| replay.control(traced));
                 report.gate.get_or_insert_default().controls.extend(controls);
-                replayed.push((traced, old, replays));
+                let new = &self.surveyed[&traced.suite.id].suite;
+                Judged { traced, old, new }.object(&replays, &mut self.differences);
+                let stale = replays.iter().filter(|replay| replay.lapsed().next().is_some());
+                lapsed.extend(stale.map(|replay| &*replay.mutant.id));
             }
         }
         let controls = &mut report.gate.get_or_insert_default().controls;
@@ -231,9 +234,6 @@ impl<'a> Inspection<'a> {
         };
         let mut board = Board::new(catalog, plan);
         if level == Some(Level::Quick) {
-            let replays = replayed.iter().flat_map(|(_, _, replays)| replays);
-            let lapsed = replays.filter(|replay| replay.lapsed().next().is_some());
-            let lapsed = lapsed.map(|replay| &*replay.mutant.id).collect();
             board.choose(self.is_unanswered(traces, report), &lapsed);
         }
         board.begin(traces, is_all && !self.is_narrowed);
@@ -246,12 +246,8 @@ impl<'a> Inspection<'a> {
             }
         }
         board.fill_in(&self.terms.config, report);
-        let mutation = report.mutation.get_or_insert_default();
-        self.take_stock(catalog, mutation);
-        for (traced, old, replays) in &replayed {
-            let new = &self.surveyed[&traced.suite.id].suite;
-            Judged { traced, old, new, mutation }.object(replays, &mut self.differences);
-        }
+        self.take_stock(catalog, report.mutation.get_or_insert_default());
+
         result
     }
 

@@ -12,7 +12,7 @@ use crate::build::Result;
 use crate::catalog::Mutant;
 use crate::mutants::{Board, Reply, Traced, Workers};
 use crate::report::gate::Control;
-use crate::report::{DIFFERENTIAL, Mutation, Place};
+use crate::report::{DIFFERENTIAL, Place};
 
 /// Of a witness that is a check, and not an input.
 const EXAMPLE: &str = "example ";
@@ -114,33 +114,25 @@ impl Replay<'_> {
         let mut lapsed = self.lapsed().filter(|check| suite.traced.checks.contains(check));
         // A relation or an example makes calls of its own, whose outputs may have changed.
         let is_of_outputs = |check: &str| check == DIFFERENTIAL || has(Kind::Invariant, check);
-        let mut trials = suite.mutation.mutants.iter().filter(|it| it.change.id == self.mutant.id);
-        let trials = trials.next().map(|mutant| &mutant.suites);
-        let still_catches = |check: &String| {
-            let mut own =
-                trials.into_iter().flatten().filter(|it| it.suite == suite.traced.suite.id);
-            trials.is_none() || own.any(|trial| trial.caught_by.contains(check))
-        };
         lapsed.find_map(|check| {
             if self.seen.outputs == self.locked.1 && is_of_outputs(check) {
                 Some(format!(
                     "no longer caught by `{check}`, on the very outputs that it failed on"
                 ))
             } else {
-                (suite.old.has_other_helpers(suite.new) && !still_catches(check)).then(|| {
-                    format!("no longer caught by `{check}`, and a helper of the suite has changed")
+                suite.old.has_other_helpers(suite.new).then(|| {
+                    format!("no longer caught by `{check}` on its locked witness, and a helper of the suite has changed")
                 })
             }
         })
     }
 }
 
-/// A suite whose mutants have all been tried.
+/// A suite as it was locked, and as it is.
 pub struct Judged<'a> {
     pub traced: &'a Traced<'a>,
     pub old: &'a LockedSuite,
     pub new: &'a LockedSuite,
-    pub mutation: &'a Mutation,
 }
 
 impl Judged<'_> {
