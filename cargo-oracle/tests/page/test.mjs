@@ -268,3 +268,28 @@ test("hostile values stay text, and a huge one is shortened but saved whole", as
   const [saved] = (await page.locator("#findings").innerText()).match(/oracle-cases\S+json/);
   assert.equal(JSON.parse(project.read(saved)).inputs[0].debug.length, 100_000);
 });
+
+test("a check shows its findings, its directive and the strength of each claim", async () => {
+  const criterion = (check) => `[[criteria]]\ntext = "${HOSTILE}"\ncheck = "${check}"\n`;
+  const gated = Project.create("gated", {
+    "src/lib.rs": "pub fn capped(n: u32) -> u32 { if n > 100 { 100 } else { n } }",
+    "tests/suites.rs": SUITES.slice(0, SUITES.indexOf("#[differential")),
+    "oracle-directive.toml": `intent = "Cap."\n${criterion("is_at_most_100")}${criterion("is_idle")}`,
+  });
+  gated.oracle(0, "approve", "--yes");
+  gated.write({
+    "tests/suites.rs": gated
+      .read("tests/suites.rs")
+      .replace("#[invariant]", "#[assume] fn is_odd(n: u32) -> bool { n % 2 == 1 } $&"),
+  });
+  const page = await open(gated.oracle(1, "check", "--level=quick", "--format=html"));
+  await says(page.locator(".banner"), /NO-GO/, /unapproved change/);
+  await says(page.locator("#findings"), /the assumption is_odd is new/);
+  assert.deepEqual(await texts(page, "#directive .badge"), ["✓met", "?unproved"]);
+  assert.deepEqual(await texts(page, "#directive .title"), [HOSTILE, HOSTILE]);
+  await choose(page, "outcome", "weak");
+  assert.deepEqual(await texts(page, "#claims .title"), ["is_idle"]);
+  await choose(page, "outcome", "strong");
+  await page.locator("#claims summary").click();
+  await page.getByText("it failed on the mutant").waitFor();
+});

@@ -52,7 +52,7 @@ fn subject(report: &Report) -> String {
 }
 
 fn next(report: &Report, rows: &[Row]) -> String {
-    let Some(first) = rows.first().filter(|_| report.verdict() != Verdict::Go) else {
+    let Some(first) = rows.first() else {
         return match (report.verdict(), &report.mutation, &report.revisions) {
             (Verdict::Go, None, None) => "see what these checks would miss: `cargo oracle mutants`",
             (Verdict::Go, ..) => "nothing needs doing",
