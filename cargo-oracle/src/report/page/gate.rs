@@ -13,7 +13,7 @@ pub fn tables(gate: &Gate) -> impl Iterator<Item = Table> {
 }
 
 fn assignments(variables: &BTreeMap<String, String>) -> String {
-    Vec::from_iter(variables.iter().map(|(name, value)| format!("`{name}={value}`"))).join(" ")
+    Vec::from_iter(variables.iter().map(|(name, value)| format!("`{name}={value}`"))).join(", ")
 }
 
 fn directive(directive: &Directive) -> Table {
@@ -55,7 +55,7 @@ fn claim(claim: &Claim) -> Entry {
         outcome,
         tone,
         title: format!("`{}`", claim.check),
-        remark: claim.suite.clone().unwrap_or_else(|| format!("`{}`", claim.command)),
+        remark: format!("`{}`", claim.suite.as_ref().unwrap_or(&claim.command)),
         suite: claim.suite.clone(),
         facts,
         ..Entry::default()

@@ -46,7 +46,7 @@ fn title(change: &Change) -> String {
         Operator::DefaultReturn => {
             format!("`{function}` gives `{}`", change.replacement.trim_matches(['{', ' ', '}']))
         }
-        _ => format!("{} in `{function}`", change.edit()),
+        _ => format!("{} in `{function}`", change.edit().replacen("` -> `", "` → `", 1)),
     }
 }
 
