@@ -6,6 +6,7 @@ mod helpers;
 mod items;
 mod sharing;
 mod tokens;
+mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
