@@ -96,11 +96,11 @@ impl Report {
     }
 
     fn add_gates(&mut self, gates: Vec<Gate>) {
-        let terms: BTreeSet<_> = gates.iter().map(|gate| (&gate.tree, &gate.base)).collect();
-        if terms.len() > 1 {
+        // One name, such as `origin/main`, may have moved on between two shards.
+        if gates.windows(2).any(|pair| pair[0].base != pair[1].base) {
             self.unknown(
-                "the shards of the gate did not all see the same files and base",
-                "have them write their reports and logs where git ignores them, as under target/",
+                "the shards did not all have the same base",
+                "give `--base` a commit's hash",
             );
         }
         self.gate = gates.into_iter().reduce(|mut whole, part| {
