@@ -4,18 +4,27 @@ use std::collections::{HashMap, HashSet};
 
 use cargo_metadata::{DependencyKind, Node, Package, PackageId};
 
-use super::{Result, Toolchain, Workspace, cargo};
+use super::{Result, Toolchain, Workspace, cargo, once};
 
 /// The package that runs suites.
 pub const ENGINE: &str = "oracle-core";
 
+#[derive(Debug)]
 pub(super) struct Graph {
     pub packages: Vec<Package>,
     nodes: HashMap<PackageId, Node>,
 }
 
 impl Graph {
-    pub fn resolve(workspace: &Workspace, toolchain: &Toolchain, keep_lock: bool) -> Result<Self> {
+    pub fn resolve<'a>(
+        workspace: &'a Workspace,
+        toolchain: &Toolchain,
+        keep_lock: bool,
+    ) -> Result<&'a Self> {
+        once(&workspace.graph, || Self::ask_cargo(workspace, toolchain, keep_lock))
+    }
+
+    fn ask_cargo(workspace: &Workspace, toolchain: &Toolchain, keep_lock: bool) -> Result<Self> {
         let selection = &workspace.selection;
         let mut command = cargo::command("metadata", selection);
         command.args(["--filter-platform", &toolchain.target]).args(selection.feature_flags());

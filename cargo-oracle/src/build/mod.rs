@@ -23,9 +23,18 @@ pub use workspace::Workspace;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use graph::Graph;
 use toolchain::Toolchain;
+
+/// What `cell` holds, or else what `make` gives.
+fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
+    }
+}
 
 /// What `rustc --print cfg` says of the target.
 pub fn host_cfg() -> Result<String> {
@@ -38,7 +47,7 @@ pub fn compiler_facts() -> Result<BTreeMap<String, String>> {
     let version = toolchain.version()?.lines().next().unwrap_or_default().to_owned();
     let facts = [
         ("rustc", version),
-        ("target", toolchain.target),
+        ("target", toolchain.target.clone()),
         ("rustflags", toolchain.rustflags.join(" ")),
     ];
     Ok(facts.map(|(name, value)| (name.to_owned(), value)).into())
@@ -46,7 +55,7 @@ pub fn compiler_facts() -> Result<BTreeMap<String, String>> {
 
 /// The folders of the packages that come from a path. Like a build, it brings Cargo.lock up to date.
 pub fn local_packages(workspace: &Workspace) -> Result<Vec<PathBuf>> {
-    let packages = Graph::resolve(workspace, &Toolchain::find()?, false)?.packages;
+    let packages = &Graph::resolve(workspace, Toolchain::find()?, false)?.packages;
     Ok(packages
         .iter()
         .filter(|package| package.source.is_none())
@@ -57,7 +66,7 @@ pub fn local_packages(workspace: &Workspace) -> Result<Vec<PathBuf>> {
 /// Runs an ordinary `cargo test --no-run` for the selected packages that can hold a suite.
 pub fn plain(workspace: &Workspace) -> Result<Vec<TestBinary>> {
     let toolchain = Toolchain::find()?;
-    let graph = Graph::resolve(workspace, &toolchain, false)?;
+    let graph = Graph::resolve(workspace, toolchain, false)?;
     let packages = graph.with_suites(workspace.selected());
     if packages.is_empty() {
         return Ok(Vec::new());
@@ -65,5 +74,5 @@ pub fn plain(workspace: &Workspace) -> Result<Vec<TestBinary>> {
     let mut command = workspace.cargo_test(&packages);
     command.arg("--target-dir").arg(&workspace.target_dir);
     command.args(workspace.selection.profile_flags());
-    TestBinary::collect(&cargo::build(&mut command)?, &packages, &toolchain)
+    TestBinary::collect(&cargo::build(&mut command)?, &packages, toolchain)
 }

@@ -34,7 +34,7 @@ const UNOPTIMISED: [&str; 3] = ["opt-level=0", "incremental=true", "codegen-unit
 /// Another mutated build of this workspace waits for this one, but not for its binaries to be run.
 pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>, Catalog)> {
     let toolchain = Toolchain::find()?;
-    let graph = Graph::resolve(workspace, &toolchain, true)?;
+    let graph = Graph::resolve(workspace, toolchain, true)?;
     let selected = workspace.selected();
     let linked: Vec<_> = graph.linked_by(&selected).collect();
     let subjects = scope.subjects(workspace, &linked)?;
@@ -81,7 +81,7 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
     }
 
     let built = cargo::build(&mut command)?;
-    let mut binaries = TestBinary::collect(&built, &packages, &toolchain)?;
+    let mut binaries = TestBinary::collect(&built, &packages, toolchain)?;
     binaries.iter_mut().try_for_each(TestBinary::detach)?;
     let is_subject = |artifact: &&Artifact| {
         let root = artifact.manifest_path.as_std_path().parent();

@@ -3,14 +3,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 
 use cargo_config2::Config;
 
-use super::{Error, Result, cargo};
+use super::{Error, Result, cargo, once};
 use crate::digest::digest;
 
 pub(super) struct Toolchain {
     rustc: PathBuf,
+    version: OnceLock<String>,
     /// The user's own wrapper, such as sccache.
     pub wrapper: Option<PathBuf>,
     pub target: String,
@@ -20,7 +22,13 @@ pub(super) struct Toolchain {
 }
 
 impl Toolchain {
-    pub fn find() -> Result<Self> {
+    /// It is looked for once, since that starts cargo.
+    pub fn find() -> Result<&'static Self> {
+        static FOUND: OnceLock<Toolchain> = OnceLock::new();
+        once(&FOUND, Self::look)
+    }
+
+    fn look() -> Result<Self> {
         let unreadable = |error| Error::Usage(format!("cannot read cargo's settings: {error}"));
         let config = Config::load().map_err(unreadable)?;
         let configured = config.build_target_for_cli(None::<&str>).map_err(unreadable)?;
@@ -33,6 +41,7 @@ impl Toolchain {
         let env = env.filter(|(name, entry)| entry.force || std::env::var_os(name).is_none());
         Ok(Self {
             rustc: config.build.rustc.unwrap_or_else(|| "rustc".into()),
+            version: OnceLock::new(),
             wrapper: config.build.rustc_wrapper.filter(|path| !path.as_os_str().is_empty()),
             target,
             rustflags,
@@ -46,8 +55,8 @@ impl Toolchain {
         Ok(printed.trim_end().into())
     }
 
-    pub fn version(&self) -> Result<String> {
-        self.ask(self.rustc().arg("-vV"))
+    pub fn version(&self) -> Result<&String> {
+        once(&self.version, || self.ask(self.rustc().arg("-vV")))
     }
 
     pub fn cfg(&self) -> Result<String> {

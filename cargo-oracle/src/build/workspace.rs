@@ -2,11 +2,12 @@
 
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 
 use cargo_metadata::{Package, PackageId};
 use globset::Glob;
 
-use super::{Error, Result, Selection, TestBinary, cargo};
+use super::{Error, Graph, Result, Selection, TestBinary, cargo};
 use crate::paths::slashed;
 
 #[derive(Debug)]
@@ -17,6 +18,7 @@ pub struct Workspace {
     pub packages: Vec<Package>,
     pub selection: Selection,
     selected: Vec<PackageId>,
+    pub(super) graph: OnceLock<Graph>,
 }
 
 impl Workspace {
@@ -47,7 +49,14 @@ impl Workspace {
             None => metadata.target_directory.into(),
         };
         let root = metadata.workspace_root.into();
-        Ok(Self { root, target_dir, packages, selection: selection.clone(), selected })
+        Ok(Self {
+            root,
+            target_dir,
+            packages,
+            selection: selection.clone(),
+            selected,
+            graph: OnceLock::new(),
+        })
     }
 
     /// The members whose tests are wanted.

@@ -18,11 +18,6 @@ pub fn list(options: &Mutants) -> Result<bool> {
             "`--list` has no verdict, so its `--format` is text or json".into(),
         ));
     }
-    if !matches!(options.output.format, Format::Text | Format::Json) {
-        return Err(Error::Usage(
-            "`--list` gives no report, so it prints only text or JSON".into(),
-        ));
-    }
     let scope = Scope { without_suites: true, ..options.scope.clone() };
     let (_, catalog) =
         build_selected(options, &Workspace::load(&options.selection)?, scope, &mut Vec::new())?;
