@@ -6,9 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::{Foreign, Language};
-
-/// Node can't move a descriptor, so the shell gives it the protocol on two that nothing prints to.
-const APART: &str = "3<&0 4>&1 1>&2 </dev/null";
+use crate::platform::worker;
 
 pub(super) struct Launch {
     /// The program, and then its arguments.
@@ -48,17 +46,8 @@ impl Launch {
 
     #[inline]
     pub fn command(&self) -> Command {
-        let mut command =
-            Command::new(if cfg!(unix) { "/bin/sh".as_ref() } else { &*self.words[0] });
-        if cfg!(unix) {
-            // A child of ours may be under a limit far too tight for an interpreter to inherit.
-            let memory = self.memory.map_or("unlimited".into(), |bytes| (bytes >> 10).to_string());
-            let limit = format!("[ \"$(ulimit -Sd)\" = unlimited ] || ulimit -Sd {memory} 2>&-");
-            let apart = if self.language == Language::Node { APART } else { "" };
-            command
-                .args(["-c", &format!("{limit}; exec \"$@\" {apart}"), "sh"])
-                .arg(&self.words[0]);
-        }
+        let is_apart = self.language == Language::Node;
+        let mut command = worker::command(&self.words[0], self.memory, is_apart);
         command.args(&self.words[1..]).current_dir(&self.folder);
         command
     }
@@ -80,8 +69,7 @@ fn interpreter(language: Language) -> OsString {
     if language == Language::Node {
         return variable("ORACLE_NODE").unwrap_or("node".into());
     }
-    let (in_environment, on_path) =
-        if cfg!(windows) { ("Scripts/python", "python") } else { ("bin/python", "python3") };
+    let (in_environment, on_path) = worker::PYTHON;
     let active = || Some(Path::new(&variable("VIRTUAL_ENV")?).join(in_environment).into());
     variable("ORACLE_PYTHON").or_else(active).unwrap_or(on_path.into())
 }

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use crate::platform::worker::post_sentinel;
 use crate::run::locked;
 
 pub(super) const MAX_REPLY: usize = 16 << 20;
@@ -171,42 +172,10 @@ fn relay(mut prints: ChildStderr, kept: &Mutex<Vec<u8>>) {
     }
 }
 
-/// Puts `command` in a process group whose leader waits on a pipe from this process. However this
-/// process ends, the pipe does too, and the leader kills the group.
-#[cfg(unix)]
-#[inline]
-fn post_sentinel(command: &mut Command) -> io::Result<Option<Child>> {
-    use std::os::unix::process::CommandExt;
-    let mut sentinel = Command::new("/bin/sh");
-    sentinel.args(["-c", "read line; kill -s KILL 0"]).process_group(0);
-    let sentinel =
-        sentinel.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-    command.process_group(sentinel.id().cast_signed());
-    Ok(Some(sentinel))
-}
-
-#[cfg(not(unix))]
-#[inline]
-fn post_sentinel(_: &mut Command) -> io::Result<Option<Child>> {
-    Ok(None)
-}
-
 #[inline]
 fn dismiss(sentinel: Option<Child>) {
     let Some(mut sentinel) = sentinel else { return };
     // Closing is not enough if users' code has forked, and so holds the pipe too.
     let _already_ended = sentinel.stdin.take().map(|mut pipe| pipe.write_all(b"\n"));
     let _reaped = sentinel.wait();
-}
-
-#[cfg(unix)]
-#[inline]
-pub(super) fn signal(status: ExitStatus) -> Option<i32> {
-    std::os::unix::process::ExitStatusExt::signal(&status)
-}
-
-#[cfg(not(unix))]
-#[inline]
-pub(super) fn signal(_: ExitStatus) -> Option<i32> {
-    None
 }

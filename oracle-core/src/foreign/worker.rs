@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use super::echo;
 use super::launch::Launch;
-use super::process::{MAX_REPLY, Process, Silence, signal};
+use super::process::{MAX_REPLY, Process, Silence};
 use super::reply::{Exception, Reply};
 use super::wire::{Datum, parse};
 use crate::platform::Death;
+use crate::platform::worker::signal;
 use crate::report::{Cause, Problem};
 
 const VERSION: u128 = 1;

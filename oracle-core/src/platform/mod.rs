@@ -7,6 +7,7 @@ pub(crate) mod fuzzing;
 #[cfg_attr(not(unix), path = "other.rs")]
 mod system;
 mod task;
+pub(crate) mod worker;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
