@@ -147,7 +147,7 @@ fn a_recursive_type_has_every_ingredient() {
 fn a_strategy_keeps_its_own_distribution() {
     let counts = Arc::new(Mutex::new([0; 10]));
     let shared = counts.clone();
-    let suite = Suite::builder_with("uniform", || 0..1000_usize)
+    let suite = Suite::builder_with_strategy("uniform", || 0..1000_usize)
         .implementation("count", move |n| shared.lock().unwrap()[n / 100] += 1)
         .invariant("any", |_, ()| true);
     suite.build().run().assert_pass();

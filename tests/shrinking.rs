@@ -132,7 +132,7 @@ fn no_input_is_evaluated_twice() {
 #[test]
 fn a_failure_that_resists_shrinking_ends_at_the_budget() {
     // Nearly any edit changes the checksum, and there are always more edits to try.
-    let suite = Suite::builder_with("checksum", || vec(any::<u64>(), 200))
+    let suite = Suite::builder_with_strategy("checksum", || vec(any::<u64>(), 200))
         .implementation("sum", |items| items.iter().fold(0_u64, |sum, n| sum.rotate_left(7) ^ n))
         .invariant("no_multiple_of_61", |_, sum| sum % 61 != 1);
     let report = suite.build().cases(500).run();

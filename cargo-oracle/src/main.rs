@@ -22,6 +22,7 @@ mod paths;
 mod places;
 mod platform;
 mod progress;
+mod release;
 mod replay;
 mod report;
 mod rewrite;

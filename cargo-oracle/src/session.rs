@@ -3,16 +3,19 @@
 use std::process::Stdio;
 
 use oracle_core::__cli::{Channel, prepare, read_report};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::build::{Error, Result};
 use crate::children::{self, Child};
+use crate::release::Release;
 use crate::report::Report;
 use crate::suites::Suite;
 
 pub struct Session {
     channel: Channel,
     child: Child,
+    release: Release,
     /// They go with the first request, which settles what the cases are.
     fuzzed: Vec<String>,
 }
@@ -33,7 +36,10 @@ impl Session {
         let mut child = child.map_err(Error::io("run", &suite.binary.path))?;
         let mut channel = Channel::to(&mut child).expect("the command was prepared");
         match channel.receive() {
-            Some(_hello) => Ok(Self { channel, child, fuzzed: suite.fuzzed.clone() }),
+            Some(_hello) => {
+                let (release, fuzzed) = (suite.release.clone(), suite.fuzzed.clone());
+                Ok(Self { channel, child, release, fuzzed })
+            }
             None if children::interrupted() => Err(Error::Interrupted),
             None => Err(Error::Build(format!(
                 "the test `{}` did not come to the suite `{}` this time",
@@ -48,7 +54,12 @@ impl Session {
             request["fuzzed"] = std::mem::take(&mut self.fuzzed).into();
         }
         match self.channel.ask(&request) {
-            Some(reply) => Ok(Ok(reply)),
+            Some(mut reply) => {
+                if let Some(why) = reply["error"].as_str() {
+                    reply["error"] = self.release.explain(why).into();
+                }
+                Ok(Ok(reply))
+            }
             None if children::interrupted() => Err(Error::Interrupted),
             None => {
                 let status = self
@@ -67,6 +78,15 @@ impl Session {
             Err(Ended(status)) => Err(format!("its process ended ({status})")),
         })
     }
+
+    /// The same, read as a `T`.
+    pub fn demand_as<T: DeserializeOwned>(
+        &mut self,
+        request: &Value,
+    ) -> Result<std::result::Result<T, String>> {
+        let reply = self.demand(request)?;
+        Ok(reply.and_then(|reply| T::deserialize(reply).map_err(|why| self.release.explain(why))))
+    }
 }
 
 /// Makes an isolated run, with `request` laid over the suite's settings. If that gives no report of
@@ -80,8 +100,9 @@ pub fn run_suite(
     request["job"] = "run".into();
     report.note_place(suite);
     let reply = Session::start(suite, variables)?.demand(&request)?;
-    let read =
-        |reply: Value| read_report(&reply).ok_or_else(|| "its report could not be read".to_owned());
+    let read = |reply: Value| {
+        read_report(&reply).ok_or_else(|| suite.release.explain("its report could not be read"))
+    };
     let failed = |why| {
         report.unknown(
             format!("the suite `{}` did not finish: {why}", suite.id),

@@ -2,10 +2,13 @@
 
 use std::process::Stdio;
 
-use oracle_core::__cli::{Channel, PROTOCOL, listed, prepare};
+use oracle_core::__cli::{Channel, listed, prepare};
+use serde::Deserialize;
+use serde_json::Value;
 
 use crate::build::{Error, Result, TestBinary};
 use crate::children;
+use crate::release::Release;
 use crate::report::Report;
 use crate::sandbox::Sandbox;
 
@@ -15,13 +18,14 @@ pub struct Suite {
     pub binary: TestBinary,
     pub test: String,
     pub declared: Declared,
+    pub release: Release,
     pub sandbox: Option<Sandbox>,
     /// The paths of a fuzzer's inputs, to run beside its own.
     pub fuzzed: Vec<String>,
 }
 
 /// What a suite consists of in one build.
-#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 pub struct Declared {
     /// As `file!()` gives it, which is from the workspace root.
     pub file: String,
@@ -92,7 +96,7 @@ pub fn find(
                 ),
             }
         }
-        for Hello { suite, test, should_panic, declared } in hellos {
+        for Hello { suite, test, should_panic, declared, release } in hellos {
             if !is_wanted(&suite, &test) {
                 others.push(format!("`{suite}`"));
             } else if should_panic {
@@ -110,6 +114,7 @@ pub fn find(
                     binary: binary.clone(),
                     test,
                     declared,
+                    release,
                     fuzzed: Vec::new(),
                     sandbox: None,
                 });
@@ -144,12 +149,34 @@ fn tests(binary: &TestBinary, flags: &[&str]) -> Result<Vec<String>> {
     Ok(tests.filter(is_suite).map(str::to_owned).collect())
 }
 
-#[derive(serde::Deserialize)]
+#[derive(Deserialize)]
 struct Hello {
     suite: String,
     test: String,
     should_panic: bool,
     declared: Declared,
+    #[serde(skip)]
+    release: Release,
+}
+
+impl Hello {
+    fn read(hello: &Value, package: &str) -> Result<Self> {
+        let unreadable = |why: &str| {
+            Error::Build(format!("cannot read what a suite of `{package}` says of itself: {why}"))
+        };
+        if let Some(why) = hello["error"].as_str() {
+            return Err(unreadable(why));
+        }
+        let release = Release::of_hello(hello);
+        release.check(&format!("`{package}`"))?;
+        if let (Some(suite), Some(Value::Null)) = (hello["suite"].as_str(), hello.get("test")) {
+            return Err(Error::Build(format!(
+                "the suite `{suite}` is not on its test's own thread; call `Suite::test` there"
+            )));
+        }
+        let hello = Self::deserialize(hello).map_err(|why| unreadable(&release.explain(why)))?;
+        Ok(Self { release, ..hello })
+    }
 }
 
 /// Has each of the tests name its suites, and says whether all of them then passed.
@@ -164,18 +191,7 @@ fn announce(binary: &TestBinary, tests: &[String]) -> Result<(Vec<Hello>, bool)>
     let mut channel = Channel::to(&mut child).expect("the command was prepared");
     let mut hellos = Vec::new();
     while let Some(hello) = channel.receive() {
-        let older = match hello["protocol"].as_u64() {
-            Some(PROTOCOL) => {
-                hellos.extend(serde_json::from_value::<Hello>(hello));
-                continue;
-            }
-            Some(version) if version > PROTOCOL => "cargo-oracle",
-            _ => "oracle-core",
-        };
-        let package = &binary.package;
-        return Err(Error::Usage(format!(
-            "this cargo-oracle and the oracle-core of `{package}` do not work together; update {older}"
-        )));
+        hellos.push(Hello::read(&hello, &binary.package)?);
     }
     let succeeded = child.wait().is_ok_and(|status| status.success());
     if children::interrupted() {

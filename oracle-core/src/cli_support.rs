@@ -40,7 +40,12 @@ pub fn suite_of_token(token: &str) -> Option<String> {
 }
 
 /// Where this crate was built from.
+#[cfg(feature = "sources")]
 pub const SOURCE_FOLDER: &str = env!("CARGO_MANIFEST_DIR");
+
+/// The package, path and content of each file of this crate and of its macros.
+#[cfg(feature = "sources")]
+pub static SOURCES: &[(&str, &str, &[u8])] = oracle_macros::__sources!();
 
 #[cfg(feature = "switch")]
 #[path = "revisions/mod.rs"]

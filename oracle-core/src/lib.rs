@@ -66,7 +66,7 @@ pub use oracle_macros::{
 pub use crate::compare::AnyError;
 pub use crate::report::{Finding, FindingKind, Report, Verdict};
 pub use crate::run::skip;
-pub use crate::suite::{Allow, Builder, Outcome, Suite};
+pub use crate::suite::{Allow, Builder, CheckResult, Suite};
 
 /// Everything that a suite needs: `use oracle_core::prelude::*;`.
 ///

@@ -7,10 +7,17 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Command, Stdio};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-/// Changes whenever a message does. Every hello gives it as `protocol`.
+/// Changes whenever a message does, or the switch. Cargo.toml repeats it.
 pub const VERSION: u64 = 1;
+
+/// What every hello has, in every version, so that any two releases can tell which is the older.
+pub(crate) fn hello(mut fields: Value) -> Value {
+    fields["protocol"] = VERSION.into();
+    fields["release"] = env!("CARGO_PKG_VERSION").into();
+    fields
+}
 
 pub(crate) const VARIABLE: &str = "ORACLE_SERVE";
 
@@ -49,12 +56,15 @@ impl Channel {
         self.writer.flush()
     }
 
-    /// The next message, or `None` once the other end has gone.
+    /// The next message, or `None` once the other end has gone. One that is not JSON becomes an error.
     pub fn receive(&mut self) -> Option<Value> {
         let mut line = Vec::new();
         while self.reader.read_until(b'\n', &mut line).ok()? > 0 {
             if let Some((_, message)) = String::from_utf8_lossy(&line).split_once(MARK) {
-                return serde_json::from_str(message).ok();
+                let garbled = |why| json!({ "error": format!("a message is not JSON: {why}") });
+                // A line without its end was cut short by the other's death.
+                let is_whole = message.ends_with('\n');
+                return is_whole.then(|| serde_json::from_str(message).unwrap_or_else(garbled));
             }
             line.clear();
         }

@@ -7,6 +7,7 @@
 mod expand;
 mod model;
 mod parse;
+mod sources;
 mod tokens;
 mod validate;
 
@@ -147,6 +148,12 @@ pub fn invariant(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn suite(arguments: TokenStream, item: TokenStream) -> TokenStream {
     run(Form::Module, arguments, item)
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn __sources(_: TokenStream) -> TokenStream {
+    sources::embed().into()
 }
 
 fn run(form: Form, arguments: TokenStream, item: TokenStream) -> TokenStream {

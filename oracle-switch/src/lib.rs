@@ -4,8 +4,9 @@
 //! calls the functions of [`site`], naming its place with a *probe*: a key that the rewriter derives
 //! from the source. A mutant's *switch* is its site's probe plus a variant from 1 to 7.
 //!
-//! Nothing depends on this crate through cargo. `cargo oracle` compiles it from [`SOURCES`] and
-//! hands it to rustc, so it can have no dependencies of its own.
+//! It is not for users, and promises no stable API. `cargo oracle` compiles it from [`SOURCES`] and
+//! hands it to rustc, so it can have no dependencies of its own. The engine is then built with the
+//! CLI's release of this crate, so a change to what the engine uses is one of its protocol.
 
 mod bracket;
 mod number;
@@ -16,9 +17,6 @@ mod trace;
 
 pub use bracket::{Mode, STACK_LIMIT, Spent, arm, disarm};
 pub use trace::take_reached;
-
-/// Changes whenever the engine and the CLI must be upgraded together.
-pub const PROTOCOL: u32 = 1;
 
 /// Set on a traced probe when the site's mutants do not apply to the types it was reached with.
 pub const INAPPLICABLE: u64 = 1 << 63;

@@ -119,10 +119,11 @@ fn a_waiver_that_hides_a_mutant_is_named() {
 #[test]
 fn no_mutant_counts_unless_the_implementations_pass() {
     let with_mutant = || doubling().mutant("wraps", &[], wraps);
-    let broken = Suite::builder_with("broken", || (0..9_u8).prop_map(|_| -> u8 { panic!("oops") }))
-        .implementation("same", |&n| n)
-        .invariant("is_small", |_, out| *out < 9)
-        .mutant("large", &[], |_| 9);
+    let broken =
+        Suite::builder_with_strategy("broken", || (0..9_u8).prop_map(|_| -> u8 { panic!("oops") }))
+            .implementation("same", |&n| n)
+            .invariant("is_small", |_, out| *out < 9)
+            .mutant("large", &[], |_| 9);
     let [failing, vacuous, no_inputs] = run_each([
         with_mutant().implementation("wrong", |_| 0).build(),
         with_mutant().assume("never", |_| false).build(),

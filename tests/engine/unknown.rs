@@ -7,7 +7,9 @@ use crate::package::{Package, run_each};
 
 /// Two implementations that agree, on numbers that are spread evenly below 1,000.
 fn twice<O: std::fmt::Debug + PartialEq + 'static>(f: fn(&u32) -> O) -> Builder<u32, O> {
-    Suite::builder_with("twice", || 0..1000_u32).implementation("a", f).implementation("b", f)
+    Suite::builder_with_strategy("twice", || 0..1000_u32)
+        .implementation("a", f)
+        .implementation("b", f)
 }
 
 #[test]

@@ -12,6 +12,7 @@ use super::graph::{ENGINE, Graph};
 use super::scope::is_ours;
 use super::{Error, Result, Scope, TestBinary, Toolchain, Workspace, cargo};
 use crate::catalog::Catalog;
+use crate::release::Release;
 use crate::wrapper::{self, Orders, Role, Setup};
 
 /// The checks of `cargo test`, at the speed of a release.
@@ -71,6 +72,9 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
     Setup { switch: switch.clone(), mirrors, wrapper: toolchain.wrapper.clone() }
         .pass(&mut command);
     for engine in linked.iter().filter(|package| *package.name == ENGINE) {
+        // It may not even compile with the switch of another protocol.
+        let protocol = engine.metadata["oracle"]["protocol"].as_u64();
+        Release { version: Some(engine.version.clone()), protocol }.check("this workspace")?;
         Orders { switch: switch.clone(), role: Role::Engine }
             .pass(&package_root(engine), &mut command);
     }

@@ -6,7 +6,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use oracle_core::__cli::{PROTOCOL, quoted, report_json};
+use oracle_core::__cli::{quoted, report_json};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -14,6 +14,7 @@ use super::findings::list;
 use super::{TICK, Target, corpus};
 use crate::build::{Error, Result, TestBinary};
 use crate::children::{self, Child};
+use crate::release::Release;
 use crate::report::Report;
 use crate::suites::Suite;
 
@@ -64,11 +65,7 @@ impl<'a> Fuzzer<'a> {
                 "{source} did not start as `oracle_core::fuzz_target!` does:\n{said}"
             ))
         })?;
-        if hello["protocol"] != PROTOCOL {
-            return Err(Error::Usage(format!(
-                "this cargo-oracle and the oracle-core of {source} do not work together; update both"
-            )));
-        }
+        Release::of_hello(&hello).check(&source.to_string())?;
         let (theirs, ours) = (
             quoted(list(&hello["names"]).filter_map(Value::as_str)),
             names(&report_json(&report.suites[0])),

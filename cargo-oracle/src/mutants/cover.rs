@@ -1,6 +1,7 @@
 //! `--save`: few witnesses that between them catch all that a suite caught.
 
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::json;
 
 use super::scoring::Board;
 use super::workers::{Reply, Workers};
@@ -9,14 +10,26 @@ use crate::catalog::Mutant;
 use crate::session::Session;
 use crate::suites::Suite;
 
-fn catches(reply: Option<Reply>) -> Vec<usize> {
-    let places = reply.and_then(|reply| serde_json::from_value(reply.ok()?["catches"].take()).ok());
-    places.unwrap_or_default()
+/// The places of the witnesses that catch a mutant. One that ends the process is caught by none.
+fn catches(suite: &Suite, reply: Option<Reply>) -> Result<Vec<usize>> {
+    let Some(Ok(reply)) = reply else { return Ok(Vec::new()) };
+    let places = Vec::deserialize(&reply["catches"]);
+    places.map_err(|why| unsaved(suite.release.explain(why)))
+}
+
+fn unsaved(why: String) -> Error {
+    Error::Build(format!("the witnesses could not be saved: {why}"))
+}
+
+#[derive(Deserialize)]
+struct Saved {
+    saved: Vec<String>,
 }
 
 /// Gives the saved files, relative to the package root.
 pub fn save(workers: Workers, board: &Board) -> Result<Vec<String>> {
-    let mut caught = board.witnesses_of(&workers.traced.suite.id);
+    let suite = workers.traced.suite;
+    let mut caught = board.witnesses_of(&suite.id);
     let request = |mutant: &Mutant, tokens: &[&str]| json!({ "job": "catches", "switch": mutant.switch, "sides": workers.traced.sides(mutant.probe), "tokens": tokens });
 
     // Trying every witness on every mutant would be quadratic. Large ones tend to catch the most,
@@ -24,32 +37,28 @@ pub fn save(workers: Workers, board: &Board) -> Result<Vec<String>> {
     caught.sort_by_key(|(_, token)| std::cmp::Reverse(token.len()));
     let (mut candidates, mut own, mut session) = (Vec::new(), Vec::new(), None);
     for &(mutant, token) in &caught {
-        let known = catches(Some(workers.ask(&mut session, request(mutant, &candidates))?))
-            .first()
-            .copied();
+        let reply = workers.ask(&mut session, request(mutant, &candidates))?;
+        let known = catches(suite, Some(reply))?.first().copied();
         own.push(known.unwrap_or(candidates.len()));
         candidates.extend(known.is_none().then_some(token));
     }
     let (replies, result) =
         workers.ask_all(caught.len(), &|place| request(caught[place].0, &candidates), &|| ());
     result?;
-    let catchers =
-        replies.into_iter().zip(own).map(|(reply, own)| [catches(reply), vec![own]].concat());
-    let tokens: Vec<_> = greedy_cover(catchers.collect(), candidates.len())
+    let catchers = replies
+        .into_iter()
+        .zip(own)
+        .map(|(reply, own)| Ok([catches(suite, reply)?, vec![own]].concat()));
+    let tokens: Vec<_> = greedy_cover(catchers.collect::<Result<_>>()?, candidates.len())
         .iter()
         .map(|&place| candidates[place])
         .collect();
 
     // It calls no implementation, and has to write in the package.
-    let outside = Suite { sandbox: None, ..workers.traced.suite.clone() };
-    let reply =
-        Session::start(&outside, &[])?.demand(&json!({ "job": "save", "tokens": tokens }))?;
-    let read = |mut reply: Value| {
-        serde_json::from_value(reply["saved"].take()).map_err(|error| error.to_string())
-    };
-    reply
-        .and_then(read)
-        .map_err(|why| Error::Build(format!("the witnesses could not be saved: {why}")))
+    let outside = Suite { sandbox: None, ..suite.clone() };
+    let request = json!({ "job": "save", "tokens": tokens });
+    let reply = Session::start(&outside, &[])?.demand_as::<Saved>(&request)?;
+    reply.map(|reply| reply.saved).map_err(unsaved)
 }
 
 /// Few numbers below `count`, such that each list has one of them.

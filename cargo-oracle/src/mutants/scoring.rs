@@ -17,6 +17,7 @@ use crate::report::{
 };
 use crate::session::Ended;
 use crate::shard::{Shard, share_of};
+use crate::suites::Suite;
 
 /// What one suite made of one mutant.
 #[derive(Deserialize)]
@@ -38,10 +39,13 @@ pub struct Trial {
 }
 
 impl Trial {
-    pub fn of(suite: &str, reply: Reply) -> Result<Self> {
+    pub fn of(Suite { id: suite, release, .. }: &Suite, reply: Reply) -> Result<Self> {
         let mut trial = match reply {
             Ok(reply) => Self::deserialize(reply).map_err(|error| {
-                Error::Build(format!("cannot read a reply of `{suite}`: {error}"))
+                Error::Build(format!(
+                    "cannot read a reply of `{suite}`: {}",
+                    release.explain(error)
+                ))
             })?,
             Err(Ended(status)) => Self {
                 suite: String::new(),

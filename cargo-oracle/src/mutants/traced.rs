@@ -7,7 +7,7 @@ use oracle_core::__cli::{counted, report_json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::build::{Error, Result};
+use crate::build::Result;
 use crate::report::Report;
 use crate::session::Session;
 use crate::suites::Suite;
@@ -26,7 +26,6 @@ pub struct Traced<'a> {
 
 #[derive(Deserialize)]
 struct Summary {
-    switch: u32,
     probes: Vec<(u64, Vec<usize>)>,
     keeps_state: bool,
     too_deep: u64,
@@ -45,10 +44,7 @@ impl<'a> Traced<'a> {
         let id = &suite.id;
         let run = report_json(run);
         let request = json!({ "job": "trace", "seed": run["seed"], "trace": file.to_string_lossy(), "keeps_state": keeps_state });
-        let reply = Session::start(suite, &[])?.demand(&request)?;
-        let summary = match reply
-            .and_then(|reply| Summary::deserialize(reply).map_err(|error| error.to_string()))
-        {
+        let summary = match Session::start(suite, &[])?.demand_as::<Summary>(&request)? {
             Ok(summary) => summary,
             Err(why) => {
                 let cure = "if it is only slow with the mutants built in, raise its `timeout`";
@@ -56,11 +52,6 @@ impl<'a> Traced<'a> {
                 return Ok(None);
             }
         };
-        if summary.switch != oracle_switch::PROTOCOL {
-            return Err(Error::Usage(
-                "cargo-oracle and oracle-core do not work together; update both".into(),
-            ));
-        }
         for (cases, why) in [
             (summary.cases_left_out, "beyond the first 100,000"),
             (summary.too_deep, "that need over 4 MiB of stack"),

@@ -68,8 +68,7 @@ pub fn try_reached(
             Workers { traced, jobs }.ask_all(reached.len(), &request, &|| progress.step());
         let mut failure = None;
         for (&mutant, reply) in reached.iter().zip(replies) {
-            let Some(trial) = reply.map(|reply| Trial::of(&traced.suite.id, reply)).transpose()?
-            else {
+            let Some(trial) = reply.map(|reply| Trial::of(traced.suite, reply)).transpose()? else {
                 continue;
             };
             failure = failure.or(trial.failure.clone());

@@ -11,7 +11,7 @@ use serde_core::Serialize;
 use serde_core::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::definition::{Arguments, Definition, Judged, Outcome, judged};
+use super::definition::{Arguments, CheckResult, Definition, Judged, judged};
 use super::outline::{Argument, Outline, Role};
 use super::site::Site;
 use super::{Allow, Suite};
@@ -74,7 +74,7 @@ impl Suite {
     ///
     /// Each thread calls `make` for a strategy of its own, since many are not `Sync`.
     #[track_caller]
-    pub fn builder_with<S, O>(
+    pub fn builder_with_strategy<S, O>(
         name: &str,
         make: impl Fn() -> S + Send + Sync + 'static,
     ) -> Builder<S::Value, O>
@@ -144,7 +144,7 @@ impl<I: Debug + 'static, O: Debug + PartialEq + 'static> Builder<I, O> {
     }
 
     /// Adds a rule that every implementation's output obeys.
-    pub fn invariant<R: Outcome>(
+    pub fn invariant<R: CheckResult>(
         self,
         name: &str,
         check: impl Fn(&I, &O) -> R + Send + Sync + 'static,
@@ -157,7 +157,7 @@ impl<I: Debug + 'static, O: Debug + PartialEq + 'static> Builder<I, O> {
 
     /// Adds an invariant to the spec named `spec`, as `#[invariant(spec = "…")]` does. An output
     /// that one spec accepts and another rejects is a finding.
-    pub fn spec_invariant<R: Outcome>(
+    pub fn spec_invariant<R: CheckResult>(
         self,
         spec: &str,
         name: &str,
@@ -169,7 +169,7 @@ impl<I: Debug + 'static, O: Debug + PartialEq + 'static> Builder<I, O> {
     }
 
     /// Adds a rule that relates several calls of one implementation.
-    pub fn relation<R: Outcome>(
+    pub fn relation<R: CheckResult>(
         self,
         name: &str,
         check: impl Fn(&dyn Fn(&I) -> O, &I) -> R + Send + Sync + 'static,
@@ -180,7 +180,7 @@ impl<I: Debug + 'static, O: Debug + PartialEq + 'static> Builder<I, O> {
     }
 
     /// Adds known answers, which are run first.
-    pub fn example<R: Outcome>(
+    pub fn example<R: CheckResult>(
         self,
         name: &str,
         check: impl Fn(&dyn Fn(&I) -> O) -> R + Send + Sync + 'static,

@@ -21,7 +21,7 @@ pub type Judged = Result<(), String>;
     message = "a check can't return `{Self}`",
     label = "return `bool`, `Result<(), E>` with `E: Debug`, or nothing"
 )]
-pub trait Outcome: sealed::Sealed {}
+pub trait CheckResult: sealed::Sealed {}
 
 mod sealed {
     pub trait Sealed {
@@ -29,7 +29,7 @@ mod sealed {
     }
 }
 
-impl Outcome for bool {}
+impl CheckResult for bool {}
 impl sealed::Sealed for bool {
     #[inline]
     fn judged(self) -> Judged {
@@ -37,7 +37,7 @@ impl sealed::Sealed for bool {
     }
 }
 
-impl Outcome for () {}
+impl CheckResult for () {}
 impl sealed::Sealed for () {
     #[inline]
     fn judged(self) -> Judged {
@@ -45,15 +45,15 @@ impl sealed::Sealed for () {
     }
 }
 
-impl<E: Debug> Outcome for Result<(), E> {}
+impl<E: Debug> CheckResult for Result<(), E> {}
 impl<E: Debug> sealed::Sealed for Result<(), E> {
     fn judged(self) -> Judged {
         self.map_err(|error| format!("returned Err({error:?})"))
     }
 }
 
-pub fn judged(outcome: impl Outcome) -> Judged {
-    outcome.judged()
+pub fn judged(result: impl CheckResult) -> Judged {
+    result.judged()
 }
 
 /// The arguments of a function, or of one method of a trait.

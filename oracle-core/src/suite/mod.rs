@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use builder::Builder;
-pub use definition::Outcome;
+pub use definition::CheckResult;
 
 use crate::report::{Report, Verdict};
 use crate::run::{self, Duty, Saving};

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use toml::{Table, Value, toml};
 
-use super::{CRATES, write_if_changed};
+use super::{CRATES, engine, write_if_changed};
 use crate::build::{Error, Result, Selection, Workspace, read_manifest, run_tool};
 use crate::diff::library::Library;
 
@@ -37,7 +37,8 @@ pub fn write(folder: &Path, libraries: [&Library; 2], workspace: &Workspace) -> 
                 .into(),
         );
     }
-    dependencies.insert("oracle-core".into(), engine().into());
+    let path = engine::folder(workspace)?.to_string_lossy().into_owned();
+    dependencies.insert("oracle-core".into(), toml!(path = path).into());
     manifest.insert("dependencies".into(), dependencies.into());
     manifest.extend(patches(&workspace.root)?.map(|patches| ("patch".to_owned(), patches)));
 
@@ -63,17 +64,6 @@ pub fn write(folder: &Path, libraries: [&Library; 2], workspace: &Workspace) -> 
     };
     let resolved = run_tool(crate::build::cargo_command("update", &selection).arg("--workspace"))?;
     if resolved.success { Ok(selection) } else { Err(Error::Build(resolved.stderr)) }
-}
-
-/// The source that this program was built from, while it is still there.
-fn engine() -> Table {
-    let (path, version) =
-        (oracle_core::__cli::SOURCE_FOLDER, concat!("=", env!("CARGO_PKG_VERSION")));
-    if Path::new(path).join("Cargo.toml").exists() {
-        toml!(path = path)
-    } else {
-        toml!(version = version)
-    }
 }
 
 fn patches(root: &Path) -> Result<Option<Value>> {

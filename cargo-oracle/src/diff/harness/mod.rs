@@ -1,5 +1,6 @@
 //! A crate that has one suite for each function, with the two versions as its implementations.
 
+mod engine;
 mod making;
 mod manifest;
 mod seeds;

@@ -14,7 +14,6 @@ use std::path::{Path, PathBuf};
 
 use helpers::Helpers;
 use items::Parts;
-use serde::Deserialize;
 use serde_json::json;
 pub use sharing::Context;
 
@@ -227,8 +226,7 @@ impl Surveyed {
             "cases": locked.map(|it| it.generated.cases),
             "samples": samples,
         });
-        let reply = Session::start(traced.suite, &[])?.demand(&request)?;
-        match reply.and_then(|reply| Profiles::deserialize(reply).map_err(|it| it.to_string())) {
+        match Session::start(traced.suite, &[])?.demand_as::<Profiles>(&request)? {
             Ok(profiles) => (self.suite.profiles, self.is_measured) = (profiles.tidied(), true),
             Err(why) => report.unknown(
                 format!(

@@ -149,7 +149,6 @@ impl Bench {
         trace.keeps_state |= keeps_state;
         trace.write(Path::new(&path)).map_err(|error| format!("cannot write {path}: {error}"))?;
         let mut summary = trace.summary();
-        summary["switch"] = oracle_switch::PROTOCOL.into();
         summary["cases_left_out"] = self.cases.left_out.into();
         Ok(summary)
     }

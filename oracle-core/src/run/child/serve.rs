@@ -64,12 +64,11 @@ fn parent() -> &'static Mutex<Channel> {
 impl Suite {
     pub(crate) fn announce(&self) {
         let outline = &self.outline;
-        let mut hello = json!({
-            "protocol": protocol::VERSION,
+        let mut hello = protocol::hello(json!({
             "suite": outline.id,
             "should_panic": outline.should_panic,
             "test": thread::current().name(),
-        });
+        }));
         if duty(self) == Duty::Announce {
             hello["declared"] = declared(outline);
         }

@@ -26,12 +26,11 @@ pub(super) fn write(trial: &mut Trial, settings: &Settings, folder: &Path) -> io
     let outline = trial.lineup.outline.clone();
     let sides = outline.implementations.iter().map(|side| side.name.as_str());
     let names: Vec<_> = sides.chain(outline.checks().iter().map(|check| check.0)).collect();
-    let hello = json!({
-        "protocol": protocol::VERSION,
+    let hello = protocol::hello(json!({
         "names": names,
         "timeout": settings.timeout.as_secs_f64() * outline.implementations.len() as f64,
         "memory": settings.memory,
-    });
+    }));
     fs::write(folder.with_extension("json"), hello.to_string())?;
 
     let settings = Settings { cases: MAX_SEEDS as u64, only: None, ..settings.clone() };
