@@ -8,6 +8,7 @@ mod examples;
 mod formats;
 mod honesty;
 mod outcomes;
+mod releases;
 #[cfg(target_os = "linux")]
 mod revisions;
 mod running;
