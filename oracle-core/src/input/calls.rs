@@ -87,7 +87,9 @@ impl Tape {
         }
         self.taken[..COUNT_WIDTH].copy_from_slice(&(fences.len() as u32 - 1).to_le_bytes());
         if let Some(trace) = &mut self.trace {
-            trace.lists.insert(0, List { argument: 0, fences, least: 0, item_type: "call" });
+            trace
+                .lists
+                .insert(0, List { argument: 0, fences, least: 0, most: None, item_type: "call" });
         }
         Ok(())
     }
@@ -125,7 +127,7 @@ impl Tape {
     /// What [`generates`](Self::generates) does inside a call.
     pub(super) fn turn_to_argument(&mut self) -> bool {
         if !self.calls.is_fresh {
-            self.calls.stored = self.calls.waiting.pop();
+            self.calls.stored = self.calls.waiting.pop().filter(|it| !matches!(it, Part::Bytes(_)));
             return self.calls.stored.is_none();
         }
         self.close_argument();
@@ -198,6 +200,15 @@ impl Tape {
         (self.read, self.begun) = (0, method.first_slot);
         // They are not the recipe's bytes, so the reducer must not hear of them.
         (self.recording, self.trace) = (false, None);
+    }
+
+    /// Readies the tape for one call on its own. The part at `position` may be bytes, and is traced.
+    pub(crate) fn traced_call(&mut self, method: &Shape, parts: Vec<Part>, position: usize) {
+        let bytes = parts[position].bytes().to_vec();
+        self.start(&super::Recipe::Parts([Part::Bytes(Vec::new())].into()), true);
+        self.begin_sequence();
+        self.stored_call(method, parts, &bytes);
+        (self.recording, self.trace) = (true, Some(Default::default()));
     }
 }
 

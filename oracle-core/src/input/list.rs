@@ -112,7 +112,8 @@ impl Tape {
         if let Some(position) = traced_at {
             let base = fences[0] - self.span_from(fences[0]).bytes.start;
             let fences = fences.iter().map(|fence| fence - base).collect();
-            let list = List { argument: self.argument(), fences, least: lengths.least, item_type };
+            let Lengths { least, most } = lengths;
+            let list = List { argument: self.argument(), fences, least, most, item_type };
             self.trace.get_or_insert_default().lists.insert(position, list);
         }
         if echoing && count > 0 && stretch.is_none() {

@@ -6,9 +6,11 @@
 
 pub(crate) mod calls;
 pub(crate) mod chars;
+pub(crate) mod domain;
 mod editable;
 pub(crate) mod floats;
 pub(crate) mod ints;
+mod invert;
 pub(crate) mod layout;
 pub(crate) mod lengths;
 pub(crate) mod list;

@@ -1,5 +1,6 @@
 //! Strings that match a regular expression.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use regex_syntax::hir::{self, Hir, HirKind, Look};
@@ -23,6 +24,11 @@ impl Tape {
         let memos = Arc::clone(&self.memos);
         let memo = &memos[self.slot()];
         let mut text = String::new();
+        if let Some(trace) = &self.trace
+            && trace.pattern.is_none()
+        {
+            self.trace.get_or_insert_default().pattern = Some((self.argument(), source.to_owned()));
+        }
         if memo.dependent {
             Pattern::parse(source)?.draw(self, &mut text)?;
         } else {
@@ -34,7 +40,7 @@ impl Tape {
 }
 
 impl Pattern {
-    fn parse(source: &str) -> Drawn<Pattern> {
+    pub(super) fn parse(source: &str) -> Drawn<Pattern> {
         let pattern = match regex_syntax::parse(source) {
             Ok(hir) if hir.properties().minimum_len() > Some(MAX_LENGTH) => {
                 Err("its shortest match is over 16,777,216 bytes".to_owned())
@@ -96,6 +102,40 @@ impl Pattern {
                 Pattern::Either(either)
             }
         })
+    }
+
+    pub(super) fn matches(&self, text: &str) -> bool {
+        self.ends(text, [0].into()).contains(&text.len())
+    }
+
+    /// Where in `text` a match can end, if it starts at one of `places`.
+    fn ends(&self, text: &str, mut places: BTreeSet<usize>) -> BTreeSet<usize> {
+        let step = |width: &dyn Fn(&str) -> Option<usize>| {
+            places.iter().filter_map(|&at| Some(at + width(&text[at..])?)).collect()
+        };
+        match self {
+            Pattern::Literal(it) => step(&|rest| rest.starts_with(it).then_some(it.len())),
+            Pattern::Class(class) => {
+                step(&|rest| rest.chars().next().filter(|&c| class.contains(c)).map(char::len_utf8))
+            }
+            Pattern::Sequence(steps) => steps.iter().fold(places, |at, step| step.ends(text, at)),
+            Pattern::Either(arms) => {
+                arms.iter().flat_map(|arm| arm.ends(text, places.clone())).collect()
+            }
+            Pattern::Repeat(lengths, item) => {
+                let mut ends = BTreeSet::new();
+                for count in 0..=lengths.most.unwrap_or(usize::MAX) {
+                    if count >= lengths.least {
+                        places.retain(|&at| ends.insert(at));
+                    }
+                    if places.is_empty() {
+                        break;
+                    }
+                    places = item.ends(text, places);
+                }
+                ends
+            }
+        }
     }
 
     /// Now and then, the bytes of a number for two steps such as `[1-9][0-9]*`.

@@ -17,7 +17,7 @@ use super::native::{array_of, chars_of, ints_of, keyed, option_of, vec_of};
 use super::opaque::opaque;
 use super::{Drawn, Rejection, Tape};
 
-const EMPTY: Rejection = Rejection::Skipped("an input's range is empty");
+pub(super) const EMPTY_RANGE: &str = "an input's range is empty";
 
 /// The types that `#[within]` applies to.
 #[diagnostic::on_unimplemented(
@@ -56,7 +56,7 @@ pub(super) fn closed<T: Copy + PartialOrd>(
     };
     match (end(range.0, whole.0, true), end(range.1, whole.1, false)) {
         (Some(low), Some(high)) if low <= high => Ok((low, high)),
-        _ => Err(EMPTY),
+        _ => Err(Rejection::Skipped(EMPTY_RANGE)),
     }
 }
 

@@ -128,6 +128,17 @@ impl Tape {
         (parts.collect(), trace)
     }
 
+    /// After a traced input, whether or not it could be made: what one argument's generator did.
+    pub(crate) fn take_trace_of(&mut self, argument: usize) -> Trace {
+        let mut trace = self.trace.take().unwrap_or_default();
+        trace.fields.retain(|field| field.span.argument == argument);
+        trace.lists.retain(|list| list.argument == argument);
+        trace.blobs.retain(|blob| blob.span.argument == argument);
+        trace.walks.retain(|walk| walk.steps.argument == argument);
+        trace.pattern.take_if(|pattern| pattern.0 != argument);
+        trace
+    }
+
     /// The input is a fresh one, though part of it may be replaying an earlier part.
     pub(super) fn is_generated(&self) -> bool {
         self.parts.is_none()

@@ -17,6 +17,8 @@ pub(crate) struct Trace {
     pub nodes: Vec<Span>,
     /// Text in an editable value that may name a variant, and the node that it would be the tag of.
     pub tags: Vec<(Span, Span)>,
+    /// The first argument that is drawn from a pattern, and the pattern.
+    pub pattern: Option<(usize, String)>,
 }
 
 impl Trace {
@@ -123,6 +125,7 @@ pub(crate) struct List {
     /// Where each item starts, and where the last one ends.
     pub fences: Vec<usize>,
     pub least: usize,
+    pub most: Option<usize>,
     /// Equal for lists whose items can be exchanged.
     pub item_type: &'static str,
 }

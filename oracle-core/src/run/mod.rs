@@ -8,6 +8,7 @@ mod batch;
 mod bridging;
 mod case;
 mod child;
+mod claims;
 mod crew;
 mod evidence;
 mod fault;

@@ -61,6 +61,11 @@ pub(crate) fn sample(outline: &Outline, place: &str, json: &str) -> Sample {
     Signature::of(outline).sample(place, Ok(json.to_owned()))
 }
 
+/// The value of each argument in such a line.
+pub(crate) fn values(outline: &Outline, json: &str) -> Result<Vec<Value>, String> {
+    Signature::of(outline).arguments(parse_json(json)?)
+}
+
 struct Entry {
     path: PathBuf,
     shown: String,

@@ -189,7 +189,7 @@ impl Store {
         format!("{FOLDER}/{}/{hash:012x}{suffix}.json", self.suite)
     }
 
-    fn render(&self, kept: &Kept, kind: &str, check: &str, is_minimal: bool) -> String {
+    pub fn render(&self, kept: &Kept, kind: &str, check: &str, is_minimal: bool) -> String {
         let inputs = kept.arguments.iter().map(|argument| {
             let mut input =
                 format!("\"name\": {}, \"debug\": {}", json!(argument.name), json!(argument.text));

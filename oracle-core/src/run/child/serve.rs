@@ -143,6 +143,7 @@ impl Server<'_> {
                 Some(crate::run::with_settings(suite, &settings, problems, saving).to_value())
             }
             "attempt" => isolation::attempt(suite, settings().0, saving, &self.launcher, request),
+            "claim" => Some(crate::run::claims::answer(suite, &settings().0, request)),
             "screen" => {
                 self.bird.get_or_insert_with(|| Bird::new(suite, &settings().0)).screen(request)
             }
