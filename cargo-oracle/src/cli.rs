@@ -9,6 +9,7 @@ use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand,
 use crate::build::{Scope, Selection};
 use crate::check_rewrite::CheckRewrite;
 use crate::config::Level;
+use crate::critique;
 use crate::shard::Shard;
 
 const EXIT_CODES: &str = "\
@@ -49,6 +50,11 @@ pub enum Command {
     Approve(Approve),
     /// Run the gate for one of the hooks that `init` installs
     Hook(Hook),
+    /// Hand a change to a model, and run what it claims
+    Critique(Box<critique::Options>),
+    /// Put a critique's questions to the suites
+    #[command(hide = true)]
+    Ask(critique::ask::Ask),
     /// Run the ordinary tests on the rewritten code, with no mutant active
     #[command(hide = true)]
     CheckRewrite(CheckRewrite),
@@ -79,6 +85,10 @@ pub struct Replay {
     /// The arguments as JSON: the value of one, or an array or object of several
     #[arg(long, value_name = "JSON", allow_hyphen_values = true)]
     pub input: Option<String>,
+    /// Run the --input only if the suite's generators can make it. A type with no serde is then
+    /// given as its Debug text
+    #[arg(long, requires = "input")]
+    pub in_domain: bool,
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]

@@ -19,6 +19,7 @@ pub struct Config {
     pub commands: BTreeMap<String, Command>,
     pub hooks: Hooks,
     pub mutants: Mutants,
+    pub critique: crate::critique::Settings,
 }
 
 #[derive(
@@ -134,6 +135,7 @@ impl TomlFile for Config {
         if let Some((name, _)) = self.commands.iter().find(|(_, command)| is_blank(&command.run)) {
             return Err(format!("`commands.{name}.run` is empty; give a command line"));
         }
+        self.critique.validate()?;
         if self.hooks.max_rejections == 0 {
             return Err("`hooks.max-rejections` is 0; set it to 1 or more".into());
         }

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -87,6 +86,13 @@ impl Files {
         };
     }
 
+    pub fn leave_out(&mut self, path: &Path) {
+        let path = platform::resolve_links(path).unwrap_or_default();
+        if let Ok(from_top) = path.strip_prefix(&self.top) {
+            self.contents.remove(&self.name(&slashed(from_top)));
+        }
+    }
+
     /// Makes `folder` hold these files and no others, and gives the workspace root in it.
     ///
     /// Cargo goes by times, so a file is written if it differs and only then, and gets the time of
@@ -163,18 +169,6 @@ fn sweep(folder: &Path, wanted: &HashSet<PathBuf>) -> std::io::Result<()> {
         }
     }
     Ok(())
-}
-
-/// A reader sees the old file or the new one.
-pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
-    let draft = path.with_extension(format!("{}.tmp", std::process::id()));
-    let write = || {
-        fs::create_dir_all(path.parent().unwrap_or(path))?;
-        let mut file = fs::File::create(&draft)?;
-        file.write_all(bytes).and_then(|()| file.sync_all())?;
-        fs::rename(&draft, path)
-    };
-    write().map_err(Error::io("write", path))
 }
 
 #[cfg(test)]

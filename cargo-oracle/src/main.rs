@@ -7,9 +7,9 @@ mod check_rewrite;
 mod children;
 mod cli;
 mod config;
+mod critique;
 mod diff;
 mod digest;
-#[allow(dead_code)]
 mod files;
 mod fuzz;
 mod gate;
@@ -73,6 +73,16 @@ fn main() -> ExitCode {
         Command::Check(options) => (gate::check(&options, &mut report), options.output),
         Command::Approve(options) => return without_report(gate::approve(&options)),
         Command::Hook(options) => return gate::hooks::run(&options),
+        Command::Critique(options) if options.action.is_some() => {
+            return without_report(
+                options.action.iter().try_for_each(|it| it.run()).map(|()| true),
+            );
+        }
+        Command::Critique(options) => match critique::run(&options, &mut report) {
+            Ok(Some(packet)) => return without_report(critique::print(&packet, &report)),
+            result => (result.map(drop), options.output),
+        },
+        Command::Ask(ask) => return without_report(ask.run()),
         Command::CheckRewrite(check) => return without_report(check.run()),
     };
     if let Err(error) = report.conclude(result) {

@@ -1,7 +1,8 @@
 //! What differs between operating systems.
 
 pub use imp::{
-    is_executable, kill_tree, lead_own_group, make_executable, resolve_links, shell, symlink,
+    ask_to_stop, is_executable, kill_tree, lead_own_group, make_executable, resolve_links, shell,
+    symlink,
 };
 
 /// The variable that tells the loader where dynamic libraries are.
@@ -43,8 +44,17 @@ mod imp {
 
     /// Kills what is left of the group that `leader` started. There may be nothing.
     pub fn kill_tree(leader: u32) {
+        signal_group(leader, Signal::KILL);
+    }
+
+    /// Gives a group the chance to end the groups that it has started.
+    pub fn ask_to_stop(leader: u32) {
+        signal_group(leader, Signal::TERM);
+    }
+
+    fn signal_group(leader: u32, signal: Signal) {
         if let Some(group) = i32::try_from(leader).ok().and_then(Pid::from_raw) {
-            let _ = kill_process_group(group, Signal::KILL);
+            let _ = kill_process_group(group, signal);
         }
     }
 
@@ -80,6 +90,8 @@ mod imp {
         const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
         command.creation_flags(CREATE_NEW_PROCESS_GROUP);
     }
+
+    pub use self::kill_tree as ask_to_stop;
 
     /// Kills `leader` and its descendants. They may all have ended.
     pub fn kill_tree(leader: u32) {

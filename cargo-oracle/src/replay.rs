@@ -41,6 +41,14 @@ pub fn replay(options: &Replay, report: &mut Report) -> Result<()> {
     }
     let suite = case.choose(&workspace, &suites, filter)?;
     let is_artifact = case.is_artifact();
+    let scratch =
+        tempfile::tempdir().map_err(Error::io("create a folder in", std::env::temp_dir()))?;
+    if let Some(json) = options.input.as_ref().filter(|_| options.in_domain) {
+        let Some(text) = crate::critique::ask::admit(suite, json, report)? else { return Ok(()) };
+        let path = scratch.path().join("input.json");
+        fs::write(&path, text).map_err(Error::io("write", &path))?;
+        case.request = json!({ "file": path.to_string_lossy() });
+    }
     case.request["saves"] = true.into();
     let result = run_suite(
         suite,

@@ -3,6 +3,13 @@
 
 #[path = "../../cargo-oracle/src/config.rs"]
 mod config;
+#[path = "../../cargo-oracle/src/critique"]
+mod critique {
+    mod role;
+    mod settings;
+
+    pub use settings::Settings;
+}
 #[path = "../../cargo-oracle/src/toml_file.rs"]
 mod toml_file;
 

@@ -2,6 +2,7 @@
 
 mod binary;
 mod cargo;
+mod dependencies;
 mod error;
 mod graph;
 mod instrumented;
@@ -13,6 +14,7 @@ mod workspace;
 
 pub use binary::{TestBinary, read_manifest};
 pub use cargo::{command as cargo_command, run as run_tool};
+pub use dependencies::Dependencies;
 pub use error::{Error, Result};
 pub use graph::ENGINE;
 pub use instrumented::{has_cargo_fuzz, instrumented};
@@ -25,6 +27,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use cargo::Built;
 use graph::Graph;
 use toolchain::Toolchain;
 
@@ -65,14 +68,19 @@ pub fn local_packages(workspace: &Workspace) -> Result<Vec<PathBuf>> {
 
 /// Runs an ordinary `cargo test --no-run` for the selected packages that can hold a suite.
 pub fn plain(workspace: &Workspace) -> Result<Vec<TestBinary>> {
+    plain_build(workspace).map(|(_, binaries)| binaries)
+}
+
+fn plain_build(workspace: &Workspace) -> Result<(Built, Vec<TestBinary>)> {
     let toolchain = Toolchain::find()?;
     let graph = Graph::resolve(workspace, toolchain, false)?;
     let packages = graph.with_suites(workspace.selected());
     if packages.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Default::default());
     }
     let mut command = workspace.cargo_test(&packages);
     command.arg("--target-dir").arg(&workspace.target_dir);
     command.args(workspace.selection.profile_flags());
-    TestBinary::collect(&cargo::build(&mut command)?, &packages, toolchain)
+    let built = cargo::build(&mut command)?;
+    TestBinary::collect(&built, &packages, toolchain).map(|binaries| (built, binaries))
 }

@@ -71,6 +71,7 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
     command.env("RUSTC_WRAPPER", &this_program);
     Setup { switch: switch.clone(), mirrors, wrapper: toolchain.wrapper.clone() }
         .pass(&mut command);
+    let switch = switch.strip_prefix(&folder).unwrap_or(&switch).to_owned();
     for engine in linked.iter().filter(|package| *package.name == ENGINE) {
         // It may not even compile with the switch of another protocol.
         let protocol = engine.metadata["oracle"]["protocol"].as_u64();

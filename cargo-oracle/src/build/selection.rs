@@ -95,6 +95,21 @@ impl Selection {
         flags
     }
 
+    /// Those that say how to build, and not what.
+    pub fn build_flags(&self) -> Vec<String> {
+        [self.feature_flags(), self.profile_flags()].concat()
+    }
+
+    /// The flags that make the same choice in the root of a copy of the workspace.
+    pub fn flags(&self) -> Vec<String> {
+        let mut flags = switches([("--workspace", self.workspace)]);
+        flags.extend(valued("--package", &self.package).chain(valued("--exclude", &self.exclude)));
+        flags
+            .extend(self.target_flags().into_iter().filter(|flag| self.tests || flag != "--tests"));
+        flags.extend(self.jobs.map(|jobs| format!("--jobs={jobs}")));
+        [flags, self.build_flags()].concat()
+    }
+
     pub(super) fn is_locked(&self) -> bool {
         self.locked || self.frozen
     }

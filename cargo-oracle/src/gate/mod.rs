@@ -18,10 +18,12 @@ mod witnesses;
 pub use approve::approve;
 use evidence::Evidence;
 use inspect::{Inspection, Purpose};
-use terms::Terms;
+pub use lock::Lock;
+pub use terms::Terms;
 
 use crate::build::Result;
 use crate::cli::Check;
+use crate::critique::lasting;
 use crate::report::Report;
 use crate::report::gate::Gate;
 use crate::tree::{Tree, is_saved_case};
@@ -79,6 +81,9 @@ fn examine(options: &Check, terms: &Terms, tree: &Tree, report: &mut Report) -> 
     gate.unapproved = inspection.differences.unapproved;
     gate.unlocked = inspection.differences.additions;
     result?;
+    if !report.has_findings() {
+        lasting::try_all(&terms.workspace, &terms.config, tree, options.shard, report)?;
+    }
     commands::run_all(terms, level, options.shard, report)?;
 
     let after = Tree::read(&terms.workspace)?;

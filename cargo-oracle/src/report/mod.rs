@@ -1,6 +1,8 @@
 //! The one model of a command's result. Each format is a pure function of it.
 
 mod campaign;
+pub mod critique;
+mod critique_pages;
 mod doubts;
 pub mod gate;
 mod github;
@@ -100,6 +102,10 @@ pub struct Report {
     pub campaign: Option<Campaign>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gate: Option<gate::Gate>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lasting_mutants: Vec<critique::LastingMutant>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub critique: Option<critique::Critique>,
     #[serde(flatten, skip_deserializing)]
     pub mutation: Option<Mutation>,
     #[serde(flatten, skip_deserializing)]
@@ -173,7 +179,11 @@ impl Report {
         if self.salvaged.iter().any(|row| row.severity == Severity::Finding) {
             return Verdict::NoGo;
         }
-        self.verdict_of_runs().max(self.gate.as_ref().map_or(Verdict::Go, gate::Gate::verdict))
+        let gate = self.gate.iter().map(gate::Gate::verdict);
+        let lasting = self.lasting_mutants.iter().map(critique::LastingMutant::verdict);
+        let parts =
+            gate.chain(lasting).chain(self.critique.iter().map(critique::Critique::verdict));
+        parts.fold(self.verdict_of_runs(), Verdict::max)
     }
 
     fn verdict_of_runs(&self) -> Verdict {

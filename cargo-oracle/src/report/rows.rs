@@ -100,6 +100,8 @@ impl Report {
         rows.extend(self.gate.iter().flat_map(|gate| gate.rows()));
         rows.extend(self.mutation.iter().flat_map(of_mutation));
         rows.extend(self.mutation.iter().flat_map(super::specs::rows));
+        rows.extend(self.lasting_mutants.iter().filter_map(|mutant| mutant.row()));
+        rows.extend(self.critique.iter().flat_map(|critique| critique.rows()));
         rows.extend(self.revisions.iter().flat_map(of_revisions));
         let problems = self.problems.iter();
         rows.extend(

@@ -68,7 +68,8 @@ impl Report {
             return format!("nothing found in shard {}, which alone is not a pass", stamp.shard);
         }
         if self.gate.is_some() {
-            return super::gate::headline(&self.rows());
+            let critique = self.critique.as_ref().and_then(|it| it.summary(self.verdict()));
+            return critique.unwrap_or_else(|| super::gate::headline(&self.rows()));
         }
         let suites = counted(self.suites.len() as u64, "suite");
         let salvaged = self.salvaged.iter().filter(|row| row.severity == Severity::Finding).count();

@@ -7,8 +7,12 @@ use landlock::{
     ABI, Access, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr,
     RulesetError, Scope, path_beneath_rules,
 };
+use rustix::process::{Pid, Resource, Rlimit, prlimit};
 use rustix::thread::{CapabilitySet, capabilities, set_capabilities};
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
+    SeccompRule,
+};
 
 /// Sockets of every kind, other ways to reach processes, and changes to a file's metadata.
 const DENIED: &[libc::c_long] = &[
@@ -56,10 +60,33 @@ const OLDER_FORMS: &[libc::c_long] = &[
 #[cfg(not(target_arch = "x86_64"))]
 const OLDER_FORMS: &[libc::c_long] = &[];
 
-pub fn confine_this_thread(writable: &[PathBuf]) -> io::Result<()> {
+/// What a build takes the failure of for an error. Each has the place of its mode among its
+/// arguments, if it has one.
+const IGNORED_IN_A_BUILD: &[(libc::c_long, Option<u8>)] = &[
+    (libc::SYS_fchmod, Some(1)),
+    (libc::SYS_utimensat, None),
+    (libc::SYS_fchmodat, Some(2)),
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_chmod, Some(1)),
+];
+
+/// Far above what a compiler needs.
+const MAX_BYTES: u64 = 16 << 30;
+
+/// A limit that is lower already stays as it is.
+pub fn limit(child: &std::process::Child) {
+    for resource in [Resource::Data, Resource::Fsize] {
+        let most = rustix::process::getrlimit(resource).current.unwrap_or(MAX_BYTES).min(MAX_BYTES);
+        let limit = Rlimit { current: Some(most), maximum: Some(most) };
+        let _has_ended = prlimit(Some(Pid::from_child(child)), resource, limit);
+    }
+}
+
+pub fn confine_this_thread(writable: &[PathBuf], builds: bool) -> io::Result<()> {
     restrict_files(writable)
         .map_err(|error| io::Error::other(format!("Landlock is not available: {error}")))?;
-    deny_calls().map_err(|error| io::Error::other(format!("seccomp is not available: {error}")))?;
+    deny_calls(builds)
+        .map_err(|error| io::Error::other(format!("seccomp is not available: {error}")))?;
     // Root keeps its way into other users' folders, which Landlock still guards, and no more.
     let mut sets = capabilities(None)?;
     sets.permitted &= CapabilitySet::DAC_OVERRIDE | CapabilitySet::DAC_READ_SEARCH;
@@ -82,13 +109,41 @@ fn restrict_files(writable: &[PathBuf]) -> Result<(), RulesetError> {
     Ok(())
 }
 
-fn deny_calls() -> Result<(), seccompiler::Error> {
-    let rules = DENIED.iter().chain(OLDER_FORMS).map(|&call| (call as _, Vec::new())).collect();
-    let refuse = SeccompAction::Errno(libc::EACCES as u32);
+fn deny_calls(builds: bool) -> Result<(), seccompiler::Error> {
+    let ignored = if builds { IGNORED_IN_A_BUILD } else { &[] };
+    let denied =
+        DENIED.iter().chain(OLDER_FORMS).filter(|&&call| ignored.iter().all(|it| it.0 != call));
+    answer(denied.map(|&call| (call, Vec::new())).collect(), libc::EACCES)?;
+    let mut rules = Vec::new();
+    for &(call, mode) in ignored {
+        rules.push((call, mode.map_or(Ok(Vec::new()), unless_made_executable)?));
+    }
+    if builds { answer(rules, 0) } else { Ok(()) }
+}
+
+/// GNU ld and `fs::copy` make a program executable once it is written. The rules match every other mode.
+fn unless_made_executable(argument: u8) -> Result<Vec<SeccompRule>, seccompiler::BackendError> {
+    let rule = |(bit, value)| {
+        let masked = SeccompCmpOp::MaskedEq(bit);
+        SeccompRule::new(vec![SeccompCondition::new(
+            argument,
+            SeccompCmpArgLen::Dword,
+            masked,
+            value,
+        )?])
+    };
+    [(0o100, 0), (0o2, 0o2), (0o2000, 0o2000), (0o4000, 0o4000)].into_iter().map(rule).collect()
+}
+
+/// The calls are not made, and give `errno`.
+fn answer(
+    calls: Vec<(libc::c_long, Vec<SeccompRule>)>,
+    errno: i32,
+) -> Result<(), seccompiler::Error> {
     let filter = SeccompFilter::new(
-        rules,
+        calls.into_iter().map(|(call, rules)| (call as _, rules)).collect(),
         SeccompAction::Allow,
-        refuse,
+        SeccompAction::Errno(errno as u32),
         std::env::consts::ARCH.try_into()?,
     )?;
     seccompiler::apply_filter(&BpfProgram::try_from(filter)?)

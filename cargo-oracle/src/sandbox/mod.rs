@@ -13,19 +13,27 @@ use crate::children::{self, Child};
 pub struct Sandbox {
     /// Folders and files. Nothing else can be changed. The first is for temporary files.
     writable: Vec<PathBuf>,
+    /// Cargo and a linker are to run in it.
+    builds: bool,
 }
 
 #[cfg(target_os = "linux")]
 use linux::confine_this_thread;
 
 #[cfg(not(target_os = "linux"))]
-fn confine_this_thread(_: &[PathBuf]) -> io::Result<()> {
+fn confine_this_thread(_: &[PathBuf], _: bool) -> io::Result<()> {
     Err(io::Error::other("it needs Linux"))
 }
 
 impl Sandbox {
     pub fn new(writable: Vec<PathBuf>) -> Self {
-        Self { writable }
+        Self { writable, builds: false }
+    }
+
+    /// Setting a file's mode or times does nothing, but for making it executable. A process has
+    /// limits on its memory, and on the size of a file.
+    pub fn for_building(writable: Vec<PathBuf>) -> Self {
+        Self { writable, builds: true }
     }
 
     /// Why there can be no sandbox on this machine, if there can't.
@@ -35,12 +43,17 @@ impl Sandbox {
 
     pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
         command.envs(self.writable.first().map(|folder| ("TMPDIR", folder)));
-        self.inside(|| children::spawn(command))
+        let child = self.inside(|| children::spawn(command))?;
+        #[cfg(target_os = "linux")]
+        if self.builds {
+            linux::limit(&child);
+        }
+        Ok(child)
     }
 
     /// The limits are a thread's, and pass to the processes that it starts.
     fn inside<T: Send>(&self, run: impl FnOnce() -> io::Result<T> + Send) -> io::Result<T> {
-        let confined = || confine_this_thread(&self.writable).and_then(|()| run());
+        let confined = || confine_this_thread(&self.writable, self.builds).and_then(|()| run());
         thread::scope(|scope| scope.spawn(confined).join())
             .unwrap_or_else(|thrown| std::panic::resume_unwind(thrown))
     }

@@ -28,6 +28,7 @@ pub struct Setup {
 
 #[derive(Serialize, Deserialize)]
 pub struct Orders {
+    /// From our folder, so that a copy of the build is still fresh elsewhere.
     pub switch: PathBuf,
     pub role: Role,
 }

@@ -4,6 +4,9 @@ mod project;
 
 mod accepting;
 mod artifacts;
+#[cfg(target_os = "linux")]
+mod critique;
+mod domains;
 mod examples;
 mod formats;
 mod honesty;

@@ -74,6 +74,10 @@ impl Project {
 
     /// Commits every file, in a new repository if there is none.
     pub fn commit(&self) {
+        self.commit_as("Change");
+    }
+
+    pub fn commit_as(&self, message: &str) {
         let identity = [
             "-c",
             "user.name=test",
@@ -82,7 +86,7 @@ impl Project {
             "-c",
             "commit.gpgsign=false",
         ];
-        for arguments in [&["init"][..], &["add", "--all"], &["commit", "-m", "Change"]] {
+        for arguments in [&["init"][..], &["add", "--all"], &["commit", "-m", message]] {
             self.run("git", &[&identity, arguments].concat()).exits(0);
         }
     }

@@ -47,6 +47,9 @@ pub fn settings_of(config: &Config) -> Settings {
     ] {
         set(key.to_owned(), value);
     }
+    for (name, value) in config.critique.locked() {
+        set(format!("critique.{name}"), value);
+    }
     for (name, command) in &config.commands {
         set(format!("commands.{name}.run"), command.run.as_str().into());
         set(format!("commands.{name}.level"), command.level.to_string().into());
@@ -61,6 +64,9 @@ pub fn settings_of(config: &Config) -> Settings {
 pub fn laxer(key: &str, old: Option<&Value>, new: Option<&Value>) -> Option<String> {
     let narrows = NARROWING.iter().any(|start| key.starts_with(start));
     let (old, new) = match (old, new) {
+        (None, Some(new)) if key.starts_with("critique.") => {
+            return Some(format!("`{key}` is new: {new}"));
+        }
         (None, Some(new)) => return narrows.then(|| format!("`{key} = {new}` is new")),
         // It goes with the command itself.
         (Some(_), None) if key.starts_with("commands.") && key.ends_with(".level") => return None,

@@ -61,13 +61,14 @@ pub fn read_source(path: &Path) -> Result<String> {
 
 /// The hash of each file that `gate.protected` names, by its path from the workspace root.
 pub fn protected_files(terms: &Terms, tree: &Tree) -> Result<BTreeMap<String, String>> {
-    let globs =
+    let mut globs =
         [&terms.config, &terms.own_config].map(|config| config.gate.protected.clone()).concat();
+    globs.extend(crate::critique::lasting::LOCKED.map(String::from));
     let filter = FileFilter::new(&globs).expect("the configuration has been checked");
     let root =
         resolve_links(&terms.workspace.root).map_err(Error::io("find", &terms.workspace.root))?;
     let mut files = BTreeMap::new();
-    for path in tree.files.keys().filter(|_| !globs.is_empty()).map(|path| tree.top.join(path)) {
+    for path in tree.files.keys().map(|path| tree.top.join(path)) {
         let shown = slashed(&relative(&root, &path));
         if shown != Lock::NAME && filter.admits(&shown, Path::new(&shown)) {
             let bytes = fs::read(&path).map_err(Error::io("read", &path))?;

@@ -40,7 +40,10 @@ impl Gate {
                 page.line("warning:", YELLOW, &format!("{}: {warning}", run.suite()));
             }
         }
-        let rows = report.rows();
+        let mut rows = report.rows();
+        // Claims have numbers of their own, and are shown by them.
+        rows.retain(|row| !row.rule.ends_with("-claim"));
+        report.critique.iter().for_each(|critique| critique.show(page, verbose));
         let mut details = rows
             .iter()
             .filter(|row| !row.detail.is_empty() && (verbose || row.rule != "unreached"));
@@ -74,7 +77,7 @@ impl Gate {
             Verdict::NoGo => RED,
             _ => YELLOW,
         };
-        page.heading(&format!("{verdict}:"), code, &headline(&rows));
+        page.heading(&format!("{verdict}:"), code, &report.summary());
         self.facts(report, page);
     }
 

@@ -119,6 +119,7 @@ impl Report {
         add_new(&mut self.problems, other.problems, |problem| problem.message.clone());
         add_new(&mut self.warnings, other.warnings, String::clone);
         add_new(&mut self.salvaged, other.salvaged, Row::text);
+        add_new(&mut self.lasting_mutants, other.lasting_mutants, |it| it.file.clone());
         self.is_partial |= other.is_partial;
         self.sources.extend(other.sources);
         for (suite, place) in other.places {

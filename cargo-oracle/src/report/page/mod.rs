@@ -3,6 +3,7 @@
 //! Users' text reaches the page only as JSON, and the script only ever makes text nodes of it. The
 //! policy then allows just the one script and the one style sheet, by their hashes.
 
+mod critique;
 mod evidence;
 mod gate;
 mod marks;

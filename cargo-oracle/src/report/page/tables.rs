@@ -44,6 +44,7 @@ pub fn of(report: &Report) -> Vec<Table> {
         .revisions
         .iter()
         .map(functions)
+        .chain(report.critique.iter().map(super::critique::table))
         .chain(report.gate.iter().flat_map(super::gate::tables))
         .collect()
 }

@@ -1,0 +1,102 @@
+//! The dependencies that the user's own builds have compiled, so that a copy need not do so again.
+//!
+//! Nothing of the workspace's own packages is taken: cargo could mistake it for the copy's. Cargo
+//! still decides what is fresh, so if it lays its folder out in another way, only time is lost.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use cargo_metadata::PackageId;
+
+use super::{Built, Result, Workspace, read_manifest};
+use crate::tree::walk;
+
+/// Above this, copying is no saving.
+const MAX_SIZE: u64 = 2 << 30;
+
+pub struct Dependencies {
+    target_dir: PathBuf,
+    files: Vec<PathBuf>,
+}
+
+impl Dependencies {
+    /// Those of the ordinary tests, which are built if they are not fresh.
+    pub fn of(workspace: &Workspace) -> Result<Self> {
+        let (Built { artifacts, scripts }, ..) = super::plain_build(workspace)?;
+        let is_foreign = |id: &PackageId| workspace.packages.iter().all(|member| member.id != *id);
+        let built = artifacts.iter().filter(|artifact| is_foreign(&artifact.package_id));
+        let ran = scripts.iter().filter(|script| is_foreign(&script.package_id));
+        let outputs = built.flat_map(|it| &it.filenames).chain(ran.map(|it| &it.out_dir));
+        // Each lies in `PROFILE/deps/NAME-HASH.*` or `PROFILE/build/NAME-HASH/`.
+        let units =
+            outputs.filter_map(|it| it.ancestors().take(2).find(|it| parts(it.as_ref()).is_some()));
+        let units: Vec<&Path> = units.map(|unit| unit.as_std_path()).collect();
+        let mut dependencies = Self { target_dir: workspace.target_dir.clone(), files: Vec::new() };
+        dependencies.add(&units);
+        Ok(dependencies)
+    }
+
+    /// Adds those of whatever build with mutants there has been.
+    pub fn with_mutated(mut self, workspace: &Workspace) -> Self {
+        let lock = read_manifest(&workspace.root.join("Cargo.lock")).unwrap_or_default();
+        let locked = lock.get("package").and_then(toml::Value::as_array).into_iter().flatten();
+        let mut names: BTreeSet<_> = locked.filter_map(|it| it.get("name")?.as_str()).collect();
+        names.retain(|name| workspace.packages.iter().all(|member| *member.name != **name));
+        // One profile's folder is for the host, and one for the target.
+        let output = workspace.oracle_dir().join("build");
+        let profiles = entries(&output).chain([output.clone()]).map(|it| it.join("oracle"));
+        let units: Vec<_> = profiles.flat_map(|it| entries(&it.join(".fingerprint"))).collect();
+        let is_wanted = |unit: &&Path| parts(unit).is_some_and(|(name, _)| names.contains(name));
+        self.add(&units.iter().map(PathBuf::as_path).filter(is_wanted).collect::<Vec<_>>());
+        self.files.extend(walk(&workspace.oracle_dir().join("switch"), &|_| true));
+        self
+    }
+
+    /// Adds every file that has the hash of one of `units`, unless that is too much.
+    fn add(&mut self, units: &[&Path]) {
+        let hashes: BTreeSet<_> = units.iter().filter_map(|unit| Some(parts(unit)?.1)).collect();
+        let profiles: BTreeSet<_> = units.iter().filter_map(|it| it.ancestors().nth(2)).collect();
+        let folders = profiles
+            .iter()
+            .flat_map(|it| ["deps", "build", ".fingerprint"].map(|name| it.join(name)));
+        let mut files = Vec::new();
+        for unit in folders.flat_map(|folder| entries(&folder)) {
+            if parts(&unit).is_some_and(|(_, hash)| hashes.contains(hash)) {
+                files.extend(if unit.is_dir() { walk(&unit, &|_| true) } else { vec![unit] });
+            }
+        }
+        // These name the original's folders, and cargo does without them.
+        files.retain(|file| {
+            !file.ends_with("root-output") && file.extension().is_none_or(|it| it != "d")
+        });
+        if files.iter().flat_map(fs::metadata).map(|file| file.len()).sum::<u64>() <= MAX_SIZE {
+            self.files.extend(files);
+        }
+    }
+
+    /// Fills a target folder that does not exist yet.
+    pub fn seed(&self, target_dir: &Path) {
+        let copy = |file: &PathBuf| -> io::Result<()> {
+            let to =
+                target_dir.join(file.strip_prefix(&self.target_dir).map_err(io::Error::other)?);
+            fs::create_dir_all(to.parent().unwrap_or(target_dir))?;
+            fs::copy(file, &to)?;
+            File::open(to)?.set_modified(fs::metadata(file)?.modified()?)
+        };
+        if self.files.iter().try_for_each(copy).is_err() {
+            let _ = fs::remove_dir_all(target_dir);
+        }
+    }
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// The name and the hash.
+fn parts(unit: &Path) -> Option<(&str, &str)> {
+    let is_hash = |hash: &str| hash.len() == 16 && hash.bytes().all(|it| it.is_ascii_hexdigit());
+    unit.file_stem()?.to_str()?.rsplit_once('-').filter(|(_, hash)| is_hash(hash))
+}

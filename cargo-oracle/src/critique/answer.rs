@@ -1,0 +1,179 @@
+//! What a critic printed, read as claims.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::packet::{CLOSING, OPENING};
+use crate::report::critique::{Statement, Weight};
+
+const VERSION: u64 = 1;
+
+#[derive(Debug, Default)]
+pub struct Answer {
+    pub claims: Vec<Statement>,
+    /// The number of an earlier claim, and why the critic takes it back.
+    pub retractions: Vec<(u64, String)>,
+    /// What could not be read. The claims that could be still count.
+    pub flaw: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Probe {
+    Input { suite: Option<String>, input: Value },
+    Bug { patch: String, suite: Option<String>, input: Option<Value> },
+    Test { code: String, package: Option<String> },
+    Fix { patch: String, cures: Value },
+}
+
+impl Answer {
+    pub fn read(printed: &str) -> Self {
+        let mut answer = Self::default();
+        // Some programs print the prompt first, and what the change holds is no answer.
+        let text = match printed.rsplit_once(CLOSING) {
+            Some((_, rest)) => rest,
+            None if printed.contains(OPENING) => "",
+            None => printed,
+        };
+        if answer.scan(text) == 0 {
+            let why = if printed.trim().is_empty() {
+                "is empty"
+            } else {
+                "has no JSON object with `claims`"
+            };
+            answer.flaw.get_or_insert(format!("its answer {why}"));
+        }
+        answer
+    }
+
+    /// Takes every answer in the text, so that a later one can't hide a claim. Says how many.
+    fn scan(&mut self, mut text: &str) -> usize {
+        let mut answers = 0;
+        while let Some(start) = text.find('{') {
+            let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter();
+            let width = match values.next() {
+                Some(Ok(value)) => {
+                    answers += self.search(&value);
+                    values.byte_offset()
+                }
+                Some(Err(error)) if begins_an_answer(&text[start + 1..]) => {
+                    self.flaw = Some(format!("its JSON is not valid: {error}"));
+                    1
+                }
+                _ => 1,
+            };
+            text = &text[start + width..];
+        }
+        answers
+    }
+
+    /// A tool may wrap the model's words in JSON of its own.
+    fn search(&mut self, value: &Value) -> usize {
+        match value {
+            Value::Object(fields) if fields.contains_key("claims") => {
+                self.flaw = self.take(value).err().or(self.flaw.take());
+                1
+            }
+            Value::Object(fields) => fields.values().map(|inner| self.search(inner)).sum(),
+            Value::Array(items) => items.iter().map(|item| self.search(item)).sum(),
+            Value::String(text) => self.scan(text),
+            _ => 0,
+        }
+    }
+
+    fn take(&mut self, answer: &Value) -> Result<(), String> {
+        if answer["version"].as_u64().is_some_and(|version| version > VERSION) {
+            return Err(format!("its answer is of version {}, not {VERSION}", answer["version"]));
+        }
+        for retraction in answer["retractions"].as_array().into_iter().flatten() {
+            let reason = text(&retraction["reason"]).unwrap_or("no reason was given".into());
+            self.retractions.extend(number(&retraction["claim"]).map(|id| (id, reason)));
+        }
+        let claims = answer["claims"].as_array().ok_or("its `claims` is not a list")?;
+        let read: Vec<_> = claims.iter().filter_map(statement).collect();
+        let is_whole = read.len() == claims.len();
+        self.claims.extend(read);
+        if is_whole { Ok(()) } else { Err("one of its claims has no `text`".into()) }
+    }
+}
+
+fn begins_an_answer(inside: &str) -> bool {
+    let keys = ["\"claims\"", "\"version\"", "\"retractions\""];
+    keys.iter().any(|key| inside.trim_start().starts_with(key))
+}
+
+fn text(value: &Value) -> Option<String> {
+    value.as_str().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned)
+}
+
+fn number(value: &Value) -> Option<u64> {
+    value.as_u64().or_else(|| value.as_str()?.trim().parse().ok())
+}
+
+/// Other fields, such as a label that the critic gives itself, are ignored.
+fn statement(claim: &Value) -> Option<Statement> {
+    let probe = claim.get("probe").filter(|probe| !probe.is_null()).cloned();
+    let severity = text(&claim["severity"]).unwrap_or_default().to_lowercase();
+    Some(Statement {
+        text: text(&claim["text"]).or(probe.as_ref().map(|_| "(no text)".into()))?,
+        class: text(&claim["class"]),
+        severity: match &*severity {
+            "high" | "critical" | "blocker" | "severe" => Weight::High,
+            "low" | "minor" => Weight::Low,
+            _ => Weight::Medium,
+        },
+        file: text(&claim["file"]),
+        line: number(&claim["line"]),
+        lesson: text(&claim["lesson"]),
+        revisits: number(&claim["revisits"]),
+        probe,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ONE: &str = r#"{"claims": [{"text": "a } in text", "verified": true}]}"#;
+
+    #[test]
+    fn an_answer_of_version_1_is_read() {
+        let answer = Answer::read(include_str!("../../../tests/fixtures/v1/critique-answer.json"));
+        assert_eq!((answer.flaw, answer.retractions[0].0, answer.claims.len()), (None, 2, 5));
+        let probes = answer.claims.iter().filter_map(|claim| claim.probe.as_ref());
+        assert_eq!(probes.filter(|probe| Probe::deserialize(*probe).is_ok()).count(), 4);
+    }
+
+    #[test]
+    fn an_answer_is_found_wherever_a_model_puts_it() {
+        for printed in [
+            format!("\u{feff}{ONE}\r\n"),
+            format!("In `fn f() {{ g() }}` I see {{this:\n```json\n{ONE}\n```\nThat is all."),
+            format!("{ONE} On reflection: {{\"claims\": []}}"),
+            serde_json::json!({ "type": "result", "result": format!("Here: {ONE}") }).to_string(),
+            format!("{OPENING} {ONE} {CLOSING} {ONE}"),
+        ] {
+            let answer = Answer::read(&printed);
+            assert_eq!((answer.claims.len(), answer.flaw), (1, None), "{printed}");
+        }
+    }
+
+    #[test]
+    fn nonsense_is_no_approval() {
+        assert_eq!(Answer::read(r#"{"claims": []}"#).flaw, None);
+        for printed in [
+            "",
+            "Looks good to me!",
+            r#"{"approved": true}"#,
+            r#"{"claims": "none"}"#,
+            r#"{"claims": [7]}"#,
+            r#"{"version": 2, "claims": []}"#,
+            r#"{"claims": []} or rather {"claims": [{"text": "cut sho"#,
+            &format!(r#"{OPENING} {{"claims": []}} {CLOSING}"#),
+            &format!(r#"{OPENING} {{"claims": []}}"#),
+            &"{\"a\":".repeat(5_000),
+        ] {
+            assert!(Answer::read(printed).flaw.is_some(), "{printed}");
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Requests that only a test binary can answer. The hidden command `ask` puts them, so that the
+//! build and the run can be one process in the sandbox.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::build::{self, Error, Result, Selection, Workspace};
+use crate::report::Report;
+use crate::session::Session;
+use crate::suites::{self, Suite};
+
+#[derive(clap::Args)]
+pub struct Ask {
+    /// A file with a list of questions
+    questions: std::path::PathBuf,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+/// With only a suite, it asks for the digests of all its cases.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Question {
+    pub suite: String,
+    /// An input as JSON, to be let in if it is inside the domain.
+    pub given: Option<String>,
+    /// The case to show in full: among the suite's own, or with `token` that one.
+    pub position: Option<usize>,
+    pub token: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum Admission {
+    Inside { case: String, token: String },
+    Outside { outside: String },
+    Unproven { unproven: String },
+}
+
+impl Ask {
+    /// Prints a list of the replies.
+    pub fn run(&self) -> Result<bool> {
+        let file = std::fs::read(&self.questions).map_err(Error::io("read", &self.questions))?;
+        let questions: Vec<Question> =
+            serde_json::from_slice(&file).map_err(|error| Error::Usage(error.to_string()))?;
+        let binaries = build::plain(&Workspace::load(&self.selection)?)?;
+        let suites = suites::find(&binaries, None, &mut Report::default())?;
+        let reply = |question: &Question| match suites.iter().find(|it| it.id == question.suite) {
+            Some(suite) => question.put(suite),
+            None => Err(Error::Build(format!("there is no suite `{}`", question.suite))),
+        };
+        println!("{}", Value::Array(questions.iter().map(reply).collect::<Result<_>>()?));
+        Ok(true)
+    }
+}
+
+impl Question {
+    fn put(&self, suite: &Suite) -> Result<Value> {
+        let replay = [("ORACLE_REPLAY", self.token.as_deref().unwrap_or_default())];
+        let request = json!({ "job": "claim", "given": self.given, "position": self.position });
+        let reply = Session::start(suite, &replay)?.demand(&request)?;
+        reply.map_err(|why| Error::Build(format!("the suite `{}` gave no answer: {why}", suite.id)))
+    }
+}
+
+/// For `replay --in-domain`: the text of a saved case that holds the input.
+pub fn admit(suite: &Suite, json: &str, report: &mut Report) -> Result<Option<String>> {
+    let reply = Question { given: Some(json.into()), ..Question::default() }.put(suite)?;
+    match Admission::deserialize(reply).map_err(|error| Error::Build(error.to_string()))?.case() {
+        Ok((case, _)) => return Ok(Some(case)),
+        Err(why) => {
+            report.unknown(why, "give another, or leave out `--in-domain` to run it anyway")
+        }
+    }
+    Ok(None)
+}
+
+impl Admission {
+    /// The saved case and the token, or else why there is none.
+    pub fn case(self) -> std::result::Result<(String, String), String> {
+        match self {
+            Self::Inside { case, token } => Ok((case, token)),
+            Self::Outside { outside } => Err(format!("the input is outside the domain: {outside}")),
+            Self::Unproven { unproven } => {
+                Err(format!("the input is not known to be inside the domain: {unproven}"))
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The change under review, and the version of the files that a critic may see.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::comments::stripped;
+use crate::build::{FileFilter, Result};
+use crate::files::Files;
+use crate::git::Git;
+use crate::toml_file::TomlFile;
+use crate::{config, gate, tree::Tree};
+
+/// Files and folders, wherever they lie, that hold the intent or the author's own reasons.
+const HIDDEN: [&str; 16] = [
+    gate::directive::FILE,
+    gate::Lock::NAME,
+    config::FILE,
+    ".claude",
+    ".codex",
+    ".cursor",
+    ".gemini",
+    ".specstory",
+    ".aider.chat.history.md",
+    ".aider.input.history",
+    "agents.md",
+    "claude.md",
+    "gemini.md",
+    "notes.md",
+    "plan.md",
+    "todo.md",
+];
+
+#[derive(Clone)]
+pub struct Change {
+    pub commit: String,
+    pub old: Files,
+    pub new: Files,
+    /// The files that differ.
+    pub names: Vec<String>,
+}
+
+/// The change with all taken out that a critic is not to see.
+pub struct Blinded {
+    pub change: Change,
+    /// The changed files that were taken out.
+    pub hidden: Vec<String>,
+    /// The changed files that keep their comments, though that was not wanted.
+    pub unstripped: Vec<String>,
+    pub is_stripped: bool,
+}
+
+impl Change {
+    /// Of the working tree, since it parted from `commit`.
+    pub fn since(commit: &str, tree: &Tree, new: Files) -> Result<Self> {
+        let git = Git::new(&tree.top)?;
+        let fork = git.run(&["merge-base", commit, "HEAD"]);
+        let commit = fork.as_deref().map_or(commit, str::trim).to_owned();
+        let diff = ["diff", "--name-only", "--no-renames", "--relative", "-z", &commit, "--"];
+        let listing =
+            git.run(&diff)? + &git.run(&["ls-files", "--others", "--exclude-standard", "-z"])?;
+        let (mut old, mut names) = (new.clone(), Vec::new());
+        for path in listing.split_terminator('\0').collect::<BTreeSet<_>>() {
+            let name = new.name(path);
+            // A submodule is no file, and nor is what lies in the target folder.
+            if new.has(&name) || !tree.top.join(path).exists() {
+                let before = git.file_at(&commit, path).unwrap_or_default();
+                names.extend((before != new.read(&name)?).then(|| name.clone()));
+                old.set(&name, before);
+            }
+        }
+        Ok(Self { commit, old, new, names })
+    }
+
+    pub fn blinded(&self, hide: &[String], strips: bool) -> Result<Blinded> {
+        let filter = FileFilter::new(hide).expect("the configuration is validated");
+        let is_hidden = |name: &str| {
+            name.split('/').any(|part| HIDDEN.contains(&&*part.to_lowercase()))
+                || (!hide.is_empty() && filter.admits(name, Path::new(name)))
+        };
+        let (mut change, mut unstripped) = (self.clone(), BTreeSet::new());
+        let hidden = change.names.extract_if(.., |name| is_hidden(name)).collect();
+        for (files, whole) in [(&mut change.old, &self.old), (&mut change.new, &self.new)] {
+            files.is_sealed = true;
+            for name in whole.names() {
+                if is_hidden(name) {
+                    files.set(name, None);
+                } else if strips && !whole.is_link(name) {
+                    let source = if name.ends_with(".rs") { whole.text(name)? } else { None };
+                    match source.as_deref().and_then(stripped) {
+                        Some(text) => files.set(name, Some(text.into())),
+                        None => _ = unstripped.insert(name),
+                    }
+                }
+            }
+        }
+        let unstripped = change.names.iter().filter(|name| unstripped.contains(name.as_str()));
+        Ok(Blinded {
+            unstripped: unstripped.cloned().collect(),
+            change,
+            hidden,
+            is_stripped: strips,
+        })
+    }
+}

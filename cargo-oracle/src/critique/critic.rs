@@ -1,0 +1,112 @@
+//! Calls a critic: a fresh process, in a fresh copy that has only what it may see.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+use std::{env, iter};
+
+use oracle_core::__cli::shortened;
+
+use super::answer::Answer;
+use super::limited::{self, Limits};
+use super::packet::Packet;
+use crate::build::{Dependencies, Error, Result};
+use crate::files::Files;
+use crate::platform;
+use crate::report::critique::Hearing;
+
+/// In MiB.
+const MAX_ANSWER: u64 = 8;
+
+/// The starts of the names of variables that lead to the repository or its target folder, or in
+/// which CI services pass on what the author wrote.
+const REVEALING: [&str; 12] = [
+    "GIT_",
+    "ORACLE_",
+    "OLDPWD",
+    "CARGO_BUILD_TARGET_DIR",
+    "CARGO_BUILD_BUILD_DIR",
+    "GITHUB_EVENT_PATH",
+    "CI_COMMIT_",
+    "CI_MERGE_REQUEST_",
+    "BUILDKITE_MESSAGE",
+    "BUILD_SOURCEVERSIONMESSAGE",
+    "DRONE_COMMIT_MESSAGE",
+    "TRAVIS_COMMIT_MESSAGE",
+];
+
+pub struct Stage<'a> {
+    pub files: &'a Files,
+    pub dependencies: Dependencies,
+    /// The original's folders. No variable that names one is passed on.
+    pub originals: [&'a Path; 2],
+    pub timeout: Duration,
+}
+
+impl Stage<'_> {
+    pub fn call(&self, critic: &str, packet: &Packet) -> Result<(Hearing, Answer)> {
+        let scratch =
+            tempfile::tempdir().map_err(Error::io("create a folder in", env::temp_dir()))?;
+        let scratch = scratch.path();
+        let root = self.files.lay(&scratch.join("project"))?;
+        let (target, prompt) = (scratch.join("target"), scratch.join("packet.md"));
+        self.dependencies.seed(&target);
+        fs::write(&prompt, &packet.text).map_err(Error::io("write", &prompt))?;
+
+        let mut command = platform::shell(critic);
+        self.blind(&mut command);
+        command.current_dir(&root).env("PWD", &root).env("GIT_CEILING_DIRECTORIES", scratch);
+        command.env("CARGO_TARGET_DIR", &target).env("PATH", path_with_oracle(scratch)?);
+        command.env("ORACLE_PACKET", &prompt).env("ORACLE_ROLE", packet.role.to_string());
+        command.stdin(File::open(&prompt).map_err(Error::io("read", &prompt))?);
+        let limits = Limits { time: self.timeout, output: MAX_ANSWER, sandbox: None };
+        let finished = limited::run(&mut command, &limits)?;
+
+        let mut answer = Answer::read(&finished.stdout);
+        let failure = match finished.succeeded() {
+            true => answer.flaw.take().map(|flaw| quoting(flaw, &finished.stdout)),
+            false => Some(quoting(format!("it {}", finished.ending()), &finished.stderr)),
+        };
+        let hearing = Hearing {
+            role: packet.role,
+            critic: critic.to_owned(),
+            answer: finished.stdout,
+            failure,
+            left_out: packet.left_out.clone(),
+        };
+        Ok((hearing, answer))
+    }
+
+    fn blind(&self, command: &mut Command) {
+        for (name, value) in env::vars_os() {
+            let shown = name.to_string_lossy();
+            let is_original =
+                |path: std::path::PathBuf| self.originals.iter().any(|it| path.starts_with(it));
+            let is_needed = ["HOME", "CARGO_HOME", "RUSTUP_HOME"].contains(&&*shown);
+            if REVEALING.iter().any(|start| shown.starts_with(start))
+                || (!is_needed && env::split_paths(&value).any(is_original))
+            {
+                command.env_remove(name);
+            }
+        }
+    }
+}
+
+fn quoting(why: String, printed: &str) -> String {
+    match printed.trim() {
+        "" => why,
+        printed => format!("{why}; it printed:\n{}", shortened(printed, 600)),
+    }
+}
+
+/// So that `cargo oracle` is this very program.
+fn path_with_oracle(scratch: &Path) -> Result<OsString> {
+    let (folder, path) = (scratch.join("bin"), env::var_os("PATH").unwrap_or_default());
+    let program = env::current_exe().map_err(Error::io("find", "cargo-oracle"))?;
+    fs::create_dir(&folder).map_err(Error::io("create", &folder))?;
+    let link = folder.join(format!("cargo-oracle{}", env::consts::EXE_SUFFIX));
+    let _may_be_installed = platform::symlink(&program, &link);
+    Ok(env::join_paths(iter::once(folder).chain(env::split_paths(&path))).unwrap_or(path))
+}

@@ -1,0 +1,83 @@
+//! What the gate has seen, as a critic is told of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use oracle_core::__cli::{counted, report_json, shortened};
+
+use super::change::Blinded;
+use super::comments::stripped;
+use super::packet::{MAX_VALUE, Part};
+use crate::config::Level;
+use crate::report::{MutantReport, Outcome, Report};
+
+pub fn suites(gate: &Report) -> String {
+    let mut ids = BTreeSet::new();
+    let lines = gate.suites.iter().filter(|it| ids.insert(it.suite())).map(suite);
+    let is_quick = gate.gate.as_ref().is_some_and(|gate| gate.level == Level::Quick);
+    lines
+        .chain(is_quick.then(|| "\nMutants were tried in full only in new code.\n".into()))
+        .collect()
+}
+
+/// A waiver's reason is the author's, so only its name is given.
+fn suite(suite: &oracle_core::Report) -> String {
+    let json = report_json(suite);
+    let mut line = format!("- `{}`: {}", suite.suite(), counted(suite.cases(), "case"));
+    for what in ["skipped", "waived"].iter().filter(|what| json["inputs"][what] != 0) {
+        let _ = write!(line, ", {} {what}", json["inputs"][what]);
+    }
+    for list in ["implementations", "checks", "waivers"] {
+        let items = json[list].as_array().into_iter().flatten();
+        let names: Vec<_> = items.filter_map(|it| it.as_str().or(it["name"].as_str())).collect();
+        if !names.is_empty() {
+            let _ = write!(line, "; {list}: {}", names.join(", "));
+        }
+    }
+    line + "\n"
+}
+
+/// One part for each file, with the changed files first.
+pub fn survivors(gate: &Report, blinded: &Blinded) -> Vec<Part> {
+    let mut files = BTreeMap::<_, Vec<&MutantReport>>::new();
+    for mutant in gate.mutation.iter().flat_map(|mutation| &mutation.mutants) {
+        let survived = [Outcome::Missed, Outcome::SameOutput, Outcome::Unreached];
+        if survived.contains(&mutant.outcome) && blinded.change.new.has(&mutant.change.file) {
+            files.entry(&mutant.change.file).or_default().push(mutant);
+        }
+    }
+    let mut files: Vec<_> = files.into_iter().collect();
+    files.sort_by_key(|(file, _)| !blinded.change.names.contains(file));
+    let brief = |code: &str| {
+        let code =
+            if blinded.is_stripped { stripped(code).unwrap_or_default() } else { code.into() };
+        shortened(&code.split_whitespace().collect::<Vec<_>>().join(" "), MAX_VALUE)
+    };
+    let line = |mutant: &&MutantReport| {
+        let (change, outcome) = (&mutant.change, mutant.outcome);
+        let (old, new) = (brief(&change.original), brief(&change.replacement));
+        let input = mutant.witness.iter().map(|it| shortened(&it.inputs.join(", "), MAX_VALUE));
+        let input: String = input.map(|input| format!(" on {input}")).collect();
+        format!("line {}: `{old}` to `{new}`: {outcome}{input}\n", change.line)
+    };
+    let part = |(file, mutants): (&String, Vec<&MutantReport>)| {
+        let lines: String = mutants.iter().map(line).collect();
+        Part::new(format!("the mutants that survived in {file}"), &lines)
+    };
+    files.into_iter().map(part).collect()
+}
+
+/// The lock's known holes that this run of the gate did not try again. Each starts with its file.
+pub fn untried(holes: &BTreeMap<String, String>, gate: &Report, blinded: &Blinded) -> Option<Part> {
+    let tried = gate.mutation.iter().flat_map(|mutation| &mutation.mutants);
+    let tried: BTreeSet<_> = tried.map(|mutant| &mutant.change.id).collect();
+    let mut lines = String::new();
+    for (_, hole) in holes.iter().filter(|(id, _)| !tried.contains(id)) {
+        let comment = ["//", "/*"].iter().filter_map(|start| hole.find(start)).min();
+        let end = comment.filter(|_| blinded.is_stripped).unwrap_or(hole.len());
+        if blinded.change.new.has(hole.split(' ').next().unwrap_or_default()) {
+            lines.extend([&hole[..end], "\n"]);
+        }
+    }
+    (!lines.is_empty()).then(|| Part::new("the mutants that were missed before".into(), &lines))
+}

@@ -1,0 +1,117 @@
+//! `critique keep` and `critique settle`, which act on the recorded claims.
+
+use std::path::{Component, Path};
+
+use oracle_core::__cli::{escaped, write_atomically};
+
+use super::catalogue::Catalogue;
+use super::lasting;
+use super::options::{Keep, Settle};
+use super::record::Record;
+use crate::build::{Error, Result, Workspace};
+use crate::report::critique::{Claim, SettledBy, Settlement};
+use crate::toml_file::TomlFile;
+
+pub fn keep(options: &Keep) -> Result<()> {
+    let workspace = Workspace::load(&options.place.selection)?;
+    let mut claims = Vec::new();
+    if !options.claims.is_empty() || options.lesson.is_none() {
+        let mut record = Record::open(&workspace, &options.place)?;
+        for &id in &options.claims {
+            claims.push(record.claim(id)?.clone());
+        }
+        let is_retracted = |it: &Claim| it.settled.as_ref().is_some_and(|it| it.declared);
+        let findings =
+            record.critique.claims.iter().filter(|it| it.is_finding() && !is_retracted(it));
+        if options.claims.is_empty() {
+            claims.extend(findings.filter(|claim| has_something_to_keep(claim)).cloned());
+        }
+    }
+    if let Some(claim) = claims.iter().find(|claim| !has_something_to_keep(claim)) {
+        return Err(Error::Usage(format!(
+            "claim {} has no verified input or planted bug, and no lesson; add one with `--lesson` and `--class`",
+            claim.id
+        )));
+    }
+    let own = options.class.as_deref().zip(options.lesson.as_deref());
+    if own.is_some_and(|(class, lesson)| class.trim().is_empty() || lesson.trim().is_empty()) {
+        return Err(Error::Usage("a lesson needs a class and a text that are not empty".into()));
+    }
+    if claims.is_empty() && own.is_none() {
+        return Err(Error::Usage("no claim is verified, so there is nothing to keep".into()));
+    }
+    for claim in claims.iter().filter(|claim| claim.is_finding()) {
+        let case = claim
+            .measurement
+            .case
+            .iter()
+            .map(|case| ("a saved case", case.path.clone(), case.text.clone()));
+        let patch = claim.measurement.patch.as_deref().map(lasting::file);
+        for (what, path, text) in
+            case.chain(patch.map(|(path, text)| ("a lasting mutant", path, text)))
+        {
+            write_new(&workspace.root, &path, &text)?;
+            println!("claim {} is {what}: {}", claim.id, escaped(&path));
+        }
+    }
+    for (class, lesson) in claims.iter().filter_map(lesson).chain(own) {
+        Catalogue::learn(&workspace.root, class.trim(), lesson.trim())?;
+        println!(
+            "{}",
+            escaped(&format!("the class `{class}` of {} says: {lesson}", Catalogue::NAME))
+        );
+    }
+    println!("`cargo oracle approve` locks these, and then they can be committed");
+    Ok(())
+}
+
+fn lesson(claim: &Claim) -> Option<(&str, &str)> {
+    Some((
+        claim.statement.class.as_deref().unwrap_or("lessons"),
+        claim.statement.lesson.as_deref()?,
+    ))
+}
+
+fn has_something_to_keep(claim: &Claim) -> bool {
+    let has_file = claim.measurement.case.is_some() || claim.measurement.patch.is_some();
+    (claim.is_finding() && has_file) || lesson(claim).is_some()
+}
+
+/// A file is named for what it holds, so one that is there already is the same.
+fn write_new(root: &Path, path: &str, text: &str) -> Result<()> {
+    if !Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
+        return Err(Error::Usage(format!(
+            "`{path}` is outside the workspace, so it is not written"
+        )));
+    }
+    let path = root.join(path);
+    if path.exists() {
+        Ok(())
+    } else {
+        write_atomically(&path, text).map_err(Error::io("write", &path))
+    }
+}
+
+pub fn settle(options: &Settle) -> Result<()> {
+    let Settle { claim: id, by, reason, place } = options;
+    let mut record = Record::open(&Workspace::load(&place.selection)?, place)?;
+    let round = record.critique.rounds.len() as u64;
+    let claim = record.claim(*id)?;
+    let objection = match &claim.settled {
+        _ if reason.trim().is_empty() => "`--reason` is empty; say why".to_owned(),
+        Some(settled) => format!("claim {id} is already settled, by a {}", settled.by),
+        None if claim.is_finding() && *by != SettledBy::Retraction => {
+            format!(
+                "claim {id} is verified, so only its probe can show a {by}; run `critique` again"
+            )
+        }
+        None => {
+            claim.settled =
+                Some(Settlement { by: *by, round, reason: reason.clone(), declared: true });
+            record.save()?;
+            println!("claim {id} is settled by a {by}");
+            return Ok(());
+        }
+    };
+    Err(Error::Usage(objection))
+}

@@ -1,0 +1,268 @@
+//! `cargo oracle critique`: a model may claim, and only a run may verify.
+
+mod answer;
+pub mod ask;
+mod catalogue;
+mod change;
+mod comments;
+mod critic;
+mod evidence;
+mod keep;
+mod lab;
+pub mod lasting;
+mod limited;
+mod options;
+mod packet;
+mod patch;
+mod probes;
+mod record;
+pub mod role;
+mod rounds;
+mod settings;
+mod verifier;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, IsTerminal, Write};
+
+use catalogue::Catalogue;
+use change::{Blinded, Change};
+use critic::Stage;
+pub use options::{Action, Options};
+use oracle_core::__cli::{counted, escaped, listed, shortened};
+use packet::Material;
+use probes::{Prober, Subject};
+use record::Record;
+use rounds::{Panel, Review};
+pub use settings::Settings;
+
+use crate::build::{Dependencies, Error, Result};
+use crate::cli::{Check, Output};
+use crate::config::Level;
+use crate::digest::seal;
+use crate::files::Files;
+use crate::gate::{self, Terms};
+use crate::git::Git;
+use crate::report::critique::{Critique, Role};
+use crate::report::{Report, Verdict};
+use crate::tree::Tree;
+
+impl Action {
+    pub fn run(&self) -> Result<()> {
+        match self {
+            Self::Keep(options) => keep::keep(options),
+            Self::Settle(options) => keep::settle(options),
+        }
+    }
+}
+
+/// Gives the packet, if that is all that was asked for and there is one.
+pub fn run(options: &Options, report: &mut Report) -> Result<Option<String>> {
+    let mut terms = Terms::read(&options.place.selection, None)?;
+    terms.select()?;
+    let (workspace, settings) = (&terms.workspace, &terms.config.critique);
+    let revision = options.base.as_deref().expect("it is required");
+    let commit = Git::new(&workspace.root)?.commit(revision)?;
+    let level = options.level.unwrap_or(terms.config.gate.level);
+    let critics = critics(options, settings, level, terms.directive.is_some())?;
+    let catalogue = Catalogue::of(&workspace.root)?;
+    let mut record = Record::open(workspace, &options.place)?;
+
+    gate::check(&check(options, level), report)?;
+    let gate_verdict = report.verdict();
+    if gate_verdict >= Verdict::Unknown {
+        report.warnings.push(format!("no critic was called, since the gate is {gate_verdict}"));
+        return Ok(None);
+    }
+
+    let tree = Tree::read(workspace)?;
+    let mut files = Files::of(workspace, &tree)?;
+    let records = [record.path.clone(), record.previous()];
+    records.iter().for_each(|path| files.leave_out(path));
+    let change = Change::since(&commit, &tree, files)?;
+    let blinded =
+        change.blinded(&settings.hide, options.strip_comments || settings.strip_comments)?;
+    let holes = terms.lock.as_ref().map(|lock| lock.holes.clone()).unwrap_or_default();
+    let material = Material::new(&blinded, report, &catalogue, &holes)?;
+    warn_of_blinding(&blinded, report);
+    for role in roles(terms.directive.is_some()).iter().filter(|_| !options.packet) {
+        let is_heard = critics.iter().any(|critic| critic.0 == *role);
+        report.warnings.extend((!is_heard).then(|| format!("no critic was asked about {role}")));
+    }
+    if !material.shows_a_change() {
+        let what = format!("nothing that a critic may see has changed since `{revision}`");
+        report.unknown(what, "give the revision from before the change as `--base`");
+        return Ok(None);
+    }
+    let panel = Panel {
+        critics,
+        material,
+        max_packet: settings.max_packet,
+        files: digests(&blinded.change)?,
+    };
+
+    let restarts = options.restart || record.critique.has_ended();
+    let is_blind = options.blind || restarts;
+    if options.packet {
+        let packet = panel.packet(panel.critics[0].0, Some(&record.critique).filter(|_| !is_blind));
+        report.warnings.extend(left_out(&packet.left_out));
+        return Ok(Some(packet.text));
+    }
+    if panel
+        .critics
+        .iter()
+        .any(|(role, _)| !panel.packet(*role, Some(&record.critique)).shows_change)
+    {
+        let what = "no file's diff fits in the packet, so no critic was called";
+        report.unknown(what, "raise `critique.max-packet`, or review a smaller change");
+        return Ok(None);
+    }
+    if restarts {
+        record.restart(&change.commit)?;
+    }
+    (record.critique.base, record.critique.max_rounds) =
+        (change.commit.clone(), settings.max_rounds);
+
+    let suites: BTreeSet<_> = report.suites.iter().map(|suite| suite.suite().to_owned()).collect();
+    let mut flags = vec![format!("--level={level}")];
+    flags.extend(options.place.selection.flags());
+    let subject = Subject {
+        workspace,
+        change: &change,
+        suites: suites.into_iter().collect(),
+        protected: &terms.config.gate.protected,
+        gate: (flags, gate_verdict),
+        confines: !options.no_sandbox,
+        timeout: settings.probe_timeout,
+    };
+    let stage = Stage {
+        files: &blinded.change.new,
+        dependencies: Dependencies::of(workspace)?,
+        originals: [&tree.top, &workspace.target_dir],
+        timeout: settings.timeout,
+    };
+    let earlier = record.critique.rounds.len();
+    let turn = Review { record: &mut record, panel: &panel, stage, prober: Prober::new(subject) }
+        .turn(is_blind);
+    account(&record.critique, earlier, report);
+    report.critique = Some(record.critique);
+    turn?;
+
+    let after = Tree::read(workspace)?;
+    let has_changed = |(path, hash): &(&String, &String)| {
+        change.new.has(&change.new.name(path)) && after.files.get(*path) != Some(hash)
+    };
+    if let Some((path, _)) = tree.files.iter().find(has_changed) {
+        let what = format!("{path} changed during the review, so no one tree was reviewed");
+        report.unknown(what, "see that no critic wrote it, and run it again");
+    }
+    Ok(None)
+}
+
+/// The warnings go to standard error, so that the packet can be piped to a critic.
+pub fn print(packet: &str, report: &Report) -> Result<bool> {
+    report.warnings.iter().for_each(|warning| eprintln!("warning: {}", escaped(warning)));
+    let mut stdout = io::stdout();
+    // A terminal would obey what the change holds.
+    let text = if stdout.is_terminal() { &escaped(packet) } else { packet };
+    stdout.write_all(text.as_bytes()).map_err(Error::io("print", "the packet")).map(|()| true)
+}
+
+fn check(options: &Options, level: Level) -> Check {
+    Check {
+        level: Some(level),
+        base: options.base.clone().filter(|_| options.lock_from_base),
+        approved: options.approved.clone(),
+        selection: options.place.selection.clone(),
+        filter: None,
+        fresh: false,
+        time: None,
+        shard: None,
+        output: Output { ..options.output },
+    }
+}
+
+/// Those that there is material for.
+fn roles(has_directive: bool) -> &'static [Role] {
+    if has_directive { &[Role::Quality, Role::Conformance] } else { &[Role::Quality] }
+}
+
+/// Each role that is to be heard, with a command. There is at least one.
+fn critics(
+    options: &Options,
+    settings: &Settings,
+    level: Level,
+    has_directive: bool,
+) -> Result<Vec<(Role, String)>> {
+    let usual = if options.role.is_some() { options.role.as_slice() } else { roles(has_directive) };
+    let given = options.critic.iter().map(|run| (usual, &**run));
+    let configured =
+        settings.critics.iter().filter(|it| it.levels.is_empty() || it.levels.contains(&level));
+    let configured =
+        configured.map(|it| (if it.roles.is_empty() { usual } else { &it.roles }, &*it.run));
+    let commands: Vec<_> = match () {
+        () if options.packet => vec![(&usual[..1], "")],
+        () if options.critic.is_empty() => configured.collect(),
+        () => given.collect(),
+    };
+    let critics =
+        commands.iter().flat_map(|(roles, run)| roles.iter().map(|role| (*role, run.to_string())));
+    let critics: Vec<_> =
+        critics.filter(|(role, _)| options.role.is_none_or(|it| it == *role)).collect();
+    if critics.is_empty() {
+        return Err(Error::Usage(format!(
+            "no critic is set for level {level}; give `--critic COMMAND`, or add a `[[critique.critics]]` to oracle.toml"
+        )));
+    }
+    if !has_directive && critics.iter().any(|(role, _)| *role == Role::Conformance) {
+        let file = gate::directive::FILE;
+        return Err(Error::Usage(format!(
+            "a conformance critic needs a directive; write {file}, and approve it"
+        )));
+    }
+    Ok(critics)
+}
+
+fn digests(change: &Change) -> Result<BTreeMap<String, String>> {
+    change.names.iter().map(|name| Ok((name.clone(), seal(change.new.read(name)?)))).collect()
+}
+
+fn warn_of_blinding(blinded: &Blinded, report: &mut Report) {
+    for (names, what) in [
+        (&blinded.hidden, "no critic sees the change to"),
+        (&blinded.unstripped, "comments are taken out of Rust only, so any are left in"),
+    ] {
+        report.warnings.extend((!names.is_empty()).then(|| format!("{what} {}", listed(names))));
+    }
+}
+
+fn left_out(parts: &[String]) -> Option<String> {
+    let (count, names) = (counted(parts.len() as u64, "part"), shortened(&listed(parts), 1000));
+    (!parts.is_empty()).then(|| format!("{count} did not fit in `critique.max-packet`: {names}"))
+}
+
+/// Says what keeps the rounds after the first `earlier` from being a pass.
+fn account(critique: &Critique, earlier: usize, report: &mut Report) {
+    let hearings = critique.rounds[earlier..].iter().flat_map(|round| &round.hearings);
+    report
+        .warnings
+        .extend(hearings.clone().filter_map(|it| left_out(&it.left_out)).collect::<BTreeSet<_>>());
+    for hearing in hearings {
+        if let Some(why) = &hearing.failure {
+            let what =
+                format!("the {} critic `{}` gave no review: {why}", hearing.role, hearing.critic);
+            report.unknown(
+                what,
+                "mend its command or choose another model; `--packet` prints what it is sent",
+            );
+        }
+    }
+    if critique.is_at_ceiling() {
+        report.unknown(
+            format!(
+                "the loop has not ended in {}, so it needs a person",
+                counted(critique.max_rounds, "round")
+            ),
+            "have a person judge the change and the claims; `--restart` then allows more rounds",
+        );
+    }
+}

@@ -1,0 +1,142 @@
+//! A planted bug. It is verified only by a witness on which an output changes and no check fails.
+
+use oracle_core::__cli::counted;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Step, Trial, by_first_row, labelled};
+use crate::critique::ask::Question;
+use crate::critique::lab::quoted;
+use crate::critique::patch::Patched;
+use crate::report::Verdict;
+use crate::report::critique::{CaseFile, Label, Measurement};
+
+/// How many of a suite's changed cases are looked at, since some may only be unsteady.
+const CANDIDATES: usize = 8;
+
+/// The size of an input, a digest of it, and a digest of the outputs.
+type Digest = [u64; 3];
+
+#[derive(Deserialize)]
+struct Digests {
+    /// `None` for a case that is skipped.
+    digests: Vec<Option<Digest>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Shown {
+    arguments: Vec<String>,
+    inputs: Vec<String>,
+    /// Each implementation, with its output.
+    outputs: Option<Vec<[String; 2]>>,
+    digest: Digest,
+    fails: bool,
+    steady: bool,
+    case: Option<String>,
+}
+
+impl Trial<'_> {
+    pub(super) fn bug(
+        &mut self,
+        patched: &Patched,
+        given: Option<(Option<&str>, &Value)>,
+    ) -> Step<Measurement> {
+        let question = |suite: &String| Question { suite: suite.clone(), ..Question::default() };
+        let (now, suites) = (&self.subject.change.new, &self.subject.suites);
+        let all: Vec<_> = suites.iter().map(question).collect();
+        let mut candidates = Vec::new();
+        self.lab.lay(now)?;
+        if let Some((suite, input)) = given {
+            let suite = self.suite(suite)?;
+            let (_, token) = self.admit(&suite, input)?;
+            candidates.push(Question { token: Some(token), position: Some(0), ..question(&suite) });
+        }
+        let before: Vec<Digests> = self.lab.ask(&all)??;
+        let cases =
+            before.iter().flat_map(|suite| &suite.digests).flatten().count() + candidates.len();
+
+        self.lab.lay(&patched.files)?;
+        let (run, _) = self.lab.report(&["run"], &self.lab.selection)??;
+        let command = Some("cargo oracle run".to_owned());
+        let caught =
+            |measurement| Measurement { has_passed: true, command: command.clone(), ..measurement };
+        match run.verdict() {
+            Verdict::Go => {}
+            Verdict::NoGo => {
+                return Ok(caught(by_first_row(Label::Contested, "it is caught: ", &run)));
+            }
+            _ => return Ok(by_first_row(Label::Unmeasured, "with the patch, ", &run)),
+        }
+        let after: Vec<Digests> = self.lab.ask(&all)??;
+        for (suite, (before, after)) in suites.iter().zip(before.iter().zip(&after)) {
+            let positions = changed(&before.digests, &after.digests).into_iter().take(CANDIDATES);
+            candidates
+                .extend(positions.map(|at| Question { position: Some(at), ..question(suite) }));
+        }
+        let no_witness = format!(
+            "the patch is not seen to change an output, on {}",
+            counted(cases as u64, "input")
+        );
+        if candidates.is_empty() {
+            return Ok(labelled(Label::Contested, no_witness));
+        }
+
+        let mutated: Vec<Shown> = self.lab.ask(&candidates)??;
+        self.lab.lay(now)?;
+        let original: Vec<Shown> = self.lab.ask(&candidates)??;
+        let mut pairs = candidates.iter().zip(original.iter().zip(&mutated));
+        let Some((question, (old, new))) = pairs.find(|(_, (old, new))| is_witness(old, new))
+        else {
+            return Ok(match mutated.iter().any(|shown| shown.fails) {
+                true => {
+                    caught(labelled(Label::Contested, "a check fails on the critic's own input"))
+                }
+                false => labelled(Label::Contested, no_witness),
+            });
+        };
+        // A later check can catch the bug only if the run holds an input that shows it.
+        let case = old.case.clone().filter(|_| question.token.is_some()).map(|text| {
+            let path =
+                format!("{}/{:012x}.json", self.cases_of(&question.suite), old.digest[1] >> 16);
+            CaseFile { path, text }
+        });
+        let why = format!("an output of `{}` changes, and no check fails", question.suite);
+        Ok(Measurement {
+            command,
+            output: Some(witness(old, new)),
+            case,
+            ..labelled(Label::Verified, why)
+        })
+    }
+}
+
+/// The cases that have the same input and other outputs, the smallest first.
+fn changed(before: &[Option<Digest>], after: &[Option<Digest>]) -> Vec<usize> {
+    let mut changed = Vec::new();
+    for (position, pair) in before.iter().zip(after).enumerate() {
+        if let (Some([size, input, old]), Some([_, same, new])) = pair
+            && input == same
+            && old != new
+        {
+            changed.push((size, position));
+        }
+    }
+    changed.sort_unstable();
+    changed.into_iter().map(|(_, position)| position).collect()
+}
+
+fn is_witness(old: &Shown, new: &Shown) -> bool {
+    [old, new].iter().all(|shown| shown.steady && !shown.fails)
+        && !changed(&[Some(old.digest)], &[Some(new.digest)]).is_empty()
+}
+
+fn witness(old: &Shown, new: &Shown) -> String {
+    let arguments = old.arguments.iter().zip(&old.inputs);
+    let mut lines: Vec<_> = arguments.map(|(name, text)| format!("{name} = {text}")).collect();
+    let outputs = old.outputs.iter().flatten().zip(new.outputs.iter().flatten());
+    for ([side, old], [_, new]) in outputs.filter(|(old, new)| old != new) {
+        lines.push(format!("{side} -> {new}, and without the patch {old}"));
+    }
+    quoted(&lines.join("\n"))
+}

@@ -1,0 +1,223 @@
+//! The part of a report that is about critics: the rounds, and each claim with the label that a run
+//! gave it. It is also what is recorded between rounds.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Verdict;
+pub use crate::critique::role::Role;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Critique {
+    /// The commit that the change is from.
+    pub base: String,
+    /// The file in which this is recorded.
+    pub record: String,
+    pub max_rounds: u64,
+    pub rounds: Vec<Round>,
+    pub claims: Vec<Claim>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Round {
+    pub number: u64,
+    /// The critics had no notes from earlier rounds.
+    pub blinded: bool,
+    /// Every critic gave an answer, and every claim was tried.
+    pub complete: bool,
+    /// A digest of each changed file.
+    pub files: BTreeMap<String, String>,
+    pub hearings: Vec<Hearing>,
+    /// The claims that were made, or made again.
+    pub claims: Vec<u64>,
+    /// How many of them were verified findings, or were called high and not contested.
+    pub severe: u64,
+}
+
+/// One critic in one role.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Hearing {
+    pub role: Role,
+    pub critic: String,
+    pub answer: String,
+    pub failure: Option<String>,
+    /// What did not fit in its packet.
+    pub left_out: Vec<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Claim {
+    pub id: u64,
+    /// 0 if it is from before the rounds were counted anew.
+    pub round: u64,
+    pub role: Role,
+    #[serde(flatten)]
+    pub statement: Statement,
+    #[serde(flatten)]
+    pub measurement: Measurement,
+    /// For a fix, the claim that it is to cure.
+    pub cures: Option<u64>,
+    pub settled: Option<Settlement>,
+}
+
+/// The critic's own words.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Statement {
+    pub text: String,
+    pub class: Option<String>,
+    pub severity: Weight,
+    pub file: Option<String>,
+    pub line: Option<u64>,
+    pub lesson: Option<String>,
+    /// An earlier claim, for which this one brings a probe.
+    pub revisits: Option<u64>,
+    pub probe: Option<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Weight {
+    High,
+    Medium,
+    Low,
+}
+
+/// What came of a probe.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Measurement {
+    pub label: Label,
+    pub why: String,
+    pub command: Option<String>,
+    pub output: Option<String>,
+    /// The probe's patch, in a form that `git apply` takes.
+    pub patch: Option<String>,
+    /// The input, as the file of a saved case.
+    pub case: Option<CaseFile>,
+    /// It was contested because the code, or for a planted bug the checks, did what they should.
+    #[serde(skip)]
+    pub has_passed: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CaseFile {
+    /// From the workspace root.
+    pub path: String,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Label {
+    Verified,
+    Contested,
+    Theory,
+    #[default]
+    Unmeasured,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Settlement {
+    pub by: SettledBy,
+    /// How many rounds had been held or begun.
+    pub round: u64,
+    pub reason: String,
+    /// It is somebody's word, given with `critique settle`.
+    pub declared: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum SettledBy {
+    Fix,
+    Measurement,
+    Retraction,
+}
+
+/// A critic's planted bug that the project has kept, and what the suites made of it this time.
+#[derive(Serialize, Deserialize)]
+pub struct LastingMutant {
+    pub file: String,
+    pub caught: bool,
+    /// The finding that it gave, if it was caught.
+    pub finding: Option<String>,
+}
+
+macro_rules! display_as_in_json {
+    ($($name:ty),*) => {$(
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.serialize(f)
+            }
+        }
+    )*};
+}
+
+display_as_in_json!(Weight, Label, SettledBy);
+
+impl LastingMutant {
+    pub fn verdict(&self) -> Verdict {
+        if self.caught { Verdict::Go } else { Verdict::GoWithChanges }
+    }
+}
+
+impl Claim {
+    /// `input`, `bug`, `test` or `fix`, if the probe is in the proper form.
+    pub fn kind(&self) -> &str {
+        self.statement.probe.as_ref().and_then(|probe| probe["kind"].as_str()).unwrap_or_default()
+    }
+
+    /// A run has shown something to be wrong.
+    pub fn is_finding(&self) -> bool {
+        self.measurement.label == Label::Verified && self.kind() != "fix"
+    }
+
+    pub fn is_open_finding(&self) -> bool {
+        self.is_finding() && self.settled.is_none()
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        match self.kind() {
+            _ if !self.is_open_finding() => Verdict::Go,
+            "bug" => Verdict::GoWithChanges,
+            _ => Verdict::NoGo,
+        }
+    }
+
+    pub fn is_severe(&self) -> bool {
+        let is_untried = matches!(self.measurement.label, Label::Theory | Label::Unmeasured);
+        self.is_open_finding() || (is_untried && self.statement.severity == Weight::High)
+    }
+}
+
+impl Critique {
+    pub fn open_findings(&self) -> impl Iterator<Item = &Claim> {
+        self.claims.iter().filter(|claim| claim.is_open_finding())
+    }
+
+    /// A blinded pass has left nothing verified open.
+    pub fn has_ended(&self) -> bool {
+        self.rounds.last().is_some_and(|last| last.blinded && last.complete)
+            && self.open_findings().next().is_none()
+    }
+
+    /// A round in which no critic said anything is no review.
+    fn held(&self) -> impl DoubleEndedIterator<Item = &Round> {
+        self.rounds.iter().filter(|round| round.complete || !round.claims.is_empty())
+    }
+
+    pub fn is_at_ceiling(&self) -> bool {
+        self.held().count() as u64 >= self.max_rounds && !self.has_ended()
+    }
+
+    pub fn is_not_falling(&self) -> bool {
+        let mut severe = self.held().rev().map(|round| round.severe);
+        severe.next().zip(severe.next()).is_some_and(|(last, before)| last >= before.max(1))
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.claims.iter().map(Claim::verdict).max().unwrap_or(Verdict::Go)
+    }
+}
