@@ -1,13 +1,11 @@
 //! Keeps code that is given made-up inputs, or has a bug planted in it, from doing harm.
 
-#[cfg(target_os = "linux")]
-mod linux;
-
 use std::path::PathBuf;
 use std::process::Command;
 use std::{io, thread};
 
 use crate::children::{self, Child};
+use crate::platform::{confine_this_thread, limit};
 
 #[derive(Clone, Debug)]
 pub struct Sandbox {
@@ -15,14 +13,6 @@ pub struct Sandbox {
     writable: Vec<PathBuf>,
     /// Cargo and a linker are to run in it.
     builds: bool,
-}
-
-#[cfg(target_os = "linux")]
-use linux::confine_this_thread;
-
-#[cfg(not(target_os = "linux"))]
-fn confine_this_thread(_: &[PathBuf], _: bool) -> io::Result<()> {
-    Err(io::Error::other("it needs Linux"))
 }
 
 impl Sandbox {
@@ -44,9 +34,8 @@ impl Sandbox {
     pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
         command.envs(self.writable.first().map(|folder| ("TMPDIR", folder)));
         let child = self.inside(|| children::spawn(command))?;
-        #[cfg(target_os = "linux")]
         if self.builds {
-            linux::limit(&child);
+            limit(&child);
         }
         Ok(child)
     }

@@ -1,5 +1,10 @@
 //! What differs between operating systems.
 
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "unconfined.rs")]
+mod confinement;
+
+pub use confinement::{confine_this_thread, limit};
 pub use imp::{
     ask_to_stop, is_executable, kill_tree, lead_own_group, make_executable, resolve_links, shell,
     symlink,
