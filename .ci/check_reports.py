@@ -16,7 +16,8 @@ ROOT = Path(__file__).parent.parent
 SCHEMA = json.loads((ROOT / "docs/report.schema.json").read_text(encoding="utf-8"))
 VALIDATOR = Draft202012Validator(SCHEMA)
 FIXTURES = ROOT / "tests/fixtures/v1"
-FROZEN = ["report-*.json", "shards/*.json", "mutants.json", "gate/evidence.json"]
+COMMANDS = ["critique.json", "diff.json", "fuzz.json", "mutants.json", "gate/evidence.json"]
+FROZEN = ["report-*.json", "shards/*.json", *COMMANDS]
 
 
 def damaged(report: dict[str, Any]) -> Iterator[dict[str, Any]]:

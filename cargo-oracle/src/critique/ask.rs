@@ -65,7 +65,8 @@ impl Question {
 /// For `replay --in-domain`: the text of a saved case that holds the input.
 pub fn admit(suite: &Suite, json: &str, report: &mut Report) -> Result<Option<String>> {
     let reply = Question { given: Some(json.into()), ..Question::default() }.put(suite)?;
-    match Admission::deserialize(reply).map_err(|error| Error::Build(error.to_string()))?.case() {
+    let unreadable = |why| Error::Build(suite.release.explain(why));
+    match Admission::deserialize(reply).map_err(unreadable)?.case() {
         Ok((case, _)) => return Ok(Some(case)),
         Err(why) => {
             report.unknown(why, "give another, or leave out `--in-domain` to run it anyway")

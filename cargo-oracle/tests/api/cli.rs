@@ -45,7 +45,9 @@ fn add_command(path: &[&str], promises: &mut Promises) {
                 let note = |label| Some(rest.split_once(label)?.1.split_once(']')?.0);
                 let values = note("[possible values: ").into_iter().flat_map(|it| it.split(", "));
                 promises.extend(values.map(|value| format!("{name} {head} = {value}")));
-                promises.extend(note("[default: ").map(|it| format!("{name} {head} default {it}")));
+                // One of several words is a description.
+                let default = note("[default: ").filter(|it| !it.contains(' '));
+                promises.extend(default.map(|it| format!("{name} {head} default {it}")));
                 promises.insert(format!("{name} {head}"));
             }
         }

@@ -224,5 +224,8 @@ fn the_reports_of_version_1_are_read() {
     report("shards").exits(0).says("nothing found in 20 cases");
     report("shards/1.json").exits(3).says("shard 2/2 is missing");
     report("mutants.json").exits(4).says("missed: src/lib.rs");
+    report("critique.json").exits(1).says("1 verified claim to settle");
+    report("diff.json").exits(1).says("`plain::half` behaves differently").says("n = -1");
+    report("fuzz.json").exits(0).says("91,977 executions");
     report("saved-by-value.json").exits(3).says("cannot read the report saved-by-value.json");
 }
