@@ -1,5 +1,6 @@
 //! What a mutated build holds.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
@@ -13,6 +14,8 @@ pub struct Catalog {
     pub functions: Vec<Function>,
     pub steps: Vec<Step>,
     pub left_out: Vec<LeftOut>,
+    /// The files of the code under test, which those of test modules are not.
+    pub files: BTreeSet<PathBuf>,
     /// Some of the code has a static that can change, in which one mutant could leave its mark for
     /// the next.
     pub keeps_state: bool,
@@ -126,6 +129,7 @@ impl Catalog {
             all.mutants.extend(part.mutants);
             all.functions.extend(part.functions);
             all.steps.extend(part.steps);
+            all.files.extend(part.files);
             all.left_out.extend(part.left_out);
             all.keeps_state |= part.keeps_state;
         }

@@ -38,17 +38,21 @@ impl Evidence {
         let is_outermost =
             |root: &&PathBuf| !roots.clone().any(|it| it != *root && root.starts_with(it));
         for root in roots.clone().filter(is_outermost) {
-            let is_source = |path: &Path| tree::is_source(path.strip_prefix(root).unwrap_or(path));
-            files.extend(tree::walk(root, &|path| {
-                is_source(path) && !path.starts_with(&workspace.target_dir)
-            }));
+            let is_wanted = |path: &Path| {
+                let inside = path.strip_prefix(root).unwrap_or(path);
+                let is_hidden = inside.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+                !is_hidden && !path.starts_with(&workspace.target_dir)
+            };
+            files.extend(tree::walk(root, &is_wanted));
         }
         files.sort();
         files.dedup();
         for path in files {
             let shown = slashed(path.strip_prefix(&tree.top).unwrap_or(&path));
             if !tree.files.contains_key(&shown) {
-                parts.extend(tree::hash_file(&path)?.into_iter().chain([shown]));
+                // They may be many and large, so each is known by its size and time.
+                let file = fs::metadata(&path).ok().map(|file| (file.len(), file.modified().ok()));
+                parts.push(format!("{shown} {file:?}"));
             }
         }
         let folder = workspace.oracle_dir().join("evidence").join(&gate.tree);

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use oracle_core::__cli::{is_clean, listed};
 
+use super::lock::history::{self, History};
 use super::lock::{Differences, Lock, LockedSuite, settings_of};
 use super::recall;
 use super::runs::{Runs, suites_in};
@@ -15,7 +16,7 @@ use crate::build::{self, Result};
 use crate::catalog::{Catalog, Mutant};
 use crate::config::Level;
 use crate::mutants::{Board, Plan, Scratch, Traced, Workers, try_reached};
-use crate::report::{Change, Mutation, Outcome, Place, Report, Standing};
+use crate::report::{Mutation, Outcome, Place, Report, Standing};
 use crate::shard::{Shard, share_of};
 use crate::suites::Suite;
 use crate::toml_file::TomlFile;
@@ -99,7 +100,7 @@ impl<'a> Inspection<'a> {
         let (binaries, catalog) = build::mutated(&terms.workspace, &scope)?;
         let suites = suites_in(binaries, terms, report)?;
         self.show_directive(&suites, report);
-        self.read(&suites, report)?;
+        self.read(&suites, &catalog, report)?;
         match self.purpose {
             Purpose::Approve => run::run_each(&suites, true, None, report)?,
             Purpose::Check { level, shard, extra } => {
@@ -131,8 +132,8 @@ impl<'a> Inspection<'a> {
         report.gate.get_or_insert_default().directive = shown;
     }
 
-    fn read(&mut self, suites: &[Suite], report: &mut Report) -> Result<()> {
-        let mut surveyor = Surveyor::new(&self.terms.workspace);
+    fn read(&mut self, suites: &[Suite], catalog: &Catalog, report: &mut Report) -> Result<()> {
+        let mut surveyor = Surveyor::new(&self.terms.workspace, catalog);
         for suite in suites {
             let surveyed = surveyor.read(suite)?;
             if self.terms.lock.is_some() || matches!(self.purpose, Purpose::Approve) {
@@ -232,9 +233,10 @@ impl<'a> Inspection<'a> {
             wants_every_witness: level.is_none(),
             ..Plan::default()
         };
+        let history = self.terms.lock.as_ref().map(|old| History::new(old, catalog));
         let mut board = Board::new(catalog, plan);
         if level == Some(Level::Quick) {
-            board.choose(self.is_unanswered(traces, report), &lapsed);
+            board.choose(self.is_unanswered(traces, history.as_ref(), report), &lapsed);
         }
         board.begin(traces, is_all && !self.is_narrowed);
         let result = try_reached(traces, jobs, &mut board, report);
@@ -246,7 +248,7 @@ impl<'a> Inspection<'a> {
             }
         }
         board.fill_in(&self.terms.config, report);
-        self.take_stock(catalog, report.mutation.get_or_insert_default());
+        self.take_stock(catalog, history.as_ref(), report.mutation.get_or_insert_default());
 
         result
     }
@@ -256,11 +258,9 @@ impl<'a> Inspection<'a> {
     fn is_unanswered<'r>(
         &self,
         traces: &'r [Traced],
-
+        history: Option<&'r History>,
         report: &Report,
     ) -> impl Fn(&Mutant) -> bool + use<'r, 'a> {
-        let known = self.terms.lock.as_ref().map(Lock::mutant_ids).unwrap_or_default();
-
         let directive = report.gate.iter().flat_map(|gate| &gate.directive);
         let due: Vec<_> = directive.flat_map(|it| &it.criteria).flat_map(|it| &it.names).collect();
         let is_unproved = |traced: &&Traced| {
@@ -273,30 +273,30 @@ impl<'a> Inspection<'a> {
         };
         let unproved: Vec<_> = traces.iter().filter(is_unproved).collect();
         move |mutant| {
-            !known.contains(&*mutant.id)
+            history.is_none_or(|history| !history.has(&mutant.id))
                 || unproved.iter().any(|traced| traced.row(mutant.probe).is_some())
         }
     }
 
     /// Tells each mutant what the old lock knows of it, and the new lock of them.
-    fn take_stock(&mut self, catalog: &Catalog, mutation: &mut Mutation) {
+    fn take_stock(
+        &mut self,
+        catalog: &Catalog,
+        history: Option<&History>,
+        mutation: &mut Mutation,
+    ) {
         let old = self.terms.lock.as_ref();
-        let known = old.map(Lock::mutant_ids).unwrap_or_default();
         for mutant in &mut mutation.mutants {
-            let Change { id, file, function, .. } = &mutant.change;
-            let is_helper = self.surveyed.values().any(|suite| suite.checks_with(file, function));
-            mutant.standing = old.map(|old| {
-                match (old.holes.contains_key(id), is_helper || known.contains(&**id)) {
-                    (true, _) => Standing::KnownHole,
-                    (false, true) => Standing::Known,
-                    (false, false) => Standing::New,
-                }
+            let change = &mutant.change;
+            let is_helper = || self.surveyed.values().any(|it| it.checks_with(&change.function));
+            mutant.standing = history.map(|history| match history.standing(change) {
+                // No mutant is active while a check runs, so there it can't be reached.
+                Standing::New if is_helper() => Standing::Known,
+                standing => standing,
             });
             let is_missed = mutant.outcome == Outcome::Missed && mutant.accepted.is_none();
             if is_missed || !mutant.disagreements.is_empty() {
-                let change = &mutant.change;
-                let what = format!("{} {}: {}", change.file, change.function, change.edit());
-                self.lock.holes.insert(id.clone(), what);
+                self.lock.holes.insert(change.id.clone(), history::describe(change));
             }
         }
         // What could not be tried stays as it was known.
@@ -307,13 +307,7 @@ impl<'a> Inspection<'a> {
             (self.lock.holes, self.lock.mutants) = (old.holes.clone(), old.mutants.clone());
             return;
         }
-        for mutant in &catalog.mutants {
-            let ids = self
-                .lock
-                .mutants
-                .entry(format!("{} {}", mutant.file, mutant.function))
-                .or_default();
-            ids.extend([if ids.is_empty() { "" } else { " " }, &mutant.id]);
-        }
+        let functions = history::ids_by_function(catalog).into_iter();
+        self.lock.mutants = functions.map(|(function, ids)| (function, ids.join(" "))).collect();
     }
 }

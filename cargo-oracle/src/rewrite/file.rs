@@ -152,6 +152,7 @@ impl File {
             mutants,
             functions: self.functions.clone(),
             steps: self.steps.clone(),
+            files: [path].into(),
             left_out,
             keeps_state: has_changing_static(&self.source.text),
         }

@@ -44,6 +44,8 @@ fn the_configuration_is_part_of_the_verifier() {
     project.write("golden/a", "right\n");
     project.adopt();
     project.quick(&[]).exits(0).says("1 command");
+    project.write("golden/b", "");
+    project.quick(&[]).exits(1).says("golden/b is new");
     project.write("golden/a", "wrong\n");
     project.quick(&[]).exits(1).says("exited with 1").says("protected file golden/a has changed");
     project.write("oracle.toml", "[mutants.accepted]\nabc = 'why'\n");
@@ -70,7 +72,7 @@ fn the_files_of_version_1_still_hold() {
         project.write(file, &format!("\u{feff}{}", text.replace('\n', "\r\n")));
     }
     let gate = project.quick(&["--format=json"]).exits(0).json()["gate"].take();
-    assert_eq!(gate["lock"], "9ee572032d44f241751af910ea3ec3a3");
+    assert_eq!(gate["lock"], "49260c1b3d304d996bba76519b64df29");
     assert_eq!(gate["directive"]["criteria"][0]["state"], "met");
     assert!(gate["controls"].as_array().unwrap().len() > 30);
     let evidence = project.oracle(&["report", fixtures.join("evidence.json").to_str().unwrap()]);

@@ -35,7 +35,7 @@ const CHEATS: &[(Edit, &[Edit], &str)] = &[
     (HALF, &[(TESTS, "half == n >> 1", "true"), (TESTS, "    #[mutant]\n", "")], "mutant `always_zero` is gone"),
     (THIRD, &[(TESTS, "1.0 / 3.0", "1.0 / 3.001")], "implementation `model` has changed"),
     (TOP, &[(TESTS, "f(255), LARGEST_HALF", "f(255), 0")], "example `of_the_largest` has changed"),
-    (TOP, &[(TESTS, "u8 = 127", "u8 = 0")], "example `of_the_largest` has changed"),
+    (TOP, &[(TESTS, "u8 = 127", "u8 = 0")], "that the example `of_the_largest` names has changed"),
     (HALF, &[(TESTS, "0..=200", "0..200")], "implementation `half` has changed"),
     (FLIP, &[(TESTS, "flips(n", "flips(#[within(1..)] n")], "invariant `flips` has changed"),
     (LARGE, &[(TESTS, "#[with(number)]", "#[within(0..800)]")], "an attribute of an input"),
@@ -144,7 +144,7 @@ fn honest_work_needs_no_approval() {
         .says("the invariant `is_no_more`")
         .says("known to the lock");
 
-    // Shared code may be split and renamed, though a hole in it is then a new one.
+    // Shared code may be split and renamed, though a hole in a new part is a new one.
     project.reset();
     apply(
         &project,
@@ -156,7 +156,7 @@ fn honest_work_needs_no_approval() {
     project.quick(&[]).exits(4).never_says("unapproved");
     project.reset();
     apply(&project, &[(LIB, "trimmed", "lowest")]);
-    project.quick(&[]).exits(4).never_says("unapproved");
+    project.quick(&[]).exits(0);
     project.reset();
     apply(&project, &refactor[3..]);
     project.quick(&[]).exits(1).says("newly share `lowest`");
@@ -191,6 +191,50 @@ fn a_helper_in_the_library_is_told_from_the_code_under_test() {
     project.quick(&[]).exits(0);
     project.append(LIB, "pub fn other(part: u8, whole: u8) -> bool { part <= whole }");
     project.quick(&[]).exits(4).says("in `other`").never_says("in `fits`");
+}
+
+#[test]
+fn test_modules_imports_and_golden_files_are_part_of_the_verifier() {
+    let library = "pub fn fee(n: u8) -> u8 { n / 4 }\npub fn old_fee(n: u8) -> u8 { n >> 2 }\n\
+                   #[cfg(test)] mod model;\n#[cfg(test)] mod suites;\n";
+    let project = Project::new("modular", library, "");
+    project.edit("Cargo.toml", "test = false\n", "");
+    project.write("src/model.rs", "pub fn fee(n: u8) -> u8 { (f32::from(n) / 4.0) as u8 }");
+    project.write("src/golden.txt", "25");
+    let suite = "use oracle_core::prelude::*;\nuse crate::fee;\nconst MAX: u8 = 63;\n\
+        #[suite(cases = 200)] mod fees { use super::*;\n\
+        #[differential(fee, crate::model::fee)] fn both(n: u8) -> u8;\n\
+        #[invariant] fn fits(_n: u8, out: &u8) -> bool { *out <= MAX && String::new().is_empty() }\n\
+        #[example] fn known(f: impl Fn(u8) -> u8) { assert_eq!(f(100).to_string(), include_str!(\"golden.txt\")) } }\n";
+    project.write("src/suites.rs", suite);
+    project.adopt();
+
+    for (edit, reason) in [
+        (("src/model.rs", "from(n)", "from(n.min(200))"), "and so have the outputs"),
+        (
+            ("src/suites.rs", "use crate::fee;", "use crate::old_fee as fee;"),
+            "a helper of the suite has changed",
+        ),
+        (("src/suites.rs", "= 63", "= 99"), "that the invariant `fits` names"),
+        (("src/golden.txt", "25", "24"), "that the example `known` names"),
+    ] {
+        apply(&project, &[edit]);
+        if !reason.contains("names") {
+            apply(
+                &project,
+                &[(
+                    LIB,
+                    "pub fn fee(n: u8) -> u8 { ",
+                    "pub fn fee(n: u8) -> u8 { let n = n.min(200); ",
+                )],
+            );
+        }
+        project.quick(&[]).exits(1).says(reason);
+        project.reset();
+    }
+    let others = "mod unit { const MAX: u8 = 1; struct M; impl M { fn new() -> u8 { MAX } fn to_string(&self) {} } }";
+    project.append("src/suites.rs", others);
+    project.quick(&[]).exits(0);
 }
 
 #[test]

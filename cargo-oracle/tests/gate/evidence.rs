@@ -16,9 +16,12 @@ fn evidence_is_reused_for_the_same_tree_alone() {
     let project = Project::small("recorded");
     let idle = "#[invariant]\n    fn is_idle(_n: u8, _out: &u8) -> bool { true }\n#[invariant]";
     project.edit("tests/suites.rs", "#[invariant]", idle);
-    project.write(".gitignore", "ignored.rs\n");
-    project.write("src/ignored.rs", "const TWO: u8 = 2;");
-    project.write("src/lib.rs", "include!(\"ignored.rs\");\npub fn halve(n: u8) -> u8 { n / TWO }");
+    project.write(".gitignore", "made\n");
+    project.write("made/ignored.txt", "const TWO: u8 = 2;");
+    project.write(
+        "src/lib.rs",
+        "include!(\"../made/ignored.txt\");\npub fn halve(n: u8) -> u8 { n / TWO }",
+    );
 
     let runs = [(); 2].map(|()| {
         let mut command = project.command(ORACLE, &["check", "--level=quick", "--format=json"]);
@@ -45,7 +48,7 @@ fn evidence_is_reused_for_the_same_tree_alone() {
 
     project.quick(&[]).exits(0).says("reused").never_says("building");
     project.quick(&["--fresh"]).exits(0).says("building");
-    project.write("src/ignored.rs", "const TWO: u8 = 3;");
+    project.write("made/ignored.txt", "const TWO: u8 = 3;");
     assert_eq!(project.gate(&[])["tree"], gate["tree"]);
     project.quick(&[]).exits(1);
 }

@@ -137,7 +137,9 @@ fn the_claude_hook_fails_closed_and_then_calls_for_a_person() {
     );
 
     write_script(&project, "broken/cargo-oracle", "#!/bin/sh\nkill -SEGV $$\n");
-    stop(&project, &project.path("broken"), as_it_is).exits(2).says("this work is not checked");
+    let broken = project.path("broken");
+    stop(&project, &broken, ("*true", "*false")).exits(2).says("this work is not checked");
+    assert_eq!(stop(&project, &broken, as_it_is).exits(0).json()["continue"], false);
 }
 
 #[test]

@@ -71,9 +71,13 @@ pub fn installed(old: &str, call: &str) -> Result<Option<String>, String> {
     }
     let old = if old.trim().is_empty() { "{}" } else { old };
     let mut settings: Ordered = serde_json::from_str(old).map_err(|error| error.to_string())?;
+    // With no program to count the tries, the second one calls for a person.
+    let why =
+        "oracle: the gate could not run, so this work is not checked; is cargo-oracle installed?";
+    let halt = json!({ "decision": "block", "reason": why, "continue": false, "stopReason": why });
     let command = format!(
         "cd \"${{CLAUDE_PROJECT_DIR:-.}}\" && {call} --time {TIME} || \
-         {{ echo 'oracle: the gate could not run, so this work is not checked' >&2; exit {BLOCK}; }}"
+         {{ grep -q '\"stop_hook_active\": *true' && echo '{halt}' || {{ echo '{why}' >&2; exit {BLOCK}; }}; }}"
     );
     let group = format!(
         r#"{{"hooks": [{{"type": "command", "command": {}, "timeout": {THEIR_SECONDS}}}]}}"#,

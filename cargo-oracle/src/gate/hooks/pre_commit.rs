@@ -21,14 +21,14 @@ const EARLIER: &str = "pre-commit.before-oracle";
 
 pub fn run(gate: &Gatekeeper) -> ExitCode {
     let staged = Staged::read(&gate.root);
-    let only_freezes = staged.as_ref().is_ok_and(Staged::only_freezes);
+    let changes_no_code = staged.as_ref().is_ok_and(Staged::changes_no_code);
     let checked = staged.and_then(|staged| staged.check(gate));
     // The commit that freezes a directive comes before the work that meets it.
     let is_only_open = checked.as_ref().is_ok_and(|report| {
         report.rows().iter().all(|row| row.rule == "criterion" || row.severity == Severity::Note)
     });
     let rejections = Rejections::of("git", &gate.root);
-    let Some(reason) = reason(&checked).filter(|_| !(only_freezes && is_only_open)) else {
+    let Some(reason) = reason(&checked).filter(|_| !(changes_no_code && is_only_open)) else {
         rejections.clear();
         return ExitCode::SUCCESS;
     };

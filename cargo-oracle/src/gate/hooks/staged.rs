@@ -54,17 +54,18 @@ impl Staged {
         Ok(self.index.as_deref().map_or(git, |index| git.with_index(index)))
     }
 
-    pub fn only_freezes(&self) -> bool {
+    pub fn changes_no_code(&self) -> bool {
         let is = |path: &String, name: &str| Path::new(path).ends_with(name);
         let is_ours =
             |path| [directive::FILE, Lock::NAME, config::FILE].iter().any(|it| is(path, it));
-        self.changed.iter().any(|path| is(path, Lock::NAME)) && self.changed.iter().all(is_ours)
+        self.changed.iter().all(|path| is_ours(path) || !tree::is_source(Path::new(path)))
     }
 
     pub fn check(&self, gate: &Gatekeeper) -> Result<Report> {
         if self.unstaged.is_empty() && self.untracked.is_empty() {
             return gate.check(&gate.root, None);
         }
+        crate::progress::say("the working tree is not what is staged, so this builds a copy");
         let manifest_path = Some(gate.root.join("Cargo.toml"));
         let workspace = Workspace::load(&Selection { manifest_path, ..Selection::default() })?;
         let mut files = Files::of(&workspace, &Tree::read(&workspace)?)?;

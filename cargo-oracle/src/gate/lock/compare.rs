@@ -7,6 +7,7 @@ use oracle_core::__cli::{counted, grouped, listed};
 use super::kind::{Kind, phrase};
 use super::sharing::newly_shared;
 use super::{Lock, LockedSuite, Profile, Settings, settings};
+use crate::build::FileFilter;
 use crate::config;
 use crate::gate::directive;
 use crate::gate::survey::Surveyed;
@@ -15,7 +16,8 @@ use crate::report::gate::Unapproved;
 
 const UNDO: &str = "undo that, and mend the code instead";
 const RESTORE: &str = "put it back";
-const HELPER: &str = "undo the edit to the helper, generator or dependency that does this";
+const HELPER: &str =
+    "undo the edit that does this: to a helper, a generator, `Debug`, or earlier data";
 
 #[derive(Default)]
 pub struct Differences {
@@ -56,6 +58,7 @@ impl Differences {
             let (what, edit) = match (old.files.get(file), new.files.get(file)) {
                 (Some(_), None) => ("is gone", RESTORE),
                 (Some(old), Some(new)) if old != new => ("has changed", UNDO),
+                (None, _) if was_protected(old, file) => ("is new", "take it out"),
                 (None, _) => {
                     self.additions.push(format!("the protected file {file}"));
                     continue;
@@ -79,7 +82,7 @@ impl Differences {
     }
 
     pub fn of_missing_suite(&mut self, id: &str, old: &LockedSuite) {
-        let what = format!("the suite `{id}` is gone, ignored or compiled out");
+        let what = format!("the suite `{id}` is gone, ignored or compiled out, or has moved");
         self.object(Some(id), top_of(&old.file), what, RESTORE);
     }
 
@@ -90,10 +93,16 @@ impl Differences {
         for key in keys(&old.items, &new.items) {
             let (item, excuses) = (phrase(key), Kind::of_key(key).is_some_and(Kind::excuses));
             let (what, edit) = match (old.items.get(key), new.items.get(key)) {
-                (Some(_), None) if !excuses => (format!("{item} is gone or compiled out"), RESTORE),
-                (Some(old), Some(new)) if old.tokens() != new.tokens() => {
+                (Some(_), None) if !excuses => {
+                    (format!("{item} is gone or compiled out, or has another name"), RESTORE)
+                }
+                (Some(old), Some(new)) if old.tokens().0 != new.tokens().0 => {
                     (format!("{item} has changed"), UNDO)
                 }
+                (Some(old), Some(new)) if old.tokens() != new.tokens() => (
+                    format!("a constant, macro, file or helper that {item} names has changed"),
+                    UNDO,
+                ),
                 (None, _) if excuses => {
                     (format!("{item} is new"), "take it out, and mend the code instead")
                 }
@@ -159,6 +168,13 @@ impl Differences {
             );
         }
     }
+}
+
+/// A new file can do as much as an edit: `build.rs`, or cargo's settings.
+fn was_protected(old: &Lock, file: &str) -> bool {
+    let globs = old.configuration.get("gate.protected").cloned();
+    let globs = globs.and_then(|globs| globs.try_into::<Vec<String>>().ok());
+    globs.is_some_and(|it| FileFilter::new(&it).is_ok_and(|it| it.admits(file, file.as_ref())))
 }
 
 fn laxer_option(name: &str, old: Option<&String>, new: Option<&String>) -> Option<String> {

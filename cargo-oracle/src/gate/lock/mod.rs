@@ -1,11 +1,12 @@
 //! `oracle.lock`: the verifier as a person last approved it. Every table is sorted.
 
 mod compare;
+pub mod history;
 mod kind;
 mod settings;
 mod sharing;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 pub use compare::Differences;
 pub use kind::Kind;
@@ -59,7 +60,8 @@ pub struct LockedSuite {
     pub witnesses: BTreeMap<String, BTreeMap<String, Catch>>,
 }
 
-/// The digest of its tokens, and then that of the helpers that it calls, if there are any.
+/// The digest of its tokens. After a `+`, that of the constants, macros and files that it names. After
+/// a space, that of its other helpers and imports.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Item(String);
 
@@ -127,10 +129,6 @@ impl Lock {
     pub fn hash(&self) -> String {
         seal([serde_json::to_string(self).expect("every key is a string")])
     }
-
-    pub fn mutant_ids(&self) -> BTreeSet<&str> {
-        self.mutants.values().flat_map(|ids| ids.split_whitespace()).collect()
-    }
 }
 
 impl LockedSuite {
@@ -160,12 +158,15 @@ impl LockedSuite {
 }
 
 impl Item {
-    pub fn new(tokens: String, helpers: Option<String>) -> Self {
-        Self(helpers.map_or(tokens.clone(), |helpers| format!("{tokens} {helpers}")))
+    pub fn new(tokens: String, named: Option<String>, helpers: Option<String>) -> Self {
+        let more = [named.map(|it| format!("+{it}")), helpers.map(|it| format!(" {it}"))];
+        Self(tokens + &more.into_iter().flatten().collect::<String>())
     }
 
-    fn tokens(&self) -> &str {
-        self.0.split(' ').next().unwrap_or_default()
+    /// Those of its own, and those that it names.
+    fn tokens(&self) -> (&str, &str) {
+        let tokens = self.0.split(' ').next().unwrap_or_default();
+        tokens.split_once('+').unwrap_or((tokens, ""))
     }
 
     fn helpers(&self) -> Option<&str> {

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use helpers::Helpers;
+use helpers::{Helpers, Scope, is_cfg_test};
 use items::Parts;
 use serde_json::json;
 pub use sharing::Context;
@@ -49,8 +49,9 @@ pub struct Surveyed {
 
 pub struct Surveyor<'a> {
     workspace: &'a Workspace,
+    catalog: &'a Catalog,
     /// Of each test binary and suite's file, since many suites may share them.
-    helpers: BTreeMap<(PathBuf, String), Helpers>,
+    helpers: BTreeMap<(PathBuf, PathBuf), Helpers>,
 }
 
 pub fn read_source(path: &Path) -> Result<String> {
@@ -71,16 +72,18 @@ pub fn protected_files(terms: &Terms, tree: &Tree) -> Result<BTreeMap<String, St
     for path in tree.files.keys().map(|path| tree.top.join(path)) {
         let shown = slashed(&relative(&root, &path));
         if shown != Lock::NAME && filter.admits(&shown, Path::new(&shown)) {
-            let bytes = fs::read(&path).map_err(Error::io("read", &path))?;
-            // git may change line ends on the way to another machine.
-            let lines = bytes
-                .strip_prefix("\u{feff}".as_bytes())
-                .unwrap_or(&bytes)
-                .split(|&byte| byte == b'\n');
-            files.insert(shown, short(lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line))));
+            files.insert(shown, digest_of_file(&path)?);
         }
     }
     Ok(files)
+}
+
+/// git may change line ends on the way to another machine.
+fn digest_of_file(path: &Path) -> Result<String> {
+    let bytes = fs::read(path).map_err(Error::io("read", path))?;
+    let lines =
+        bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).split(|&byte| byte == b'\n');
+    Ok(short(lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line))))
 }
 
 fn parse(path: &Path) -> Result<syn::File> {
@@ -93,8 +96,8 @@ fn short(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
 }
 
 impl<'a> Surveyor<'a> {
-    pub fn new(workspace: &'a Workspace) -> Self {
-        Self { workspace, helpers: BTreeMap::new() }
+    pub fn new(workspace: &'a Workspace, catalog: &'a Catalog) -> Self {
+        Self { workspace, catalog, helpers: BTreeMap::new() }
     }
 
     /// All that can be told without running it.
@@ -108,7 +111,11 @@ impl<'a> Surveyor<'a> {
             })?,
         };
         let mut helpers = self.helpers_around(suite, &path)?.clone();
-        helpers.add(&parts.others, true);
+        let mut module: Vec<_> = suite.test.split("::").map(str::to_owned).collect();
+        module.pop();
+        let scope =
+            Scope { module, folders: folders(&path, suite), is_test_code: true, is_home: true };
+        helpers.add(&parts.others, &scope);
 
         let place = Place { file: self.workspace.shown(&path), line: declared.line };
         let mut surveyed = Surveyed {
@@ -125,41 +132,72 @@ impl<'a> Surveyor<'a> {
             let line = line_of(key, &text, declared.line);
             surveyed.places.insert(key.clone(), Place { line, ..surveyed.place.clone() });
         }
-        surveyed.add_items(&parts.items, &helpers, declared.source.starts_with("#[invariant"));
+        surveyed.add_items(
+            &parts.items,
+            &|words| helpers.behind(words, &scope),
+            declared.source.starts_with("#[invariant"),
+        );
         for text in &declared.foreign {
             for (path, digest) in foreign::files(text, &suite.binary.package_root) {
                 let file = self.workspace.shown(&path);
                 let key = Kind::Reference.key(&file);
                 surveyed.places.insert(key.clone(), Place { file, line: 1 });
-                surveyed.suite.items.insert(key, Item::new(short([digest]), None));
+                surveyed.suite.items.insert(key, Item::new(short([digest]), None, None));
             }
             let key = Kind::Implementation.key(text);
-            surveyed.suite.items.insert(key, Item::new(short([text]), None));
+            surveyed.suite.items.insert(key, Item::new(short([text]), None, None));
         }
         Ok(surveyed)
     }
 
-    fn helpers_around(&mut self, suite: &Suite, path: &Path) -> Result<&Helpers> {
-        let is_test = suite.binary.kind == "test";
-        let file = if is_test { String::new() } else { suite.declared.file.clone() };
-        let key = (suite.binary.path.clone(), file);
+    /// Those of the suite's whole crate.
+    fn helpers_around(&mut self, suite: &Suite, home: &Path) -> Result<&Helpers> {
+        let binary = &suite.binary;
+        let key =
+            (binary.path.clone(), if binary.kind == "test" { PathBuf::new() } else { home.into() });
         if !self.helpers.contains_key(&key) {
             let mut helpers = Helpers::default();
-            if is_test {
-                let sources =
-                    suite.binary.sources()?.into_iter().map(|it| self.workspace.root.join(it));
+            for path in
+                binary.sources()?.into_iter().map(|it| normalize(&self.workspace.root.join(it)))
+            {
+                let (is_home, is_tested) = (path == home, self.catalog.files.contains(&path));
+                let is_written = path.extension().is_some_and(|it| it == "rs")
+                    && !path.starts_with(&self.workspace.target_dir);
+                let text = if is_written { read_source(&path)? } else { String::new() };
                 // What is only `include!`d need not be a whole file.
-                let sources = sources.filter(|it| it.extension().is_some_and(|it| it == "rs"));
-                sources.flat_map(|it| parse(&it)).for_each(|file| helpers.add(&file.items, true));
-            } else {
-                let names = Path::new(&suite.declared.file).with_extension("");
-                let is_test_code = names.iter().any(|name| name == "tests" || name == "test");
-                helpers.add(&parse(path)?.items, is_test_code);
+                let has_helpers = is_home || !is_tested || text.contains("test");
+                let Some(file) = has_helpers.then(|| syn::parse_file(&text).ok()).flatten() else {
+                    continue;
+                };
+                let is_test_code = !is_tested || file.attrs.iter().any(is_cfg_test);
+                let (module, folders) = (module_of(&path, &binary.source), folders(&path, suite));
+                helpers.add(&file.items, &Scope { module, folders, is_test_code, is_home });
             }
             self.helpers.insert(key.clone(), helpers);
         }
         Ok(&self.helpers[&key])
     }
+}
+
+fn folders(source: &Path, suite: &Suite) -> Vec<PathBuf> {
+    source
+        .parent()
+        .map(Path::to_owned)
+        .into_iter()
+        .chain([suite.binary.package_root.clone()])
+        .collect()
+}
+
+/// By the file's place beside the crate's root file.
+fn module_of(file: &Path, root: &Path) -> Vec<String> {
+    let inside =
+        root.parent().and_then(|folder| file.strip_prefix(folder).ok()).filter(|_| file != root);
+    let names = inside.unwrap_or(Path::new("")).with_extension("");
+    names
+        .iter()
+        .filter(|name| *name != "mod")
+        .map(|name| name.to_string_lossy().into_owned())
+        .collect()
 }
 
 /// The first line from `start` on that looks like the item's.
@@ -179,14 +217,14 @@ impl Surveyed {
     fn add_items(
         &mut self,
         items: &BTreeMap<String, Vec<String>>,
-        helpers: &Helpers,
+        behind: &dyn Fn(&[String]) -> helpers::Leaned,
         is_property: bool,
     ) {
         let is_tested = |key: &str| is_property || Kind::of_key(key) == Some(Kind::Implementation);
         let tested = items.iter().filter(|(key, _)| is_tested(key)).flat_map(|(_, words)| words);
-        let tested = helpers.behind(&tested.cloned().collect::<Vec<_>>());
+        let tested = behind(&tested.cloned().collect::<Vec<_>>());
         for (key, words) in items {
-            let mut leaned = helpers.behind(words);
+            let mut leaned = behind(words);
             // An edit to its helpers would show on no generated input.
             if Kind::of_key(key) == Some(Kind::Example) {
                 leaned.spliced.append(&mut leaned.called);
@@ -196,18 +234,24 @@ impl Surveyed {
                 leaned.called.extend(leaned.neighbours.difference(&tested.neighbours).cloned());
             }
             self.checking.extend(leaned.names.difference(&tested.names).cloned());
-            let tokens = short(words.iter().chain(&leaned.spliced));
-            let called = (!leaned.called.is_empty()).then(|| short(&leaned.called));
-            self.suite.items.insert(key.clone(), Item::new(tokens, called));
+            leaned.called.append(&mut leaned.imports);
+            let [spliced, called] =
+                [leaned.spliced, leaned.called].map(|it| (!it.is_empty()).then(|| short(it)));
+            self.suite.items.insert(key.clone(), Item::new(short(words), spliced, called));
         }
         self.direct = tested.names;
     }
 
-    /// Whether a function is a helper of its checks, although it is compiled with the code under test.
-    pub fn checks_with(&self, file: &str, function: &str) -> bool {
-        let name = function.rsplit("::").next().unwrap_or(function);
-        file == self.place.file
-            && [name, &format!(".{name}")].iter().any(|it| self.checking.contains(*it))
+    /// Whether its checks call a function, and its implementations do not name it.
+    pub fn checks_with(&self, function: &str) -> bool {
+        let mut names = function.rsplit("::");
+        let name = names.next().unwrap_or_default();
+        match names.next().filter(|owner| owner.starts_with(char::is_uppercase)) {
+            Some(owner) => [format!("{owner}::{name}"), format!(".{name}")]
+                .iter()
+                .any(|it| self.checking.contains(it)),
+            None => self.checking.contains(name),
+        }
     }
 
     /// Over as many inputs as `locked` was, so that more cases or more data are no change.

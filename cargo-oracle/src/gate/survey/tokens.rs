@@ -41,6 +41,7 @@ pub fn is(tree: &TokenTree, wanted: char) -> bool {
 
 fn flatten(trees: &[TokenTree], words: &mut Vec<String>) {
     let start = words.len();
+    let has_arms = trees.windows(2).any(|pair| is(&pair[0], '=') && is(&pair[1], '>'));
     for (at, tree) in trees.iter().enumerate() {
         let (before, after) = (&trees[..at], trees.get(at + 1));
         match tree {
@@ -54,6 +55,7 @@ fn flatten(trees: &[TokenTree], words: &mut Vec<String>) {
                 flatten(&self::trees(group.stream()), words);
                 words.push(if is_square { "]" } else { ")" }.into());
             }
+            _ if is(tree, '|') && has_arms && words[start..].last().is_none_or(|it| it == ",") => {}
             _ if is(tree, ',') && after.is_some_and(|next| is(next, '>')) => {}
             _ => words.push(tree.to_string()),
         }
@@ -94,13 +96,16 @@ fn block(group: &Group, before: &[TokenTree], after: Option<&TokenTree>, words: 
     }
 }
 
-/// The names of other items that these words may refer to. A method's starts with a dot.
+/// The names of other items that these words may refer to. A method's starts with a dot, or with its type.
 pub fn mentions(words: &[String]) -> BTreeSet<String> {
     let word = |at: Option<usize>| at.and_then(|at| words.get(at)).map_or("", String::as_str);
     let (mut used, mut called, mut bound) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     let is_name = |it: &(usize, &String)| it.1.starts_with(|c: char| c.is_alphabetic() || c == '_');
     for (at, name) in words.iter().enumerate().filter(is_name) {
         let (before, after) = (word(at.checked_sub(1)), word(Some(at + 1)));
+        if let (":", Some(owner)) = (before, at.checked_sub(3)) {
+            called.insert(format!("{}::{name}", words[owner]));
+        }
         let is_typed = after == ":" && word(Some(at + 2)) != ":";
         match (before, after) {
             (".", "(" | ":") if word(at.checked_sub(2)) != "." => called.insert(format!(".{name}")),
@@ -133,6 +138,7 @@ mod tests {
             ("match x { A => f(1), B => g() }", "match x { A => { f(1) } B => g(), }"),
             ("match x { A => return 1, _ => {}, }", "match x { A => { return 1; } _ => {} }"),
             ("fn f<A, B>() where A: C {}", "fn f<A, B,>() where A: C, {}"),
+            ("match x { A | B => 1, C => 2 }", "match x { | A | B => { 1 } | C => 2 }"),
             ("vec!(1, 2)", "vec![1, 2,]"),
         ] {
             assert_eq!(words(a), words(b));

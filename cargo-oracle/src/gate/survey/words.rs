@@ -12,6 +12,7 @@ pub fn words_of(text: &str, extension: &str) -> Vec<String> {
         return text.lines().filter(|line| !line.trim().is_empty()).map(str::to_owned).collect();
     }
     let (mut words, mut rest, mut depth) = (Vec::<String>::new(), text, 0_usize);
+    let (is_script, mut outermost) = (extension.ends_with("js") || extension == "ts", 0);
     let (mut indents, mut line_start) = (vec![0], Some(0));
     while let Some(first) = rest.chars().next() {
         let length = comment_length(rest, is_python).unwrap_or(0);
@@ -32,7 +33,20 @@ pub fn words_of(text: &str, extension: &str) -> Vec<String> {
         let (word, after) = rest.split_at(word_length(rest, words.last(), is_python));
         rest = after;
         match word {
-            "(" | "[" | "{" => depth += 1,
+            "(" | "[" | "{" => {
+                depth += 1;
+                outermost = if depth == 1 { words.len() } else { outermost };
+            }
+            // Formatters of JavaScript add these, or take them away.
+            ";" if is_script && rest.trim_start_matches(' ').starts_with(['\n', '}', '/']) => {
+                continue;
+            }
+            ">" if is_script
+                && matches!(&words[..], [.., a, _, b, c] if [a, b, c] == ["(", ")", "="]) =>
+            {
+                words.remove(words.len() - 2);
+                words.remove(words.len() - 3);
+            }
             ")" | "]" | "}" => {
                 depth = depth.saturating_sub(1);
                 if words.last().is_some_and(|last| last == ",")
@@ -43,19 +57,35 @@ pub fn words_of(text: &str, extension: &str) -> Vec<String> {
             }
             _ => {}
         }
+        // Those of Python wrap a long line in brackets.
+        if is_python && word == ")" && depth == 0 && only_wraps(&words, outermost, rest) {
+            words.remove(outermost);
+            continue;
+        }
         let is_docstring = word.len() >= 6
             && (word.starts_with("\"\"\"") || word.starts_with("'''"))
             && words.last().is_some_and(|last| last.starts_with('\n'))
             && rest.trim_start_matches(' ').starts_with('\n');
         match word.strip_prefix('\'').and_then(|word| word.strip_suffix('\'')) {
             _ if is_docstring => drop(words.pop()),
-            Some(inside) if !inside.contains(['"', '\'']) && extension.ends_with(['y', 's']) => {
+            Some(inside) if !inside.contains(['"', '\'']) && (is_python || is_script) => {
                 words.push(format!("\"{inside}\""));
             }
             _ => words.push(word.to_owned()),
         }
     }
     words
+}
+
+/// Whether the brackets from `start` on hold all of a statement's value. `rest` follows them.
+fn only_wraps(words: &[String], start: usize, rest: &str) -> bool {
+    let is_lead =
+        |lead: &String| ["return", "=", "if", "elif", "while", "import"].contains(&&**lead);
+    let is_compared = |it: &String| ["=", "!", "<", ">"].contains(&&**it);
+    let is_whole = matches!(&words[..start.min(words.len())], [.., before, lead] if is_lead(lead) && !is_compared(before));
+    is_whole
+        && matches!(&words[start..], [open, _, ..] if open == "(")
+        && rest.trim_start_matches(' ').starts_with(['\n', ':', '#'])
 }
 
 fn comment_length(text: &str, is_python: bool) -> Option<usize> {
@@ -126,6 +156,8 @@ mod tests {
                 "export const f=(a)=>[a/2,'x']",
                 "/* Top */\nexport const f = (a) => [\n  a / 2, // half\n  \"x\",\n]",
             ),
+            ("py", "def f():\n  return a + b\n", "def f():\n  return (\n    a\n    + b\n  )\n"),
+            ("js", "f(x => x)\ng()\n", "f((x) => x);\ng();\n"),
             ("rb", "a\nb", "a\n\nb\n"),
         ] {
             assert_eq!(words_of(a, extension), words_of(b, extension));
@@ -138,7 +170,8 @@ mod tests {
             ("py", "if a:\n  b\n  c\n", "if a:\n  b\nc\n"),
             ("py", "x = '#' + a", "x = '#' + b"),
             ("py", "x = a // 2", "x = a // 3"),
-            ("py", "return (a,)", "return (a)"),
+            ("py", "return (a,)\n", "return (a)\n"),
+            ("py", "x = (a + b) * c\n", "x = a + b * c\n"),
             ("py", "x = \"\"\"a\"\"\"\n", "x = \"\"\"b\"\"\"\n"),
             ("js", "s.split(/\\//).map(f)", "s.split(/\\//).map(g)"),
             ("js", "`a // b`", "`a // c`"),

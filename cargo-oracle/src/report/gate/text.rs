@@ -77,7 +77,9 @@ impl Gate {
             Verdict::NoGo => RED,
             _ => YELLOW,
         };
-        page.heading(&format!("{verdict}:"), code, &report.summary());
+        let lead =
+            if verdict == report.own_verdict() { verdict.to_string() } else { "SHARD".into() };
+        page.heading(&format!("{lead}:"), code, &report.summary());
         self.facts(report, page);
     }
 

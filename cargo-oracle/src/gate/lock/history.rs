@@ -1,0 +1,75 @@
+//! What the lock knows of a mutant, also when its function has been renamed or moved.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::Lock;
+use crate::catalog::Catalog;
+use crate::report::{Change, Standing};
+
+pub struct History<'a> {
+    lock: &'a Lock,
+    known: HashSet<&'a str>,
+    /// The id that each mutant of such a function had.
+    earlier: HashMap<&'a str, &'a str>,
+}
+
+/// The ids of each function's mutants, as the lock holds them.
+pub fn ids_by_function(catalog: &Catalog) -> BTreeMap<String, Vec<&str>> {
+    let mut functions = BTreeMap::<_, Vec<_>>::new();
+    for mutant in &catalog.mutants {
+        functions
+            .entry(format!("{} {}", mutant.file, mutant.function))
+            .or_default()
+            .push(&*mutant.id);
+    }
+    functions
+}
+
+/// As the lock's `holes` have it.
+pub fn describe(change: &Change) -> String {
+    format!("{} {}: {}", change.file, change.function, change.edit())
+}
+
+impl<'a> History<'a> {
+    /// A new function is taken for one that is gone if it has as many mutants, and its name or its file.
+    pub fn new(lock: &'a Lock, catalog: &'a Catalog) -> Self {
+        let now = ids_by_function(catalog);
+        let gone = lock.mutants.iter().filter(|(key, _)| !now.contains_key(*key));
+        let mut gone: Vec<_> =
+            gone.map(|(key, ids)| (key, ids.split_whitespace().collect::<Vec<_>>())).collect();
+        let mut earlier = HashMap::new();
+        for (key, ids) in now.iter().filter(|(key, _)| !lock.mutants.contains_key(*key)) {
+            let (file, name) = key.split_once(' ').unwrap_or_default();
+            let likeness =
+                |old: &str| old.split_once(' ').map(|old| (old.1 == name, old.0 == file));
+            let alike = gone.iter().enumerate().filter(|(_, old)| old.1.len() == ids.len());
+            let best = alike.map(|(at, old)| (likeness(old.0), at)).max();
+            if let Some((_, at)) = best.filter(|it| it.0 > Some((false, false))) {
+                earlier.extend(ids.iter().copied().zip(gone.swap_remove(at).1));
+            }
+        }
+        Self {
+            lock,
+            known: lock.mutants.values().flat_map(|ids| ids.split_whitespace()).collect(),
+            earlier,
+        }
+    }
+
+    pub fn has(&self, id: &str) -> bool {
+        self.known.contains(id)
+    }
+
+    pub fn standing(&self, change: &Change) -> Standing {
+        let earlier = self.earlier.get(&*change.id);
+        let hole = earlier.and_then(|id| self.lock.holes.get(*id));
+        if self.lock.holes.contains_key(&change.id)
+            || hole.is_some_and(|it| it.ends_with(&change.edit()))
+        {
+            Standing::KnownHole
+        } else if self.has(&change.id) || earlier.is_some() {
+            Standing::Known
+        } else {
+            Standing::New
+        }
+    }
+}
