@@ -8,7 +8,7 @@ use crate::Report;
 pub use crate::protocol::{Channel, VERSION as PROTOCOL, prepare};
 pub use crate::report::either_way;
 pub use crate::report::layout::{Page, escaped, shortened};
-pub use crate::run::shard::merge as merge_shares;
+pub use crate::run::shard::{RUN_OTHER_SHARDS, merge as merge_shares};
 pub use crate::store::{decode_text, write_atomically};
 pub use crate::text::{counted, grouped, listed, quoted};
 

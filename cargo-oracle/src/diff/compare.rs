@@ -38,6 +38,7 @@ pub struct Compared {
     pub outcome: Comparison,
     pub reason: Option<String>,
     pub cases: u64,
+    pub tried: u64,
     pub differences: Vec<Difference>,
     /// What the new version reached, on inputs that were compared.
     pub probes: HashSet<u64>,
@@ -59,6 +60,7 @@ impl Trial<'_> {
         for is_careful in [false, true] {
             let Some(report) = self.attempt(is_careful, tolerance, &mut compared)? else { break };
             let count = |field: &str| report["inputs"][field].as_u64().unwrap_or(0);
+            compared.tried += count("generated");
             compared.cases += count("generated")
                 .saturating_sub(count("skipped") + count("panicked") + count("failed"));
             compared.differences = self.differences(&report, is_careful);
@@ -68,7 +70,7 @@ impl Trial<'_> {
             if kinds.iter().any(|kind| kind == "nondeterminism") {
                 let reason =
                     Some("it gives different results for one input, in one version".to_owned());
-                return Ok(Compared { reason, ..Compared::default() });
+                return Ok(Compared { reason, tried: compared.tried, ..Compared::default() });
             }
             let skips =
                 list(&report["inputs"]["skips"]).iter().max_by_key(|skip| skip["count"].as_u64());
@@ -95,7 +97,8 @@ impl Trial<'_> {
         } else if compared.cases > 0 {
             compared.outcome = Comparison::Same;
         } else {
-            return Ok(Compared { reason: compared.reason, ..Compared::default() });
+            let Compared { reason, tried, .. } = compared;
+            return Ok(Compared { reason, tried, ..Compared::default() });
         }
         Ok(Compared { reason: None, ..compared })
     }

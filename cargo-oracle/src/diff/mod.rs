@@ -25,7 +25,7 @@ use crate::report::{Comparison, FunctionReport, Place, Report, Revisions, Unrun}
 use crate::sandbox::Sandbox;
 use crate::suites;
 use api::{Api, Function};
-pub use api::{Piece, Source};
+pub use api::{Piece, Source, words};
 use changed::{Changed, Coverage};
 use checkout::Checkout;
 use compare::{Compared, Trial};
@@ -114,6 +114,20 @@ impl Job<'_> {
         used.into_iter().filter_map(|member| self.libraries(member).transpose()).collect()
     }
 
+    /// The command that compares one function again, with the same commit.
+    fn replay(&self, package: &Package, function: &str) -> Option<String> {
+        let Diff { selection, no_sandbox, .. } = self.options;
+        let commit = format!("{:.12}", self.checkout.commit);
+        let words = ["cargo", "oracle", "diff", &commit, function, "-p", &package.name];
+        let mut words = words.map(str::to_owned).to_vec();
+        words.extend(selection.build_flags());
+        if let Some(path) = &selection.manifest_path {
+            words.extend(["--manifest-path".to_owned(), path.display().to_string()]);
+        }
+        words.extend(no_sandbox.then(|| "--no-sandbox".to_owned()));
+        shlex::try_join(words.iter().map(String::as_str)).ok()
+    }
+
     fn package(&self, package: &Package, folder: &Path, report: &mut Report) -> Result<()> {
         let Some(libraries) = self.libraries(package)? else {
             report.warnings.push(format!(
@@ -184,7 +198,7 @@ impl Job<'_> {
                     .filter(|_| compared.outcome.is_compared())
                     .map(|function| function.piece),
             );
-            let Compared { outcome, reason, cases, mut differences, .. } = compared;
+            let Compared { outcome, reason, cases, tried, mut differences, .. } = compared;
             differences.iter_mut().for_each(|difference| {
                 difference.shorten_paths(&[&self.checkout.folder, &self.workspace.root])
             });
@@ -201,6 +215,8 @@ impl Job<'_> {
                 outcome,
                 reason,
                 cases,
+                tried: Some(tried),
+                replay: self.replay(package, name).filter(|_| !differences.is_empty()),
                 differences,
                 accepted: false,
             });

@@ -247,7 +247,7 @@ impl<'a> Inspection<'a> {
                 suite.witnesses = witnesses::record(Workers { traced, jobs }, &board)?;
             }
         }
-        board.fill_in(&self.terms.config, report);
+        board.fill_in(&self.terms.workspace.root, &self.terms.config, report);
         self.take_stock(catalog, history.as_ref(), report.mutation.get_or_insert_default());
 
         result

@@ -58,7 +58,7 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     {
         report.warnings.push("the suites ran in a sandbox; if one needs the network, or to write outside TMPDIR, add `--no-sandbox`".into());
     }
-    board.fill_in(&config, report);
+    board.fill_in(&workspace.root, &config, report);
     result
 }
 

@@ -1,6 +1,7 @@
 //! From each suite's trial of each mutant to one outcome, the matrix, and what that leaves unknown.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use oracle_switch::INAPPLICABLE;
 use serde::Deserialize;
@@ -191,7 +192,7 @@ impl<'a> Board<'a> {
         witnesses.collect()
     }
 
-    pub fn fill_in(mut self, config: &Config, report: &mut Report) {
+    pub fn fill_in(mut self, root: &Path, config: &Config, report: &mut Report) {
         let mut mutation = report.mutation.take().unwrap_or_default();
         let mut sources = Sources::default();
         for place in self.places() {
@@ -248,6 +249,11 @@ impl<'a> Board<'a> {
                 "{}:{} has no mutants: {}",
                 left_out.file, left_out.line, left_out.reason
             ));
+        }
+        for file in mutation.shared.iter().map(|shared| &shared.file) {
+            // A dependency's file is named by the end of its path.
+            let elsewhere = self.catalog.files.iter().filter(|path| path.ends_with(file));
+            sources.keep(file, [root.join(file)].into_iter().chain(elsewhere.cloned()));
         }
         report.mutation = Some(mutation);
         report.sources.extend(sources.into_texts());

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::path::PathBuf;
 
 use crate::catalog::Mutant;
 use crate::report::Change;
@@ -24,6 +25,12 @@ fn flattened(text: &str) -> String {
 impl Sources {
     pub fn into_texts(self) -> impl Iterator<Item = (String, String)> {
         self.0.into_iter().filter_map(|(file, text)| Some((file, text?)))
+    }
+
+    /// Takes in a file that may have no mutant, from the first of `paths` that is there.
+    pub fn keep(&mut self, file: &str, mut paths: impl Iterator<Item = PathBuf>) {
+        let read = || paths.find_map(|path| fs::read_to_string(path).ok());
+        self.0.entry(file.to_owned()).or_insert_with(read);
     }
 
     pub fn change(&mut self, mutant: &Mutant) -> Change {

@@ -1,26 +1,33 @@
 //! The report as JUnit XML. A finding or a hole is a failure, and what is unknown is an error.
+//!
+//! A test has one name whatever becomes of it, so that a CI service can follow it from run to run.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 
 use oracle_core::__cli::{counted, escaped, report_json};
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::{Outcome, Report, Row, Severity};
+use super::gate::State;
+use super::{Change, Outcome, Report, Row, Severity};
 
 /// The group of what belongs to no suite.
 const OTHERS: &str = "oracle";
+const MUTANTS: &str = "mutants";
+/// The test that stands for a suite, in the suite's own group.
+const SUITE: &str = "oracle";
 
 enum Status<'a> {
     Passed,
     Skipped(String),
-    Failed(&'a Row),
+    /// The worst comes first.
+    Failed(Vec<&'a Row>),
 }
 
 #[derive(Default)]
 struct Group<'a> {
-    cases: Vec<(String, Status<'a>)>,
+    cases: BTreeMap<String, Status<'a>>,
     milliseconds: u64,
 }
 
@@ -32,48 +39,56 @@ pub fn render(report: &Report) -> String {
 }
 
 fn groups<'a>(report: &'a Report, rows: &'a [Row]) -> BTreeMap<&'a str, Group<'a>> {
-    let mut groups: BTreeMap<&str, Group> = BTreeMap::new();
+    let mut groups = every_test(report);
+    let mutants = report.mutation.iter().flat_map(|mutation| &mutation.mutants);
+    let changes: HashMap<_, _> = mutants.map(|it| (&it.change.id, &it.change)).collect();
     for row in rows {
-        let name = if row.subject.is_empty() {
-            row.rule.clone()
-        } else {
-            format!("{}: {}", row.rule, row.subject)
+        let (suite, is_hole) = (row.suite.as_deref(), row.severity == Severity::Hole);
+        let name = match changes.get(&row.subject) {
+            Some(change) if is_hole => name_of_mutant(change),
+            _ if suite.is_some() && (row.case.is_some() || row.rule == "unknown") => SUITE.into(),
+            _ if ["diverged", "rounding"].contains(&&*row.rule) => row.subject.clone(),
+            _ if row.subject.is_empty() => row.rule.clone(),
+            _ => format!("{}: {}", row.rule, row.subject),
         };
-        let status = match row.severity {
-            Severity::Note => Status::Skipped(row.headline()),
-            _ => Status::Failed(row),
-        };
-        let group =
-            if row.severity == Severity::Hole { Some("mutants") } else { row.suite.as_deref() };
-        groups.entry(group.unwrap_or(OTHERS)).or_default().cases.push((name, status));
+        let group = if is_hole { MUTANTS } else { suite.unwrap_or(OTHERS) };
+        match groups.entry(group).or_default().cases.entry(name).or_insert(Status::Passed) {
+            Status::Failed(rows) => rows.push(row),
+            status if row.severity == Severity::Note => *status = Status::Skipped(row.headline()),
+            status => *status = Status::Failed(vec![row]),
+        }
     }
+    groups
+}
+
+/// It has no line, since lines move.
+fn name_of_mutant(change: &Change) -> String {
+    format!("{} in {}: {} ({})", change.file, change.function, change.edit(), change.id)
+}
+
+/// Each as it stands if no row is about it.
+fn every_test(report: &Report) -> BTreeMap<&str, Group<'_>> {
+    let mut groups: BTreeMap<&str, Group> = BTreeMap::new();
     for suite in &report.suites {
         let (group, json) = (groups.entry(suite.suite()).or_default(), report_json(suite));
         group.milliseconds =
             group.milliseconds.saturating_add(json["duration_ms"].as_u64().unwrap_or(0));
-        if group.cases.is_empty() {
-            let status = match suite.verdict() {
-                oracle_core::Verdict::Pass => Status::Passed,
-                _ => Status::Skipped(format!(
-                    "only a share of {} was run",
-                    counted(suite.cases(), "case")
-                )),
-            };
-            group.cases.push(("oracle".to_owned(), status));
+        let status = group.cases.entry(SUITE.to_owned()).or_insert(Status::Passed);
+        if suite.verdict() != oracle_core::Verdict::Pass {
+            let cases = counted(suite.cases(), "case");
+            *status = Status::Skipped(format!("only a share of {cases} was run"));
         }
     }
-    let has_row: HashSet<_> = rows.iter().map(|row| &row.subject).collect();
-    let mutants = report.mutation.iter().flat_map(|mutation| &mutation.mutants);
-    for mutant in mutants.filter(|mutant| !has_row.contains(&mutant.change.id)) {
+    let mut add = |group, name, status| groups.entry(group).or_default().cases.insert(name, status);
+    for mutant in report.mutation.iter().flat_map(|mutation| &mutation.mutants) {
         let status = match (mutant.outcome, &mutant.accepted) {
             (Outcome::Caught, _) => Status::Passed,
             (outcome, Some(why)) => Status::Skipped(format!("{outcome}, and accepted: {why}")),
             (outcome, None) => Status::Skipped(outcome.to_string()),
         };
-        groups.entry("mutants").or_default().cases.push((mutant.change.on_one_line(), status));
+        add(MUTANTS, name_of_mutant(&mutant.change), status);
     }
-    let functions = report.revisions.iter().flat_map(|revisions| &revisions.functions);
-    for function in functions.filter(|function| !has_row.contains(&function.path())) {
+    for function in report.revisions.iter().flat_map(|revisions| &revisions.functions) {
         let status = match (&function.reason, function.outcome) {
             _ if !function.differences.is_empty() => {
                 Status::Skipped("it differs, which is accepted".into())
@@ -83,7 +98,19 @@ fn groups<'a>(report: &'a Report, rows: &'a [Row]) -> BTreeMap<&'a str, Group<'a
                 Status::Skipped(reason.clone().unwrap_or_else(|| outcome.to_string()))
             }
         };
-        groups.entry(OTHERS).or_default().cases.push((function.path(), status));
+        add(OTHERS, function.path(), status);
+    }
+    if let Some(gate) = &report.gate {
+        for command in &gate.commands {
+            add(OTHERS, format!("command: {}", command.name), Status::Passed);
+        }
+        for criterion in gate.directive.iter().flat_map(|directive| &directive.criteria) {
+            let status = match criterion.state {
+                State::Met => Status::Passed,
+                state => Status::Skipped(state.to_string()),
+            };
+            add(OTHERS, format!("criterion: {}", criterion.check), status);
+        }
     }
     groups
 }
@@ -93,7 +120,7 @@ impl Status<'_> {
         match self {
             Self::Passed => None,
             Self::Skipped(_) => Some("skipped"),
-            Self::Failed(row) if row.severity == Severity::Unknown => Some("error"),
+            Self::Failed(rows) if rows[0].severity == Severity::Unknown => Some("error"),
             Self::Failed(_) => Some("failure"),
         }
     }
@@ -136,15 +163,9 @@ fn write(xml: &mut Writer<Vec<u8>>, groups: &BTreeMap<&str, Group>) -> io::Resul
 }
 
 fn write_cases(xml: &mut Writer<Vec<u8>>, class: &str, group: &Group) -> io::Result<()> {
-    let mut times_named: BTreeMap<&str, u64> = BTreeMap::new();
     for (name, status) in &group.cases {
-        // Of two cases with one name, some readers show only one.
-        let name = match *times_named.entry(name).and_modify(|times| *times += 1).or_insert(1) {
-            1 => legal(name),
-            times => format!("{} ({times})", legal(name)),
-        };
         let case = xml.create_element("testcase");
-        let case = case.with_attributes([("classname", &*legal(class)), ("name", &*name)]);
+        let case = case.with_attributes([("classname", &*legal(class)), ("name", &*legal(name))]);
         let Some(element) = status.element() else {
             case.write_empty()?;
             continue;
@@ -152,12 +173,15 @@ fn write_cases(xml: &mut Writer<Vec<u8>>, class: &str, group: &Group) -> io::Res
         case.write_inner_content(|xml| {
             let element = xml.create_element(element);
             match status {
-                Status::Failed(row) => element
-                    .with_attributes([
-                        ("type", &*legal(&row.rule)),
-                        ("message", &*legal(&row.headline())),
-                    ])
-                    .write_text_content(BytesText::new(&legal(&row.text()))),
+                Status::Failed(rows) => {
+                    let texts: Vec<_> = rows.iter().map(|row| row.text()).collect();
+                    element
+                        .with_attributes([
+                            ("type", &*legal(&rows[0].rule)),
+                            ("message", &*legal(&rows[0].headline())),
+                        ])
+                        .write_text_content(BytesText::new(&legal(&texts.join("\n\n"))))
+                }
                 Status::Skipped(why) => {
                     element.with_attribute(("message", &*legal(why))).write_empty()
                 }

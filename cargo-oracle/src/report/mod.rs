@@ -110,7 +110,7 @@ pub struct Report {
     pub mutation: Option<Mutation>,
     #[serde(flatten, skip_deserializing)]
     pub revisions: Option<Revisions>,
-    /// The text of each file that has a mutant or unrun code, by the name that those give it.
+    /// The text of each file that has a mutant, or shared or unrun code, by the name that those give it.
     #[serde(default)]
     pub sources: BTreeMap<String, String>,
 }

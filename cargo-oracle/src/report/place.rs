@@ -29,6 +29,22 @@ pub struct SuitePlace {
     pub suite: Option<Suite>,
 }
 
+impl Place {
+    /// The first that a message from the compiler points at.
+    pub fn of_compiler_error(message: &str) -> Option<Self> {
+        let mut sites = message.lines().filter_map(|line| line.trim_start().strip_prefix("--> "));
+        sites.find_map(Self::in_workspace)
+    }
+
+    /// From `file:line:column`. The compiler names a file of the workspace by a relative path.
+    fn in_workspace(site: &str) -> Option<Self> {
+        let (file, line) = site.rsplit_once(':')?.0.rsplit_once(':')?;
+        let is_ours =
+            !file.starts_with(['/', '\\']) && !file.contains(':') && !file.starts_with("library/");
+        Some(Self { file: file.replace('\\', "/"), line: line.parse().ok()? }).filter(|_| is_ours)
+    }
+}
+
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.file, self.line)
@@ -57,7 +73,7 @@ impl SuitePlace {
         let is_own = |output: &&Value| blamed.is_some_and(|name| output["implementation"] == name);
         let panic =
             outputs.iter().filter(is_own).find_map(|output| panic_site(output["text"].as_str()?));
-        let panic = panic.filter(|site| finding["kind"] == "panic" && site.file != self.place.file);
+        let panic = panic.filter(|_| finding["kind"] == "panic");
 
         let is_about_checks = finding["kind"] == "missed-mutant" || !finding["specs"].is_null();
         let mut sides: Vec<_> = self.implementations.iter().collect();
@@ -80,11 +96,6 @@ impl SuitePlace {
     }
 }
 
-/// Only one in the workspace, which the compiler names by a relative path.
 fn panic_site(output: &str) -> Option<Place> {
-    let (site, _message) = output.strip_prefix("panicked at ")?.split_once(": ")?;
-    let (file, line) = site.rsplit_once(':')?.0.rsplit_once(':')?;
-    let is_ours =
-        !file.starts_with(['/', '\\']) && !file.contains(':') && !file.starts_with("library/");
-    Some(Place { file: file.replace('\\', "/"), line: line.parse().ok()? }).filter(|_| is_ours)
+    Place::in_workspace(output.strip_prefix("panicked at ")?.split_once(": ")?.0)
 }

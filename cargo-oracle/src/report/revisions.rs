@@ -47,6 +47,12 @@ pub struct FunctionReport {
     pub reason: Option<String>,
     /// The inputs on which the versions agreed.
     pub cases: u64,
+    /// All the inputs that it was run on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tried: Option<u64>,
+    /// If it differs, the command that compares it again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replay: Option<String>,
     pub differences: Vec<Difference>,
     pub accepted: bool,
 }

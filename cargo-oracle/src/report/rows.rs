@@ -7,6 +7,7 @@ use oracle_core::{Finding, FindingKind};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::merge::RUN_MISSING;
 use super::mutant_pages::MutantPages;
 use super::{Comparison, Mutation, Place, Report, Revisions, Stamp, SuitePlace, Verdict};
 
@@ -94,19 +95,21 @@ impl Row {
 impl Report {
     /// The worst first.
     pub fn rows(&self) -> Vec<Row> {
-        let of_suite =
-            |suite: &oracle_core::Report| of_suite(suite, self.places.get(suite.suite()));
+        let of_suite = |suite: &oracle_core::Report| {
+            of_suite(&self.without_echo(suite), self.places.get(suite.suite()))
+        };
         let mut rows: Vec<_> = self.suites.iter().flat_map(of_suite).collect();
         rows.extend(self.gate.iter().flat_map(|gate| gate.rows()));
-        rows.extend(self.mutation.iter().flat_map(of_mutation));
+        rows.extend(self.mutation.iter().flat_map(of_holes));
+        rows.extend(self.mutation.iter().filter(|_| !self.lacks_shards()).filter_map(of_untested));
         rows.extend(self.mutation.iter().flat_map(super::specs::rows));
         rows.extend(self.lasting_mutants.iter().filter_map(|mutant| mutant.row()));
         rows.extend(self.critique.iter().flat_map(|critique| critique.rows()));
         rows.extend(self.revisions.iter().flat_map(of_revisions));
-        let problems = self.problems.iter();
-        rows.extend(
-            problems.map(|it| Row::new(Severity::Unknown, "unknown", &it.message, &it.cure)),
-        );
+        rows.extend(self.problems.iter().map(|it| Row {
+            place: Place::of_compiler_error(&it.message),
+            ..Row::new(Severity::Unknown, "unknown", &it.message, &it.cure)
+        }));
         rows.extend(self.salvaged.iter().cloned());
         // No format may be green when the verdict is not.
         if self.own_verdict() == Verdict::Unknown
@@ -120,7 +123,8 @@ impl Report {
             ));
         }
         rows.extend(self.shard.iter().map(Stamp::row));
-        rows.sort_by_key(|row| row.severity);
+        // A missing shard may be the cause of whatever else is unknown.
+        rows.sort_by_key(|row| (row.severity, row.edit != RUN_MISSING));
         rows
     }
 }
@@ -199,7 +203,7 @@ fn of_finding(finding: &Finding, json: &Value, place: Option<&SuitePlace>) -> Ro
     }
 }
 
-fn of_mutation(mutation: &Mutation) -> Vec<Row> {
+fn of_holes(mutation: &Mutation) -> Vec<Row> {
     let mut rows = Vec::new();
     for mutant in mutation.holes() {
         let (change, rule) = (&mutant.change, mutant.outcome.to_string());
@@ -231,20 +235,15 @@ fn of_mutation(mutation: &Mutation) -> Vec<Row> {
             ..Row::new(Severity::Hole, &rule, scenario, format!("add {cure}"))
         });
     }
-    if !mutation.untested.is_empty() {
-        let what = format!(
-            "no outcome is known for {}",
-            counted(mutation.untested.len() as u64, "mutant")
-        );
-        let row = Row::new(
-            Severity::Unknown,
-            "unknown",
-            what,
-            "mend what stopped them, and run it again",
-        );
-        rows.push(Row { subject: "untested".to_owned(), ..row });
-    }
     rows
+}
+
+fn of_untested(mutation: &Mutation) -> Option<Row> {
+    let count = mutation.untested.len() as u64;
+    let what = format!("no outcome is known for {}", counted(count, "mutant"));
+    let row =
+        Row::new(Severity::Unknown, "unknown", what, "mend what stopped them, and run it again");
+    (count > 0).then(|| Row { subject: "untested".to_owned(), ..row })
 }
 
 fn of_revisions(revisions: &Revisions) -> Vec<Row> {

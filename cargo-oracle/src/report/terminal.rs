@@ -16,7 +16,7 @@ pub fn render(report: &Report, verbose: bool, colour: bool) -> String {
         gate.render(report, &mut page, verbose);
         return page.text;
     }
-    let is_brief = |suite: &&oracle_core::Report| !verbose && is_clean(suite);
+    let is_brief = |suite: &&oracle_core::Report| !verbose && is_clean(&report.without_echo(suite));
     let (brief, full): (Vec<_>, Vec<_>) = report.suites.iter().partition(is_brief);
     let mut warnings = report.warnings.clone();
     for suite in brief {
@@ -35,7 +35,8 @@ pub fn render(report: &Report, verbose: bool, colour: bool) -> String {
     }
     for suite in full {
         page.gap();
-        page.text += &render_report(suite, colour);
+        let trimmed = report.without_echo(suite);
+        page.text += &render_report(if verbose { suite } else { &trimmed }, colour);
     }
     if let Some(mutation) = &report.mutation {
         MutantPages { page: &mut page, mutation, verbose }.all();

@@ -119,6 +119,13 @@ fn findings_point_at_the_implementation_and_their_text_stays_text() {
         }}
         pub fn wrap(_: &Raw) -> Raw {{
             std::panic::panic_any({HOSTILE})
+        }}
+        pub struct Pile(pub u8);
+        pub trait Nought {{ fn nought(n: u8) -> u8; }}
+        impl Nought for Pile {{ fn nought(n: u8) -> u8 {{ n }} }}
+        impl Pile {{
+            pub fn new() -> Self {{ Self(0) }}
+            pub fn size(&self) -> u8 {{ self.0 / 2 }}
         }}"
     );
     let suites = format!(
@@ -134,7 +141,17 @@ fn findings_point_at_the_implementation_and_their_text_stays_text() {
         fn raw(_: &mut arbitrary::Unstructured) -> arbitrary::Result<Raw> {{ Ok(Raw(0)) }}
         #[differential(wrap, cases = 2)] fn raws(#[with(raw)] raw: &Raw) -> Raw {{ Raw(raw.0) }}
         #[invariant(cases = 2)] fn skips(_n: u8) {{ oracle_core::skip({HOSTILE}) }}
-        #[invariant(cases = 2)] fn passes(n: u8) -> bool {{ n / 2 <= n }}"
+        #[invariant(cases = 2)] fn passes(n: u8) -> bool {{ n / 2 <= n }}
+        #[differential(|_| Pile::new().size(), cases = 50)] fn the_chain(n: u8) -> u8 {{ n }}
+        #[differential(|n| Pile(n).size(), cases = 50)] fn the_literal(n: u8) -> u8 {{ n }}
+        #[differential(|n| {{ let m = slow::half(n); quick(m) }}, cases = 50)] fn the_next(n: u8) -> u8 {{ n }}
+        #[differential(|n| quick(n).checked_sub(1)
+            .unwrap(), cases = 1)] fn the_panic(#[within(0..1)] n: u8) -> u8 {{ n }}
+        #[differential(<Pile as Nought>::nought, cases = 50)] fn the_qualified(n: u8) -> u8 {{ n / 255 }}
+        #[differential(Pile::new, u8::default, cases = 50)]
+        trait TheState {{ fn fill(&mut self); fn count(&self) -> u8; }}
+        impl TheState for Pile {{ fn fill(&mut self) {{ self.0 = 9 }} fn count(&self) -> u8 {{ self.size() }} }}
+        impl TheState for u8 {{ fn fill(&mut self) {{ *self = 9 }} fn count(&self) -> u8 {{ *self }} }}"
     );
     let project = Project::new("rendered", &library, &suites);
     project.write("src/fast.rs", "\n\n/// Wrong.\npub fn half(n: u8) -> u8 { n.div_ceil(2) }");
@@ -144,10 +161,17 @@ fn findings_point_at_the_implementation_and_their_text_stays_text() {
         "divergence src/lib.rs:4",
         "invariant src/fast.rs:4",
         "panic src/lib.rs:10",
+        "divergence src/lib.rs:17",
+        "divergence src/lib.rs:17",
+        "divergence src/fast.rs:4",
+        "panic tests/suites.rs:19",
+        "divergence src/lib.rs:14",
+        "divergence src/lib.rs:17",
         "unknown tests/suites.rs:13",
     ];
     assert_eq!(rendered.places(), expected);
-    assert_eq!(["testcase", "failure", "error"].map(|name| rendered.count(name)), [6, 4, 1]);
+    assert_eq!(["testcase", "failure", "error"].map(|name| rendered.count(name)), [12, 10, 1]);
+    assert_eq!(rendered.junit.matches(r#"" name="oracle""#).count(), 12);
     assert_eq!(rendered.sarif["runs"][0]["invocations"][0]["executionSuccessful"], false);
     rendered.assert_hostile_text_stays_text();
 
@@ -167,7 +191,12 @@ fn findings_point_at_the_implementation_and_their_text_stays_text() {
             .count(),
         1
     );
+    let twice = project.oracle(&["report", "stored.json", "stored.json"]);
+    twice.exits(1).says("10 findings in 12 suites").says("counts once");
     project.oracle(&["mutants", "--list", "--format=sarif"]).exits(2).says("text or json");
+
+    project.edit("src/fast.rs", "n.div_ceil(2)", "true");
+    assert_eq!(Rendered::of(&project, &["run"], 3).places(), ["unknown src/fast.rs:4"]);
 }
 
 #[test]
@@ -187,6 +216,8 @@ fn holes_and_differences_point_at_their_lines_from_the_top_of_the_repository() {
     assert!(!places.is_empty() && places.iter().all(|place| place == "missed src/lib.rs:3"));
     assert_eq!((holes.count("failure"), holes.count("error")), (places.len(), 0));
     assert!(holes.count("testcase") > places.len());
+    let named = holes.junit.matches(r#"classname="mutants" name="src/lib.rs in label: "#);
+    assert_eq!(named.count(), holes.count("testcase") - 1);
     holes.assert_hostile_text_stays_text();
 
     if cfg!(target_os = "linux") {
@@ -196,6 +227,7 @@ fn holes_and_differences_point_at_their_lines_from_the_top_of_the_repository() {
             (differences.places(), differences.count("failure")),
             (vec!["diverged src/lib.rs:2".into()], 1)
         );
+        assert!(differences.junit.contains(r#" name="rendered_holes::label""#));
         differences.assert_hostile_text_stays_text();
     }
 

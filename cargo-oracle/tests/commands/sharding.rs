@@ -174,7 +174,10 @@ fn only_every_shard_of_one_run_makes_a_pass() {
             &[&["report", "shards/1.json", "shards/2.json", "shards/3.json"], last].concat(),
         )
     };
-    with_last(&[]).exits(3).says("shard 4/4 is missing");
+    for format in ["--format=text", "--format=junit"] {
+        with_last(&[format]).exits(3).says("shard 4/4 is missing").never_says("shares of cases");
+    }
+    with_last(&[]).never_says("PASS");
     with_last(&["shards/4.json", "shards/2.json"])
         .exits(3)
         .says("shard 2/4, repeats shards/2.json");
@@ -214,6 +217,8 @@ fn only_every_shard_of_one_run_makes_a_pass() {
 
     Run::of(project.command(ORACLE, &["run"]).env("ORACLE_REPORT", project.path("each"))).exits(0);
     project.oracle(&["report", "each"]).exits(0).says("GO: nothing found in 3 suites");
+    project.write("run.json", &project.oracle_json(&["report", "each"]).stdout);
+    project.oracle(&["report", "each", "run.json"]).exits(0).says("nothing found in 3 suites");
     project.oracle(&["report", "src"]).exits(3).says("no `.json` file in src");
 }
 

@@ -139,6 +139,10 @@ test("the source is marked, and a mark opens its evidence", async () => {
   assert.deepEqual(await texts(line("alert"), "code"), [`// ${HOSTILE} \\u{1b}[2J`]);
   await choose(page, "outcome", "unreached");
   await says(line("n + 7"), /unreached/);
+
+  const narrow = await open(project.oracle(3, "mutants", "--file=src/unused.rs", "--format=html"));
+  await choose(narrow, "outcome", "shared");
+  assert.deepEqual(await texts(narrow, "#source summary .title"), ["src/lib.rs"]);
 });
 
 test("it works by keyboard alone", async () => {
@@ -225,7 +229,13 @@ test(
   async () => {
     project.commit();
     project.write({ "src/lib.rs": LIBRARY.replace("100 } else", "99 } else") });
-    const page = await open(project.oracle(1, "diff", "HEAD", "--format=html"));
+    const report = JSON.parse(project.oracle(1, "diff", "HEAD", "--format=json"));
+    const page = await open(rendered(1, report));
+    const [replay] = await texts(page, "#findings .copyable pre");
+    assert.match(project.oracle(1, ...replay.split(" ").slice(2)), /1 of 1 function compared/);
+    const total = (field) => report.functions.reduce((sum, it) => sum + it[field], 0);
+    assert.ok(total("tried") > total("cases"));
+    assert.ok((await texts(page, ".figures dd")).includes(total("tried").toLocaleString("en-US")));
     project.write({ "src/lib.rs": LIBRARY });
     assert.deepEqual(await texts(page, "#findings mark"), ["100", "99"]);
     await choose(page, "outcome", "same");
@@ -240,20 +250,25 @@ test("hostile values stay text, and a huge one is shortened but saved whole", as
       impl std::fmt::Debug for Raw {
         fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result { f.write_str(&self.0) }
       }
-      fn raw(_: &mut Unstructured) -> arbitrary::Result<Raw> { Ok(Raw("${HOSTILE}\\0\\x1b[2J\\u{202e}".into())) }
+      fn raw(_: &mut Unstructured) -> arbitrary::Result<Raw> { Ok(Raw("${HOSTILE} \`a\` \\0\\x1b[2J\\u{202e}".into())) }
       #[differential(|text: &Raw| Raw(format!("{} left", text.0)), |text: &Raw| panic!("{text:?}"), cases = 5)]
       fn echo(#[with(raw)] text: &Raw) -> Raw { Raw(format!("{} right", text.0)) }
       fn long(_: &mut Unstructured) -> arbitrary::Result<Raw> { Ok(Raw("x".repeat(100_000))) }
       #[differential(|text: &Raw| format!("{text:?} 1 {text:?}"), cases = 1)]
-      fn huge(#[with(long)] text: &Raw) -> String { format!("{text:?} 2 {text:?}") }`,
+      fn huge(#[with(long)] text: &Raw) -> String { format!("{text:?} 2 {text:?}") }
+      #[suite(cases = 20)] mod planted {
+        #[differential(|n| n, |m| m)] fn same(n: u8) -> u8;
+        #[mutant] fn harmless(n: u8) -> u8 { n }
+      }`,
   });
   const html = project.oracle(1, "run", "--test=hostile", "--format=html");
   assert.doesNotMatch(html, /[^\P{Cc}\n]|^\s*::/mu);
   assert.ok(html.length < 200_000, `${html.length} bytes`);
   const page = await open(html);
-  const shown = `${HOSTILE}\\u{0}\\u{1b}[2J\\u{202e}`;
+  const shown = `${HOSTILE} \`a\` \\u{0}\\u{1b}[2J\\u{202e}`;
   await choose(page, "suite", "paged.test-hostile.echo");
   assert.deepEqual(await texts(page, "#findings .input"), [`text = ${shown}`]);
+  assert.ok((await texts(page, "#findings summary .title"))[0].endsWith(` on text = ${shown}`));
   assert.deepEqual(await texts(page, "#findings mark"), ["left", "right"]);
   assert.ok(
     (await texts(page, "#findings .sides pre")).some((text) => text.endsWith(`: ${shown}`)),
@@ -267,6 +282,9 @@ test("hostile values stay text, and a huge one is shortened but saved whole", as
   await says(page.locator("#findings .input"), /98,000 characters left out/);
   const [saved] = (await page.locator("#findings").innerText()).match(/oracle-cases\S+json/);
   assert.equal(JSON.parse(project.read(saved)).inputs[0].debug.length, 100_000);
+
+  await page.getByRole("button", { name: "Clear" }).click();
+  await says(page.locator(".detail"), /no output differed/, /^(?!.*an output changed)/s);
 });
 
 test("a check shows its findings, its directive and the strength of each claim", async () => {
@@ -292,4 +310,13 @@ test("a check shows its findings, its directive and the strength of each claim",
   await choose(page, "outcome", "strong");
   await page.locator("#claims summary").click();
   await page.getByText("it failed on the mutant").waitFor();
+
+  // With the verifier as approved, the locked witnesses are all the evidence at this level.
+  gated.write({ "tests/suites.rs": SUITES.slice(0, SUITES.indexOf("#[differential")) });
+  const quick = await open(gated.oracle(3, "check", "--level=quick", "--format=html"));
+  await says(quick.locator(".banner"), /locked mutants caught again/);
+  await quick.locator("#suites summary").nth(1).click();
+  await quick.locator("#suites .panel").nth(1).waitFor();
+  const badges = (await texts(quick, "#suites .check .badge")).join();
+  assert.match(badges, /^(✓\d+ locked,–not seen to fail,?){2}$/);
 });

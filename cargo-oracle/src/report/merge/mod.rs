@@ -10,9 +10,12 @@ use serde_json::json;
 
 use super::gate::Gate;
 use super::{Report, Row, Severity, Stamp};
+use crate::digest::digest;
 
 const RUN_ALIKE: &str =
     "run every shard with one command, on one commit, and merge only their reports";
+
+pub(super) const RUN_MISSING: &str = "run what is missing, and merge all the reports";
 
 /// A report, and the file that it came from.
 pub type Named = (String, Report);
@@ -40,7 +43,15 @@ impl Report {
     /// Suites can stand side by side, but the rest of two commands' reports can't.
     fn join(&mut self, reports: Vec<Named>, misfits: &mut Vec<Named>) {
         let mut first: Option<(String, bool)> = None;
+        let (mut seen_reports, mut seen_suites) = (BTreeSet::new(), BTreeSet::new());
         for (file, mut report) in reports {
+            if !seen_reports.insert(digest([report.to_json()])) {
+                self.warnings.push(format!("{file} repeats another report, so it counts once"));
+                continue;
+            }
+            if report.has_only_suites() {
+                report.suites.retain(|it| seen_suites.insert(digest([suites::timeless(it)])));
+            }
             match &first {
                 None => {
                     first = Some((file, report.has_only_suites()));
@@ -85,7 +96,7 @@ impl Report {
         if !missing.is_empty() {
             let (noun, verb) = if missing.len() == 1 { ("shard", "is") } else { ("shards", "are") };
             let what = format!("{noun} {} {verb} missing", shortened(&listed(&missing), 400));
-            self.unknown(what, "run what is missing, and merge all the reports");
+            self.unknown(what, RUN_MISSING);
         }
         let mut parts: Vec<_> = parts.into_values().map(|(_, report)| report).collect();
         self.add_gates(parts.iter_mut().filter_map(|part| part.gate.take()).collect());
@@ -93,6 +104,10 @@ impl Report {
         self.add_mutants(parts.iter_mut().filter_map(|part| part.mutation.take()).collect());
         parts.into_iter().for_each(|part| self.add_remarks(part));
         self.judge_gate();
+    }
+
+    pub(super) fn lacks_shards(&self) -> bool {
+        self.problems.iter().any(|problem| problem.cure == RUN_MISSING)
     }
 
     fn add_gates(&mut self, gates: Vec<Gate>) {

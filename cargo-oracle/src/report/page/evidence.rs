@@ -66,7 +66,8 @@ impl Evidence {
             .add("found", &place.map(|it| it + &shrunk.unwrap_or_default()).unwrap_or_default());
         texts("notes").for_each(|note| evidence.add("note", note));
         let saved = case["saved"].as_str();
-        saved.inspect(|path| evidence.add("saved", &format!("in full, in `{path}`")));
+        let whole = |path| format!("the input, in `{path}`; `--format json` has the outputs too");
+        evidence.add("saved", &saved.map(whole).unwrap_or_default());
         match (text(&case["replay"]), saved) {
             // A saved case runs first, so the command needs no token.
             (replay, Some(_)) if replay.len() > MAX_COMMAND => {
@@ -94,10 +95,11 @@ impl Evidence {
         evidence
     }
 
-    pub fn of_difference(difference: &Difference, revision: &str) -> Self {
+    pub fn of_difference(difference: &Difference, revision: &str, replay: &str) -> Self {
         let mut evidence = Self::on(&difference.arguments, &difference.inputs);
         let names = [format!("at {revision}"), "now".into()];
         evidence.compare(names, &difference.old, &difference.new);
+        evidence.replay_by(replay);
         evidence
     }
 

@@ -59,8 +59,13 @@ fn why(mutation: &Mutation, mutant: &MutantReport) -> Option<String> {
 /// A suite's own `#[mutant]`s, which have no place in the source.
 pub fn planted(suite: &Value) -> impl Iterator<Item = Value> {
     list(&suite["mutants"]).iter().map(|mutant| {
+        let is_its_miss =
+            |it: &&Value| it["kind"] == "missed-mutant" && it["implementation"] == mutant["name"];
+        let miss = list(&suite["findings"]).iter().find(is_its_miss);
+        let why = miss.and_then(|miss| miss["notes"][0].as_str());
         json!({
             "id": mutant["name"],
+            "why": why.map(|why| shortened(why, MAX_TEXT)),
             "title": format!("`{}`", text(&mutant["name"])),
             "outcome": mutant["outcome"],
             "trials": [{ "suite": suite["suite"], "outcome": mutant["outcome"], "caught_by": mutant["caught_by"] }],

@@ -55,7 +55,9 @@ pub fn name_of(outcome: impl Serialize) -> String {
 }
 
 pub fn differences(revisions: &Revisions, function: &FunctionReport) -> Vec<Evidence> {
-    function.differences.iter().map(|it| Evidence::of_difference(it, &revisions.revision)).collect()
+    let replay = function.replay.as_deref().unwrap_or_default();
+    let shown = |difference| Evidence::of_difference(difference, &revisions.revision, replay);
+    function.differences.iter().map(shown).collect()
 }
 
 fn functions(revisions: &Revisions) -> Table {

@@ -1,12 +1,13 @@
 //! What the page's script is given. `script/view.d.ts` has the same shape.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oracle_core::__cli::{counted, grouped, listed, report_json, shortened};
 use serde_json::{Value, json};
 
 use super::evidence::{Evidence, MAX_TEXT, list, text};
 use super::{mutants, tables};
+use crate::report::gate::Control;
 use crate::report::{Outcome, Report, Row, Severity, Verdict};
 
 /// The terminal's layout of a row's evidence has several values in it.
@@ -23,20 +24,29 @@ pub fn of(report: &Report) -> Value {
         warnings.map(|it| [&suite["suite"], it].map(text).join(": "))
     });
     let warnings = report.warnings.iter().cloned().chain(own_warnings);
+    let locked = locked(report);
     json!({
         "verdict": report.verdict().to_string(),
         "summary": report.summary(),
         "subject": subject(report),
         "next": next(report, &rows),
-        "figures": figures(report),
+        "figures": figures(report, &locked),
         "warnings": Vec::from_iter(warnings.map(|warning| shortened(&warning, MAX_TEXT))),
         "findings": findings(report, &rows),
         "tables": tables::of(report),
         "mutants": mutants,
         "shared": report.mutation.as_ref().map_or(&[][..], |mutation| &mutation.shared),
         "sources": report.sources,
-        "suites": Vec::from_iter(suites.iter().map(suite)),
+        "suites": Vec::from_iter(suites.iter().map(|it| suite(it, &locked))),
     })
+}
+
+/// The gate's controls, but for those whose mutant was tried afresh.
+fn locked(report: &Report) -> Vec<&Control> {
+    let mutants = report.mutation.iter().flat_map(|mutation| &mutation.mutants);
+    let tried: HashSet<_> = mutants.map(|mutant| &mutant.change.id).collect();
+    let controls = report.gate.iter().flat_map(|gate| &gate.controls);
+    controls.filter(|control| !tried.contains(&control.mutant)).collect()
 }
 
 fn subject(report: &Report) -> String {
@@ -65,10 +75,11 @@ fn next(report: &Report, rows: &[Row]) -> String {
     format!("start with the first finding below{place}: {}", shortened(&first.edit, MAX_TEXT))
 }
 
-fn figures(report: &Report) -> Vec<(String, &'static str)> {
+fn figures(report: &Report, locked: &[&Control]) -> Vec<(String, &'static str)> {
     let functions = report.revisions.iter().flat_map(|revisions| &revisions.functions);
     let cases = report.suites.iter().map(oracle_core::Report::cases);
-    let cases = cases.chain(functions.clone().map(|it| it.cases)).fold(0, u64::saturating_add);
+    let compared = functions.clone().map(|it| it.tried.unwrap_or(it.cases));
+    let cases = cases.chain(compared).fold(0, u64::saturating_add);
     let share = |part: u64, whole: u64| format!("{} of {}", grouped(part), grouped(whole));
     let mut figures = Vec::new();
     if let Some(revisions) = &report.revisions {
@@ -82,9 +93,15 @@ fn figures(report: &Report) -> Vec<(String, &'static str)> {
     if let Some(campaign) = &report.campaign {
         figures.push((grouped(campaign.executions), "inputs fuzzed"));
     }
+    let mut label = "output-changing mutants caught";
+    if !locked.is_empty() {
+        let mutants: HashSet<_> = locked.iter().map(|control| &control.mutant).collect();
+        figures.push((grouped(mutants.len() as u64), "locked mutants caught again"));
+        label = "other output-changing mutants caught";
+    }
     if let Some(mutation) = report.mutation.as_ref().filter(|it| !it.mutants.is_empty()) {
         let [caught, missed] = [Outcome::Caught, Outcome::Missed].map(|it| mutation.count(it));
-        figures.push((share(caught, caught + missed), "output-changing mutants caught"));
+        figures.push((share(caught, caught + missed), label));
     }
     figures
 }
@@ -114,7 +131,7 @@ fn findings(report: &Report, rows: &[Row]) -> Vec<Value> {
             "edit": shortened(&row.edit, MAX_TEXT),
             "suite": row.suite,
             "place": row.place,
-        "related": Vec::from_iter(row.related.iter().map(|(what, place)| format!("{what}: `{place}`"))),
+            "related": Vec::from_iter(row.related.iter().map(|(what, place)| format!("{what}: `{place}`"))),
             "mutant": mutant,
             "evidence": evidence,
             "detail": shortened(detail.trim_matches('\n'), MAX_DETAIL),
@@ -124,11 +141,16 @@ fn findings(report: &Report, rows: &[Row]) -> Vec<Value> {
 }
 
 /// Without its findings and mutants, which are elsewhere on the page.
-fn suite(suite: &Value) -> Value {
+fn suite(suite: &Value, locked: &[&Control]) -> Value {
     let fields = ["suite", "verdict", "cases", "implementations", "inputs", "checks", "waivers"];
     let mut shown: Value = fields.into_iter().map(|field| (field, suite[field].clone())).collect();
     // JavaScript would round it.
     shown["seed"] = suite["seed"].to_string().into();
+    for check in shown["checks"].as_array_mut().into_iter().flatten() {
+        let own = locked.iter().filter(|control| suite["suite"] == control.suite);
+        let failed = own.flat_map(|control| &control.failed);
+        check["locked"] = failed.filter(|name| check["name"] == **name).count().into();
+    }
     for skip in shown["inputs"]["skips"].as_array_mut().into_iter().flatten() {
         skip["reason"] = shortened(text(&skip["reason"]), MAX_TEXT).into();
     }

@@ -18,6 +18,9 @@ use crate::suite::site::Site;
 /// Far more cases than can be run, and few enough that no sum or product of counts overflows.
 const MAX_COUNT: u64 = 1 << 44;
 
+/// The cure for a suite that lacks shares, by which the CLI knows that problem.
+pub const RUN_OTHER_SHARDS: &str = "run the other shards, and merge them all";
+
 /// Takes distinct shares of one suite and seed, in order. `None` if they are not that, or are
 /// damaged. If some are missing, nothing is judged that takes them all, and the report says so.
 #[inline]
@@ -42,8 +45,7 @@ pub fn merge(parts: &[Report]) -> Option<Report> {
         judge(&mut whole, &shares)?;
     } else {
         let what = format!("{} of the suite's {count} shares of cases were run", parts.len());
-        let cure = "run the other shards, and merge them all";
-        whole.problems.push(Problem::new(Cause::Interrupted, what, cure));
+        whole.problems.push(Problem::new(Cause::Interrupted, what, RUN_OTHER_SHARDS));
     }
     whole.note_failed_checks();
     Some(whole)

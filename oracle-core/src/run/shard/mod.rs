@@ -5,7 +5,7 @@ mod merge;
 
 use std::ops::Range;
 
-pub use merge::merge;
+pub use merge::{RUN_OTHER_SHARDS, merge};
 use serde_json::{Value, json};
 
 use super::fault::Key;

@@ -66,15 +66,17 @@ export function button(tag, label, action) {
   return element;
 }
 
+/** Users' values, which are inputs and quoted strings, or else words in backticks. */
+const VALUE_OR_CODE = /( on \S+ = .*|"(?:[^"\\]|\\.)*")|(?<![^\s(])`(.+?)`(?![^\s,.:;')])/s;
+
 /**
- * A message, with what it has in backticks as code. If they don't pair up, all are users' text.
+ * A message, with what it has in backticks as code. The backticks in a value stay.
  * @param {string} text
  * @returns {Child[]}
  */
 export function prose(text) {
-  const pieces = text.split("`");
-  if (pieces.length % 2 === 0) return [text];
-  return pieces.map((piece, at) => (at % 2 ? html("code", piece) : piece));
+  const pieces = text.split(VALUE_OR_CODE);
+  return pieces.map((piece, at) => (piece && at % 3 === 2 ? html("code", piece) : piece));
 }
 
 /** @param {number} number */

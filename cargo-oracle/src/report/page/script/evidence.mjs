@@ -93,11 +93,13 @@ export function mutantFacts(mutant) {
     html("summary", "or accept it in oracle.toml"),
     copyable(acceptance),
   );
+  // A suite's own mutant may be missed with no output changed, and its reason says which it was.
+  const meaning = (!!mutant.file || !why) && MEANINGS[mutant.outcome];
   return factList([
     !!lines && ["change", html("pre.change", lines)],
     catches.length > 0 && ["caught", catches],
     ...mutant.evidence.flatMap(evidenceFacts),
-    catches.length === 0 && ["why", [MEANINGS[mutant.outcome], why && html("div", prose(why))]],
+    catches.length === 0 && ["why", [meaning, why && html("div", prose(why))]],
     !!accepted && ["accepted", accepted],
     !!edit && ["to do", [html("strong", prose(edit)), accepting]],
   ]);

@@ -92,14 +92,16 @@ function histogram({ argument, lengths }) {
 
 /**
  * @param {Suite} suite
+ * @param {Suite} first The run of it on which the mutants were tried.
  * @param {Trial[]} trials
  */
-function checkList({ checks }, trials) {
-  return checks.map(({ name, failed, caught }) => {
+function checkList({ checks }, first, trials) {
+  return checks.map(({ name, failed, locked }) => {
     const automatic = trials.filter((trial) => trial.caught_by.includes(name)).length;
     const counts = tallied([
       [automatic, "automatic"],
-      [caught.length, "of its own"],
+      [locked, "locked"],
+      [first.checks.find((check) => check.name === name)?.caught.length ?? 0, "of its own"],
     ]);
     const seen = counts ? badge(counts, "good") : badge("not seen to fail", "plain");
     return html("div.check", html("code", name), failed ? badge("failed", "bad") : seen);
@@ -111,8 +113,9 @@ function checkList({ checks }, trials) {
  * @param {Suite} suite
  */
 function suitePanel(view, suite) {
-  const mutants = firstRuns(view).includes(suite) ? view.mutants.filter(({ file }) => file) : [];
-  const trials = mutants
+  const first = firstRuns(view).find((it) => it.suite === suite.suite) ?? suite;
+  const trials = view.mutants
+    .filter(({ file }) => file)
     .flatMap((mutant) => mutant.trials)
     .filter((it) => it.suite === suite.suite);
   const { sizes, samples } = suite.inputs;
@@ -126,9 +129,9 @@ function suitePanel(view, suite) {
   const examples = sizes.length > 0 && [html("h4", "Samples, by case"), html("div.samples", shown)];
   const checks = [
     html("h4", "Checks, and the mutants that they caught"),
-    ...checkList(suite, trials),
+    ...checkList(suite, first, trials),
   ];
-  const growth = plot(suite, trials);
+  const growth = plot(suite, suite === first ? trials : []);
   // The samples go wherever there is more room.
   return html(
     "div.panel",

@@ -39,6 +39,7 @@ export interface Mutant {
   outcome: string;
   trials: Trial[];
   evidence: Evidence[];
+  why: string | null;
   // A suite's own mutant has none of the rest.
   file?: string;
   line: number;
@@ -47,7 +48,6 @@ export interface Mutant {
   width: number;
   function?: string;
   change?: [Pieces, Pieces];
-  why?: string | null;
   accepted?: string | null;
   edit?: string | null;
 }
@@ -87,7 +87,7 @@ export interface Suite {
   cases: number;
   implementations: string[];
   inputs: Inputs;
-  checks: { name: string; failed: boolean; caught: string[] }[];
+  checks: { name: string; failed: boolean; caught: string[]; locked: number }[];
   waivers: { name: string; reason: string; hits: number }[];
 }
 
