@@ -10,6 +10,10 @@ use crate::paths::{normalize, slashed};
 use crate::platform;
 use crate::tree::Tree;
 
+/// Where in a folder to lay a copy. Cargo looks no higher than `target/package` for a workspace,
+/// and ours may lie inside another.
+pub const COPY: &str = "copy/target/package/project";
+
 /// The working tree, with some files changed or left out.
 #[derive(Clone)]
 pub struct Files {

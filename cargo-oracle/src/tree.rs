@@ -44,6 +44,17 @@ impl Tree {
         self.files.contains_key(path) && (self.tracked.contains(path) || is_source(Path::new(path)))
     }
 
+    /// The first of the wanted files that is no longer as it was read.
+    pub fn first_change(
+        &self,
+        workspace: &Workspace,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Option<&String>> {
+        let now = Self::read(workspace)?.files;
+        let has_changed = |path: &&String| now.get(*path) != self.files.get(*path);
+        Ok(self.files.keys().filter(has_changed).find(|path| self.counts(path) && is_wanted(path)))
+    }
+
     pub fn hash(&self) -> String {
         self.hash_of(|path| self.counts(path))
     }

@@ -22,6 +22,10 @@ pub struct Dependencies {
 }
 
 impl Dependencies {
+    pub fn none(workspace: &Workspace) -> Self {
+        Self { target_dir: workspace.target_dir.clone(), files: Vec::new() }
+    }
+
     /// Those of the ordinary tests, which are built if they are not fresh.
     pub fn of(workspace: &Workspace) -> Result<Self> {
         let (Built { artifacts, scripts }, ..) = super::plain_build(workspace)?;
@@ -33,7 +37,7 @@ impl Dependencies {
         let units =
             outputs.filter_map(|it| it.ancestors().take(2).find(|it| parts(it.as_ref()).is_some()));
         let units: Vec<&Path> = units.map(|unit| unit.as_std_path()).collect();
-        let mut dependencies = Self { target_dir: workspace.target_dir.clone(), files: Vec::new() };
+        let mut dependencies = Self::none(workspace);
         dependencies.add(&units);
         Ok(dependencies)
     }

@@ -17,12 +17,10 @@ use serde_json::Value;
 use super::ask::Question;
 use super::limited::{self, Finished, Limits};
 use crate::build::{self, Dependencies, Error, Result, Workspace};
-use crate::files::Files;
+use crate::files::{COPY, Files};
 use crate::report::Report;
 use crate::sandbox::Sandbox;
 
-/// Cargo looks no higher than `target/package` for a workspace, and ours may lie inside another.
-const COPY: &str = "copy/target/package/project";
 /// In MiB. A report holds the sources, and `ask` a digest of every case.
 const MAX_OUTPUT: u64 = 256;
 /// The most of a command's output that is attached to a claim.

@@ -147,11 +147,9 @@ pub fn run(options: &Options, report: &mut Report) -> Result<Option<String>> {
     report.critique = Some(record.critique);
     turn?;
 
-    let after = Tree::read(workspace)?;
-    let has_changed = |(path, hash): &(&String, &String)| {
-        change.new.has(&change.new.name(path)) && after.files.get(*path) != Some(hash)
-    };
-    if let Some((path, _)) = tree.files.iter().find(has_changed) {
+    if let Some(path) =
+        tree.first_change(workspace, |path| change.new.has(&change.new.name(path)))?
+    {
         let what = format!("{path} changed during the review, so no one tree was reviewed");
         report.unknown(what, "see that no critic wrote it, and run it again");
     }

@@ -86,11 +86,7 @@ fn examine(options: &Check, terms: &Terms, tree: &Tree, report: &mut Report) -> 
     }
     commands::run_all(terms, level, options.shard, report)?;
 
-    let after = Tree::read(&terms.workspace)?;
-    let has_changed = |(path, hash): &(&String, &String)| {
-        after.files.get(*path) != Some(hash) && tree.counts(path) && !is_saved_case(path)
-    };
-    if let Some((path, _)) = tree.files.iter().find(has_changed) {
+    if let Some(path) = tree.first_change(&terms.workspace, |path| !is_saved_case(path))? {
         report.unknown(
             format!("{path} changed during the run, so no one tree was checked"),
             "run it again; if one of the `[commands]` writes that file, have it only check",

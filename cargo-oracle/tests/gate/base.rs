@@ -29,6 +29,12 @@ fn only_a_hash_from_outside_approves_a_change_under_a_base() {
         let run = project.quick(&["--base", &base, "--approved", approved]);
         run.exits(1).says("`is_half` has changed").says("is not the base's");
     }
+    let critique = ["critique", "--level=quick", "--packet", "--base", &base];
+    project.oracle(&critique).exits(0).says("n > 99");
+    project
+        .oracle(&[&critique[..], &["--lock-from-base"]].concat())
+        .exits(1)
+        .says("no critic was called");
     project.quick(&["--base", &base, "--approved", &format!("{first}, {second}")]).exits(0);
     // The hash is of that verifier, and of no later one.
     project.edit("tests/suites.rs", "n > 99", "n > 9");

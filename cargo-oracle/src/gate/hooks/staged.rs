@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::Gatekeeper;
-use crate::build::{self, Error, Result, Selection, Workspace};
+use crate::build::{self, Dependencies, Error, Result, Selection, Workspace};
 use crate::config;
-use crate::files::Files;
+use crate::files::{self, Files};
 use crate::gate::directive;
 use crate::gate::lock::Lock;
 use crate::git::Git;
@@ -78,9 +78,13 @@ impl Staged {
         }
         let folder = workspace.oracle_dir().join("staged");
         let _one_at_a_time = build::lock(&folder)?;
-        // Cargo looks for no workspace above a folder of this name.
-        let root = files.lay(&folder.join("target/package/tree"))?;
-        let report = gate.check(&root, Some(&folder.join("build")))?;
+        let (copy, output) = (folder.join(files::COPY), folder.join("build"));
+        if !output.exists() {
+            let _no_build_meanwhile = build::lock(&workspace.oracle_dir())?;
+            Dependencies::none(&workspace).with_mutated(&workspace).seed(&output);
+        }
+        let root = files.lay(&copy)?;
+        let report = gate.check(&root, Some(&output))?;
         for path in tree::walk(&root, &|path| is_saved_case(&crate::paths::slashed(path))) {
             let name = path.strip_prefix(&root).expect("it is under the root");
             let home = workspace.root.join(name);
