@@ -10,9 +10,9 @@ use std::sync::Arc;
 use cargo_metadata::{Package, Target, TargetKind};
 use tempfile::TempPath;
 
-use super::cargo::Built;
-use super::{Error, Result, Toolchain};
-use crate::platform::LIBRARY_PATH;
+use super::cargo::{self, Built};
+use super::{Error, Result, Toolchain, Workspace};
+use crate::platform::{self, LIBRARY_PATH};
 use crate::wrapper::DepInfo;
 
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub struct TestBinary {
     pub target: String,
     /// The target's root file.
     pub source: PathBuf,
-    /// `lib`, `bin`, `test` or `example`.
+    /// `lib`, `bin`, `test`, `bench` or `example`.
     pub kind: &'static str,
     pub path: PathBuf,
     dep_info: PathBuf,
@@ -62,11 +62,13 @@ impl TestBinary {
 
     /// The binaries of `packages` that use the standard test harness, in a fixed order.
     pub(super) fn collect(
+        workspace: &Workspace,
         built: &Built,
         packages: &[&Package],
         toolchain: &Toolchain,
     ) -> Result<Vec<Self>> {
-        let std_dir = toolchain.library_dir()?;
+        let mut libraries = library_folders(workspace, built);
+        libraries.push(toolchain.library_dir()?);
         let mut binaries = Vec::new();
         for package in packages {
             let manifest = read_manifest(package.manifest_path.as_ref())?;
@@ -81,7 +83,7 @@ impl TestBinary {
                 }
                 let mut env = toolchain.env.clone();
                 env.extend(package_variables(package, built));
-                env.push((LIBRARY_PATH.into(), library_path(path.as_ref(), built, &std_dir)));
+                env.push((LIBRARY_PATH.into(), library_path(path.as_ref(), &libraries)));
                 binaries.push(Self {
                     package: package.name.to_string(),
                     package_root: package_root(package),
@@ -107,7 +109,8 @@ pub(super) fn package_root(package: &Package) -> PathBuf {
 /// The name of the manifest's table for a target that can hold tests.
 pub(super) fn kind(target: &Target) -> Option<&'static str> {
     match target.kind.first()? {
-        TargetKind::Bench | TargetKind::CustomBuild => None,
+        TargetKind::CustomBuild => None,
+        TargetKind::Bench => Some("bench"),
         TargetKind::Bin => Some("bin"),
         TargetKind::Test => Some("test"),
         TargetKind::Example => Some("example"),
@@ -154,6 +157,7 @@ fn package_variables(package: &Package, built: &Built) -> Vec<(String, OsString)
     ];
     let mut env: Vec<(String, OsString)> =
         described.map(|(name, value)| (format!("CARGO_PKG_{name}"), value.into())).into();
+    env.push(("CARGO".into(), cargo::program()));
     env.push(("CARGO_MANIFEST_DIR".into(), package_root(package).into()));
     env.push(("CARGO_MANIFEST_PATH".into(), package.manifest_path.as_str().into()));
     for script in built.scripts.iter().filter(|script| script.package_id == package.id) {
@@ -168,14 +172,20 @@ fn package_variables(package: &Package, built: &Built) -> Vec<(String, OsString)
     env
 }
 
-fn library_path(binary: &Path, built: &Built, std_dir: &Path) -> OsString {
-    let outputs: Vec<&Path> = binary.ancestors().skip(1).take(2).collect();
+/// Where the build has put dynamic libraries.
+fn library_folders(workspace: &Workspace, built: &Built) -> Vec<PathBuf> {
     let linked = built.scripts.iter().flat_map(|script| &script.linked_paths);
     let linked = linked.map(|path| path.as_str().split_once('=').map_or(path.as_str(), |it| it.1));
     // As in cargo, a build script's folder counts only if the build made it.
-    let made_here = |path: &&Path| outputs.last().is_some_and(|root| path.starts_with(root));
-    let inherited = env::var_os(LIBRARY_PATH).unwrap_or_default();
-    let ours = linked.map(Path::new).filter(made_here).chain(outputs.clone()).chain([std_dir]);
+    let made_here = |path: &&Path| workspace.outputs().iter().any(|it| path.starts_with(it));
+    let dynamic = built.artifacts.iter().filter(|it| it.target.is_dylib() || it.target.is_cdylib());
+    let dynamic = dynamic.flat_map(|it| &it.filenames).filter_map(|it| it.as_std_path().parent());
+    linked.map(Path::new).filter(made_here).chain(dynamic).map(Path::to_owned).collect()
+}
+
+fn library_path(binary: &Path, folders: &[PathBuf]) -> OsString {
+    let near = binary.ancestors().skip(1).take(2).map(Path::to_owned);
+    let inherited = platform::inherited_library_path();
     let theirs = env::split_paths(&inherited).filter(|path| !path.as_os_str().is_empty());
-    env::join_paths(ours.map(Path::to_owned).chain(theirs)).unwrap_or(inherited)
+    env::join_paths(near.chain(folders.iter().cloned()).chain(theirs)).unwrap_or(inherited)
 }

@@ -1,6 +1,7 @@
 //! Runs cargo and reads what it says.
 
 use std::env;
+use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, IsTerminal, Read};
 use std::process::{Command, Stdio};
 use std::thread;
@@ -39,8 +40,12 @@ pub struct Output {
     pub stderr: String,
 }
 
+pub(super) fn program() -> OsString {
+    env::var_os("CARGO").unwrap_or_else(|| "cargo".into())
+}
+
 pub fn command(subcommand: &str, selection: &Selection) -> Command {
-    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    let mut command = Command::new(program());
     command.args([subcommand, "--color=never"]).args(selection.access_flags());
     if let Some(manifest) = &selection.manifest_path {
         command.arg("--manifest-path").arg(manifest);
@@ -60,7 +65,10 @@ pub(super) fn metadata(command: &mut Command) -> Result<Metadata> {
 }
 
 pub(super) fn build(command: &mut Command) -> Result<Built> {
-    let output = run(command)?;
+    read_messages(&run(command)?)
+}
+
+fn read_messages(output: &Output) -> Result<Built> {
     let mut built = Built::default();
     let mut errors = Vec::new();
     for message in Message::parse_stream(output.stdout.as_slice()).flatten() {
@@ -73,6 +81,11 @@ pub(super) fn build(command: &mut Command) -> Result<Built> {
                 if matches!(level, DiagnosticLevel::Error | DiagnosticLevel::Ice) {
                     errors.extend(said.message.rendered.filter(|text| !errors.contains(text)));
                 }
+            }
+            // To pass over it would be to leave out a binary's suites.
+            Message::TextLine(line) if line.starts_with(r#"{"reason":"compiler-artifact""#) => {
+                let why = "cannot read what cargo says it built; update cargo-oracle";
+                return Err(Error::Build(format!("{why}\n{line}")));
             }
             _ => {}
         }
@@ -125,5 +138,19 @@ fn failure(stderr: &str) -> Error {
         Error::Usage(message)
     } else {
         Error::Build(message)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_macro_prints_is_passed_over_and_an_unreadable_artifact_is_not() {
+        let read = |line: &str| {
+            read_messages(&Output { success: true, stdout: line.into(), stderr: String::new() })
+        };
+        assert!(read("{ printed }").is_ok() && read(r#"{"reason":"later"}"#).is_ok());
+        assert!(read(r#"{"reason":"compiler-artifact","target":1}"#).is_err());
     }
 }

@@ -4,26 +4,27 @@
 //! still decides what is fresh, so if it lays its folder out in another way, only time is lost.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use cargo_metadata::PackageId;
 
 use super::{Built, Result, Workspace, read_manifest};
+use crate::platform;
 use crate::tree::walk;
 
 /// Above this, copying is no saving.
 const MAX_SIZE: u64 = 2 << 30;
 
 pub struct Dependencies {
-    target_dir: PathBuf,
+    /// Each file is in one of them.
+    outputs: [PathBuf; 2],
     files: Vec<PathBuf>,
 }
 
 impl Dependencies {
     pub fn none(workspace: &Workspace) -> Self {
-        Self { target_dir: workspace.target_dir.clone(), files: Vec::new() }
+        Self { outputs: workspace.outputs().map(Path::to_owned), files: Vec::new() }
     }
 
     /// Those of the ordinary tests, which are built if they are not fresh.
@@ -33,10 +34,13 @@ impl Dependencies {
         let built = artifacts.iter().filter(|artifact| is_foreign(&artifact.package_id));
         let ran = scripts.iter().filter(|script| is_foreign(&script.package_id));
         let outputs = built.flat_map(|it| &it.filenames).chain(ran.map(|it| &it.out_dir));
-        // Each lies in `PROFILE/deps/NAME-HASH.*` or `PROFILE/build/NAME-HASH/`.
-        let units =
-            outputs.filter_map(|it| it.ancestors().take(2).find(|it| parts(it.as_ref()).is_some()));
-        let units: Vec<&Path> = units.map(|unit| unit.as_std_path()).collect();
+        // Each lies in `PROFILE/build/NAME/HASH/out/`, or before cargo 1.100, in
+        // `PROFILE/deps/NAME-HASH.*` or `PROFILE/build/NAME-HASH/`.
+        let units = outputs.map(|it| it.as_std_path()).filter_map(|it| {
+            let whole = it.ancestors().take(3).find(|it| is_whole(it));
+            whole.or_else(|| it.ancestors().take(2).find(|it| parts(it).is_some()))
+        });
+        let units: Vec<_> = units.collect();
         let mut dependencies = Self::none(workspace);
         dependencies.add(&units);
         Ok(dependencies)
@@ -51,21 +55,26 @@ impl Dependencies {
         // One profile's folder is for the host, and one for the target.
         let output = workspace.oracle_dir().join("build");
         let profiles = entries(&output).chain([output.clone()]).map(|it| it.join("oracle"));
-        let units: Vec<_> = profiles.flat_map(|it| entries(&it.join(".fingerprint"))).collect();
-        let is_wanted = |unit: &&Path| parts(unit).is_some_and(|(name, _)| names.contains(name));
-        self.add(&units.iter().map(PathBuf::as_path).filter(is_wanted).collect::<Vec<_>>());
+        let mut units = Vec::new();
+        for profile in profiles {
+            let is_wanted = |it: &PathBuf| parts(it).is_some_and(|(name, _)| names.contains(name));
+            units.extend(entries(&profile.join(".fingerprint")).filter(is_wanted));
+            units.extend(names.iter().flat_map(|name| entries(&profile.join("build").join(name))));
+        }
+        self.add(&units.iter().map(PathBuf::as_path).collect::<Vec<_>>());
         self.files.extend(walk(&workspace.oracle_dir().join("switch"), &|_| true));
         self
     }
 
     /// Adds every file that has the hash of one of `units`, unless that is too much.
     fn add(&mut self, units: &[&Path]) {
+        let (whole, units): (BTreeSet<&Path>, _) = units.iter().partition(|unit| is_whole(unit));
         let hashes: BTreeSet<_> = units.iter().filter_map(|unit| Some(parts(unit)?.1)).collect();
         let profiles: BTreeSet<_> = units.iter().filter_map(|it| it.ancestors().nth(2)).collect();
         let folders = profiles
             .iter()
             .flat_map(|it| ["deps", "build", ".fingerprint"].map(|name| it.join(name)));
-        let mut files = Vec::new();
+        let mut files: Vec<_> = whole.iter().flat_map(|unit| walk(unit, &|_| true)).collect();
         for unit in folders.flat_map(|folder| entries(&folder)) {
             if parts(&unit).is_some_and(|(_, hash)| hashes.contains(hash)) {
                 files.extend(if unit.is_dir() { walk(&unit, &|_| true) } else { vec![unit] });
@@ -83,11 +92,12 @@ impl Dependencies {
     /// Fills a target folder that does not exist yet.
     pub fn seed(&self, target_dir: &Path) {
         let copy = |file: &PathBuf| -> io::Result<()> {
-            let to =
-                target_dir.join(file.strip_prefix(&self.target_dir).map_err(io::Error::other)?);
+            let inside = self.outputs.iter().filter_map(|output| file.strip_prefix(output).ok());
+            let inside = inside.min_by_key(|path| path.as_os_str().len());
+            let to = target_dir.join(inside.ok_or(io::ErrorKind::NotFound)?);
             fs::create_dir_all(to.parent().unwrap_or(target_dir))?;
             fs::copy(file, &to)?;
-            File::open(to)?.set_modified(fs::metadata(file)?.modified()?)
+            platform::set_modified(&to, fs::metadata(file)?.modified()?)
         };
         if self.files.iter().try_for_each(copy).is_err() {
             let _ = fs::remove_dir_all(target_dir);
@@ -99,8 +109,16 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
+/// Whether it is a folder with all of a unit's files.
+fn is_whole(unit: &Path) -> bool {
+    unit.file_name().and_then(|name| name.to_str()).is_some_and(is_hash)
+}
+
 /// The name and the hash.
 fn parts(unit: &Path) -> Option<(&str, &str)> {
-    let is_hash = |hash: &str| hash.len() == 16 && hash.bytes().all(|it| it.is_ascii_hexdigit());
     unit.file_stem()?.to_str()?.rsplit_once('-').filter(|(_, hash)| is_hash(hash))
+}
+
+fn is_hash(text: &str) -> bool {
+    text.len() == 16 && text.bytes().all(|it| it.is_ascii_hexdigit())
 }

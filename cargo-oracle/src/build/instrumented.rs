@@ -14,7 +14,7 @@ const KEEP_MEMCMP: &str = "-Cllvm-args=-max-loads-per-memcmp=0";
 
 /// cargo-fuzz would take our flags for cargo's, so they go in variables.
 fn cargo_fuzz(selection: &Selection) -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    let mut command = Command::new(cargo::program());
     command.arg("fuzz").env("CARGO_TERM_COLOR", "never");
     command.envs((selection.offline || selection.frozen).then_some(("CARGO_NET_OFFLINE", "true")));
     command.envs(selection.jobs.map(|jobs| ("CARGO_BUILD_JOBS", jobs.to_string())));

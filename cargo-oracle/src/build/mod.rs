@@ -4,7 +4,9 @@ mod binary;
 mod cargo;
 mod dependencies;
 mod error;
+mod freshness;
 mod graph;
+mod included;
 mod instrumented;
 mod mutated;
 mod scope;
@@ -13,7 +15,7 @@ mod toolchain;
 mod workspace;
 
 pub use binary::{TestBinary, read_manifest};
-pub use cargo::{command as cargo_command, run as run_tool};
+pub use cargo::{Output, command as cargo_command, run as run_tool};
 pub use dependencies::Dependencies;
 pub use error::{Error, Result};
 pub use graph::ENGINE;
@@ -81,6 +83,6 @@ fn plain_build(workspace: &Workspace) -> Result<(Built, Vec<TestBinary>)> {
     let mut command = workspace.cargo_test(&packages);
     command.arg("--target-dir").arg(&workspace.target_dir);
     command.args(workspace.selection.profile_flags());
-    let built = cargo::build(&mut command)?;
-    TestBinary::collect(&built, &packages, toolchain).map(|binaries| (built, binaries))
+    let built = freshness::build(workspace, graph, &mut command)?;
+    TestBinary::collect(workspace, &built, &packages, toolchain).map(|binaries| (built, binaries))
 }

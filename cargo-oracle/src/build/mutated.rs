@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use cargo_metadata::Artifact;
 use fs4::FileExt;
 
-use super::binary::package_root;
+use super::binary::{kind, package_root};
 use super::graph::{ENGINE, Graph};
 use super::scope::is_ours;
-use super::{Error, Result, Scope, TestBinary, Toolchain, Workspace, cargo};
+use super::{Error, Result, Scope, TestBinary, Toolchain, Workspace, freshness};
 use crate::catalog::Catalog;
 use crate::release::Release;
-use crate::wrapper::{self, Orders, Role, Setup};
+use crate::wrapper::{self, DepInfo, Orders, Role, Setup};
 
 /// The checks of `cargo test`, at the speed of a release.
 const PROFILE: [&str; 9] = [
@@ -85,14 +85,16 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
         Orders { switch: switch.clone(), role }.pass(&subject.root, &mut command);
     }
 
-    let built = cargo::build(&mut command)?;
-    let mut binaries = TestBinary::collect(&built, &packages, toolchain)?;
+    let built = freshness::build(workspace, graph, &mut command)?;
+    let mut binaries = TestBinary::collect(workspace, &built, &packages, toolchain)?;
     binaries.iter_mut().try_for_each(TestBinary::detach)?;
     let is_subject = |artifact: &&Artifact| {
         let root = artifact.manifest_path.as_std_path().parent();
         subjects.iter().any(|subject| root == Some(&subject.root))
     };
-    let catalogs = built.artifacts.iter().filter(is_subject).map(read_catalog);
+    let for_target = output.join(Path::new(&toolchain.target).file_name().unwrap_or_default());
+    let catalogs = built.artifacts.iter().filter(is_subject);
+    let catalogs = catalogs.map(|artifact| read_catalog(artifact, &for_target));
     Ok((binaries, Catalog::merge(catalogs.collect::<Result<Vec<_>>>()?)))
 }
 
@@ -123,9 +125,17 @@ pub fn this_program() -> Result<(PathBuf, String)> {
 }
 
 /// What the wrapper left beside an artifact. It is empty for a target that is not rewritten.
-fn read_catalog(artifact: &Artifact) -> Result<Catalog> {
-    let outputs = artifact.filenames.iter().map(|file| file.as_std_path());
-    let Some(path) = outputs.flat_map(wrapper::catalogs_near).find(|path| path.exists()) else {
+fn read_catalog(artifact: &Artifact, for_target: &Path) -> Result<Catalog> {
+    let path = DepInfo::find(artifact).map(|path| wrapper::catalog_beside(&path));
+    let Some(path) = path.filter(|path| path.exists()) else {
+        let is_for_target = artifact.filenames.iter().any(|file| file.starts_with(for_target));
+        if is_for_target && kind(&artifact.target) == Some("lib") {
+            return Err(Error::Build(format!(
+                "the mutants of the library `{}` were not found; if it is only a `dylib`, add \
+                 `rlib` to its `crate-type`",
+                artifact.target.name
+            )));
+        }
         return Ok(Catalog::default());
     };
     let text = fs::read(&path).map_err(Error::io("read", &path))?;

@@ -1,12 +1,14 @@
 //! The compiler that cargo would use here, as the user has configured it.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
-use cargo_config2::Config;
+use cargo_config2::{Config, EnvConfigValue, Walk};
 
+use super::included::{self, Variable};
 use super::{Error, Result, cargo, once};
 use crate::digest::digest;
 
@@ -37,15 +39,19 @@ impl Toolchain {
             None => config.host_triple().map_err(unreadable)?.to_owned(),
         };
         let rustflags = config.rustflags(&*target).map_err(unreadable)?.unwrap_or_default().flags;
-        let env = config.env.into_iter();
-        let env = env.filter(|(name, entry)| entry.force || std::env::var_os(name).is_none());
+        let included = included::variables(Walk::new(config.current_dir()))?;
+        let variable =
+            |entry: EnvConfigValue| Variable { value: entry.value, is_forced: entry.force };
+        let own = config.env.into_iter().map(|(name, entry)| (name, variable(entry)));
+        let mut env: BTreeMap<_, _> = own.chain(included).collect();
+        env.retain(|name, entry| entry.is_forced || std::env::var_os(name).is_none());
         Ok(Self {
             rustc: config.build.rustc.unwrap_or_else(|| "rustc".into()),
             version: OnceLock::new(),
             wrapper: config.build.rustc_wrapper.filter(|path| !path.as_os_str().is_empty()),
             target,
             rustflags,
-            env: env.map(|(name, entry)| (name, entry.value)).collect(),
+            env: env.into_iter().map(|(name, entry)| (name, entry.value)).collect(),
         })
     }
 

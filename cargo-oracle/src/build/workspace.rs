@@ -14,6 +14,8 @@ use crate::paths::slashed;
 pub struct Workspace {
     pub root: PathBuf,
     pub target_dir: PathBuf,
+    /// Where cargo keeps all but final outputs. It is the target folder unless it is configured.
+    build_dir: PathBuf,
     /// Every member, selected or not.
     pub packages: Vec<Package>,
     pub selection: Selection,
@@ -44,6 +46,7 @@ impl Workspace {
             let excluded = members_named(&packages, spec)?;
             selected.retain(|id| !excluded.contains(id));
         }
+        let build_dir = metadata.build_directory.filter(|it| *it != metadata.target_directory);
         let target_dir = match &selection.target_dir {
             Some(folder) => path::absolute(folder).map_err(Error::io("find", folder))?,
             None => metadata.target_directory.into(),
@@ -51,6 +54,7 @@ impl Workspace {
         let root = metadata.workspace_root.into();
         Ok(Self {
             root,
+            build_dir: build_dir.map_or_else(|| target_dir.clone(), Into::into),
             target_dir,
             packages,
             selection: selection.clone(),
@@ -72,6 +76,11 @@ impl Workspace {
     /// How a report names a file.
     pub fn shown(&self, path: &Path) -> String {
         slashed(path.strip_prefix(&self.root).unwrap_or(path))
+    }
+
+    /// The folders that cargo writes to.
+    pub fn outputs(&self) -> [&Path; 2] {
+        [&self.target_dir, &self.build_dir]
     }
 
     /// Where everything that `cargo oracle` builds or keeps goes.

@@ -4,6 +4,12 @@
 #[cfg_attr(not(target_os = "linux"), path = "unconfined.rs")]
 mod confinement;
 
+use std::ffi::OsString;
+use std::fs::File;
+use std::path::Path;
+use std::time::SystemTime;
+use std::{env, io};
+
 pub use confinement::{confine_this_thread, limit};
 pub use imp::{
     ask_to_stop, is_executable, kill_tree, lead_own_group, make_executable, resolve_links, shell,
@@ -18,6 +24,24 @@ pub const LIBRARY_PATH: &str = if cfg!(windows) {
 } else {
     "LD_LIBRARY_PATH"
 };
+
+/// What the loader would search if we did not set [`LIBRARY_PATH`].
+pub fn inherited_library_path() -> OsString {
+    match env::var_os(LIBRARY_PATH).unwrap_or_default() {
+        // There, setting the variable hides its defaults.
+        path if path.is_empty() && cfg!(target_os = "macos") => {
+            let mut path = env::var_os("HOME").unwrap_or_default();
+            path.push("/lib:/usr/local/lib:/usr/lib");
+            path
+        }
+        path => path,
+    }
+}
+
+/// Windows wants the file open for writing. Elsewhere, one that is read-only will do.
+pub fn set_modified(path: &Path, time: SystemTime) -> io::Result<()> {
+    File::options().read(true).write(cfg!(windows)).open(path)?.set_modified(time)
+}
 
 #[cfg(unix)]
 mod imp {
@@ -72,8 +96,8 @@ mod imp {
 mod imp {
     use std::os::windows::fs::{symlink_dir, symlink_file};
     use std::os::windows::process::CommandExt;
-    // The current folder keeps its links here.
     use std::path::Path;
+    // The current folder keeps its links here.
     pub use std::path::absolute as resolve_links;
     use std::process::Command;
 

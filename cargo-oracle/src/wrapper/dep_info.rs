@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use cargo_metadata::Artifact;
+
 use crate::build::{Error, Result};
 
 pub struct DepInfo {
@@ -11,6 +13,19 @@ pub struct DepInfo {
 }
 
 impl DepInfo {
+    /// The path of the one that rustc wrote with an artifact.
+    pub fn find(artifact: &Artifact) -> Option<PathBuf> {
+        let places = artifact.filenames.iter().filter_map(|file| {
+            let (folder, stem) = (file.parent()?.as_std_path(), file.file_stem()?);
+            let is_prefixed = artifact.executable.is_none() && file.extension() != Some("dll");
+            let name =
+                format!("{}.d", stem.strip_prefix("lib").filter(|_| is_prefixed).unwrap_or(stem));
+            // Cargo may give a link to it, one folder up.
+            Some([folder.join("deps").join(&name), folder.join(name)])
+        });
+        places.flatten().find(|path| path.exists())
+    }
+
     pub fn read(path: PathBuf) -> Result<Self> {
         let text = fs::read_to_string(&path).map_err(Error::io("read", &path))?;
         Ok(Self { path, text })
@@ -29,7 +44,8 @@ impl DepInfo {
 
     /// The files that rustc read. Each has an empty rule.
     pub fn sources(&self) -> impl Iterator<Item = PathBuf> {
-        let rules = self.text.lines().filter_map(|line| line.strip_suffix(':'));
+        let lines = self.text.lines().filter(|line| !line.starts_with("# "));
+        let rules = lines.filter_map(|line| line.strip_suffix(':'));
         rules.map(|file| file.replace(r"\ ", " ").into())
     }
 

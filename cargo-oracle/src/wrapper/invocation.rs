@@ -3,6 +3,11 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fs, io};
+
+use tempfile::NamedTempFile;
+
+use crate::build::{Error, Result};
 
 const CATALOG_EXTENSION: &str = "mutants.json";
 
@@ -10,18 +15,31 @@ const CATALOG_EXTENSION: &str = "mutants.json";
 pub(super) struct Invocation {
     /// Any further wrappers, then rustc, then its arguments.
     pub words: Vec<OsString>,
+    /// Where the arguments start, if they are too long for a command line and so came in a file.
+    in_file: Option<usize>,
 }
 
 impl Invocation {
-    pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.words[0]);
-        command.args(&self.words[1..]);
-        // An earlier revision is to know its version as it was.
-        let version = std::env::var("CARGO_PKG_VERSION").unwrap_or_default();
-        if let Some(marked) = version.strip_suffix(crate::diff::OLD_MARK) {
-            command.env("CARGO_PKG_VERSION", marked.trim_end_matches(['+', '.']));
-        }
-        command
+    pub fn new(mut words: Vec<OsString>) -> Result<Self> {
+        let last = words.last().and_then(|word| word.to_str()?.strip_prefix('@'));
+        // The user's flags may end in one too, but cargo's own file stands for every argument.
+        let Some(path) = last.filter(|_| words.iter().all(|word| word != "--crate-name")) else {
+            return Ok(Self { words, in_file: None });
+        };
+        let text = fs::read_to_string(path).map_err(Error::io("read", path))?;
+        let start = words.len() - 1;
+        words.splice(start.., text.lines().map(Into::into));
+        Ok(Self { words, in_file: Some(start) })
+    }
+
+    pub fn run<T>(&self, finish: impl FnOnce(&mut Command) -> io::Result<T>) -> Result<T> {
+        let run = || {
+            let Some(start) = self.in_file else { return finish(&mut command(&self.words)) };
+            let file = NamedTempFile::new()?;
+            fs::write(&file, self.words[start..].join(OsStr::new("\n")).as_encoded_bytes())?;
+            finish(command(&self.words[..start]).arg(format!("@{}", file.path().display())))
+        };
+        run().map_err(Error::io("run", &self.words[0]))
     }
 
     pub fn has(&self, flag: &str) -> bool {
@@ -73,18 +91,37 @@ impl Invocation {
     }
 }
 
-pub(super) fn catalog_beside(dep_info: &Path) -> PathBuf {
+fn command(words: &[OsString]) -> Command {
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]);
+    // An earlier revision is to know its version as it was.
+    let version = std::env::var("CARGO_PKG_VERSION").unwrap_or_default();
+    if let Some(marked) = version.strip_suffix(crate::diff::OLD_MARK) {
+        command.env("CARGO_PKG_VERSION", marked.trim_end_matches(['+', '.']));
+    }
+    command
+}
+
+pub fn catalog_beside(dep_info: &Path) -> PathBuf {
     dep_info.with_extension(CATALOG_EXTENSION)
 }
 
-/// Where the catalog may be that was written together with one of cargo's artifacts.
-pub fn catalogs_near(artifact: &Path) -> Vec<PathBuf> {
-    let (Some(folder), Some(stem)) = (artifact.parent(), artifact.file_stem()) else {
-        return Vec::new();
-    };
-    let stem = stem.to_string_lossy();
-    let is_library = artifact.extension().is_some_and(|it| it == "rlib" || it == "rmeta");
-    let name = stem.strip_prefix("lib").filter(|_| is_library).unwrap_or(&stem);
-    let file = format!("{name}.{CATALOG_EXTENSION}");
-    vec![folder.join(&file), folder.join("deps").join(file)]
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn arguments_in_a_file_are_read_and_passed_on_in_one() {
+        let file = NamedTempFile::new().unwrap();
+        fs::write(&file, "--crate-name\na b\n").unwrap();
+        let words = vec!["rustc".into(), format!("@{}", file.path().display()).into()];
+        let rustc = Invocation::new(words).unwrap().with("--cfg", "c");
+        assert_eq!(rustc.value("--crate-name"), Some("a b"));
+        let passed = rustc.run(|command| {
+            let words: Vec<_> = command.get_args().collect();
+            assert_eq!(words.len(), 1);
+            fs::read_to_string(&words[0].to_str().unwrap()[1..])
+        });
+        assert_eq!(passed.unwrap(), "--crate-name\na b\n--cfg\nc");
+    }
 }

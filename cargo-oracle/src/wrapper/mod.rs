@@ -9,21 +9,21 @@ mod subject;
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 pub use dep_info::DepInfo;
-pub use invocation::catalogs_near;
+pub use invocation::catalog_beside;
 pub use orders::{Orders, Role, Setup, Subject};
 
-use crate::build::{Error, Result};
-use invocation::{Invocation, catalog_beside};
+use crate::build::Result;
+use invocation::Invocation;
 use subject::Unit;
 
 /// Does the wrapper's job, if that is what this process was started for.
 pub fn intercept() -> Option<ExitCode> {
     let setup = Setup::receive()?;
     let words = setup.wrapper.iter().map(Into::into).chain(env::args_os().skip(1)).collect();
-    Some(match compile(Invocation { words }, &setup) {
+    Some(match Invocation::new(words).and_then(|rustc| compile(rustc, &setup)) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
@@ -67,6 +67,5 @@ fn compile(mut rustc: Invocation, setup: &Setup) -> Result<bool> {
 }
 
 fn run(rustc: &Invocation) -> Result<bool> {
-    let status = rustc.command().status().map_err(Error::io("run", &rustc.words[0]))?;
-    Ok(status.success())
+    Ok(rustc.run(Command::status)?.success())
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::Output;
+use std::process::Command;
 use std::{env, fs};
 
 use super::dep_info::DepInfo;
@@ -46,7 +46,7 @@ impl<'a> Unit<'a> {
 
     /// Returns whether the crate compiled, in any form.
     pub fn compile(&self, dep_info: PathBuf, catalog: &Path) -> Result<bool> {
-        let printed = capture(self.rustc.clone().with("--print", "cfg"))?.stdout;
+        let printed = self.rustc.clone().with("--print", "cfg").run(Command::output)?.stdout;
         let cfg = Cfg::new(&String::from_utf8_lossy(&printed), self.rustc.has("--test"));
         let root = self.cwd.join(&self.rustc.words[self.root_word]);
         let mut files = rewrite::plan_crate(&root, &self.subject, &cfg);
@@ -79,7 +79,7 @@ impl<'a> Unit<'a> {
                 mirror.write(&file.path, &rendered.text)?;
             }
             // Held back until the end: cargo starts on dependents as soon as it hears of metadata.
-            let output = capture(self.redirect(mirror, root))?;
+            let output = self.redirect(mirror, root).run(Command::output)?;
             if output.status.success() {
                 io::stderr().write_all(&output.stderr).map_err(Error::io("write", "stderr"))?;
                 return Ok(true);
@@ -126,8 +126,4 @@ impl<'a> Unit<'a> {
     fn file_system_root(&self) -> &Path {
         self.cwd.ancestors().last().unwrap_or(&self.cwd)
     }
-}
-
-fn capture(rustc: Invocation) -> Result<Output> {
-    rustc.command().output().map_err(Error::io("run", &rustc.words[0]))
 }

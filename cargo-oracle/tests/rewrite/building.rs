@@ -109,6 +109,12 @@ fn only_what_changed_is_rebuilt_and_through_the_users_wrapper() {
     project.write("src/lib.rs", "pub fn not(a: bool) -> bool { !a }");
     assert_eq!(compiled(&[]), ([false, true], 8));
     assert_eq!(compiled(&["--file", "base"]), ([true, true], 5));
+
+    // Its time is from before the last build.
+    project.write("backup", "");
+    assert_eq!(compiled(&["--file", "base"]), ([false, false], 5));
+    fs::rename(project.path("backup"), project.path("base/src/lib.rs")).unwrap();
+    assert_eq!(compiled(&["--file", "base"]), ([true, true], 0));
 }
 
 #[cfg(unix)]
@@ -136,6 +142,11 @@ fn a_binary_and_a_library_with_c_linkage_are_mutated() {
     project.write("tests/runs.rs", test);
     assert_eq!(project.check(&[]).passed().files(), ["src/lib.rs", "src/main.rs"]);
     assert_eq!(project.check(&["--test", "runs"]).passed().files(), ["src/lib.rs"]);
+
+    let bench = "[[bench]]\nname = 'tested'\ntest = true";
+    project.write("Cargo.toml", &manifest("demo", "2021", bench));
+    project.write("benches/tested.rs", "#[test] fn fails() { panic!(\"in a bench\") }");
+    project.check(&[]).assert_ends(1, "in a bench");
 }
 
 #[test]
