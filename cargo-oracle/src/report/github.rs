@@ -6,8 +6,11 @@ use oracle_core::__cli::{counted, escaped, grouped, shortened};
 
 use super::{Report, Row, Severity, terminal};
 
-/// GitHub shows only a step's first few of each level, and the text has them all.
+/// GitHub shows only a step's first 10 of each level outside the log, and the text has them all.
 const MAX_ANNOTATIONS: usize = 50;
+
+/// The runner cuts a message at 4,096 characters, and its end says what to do.
+const MAX_MESSAGE: usize = 4_000;
 
 /// GitHub drops a summary of over a mebibyte, and others may add to this one.
 const MAX_SUMMARY: usize = 500_000;
@@ -29,7 +32,8 @@ pub fn annotations(report: &Report) -> String {
             format!("file={},line={},", property(&report.path_in_repository(place)), place.line)
         });
         let (place, title) = (place.unwrap_or_default(), property(&title(&row)));
-        text += &format!("::{level} {place}title={title}::{}\n", data(&row.text()));
+        let message = data(&shortened(&escaped(&row.text()), MAX_MESSAGE));
+        text += &format!("::{level} {place}title={title}::{message}\n");
     }
     text
 }
@@ -77,4 +81,17 @@ pub fn summary(report: &Report) -> String {
 
 fn html(text: &str) -> String {
     quick_xml::escape::escape(escaped(text)).replace('\n', "&#10;")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_annotation_keeps_its_next_step() {
+        let mut report = Report::default();
+        report.unknown("a long line\n".repeat(500), "mend it");
+        let text = annotations(&report).replace("%0A", "\n");
+        assert!(text.chars().count() < 4_096 && text.contains("mend it"), "{text}");
+    }
 }

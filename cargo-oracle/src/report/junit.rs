@@ -115,6 +115,12 @@ fn every_test(report: &Report) -> BTreeMap<&str, Group<'_>> {
     groups
 }
 
+impl Group<'_> {
+    fn seconds(&self) -> String {
+        format!("{:.3}", self.milliseconds as f64 / 1000.0)
+    }
+}
+
 impl Status<'_> {
     fn element(&self) -> Option<&'static str> {
         match self {
@@ -146,13 +152,12 @@ fn write(xml: &mut Writer<Vec<u8>>, groups: &BTreeMap<&str, Group>) -> io::Resul
     root.with_attributes(all.iter().map(|(name, count)| (*name, &**count))).write_inner_content(
         |xml| {
             for (&name, group) in groups {
-                let seconds = format!("{:.3}", group.milliseconds as f64 / 1000.0);
                 xml.create_element("testsuite")
                     .with_attribute(("name", &*legal(name)))
                     .with_attributes(totals(&[group]).iter().map(|(name, count)| (*name, &**count)))
                     .with_attributes([
                         ("skipped", &*count(&[group], Some("skipped"))),
-                        ("time", &*seconds),
+                        ("time", &*group.seconds()),
                     ])
                     .write_inner_content(|xml| write_cases(xml, name, group))?;
             }
@@ -163,9 +168,12 @@ fn write(xml: &mut Writer<Vec<u8>>, groups: &BTreeMap<&str, Group>) -> io::Resul
 }
 
 fn write_cases(xml: &mut Writer<Vec<u8>>, class: &str, group: &Group) -> io::Result<()> {
+    let seconds = group.seconds();
     for (name, status) in &group.cases {
         let case = xml.create_element("testcase");
         let case = case.with_attributes([("classname", &*legal(class)), ("name", &*legal(name))]);
+        // Some readers add up the times of the cases, and pass over that of the group.
+        let case = case.with_attributes((name == SUITE).then_some(("time", &*seconds)));
         let Some(element) = status.element() else {
             case.write_empty()?;
             continue;

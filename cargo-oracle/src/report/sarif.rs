@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oracle_core::__cli::escaped;
+use oracle_core::__cli::{escaped, grouped};
 use serde_json::{Value, json};
 
 use super::{Place, Report, Row, Severity};
@@ -11,8 +11,20 @@ use crate::digest::digest;
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
+/// GitHub keeps no more, and refuses a file that has far more.
+const MAX_RESULTS: usize = 5_000;
+
 pub fn render(report: &Report) -> String {
-    let rows = report.rows();
+    let mut rows = report.rows();
+    let has = |severity| rows.iter().any(|row| row.severity == severity);
+    let is_whole = report.shard.is_none() && !has(Severity::Unknown);
+    // GitHub drops every result of a run that was not, and keeps the alerts that it had.
+    let is_successful = is_whole || has(Severity::Finding) || has(Severity::Hole);
+    if rows.len() > MAX_RESULTS {
+        let rest = rows.split_off(MAX_RESULTS - 1);
+        let what = format!("{} more results are left out", grouped(rest.len() as u64));
+        rows.push(Row::new(rest[0].severity, "left-out", what, "`--format json` has them all"));
+    }
     let rules: BTreeSet<_> = rows.iter().map(|row| &*row.rule).collect();
     let mut times_seen: BTreeMap<u64, u64> = BTreeMap::new();
     let results = rows.iter().map(|row| {
@@ -21,8 +33,6 @@ pub fn render(report: &Report) -> String {
         let times = times_seen.entry(name).and_modify(|times| *times += 1).or_insert(1);
         result(report, row, &format!("{name:016x}:{times}"))
     });
-    let is_whole =
-        report.shard.is_none() && rows.iter().all(|row| row.severity != Severity::Unknown);
     let warnings =
         report.warnings.iter().map(|text| json!({ "level": "warning", "message": message(text) }));
     let run = json!({
@@ -32,7 +42,7 @@ pub fn render(report: &Report) -> String {
             "rules": rules.iter().map(|id| rule(id)).collect::<Value>(),
         } },
         "invocations": [{
-            "executionSuccessful": is_whole,
+            "executionSuccessful": is_successful,
             "toolExecutionNotifications": warnings.collect::<Value>(),
         }],
         "results": results.collect::<Value>(),
@@ -65,7 +75,8 @@ fn result(report: &Report, row: &Row, fingerprint: &str) -> Value {
         "message": message(&row.text()),
         "locations": [location(row.place.as_ref().unwrap_or(&manifest))],
         "relatedLocations": related.collect::<Value>(),
-        "partialFingerprints": { "oracle/v1": fingerprint },
+        // GitHub reads only the second. Without it, a rule's results on one line are one alert.
+        "partialFingerprints": { "oracle/v1": fingerprint, "primaryLocationLineHash": fingerprint },
     })
 }
 
@@ -105,6 +116,7 @@ fn rule(id: &str) -> Value {
         "unrun" => "Changed code was never compared with the earlier revision",
         "unknown" => "Something could not be checked",
         "shard" => "Only a share of the work was done",
+        "left-out" => "There are more results than this file can hold",
         other => &other.replace('-', " "),
     };
     json!({
@@ -113,4 +125,22 @@ fn rule(id: &str) -> Value {
         "fullDescription": message(&format!("{meaning}.")),
         "help": message(&format!("{meaning}. The message gives the evidence, and ends with what to do.")),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_stays_within_what_github_takes_and_each_result_is_an_alert() {
+        let mut report = Report::default();
+        (0..=MAX_RESULTS).for_each(|_| report.unknown("alike", "mend it"));
+        let sarif: Value = serde_json::from_str(&render(&report)).unwrap();
+        let results = sarif["runs"][0]["results"].as_array().unwrap();
+        let alerts =
+            results.iter().map(|it| it["partialFingerprints"]["primaryLocationLineHash"].as_str());
+        assert_eq!(alerts.collect::<BTreeSet<_>>().len(), MAX_RESULTS);
+        assert!(results[MAX_RESULTS - 1]["message"].to_string().contains("2 more results"));
+        assert_eq!(sarif["runs"][0]["invocations"][0]["executionSuccessful"], false);
+    }
 }

@@ -172,7 +172,7 @@ fn findings_point_at_the_implementation_and_their_text_stays_text() {
     assert_eq!(rendered.places(), expected);
     assert_eq!(["testcase", "failure", "error"].map(|name| rendered.count(name)), [12, 10, 1]);
     assert_eq!(rendered.junit.matches(r#"" name="oracle""#).count(), 12);
-    assert_eq!(rendered.sarif["runs"][0]["invocations"][0]["executionSuccessful"], false);
+    assert_eq!(rendered.sarif["runs"][0]["invocations"][0]["executionSuccessful"], true);
     rendered.assert_hostile_text_stays_text();
 
     let whole = "é".repeat(30_000);
