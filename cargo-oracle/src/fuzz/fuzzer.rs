@@ -3,15 +3,14 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use oracle_core::__cli::{quoted, report_json};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::findings::list;
-use super::{TICK, Target, corpus};
+use super::{Target, corpus};
 use crate::build::{Error, Result, TestBinary};
 use crate::children::{self, Child};
 use crate::release::Release;
@@ -86,6 +85,18 @@ impl<'a> Fuzzer<'a> {
         Ok(fuzzer)
     }
 
+    /// Refuses a flag that libFuzzer would pass over.
+    pub fn check_flags(&self, flags: &[String]) -> Result<()> {
+        if flags.is_empty() {
+            return Ok(());
+        }
+        let mut command = self.binary.command();
+        let mut process = self.start(command.args(flags).arg("-help=1"), "flags", json!({}))?;
+        process.wait(SEEDING_TIME)?;
+        let refuse = |flag| Err(Error::Usage(format!("libFuzzer has no flag `{flag}`")));
+        process.unknown_flag().map_or(Ok(()), refuse)
+    }
+
     pub fn seeds(&self) -> PathBuf {
         self.scratch.path().join("seeds")
     }
@@ -131,16 +142,11 @@ fn names(report: &Value) -> String {
 impl Process {
     /// `None` if it is still running after `patience`.
     pub fn wait(&mut self, patience: Duration) -> Result<Option<ExitStatus>> {
-        let began = Instant::now();
-        loop {
-            let status = self.child.try_wait().map_err(Error::io("wait for", "the fuzz target"))?;
-            if children::interrupted() {
-                return Err(Error::Interrupted);
-            } else if status.is_some() || began.elapsed() >= patience {
-                return Ok(status);
-            }
-            thread::sleep(TICK / 10);
+        let status = children::wait_for(&mut self.child, patience);
+        if children::interrupted() {
+            return Err(Error::Interrupted);
         }
+        status.map_err(Error::io("wait for", "the fuzz target"))
     }
 
     fn log(&self) -> String {
@@ -150,6 +156,11 @@ impl Process {
     /// The input that it died on, if libFuzzer wrote that down.
     pub fn artifact(&self) -> Option<String> {
         Some(self.log().rsplit_once("Test unit written to ")?.1.lines().next()?.to_owned())
+    }
+
+    /// The first of its flags that libFuzzer does not know. It would go on without that.
+    fn unknown_flag(&self) -> Option<String> {
+        Some(self.log().split_once("unrecognized flag '")?.1.split_once("';")?.0.to_owned())
     }
 
     pub fn last_words(&self) -> String {

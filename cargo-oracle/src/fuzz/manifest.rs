@@ -7,7 +7,7 @@ use cargo_metadata::{Dependency, DependencyKind, Package};
 use toml::{Table, Value};
 
 use super::Target;
-use crate::build::{ENGINE, Error, Result, Workspace, read_manifest};
+use crate::build::{self, ENGINE, Error, Result, Workspace, read_manifest};
 use crate::paths::{normalize, relative, slashed};
 
 fn key(dependency: &Dependency) -> &str {
@@ -29,7 +29,7 @@ fn table<const N: usize>(entries: [(&str, Value); N]) -> Table {
 /// The text of the manifest with `target` in it, and all that the package's tests may use.
 pub fn with_target(workspace: &Workspace, package: &Package, target: &Target) -> Result<String> {
     let path = target.folder.join("Cargo.toml");
-    let mut dependencies = dependencies(workspace, package, &target.folder);
+    let mut dependencies = dependencies(workspace, package, &target.folder)?;
     let mut text = if path.exists() {
         let manifest = read_manifest(&path)?;
         let known = manifest.get("dependencies");
@@ -73,7 +73,10 @@ fn opening(workspace: &Workspace, package: &Package, folder: &Path) -> Result<St
     Ok(text)
 }
 
-fn dependencies(workspace: &Workspace, package: &Package, folder: &Path) -> Table {
+fn dependencies(workspace: &Workspace, package: &Package, folder: &Path) -> Result<Table> {
+    // One for another platform may not build on this one.
+    let triple = build::compiler_facts()?.remove("target").unwrap_or_default();
+    let cfg: Vec<_> = build::host_cfg()?.lines().flat_map(str::parse).collect();
     let mut all = table([("libfuzzer-sys", table([("version", "0.4".into())]).into())]);
     if package.targets.iter().any(|target| target.is_lib() || target.is_rlib()) {
         let mut own = table([("path", "..".into())]);
@@ -86,7 +89,10 @@ fn dependencies(workspace: &Workspace, package: &Package, folder: &Path) -> Tabl
         dependency.kind != DependencyKind::Build
             && (!dependency.optional || dependency.name == ENGINE)
     };
-    let used: Vec<_> = package.dependencies.iter().filter(is_used).collect();
+    let is_for_here = |dependency: &&Dependency| {
+        dependency.target.as_ref().is_none_or(|platform| platform.matches(&triple, &cfg))
+    };
+    let used: Vec<_> = package.dependencies.iter().filter(is_used).filter(is_for_here).collect();
     for dependency in &used {
         // It may be both a dependency and a dev-dependency.
         let alike = || used.iter().filter(|other| key(other) == key(dependency));
@@ -104,7 +110,7 @@ fn dependencies(workspace: &Workspace, package: &Package, folder: &Path) -> Tabl
         }
         all.insert(key(dependency).to_owned(), entry.into());
     }
-    all
+    Ok(all)
 }
 
 /// The keys that say where a dependency comes from.

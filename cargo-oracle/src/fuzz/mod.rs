@@ -3,6 +3,7 @@
 
 mod corpus;
 mod findings;
+mod flags;
 mod fuzzer;
 mod manifest;
 mod merge;
@@ -10,7 +11,6 @@ mod setup;
 mod target;
 mod workers;
 
-use std::num::NonZero;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -35,6 +35,8 @@ const TICK: Duration = Duration::from_millis(100);
 const MAX_DEATHS: usize = 100;
 
 pub fn run(options: &Fuzz, report: &mut Report) -> Result<()> {
+    // Before the long build.
+    flags::for_workers(&options.libfuzzer)?;
     let workspace = Workspace::load(&options.selection)?;
     if !build::has_cargo_fuzz(&options.selection)? {
         report.unknown(
@@ -117,13 +119,13 @@ fn fuzz(
     findings: &mut Findings,
     report: &mut Report,
 ) -> Result<()> {
-    let cores = || thread::available_parallelism().map_or(1, NonZero::get);
-    let jobs = options.selection.jobs.unwrap_or_else(cores).max(1);
+    let (jobs, flags) = (options.selection.jobs(), flags::for_workers(&options.libfuzzer)?);
+    fuzzer.check_flags(&flags)?;
     campaign.jobs = jobs as u64;
     let progress = Progress::new(time.as_secs() as usize);
     let (length, seeds) = (humantime::format_duration(time), counted(campaign.seeds, "seed"));
     progress.begin(&format!("fuzzing {} for {length}, from {seeds}", campaign.suite));
-    let (began, mut workers) = (Instant::now(), Workers::new(fuzzer, jobs, &options.libfuzzer));
+    let (began, mut workers) = (Instant::now(), Workers::new(fuzzer, jobs, &flags));
     let note_counts = |workers: &Workers, campaign: &mut Campaign| {
         [campaign.checked, campaign.executions] = workers.counts();
         campaign.duration_ms = began.elapsed().as_millis() as u64;

@@ -1,10 +1,10 @@
 //! Writes a fuzz target for a suite, and the crate around it if there is none.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::path::Path;
 
 use cargo_metadata::Package;
+use oracle_core::__cli::write_atomically;
 
 use super::manifest;
 use super::target::{CLAIM, FOLDER, Target, call};
@@ -37,7 +37,6 @@ pub fn add_target(workspace: &Workspace, suite: &Suite) -> Result<Target> {
     let target = Target { source: source(name), name: name.clone(), folder };
     let manifest = manifest::with_target(workspace, package, &target)?;
 
-    fs::create_dir_all(&sources).map_err(Error::io("create", &sources))?;
     write(&target.source, text.as_bytes())?;
     // The same versions as the tests have, so that a finding here is one there.
     let lock = fs::read(workspace.root.join("Cargo.lock")).unwrap_or_default();
@@ -72,13 +71,6 @@ fn target_text(package: &Package, suite: &Suite, sources: &Path) -> Result<Strin
     Ok(format!("{CLAIM}{id}\n#![no_main]\n\n{module}{engine}::fuzz_target!({home}::{call});\n"))
 }
 
-/// A reader sees the old file or the new one, whenever the process stops.
 pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let draft = path.with_extension("tmp");
-    let written = File::create(&draft).and_then(|mut file| {
-        file.write_all(bytes)?;
-        file.sync_all()?;
-        fs::rename(&draft, path)
-    });
-    written.map_err(Error::io("write", path))
+    write_atomically(path, bytes).map_err(Error::io("write", path))
 }

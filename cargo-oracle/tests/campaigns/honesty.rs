@@ -49,6 +49,7 @@ fn a_campaign_says_what_it_checked() {
     fuzz("", &["--merge", others]).exits(2).says("is a corpus of `other`");
 
     fuzz("differ", &briefly).exits(3).says("but not in the suite's test");
+    fuzz("", &["--", "-max_length=9"]).exits(2).says("no flag `-max_length=9`");
     fuzz("", &["--", "-runs=0"]).exits(3).says("named no input");
     project.edit("fuzz/fuzz_targets/half.rs", "suites::half", "nowhere::half");
     fuzz("", &briefly).exits(3).says("did not build").says("nowhere").never_says("RUSTFLAGS");
