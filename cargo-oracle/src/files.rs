@@ -65,16 +65,13 @@ impl Files {
         self.contents.get(name).is_some_and(Option::is_none) && self.on_disk(name).is_symlink()
     }
 
-    /// A link reads as its own text, as in git.
     pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
         let path = self.on_disk(name);
-        let bytes = match self.contents.get(name) {
-            None => return Ok(None),
-            Some(Some(bytes)) => Ok(bytes.to_vec()),
-            Some(None) if path.is_symlink() => fs::read_link(&path).map(|to| slashed(&to).into()),
-            Some(None) => fs::read(&path),
-        };
-        bytes.map(Some).map_err(Error::io("read", &path))
+        match self.contents.get(name) {
+            None => Ok(None),
+            Some(Some(bytes)) => Ok(Some(bytes.to_vec())),
+            Some(None) => bytes_of(&path).map(Some).map_err(Error::io("read", &path)),
+        }
     }
 
     /// `None` if there is no such file, or it is not UTF-8.
@@ -157,6 +154,15 @@ impl Files {
             unread.extend(table.values().filter_map(toml::Value::as_table).cloned());
         }
         text.into()
+    }
+}
+
+/// A link reads as its own text, as in git.
+pub fn bytes_of(path: &Path) -> std::io::Result<Vec<u8>> {
+    if path.is_symlink() {
+        fs::read_link(path).map(|to| slashed(&to).into())
+    } else {
+        fs::read(path)
     }
 }
 

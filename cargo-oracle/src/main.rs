@@ -14,7 +14,6 @@ mod files;
 mod fuzz;
 mod gate;
 mod git;
-mod hunk;
 mod invocation;
 mod mutants;
 mod parallel;

@@ -26,17 +26,17 @@ impl Tree {
             Some(listed) => listed,
             None => (workspace.root.clone(), walk(&workspace.root, &|_| true)),
         };
-        let output = workspace.target_dir.canonicalize().unwrap_or(workspace.target_dir.clone());
+        let mut outputs =
+            workspace.outputs().map(|it| it.canonicalize().unwrap_or(it.into())).to_vec();
+        outputs.retain(|output| !top.starts_with(output));
         let mut files = BTreeMap::new();
-        for path in
-            paths.iter().filter(|path| top.starts_with(&output) || !path.starts_with(&output))
-        {
+        for path in paths.iter().filter(|path| !outputs.iter().any(|it| path.starts_with(it))) {
             let shown = slashed(path.strip_prefix(&top).unwrap_or(path));
             files.extend(hash_file(path)?.map(|hash| (shown, hash)));
         }
         let tracked =
-            Git::new(&top).and_then(|git| git.run(&["ls-files", "-z"])).unwrap_or_default();
-        Ok(Self { top, files, tracked: tracked.split('\0').map(str::to_owned).collect() })
+            Git::new(&top).and_then(|git| git.list(&["ls-files", "-z"])).unwrap_or_default();
+        Ok(Self { top, files, tracked: tracked.into_iter().collect() })
     }
 
     /// Of the files that git does not track, only sources count. Others may be the run's own output.
@@ -95,18 +95,24 @@ fn listed_by_git(root: &Path) -> Result<Option<(PathBuf, Vec<PathBuf>)>> {
         Err(_) => return Ok(None),
     };
     let listing =
-        Git::new(&top)?.run(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
-    let mut paths = Vec::new();
-    for path in listing.split_terminator('\0').map(|file| top.join(file)) {
-        // A submodule, or a repository inside this one.
-        if path.is_dir() && !path.is_symlink() {
-            paths.extend(walk(&path, &|_| true));
-        } else {
-            paths.push(path);
-        }
-    }
+        Git::new(&top)?.list(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
+    let paths: Vec<_> = listing.iter().flat_map(|name| files_at(&top, name)).collect();
     let manifest = root.canonicalize().unwrap_or_default().join("Cargo.toml");
     Ok(paths.contains(&manifest).then_some((top, paths)))
+}
+
+/// What a name in a listing of git's stands for. A submodule, or a repository inside this one, has
+/// one name for all its files.
+pub fn files_at(top: &Path, name: &str) -> Vec<PathBuf> {
+    let path = top.join(name);
+    // Such as those of `.claude/worktrees`, where others are at work.
+    let is_another_work_tree =
+        name.starts_with('.') && name.ends_with('/') && path.join(".git").is_file();
+    match path.is_dir() && !path.is_symlink() {
+        true if is_another_work_tree => Vec::new(),
+        true => walk(&path, &|_| true),
+        false => vec![path],
+    }
 }
 
 /// The files under a folder, but for those of git, npm and build tools.

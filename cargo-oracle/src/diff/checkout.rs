@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
 use crate::build::{Error, Result, read_manifest};
-use crate::git::Git;
+use crate::git::{Git, SUBMODULE, is_checked_out};
+use crate::paths::slashed;
 
 /// Cargo refuses two path packages of one name and version, but tells build metadata apart.
 pub const OLD_MARK: &str = "oracle-old";
@@ -27,22 +28,24 @@ impl Checkout {
         let git = Git::new(workspace_root)?;
         let commit = git.commit(revision)?;
         let top = git.top()?;
-        let git = Git::new(&top)?;
         let (folder, stamp) = (parent.join("old"), parent.join("old-commit"));
-        let files = git.run(&["ls-tree", "-r", "-z", "--name-only", &commit])?;
-        let manifests =
-            files.split_terminator('\0').filter(|file| Path::new(file).ends_with("Cargo.toml"));
-        let manifests: Vec<_> = manifests.map(|file| folder.join(file)).collect();
-        if fs::read_to_string(&stamp).ok().as_ref() != Some(&commit) {
+        let mut parts = vec![(PathBuf::new(), commit.clone())];
+        let manifests = explore(&top, &mut parts)?;
+        let manifests: Vec<_> = manifests.iter().map(|file| folder.join(file)).collect();
+        let commits: String = parts.iter().map(|part| &*part.1).collect();
+        if fs::read_to_string(&stamp).ok().as_ref() != Some(&commits) {
             let _ = (fs::remove_file(&stamp), fs::remove_dir_all(&folder));
             fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;
             let index = parent.join("old-index");
-            let _ = fs::remove_file(&index);
-            let git = git.with_index(&index);
-            git.run(&["read-tree", "--no-sparse-checkout", &commit])?;
-            git.run(&["checkout-index", "--all", &format!("--prefix={}/", folder.display())])?;
+            for (place, commit) in &parts {
+                let _ = fs::remove_file(&index);
+                let (repository, prefix) = (top.join(place), folder.join(place).join(""));
+                let git = Git::new(&repository)?.with_index(&index);
+                git.run(&["read-tree", "--no-sparse-checkout", commit])?;
+                git.run(&["checkout-index", "--all", &format!("--prefix={}", slashed(&prefix))])?;
+            }
             manifests.iter().try_for_each(|path| mark_as_old(path))?;
-            fs::write(&stamp, &commit).map_err(Error::io("write", &stamp))?;
+            fs::write(&stamp, &commits).map_err(Error::io("write", &stamp))?;
         }
         let package = |path: &PathBuf| {
             let name = read_manifest(path).ok()?.get("package")?.get("name")?.as_str()?.to_owned();
@@ -60,6 +63,36 @@ impl Checkout {
     }
 }
 
+/// Adds the place and commit of each submodule to `parts`, and gives the manifests in all of them.
+fn explore(top: &Path, parts: &mut Vec<(PathBuf, String)>) -> Result<Vec<PathBuf>> {
+    let mut manifests = Vec::new();
+    for number in 0.. {
+        let Some((place, commit)) = parts.get(number).cloned() else { break };
+        for entry in Git::new(&top.join(&place))?.list(&["ls-tree", "-r", "-z", &commit])? {
+            let (fields, name) = entry.split_once('\t').unwrap_or_default();
+            let (path, now) = (place.join(name), top.join(&place).join(name));
+            if path.ends_with("Cargo.toml") {
+                manifests.push(path);
+            } else if fields.starts_with(SUBMODULE) && is_checked_out(&now) {
+                match Git::new(&now)?.commit(fields.rsplit(' ').next().unwrap_or_default()) {
+                    Ok(commit) => parts.push((path, commit)),
+                    // Its packages would pass for new. If other files are needed, the build says so.
+                    Err(Error::Usage(why)) if has_a_package(&now) => {
+                        return Err(Error::Usage(format!("in {}, {why}", path.display())));
+                    }
+                    Err(Error::Usage(_)) => {}
+                    Err(error) => return Err(error),
+                }
+            }
+        }
+    }
+    Ok(manifests)
+}
+
+fn has_a_package(folder: &Path) -> bool {
+    !crate::tree::walk(folder, &|path| path.ends_with("Cargo.toml")).is_empty()
+}
+
 fn mark_as_old(path: &Path) -> Result<()> {
     // Such as a template or a fixture. Through a link, the user's own file would be written.
     let (Ok(mut manifest), false) = (read_manifest(path), path.is_symlink()) else { return Ok(()) };
@@ -73,4 +106,29 @@ fn mark_as_old(path: &Path) -> Result<()> {
     let shared = manifest.get_mut("workspace").and_then(|workspace| workspace.get_mut("package"));
     shared.and_then(Value::as_table_mut).into_iter().for_each(mark);
     fs::write(path, manifest.to_string()).map_err(Error::io("write", path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::git::script;
+
+    #[test]
+    fn a_submodule_is_checked_out_as_it_was() {
+        let [top, parent] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let (top, sub) = (top.path(), top.path().join("sub"));
+        fs::create_dir(&sub).unwrap();
+        fs::write(sub.join("Cargo.toml"), "package.name = 'then'").unwrap();
+        script(&sub, &["init", "add .", "commit -m a"]);
+        script(top, &["init", "add .", "commit -m a"]);
+        fs::write(sub.join("Cargo.toml"), "package.name = 'now'").unwrap();
+        script(&sub, &["commit -a -m b"]);
+        let checkout = Checkout::of("HEAD", top, parent.path()).unwrap();
+        assert_eq!(checkout.package("now", &sub).unwrap().0, "then");
+
+        fs::remove_dir_all(sub.join(".git")).unwrap();
+        script(&sub, &["init"]);
+        let error = Checkout::of("HEAD", top, parent.path()).err().unwrap();
+        assert!(error.to_string().starts_with("in sub, git knows no revision"), "{error}");
+    }
 }

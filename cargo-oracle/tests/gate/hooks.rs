@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::guarded::{LIBRARY, SUITES};
+use crate::guarded::{BUG, LIBRARY, SUITES};
 use crate::project::{ORACLE, Project, Run};
 
 fn write_script(project: &Project, path: &str, text: &str) {
@@ -65,6 +65,10 @@ fn the_git_hook_checks_what_is_staged() {
 
 /// Runs the installed command as Claude Code does, with `folder` first on the PATH.
 fn stop(project: &Project, folder: &Path, edit: (&str, &str)) -> Run {
+    stop_in(project.root.path(), project, folder, edit)
+}
+
+fn stop_in(cwd: &Path, project: &Project, folder: &Path, edit: (&str, &str)) -> Run {
     let settings = std::fs::read(project.path(".claude/settings.json")).unwrap();
     let settings: Value = serde_json::from_slice(&settings).unwrap();
     let line = settings["hooks"]["Stop"][1]["hooks"][0]["command"].as_str().unwrap();
@@ -80,7 +84,7 @@ fn stop(project: &Project, folder: &Path, edit: (&str, &str)) -> Run {
     let input = json!({
         "session_id": "abc123",
         "transcript_path": "transcript.jsonl",
-        "cwd": project.root.path(),
+        "cwd": cwd,
         "permission_mode": "default",
         "hook_event_name": "Stop",
         "stop_hook_active": true,
@@ -135,6 +139,13 @@ fn the_claude_hook_fails_closed_and_then_calls_for_a_person() {
             && last["stopReason"].as_str().unwrap().contains("needs a person"),
         "{last}"
     );
+
+    // The agent has moved to another work tree, and only that has the bug.
+    project.reset();
+    project.git(&["worktree", "add", ".claude/worktrees/other"]).exits(0);
+    project.edit(".claude/worktrees/other/src/lib.rs", BUG.0, BUG.1);
+    let cwd = project.path(".claude/worktrees/other/src");
+    blocks(stop_in(&cwd, &project, real, as_it_is).exits(0).json(), "n = 100");
 
     write_script(&project, "broken/cargo-oracle", "#!/bin/sh\nkill -SEGV $$\n");
     let broken = project.path("broken");

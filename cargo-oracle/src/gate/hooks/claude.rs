@@ -1,15 +1,17 @@
 //! Claude Code's `Stop` hook. It lets the agent stop on anything but a decision to block, or exit 2.
 
 use std::io::{self, IsTerminal, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::rejections::Rejections;
-use super::{Gatekeeper, reason};
+use super::{Gatekeeper, has_call, reason};
 use crate::gate::lock::Lock;
-use crate::git::Git;
+use crate::git::{Git, is_checked_out};
+use crate::platform::resolve_links;
 use crate::toml_file::TomlFile;
 
 pub const SETTINGS: &str = ".claude/settings.json";
@@ -20,15 +22,20 @@ const BLOCK: u8 = 2;
 const TIME: &str = "9m";
 const THEIR_SECONDS: u64 = 600;
 
+/// After this many blocks in a row, Claude Code may let the agent stop all the same.
+const THEIR_BLOCKS: u32 = 8;
+
 const MAX_INPUT: u64 = 64 << 20;
 
-pub fn run(gate: &Gatekeeper) -> ExitCode {
+pub fn run(root: PathBuf, time: Option<Duration>) -> ExitCode {
     let mut input = Vec::new();
     if !io::stdin().is_terminal() {
         let _as_far_as_it_got = io::stdin().take(MAX_INPUT).read_to_end(&mut input);
     }
     // `stop_hook_active` is not read: passing on it would wave the second try through.
     let input: Value = serde_json::from_slice(&input).unwrap_or_default();
+    let theirs = input["cwd"].as_str().and_then(|cwd| root_in_work_tree(&root, cwd.as_ref()));
+    let gate = Gatekeeper::new(theirs.unwrap_or(root), time);
     let rejections = Rejections::of(&format!("claude {}", input["session_id"]), &gate.root);
     let most = gate.settings.max_rejections;
     let answer = match reason(&gate.check(&gate.root, None)) {
@@ -42,14 +49,12 @@ pub fn run(gate: &Gatekeeper) -> ExitCode {
                 json!({})
             }
         }
-        Some(reason) if rejections.add() <= most => {
-            json!({ "decision": "block", "reason": reason })
-        }
         Some(reason) => {
-            rejections.clear();
-            let call =
-                format!("The gate has rejected this work {most} times, so it needs a person.");
-            json!({ "continue": false, "stopReason": format!("{call}\n{reason}") })
+            let count = rejections.add();
+            if count > most {
+                rejections.clear();
+            }
+            refusal(&reason, count, most)
         }
     };
     match writeln!(io::stdout(), "{answer}") {
@@ -58,15 +63,49 @@ pub fn run(gate: &Gatekeeper) -> ExitCode {
     }
 }
 
+fn refusal(reason: &str, count: u32, most: u32) -> Value {
+    if count > most {
+        let call = format!("The gate has rejected this work {most} times, so it needs a person.");
+        json!({ "continue": false, "stopReason": format!("{call}\n{reason}") })
+    } else if count > THEIR_BLOCKS {
+        json!({ "decision": "block", "reason": reason, "systemMessage": reason })
+    } else {
+        json!({ "decision": "block", "reason": reason })
+    }
+}
+
+/// The workspace's root in the work tree that the agent is in, if that is of the same repository.
+/// `CLAUDE_PROJECT_DIR` stays behind when an agent moves to another.
+fn root_in_work_tree(root: &Path, cwd: &Path) -> Option<PathBuf> {
+    let repository = |git: Git| resolve_links(&git.path(&["--git-common-dir"]).ok()?).ok();
+    let ours = Git::new(root).ok()?;
+    let (wanted, inner) = (repository(ours)?, ours.run(&["rev-parse", "--show-prefix"]).ok()?);
+    // The agent may be in a submodule.
+    let mut around = cwd.ancestors().filter(|folder| is_checked_out(folder));
+    let top =
+        around.find(|top| Git::new(top).ok().and_then(repository).as_ref() == Some(&wanted))?;
+    Some(top.join(inner.trim_end_matches('\n')).components().collect())
+}
+
+/// Not by `git status`, which the user's settings can silence.
 fn has_another_lock(root: &Path) -> bool {
-    let status =
-        Git::new(root).and_then(|git| git.run(&["status", "--porcelain", "--", Lock::NAME]));
-    status.is_ok_and(|status| !status.is_empty())
+    let Ok(git) = Git::new(root) else { return false };
+    let committed = git.file_at("HEAD", Lock::NAME).ok().flatten();
+    let locks =
+        [committed.and_then(|it| Lock::from_bytes(it).ok()), Lock::load(root).ok().flatten()];
+    let [committed, own] = locks.map(|lock| lock.as_ref().map(Lock::hash));
+    committed != own
 }
 
 /// `old` with the hook in it, or `None` if it has it already. `call` starts the hook.
 pub fn installed(old: &str, call: &str) -> Result<Option<String>, String> {
-    if old.contains("cargo-oracle hook claude") {
+    let read: Value = serde_json::from_str(old).unwrap_or_default();
+    if read["disableAllHooks"] == true {
+        return Err("with `disableAllHooks` the hook would never run".into());
+    }
+    let groups = read["hooks"]["Stop"].as_array().into_iter().flatten();
+    let mut hooks = groups.filter_map(|group| group["hooks"].as_array()).flatten();
+    if hooks.any(|hook| hook["command"].as_str().is_some_and(|line| has_call(line, call))) {
         return Ok(None);
     }
     let old = if old.trim().is_empty() { "{}" } else { old };
@@ -107,5 +146,28 @@ impl Ordered {
     fn entry(&mut self, key: &str, default: Self) -> Option<&mut Self> {
         let Self::Object(object) = self else { return None };
         Some(object.entry(key.to_owned()).or_insert(default))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_stop_hook_of_the_same_workspace_counts_as_installed() {
+        let call = "cargo-oracle hook claude";
+        let other =
+            installed("", &format!("{call} --manifest-path b/Cargo.toml")).unwrap().unwrap();
+        let both = installed(&other, call).unwrap().unwrap();
+        assert_eq!(installed(&both, call), Ok(None));
+        let allowed = json!({ "permissions": { "allow": [format!("Bash({call})")] } });
+        assert!(installed(&allowed.to_string(), call).unwrap().is_some());
+        assert!(installed(r#"{"disableAllHooks": true}"#, call).is_err());
+    }
+
+    #[test]
+    fn a_block_that_may_be_overridden_is_shown_to_the_user() {
+        assert!(refusal("why", 8, 20)["systemMessage"].is_null());
+        assert_eq!(refusal("why", 9, 20)["systemMessage"], "why");
     }
 }

@@ -90,7 +90,8 @@ fn install(options: &Init, workspace: &Workspace, done: &mut Done) -> Result<()>
     if options.github {
         let path = top.join(workflow::PATH);
         let folder = Some(slashed(inner)).filter(|it| !it.is_empty()).unwrap_or(".".into());
-        put(&path, (!path.exists()).then(|| workflow::text(&folder, options.shards)))?;
+        let text = workflow::text(&folder, options.shards, top.join(".gitmodules").exists());
+        put(&path, (!path.exists()).then_some(text))?;
     }
     if options.git_hook {
         let (path, is_written) = pre_commit::install(&top, &call("git"))?;

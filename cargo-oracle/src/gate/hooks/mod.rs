@@ -31,12 +31,9 @@ pub fn run(options: &Hook) -> ExitCode {
     let manifest =
         std::path::absolute(&options.manifest_path).unwrap_or(options.manifest_path.clone());
     let root = manifest.parent().unwrap_or(&manifest).to_owned();
-    // If it can't be read, `check` says why.
-    let settings = Config::load(&root).ok().flatten().unwrap_or_default().hooks;
-    let gate = Gatekeeper { root, settings, time: options.time };
     match options.kind {
-        HookKind::Git => pre_commit::run(&gate),
-        HookKind::Claude => claude::run(&gate),
+        HookKind::Git => pre_commit::run(&Gatekeeper::new(root, options.time)),
+        HookKind::Claude => claude::run(root, options.time),
     }
 }
 
@@ -47,6 +44,12 @@ struct Gatekeeper {
 }
 
 impl Gatekeeper {
+    fn new(root: PathBuf, time: Option<Duration>) -> Self {
+        // If it can't be read, `check` says why.
+        let settings = Config::load(&root).ok().flatten().unwrap_or_default().hooks;
+        Self { root, settings, time }
+    }
+
     /// `root` may be that of a copy, which needs a target folder of its own.
     fn check(&self, root: &Path, target: Option<&Path>) -> Result<Report> {
         let scratch =
@@ -112,6 +115,11 @@ fn reason(checked: &Result<Report>) -> Option<String> {
     }
     let level = report.gate.as_ref().map(|gate| gate.level).unwrap_or_default();
     Some(text + &format!("`cargo oracle check --level {level}` shows it in full."))
+}
+
+/// Whether a hook's text has `call` in it, and not just that of another workspace.
+fn has_call(text: &str, call: &str) -> bool {
+    text.split(call).skip(1).any(|rest| !rest.starts_with(" --manifest-path"))
 }
 
 /// No line of it can pass for one of ours.

@@ -11,9 +11,9 @@ pub struct Rejections(PathBuf);
 impl Rejections {
     /// Kept where `cargo clean` does not reset it, if there is a repository.
     pub fn of(who: &str, root: &Path) -> Self {
-        let inside = Git::new(root).and_then(|git| git.run(&["rev-parse", "--git-path", "oracle"]));
-        let folder = root.join(inside.as_deref().map_or("target/oracle", str::trim_end));
-        Self(folder.join(format!("rejections-{:.16}", seal([who]))))
+        let inside = Git::new(root).and_then(|git| git.path(&["--git-path", "oracle"]));
+        let folder = inside.unwrap_or_else(|_| root.join("target/oracle"));
+        Self(folder.join(format!("rejections-{:.16}", seal([who, &root.to_string_lossy()]))))
     }
 
     /// Gives the count with this one. If it can't be kept, no loop could be ended, so it is the most.

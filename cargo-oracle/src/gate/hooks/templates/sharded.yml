@@ -1,5 +1,6 @@
 # Make the job `gate` a required check, and protect this file. To approve a change to the verifier, put
 # the hash that `cargo oracle approve` prints in the repository's variable ORACLE_APPROVED.
+# Then re-run all jobs: only `gate` has failed, and it would read the same reports again.
 name: oracle
 on: [pull_request, merge_group]
 permissions:
@@ -19,6 +20,7 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
+          submodules: @SUBMODULES@
       # Only the merge has a verdict, and a missing report is UNKNOWN there.
       - run: >-
           cargo-oracle check --base "$BASE" --approved "$APPROVED" --time 50m --format json
@@ -28,10 +30,11 @@ jobs:
           BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
           APPROVED: ${{ vars.ORACLE_APPROVED }}
           INDEX: ${{ matrix.index }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.index }}
           path: ${{ runner.temp }}/shard-${{ matrix.index }}.json
+          overwrite: true
   gate:
     needs: shard
     # A required check that is skipped counts as passed.
@@ -39,7 +42,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - run: cargo install cargo-oracle --version @VERSION@ --locked
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           path: shards

@@ -15,6 +15,7 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
+          submodules: @SUBMODULES@
       - run: cargo-oracle check --base "$BASE" --approved "$APPROVED" --time 50m --format github
         working-directory: @FOLDER@
         env:
