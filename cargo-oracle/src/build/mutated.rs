@@ -4,16 +4,15 @@ use std::env;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use cargo_metadata::Artifact;
+use cargo_metadata::{Artifact, Package};
 use fs4::FileExt;
 
 use super::binary::{kind, package_root};
 use super::graph::{ENGINE, Graph};
-use super::scope::is_ours;
 use super::{Error, Result, Scope, TestBinary, Toolchain, Workspace, freshness};
 use crate::catalog::Catalog;
 use crate::release::Release;
-use crate::wrapper::{self, DepInfo, Orders, Role, Setup};
+use crate::wrapper::{self, DepInfo, Orders, Setup};
 
 /// The checks of `cargo test`, at the speed of a release.
 const PROFILE: [&str; 9] = [
@@ -57,10 +56,10 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
     command.args(["--target", &toolchain.target, "--profile=oracle"]);
     command.args(PROFILE.map(|setting| format!("--config=profile.oracle.{setting}")));
     // By package, so that both kinds of build share their dependencies.
-    let members = workspace.packages.iter().filter(|_| scope.is_unoptimised);
-    for member in
-        members.filter(|member| linked.iter().any(|it| it.id == member.id) && !is_ours(member))
-    {
+    let is_unoptimised = |package: &&Package| {
+        subjects.iter().any(|it| it.is_unoptimised && it.root == package_root(package))
+    };
+    for member in workspace.packages.iter().filter(is_unoptimised) {
         let table = format!("--config=profile.oracle.package.'{}@{}'", member.name, member.version);
         command.args(UNOPTIMISED.map(|setting| format!("{table}.{setting}")));
     }
@@ -72,17 +71,19 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
     Setup { switch: switch.clone(), mirrors, wrapper: toolchain.wrapper.clone() }
         .pass(&mut command);
     let switch = switch.strip_prefix(&folder).unwrap_or(&switch).to_owned();
-    for engine in linked.iter().filter(|package| *package.name == ENGINE) {
-        // It may not even compile with the switch of another protocol.
-        let protocol = engine.metadata["oracle"]["protocol"].as_u64();
-        Release { version: Some(engine.version.clone()), protocol }.check("this workspace")?;
-        Orders { switch: switch.clone(), role: Role::Engine }
-            .pass(&package_root(engine), &mut command);
-    }
-
-    for subject in &subjects {
-        let role = Role::Subject { subject: subject.clone(), rewriter: rewriter.clone() };
-        Orders { switch: switch.clone(), role }.pass(&subject.root, &mut command);
+    for package in &linked {
+        let (root, is_engine) = (package_root(package), *package.name == ENGINE);
+        if is_engine {
+            // It may not even compile with the switch of another protocol.
+            let protocol = package.metadata["oracle"]["protocol"].as_u64();
+            Release { version: Some(package.version.clone()), protocol }.check("this workspace")?;
+        }
+        let subject = subjects.iter().find(|subject| subject.root == root).cloned();
+        if is_engine || subject.is_some() {
+            let rewriter = subject.is_some().then(|| rewriter.clone());
+            Orders { switch: switch.clone(), is_engine, subject, rewriter }
+                .pass(&root, &mut command);
+        }
     }
 
     let built = freshness::build(workspace, graph, &mut command)?;

@@ -6,12 +6,13 @@ use cargo_metadata::Package;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::binary::{kind, package_root};
+use super::graph::ENGINE;
 use super::workspace::spec_matches;
 use super::{Error, Result, Workspace};
 use crate::paths::{normalize, slashed};
 use crate::wrapper::Subject;
 
-/// They run the mutants, so they cannot hold any.
+/// They run the mutants, so they hold none, unless [`ENGINE`] is named in its own workspace.
 const OWN_PACKAGES: [&str; 3] = ["oracle-core", "oracle-macros", "oracle-switch"];
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -43,20 +44,21 @@ impl Scope {
         workspace: &Workspace,
         linked: &[&Package],
     ) -> Result<Vec<Subject>> {
+        let is_member = |package: &Package| workspace.packages.iter().any(|it| it.id == package.id);
+        let is_named = |package: &Package| self.mutate.iter().any(|it| spec_matches(it, package));
+        let why_immutable = |package: &Package| {
+            let is_self_check = *package.name == ENGINE && is_member(package) && is_named(package);
+            why_immutable(package).filter(|_| !is_self_check)
+        };
         for spec in &self.mutate {
-            check_mutable(spec, linked)?;
+            check_mutable(spec, linked, why_immutable)?;
         }
         let files = self.patterns()?;
         let mut subjects = Vec::new();
         for package in linked.iter().filter(|package| why_immutable(package).is_none()) {
-            let is_member = workspace.packages.iter().any(|member| member.id == package.id);
-            if !is_member
-                && !self
-                    .mutate
-                    .iter()
-                    .chain(&self.if_linked)
-                    .any(|spec| spec_matches(spec, package))
-            {
+            let is_member = is_member(package);
+            let is_linked = self.if_linked.iter().any(|spec| spec_matches(spec, package));
+            if !is_member && !is_named(package) && !is_linked {
                 continue;
             }
             let root = package_root(package);
@@ -73,6 +75,7 @@ impl Scope {
                 crate_roots: targets.map(|target| target.src_path.clone().into()).collect(),
                 files: files.clone(),
                 traces_steps: self.traces_steps,
+                is_unoptimised: self.is_unoptimised && is_member,
             });
         }
         Ok(subjects)
@@ -94,12 +97,8 @@ impl Scope {
     }
 }
 
-pub(super) fn is_ours(package: &Package) -> bool {
-    OWN_PACKAGES.contains(&package.name.as_str())
-}
-
 fn why_immutable(package: &Package) -> Option<&'static str> {
-    if is_ours(package) {
+    if OWN_PACKAGES.contains(&package.name.as_str()) {
         Some("it is part of oracle")
     } else if package.targets.iter().any(|target| target.is_proc_macro()) {
         Some("it is a procedural macro, which runs in the compiler")
@@ -108,7 +107,11 @@ fn why_immutable(package: &Package) -> Option<&'static str> {
     }
 }
 
-fn check_mutable(spec: &str, linked: &[&Package]) -> Result<()> {
+fn check_mutable(
+    spec: &str,
+    linked: &[&Package],
+    why_immutable: impl Fn(&Package) -> Option<&'static str>,
+) -> Result<()> {
     let named: Vec<_> = linked.iter().filter(|package| spec_matches(spec, package)).collect();
     let reason = match named.as_slice() {
         [] => Some("the selected tests do not depend on it; `cargo tree` lists what they do"),

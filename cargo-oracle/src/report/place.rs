@@ -11,7 +11,7 @@ use super::Report;
 use crate::paths::{normalize, slashed};
 use crate::suites::Suite;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     /// Relative to the workspace root.
     pub file: String,

@@ -13,7 +13,7 @@ use std::process::{Command, ExitCode};
 
 pub use dep_info::DepInfo;
 pub use invocation::catalog_beside;
-pub use orders::{Orders, Role, Setup, Subject};
+pub use orders::{Orders, Setup, Subject};
 
 use crate::build::Result;
 use invocation::Invocation;
@@ -46,16 +46,14 @@ fn compile(mut rustc: Invocation, setup: &Setup) -> Result<bool> {
 
     // Any crate may depend on a rewritten one, and must then find what that one links.
     rustc.push_path("-L", "dependency", setup.switch.parent().unwrap_or(Path::new(".")));
-    let succeeded = match Orders::receive(&package_root).map(|orders| orders.role) {
-        Some(Role::Engine) => {
-            rustc.push("--cfg", r#"feature="switch""#);
-            rustc.push_path("--extern", "oracle_switch", &setup.switch);
-            run(&rustc)?
-        }
-        Some(Role::Subject { subject, .. }) => match Unit::find(&rustc, setup, &subject) {
-            Some(unit) => unit.compile(dep_info.clone(), &catalog_beside(&dep_info))?,
-            None => run(&rustc)?,
-        },
+    let orders = Orders::receive(&package_root);
+    if orders.as_ref().is_some_and(|orders| orders.is_engine) {
+        rustc.push("--cfg", r#"feature="switch""#);
+        rustc.push_path("--extern", "oracle_switch", &setup.switch);
+    }
+    let subject = orders.and_then(|orders| orders.subject);
+    let succeeded = match subject.and_then(|subject| Unit::find(&rustc, setup, &subject)) {
+        Some(unit) => unit.compile(dep_info.clone(), &catalog_beside(&dep_info))?,
         None => run(&rustc)?,
     };
     if succeeded {

@@ -30,15 +30,11 @@ pub struct Setup {
 pub struct Orders {
     /// From our folder, so that a copy of the build is still fresh elsewhere.
     pub switch: PathBuf,
-    pub role: Role,
-}
-
-#[derive(Serialize, Deserialize)]
-pub enum Role {
-    /// `oracle-core`, which works the switch.
-    Engine,
-    /// `rewriter` is only there to change when this program does.
-    Subject { subject: Subject, rewriter: String },
+    /// It is `oracle-core`, which works the switch.
+    pub is_engine: bool,
+    pub subject: Option<Subject>,
+    /// Only there to change when this program does.
+    pub rewriter: Option<String>,
 }
 
 /// A package to rewrite.
@@ -53,6 +49,7 @@ pub struct Subject {
     /// Patterns for a `FileFilter`.
     pub files: Vec<String>,
     pub traces_steps: bool,
+    pub is_unoptimised: bool,
 }
 
 impl Subject {

@@ -16,7 +16,7 @@ use crate::platform;
 use crate::rewrite::{self, Cfg, File, RUNTIME, Rendered};
 
 /// These win over any settings that the user's profiles have for this package.
-const OPTIONS: [&str; 3] = ["opt-level=2", "overflow-checks=on", "debug-assertions=on"];
+const OPTIONS: [&str; 2] = ["overflow-checks=on", "debug-assertions=on"];
 
 /// A crate of a package that is to be rewritten.
 pub(super) struct Unit<'a> {
@@ -118,6 +118,7 @@ impl<'a> Unit<'a> {
         }
         rustc.push_path("--extern", RUNTIME, &self.setup.switch);
         rustc.remove("--cap-lints");
+        rustc.push("-C", if self.subject.is_unoptimised { "opt-level=0" } else { "opt-level=2" });
         OPTIONS
             .iter()
             .fold(rustc.with("--cap-lints", "allow"), |rustc, option| rustc.with("-C", option))

@@ -36,6 +36,10 @@ export class Project {
     }
   }
 
+  remove(name) {
+    fs.rmSync(path.join(this.root, name));
+  }
+
   read(name) {
     return fs.readFileSync(path.join(this.root, name), "utf8");
   }

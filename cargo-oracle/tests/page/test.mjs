@@ -313,7 +313,9 @@ test("a check shows its findings, its directive and the strength of each claim",
 
   // With the verifier as approved, the locked witnesses are all the evidence at this level.
   gated.write({ "tests/suites.rs": SUITES.slice(0, SUITES.indexOf("#[differential")) });
-  const quick = await open(gated.oracle(3, "check", "--level=quick", "--format=html"));
+  gated.remove("oracle-directive.toml");
+  gated.oracle(0, "approve", "--yes");
+  const quick = await open(gated.oracle(0, "check", "--level=quick", "--format=html"));
   await says(quick.locator(".banner"), /locked mutants caught again/);
   await quick.locator("#suites summary").nth(1).click();
   await quick.locator("#suites .panel").nth(1).waitFor();

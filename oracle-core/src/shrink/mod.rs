@@ -14,6 +14,8 @@ mod payloads;
 mod rank;
 mod search;
 mod shake;
+#[cfg(test)]
+mod suites;
 mod together;
 mod trees;
 

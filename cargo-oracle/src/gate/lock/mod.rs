@@ -5,6 +5,8 @@ pub mod history;
 mod kind;
 mod settings;
 mod sharing;
+#[cfg(test)]
+mod suites;
 
 use std::collections::BTreeMap;
 

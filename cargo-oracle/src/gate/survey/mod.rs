@@ -32,6 +32,7 @@ use crate::toml_file::TomlFile;
 use crate::tree::Tree;
 
 /// One suite, and where its parts are.
+#[cfg_attr(test, derive(Default))]
 pub struct Surveyed {
     pub suite: LockedSuite,
     pub place: Place,

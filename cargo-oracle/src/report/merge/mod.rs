@@ -1,6 +1,8 @@
 //! From stored reports to one: the shards of a command, or the reports of single suites.
 
 mod mutants;
+mod shares;
+#[cfg(test)]
 mod suites;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -50,7 +52,7 @@ impl Report {
                 continue;
             }
             if report.has_only_suites() {
-                report.suites.retain(|it| seen_suites.insert(digest([suites::timeless(it)])));
+                report.suites.retain(|it| seen_suites.insert(digest([shares::timeless(it)])));
             }
             match &first {
                 None => {

@@ -8,6 +8,8 @@ mod datum;
 mod parse;
 mod read;
 #[cfg(test)]
+mod suites;
+#[cfg(test)]
 mod tests;
 mod write;
 

@@ -2,6 +2,8 @@
 //! report's `share` what [`merge`] needs for that.
 
 mod merge;
+#[cfg(test)]
+mod suites;
 
 use std::ops::Range;
 

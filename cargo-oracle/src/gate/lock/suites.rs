@@ -1,0 +1,208 @@
+//! The comparison of two locks, against the table in docs/gate.md.
+
+use std::collections::BTreeSet;
+
+use oracle_core::prelude::*;
+
+use super::{Differences, Frozen, Item, Kind, Lock, LockedSuite, Profile, Shared, settings_of};
+use crate::config::Config;
+use crate::gate::survey::{Context, Surveyed};
+use crate::report::Place;
+use crate::toml_file::TomlFile;
+
+/// A thing that the lock holds. Each is at a step from 0 to 2, where 0 is absent or least.
+#[derive(Clone, Copy, Debug, PartialEq, Arbitrary)]
+enum Facet {
+    Level,
+    Rejections,
+    Features,
+    Files,
+    Accepted,
+    Command,
+    CommandLevel,
+    Critic,
+    ProtectedFile,
+    OtherFile,
+    Directive,
+    Invariant,
+    Waiver,
+    Constant,
+    Helper,
+    Cases,
+    Seed,
+    Timeout,
+    Tolerance,
+    Allow,
+    DataPath,
+    Inputs,
+    Outputs,
+    Generated,
+    Skipped,
+    Waived,
+    SkippedByLockedCheck,
+    SkippedByNewCheck,
+    Data,
+    SavedCase,
+    SavedCaseName,
+    SharedBy,
+}
+
+use Facet::*;
+
+const FACETS: usize = SharedBy as usize + 1;
+
+type Steps = [u8; FACETS];
+
+fn configuration(at: impl Fn(Facet) -> usize) -> String {
+    let pick = |facet, steps: [&'static str; 3]| steps[at(facet)];
+    let level = |facet| pick(facet, ["quick", "standard", "thorough"]);
+    [
+        &format!("gate.level = '{}'", level(Level)),
+        &format!("hooks.max-rejections = {}", 1 + at(Rejections)),
+        &format!("commands.a = {{ run = 'a', level = '{}' }}", level(CommandLevel)),
+        "gate.protected = ['golden']",
+        pick(Features, ["", "gate.features = ['a']", "gate.features = ['b', 'a']"]),
+        pick(Files, ["", "gate.files = ['a']", "gate.files = ['b', 'a']"]),
+        pick(Accepted, ["", "mutants.accepted.abc = 'why'", "mutants.accepted.abc = 'because'"]),
+        pick(Command, ["", "commands.b.run = 'b'", "commands.b.run = 'b || true'"]),
+        pick(
+            Critic,
+            ["", "critique.critics = [{ run = 'a' }]", "critique.critics = [{ run = 'b' }]"],
+        ),
+    ]
+    .join("\n")
+}
+
+fn verifier(steps: &Steps) -> (Lock, Surveyed) {
+    let at = |facet: Facet| usize::from(steps[facet as usize]);
+    let (text, count) = (|facet| at(facet).to_string(), |facet| at(facet) as u64);
+    let present = |facet| (at(facet) > 0).then(|| text(facet));
+
+    let mut lock = Lock::new(settings_of(&Config::from_bytes(configuration(at).into()).unwrap()));
+    lock.files.extend(present(ProtectedFile).map(|hash| ("golden/a".to_owned(), hash)));
+    lock.files.extend(present(OtherFile).map(|hash| ("other".to_owned(), hash)));
+    lock.directive = present(Directive).map(|digest| Frozen { digest, frozen: String::new() });
+
+    let mut suite = LockedSuite::default();
+    let item = |facet| present(facet).map(|tokens| Item::new(tokens, None, None));
+    suite.items.extend(item(Invariant).map(|item| (Kind::Invariant.key("rule"), item)));
+    suite.items.extend(item(Waiver).map(|item| (Kind::Waiver.key("known"), item)));
+    suite.items.insert(
+        Kind::Relation.key("locked"),
+        Item::new("0".into(), present(Constant), present(Helper)),
+    );
+    let options = [
+        ("cases", Some(format!("{}", 9 + at(Cases)))),
+        ("seed", Some(text(Seed))),
+        ("timeout", Some(format!("{}s", 9 + at(Timeout)))),
+        ("tolerance", present(Tolerance).map(|step| format!("{step}e-9"))),
+        ("allow(mostly_err)", present(Allow).map(|_| String::new())),
+        ("data", present(DataPath)),
+    ];
+    suite.options.extend(options.into_iter().filter_map(|(name, it)| Some((name.to_owned(), it?))));
+    suite.profiles.generated = Profile {
+        cases: count(Generated),
+        inputs: text(Inputs),
+        outputs: present(Outputs),
+        skipped: count(Skipped),
+        waived: count(Waived),
+        skipped_by: [("locked", SkippedByLockedCheck), ("new", SkippedByNewCheck)]
+            .into_iter()
+            .filter_map(|(check, facet)| present(facet).map(|_| (check.to_owned(), count(facet))))
+            .collect(),
+    };
+    let stored =
+        |facet| present(facet).map(|inputs| Profile { cases: 1, inputs, ..Profile::default() });
+    suite.profiles.data = stored(Data);
+    suite.profiles.saved.extend(stored(SavedCase).map(|profile| (text(SavedCaseName), profile)));
+    let sides = ["a", "b", "c"].map(String::from);
+    let shared =
+        present(SharedBy).map(|_| Shared { by: sides[..=at(SharedBy)].into(), body: "0".into() });
+    suite.shared.extend(shared.map(|shared| ("src/lib.rs helper".to_owned(), shared)));
+
+    let mut surveyed = Surveyed::default();
+    let context = Context { place: Place::default(), callers: [String::new()].into() };
+    surveyed.contexts.insert("src/lib.rs helper".to_owned(), context);
+    surveyed.suite = suite;
+    (lock, surveyed)
+}
+
+fn edited(old: &Steps, facets: &[Facet], steps: &[u8]) -> Steps {
+    let mut new = *old;
+    facets.iter().zip(steps).for_each(|(&facet, &step)| new[facet as usize] = step);
+    new
+}
+
+/// Whether it needs approval, and how many things are listed as added.
+fn compared(old: &Steps, facets: &[Facet], steps: &[u8]) -> (bool, usize) {
+    let ((old_lock, old_suite), (lock, now)) =
+        (verifier(old), verifier(&edited(old, facets, steps)));
+    let mut differences = Differences::default();
+    differences.of_settings(&old_lock.configuration, &lock.configuration, "");
+    differences.of_files(&old_lock, &lock);
+    differences.of_suite("id", Some(&old_suite.suite), &now);
+    differences.of_behaviour("id", &old_suite.suite, &now);
+    (!differences.unapproved.is_empty(), differences.additions.len())
+}
+
+#[differential(compared, cases = 2_000)]
+fn approval(
+    #[within(0..=2)] old: &[u8; FACETS],
+    #[len(1..=2)] facets: &[Facet],
+    #[len(facets.len())]
+    #[within(0..=2)]
+    steps: &[u8],
+) -> (bool, usize) {
+    let new = edited(old, facets, steps);
+    let step = |facet: Facet| (old[facet as usize], new[facet as usize]);
+    let has_changed = |facet| step(facet).0 != step(facet).1;
+    let checks_less = |&facet: &Facet| {
+        let (old, new) = step(facet);
+        match facet {
+            Level | Features | Cases | Generated => new < old,
+            Rejections | CommandLevel | Timeout | Tolerance | SharedBy => new > old,
+            Skipped | Waived | SkippedByLockedCheck => new > old,
+            Critic | ProtectedFile | Directive | Constant | Seed | Inputs => new != old,
+            Command | OtherFile | Invariant | Data | SavedCase => new != old && old > 0,
+            Waiver => new != old && new > 0,
+            Accepted | Allow => old == 0 && new > 0,
+            Files => new > 0 && (old == 0 || new < old),
+            DataPath => old > 0 && new == 0,
+            Outputs => old > 0 && new != old && has_changed(Helper),
+            Helper | SkippedByNewCheck | SavedCaseName => false,
+        }
+    };
+    let is_added = |facet| matches!(step(facet), (0, 1..));
+    let has_another_case = has_changed(SavedCase) && step(SavedCase).1 > 0;
+    let additions = [is_added(OtherFile), is_added(Invariant), has_another_case];
+    (facets.iter().any(checks_less), additions.into_iter().filter(|added| *added).count())
+}
+
+/// Four functions, each with a body of its own and the callers that `calls` gives it, of which 4 is an
+/// implementation. `locked` has the name that each of the first two had, or 2 if it was not shared.
+fn new_sharing(calls: &[[bool; 5]; 4], locked: &[u8; 2]) -> BTreeSet<String> {
+    let shared = |body: usize| Shared { by: vec!["a".into(), "b".into()], body: body.to_string() };
+    let (mut old, mut now) = (LockedSuite::default(), Surveyed::default());
+    for (function, callers) in calls.iter().enumerate() {
+        let callers = (0..5).filter(|&caller| callers[caller]).map(|caller| caller.to_string());
+        now.suite.shared.insert(function.to_string(), shared(function));
+        let context = Context { place: Place::default(), callers: callers.collect() };
+        now.contexts.insert(function.to_string(), context);
+    }
+    for (function, &name) in locked.iter().enumerate().filter(|(_, name)| **name < 2) {
+        old.shared
+            .insert(format!("{}{function}", ["", "old "][usize::from(name)]), shared(function));
+    }
+    super::sharing::newly_shared(&old, &now).into_iter().cloned().collect()
+}
+
+#[differential(new_sharing, cases = 1_000)]
+fn sharing(calls: &[[bool; 5]; 4], #[within(0..=2)] locked: &[u8; 2]) -> BTreeSet<String> {
+    fn is_known(function: usize, calls: &[[bool; 5]; 4], locked: &[u8; 2], depth: usize) -> bool {
+        let callers = || (0..5).filter(|&caller| calls[function][caller]);
+        locked.get(function).is_some_and(|name| *name < 2)
+            || (function < 4 && depth < 4 && callers().count() > 0)
+                && callers().all(|caller| is_known(caller, calls, locked, depth + 1))
+    }
+    (0..4).filter(|&it| !is_known(it, calls, locked, 0)).map(|it| it.to_string()).collect()
+}

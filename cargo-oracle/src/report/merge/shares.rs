@@ -1,0 +1,56 @@
+//! Each suite's shares, added up.
+
+use std::borrow::Cow;
+
+use oracle_core::__cli::{RUN_OTHER_SHARDS, merge_shares, read_report, report_json};
+
+use super::{RUN_ALIKE, Report};
+
+/// The same for two runs of a suite that went alike.
+pub(super) fn timeless(suite: &oracle_core::Report) -> String {
+    let mut json = report_json(suite);
+    json["duration_ms"].take();
+    json.to_string()
+}
+
+impl Report {
+    /// A suite without the problem that only echoes a missing shard. Its verdict means nothing.
+    pub(in crate::report) fn without_echo<'a>(
+        &self,
+        suite: &'a oracle_core::Report,
+    ) -> Cow<'a, oracle_core::Report> {
+        let trimmed = || {
+            let mut json = self.lacks_shards().then(|| report_json(suite))?;
+            json["unknown"].as_array_mut()?.retain(|problem| problem["cure"] != RUN_OTHER_SHARDS);
+            read_report(&json)
+        };
+        trimmed().map_or(Cow::Borrowed(suite), Cow::Owned)
+    }
+
+    /// Takes each shard's suites, in the order of the shards.
+    pub(super) fn add_suites(&mut self, shards: Vec<Vec<oracle_core::Report>>) {
+        let mut runs: Vec<(_, Vec<_>)> = Vec::new();
+        for suite in shards.into_iter().flatten() {
+            // A suite that every shard ran in full counts once, unless it went differently.
+            let whole = report_json(&suite).get("share").is_none().then(|| timeless(&suite));
+            let run = (suite.suite().to_owned(), suite.seed(), whole);
+            match runs.iter_mut().find(|known| known.0 == run) {
+                Some(known) => known.1.push(suite),
+                None => runs.push((run, vec![suite])),
+            }
+        }
+        for ((id, _, whole), mut parts) in runs {
+            if whole.is_some() {
+                parts.truncate(1);
+            } else if let Some(merged) = merge_shares(&parts) {
+                parts = vec![merged];
+            } else {
+                self.unknown(
+                    format!("the shares of the suite `{id}` do not fit together"),
+                    RUN_ALIKE,
+                );
+            }
+            self.suites.extend(parts);
+        }
+    }
+}
