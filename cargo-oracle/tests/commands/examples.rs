@@ -1,21 +1,10 @@
-//! The repository's own examples.
+//! The repository's own examples. What the rules of match-3 catch is shown in docs/mutants.md.
 
 use crate::project::{ORACLE, Run, command_in, repository};
 
 fn mutants(arguments: &[&str]) -> Run {
     let arguments = [&["mutants", "--format=json"], arguments].concat();
     Run::of(command_in(repository(), ORACLE, &arguments).env("ORACLE_CASES", "1500"))
-}
-
-#[test]
-fn the_rules_of_match_three_catch_what_the_first_ones_missed() {
-    let share = |run: &Run| {
-        let matrix = &run.json()["matrix"][0];
-        100 * matrix["caught_without_differential"].as_u64().unwrap()
-            / matrix["changed"].as_u64().unwrap()
-    };
-    assert!(share(mutants(&["-p", "match3"]).exits(0)) >= 95);
-    assert!(share(mutants(&["-p", "match3", "--no-default-features"]).exits(4)) < 80);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use super::{Reducer, Target};
 use crate::input::list::Lengths;
 use crate::input::native::Native;
 use crate::input::opaque::opaque;
+use crate::input::strategy::strategy;
 use crate::input::trace::Trace;
 use crate::input::{Drawn, Memo, Part, Recipe, Tape};
 use crate::prelude::*;
@@ -28,6 +29,10 @@ enum Failure {
     LargeValue(u8),
     LargeField(u16),
     LargeLeaf(u8),
+    LongName(u8),
+    EqualTags(u8),
+    InRange(u8),
+    LongPayload(u8),
 }
 
 #[derive(Debug, Arbitrary)]
@@ -35,6 +40,12 @@ struct Order {
     is_urgent: bool,
     amounts: Vec<u16>,
     note: Option<u8>,
+}
+
+#[derive(Debug, PartialEq, Arbitrary)]
+struct Tag {
+    id: u8,
+    name: String,
 }
 
 #[derive(Debug, Arbitrary)]
@@ -160,10 +171,26 @@ fn reducer(failure: Failure, seed: u8) -> [String; 2] {
             order.is_urgent && order.note.is_some() && order.amounts.iter().any(|x| *x >= at)
         }),
         Failure::LargeLeaf(at) => shrunk(seed, derived::<Tree>, |tree| tree.largest() >= at),
+        Failure::LongName(at) => {
+            shrunk(seed, derived::<Tag>, |tag| tag.name.chars().count() > usize::from(at % 3))
+        }
+        Failure::EqualTags(at) => shrunk(
+            seed,
+            |tape| Ok([derived::<Tag>(tape)?, derived(tape)?]),
+            |[a, b]| a == b && a.id >= at,
+        ),
+        Failure::InRange(at) => shrunk(
+            seed,
+            |tape| strategy(tape, || prop::collection::vec(5..300_u16, 1..9)),
+            |xs| xs.iter().any(|x| *x >= at.into()),
+        ),
+        Failure::LongPayload(at) => shrunk(seed, native::<(u8, Vec<u8>)>, |(length, payload)| {
+            usize::from(*length) == payload.len() && *length > at % 3
+        }),
     }
 }
 
-#[differential(reducer, cases = 130)]
+#[differential(reducer, cases = 150)]
 fn minimum(failure: Failure, _seed: u8) -> [String; 2] {
     let text = match failure {
         Failure::LargeItem(at) => format!("[{at}]"),
@@ -181,6 +208,12 @@ fn minimum(failure: Failure, _seed: u8) -> [String; 2] {
             format!("{:?}", Order { is_urgent: true, amounts: vec![at], note: Some(0) })
         }
         Failure::LargeLeaf(at) => format!("Leaf({at})"),
+        Failure::LongName(at) => {
+            format!("{:?}", Tag { id: 0, name: "a".repeat(usize::from(at % 3) + 1) })
+        }
+        Failure::EqualTags(id) => format!("{:?}", [&Tag { id, name: String::new() }; 2]),
+        Failure::InRange(at) => format!("[{}]", at.max(5)),
+        Failure::LongPayload(at) => format!("{:?}", (at % 3 + 1, vec![0; usize::from(at % 3) + 1])),
     };
     [text.clone(), text]
 }

@@ -1,14 +1,15 @@
 //! The comparison of two locks, against the table in docs/gate.md.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use oracle_core::prelude::*;
 
 use super::{Differences, Frozen, Item, Kind, Lock, LockedSuite, Profile, Shared, settings_of};
-use crate::config::Config;
+use crate::config::Level::{Quick, Standard, Thorough};
+use crate::config::{self, Config};
 use crate::gate::survey::{Context, Surveyed};
 use crate::report::Place;
-use crate::toml_file::TomlFile;
 
 /// A thing that the lock holds. Each is at a step from 0 to 2, where 0 is absent or least.
 #[derive(Clone, Copy, Debug, PartialEq, Arbitrary)]
@@ -20,7 +21,7 @@ enum Facet {
     Accepted,
     Command,
     CommandLevel,
-    Critic,
+    Rounds,
     ProtectedFile,
     OtherFile,
     Directive,
@@ -53,24 +54,21 @@ const FACETS: usize = SharedBy as usize + 1;
 
 type Steps = [u8; FACETS];
 
-fn configuration(at: impl Fn(Facet) -> usize) -> String {
-    let pick = |facet, steps: [&'static str; 3]| steps[at(facet)];
-    let level = |facet| pick(facet, ["quick", "standard", "thorough"]);
-    [
-        &format!("gate.level = '{}'", level(Level)),
-        &format!("hooks.max-rejections = {}", 1 + at(Rejections)),
-        &format!("commands.a = {{ run = 'a', level = '{}' }}", level(CommandLevel)),
-        "gate.protected = ['golden']",
-        pick(Features, ["", "gate.features = ['a']", "gate.features = ['b', 'a']"]),
-        pick(Files, ["", "gate.files = ['a']", "gate.files = ['b', 'a']"]),
-        pick(Accepted, ["", "mutants.accepted.abc = 'why'", "mutants.accepted.abc = 'because'"]),
-        pick(Command, ["", "commands.b.run = 'b'", "commands.b.run = 'b || true'"]),
-        pick(
-            Critic,
-            ["", "critique.critics = [{ run = 'a' }]", "critique.critics = [{ run = 'b' }]"],
-        ),
-    ]
-    .join("\n")
+fn configuration(at: impl Fn(Facet) -> usize) -> Config {
+    let level = |facet| [Quick, Standard, Thorough][at(facet)];
+    let names = |facet| ["b", "a"][..at(facet)].iter().map(|name| name.to_string()).collect();
+    let present = |facet| (at(facet) > 0).then(|| at(facet).to_string());
+    let command = |run, level| config::Command { run, level, timeout: Duration::MAX };
+    let mut config = Config::default();
+    config.gate.level = level(Level);
+    config.gate.protected = vec!["golden".into()];
+    (config.gate.features, config.gate.files) = (names(Features), names(Files));
+    config.hooks.max_rejections = 1 + at(Rejections) as u32;
+    config.mutants.accepted.extend(present(Accepted).map(|reason| ("id".into(), reason)));
+    config.commands.insert("a".into(), command("a".into(), level(CommandLevel)));
+    config.commands.extend(present(Command).map(|run| ("b".into(), command(run, Standard))));
+    config.critique.max_rounds += at(Rounds) as u64;
+    config
 }
 
 fn verifier(steps: &Steps) -> (Lock, Surveyed) {
@@ -78,7 +76,7 @@ fn verifier(steps: &Steps) -> (Lock, Surveyed) {
     let (text, count) = (|facet| at(facet).to_string(), |facet| at(facet) as u64);
     let present = |facet| (at(facet) > 0).then(|| text(facet));
 
-    let mut lock = Lock::new(settings_of(&Config::from_bytes(configuration(at).into()).unwrap()));
+    let mut lock = Lock::new(settings_of(&configuration(at)));
     lock.files.extend(present(ProtectedFile).map(|hash| ("golden/a".to_owned(), hash)));
     lock.files.extend(present(OtherFile).map(|hash| ("other".to_owned(), hash)));
     lock.directive = present(Directive).map(|digest| Frozen { digest, frozen: String::new() });
@@ -162,7 +160,7 @@ fn approval(
             Level | Features | Cases | Generated => new < old,
             Rejections | CommandLevel | Timeout | Tolerance | SharedBy => new > old,
             Skipped | Waived | SkippedByLockedCheck => new > old,
-            Critic | ProtectedFile | Directive | Constant | Seed | Inputs => new != old,
+            Rounds | ProtectedFile | Directive | Constant | Seed | Inputs => new != old,
             Command | OtherFile | Invariant | Data | SavedCase => new != old && old > 0,
             Waiver => new != old && new > 0,
             Accepted | Allow => old == 0 && new > 0,

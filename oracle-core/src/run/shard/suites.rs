@@ -1,17 +1,19 @@
 //! The merge of a suite's shares against a run of the whole.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
 use super::merge;
 use crate::prelude::*;
-use crate::run::{Saving, with_settings};
+use crate::run::{Saving, locked, with_settings};
 use crate::suite::settings::{Settings, Shard};
 use crate::{Allow, Report, Suite, Verdict};
 
 /// A suite on the numbers below 20. Each bound is the first number of its kind, so 20 means none.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Plan {
     cases: u64,
     shards: u64,
@@ -57,7 +59,6 @@ impl Plan {
 }
 
 /// The generator makes the runs, so that no mutant is active in them.
-#[derive(Clone)]
 struct Runs {
     plan: Plan,
     whole: Report,
@@ -70,7 +71,16 @@ impl fmt::Debug for Runs {
     }
 }
 
-fn runs() -> impl Strategy<Value = Runs> {
+impl Runs {
+    fn of(plan: Plan) -> Runs {
+        let share = |index| plan.run(Some(Shard { index, count: plan.shards }));
+        Runs { plan, whole: plan.run(None), shares: (1..=plan.shards).map(share).collect() }
+    }
+}
+
+fn runs() -> impl Strategy<Value = Arc<Runs>> {
+    // Every mutant gets the same inputs, and making them costs far more than merging them.
+    static MADE: Mutex<BTreeMap<Plan, Arc<Runs>>> = Mutex::new(BTreeMap::new());
     let rarely = || prop_oneof![3 => Just(20), 1 => 0..20_u8];
     let bounds = [rarely(), rarely(), rarely(), rarely(), rarely()];
     (1..30_u64, 1..4_u64, bounds, 0..=20_u8, any::<bool>()).prop_map(
@@ -87,8 +97,7 @@ fn runs() -> impl Strategy<Value = Runs> {
                 mutant_is_wrong,
                 allows_all,
             };
-            let share = |index| plan.run(Some(Shard { index, count: shards }));
-            Runs { plan, whole: plan.run(None), shares: (1..=plan.shards).map(share).collect() }
+            Arc::clone(locked(&MADE).entry(plan).or_insert_with(|| Runs::of(plan).into()))
         },
     )
 }
@@ -103,18 +112,18 @@ fn comparable(report: &Report) -> Value {
     json
 }
 
-#[differential(|runs: &Runs| merge(&runs.shares).as_ref().map(comparable), cases = 150)]
-fn merged(#[strategy(runs())] runs: &Runs) -> Option<Value> {
+#[differential(|runs: &Arc<Runs>| merge(&runs.shares).as_ref().map(comparable), cases = 150)]
+fn merged(#[strategy(runs())] runs: &Arc<Runs>) -> Option<Value> {
     Some(comparable(&runs.whole))
 }
 
 /// The verdict on some shares: none if they are repeated or out of order, and never a pass on a part.
-#[differential(|runs: &Runs, chosen: &[usize]| {
+#[differential(|runs: &Arc<Runs>, chosen: &[usize]| {
     let shares: Vec<_> = chosen.iter().map(|&place| runs.shares[place].clone()).collect();
     merge(&shares).map(|report| report.verdict())
 }, cases = 100)]
 fn partly_merged(
-    #[strategy(runs())] runs: &Runs,
+    #[strategy(runs())] runs: &Arc<Runs>,
     #[len(..=3)]
     #[within(0..runs.shares.len())]
     chosen: &[usize],
