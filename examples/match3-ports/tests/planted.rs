@@ -1,4 +1,4 @@
-//! A bug in any one port is caught, and that port is the odd one out.
+//! The ports agree. A bug in any one is caught, and that port is the odd one out.
 
 use std::fs;
 use std::path::Path;
@@ -26,6 +26,12 @@ fn catches(file: &str, right: &str, wrong: &str, side: &str) {
             .is_some_and(|(sides, _)| sides.contains(side) && !sides.contains(','))
     };
     assert!(!output.status.success() && report.lines().any(is_alone), "{report}");
+}
+
+#[test]
+fn as_they_are_the_ports_agree() {
+    let output = Command::new(env!("CARGO_BIN_EXE_match3-ports")).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
 }
 
 #[test]
