@@ -20,6 +20,8 @@ use crate::{platform, progress};
 /// Runs a build, in which each local file that has changed since the last one counts as changed.
 pub(super) fn build(workspace: &Workspace, graph: &Graph, command: &mut Command) -> Result<Built> {
     let local = graph.packages.iter().filter(|package| package.source.is_none());
+    // We write those ourselves, each change with a new time.
+    let local = local.filter(|package| !package.manifest_path.starts_with(workspace.oracle_dir()));
     let mut records: Vec<_> = local.map(|package| Record::read(workspace, package)).collect();
     records.iter_mut().try_for_each(|record| record.bring_up_to_date(workspace))?;
     let built = cargo::build(command)?;
