@@ -24,6 +24,7 @@
 // Lets the prelude name this crate for the macros, whatever the user has called it.
 extern crate self as oracle_core;
 
+mod call;
 mod compare;
 #[allow(missing_docs, reason = "public only for the macros")]
 mod foreign;
@@ -41,6 +42,7 @@ mod shrink;
 mod state;
 mod store;
 mod suite;
+mod sync;
 mod text;
 mod value;
 
@@ -63,9 +65,9 @@ pub use oracle_macros::{
     suite, waive,
 };
 
+pub use crate::call::panic::skip;
 pub use crate::compare::AnyError;
 pub use crate::report::{Finding, FindingKind, Report, Verdict};
-pub use crate::run::skip;
 pub use crate::suite::{Allow, Builder, CheckResult, Suite};
 
 /// Everything that a suite needs: `use oracle_core::prelude::*;`.

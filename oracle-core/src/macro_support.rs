@@ -14,10 +14,12 @@ use serde_core::Serialize;
 use serde_core::de::DeserializeOwned;
 pub use serde_json::Value;
 
+pub use crate::call::panic::Caller;
 use crate::compare::{AnyError, agree};
 pub use crate::compare::{agree_float, erase_error};
 pub use crate::foreign::{Language, Left, Received, Request, Sent, call as call_foreign};
 pub use crate::input::Drawn;
+pub use crate::input::argument::{Argument, Owned, WriteBack};
 pub use crate::input::lengths::lengths;
 pub use crate::input::list::Lengths;
 pub use crate::input::rules::Matching;
@@ -25,56 +27,13 @@ use crate::input::rules::Within;
 use crate::input::strategy::strategy;
 pub use crate::input::tape::Tape;
 pub use crate::probe::Probe;
-pub use crate::run::panic::Caller;
 pub use crate::runtime::{Awaited, Runtime, block_on, no_runtime, runtime};
 pub use crate::state::State;
 pub use crate::state::interface::{Interface, Parameter, Spelling, arguments_of};
 pub use crate::state::transcript::{Returned, Text};
 pub use crate::suite::definition::{Arguments, Definition, Judged, judged};
-pub use crate::suite::outline::{Argument, Outline, Role};
+pub use crate::suite::outline::{Outline, Role};
 pub use crate::suite::site::Site;
-
-/// The type that is generated for an argument of type `&Self`.
-pub trait Owned {
-    /// The owned form.
-    type Type;
-}
-
-impl<T> Owned for T {
-    type Type = T;
-}
-
-impl<T> Owned for [T] {
-    type Type = Vec<T>;
-}
-
-macro_rules! owned {
-    ($($borrowed:ty),*) => {$(
-        impl Owned for $borrowed {
-            type Type = <$borrowed as ToOwned>::Owned;
-        }
-    )*};
-}
-
-owned!(str, std::path::Path, std::ffi::OsStr, std::ffi::CStr);
-
-/// Puts what an implementation left in our copy into the `&mut` argument that a check passed.
-pub trait WriteBack: Owned {
-    /// Overwrites `self`.
-    fn write_back(&mut self, left: &Self::Type);
-}
-
-impl<T: Clone> WriteBack for T {
-    fn write_back(&mut self, left: &T) {
-        self.clone_from(left);
-    }
-}
-
-impl<T: Clone> WriteBack for [T] {
-    fn write_back(&mut self, left: &Vec<T>) {
-        self.clone_from_slice(left);
-    }
-}
 
 /// Names the return type of `fn(&()) -> T` for one lifetime. Elision then supplies that lifetime
 /// wherever `T` needs one, even where the macro can't see it, as in `Cow<str>`.

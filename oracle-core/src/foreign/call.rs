@@ -57,7 +57,7 @@ pub(super) fn keep(prefetched: Vec<Prefetched>) {
 /// Calls the side `key` with the arguments that `send` writes.
 #[inline]
 pub fn call(key: usize, send: &dyn Fn(&mut Request)) -> Reply {
-    crate::run::leave_mutated_code();
+    crate::call::leave_mutated_code();
     let mut request = Request::default();
     send(&mut request);
     DESK.with_borrow_mut(|desk| {

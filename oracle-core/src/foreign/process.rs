@@ -8,7 +8,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use crate::platform::worker::post_sentinel;
-use crate::run::locked;
+use crate::sync::locked;
 
 pub(super) const MAX_REPLY: usize = 16 << 20;
 

@@ -6,10 +6,10 @@ use std::panic::resume_unwind;
 use serde_core::de::DeserializeOwned;
 
 use super::wire::{Datum, read};
-use crate::__private::{Owned, WriteBack};
 use crate::AnyError;
+use crate::call::Remote;
+use crate::input::argument::{Owned, WriteBack};
 use crate::probe::{Last, Next, Probe};
-use crate::run::Remote;
 
 /// How much is shown of a value that is not of the signature's type.
 const MAX_SHOWN: usize = 200;

@@ -12,9 +12,9 @@ use super::wire::Request;
 use super::worker::{Loss, Worker};
 use super::{Bridge, Foreign, Stage};
 use crate::report::Problem;
-use crate::run::locked;
 use crate::suite::outline::Outline;
 use crate::suite::settings::Settings;
+use crate::sync::locked;
 
 /// Calls beyond this much text are left out of a batch, and made singly.
 const MAX_BATCH: usize = 1 << 20;

@@ -5,6 +5,7 @@
 
 use serde_json::Value;
 
+use super::argument::Argument;
 use super::chars::Class;
 use super::ints::Ints;
 use super::invert::invert;
@@ -12,7 +13,6 @@ use super::pattern::Pattern;
 use super::rng::Rng;
 use super::trace::{Scalar, Trace};
 use super::{Drawn, Part, Rejection};
-use crate::suite::outline::Argument;
 
 /// Why a value may not be used.
 pub(crate) enum Exclusion {

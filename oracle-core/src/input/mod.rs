@@ -4,6 +4,8 @@
 //! them down as bytes; a replayed tape reads such bytes. Any bytes decode to a value inside the
 //! declared domain, so whatever the reducer does to them, the result is a legal input.
 
+#[allow(missing_docs, reason = "public only for the macros")]
+pub(crate) mod argument;
 pub(crate) mod calls;
 pub(crate) mod chars;
 pub(crate) mod domain;

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use serde_core::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::argument::Argument;
 use super::calls::Calls;
 use super::chars::{self, Class};
 use super::floats::Floats;
@@ -17,7 +18,6 @@ use super::strategy::Walker;
 use super::survey::Survey;
 use super::trace::{Field, Scalar, Span, Trace};
 use super::{Drawn, Part, Recipe, Rejection, editable};
-use crate::suite::outline::Argument;
 use crate::value;
 
 /// What is worked out once per run about one argument's generator.

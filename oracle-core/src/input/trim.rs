@@ -3,8 +3,7 @@
 
 use super::layout::Read;
 use super::trace::Used;
-use crate::store::canonical;
-use crate::text::{Kind, tokens};
+use crate::text::{Kind, canonical, tokens};
 
 /// Unread zeros left between the front and the back, so that reading too much shows.
 const GAP: usize = 32;

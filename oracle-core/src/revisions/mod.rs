@@ -18,7 +18,7 @@ pub use deserializer::deserialized;
 use oracle_switch::{Mode, arm, disarm, take_reached};
 
 use super::variables;
-use crate::run::locked;
+use crate::sync::locked;
 use crate::text::{Kind, Token, sort_unordered, stable_hash, tokens};
 use crate::{platform, skip};
 
@@ -91,8 +91,8 @@ fn metered(memory: u64, fuel: u64, call: impl FnOnce() -> String) -> Option<Cont
     clear(&SETTING.folder, &mut files);
     let mut reached = Vec::new();
     take_reached(&mut reached);
-    let is_skipped =
-        spent.ran_dry || result.as_ref().is_err_and(|thrown| crate::run::panic::is_skip(&**thrown));
+    let is_skipped = spent.ran_dry
+        || result.as_ref().is_err_and(|thrown| crate::call::panic::is_skip(&**thrown));
     let (file, known) = &mut *locked(&SETTING.probes);
     for probe in reached.into_iter().filter(|&probe| !is_skipped && known.insert(probe)) {
         let _then_it_counts_as_not_run = file.write_all(&probe.to_le_bytes());

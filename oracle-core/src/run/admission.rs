@@ -1,9 +1,9 @@
 //! Cases that can't be run: those with no input, and stored ones whose input has changed.
 
-use super::case::{Case, Origin};
 use super::judge::Skip;
 use super::tally::Tally;
 use super::trial::Trial;
+use crate::call::case::{Case, Origin};
 use crate::input::{Recipe, Rejection};
 use crate::report::{Cause, Problem};
 use crate::store::fingerprint;

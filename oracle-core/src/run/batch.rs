@@ -2,16 +2,15 @@
 
 use super::admission::{is_as_meant, note_change, reject};
 use super::bridging::prefetch;
-use super::case::{Case, Origin};
 use super::fault::Key;
 use super::judge::{Answer, Judge};
 use super::search::{Goal, Search};
 use super::tally::Tally;
 use super::trial::{DECODES, Trial};
+use crate::call::case::{Case, Origin};
 use crate::input::Recipe;
-use crate::store::canonical;
 use crate::suite::definition::Inputs;
-use crate::text::stable_hash;
+use crate::text::{canonical, stable_hash};
 
 /// How many of the sampled inputs are printed again after they have been judged.
 const WATCHED: u64 = 100;

@@ -3,38 +3,19 @@
 use std::sync::Arc;
 
 use super::Run;
-use super::case::Case;
 use super::child::Focus;
 use super::crew::Stopped;
 use super::fault::{Fault, Key};
-use super::panic::Thrown;
-use super::pulse::Activity;
 use super::search::Goal;
 use super::sighting::Sightings;
 use super::tally::Tally;
 use super::trial::Trial;
+use crate::call::case::Case;
+use crate::call::panic::Thrown;
+use crate::call::pulse::Activity;
 use crate::foreign::{Bridge, Request, Stage};
 use crate::input::Rejection;
-use crate::platform::Death;
 use crate::suite::definition::Inputs;
-
-/// What a call unwinds with when another language's function threw, or its worker died.
-#[derive(Debug)]
-pub(crate) struct Remote {
-    /// What it did, as the rest of a sentence.
-    pub told: String,
-    /// What tells it from other panics, as a location does.
-    pub identity: String,
-    pub traceback: Option<String>,
-    pub death: Option<Death>,
-}
-
-/// Sending and receiving run users' serde code, which is no implementation's.
-#[inline]
-pub(crate) fn leave_mutated_code() {
-    #[cfg(feature = "switch")]
-    super::automatic::bracket::turn_to(Activity::Engine);
-}
 
 /// The fault, if this is how a side's worker died.
 pub(super) fn death(side: usize, thrown: &Thrown) -> Option<Fault> {

@@ -12,11 +12,11 @@ use std::time::{Duration, Instant};
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
-use super::case::Case;
-use super::locked;
-use super::panic::{Thrown, quieten_this_thread};
-use super::pulse::{Activity, Pulse};
+use crate::call::case::Case;
+use crate::call::panic::{Thrown, quieten_this_thread};
+use crate::call::pulse::{Activity, Pulse};
 use crate::platform::{self, Death, Vigil, Vitals};
+use crate::sync::locked;
 
 /// An implementation that uses rayon runs it in our pool, where every worker is busy. These idle
 /// threads take that work, which would otherwise run serially, or never.

@@ -1,9 +1,9 @@
 //! What a failing case looked like, as text, so that it can leave the thread that saw it.
 
-use super::case::Case;
 use super::fault::Fault;
 use super::judge::{Answer, Judge};
 use super::trial::Trial;
+use crate::call::case::Case;
 use crate::platform::Death;
 use crate::report::Output;
 use crate::suite::definition::Inputs;

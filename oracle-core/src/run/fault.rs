@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::panic::Panic;
-use super::pulse::Activity;
+use crate::call::panic::Panic;
+use crate::call::pulse::Activity;
 use crate::platform::Death;
 use crate::suite::outline::Outline;
 

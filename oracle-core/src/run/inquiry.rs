@@ -2,22 +2,24 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::case::{Case, Origin};
 use super::child::Focus;
 use super::crew::{Crew, Stopped, Stuck};
 use super::evidence::Evidence;
 use super::fault::{self, Fault, Key};
 use super::minimize::{Fails, Progress};
-use super::pulse::Activity;
 use super::recheck::Recheck;
 use super::search::watched;
 use super::sighting::Sighting;
 use super::trial::Trial;
-use super::{Lineup, locked, wording};
+use super::{Lineup, wording};
+use crate::call::case::{Case, Origin};
+use crate::call::pulse::Activity;
 use crate::input::Recipe;
 use crate::platform::Death;
 use crate::report::{Finding, FindingKind};
-use crate::store::{Kept, canonical};
+use crate::store::Kept;
+use crate::sync::locked;
+use crate::text::canonical;
 
 /// Repeats of the first failing input, and of the minimal one. A side that orders two items at
 /// random gets through each with even odds.

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::child::{Focus, Screen};
-use super::pulse::Activity;
+use crate::call::pulse::Activity;
 use crate::foreign::Bridge;
 use crate::input::{Memo, Tape};
 use crate::suite::Suite;

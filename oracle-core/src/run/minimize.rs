@@ -2,14 +2,14 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::case::Case;
 use super::fault::{self, Key};
-use super::locked;
 use super::trial::{Input, Trial};
+use crate::call::case::Case;
 use crate::input::trace::Trace;
 use crate::input::{Part, Recipe, editable_bytes};
 use crate::shrink::{Reducer, Target};
 use crate::suite::definition::Inputs;
+use crate::sync::locked;
 
 /// How often a candidate is run to see whether a side disagrees with itself on it.
 const UNSTEADY_REPEATS: usize = 6;

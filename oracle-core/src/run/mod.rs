@@ -5,11 +5,12 @@ mod admission;
 #[cfg(feature = "switch")]
 mod automatic;
 mod batch;
+mod blank;
 mod bridging;
-mod case;
 mod child;
 mod claims;
 mod crew;
+mod entry;
 mod evidence;
 mod fault;
 mod findings;
@@ -20,8 +21,6 @@ mod judge;
 mod lineup;
 mod minimize;
 mod mutants;
-pub(crate) mod panic;
-mod pulse;
 mod recheck;
 mod search;
 mod sequences;
@@ -35,12 +34,8 @@ mod trial;
 mod vacuity;
 mod wording;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Instant;
-
-pub(crate) use bridging::{Remote, leave_mutated_code};
-pub(crate) use child::{Duty, duty};
-pub use panic::skip;
 
 use crate::platform::{self, Death};
 use crate::report::{Cause, Problem, Report};
@@ -60,11 +55,6 @@ use tally::Tally;
 pub(crate) enum Saving {
     Yes,
     No,
-}
-
-/// No lock is held while users' code runs, so a poisoned one still guards whole data.
-pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(crate) fn run(suite: &Suite, saving: Saving) -> Report {
@@ -153,7 +143,7 @@ impl Run {
         Run {
             lineup: Arc::new(lineup),
             crew: Crew::new(settings.threads, settings.timeout),
-            store: saves.then(|| Arc::new(Store::new(outline))),
+            store: saves.then(|| Arc::new(Store::new(outline.owner()))),
             phases: phases.into_iter().map(|phase| (phase, 0)).collect(),
             is_replay: settings.only.is_some(),
             is_extra: settings.is_extra,

@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use super::case::Case;
 use super::evidence::{Evidence, describe, sorted};
 use super::fault::{self, Fault, Key};
 use super::judge::{Answer, Judge};
-use super::panic::with_backtraces;
 use super::trial::{DECODES, Trial};
+use crate::call::case::Case;
+use crate::call::panic::with_backtraces;
 use crate::report::Output;
 use crate::suite::definition::Inputs;
 

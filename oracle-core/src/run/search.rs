@@ -6,7 +6,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::case::Case;
+use super::Lineup;
 use super::child::Focus;
 use super::crew::{Crew, Retry, Stopped, Worker};
 use super::sighting::Sightings;
@@ -14,7 +14,8 @@ use super::source::Source;
 use super::specs::Loans;
 use super::tally::Tally;
 use super::trial::Trial;
-use super::{Lineup, locked};
+use crate::call::case::Case;
+use crate::sync::locked;
 
 /// How many batches may wait for an earlier one. It bounds memory while a call is slow.
 const LOOKAHEAD: u64 = 512;

@@ -2,8 +2,8 @@
 
 use super::fault::{Fault, Key};
 use super::judge::{Answer, Judge};
-use super::pulse::Activity;
 use super::vacuity::is_scarce;
+use crate::call::pulse::Activity;
 use crate::report::{Cause, MethodReport, Problem, Report, Skips};
 use crate::state::interface::Method;
 use crate::state::script::Ending;

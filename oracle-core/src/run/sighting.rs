@@ -3,16 +3,17 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use super::case::{Case, Origin};
 use super::evidence::Evidence;
 use super::fault::Key;
 use super::judge::Judge;
 use super::trial::Trial;
-use super::{Lineup, locked, wording};
+use super::{Lineup, wording};
+use crate::call::case::{Case, Origin};
 use crate::order::Arrange;
 use crate::store::Kept;
 use crate::store::saved::Store;
 use crate::suite::definition::Inputs;
+use crate::sync::locked;
 
 #[derive(Clone)]
 pub(crate) struct Sighting {

@@ -4,8 +4,8 @@ use std::iter::Peekable;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::case::{Case, Origin};
 use super::tally::Tally;
+use crate::call::case::{Case, Origin};
 use crate::input::Recipe;
 use crate::report::{Cause, Problem};
 use crate::store::saved::{self, SavedCase};
@@ -45,7 +45,8 @@ pub(crate) fn plan(
     if settings.is_extra {
         return vec![Phase::Generated(settings.cases)];
     }
-    let saved = if settings.saved_cases { saved::load_all(outline, problems) } else { Vec::new() };
+    let saved =
+        if settings.saved_cases { saved::load_all(outline.owner(), problems) } else { Vec::new() };
     let phases = [
         outline.with_role(Role::Example).next().map(|_| Phase::Examples),
         (!saved.is_empty()).then_some(Phase::Saved(saved)),
@@ -69,15 +70,15 @@ fn replay(outline: &Outline, only: &Only) -> Result<Phase, Problem> {
         Only::File(path) => {
             let path = Path::new(path);
             let shown = path.strip_prefix(&outline.root).unwrap_or(path).to_string_lossy();
-            let case = saved::load(outline, path, &shown)?;
+            let case = saved::load(outline.owner(), path, &shown)?;
             Ok(Phase::Replay(Origin::Saved(case.clone()), case.kept.by_value()))
         }
         Only::Artifact(path) => {
-            let (place, recipe) = corpus::load(outline, path)?;
+            let (place, recipe) = corpus::load(outline.owner(), path)?;
             Ok(Phase::Replay(Origin::Fuzzed(place), recipe))
         }
         Only::Input(json) => {
-            let (place, recipe) = data::sample(outline, "--input", json)?;
+            let (place, recipe) = data::sample(outline.owner(), "--input", json)?;
             Ok(Phase::Replay(Origin::Sample(place), recipe))
         }
     }
@@ -139,7 +140,7 @@ impl Phase {
             }
             Phase::Replay(origin, recipe) => one_by_one(vec![(origin.clone(), recipe.clone())]),
             Phase::Data(path) => {
-                let samples = data::samples(outline, path);
+                let samples = data::samples(outline.owner(), path);
                 let cases = samples
                     .map(|sample| sample.map(|(place, recipe)| (Origin::Sample(place), recipe)));
                 streamed(Box::new(cases))
@@ -147,7 +148,7 @@ impl Phase {
             Phase::Fuzzed(paths) => {
                 let (paths, outline) = (paths.clone(), outline.clone());
                 streamed(Box::new((0..paths.len()).map(move |at| {
-                    let (place, recipe) = corpus::load(&outline, &paths[at])?;
+                    let (place, recipe) = corpus::load(outline.owner(), &paths[at])?;
                     Ok((Origin::Fuzzed(place), recipe))
                 })))
             }

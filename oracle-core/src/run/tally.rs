@@ -1,8 +1,8 @@
 //! Counts of what became of the cases. Their size does not depend on how many there were.
 
-use super::case::Case;
 use super::judge::{Answer, Judgement, Skip};
 use super::sequences::CallCounts;
+use crate::call::case::Case;
 use crate::report::{Problem, Spread};
 
 /// The most reasons for skipping that are told apart, and the most problems that are listed.

@@ -6,16 +6,16 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Lineup;
-use super::case::Case;
 use super::crew::Worker;
 use super::judge::Judge;
-use super::panic::Thrown;
-use super::pulse::Activity;
+use crate::call::case::Case;
+use crate::call::panic::Thrown;
+use crate::call::pulse::Activity;
 use crate::input::trace::Trace;
 use crate::input::{Drawn, Part, Recipe, Rejection, Tape};
-use crate::store::{Kept, KeptArgument, canonical};
+use crate::store::{Kept, KeptArgument};
 use crate::suite::definition::Inputs;
-use crate::text::{one_line, sort_unordered};
+use crate::text::{canonical, one_line, sort_unordered};
 
 /// How often an input is decoded to see whether it prints in one order.
 pub(crate) const DECODES: usize = 16;

@@ -1,12 +1,12 @@
 //! Says what the engine saw in the terms of the report.
 
 use super::Lineup;
-use super::case::{Case, Origin};
 use super::crew::{Stuck, time_limit};
 use super::fault::{self, Fault, Key};
 use super::inquiry::Lead;
-use super::pulse::Activity;
 use super::specs::BORROWED;
+use crate::call::case::{Case, Origin};
+use crate::call::pulse::Activity;
 use crate::platform::Death;
 use crate::report::{Exhibit, Failure, Finding, FindingKind, either_way};
 use crate::suite::outline::{DIFFERENTIAL, Role};

@@ -26,8 +26,7 @@ use crate::input::Part;
 use crate::input::layout::Layout;
 use crate::input::trace::{Field, Span, Trace};
 use crate::order::Arrange;
-use crate::store::canonical;
-use crate::text::stable_hash;
+use crate::text::{canonical, stable_hash};
 use rank::Rank;
 
 /// The budget. Counts keep results the same on any machine; the clock is for slow implementations.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 
 use super::{Reducer, Target};
+use crate::input::argument::Argument;
 use crate::input::list::Lengths;
 use crate::input::native::Native;
 use crate::input::opaque::opaque;
@@ -11,7 +12,6 @@ use crate::input::strategy::strategy;
 use crate::input::trace::Trace;
 use crate::input::{Drawn, Memo, Part, Recipe, Tape};
 use crate::prelude::*;
-use crate::suite::outline::Argument;
 
 /// A way of failing, with the bounds that go with it.
 #[derive(Clone, Copy, Debug, Arbitrary)]

@@ -8,11 +8,12 @@ use serde_json::Value;
 
 use super::sequence::Sequence;
 use super::{Machine, State};
+use crate::input::argument::Argument;
 use crate::input::calls::Shape;
 use crate::input::{Drawn, Tape};
 use crate::suite::Suite;
 use crate::suite::definition::Arguments;
-use crate::suite::outline::{Argument, Outline};
+use crate::suite::outline::Outline;
 
 /// What `A` drew, from a call that holds it.
 pub fn arguments_of<A: Arguments>(erased: &dyn Any) -> &A::Input {

@@ -15,8 +15,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::call::panic::Caller;
 use crate::input::{Drawn, Tape};
-use crate::run::panic::Caller;
 use crate::suite::definition::{Arguments, Definition, Judged};
 use interface::Interface;
 use sequence::Sequence;

@@ -12,8 +12,8 @@ use std::sync::Arc;
 use super::interface::{Interface, Method};
 use super::transcript::Transcript;
 use super::{State, stored};
+use crate::call::panic::{Caller, is_skip};
 use crate::input::{Drawn, Rejection, Tape};
-use crate::run::panic::{Caller, is_skip};
 use crate::suite::definition::Judged;
 
 pub struct Sequence {

@@ -10,8 +10,8 @@ use serde_json::{Map, Value};
 use super::interface::{Interface, Method};
 use super::sequence::{Call, Sequence};
 use crate::input::{Part, Rejection, Tape};
-use crate::store::canonical;
 use crate::store::packed::{pack, unpack};
+use crate::text::canonical;
 
 const BYTES: &str = "$bytes";
 const DEBUG: &str = "$debug";

@@ -5,7 +5,7 @@ use std::fmt::{self, Debug};
 
 use super::sequence::Sequence;
 use crate::compare::agree;
-use crate::store::canonical;
+use crate::text::canonical;
 
 /// What a method returned, in a form that no longer borrows from the state.
 pub struct Returned {

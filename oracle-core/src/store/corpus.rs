@@ -7,9 +7,9 @@ use std::io::BufRead;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Owner;
 use crate::input::{Part, Recipe};
 use crate::report::{Cause, Problem};
-use crate::suite::outline::Outline;
 
 /// It starts with a byte that UTF-8 never has.
 pub(crate) const MARK: [u8; 4] = [0xf7, 0x1f, 0xa5, 0x1e];
@@ -37,11 +37,11 @@ fn before_mark(bytes: &[u8]) -> usize {
 }
 
 /// Where the input is, and its recipe.
-pub(crate) fn load(outline: &Outline, path: &str) -> Result<(Arc<str>, Recipe), Problem> {
-    let shown = Path::new(path).strip_prefix(&outline.root).ok().and_then(Path::to_str);
+pub(crate) fn load(owner: Owner, path: &str) -> Result<(Arc<str>, Recipe), Problem> {
+    let shown = Path::new(path).strip_prefix(owner.root).ok().and_then(Path::to_str);
     let shown = shown.unwrap_or(path);
     match fs::read(path) {
-        Ok(bytes) => Ok((shown.into(), recipe(&bytes, outline.arguments.len()))),
+        Ok(bytes) => Ok((shown.into(), recipe(&bytes, owner.arguments.len()))),
         Err(error) => {
             let what = format!("{shown} could not be read: {error}");
             Err(Problem::new(Cause::Data, what, "make it readable, or remove it"))

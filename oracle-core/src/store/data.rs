@@ -8,11 +8,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{decode_text, not_json};
+use super::{Owner, decode_text, not_json};
 use crate::input::{Part, Recipe};
 use crate::order::Arrange;
 use crate::report::{Cause, Problem};
-use crate::suite::outline::Outline;
 
 /// The largest line or file.
 const MAX_SAMPLE_SIZE: u64 = 64 << 20;
@@ -36,13 +35,10 @@ fn not_lines(place: &str) -> Problem {
 }
 
 /// Every sample under `path`, or one problem if there is none.
-pub(crate) fn samples(
-    outline: &Outline,
-    path: &str,
-) -> impl Iterator<Item = Sample> + Send + use<> {
-    let signature = Signature::of(outline);
+pub(crate) fn samples(owner: Owner, path: &str) -> impl Iterator<Item = Sample> + Send + use<> {
+    let signature = Signature::of(owner);
     let root = Entry {
-        path: outline.root.join(path),
+        path: owner.root.join(path),
         shown: path.trim_end_matches('/').to_owned(),
         depth: 0,
     };
@@ -57,13 +53,13 @@ pub(crate) fn samples(
 }
 
 /// One case, written as a line of data is.
-pub(crate) fn sample(outline: &Outline, place: &str, json: &str) -> Sample {
-    Signature::of(outline).sample(place, Ok(json.to_owned()))
+pub(crate) fn sample(owner: Owner, place: &str, json: &str) -> Sample {
+    Signature::of(owner).sample(place, Ok(json.to_owned()))
 }
 
 /// The value of each argument in such a line.
-pub(crate) fn values(outline: &Outline, json: &str) -> Result<Vec<Value>, String> {
-    Signature::of(outline).arguments(parse_json(json)?)
+pub(crate) fn values(owner: Owner, json: &str) -> Result<Vec<Value>, String> {
+    Signature::of(owner).arguments(parse_json(json)?)
 }
 
 struct Entry {
@@ -206,11 +202,11 @@ struct Signature {
 }
 
 impl Signature {
-    fn of(outline: &Outline) -> Signature {
+    fn of(owner: Owner) -> Signature {
         let is_raw = |id| id == TypeId::of::<String>() || id == TypeId::of::<Vec<u8>>();
         Signature {
-            names: outline.arguments.iter().map(|argument| argument.name).collect(),
-            takes_files_whole: matches!(&outline.arguments[..], [only] if is_raw(only.owned_type)),
+            names: owner.arguments.iter().map(|argument| argument.name).collect(),
+            takes_files_whole: matches!(owner.arguments, [only] if is_raw(only.owned_type)),
         }
     }
 

@@ -14,8 +14,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde_json::Value;
 
+use crate::input::argument::Argument;
 use crate::input::{Part, Recipe};
-use crate::text::{one_line, sort_unordered, stable_hash};
+use crate::text::{canonical, stable_hash};
 
 /// One input, in the forms that make it again.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,9 +68,13 @@ impl Kept {
     }
 }
 
-/// `Debug` text in the form in which equal inputs are equal.
-pub(crate) fn canonical(text: &str) -> String {
-    sort_unordered(&one_line(text)).into_owned()
+/// The suite whose files these are.
+#[derive(Clone, Copy)]
+pub(crate) struct Owner<'a> {
+    pub id: &'a str,
+    /// Of its package.
+    pub root: &'a Path,
+    pub arguments: &'a [Argument],
 }
 
 /// Identifies the arguments that are stored as bytes, so that a changed generator is noticed.

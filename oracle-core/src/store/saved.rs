@@ -8,12 +8,11 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 
 use super::packed::{pack, unpack};
-use super::{Kept, KeptArgument, canonical, decode_text, not_json, write_atomically};
+use super::{Kept, KeptArgument, Owner, decode_text, not_json, write_atomically};
 use crate::order::Arrange;
 use crate::report::{Cause, FindingKind, Problem, escaped};
-use crate::run::locked;
-use crate::suite::outline::Outline;
-use crate::text::stable_hash;
+use crate::sync::locked;
+use crate::text::{canonical, stable_hash};
 
 const FOLDER: &str = "oracle-cases";
 const VERSION: u64 = 1;
@@ -60,9 +59,9 @@ fn unloadable(shown_path: &str, why: &str, cure: impl Into<String>) -> Problem {
 }
 
 /// In order of name, but hangs and aborts last, since one of those may end the run.
-pub(crate) fn load_all(outline: &Outline, problems: &mut Vec<Problem>) -> Vec<Arc<SavedCase>> {
-    let shown_folder = format!("{FOLDER}/{}", outline.id);
-    let folder = outline.root.join(&shown_folder);
+pub(crate) fn load_all(owner: Owner, problems: &mut Vec<Problem>) -> Vec<Arc<SavedCase>> {
+    let shown_folder = format!("{FOLDER}/{}", owner.id);
+    let folder = owner.root.join(&shown_folder);
     let listing = fs::read_dir(&folder)
         .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
     let mut names: Vec<_> = match listing {
@@ -87,8 +86,7 @@ pub(crate) fn load_all(outline: &Outline, problems: &mut Vec<Problem>) -> Vec<Ar
         }
         let shown_path = format!("{shown_folder}/{shown_name}");
         cases.extend(
-            load(outline, &folder.join(&name), &shown_path)
-                .map_err(|problem| problems.push(problem)),
+            load(owner, &folder.join(&name), &shown_path).map_err(|problem| problems.push(problem)),
         );
     }
     cases.arrange_by_key(|case| {
@@ -97,13 +95,9 @@ pub(crate) fn load_all(outline: &Outline, problems: &mut Vec<Problem>) -> Vec<Ar
     cases
 }
 
-pub(crate) fn load(
-    outline: &Outline,
-    path: &Path,
-    shown_path: &str,
-) -> Result<Arc<SavedCase>, Problem> {
+pub(crate) fn load(owner: Owner, path: &Path, shown_path: &str) -> Result<Arc<SavedCase>, Problem> {
     let cure = "restore or mend the file, or delete it if the case no longer applies";
-    let case = read(path).and_then(|file| parse(&file, outline, shown_path));
+    let case = read(path).and_then(|file| parse(&file, owner, shown_path));
     case.map(Arc::new).map_err(|why| unloadable(shown_path, &why, cure))
 }
 
@@ -115,7 +109,7 @@ fn read(path: &Path) -> Result<Value, String> {
     serde_json::from_str(&text).map_err(|error| not_json(&text, &error))
 }
 
-fn parse(file: &Value, outline: &Outline, shown_path: &str) -> Result<SavedCase, String> {
+fn parse(file: &Value, owner: Owner, shown_path: &str) -> Result<SavedCase, String> {
     match file["version"].as_u64() {
         Some(VERSION) => {}
         Some(version) if version > VERSION => {
@@ -127,17 +121,16 @@ fn parse(file: &Value, outline: &Outline, shown_path: &str) -> Result<SavedCase,
     }
     let inputs = file["inputs"].as_array().ok_or("it has no `inputs` list")?;
     let mut arguments = inputs.iter().map(parse_argument).collect::<Result<Vec<_>, _>>()?;
-    if arguments.len() != outline.arguments.len() {
+    if arguments.len() != owner.arguments.len() {
         let (saved, now) =
-            (crate::text::counted(arguments.len() as u64, "argument"), outline.arguments.len());
+            (crate::text::counted(arguments.len() as u64, "argument"), owner.arguments.len());
         return Err(format!("it has {saved}, and the suite now takes {now}"));
     }
     // Arguments that were reordered are matched by name, and renamed ones by position.
     let place = |argument: &KeptArgument| {
-        outline.arguments.iter().position(|known| known.name == argument.name)
+        owner.arguments.iter().position(|known| known.name == argument.name)
     };
-    if outline.arguments.iter().all(|known| arguments.iter().any(|saved| saved.name == known.name))
-    {
+    if owner.arguments.iter().all(|known| arguments.iter().any(|saved| saved.name == known.name)) {
         arguments.arrange_by_key(place);
     }
     Ok(SavedCase {
@@ -177,8 +170,8 @@ struct Drafts {
 }
 
 impl Store {
-    pub fn new(outline: &Outline) -> Store {
-        Store { root: outline.root.clone(), suite: outline.id.clone(), drafts: Mutex::default() }
+    pub fn new(owner: Owner) -> Store {
+        Store { root: owner.root.into(), suite: owner.id.into(), drafts: Mutex::default() }
     }
 
     /// Named for the input, so that one found twice is stored once.

@@ -12,14 +12,15 @@ use serde_core::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::definition::{Arguments, CheckResult, Definition, Judged, judged};
-use super::outline::{Argument, Outline, Role};
+use super::outline::{Outline, Role};
 use super::site::Site;
 use super::{Allow, Suite};
+use crate::call::panic::Caller;
+use crate::input::argument::Argument;
 use crate::input::opaque::opaque;
 use crate::input::strategy::strategy;
 use crate::input::{Drawn, Tape};
 use crate::probe::unloadable;
-use crate::run::panic::Caller;
 
 /// Makes a [`Suite`] from closures, for when its parts are only known at run time.
 ///

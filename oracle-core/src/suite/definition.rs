@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use crate::call::panic::Caller;
 use crate::foreign::Request;
 use crate::input::{Drawn, Tape};
-use crate::run::panic::Caller;
 use crate::state::sequence::Sequence;
 
 /// What a check says: nothing, or why it failed, which may be empty.

@@ -10,15 +10,12 @@ pub(crate) mod settings;
 pub(crate) mod site;
 
 use std::fmt;
-use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use builder::Builder;
 pub use definition::CheckResult;
 
-use crate::report::{Report, Verdict};
-use crate::run::{self, Duty, Saving};
 use definition::Subject;
 use outline::Outline;
 
@@ -83,37 +80,6 @@ impl Suite {
     pub fn isolate(mut self) -> Suite {
         self.outline.options.isolate = true;
         self
-    }
-
-    /// Runs the saved cases and then the others. It neither panics nor saves a case.
-    pub fn run(&self) -> Report {
-        if run::duty(self) == Duty::Serve {
-            self.serve();
-        }
-        run::run(self, Saving::No)
-    }
-
-    /// Does what the test that the macros write does: runs the suite, saves its findings under
-    /// `oracle-cases/`, and prints the report.
-    ///
-    /// # Panics
-    ///
-    /// Unless the verdict is [`Verdict::Pass`].
-    #[track_caller]
-    pub fn test(&self) {
-        match run::duty(self) {
-            Duty::None => {}
-            Duty::Announce => return self.announce(),
-            Duty::Serve => self.serve(),
-            Duty::Pass => return,
-        }
-        let report = run::run(self, Saving::Yes);
-        if report.verdict() == Verdict::Pass {
-            println!("{}", report.for_terminal());
-            // Past libtest's capture, which would hide what a passing test prints.
-            let _ = std::io::stderr().write_all(report.warning_lines().as_bytes());
-        }
-        report.assert_pass();
     }
 }
 

@@ -1,6 +1,5 @@
 //! What a suite consists of, by name. Its code is in the [`Definition`], reached by key.
 
-use std::any::TypeId;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,7 +8,9 @@ use super::definition::{Definition, Subject};
 use super::site::Site;
 use super::{Allow, Suite};
 use crate::foreign::Foreign;
+use crate::input::argument::Argument;
 use crate::state::interface::Interface;
+use crate::store::Owner;
 
 /// The name of the check that compares outputs.
 pub(crate) const DIFFERENTIAL: &str = "differential";
@@ -47,26 +48,6 @@ pub struct Outline {
 pub(crate) struct Property {
     /// It returns nothing, so its own panics are how it fails.
     pub asserts: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct Argument {
-    pub name: &'static str,
-    pub owned_type: TypeId,
-    /// Its attributes read earlier arguments.
-    pub dependent: bool,
-    /// It is known that its generator can make every value of the type.
-    pub unconstrained: bool,
-    /// The user says that every value of the type is a legal input.
-    pub editable: bool,
-}
-
-impl Argument {
-    /// One of whose domain nothing is known.
-    pub(crate) fn plain<T: 'static>(name: &'static str) -> Argument {
-        let owned_type = TypeId::of::<T>();
-        Argument { name, owned_type, dependent: false, unconstrained: false, editable: false }
-    }
 }
 
 /// An implementation or a mutant.
@@ -212,6 +193,10 @@ impl Outline {
     pub fn finish<D: Definition>(self, definition: D) -> Suite {
         let subject: Arc<dyn Subject> = Arc::new(definition);
         Suite { outline: self, subject }
+    }
+
+    pub(crate) fn owner(&self) -> Owner<'_> {
+        Owner { id: &self.id, root: &self.root, arguments: &self.arguments }
     }
 
     /// Whether the suite has a differential net.

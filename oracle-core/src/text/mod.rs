@@ -15,6 +15,11 @@ pub(crate) fn stable_hash(bytes: &[u8]) -> u64 {
     hash ^ (hash >> 32)
 }
 
+/// `Debug` text in the form in which equal inputs are equal.
+pub(crate) fn canonical(text: &str) -> String {
+    sort_unordered(&one_line(text)).into_owned()
+}
+
 /// `12345` as `12,345`.
 pub fn grouped(number: u64) -> String {
     let digits = number.to_string();

@@ -7,21 +7,22 @@ use std::sync::{Arc, Mutex, OnceLock};
 use oracle_switch::Mode;
 use serde_json::{Value, json};
 
-use super::bracket::under;
 use super::reach::Table;
+use crate::call::bracket::under;
+use crate::call::case::Case;
+use crate::call::pulse::Activity;
 use crate::protocol::{items, text};
 use crate::report::FindingKind;
-use crate::run::case::Case;
 use crate::run::child::{Launcher, Link, Prints, wire};
 use crate::run::evidence::describe;
 use crate::run::fault::{Key, Split};
 use crate::run::judge::{Answer, Judge};
-use crate::run::pulse::Activity;
 use crate::run::trial::Trial;
-use crate::run::{Lineup, locked, wording};
-use crate::store::canonical;
+use crate::run::{Lineup, wording};
 use crate::suite::definition::Inputs;
 use crate::suite::outline::DIFFERENTIAL;
+use crate::sync::locked;
+use crate::text::canonical;
 
 /// Counted in function entries and loop iterations, so it does not depend on the machine.
 fn fuel_for(original: u64) -> u64 {

@@ -3,7 +3,6 @@
 //! One process traces which cases reach which code. Others then try one mutant at a time, since the
 //! switch is process-wide.
 
-pub(super) mod bracket;
 mod exam;
 mod hunt;
 mod profile;
@@ -14,13 +13,13 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
-use super::case::{Case, Origin};
 use super::child::{Launcher, wire};
 use super::crew::{Crew, Stopped, stack_memory};
 use super::source::{self, Phase};
 use super::tally::Tally;
 use super::trial::Trial;
-use super::{Lineup, locked, search};
+use super::{Lineup, search};
+use crate::call::case::{Case, Origin};
 use crate::input::Recipe;
 use crate::platform;
 use crate::protocol::{items, place, text};
@@ -28,6 +27,7 @@ use crate::store::saved::Store;
 use crate::store::token::Token;
 use crate::suite::Suite;
 use crate::suite::settings::Settings;
+use crate::sync::locked;
 use exam::{Effect, Examiner, Twin};
 use hunt::{Hunt, Quarry};
 use reach::Table;
@@ -241,7 +241,7 @@ impl Bench {
 
     fn save(&mut self, cases: Vec<Case>) -> Result<Value, String> {
         let job = move |trial: &mut Trial| {
-            let store = Store::new(&trial.lineup.outline);
+            let store = Store::new(trial.lineup.outline.owner());
             let save = |case: &Case| {
                 let texts = trial.open(case).map(|input| trial.texts(&*input, 0));
                 let kept = texts.and_then(|texts| trial.keep(case, &texts));

@@ -6,10 +6,9 @@ use serde_json::{Value, json};
 
 use super::Cases;
 use super::exam::{self, Effect, Examiner};
-use crate::run::case::{Case, Origin};
+use crate::call::case::{Case, Origin};
 use crate::run::trial::Trial;
-use crate::store::canonical;
-use crate::text::{Kind, stable_hash, tokens};
+use crate::text::{Kind, canonical, stable_hash, tokens};
 
 /// Of `Debug` texts. It is stored, so it must never change.
 #[derive(Clone, Copy, Default)]

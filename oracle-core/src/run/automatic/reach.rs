@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 use oracle_switch::Mode;
 use serde_json::{Value, json};
 
-use super::bracket::{Usage, under};
 use super::{Cases, exam};
+use crate::call::bracket::{Usage, under};
 use crate::platform;
 use crate::run::trial::Trial;
 

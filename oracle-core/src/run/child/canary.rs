@@ -9,15 +9,16 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::{Launcher, Link, Prints, wire};
+use crate::call::case::Case;
+use crate::call::pulse::Activity;
 use crate::platform::{self, Death};
 use crate::protocol::{items, place};
-use crate::run::case::Case;
+use crate::run::Lineup;
 use crate::run::crew::{Crew, Stopped, stack_memory};
-use crate::run::pulse::Activity;
 use crate::run::search::retry;
-use crate::run::{Lineup, locked};
 use crate::suite::Suite;
 use crate::suite::settings::Settings;
+use crate::sync::locked;
 
 /// The limits for code that is known to hang or to take all memory. Its first and its minimal input
 /// are both held to the full ones.

@@ -41,7 +41,7 @@ pub(crate) fn isolated(suite: &Suite, settings: &Settings, saving: Saving) -> Re
         Problem::new(Cause::Interrupted, why, cure)
     };
 
-    let saved = saved::load_all(&suite.outline, &mut Vec::new());
+    let saved = saved::load_all(suite.outline.owner(), &mut Vec::new());
     let first = match attempt(&request) {
         Ok((report, false)) => return report,
         stopped => stopped.map(|(report, _)| report),

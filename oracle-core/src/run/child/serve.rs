@@ -10,10 +10,11 @@ use super::canary::Bird;
 use super::{Launcher, isolation, wire};
 use crate::platform;
 use crate::protocol::{self, Channel};
-use crate::run::{Saving, locked};
+use crate::run::Saving;
 use crate::suite::Suite;
 use crate::suite::outline::{Outline, Side};
 use crate::suite::settings::Settings;
+use crate::sync::locked;
 
 /// What this process was started for, as far as one suite is concerned.
 #[derive(Clone, Copy, PartialEq)]

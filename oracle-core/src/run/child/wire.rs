@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::call::case::{Case, Origin};
 use crate::input::{Part, Recipe};
 use crate::protocol::{items, place, text};
-use crate::run::case::{Case, Origin};
 use crate::store::packed::{pack, unpack};
 use crate::suite::settings::{Only, Settings, Shard};
 

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
+use crate::call::case::{Case, Origin};
+use crate::call::pulse::Activity;
 use crate::input::domain::{self, Exclusion, Made};
 use crate::input::{Part, Recipe, Rejection};
-use crate::run::case::{Case, Origin};
-use crate::run::pulse::Activity;
 use crate::run::trial::Trial;
 use crate::state::interface::Interface;
 use crate::store::data;
@@ -28,7 +28,7 @@ pub(super) fn admit(trial: &mut Trial, json: &str) -> Value {
     });
     match kept {
         Ok(kept) => json!({
-            "case": Store::new(&outline).render(&kept, "witness", "critique", false),
+            "case": Store::new(outline.owner()).render(&kept, "witness", "critique", false),
             "token": Token::of(&outline.id, &kept).to_string(),
         }),
         Err(Exclusion::Outside(why)) => json!({ "outside": why }),
@@ -38,7 +38,7 @@ pub(super) fn admit(trial: &mut Trial, json: &str) -> Value {
 
 fn parts(trial: &Trial, json: &str) -> Result<Vec<Part>, Exclusion> {
     let outline = &trial.lineup.outline;
-    let given = data::values(outline, json).map_err(Exclusion::Unproven)?;
+    let given = data::values(outline.owner(), json).map_err(Exclusion::Unproven)?;
     if let Some(interface) = &outline.interface {
         calls(trial, interface, &given[0])?;
         return Ok(vec![Part::Sample(given[0].clone().into())]);

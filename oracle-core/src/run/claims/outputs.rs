@@ -2,16 +2,15 @@
 
 use serde_json::{Value, json};
 
-use crate::run::case::Case;
+use crate::call::case::Case;
 use crate::run::evidence::Evidence;
 use crate::run::source::Phase;
 use crate::run::tally::Tally;
 use crate::run::trial::Trial;
-use crate::store::canonical;
 use crate::store::saved::Store;
 use crate::store::token::Token;
 use crate::suite::outline::Outline;
-use crate::text::stable_hash;
+use crate::text::{canonical, stable_hash};
 
 /// The most cases that are compared.
 const MAX_CASES: usize = 100_000;
@@ -73,6 +72,6 @@ pub(super) fn show(trial: &mut Trial, phases: &[Phase], position: usize) -> Valu
         "fails": !evidence.faults.is_empty(),
         "steady": is_steady,
         "token": kept.as_ref().map(|kept| Token::of(&outline.id, kept).to_string()),
-        "case": kept.map(|kept| Store::new(&outline).render(&kept, "witness", "critique", true)),
+        "case": kept.map(|kept| Store::new(outline.owner()).render(&kept, "witness", "critique", true)),
     })
 }

@@ -11,13 +11,13 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use std::{panic, process};
 
-use super::case::{Case, Origin};
 use super::crew::{STACK_SIZE, Worker};
 use super::evidence::Evidence;
 use super::inquiry::Lead;
-use super::panic::quieten_this_thread;
 use super::trial::{Input, Trial};
 use super::{Lineup, vacuity, wording};
+use crate::call::case::{Case, Origin};
+use crate::call::panic::quieten_this_thread;
 use crate::input::Rejection;
 use crate::platform;
 use crate::report::{Problem, escaped, terminal};

@@ -69,7 +69,7 @@ pub fn worker_reply<T: serde_core::de::DeserializeOwned>(line: &str) {
 
 /// A saved case gives an input, or a reason.
 pub fn saved_case(suite: &Suite, bytes: &[u8]) {
-    in_file(bytes, |path| match saved::load(&suite.outline, path.as_ref(), path) {
+    in_file(bytes, |path| match saved::load(suite.outline.owner(), path.as_ref(), path) {
         Ok(case) => {
             [case.kept.by_value(), case.kept.by_bytes()].iter().for_each(|it| draw(suite, it))
         }
@@ -80,7 +80,7 @@ pub fn saved_case(suite: &Suite, bytes: &[u8]) {
 /// Each line of data gives an input, or a reason.
 pub fn data_lines(suite: &Suite, bytes: &[u8]) {
     in_file(bytes, |path| {
-        for sample in data::samples(&suite.outline, path) {
+        for sample in data::samples(suite.outline.owner(), path) {
             match sample {
                 Ok((_, recipe)) => draw(suite, &recipe),
                 Err(problem) => assert!(problem.message.contains(path)),

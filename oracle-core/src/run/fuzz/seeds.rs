@@ -6,9 +6,9 @@ use std::{fs, io};
 use serde_json::json;
 
 use super::transcribe::transcribe;
+use crate::call::case::{Case, Origin};
 use crate::input::{Part, Recipe};
 use crate::protocol;
-use crate::run::case::{Case, Origin};
 use crate::run::source::{self, Phase};
 use crate::run::tally::Tally;
 use crate::run::trial::Trial;

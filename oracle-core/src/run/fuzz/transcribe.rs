@@ -6,9 +6,9 @@
 
 use serde_json::Value;
 
+use crate::call::case::Case;
 use crate::input::trace::Scalar;
 use crate::input::{Part, Recipe};
-use crate::run::case::Case;
 use crate::run::trial::Trial;
 
 /// Each piece costs a decoding of all that came before it.

@@ -6,12 +6,12 @@ mod specs;
 use std::borrow::Cow;
 use std::sync::atomic::AtomicBool;
 
-use super::case::{Case, Origin};
 use super::child::Hazard;
 use super::fault::{Fault, Key};
-use super::panic::{Caller, Thrown};
-use super::pulse::{Activity, Pulse};
 use super::{Lineup, bridging};
+use crate::call::case::{Case, Origin};
+use crate::call::panic::{Caller, Thrown};
+use crate::call::pulse::{Activity, Pulse};
 use crate::platform::Death;
 use crate::state::sequence::Sequence;
 use crate::suite::definition::{Inputs, Judged, Outputs};

@@ -1,10 +1,10 @@
 //! The checks and the comparison, once every side has answered.
 
 use super::{Answer, Judge, NONE};
+use crate::call::panic::Thrown;
+use crate::call::pulse::Activity;
 use crate::run::bridging;
 use crate::run::fault::{Fault, Key};
-use crate::run::panic::Thrown;
-use crate::run::pulse::Activity;
 use crate::suite::definition::Judged;
 use crate::suite::outline::Role;
 

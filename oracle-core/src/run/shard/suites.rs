@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 
 use super::merge;
 use crate::prelude::*;
-use crate::run::{Saving, locked, with_settings};
+use crate::run::{Saving, with_settings};
 use crate::suite::settings::{Settings, Shard};
+use crate::sync::locked;
 use crate::{Allow, Report, Suite, Verdict};
 
 /// A suite on the numbers below 20. Each bound is the first number of its kind, so 20 means none.

@@ -2,18 +2,19 @@
 
 use std::sync::{Arc, Mutex};
 
+use crate::call::case::{Case, Origin};
 use crate::input::trace::Trace;
 use crate::input::{Part, Recipe, Variations};
 use crate::order::Arrange;
-use crate::run::case::{Case, Origin};
+use crate::run::Lineup;
 use crate::run::crew::{Retry, Stopped};
 use crate::run::fault::Split;
 use crate::run::judge::{Answer, Judge};
 use crate::run::sighting::Sightings;
 use crate::run::tally::Tally;
 use crate::run::trial::Trial;
-use crate::run::{Lineup, locked};
 use crate::store::saved::Store;
+use crate::sync::locked;
 
 /// How many variations of a case lend it their outputs, and how many other cases do.
 const NEAR: usize = 4;

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::BORROWED;
 use super::loans::{Lenders, Loan, Loans, has_answered, nearby};
+use crate::call::case::Case;
 use crate::input::trace::Trace;
 use crate::input::{Part, Recipe};
 use crate::report::Output;
-use crate::run::case::Case;
 use crate::run::child::Focus;
 use crate::run::evidence::{Evidence, describe};
 use crate::run::fault::{Key, Split};

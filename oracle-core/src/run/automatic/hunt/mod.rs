@@ -10,14 +10,15 @@ use witness::token;
 
 use super::Cases;
 use super::exam::{Effect, Examiner};
+use crate::call::case::Case;
+use crate::call::pulse::Activity;
 use crate::input::{Recipe, Variations};
-use crate::run::case::Case;
+use crate::run::Lineup;
 use crate::run::child::Screen;
 use crate::run::fault::Split;
-use crate::run::pulse::Activity;
 use crate::run::trial::Trial;
-use crate::run::{Lineup, locked};
 use crate::suite::outline::{DIFFERENTIAL, Role};
+use crate::sync::locked;
 
 /// A crash costs many times what a case does, so a mutant is given up on after this many.
 const MAX_CRASHES: u64 = 200;

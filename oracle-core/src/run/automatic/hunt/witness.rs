@@ -5,17 +5,18 @@ use std::sync::Mutex;
 use serde_json::{Value, json};
 
 use super::Hunt;
+use crate::call::case::Case;
 use crate::report::json;
 use crate::run::automatic::exam::Effect;
-use crate::run::case::Case;
 use crate::run::evidence::Evidence;
 use crate::run::fault::{Key, Split};
 use crate::run::inquiry::Lead;
 use crate::run::trial::Trial;
-use crate::run::{locked, wording};
+use crate::run::wording;
 use crate::store::token::Token;
 use crate::suite::definition::Inputs;
 use crate::suite::outline::DIFFERENTIAL;
+use crate::sync::locked;
 use crate::text::one_line;
 
 impl Hunt {

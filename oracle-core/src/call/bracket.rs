@@ -4,11 +4,11 @@ use std::cell::{Cell, RefCell};
 
 use oracle_switch::{Mode, arm, disarm, take_reached};
 
-use crate::run::pulse::Activity;
+use super::pulse::Activity;
 
 /// What the calls of one case did.
 #[derive(Default)]
-pub(super) struct Usage {
+pub(crate) struct Usage {
     /// The most that one call burned.
     pub fuel: u64,
     pub ran_dry: bool,
@@ -24,7 +24,7 @@ thread_local! {
 }
 
 /// Gives each call that `run` makes this mode, and this much fuel.
-pub(super) fn under(mode: Mode, fuel: u64, run: impl FnOnce()) -> Usage {
+pub(crate) fn under(mode: Mode, fuel: u64, run: impl FnOnce()) -> Usage {
     PLAN.set(Some((mode, fuel)));
     run();
     PLAN.set(None);

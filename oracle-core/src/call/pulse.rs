@@ -5,8 +5,8 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::case::Case;
-use super::locked;
 use super::panic::Thrown;
+use crate::sync::locked;
 
 /// Whose code is running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,7 +64,7 @@ impl Pulse {
     #[inline(always)]
     pub fn begin(&self, activity: Activity) -> u64 {
         #[cfg(feature = "switch")]
-        super::automatic::bracket::turn_to(activity);
+        super::bracket::turn_to(activity);
         let idle = (self.beat.load(Relaxed) | ((1 << ACTIVITY_BITS) - 1)).wrapping_add(1);
         self.beat.store(idle | activity.code(), Relaxed);
         idle
@@ -76,7 +76,7 @@ impl Pulse {
         let idle = self.begin(activity);
         let result = catch_unwind(AssertUnwindSafe(run));
         #[cfg(feature = "switch")]
-        super::automatic::bracket::turn_to(Activity::Engine);
+        super::bracket::turn_to(Activity::Engine);
         self.beat.store(idle, Relaxed);
         match result {
             Ok(value) => Ok(value),

@@ -10,9 +10,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Once};
 use std::thread::{self, ThreadId};
 
+use super::Remote;
 use super::pulse::{Activity, Pulse};
-use super::{Remote, locked};
 use crate::report::escaped;
+use crate::sync::locked;
 
 /// Panics that users' code catches for itself are never claimed, so the oldest have to go.
 const MAX_UNCLAIMED: usize = 256;

@@ -1,0 +1,27 @@
+//! One call of users' code: the case that it is for, the bracket round it, and what it throws.
+
+#[cfg(feature = "switch")]
+pub(crate) mod bracket;
+pub(crate) mod case;
+pub(crate) mod panic;
+pub(crate) mod pulse;
+
+use crate::platform::Death;
+
+/// What a call unwinds with when another language's function threw, or its worker died.
+#[derive(Debug)]
+pub(crate) struct Remote {
+    /// What it did, as the rest of a sentence.
+    pub told: String,
+    /// What tells it from other panics, as a location does.
+    pub identity: String,
+    pub traceback: Option<String>,
+    pub death: Option<Death>,
+}
+
+/// Sending and receiving run users' serde code, which is no implementation's.
+#[inline]
+pub(crate) fn leave_mutated_code() {
+    #[cfg(feature = "switch")]
+    bracket::turn_to(pulse::Activity::Engine);
+}
