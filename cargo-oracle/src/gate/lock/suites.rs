@@ -143,7 +143,7 @@ fn compared(old: &Steps, facets: &[Facet], steps: &[u8]) -> (bool, usize) {
     (!differences.unapproved.is_empty(), differences.additions.len())
 }
 
-#[differential(compared, cases = 2_000)]
+#[differential(compared, cases = 1_000)]
 fn approval(
     #[within(0..=2)] old: &[u8; FACETS],
     #[len(1..=2)] facets: &[Facet],

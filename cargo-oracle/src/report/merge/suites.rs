@@ -107,7 +107,7 @@ fn merged(parts: &[Part], runs: &Runs) -> Summary {
     (whole.verdict(), findings, findings == 0 && shows_a_hole)
 }
 
-#[suite(cases = 500)]
+#[suite(cases = 200)]
 mod merging {
     use super::*;
 

@@ -23,9 +23,9 @@ use crate::sync::locked;
 /// A crash costs many times what a case does, so a mutant is given up on after this many.
 const MAX_CRASHES: u64 = 200;
 
-/// A survivor gets this many variations, or fewer in a suite of very few cases, which is likely a slow
-/// one. They are of up to this many of the cases that reach it.
-const VARIATIONS: usize = 2_000;
+/// A survivor gets as many variations as the suite has cases, within these bounds, since a suite of few
+/// cases is likely a slow one. They are of up to this many of the cases that reach it.
+const VARIATIONS: (usize, usize) = (200, 2_000);
 const VARIED_CASES: usize = 200;
 
 /// What is known so far. It is kept where it can be read even if the mutant kills its thread.
@@ -210,8 +210,8 @@ impl Hunt {
         let traced = |case: Case| trial.trace(&case).map(|(_, parts, trace)| (case, parts, trace));
         let seeds: Vec<_> = cases.filter_map(traced).collect();
         let mut variations = Variations::new(lineup.seed);
-        for (seed, parts, trace) in seeds.iter().cycle().take(VARIATIONS.min(20 * self.cases.count))
-        {
+        let count = self.cases.count.clamp(VARIATIONS.0, VARIATIONS.1);
+        for (seed, parts, trace) in seeds.iter().cycle().take(count) {
             let Some(parts) = variations.of(parts, trace) else { continue };
             let case = seed.with_recipe(Recipe::Parts(parts.into()));
             let Some(input) = trial.open(&case) else { continue };
