@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::packet::{CLOSING, OPENING};
+use super::packet::{CHARGE, CLOSING, OPENING};
 use crate::report::critique::{Statement, Weight};
 
 const VERSION: u64 = 1;
@@ -29,13 +29,7 @@ pub enum Probe {
 impl Answer {
     pub fn read(printed: &str) -> Self {
         let mut answer = Self::default();
-        // Some programs print the prompt first, and what the change holds is no answer.
-        let text = match printed.rsplit_once(CLOSING) {
-            Some((_, rest)) => rest,
-            None if printed.contains(OPENING) => "",
-            None => printed,
-        };
-        if answer.scan(text) == 0 {
+        if answer.scan(&without_packet(printed)) == 0 {
             let why = if printed.trim().is_empty() {
                 "is empty"
             } else {
@@ -50,6 +44,9 @@ impl Answer {
     fn scan(&mut self, mut text: &str) -> usize {
         let mut answers = 0;
         while let Some(start) = text.find('{') {
+            if opens_claims(&text[..start]) {
+                self.flaw.get_or_insert("its JSON is not valid".into());
+            }
             let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter();
             let width = match values.next() {
                 Some(Ok(value)) => {
@@ -74,6 +71,11 @@ impl Answer {
                 self.flaw = self.take(value).err().or(self.flaw.take());
                 1
             }
+            // What is whole in an answer that is not, or a claim that was left out of the list.
+            Value::Object(_) if value["probe"].is_object() => {
+                self.claims.extend(statement(value));
+                0
+            }
             Value::Object(fields) => fields.values().map(|inner| self.search(inner)).sum(),
             Value::Array(items) => items.iter().map(|item| self.search(item)).sum(),
             Value::String(text) => self.scan(text),
@@ -95,6 +97,28 @@ impl Answer {
         self.claims.extend(read);
         if is_whole { Ok(()) } else { Err("one of its claims has no `text`".into()) }
     }
+}
+
+/// Some programs print the prompt too, and what the change holds is no answer.
+fn without_packet(printed: &str) -> String {
+    // A critic may quote the first line alone.
+    let is_echo = |start: &usize| {
+        let rest = &printed[start + OPENING.len()..];
+        rest.trim_start_matches(|c: char| c.is_whitespace() || "\\rn".contains(c))
+            .starts_with(CHARGE)
+    };
+    let start = printed.match_indices(OPENING).map(|it| it.0).find(is_echo);
+    match (start, printed.rfind(CLOSING).map(|end| end + CLOSING.len())) {
+        (Some(start), Some(end)) if start < end => [&printed[..start], &printed[end..]].concat(),
+        (Some(start), _) => printed[..start].to_owned(),
+        (None, end) => printed[end.unwrap_or(0)..].to_owned(),
+    }
+}
+
+/// Whether text that is no JSON ends where the first of a list of claims would begin.
+fn opens_claims(text: &str) -> bool {
+    let key = text.trim_end().strip_suffix('[').and_then(|it| it.trim_end().strip_suffix(':'));
+    key.is_some_and(|key| key.trim_end_matches([' ', '"', '\'']).ends_with("claims"))
 }
 
 fn begins_an_answer(inside: &str) -> bool {
@@ -151,10 +175,26 @@ mod tests {
             format!("In `fn f() {{ g() }}` I see {{this:\n```json\n{ONE}\n```\nThat is all."),
             format!("{ONE} On reflection: {{\"claims\": []}}"),
             serde_json::json!({ "type": "result", "result": format!("Here: {ONE}") }).to_string(),
-            format!("{OPENING} {ONE} {CLOSING} {ONE}"),
+            format!("{OPENING} {CHARGE} {ONE} {CLOSING} {ONE}"),
+            format!("You say: {OPENING} Here: {ONE}"),
+            serde_json::json!({ "a": format!("{OPENING}\n\n{CHARGE} {CLOSING}"), "b": ONE })
+                .to_string(),
         ] {
             let answer = Answer::read(&printed);
             assert_eq!((answer.claims.len(), answer.flaw), (1, None), "{printed}");
+        }
+    }
+
+    #[test]
+    fn a_whole_claim_in_a_broken_answer_is_kept() {
+        let claim = r#"{"text": "a", "probe": {"kind": "input", "input": 1}}"#;
+        for printed in [
+            format!(r#"{{"claims": [{claim}, {{"text": "cut sho"#),
+            format!(r#"Not {{"claims": []}} but {{"summary": "b", "claims": [{claim},]}}"#),
+            claim.to_owned(),
+        ] {
+            let answer = Answer::read(&printed);
+            assert_eq!((answer.claims.len(), answer.flaw.is_some()), (1, true), "{printed}");
         }
     }
 
@@ -169,8 +209,8 @@ mod tests {
             r#"{"claims": [7]}"#,
             r#"{"version": 2, "claims": []}"#,
             r#"{"claims": []} or rather {"claims": [{"text": "cut sho"#,
-            &format!(r#"{OPENING} {{"claims": []}} {CLOSING}"#),
-            &format!(r#"{OPENING} {{"claims": []}}"#),
+            &format!(r#"{OPENING} {CHARGE} {{"claims": []}} {CLOSING}"#),
+            &format!(r#"{OPENING} {CHARGE} {{"claims": []}}"#),
             &"{\"a\":".repeat(5_000),
         ] {
             assert!(Answer::read(printed).flaw.is_some(), "{printed}");

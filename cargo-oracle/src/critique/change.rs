@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::comments::stripped;
+use super::packet::{CLOSING, OPENING};
 use crate::build::{FileFilter, Result};
 use crate::files::Files;
 use crate::git::Git;
@@ -11,23 +12,45 @@ use crate::toml_file::TomlFile;
 use crate::{config, gate, tree::Tree};
 
 /// Files and folders, wherever they lie, that hold the intent or the author's own reasons.
-const HIDDEN: [&str; 16] = [
+const HIDDEN: &[&str] = &[
     gate::directive::FILE,
     gate::Lock::NAME,
     config::FILE,
     ".claude",
     ".codex",
     ".cursor",
+    ".cursorrules",
+    ".clinerules",
+    ".continue",
+    ".junie",
+    ".kiro",
+    ".opencode",
+    ".roo",
+    ".windsurf",
+    ".windsurfrules",
     ".gemini",
     ".specstory",
     ".aider.chat.history.md",
     ".aider.input.history",
     "agents.md",
     "claude.md",
+    "claude.local.md",
+    "copilot-instructions.md",
     "gemini.md",
     "notes.md",
     "plan.md",
     "todo.md",
+];
+
+/// A file that has all the words of one of these is a record, a packet or a report of ours, in some
+/// format. Those hold earlier rounds or the directive, whatever they are called.
+const OURS: [&[&str]; 6] = [
+    &["\"max_rounds\":", "\"hearings\":"],
+    &["\"criteria\":", "\"frozen\":"],
+    &["rounds: of at most "],
+    &["directive: frozen at "],
+    &["; the critic says: "],
+    &[OPENING, CLOSING],
 ];
 
 #[derive(Clone)]
@@ -47,6 +70,10 @@ pub struct Blinded {
     /// The changed files that keep their comments, though that was not wanted.
     pub unstripped: Vec<String>,
     pub is_stripped: bool,
+}
+
+fn is_ours(text: &str) -> bool {
+    OURS.iter().any(|words| words.iter().all(|word| text.contains(word)))
 }
 
 impl Change {
@@ -73,8 +100,16 @@ impl Change {
 
     pub fn blinded(&self, hide: &[String], strips: bool) -> Result<Blinded> {
         let filter = FileFilter::new(hide).expect("the configuration is validated");
+        let mut ours = BTreeSet::new();
+        let both = self.names.iter().map(|name| (&self.old, &**name));
+        for (files, name) in both.chain(self.new.names().map(|name| (&self.new, name))) {
+            if !name.ends_with(".rs") && files.text(name)?.is_some_and(|text| is_ours(&text)) {
+                ours.insert(name);
+            }
+        }
         let is_hidden = |name: &str| {
-            name.split('/').any(|part| HIDDEN.contains(&&*part.to_lowercase()))
+            ours.contains(name)
+                || name.split('/').any(|part| HIDDEN.contains(&&*part.to_lowercase()))
                 || (!hide.is_empty() && filter.admits(name, Path::new(name)))
         };
         let (mut change, mut unstripped) = (self.clone(), BTreeSet::new());

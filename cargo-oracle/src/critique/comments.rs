@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use proc_macro2::{TokenStream, TokenTree};
 
-/// `None` if the text does not split into tokens.
+/// `None` if the text does not split into tokens. A doc comment is left empty, since a crate may deny
+/// `missing_docs`.
 pub fn stripped(source: &str) -> Option<String> {
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
     let mut tokens = Vec::new();
@@ -14,6 +15,10 @@ pub fn stripped(source: &str) -> Option<String> {
     for token in tokens {
         let spelt = source.get(token.clone())?;
         if spelt.starts_with("//") || spelt.starts_with("/*") {
+            if token.start >= comment_end {
+                text += &(blanked(&source[copied..token.start]) + &emptied(spelt));
+                copied = token.end;
+            }
             comment_end = token.end;
         } else if token.start >= comment_end.max(copied) {
             text += &blanked(&source[copied..token.start]);
@@ -36,6 +41,11 @@ fn collect(stream: TokenStream, tokens: &mut Vec<Range<usize>>) {
     }
 }
 
+fn emptied(comment: &str) -> String {
+    let end = if comment.starts_with("/*") { " */" } else { "" };
+    format!("{}{}{end}", &comment[..3], "\n".repeat(comment.matches('\n').count()))
+}
+
 /// What lies between two tokens, with only its line breaks and the last indent left.
 fn blanked(gap: &str) -> String {
     if gap.trim().is_empty() {
@@ -54,7 +64,7 @@ mod tests {
     #[test]
     fn comments_go_and_lines_stay() {
         let source = "//! a\n/// é b\nfn f(/* c /* d */ */x: u8) { // e\n    /** g\n h */\n    let _ = (r#\"// \"kept\"#, '\"', x / 2); /* i */\n} // j";
-        let expected = "\n\nfn f( x: u8) {\n\n\n    let _ = (r#\"// \"kept\"#, '\"', x / 2);\n} ";
+        let expected = "//!\n///\nfn f( x: u8) {\n    /**\n */\n    let _ = (r#\"// \"kept\"#, '\"', x / 2);\n} ";
         assert_eq!(super::stripped(source).unwrap(), expected);
         assert_eq!(super::stripped("fn f( // a"), None);
     }

@@ -14,8 +14,8 @@ use super::limited::{self, Limits};
 use super::packet::Packet;
 use crate::build::{Dependencies, Error, Result};
 use crate::files::Files;
-use crate::platform;
 use crate::report::critique::Hearing;
+use crate::{children, platform};
 
 /// In MiB.
 const MAX_ANSWER: u64 = 8;
@@ -62,7 +62,10 @@ impl Stage<'_> {
         command.env("ORACLE_PACKET", &prompt).env("ORACLE_ROLE", packet.role.to_string());
         command.stdin(File::open(&prompt).map_err(Error::io("read", &prompt))?);
         let limits = Limits { time: self.timeout, output: MAX_ANSWER, sandbox: None };
-        let finished = limited::run(&mut command, &limits)?;
+        let finished = match limited::watch(&mut command, &limits) {
+            Err(_) if children::interrupted() => return Err(Error::Interrupted),
+            finished => finished.map_err(Error::io("run", critic))?,
+        };
 
         let mut answer = Answer::read(&finished.stdout);
         let failure = match finished.succeeded() {

@@ -9,7 +9,7 @@ use super::lasting;
 use super::options::{Keep, Settle};
 use super::record::Record;
 use crate::build::{Error, Result, Workspace};
-use crate::report::critique::{Claim, SettledBy, Settlement};
+use crate::report::critique::{Claim, Role, SettledBy, Settlement};
 use crate::toml_file::TomlFile;
 
 pub fn keep(options: &Keep) -> Result<()> {
@@ -54,7 +54,15 @@ pub fn keep(options: &Keep) -> Result<()> {
             println!("claim {} is {what}: {}", claim.id, escaped(&path));
         }
     }
-    for (class, lesson) in claims.iter().filter_map(lesson).chain(own) {
+    // The catalogue goes to the quality critic, and a conformance critic's words may tell the intent.
+    let is_wanted = |claim: &&Claim| claim.role == Role::Quality || !options.claims.is_empty();
+    for claim in claims.iter().filter(|claim| !is_wanted(claim) && lesson(claim).is_some()) {
+        println!(
+            "the lesson of claim {0} may tell the directive; `keep {0}` keeps it anyway",
+            claim.id
+        );
+    }
+    for (class, lesson) in claims.iter().filter(is_wanted).filter_map(lesson).chain(own) {
         Catalogue::learn(&workspace.root, class.trim(), lesson.trim())?;
         println!(
             "{}",

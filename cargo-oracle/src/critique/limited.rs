@@ -35,7 +35,8 @@ pub fn run(command: &mut Command, limits: &Limits) -> Result<Finished> {
     finished.map_err(Error::io("run", command.get_program()))
 }
 
-fn watch(command: &mut Command, limits: &Limits) -> io::Result<Finished> {
+/// After Ctrl-C, it still gives what was printed.
+pub fn watch(command: &mut Command, limits: &Limits) -> io::Result<Finished> {
     // Unlike a pipe, a file can't be held open against us by a process that is left behind.
     let [stdout, stderr] = [tempfile::tempfile()?, tempfile::tempfile()?];
     command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
@@ -48,6 +49,8 @@ fn watch(command: &mut Command, limits: &Limits) -> io::Result<Finished> {
         let status = child.try_wait()?;
         if stdout.metadata()?.len().max(stderr.metadata()?.len()) > most {
             break Err(format!("printed over {} MiB", limits.output));
+        } else if children::interrupted() {
+            break Err("was interrupted".into());
         } else if let Some(status) = status {
             break Ok(status);
         } else if began.elapsed() > limits.time {

@@ -7,6 +7,7 @@ mod change;
 mod comments;
 mod critic;
 mod evidence;
+mod helpers;
 mod keep;
 mod lab;
 pub mod lasting;
@@ -36,6 +37,7 @@ use rounds::{Panel, Review};
 pub use settings::Settings;
 
 use crate::build::{Dependencies, Error, Result};
+use crate::children;
 use crate::cli::{Check, Output};
 use crate::config::Level;
 use crate::digest::seal;
@@ -59,13 +61,32 @@ impl Action {
 pub fn run(options: &Options, report: &mut Report) -> Result<Option<String>> {
     let mut terms = Terms::read(&options.place.selection, None)?;
     terms.select()?;
+    let mut record = Record::open(&terms.workspace, &options.place)?;
+    let result = review(options, &terms, &mut record, report);
+    // Bad usage before the gate has run is only that.
+    if report.gate.is_none() {
+        return result;
+    }
+    // However the run ended, what earlier ones found still stands.
+    if report.critique.is_none() && record.critique.is_pending() && !matches!(result, Ok(Some(_))) {
+        report.warnings.push("the claims are from earlier runs, and were not tried again".into());
+        report.critique = Some(record.critique);
+    }
+    result
+}
+
+fn review(
+    options: &Options,
+    terms: &Terms,
+    record: &mut Record,
+    report: &mut Report,
+) -> Result<Option<String>> {
     let (workspace, settings) = (&terms.workspace, &terms.config.critique);
     let revision = options.base.as_deref().expect("it is required");
     let commit = Git::new(&workspace.root)?.commit(revision)?;
     let level = options.level.unwrap_or(terms.config.gate.level);
     let critics = critics(options, settings, level, terms.directive.is_some())?;
     let catalogue = Catalogue::of(&workspace.root)?;
-    let mut record = Record::open(workspace, &options.place)?;
 
     gate::check(&check(options, level), report)?;
     let gate_verdict = report.verdict();
@@ -82,7 +103,7 @@ pub fn run(options: &Options, report: &mut Report) -> Result<Option<String>> {
     let blinded =
         change.blinded(&settings.hide, options.strip_comments || settings.strip_comments)?;
     let holes = terms.lock.as_ref().map(|lock| lock.holes.clone()).unwrap_or_default();
-    let material = Material::new(&blinded, report, &catalogue, &holes)?;
+    let material = Material::new(&blinded, report, &catalogue, &holes, &workspace.selection)?;
     warn_of_blinding(&blinded, report);
     for role in roles(terms.directive.is_some()).iter().filter(|_| !options.packet) {
         let is_heard = critics.iter().any(|critic| critic.0 == *role);
@@ -141,10 +162,9 @@ pub fn run(options: &Options, report: &mut Report) -> Result<Option<String>> {
         timeout: settings.timeout,
     };
     let earlier = record.critique.rounds.len();
-    let turn = Review { record: &mut record, panel: &panel, stage, prober: Prober::new(subject) }
-        .turn(is_blind);
+    let turn = Review { record, panel: &panel, stage, prober: Prober::new(subject) }.turn(is_blind);
     account(&record.critique, earlier, report);
-    report.critique = Some(record.critique);
+    report.critique = Some(record.critique.clone());
     turn?;
 
     if let Some(path) =
@@ -244,6 +264,10 @@ fn account(critique: &Critique, earlier: usize, report: &mut Report) {
     report
         .warnings
         .extend(hearings.clone().filter_map(|it| left_out(&it.left_out)).collect::<BTreeSet<_>>());
+    // The report says that itself, and it is the cause of the rest.
+    if children::interrupted() {
+        return;
+    }
     for hearing in hearings {
         if let Some(why) = &hearing.failure {
             let what =
@@ -253,6 +277,13 @@ fn account(critique: &Critique, earlier: usize, report: &mut Report) {
                 "mend its command or choose another model; `--packet` prints what it is sent",
             );
         }
+    }
+    let untried = critique.claims.iter().filter(|claim| claim.is_untried()).count() as u64;
+    if untried > 0 {
+        report.unknown(
+            format!("{} could not be tried", counted(untried, "claim")),
+            "mend the cause that each gives, and run it again; a copy has no `.git`, ignored files or network",
+        );
     }
     if critique.is_at_ceiling() {
         report.unknown(

@@ -76,14 +76,16 @@ impl Record {
         self.path.with_extension("previous.json")
     }
 
-    /// Sets the rounds aside. What is verified stays open, and what somebody has retracted stays
-    /// so while the base is the same.
+    /// Sets the rounds aside. What is verified or untried stays open, and what somebody has retracted
+    /// stays so while the base is the same.
     pub fn restart(&mut self, base: &str) -> Result<()> {
         self.save_as(self.previous())?;
         let is_same_base = self.critique.base == base;
         let is_declared = |claim: &Claim| claim.settled.as_ref().is_some_and(|it| it.declared);
         self.critique.rounds.clear();
-        self.critique.claims.retain(|it| it.is_open_finding() || (is_same_base && is_declared(it)));
+        self.critique.claims.retain(|it| {
+            it.is_open_finding() || it.is_untried() || (is_same_base && is_declared(it))
+        });
         self.critique.claims.iter_mut().for_each(|claim| claim.round = 0);
         Ok(())
     }
@@ -109,14 +111,29 @@ fn parse(bytes: Vec<u8>) -> std::result::Result<Critique, String> {
 mod tests {
     use super::*;
     use crate::report::Verdict;
+    use crate::report::critique::{SettledBy, Settlement};
+
+    const RECORD: &[u8] = include_bytes!("../../../tests/fixtures/v1/critique-rounds.json");
 
     #[test]
     fn a_record_of_version_1_loads() {
-        let critique =
-            parse(include_bytes!("../../../tests/fixtures/v1/critique-rounds.json").into());
-        let critique = critique.unwrap();
+        let critique = parse(RECORD.into()).unwrap();
         assert_eq!((critique.verdict(), critique.has_ended()), (Verdict::NoGo, false));
         assert!(critique.open_findings().any(|claim| claim.measurement.case.is_some()));
         assert!(parse(br#"{"version": 2}"#.into()).err().unwrap().contains("newer"));
+    }
+
+    #[test]
+    fn a_fix_after_the_blinded_pass_does_not_end_the_loop() {
+        let mut critique = parse(RECORD.into()).unwrap();
+        let last = critique.rounds.last_mut().unwrap();
+        (last.blinded, last.complete) = (true, true);
+        let number = last.number;
+        let ended = [number, number + 1].map(|round| {
+            let fix = Settlement { by: SettledBy::Fix, round, reason: "".into(), declared: false };
+            critique.claims.iter_mut().for_each(|claim| claim.settled = Some(fix.clone()));
+            critique.has_ended()
+        });
+        assert_eq!(ended, [true, false]);
     }
 }

@@ -3,20 +3,21 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
+use serde_json::json;
 
 use super::answer::Answer;
 use super::critic::Stage;
 use super::packet::{self, Material, Packet};
-use super::probes::{Prober, labelled};
+use super::probes::{Prober, labelled, untried};
 use super::record::Record;
-use crate::build::Result;
+use crate::build::{Error, Result};
+use crate::children;
 use crate::progress::say;
 use crate::report::critique::{
-    Claim, Critique, Label, Measurement, Role, Round, SettledBy, Settlement, Statement,
+    Claim, Critique, Label, Role, Round, SettledBy, Settlement, Statement,
 };
 
-/// The most probes of one answer that are run. The claims beyond are unmeasured, and say so.
+/// The most probes of one answer that are run. Those beyond wait for the next run.
 const MAX_PROBES: usize = 30;
 
 pub struct Panel {
@@ -55,6 +56,7 @@ impl Review<'_> {
     pub fn turn(&mut self, is_blind: bool) -> Result<()> {
         let is_over = self.record.critique.is_at_ceiling();
         self.revisit()?;
+        self.catch_up()?;
         if is_over {
             return Ok(());
         }
@@ -62,7 +64,7 @@ impl Review<'_> {
         let critique = &self.record.critique;
         let needs_blinded_pass =
             critique.rounds.last().is_some_and(|it| it.complete && !it.blinded);
-        if needs_blinded_pass && critique.open_findings().next().is_none() {
+        if needs_blinded_pass && !critique.is_pending() {
             self.round(true)?;
         }
         Ok(())
@@ -76,8 +78,7 @@ impl Review<'_> {
                 continue;
             }
             say(&format!("trying claim {} again", claim.id));
-            let Statement { probe, file, .. } = &claim.statement;
-            let now = self.prober.measure(probe.as_ref(), file.as_deref())?;
+            let now = self.prober.measure(claim)?;
             match now.label {
                 Label::Verified => (claim.measurement, claim.settled) = (now, None),
                 _ if claim.settled.is_some() => {}
@@ -94,6 +95,25 @@ impl Review<'_> {
             }
         }
         self.record.save()
+    }
+
+    /// Tries what an earlier run could not, since no critic need say it twice.
+    fn catch_up(&mut self) -> Result<()> {
+        let Critique { rounds, claims, .. } = &self.record.critique;
+        let round = rounds.len() as u64 + 1;
+        let waiting = claims.iter().filter(|claim| claim.is_untried()).map(|claim| claim.id);
+        for (id, is_allowed) in self.rationed(waiting.collect()) {
+            let was_severe = self.record.claim(id)?.is_severe();
+            self.try_claim(id, round, is_allowed)?;
+            let is_severe = self.record.claim(id)?.is_severe();
+            for round in self.record.critique.rounds.iter_mut().filter(|it| it.claims.contains(&id))
+            {
+                round.severe =
+                    (round.severe + u64::from(is_severe)).saturating_sub(was_severe.into());
+            }
+            self.record.save()?;
+        }
+        Ok(())
     }
 
     fn round(&mut self, is_blind: bool) -> Result<()> {
@@ -118,11 +138,14 @@ impl Review<'_> {
             say(&format!("round {number}: asking `{critic}` about {role}"));
             let (hearing, answer) = self.stage.call(critic, packet)?;
             self.this_round().hearings.push(hearing);
-            self.record.save()?;
             self.hear(*role, answer, blinded)?;
+            if children::interrupted() {
+                return Err(Error::Interrupted);
+            }
         }
+        let is_tried = !self.record.critique.claims.iter().any(Claim::is_untried);
         let round = self.this_round();
-        round.complete = round.hearings.iter().all(|hearing| hearing.failure.is_none());
+        round.complete = is_tried && round.hearings.iter().all(|hearing| hearing.failure.is_none());
         self.record.save()
     }
 
@@ -145,57 +168,75 @@ impl Review<'_> {
             let cures = cures.map(|finding| self.enter(role, finding, None, &mut entered));
             self.enter(role, statement, cures, &mut entered);
         }
-        let mut probes = 0;
-        for id in entered {
-            let Claim { statement, cures, .. } = self.record.claim(id)?.clone();
-            probes += usize::from(statement.probe.is_some());
-            let cured = cures.map(|id| self.record.claim(id).cloned()).transpose()?;
-            let measurement = match (&statement.probe, cured) {
-                (Some(_), _) if probes > MAX_PROBES => labelled(
-                    Label::Unmeasured,
-                    format!("only {MAX_PROBES} probes of an answer are run"),
-                ),
-                (_, Some(cured)) if !cured.is_open_finding() => {
-                    let is_run = cured.measurement.label != Label::Unmeasured;
-                    let label = if is_run { Label::Contested } else { Label::Unmeasured };
-                    labelled(
-                        label,
-                        format!("it is for claim {}, which is no open finding", cured.id),
-                    )
-                }
-                (probe, _) => {
-                    probe.iter().for_each(|_| say(&format!("trying claim {id}")));
-                    self.prober.measure(probe.as_ref(), statement.file.as_deref())?
-                }
-            };
-            let was_run = self.label(id, measurement)?;
-            if let Some(earlier) = statement.revisits.filter(|_| was_run && !blinded) {
-                self.settle_unverified(
-                    earlier,
-                    role,
-                    SettledBy::Measurement,
-                    format!("see claim {id}"),
-                );
+        self.count_severe();
+        self.record.save()?;
+        let round = self.this_round().number;
+        for (id, is_allowed) in self.rationed(entered) {
+            let was_run = self.try_claim(id, round, is_allowed)?;
+            let revisits = self.record.claim(id)?.statement.revisits;
+            if let Some(earlier) = revisits.filter(|_| was_run && !blinded) {
+                let reason = format!("see claim {id}");
+                self.settle_unverified(earlier, role, SettledBy::Measurement, reason);
             }
             self.count_severe();
             self.record.save()?;
         }
-        self.count_severe();
         Ok(())
     }
 
+    /// Each of the claims, with whether it is among those that may be run.
+    fn rationed(&self, ids: Vec<u64>) -> Vec<(u64, bool)> {
+        let (claims, mut probes) = (&self.record.critique.claims, 0);
+        let ration = |id| {
+            let has_probe = claims.iter().any(|it| it.id == id && it.statement.probe.is_some());
+            probes += usize::from(has_probe);
+            (id, !has_probe || probes <= MAX_PROBES)
+        };
+        ids.into_iter().map(ration).collect()
+    }
+
+    /// Says whether the probe ran. If so, only a finding is left open.
+    fn try_claim(&mut self, id: u64, round: u64, is_allowed: bool) -> Result<bool> {
+        let claim = self.record.claim(id)?.clone();
+        let cured = self.record.critique.claims.iter().find(|it| Some(it.id) == claim.cures);
+        let measurement = match claim.cures {
+            _ if !is_allowed => untried(&format!("only {MAX_PROBES} probes are run at a time")),
+            Some(id) if cured.is_some_and(Claim::is_untried) => {
+                untried(&format!("nor was claim {id}"))
+            }
+            Some(id) if !cured.is_some_and(Claim::is_open_finding) => {
+                let is_false = cured.is_some_and(|it| it.measurement.label == Label::Contested);
+                let label = if is_false { Label::Contested } else { Label::Unmeasured };
+                labelled(label, format!("it is for claim {id}, which is no open finding"))
+            }
+            _ => {
+                claim.statement.probe.iter().for_each(|_| say(&format!("trying claim {id}")));
+                self.prober.measure(&claim)?
+            }
+        };
+        let was_run = matches!(measurement.label, Label::Verified | Label::Contested);
+        let (claim, reason) = (self.record.claim(id)?, measurement.why.clone());
+        claim.measurement = measurement;
+        if was_run && !claim.is_finding() {
+            claim.settled =
+                Some(Settlement { by: SettledBy::Measurement, round, reason, declared: false });
+        }
+        Ok(was_run)
+    }
+
     /// Gives a claim its number, which is the old one if it is still open or somebody has settled it.
-    /// Adds that to `untried` unless its label stands.
+    /// Adds that to `queue` unless its label stands.
     fn enter(
         &mut self,
         role: Role,
         statement: Statement,
         cures: Option<u64>,
-        untried: &mut Vec<u64>,
+        queue: &mut Vec<u64>,
     ) -> u64 {
         let round = self.this_round().number;
         let claims = &mut self.record.critique.claims;
-        let essence = |it: &Statement| it.probe.clone().unwrap_or_else(|| Value::from(&*it.text));
+        let essence =
+            |it: &Statement| it.probe.clone().unwrap_or_else(|| json!([it.text, it.file, it.line]));
         let stands =
             |it: &Claim| it.round == round || it.settled.as_ref().is_none_or(|it| it.declared);
         let id = match claims
@@ -208,12 +249,12 @@ impl Review<'_> {
                 known.id
             }
             Some(known) => {
-                untried.push(known.id);
+                queue.push(known.id);
                 known.id
             }
             None => {
                 let id = claims.iter().map(|claim| claim.id).max().unwrap_or(0) + 1;
-                let measurement = labelled(Label::Unmeasured, "the run ended before it was tried");
+                let measurement = untried("the run ended first");
                 claims.push(Claim {
                     id,
                     round,
@@ -223,7 +264,7 @@ impl Review<'_> {
                     cures,
                     settled: None,
                 });
-                untried.push(id);
+                queue.push(id);
                 id
             }
         };
@@ -231,19 +272,6 @@ impl Review<'_> {
             self.this_round().claims.push(id);
         }
         id
-    }
-
-    /// Says whether the probe ran. If so, only a finding is left open.
-    fn label(&mut self, id: u64, measurement: Measurement) -> Result<bool> {
-        let (round, reason) = (self.this_round().number, measurement.why.clone());
-        let was_run = matches!(measurement.label, Label::Verified | Label::Contested);
-        let claim = self.record.claim(id)?;
-        claim.measurement = measurement;
-        if was_run && !claim.is_finding() {
-            claim.settled =
-                Some(Settlement { by: SettledBy::Measurement, round, reason, declared: false });
-        }
-        Ok(was_run)
     }
 
     /// A critic's word can't undo what a run has shown.

@@ -4,6 +4,7 @@ use quote::ToTokens;
 use syn::visit::{self, Visit};
 
 use super::catalogue::Catalogue;
+use super::helpers;
 use super::patch::Patched;
 use crate::build::{FileFilter, Result};
 use crate::files::Files;
@@ -28,7 +29,7 @@ const ATTRIBUTES: [&str; 4] = ["suite", "differential", "invariant", "test"];
 /// They make, show and compare values, so a change to one only looks like a changed output.
 const LENSES: [&str; 3] = ["Arbitrary", "Debug", "PartialEq"];
 
-/// The first file in which it does. `protected` is the project's own globs of such files.
+/// The first file or function in which it does. `protected` is the project's own globs of such files.
 pub fn edited(
     before: &Files,
     patched: &Patched,
@@ -52,7 +53,8 @@ pub fn edited(
             return Ok(Some(name.clone()));
         }
     }
-    Ok(None)
+    Ok(helpers::edited(before, &patched.files)?
+        .map(|name| format!("`{name}`, which only checks use")))
 }
 
 struct Items {

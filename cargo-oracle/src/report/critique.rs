@@ -163,7 +163,20 @@ impl LastingMutant {
     }
 }
 
+impl Measurement {
+    /// How `why` starts when the probe was not run, through no fault of its own.
+    pub const UNTRIED: &str = "it was not tried: ";
+}
+
 impl Claim {
+    /// It may be a finding, and a later run is to see.
+    pub fn is_untried(&self) -> bool {
+        let Measurement { label, why, .. } = &self.measurement;
+        *label == Label::Unmeasured
+            && why.starts_with(Measurement::UNTRIED)
+            && self.settled.is_none()
+    }
+
     /// `input`, `bug`, `test` or `fix`, if the probe is in the proper form.
     pub fn kind(&self) -> &str {
         self.statement.probe.as_ref().and_then(|probe| probe["kind"].as_str()).unwrap_or_default()
@@ -187,8 +200,8 @@ impl Claim {
     }
 
     pub fn is_severe(&self) -> bool {
-        let is_untried = matches!(self.measurement.label, Label::Theory | Label::Unmeasured);
-        self.is_open_finding() || (is_untried && self.statement.severity == Weight::High)
+        let is_word = matches!(self.measurement.label, Label::Theory | Label::Unmeasured);
+        self.is_open_finding() || (is_word && self.statement.severity == Weight::High)
     }
 }
 
@@ -197,10 +210,19 @@ impl Critique {
         self.claims.iter().filter(|claim| claim.is_open_finding())
     }
 
-    /// A blinded pass has left nothing verified open.
+    /// Something is verified and open, or is still to be tried.
+    pub fn is_pending(&self) -> bool {
+        self.claims.iter().any(|claim| claim.is_open_finding() || claim.is_untried())
+    }
+
+    /// A blinded pass has left nothing pending, and no fix has come since.
     pub fn has_ended(&self) -> bool {
-        self.rounds.last().is_some_and(|last| last.blinded && last.complete)
-            && self.open_findings().next().is_none()
+        let mut settled = self.claims.iter().filter_map(|claim| claim.settled.as_ref());
+        self.rounds.last().is_some_and(|last| {
+            last.blinded
+                && last.complete
+                && settled.all(|it| it.declared || it.round <= last.number)
+        }) && !self.is_pending()
     }
 
     /// A round in which no critic said anything is no review.

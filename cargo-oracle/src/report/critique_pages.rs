@@ -4,6 +4,8 @@ use std::fmt;
 
 use oracle_core::__cli::{Page, counted, shortened};
 
+use serde_json::Value;
+
 use super::critique::{Claim, Critique, Label, LastingMutant, Round, Settlement};
 use super::terminal::{GREEN, RED, YELLOW};
 use super::{Place, Row, Severity, Verdict};
@@ -79,6 +81,32 @@ impl fmt::Display for Settlement {
 }
 
 impl Claim {
+    /// Who makes it, and of what.
+    pub(super) fn about(&self) -> String {
+        let about = [
+            Some(self.role.to_string()),
+            Some(self.statement.severity.to_string()),
+            self.statement.class.clone(),
+            self.place().map(|it| it.to_string()),
+            self.cures.map(|id| format!("a fix for claim {id}")),
+        ];
+        shortened(&about.into_iter().flatten().collect::<Vec<_>>().join(", "), 200)
+    }
+
+    /// The probe and what came of it, each part with its label.
+    pub(super) fn evidence(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let (probe, measurement) = (self.statement.probe.as_ref(), self.measurement.clone());
+        let field = |name| probe.and_then(|probe| probe.get(name));
+        let parts = [
+            ("input", field("input").map(Value::to_string)),
+            ("test", field("code").and_then(Value::as_str).map(str::to_owned)),
+            ("patch", measurement.patch),
+            ("command", measurement.command),
+            ("output", measurement.output),
+        ];
+        parts.into_iter().filter_map(|(label, text)| Some((label, text?)))
+    }
+
     fn place(&self) -> Option<Place> {
         let line = self.statement.line.and_then(|line| line.try_into().ok()).unwrap_or(1);
         self.statement.file.clone().map(|file| Place { file, line: line.max(1) })
@@ -95,6 +123,7 @@ impl Claim {
             }
             (Label::Verified, "fix") => "read the patch, and apply it if you agree".to_owned(),
             (Label::Verified, _) => format!("restore the behaviour, or if it is meant, {retract}"),
+            _ if self.is_untried() => format!("the next run tries it; {retract} retracts it"),
             _ => format!("no run backs it, so judge it yourself; {retract} retracts it"),
         }
     }
@@ -107,28 +136,15 @@ impl Claim {
             _ if self.settled.is_some() => GREEN,
             _ => YELLOW,
         };
-        let about = [Some(self.role.to_string()), Some(statement.severity.to_string())];
-        let about = about
-            .into_iter()
-            .chain([statement.class.clone(), self.place().map(|it| it.to_string())]);
-        let about = shortened(&about.flatten().collect::<Vec<_>>().join(", "), 200);
         page.heading(
             &format!("{}:", measurement.label),
             code,
-            &format!("claim {} ({about})", self.id),
+            &format!("claim {} ({})", self.id, self.about()),
         );
         page.label("claim").row(&cut(&statement.text));
         page.label("because").row(&cut(&measurement.why));
         if in_full {
-            let code = statement.probe.as_ref().and_then(|probe| probe["code"].as_str());
-            for (label, text) in [
-                ("test", code),
-                ("patch", measurement.patch.as_deref()),
-                ("command", measurement.command.as_deref()),
-                ("output", measurement.output.as_deref()),
-            ] {
-                text.into_iter().for_each(|text| page.label(label).row(&cut(text)));
-            }
+            self.evidence().for_each(|(label, text)| page.label(label).row(&cut(&text)));
         }
         match &self.settled {
             Some(settled) if settled.declared || settled.reason != measurement.why => {

@@ -71,7 +71,7 @@ mod half {
     fn half(n: u32) -> u32;
 
     #[assume]
-    fn is_allowed(n: u32) -> bool { n != 77_777_777 }
+    fn is_allowed(n: u32) -> bool { assert_ne!(n, 55_555_555); n != 77_777_777 }
 }";
 const LIBRARY: &str = "pub fn half(n: u32) -> u32 {\n    n / 2\n}\n";
 const CHANGED: &str = "// MARK-comment\npub fn half(n: u32) -> u32 {\n    n / 2 * u32::from(n.to_string() != \"123456789\")\n}\n";
@@ -146,6 +146,7 @@ fn a_critic_is_blinded_confined_and_never_taken_at_its_word() {
     is_blinded(&review);
     is_confined(&review);
     calls_for_a_person(&review);
+    blames_no_input_for_the_copy(&review);
     keeps_to_its_limits(&review);
 }
 
@@ -173,7 +174,9 @@ fn fails_closed(review: &Review) {
 fn is_blinded(review: &Review) {
     review.answering(json!([{ "text": "MARK-round" }]), &["--restart"]).exits(0);
     // That ended the loop. A failure keeps the next one open, so that there are notes to leak.
-    review.answering(json!([{ "text": "MARK-round" }, 7]), &[]).exits(3);
+    let report = review.answering(json!([{ "text": "MARK-round" }, 7]), &[]);
+    review.project.write("saved-report", &report.stdout);
+    report.exits(3);
     review.run("", &["--packet"]).exits(0).says("MARK-round").never_says("MARK-directive");
     review
         .run("", &["--packet", "--role=conformance"])
@@ -203,6 +206,7 @@ fn is_confined(review: &Review) {
         ),
         (json!({ "kind": "test", "code": "" }), "runs no `#[test]`"),
         (json!({ "kind": "input", "input": 77_777_777 }), "outside the assumptions"),
+        (json!({ "kind": "input", "input": 55_555_555 }), "not known to meet the assumptions"),
         (json!({ "kind": "shell", "run": "true" }), "not in the form"),
     ];
     let claims = probes.iter().map(|(probe, _)| json!({ "text": "broken", "probe": probe }));
@@ -216,10 +220,15 @@ fn is_confined(review: &Review) {
 
 fn calls_for_a_person(review: &Review) {
     let claim = json!([{ "text": "wrong", "probe": { "kind": "input", "input": 123_456_789 } }]);
-    let report = review.answering(claim.clone(), &[]).exits(1).json();
+    let ctrl_c = format!("echo '{}'; kill -INT $PPID; sleep 60", json!({ "claims": claim }));
+    let report = review.run(&ctrl_c, &["--format=json"]).exits(3).says("was not tried").json();
     let id = &report["critique"]["claims"][0]["id"];
+    // The findings are not falling only if that claim is now tried, and counted for its own round.
     let retraction = json!({ "claims": claim, "retractions": [{ "claim": id }] });
     review.run(&format!("echo '{retraction}'"), &["--role=quality"]).exits(1).says("not falling");
+    review.project.write("src/lib.rs", "no Rust");
+    review.run("true", &[]).exits(1).says("the gate is UNKNOWN").says("VERIFIED");
+    review.project.write("src/lib.rs", CHANGED);
     review.answering(json!([]), &[]).exits(1).says("it needs a person");
     review.run("touch \"$OUTSIDE/called\"", &[]).exits(1).says("it needs a person");
     assert!(!review.outside.path().join("called").exists());
@@ -231,6 +240,15 @@ fn calls_for_a_person(review: &Review) {
     review.project.oracle(&settle).exits(0);
     review.run("", &["--packet", "--restart"]).exits(0).never_says("MARK-reason");
     review.answering(claim, &[]).exits(0).says("MARK-reason");
+}
+
+fn blames_no_input_for_the_copy(review: &Review) {
+    let reading = "std::fs::metadata(\"ignored.txt\").unwrap();\n    n / 2";
+    review.project.write("src/lib.rs", &LIBRARY.replace("n / 2", reading));
+    let claim = json!([{ "text": "wrong", "probe": { "kind": "input", "input": 5 } }]);
+    let report = review.answering(claim, &[]).exits(3).says("in an unchanged copy").json();
+    assert_eq!(labels(&report["critique"]["claims"]).last(), Some(&"UNMEASURED"));
+    review.project.write("src/lib.rs", CHANGED);
 }
 
 fn keeps_to_its_limits(review: &Review) {

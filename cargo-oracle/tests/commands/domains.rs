@@ -67,6 +67,8 @@ fn an_input_runs_only_if_its_generators_can_make_it() {
         ("ranges", r#"[[1], 0, "NaN"]"#, 3, "outside the domain: `p`"),
         ("ranges", r#"["one", 0, null]"#, 3, "not known to be inside the domain: `xs`"),
         ("sets", r#"["a", "f"]"#, 0, "GO"),
+        ("sets", r#"{"set": ["a", "f"]}"#, 0, "GO"),
+        ("sets", r#"[["a", "g"]]"#, 3, "outside the domain"),
         ("sets", r#"["a", "a"]"#, 3, "its length, 1,"),
         ("sets", r#"["a", "g"]"#, 3, "outside its `#[within]`"),
         ("patterns", r#"[["aababbccc", "cc"], [195, 169]]"#, 0, "GO"),

@@ -4,6 +4,7 @@ use oracle_core::__cli::counted;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::control::failing;
 use super::{Step, Trial, by_first_row, labelled};
 use crate::critique::ask::Question;
 use crate::critique::lab::quoted;
@@ -64,6 +65,7 @@ impl Trial<'_> {
         match run.verdict() {
             Verdict::Go => {}
             Verdict::NoGo => {
+                self.control(&failing(&run))?;
                 return Ok(caught(by_first_row(Label::Contested, "it is caught: ", &run)));
             }
             _ => return Ok(by_first_row(Label::Unmeasured, "with the patch, ", &run)),

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::control::failing;
 use super::{Step, Trial, by_first_row, finished, labelled};
 use crate::critique::answer::Probe;
 use crate::critique::patch::Patched;
@@ -39,6 +40,18 @@ impl Trial<'_> {
         self.lab.forget_gates();
         let (flags, before) = &self.subject.gate;
         let (gate, _) = self.lab.report(&["check"], flags)??;
+        if gate.has_findings() {
+            self.control(&failing(&gate))?;
+        } else if gate.verdict() > *before {
+            // One of its `[commands]` may need git, or an ignored file.
+            self.lab.lay(&self.subject.change.new)?;
+            self.lab.forget_gates();
+            let (unpatched, _) = self.lab.report(&["check"], flags)??;
+            if unpatched.verdict() >= gate.verdict() {
+                let lead = "in a copy, the gate does not pass without it either: ";
+                return Ok(by_first_row(Label::Unmeasured, lead, &unpatched));
+            }
+        }
         let measurement = match gate.verdict() {
             verdict if verdict <= *before => Measurement {
                 output: Some(format!("{}\nthe gate is {verdict}", after.why)),

@@ -34,13 +34,20 @@ impl Trial<'_> {
         let file = self.lab.note("case.json", &case)?;
         let (report, json) = self.lab.report(&["replay", &file], &self.lab.selection)??;
         let run = &json["suites"][0];
+        let message = run["findings"][0]["message"].as_str().unwrap_or_default();
         let measurement = match report.verdict() {
+            Verdict::NoGo if message.starts_with("the assumption ") => by_first_row(
+                Label::Unmeasured,
+                "it is not known to meet the assumptions: ",
+                &report,
+            ),
             Verdict::NoGo => {
                 let saved = run["findings"][0]["saved"].as_str().unwrap_or_default();
                 let name = saved.rsplit('/').next().unwrap_or_default();
                 let path = format!("{}/{name}", self.cases_of(&suite));
                 let text = fs::read_to_string(self.lab.root.join(&path)).ok();
                 let case = text.map(|text| CaseFile { path, text });
+                self.control(&[&suite])?;
                 Measurement { case, ..by_first_row(Label::Verified, "", &report) }
             }
             _ if run["inputs"]["skipped"] == 1 && run["unknown"][0]["cause"] == "replay" => {

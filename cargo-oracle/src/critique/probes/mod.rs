@@ -1,14 +1,15 @@
 //! Runs a claim's probe, and labels the claim by what was seen.
 
 mod bug;
+mod control;
 mod fix;
 mod input;
 mod test;
 
 use std::time::Duration;
 
+use control::Control;
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::answer::Probe;
 use super::change::Change;
@@ -17,7 +18,7 @@ use super::patch::{self, Patched};
 use super::verifier;
 use crate::build::{Error, Result, Workspace};
 use crate::paths::slashed;
-use crate::report::critique::{Label, Measurement};
+use crate::report::critique::{Claim, Label, Measurement};
 use crate::report::{Report, Verdict};
 use crate::sandbox::Sandbox;
 
@@ -38,11 +39,14 @@ pub struct Prober<'a> {
     subject: Subject<'a>,
     /// Opened for the first probe, since there may be none.
     lab: Option<Lab>,
+    /// Run when a label first rests on it.
+    control: Option<Control>,
 }
 
 struct Trial<'a> {
     subject: &'a Subject<'a>,
     lab: &'a mut Lab,
+    control: &'a mut Option<Control>,
 }
 
 /// A probe ends at its first step that settles the label.
@@ -75,6 +79,11 @@ pub fn labelled(label: Label, why: impl Into<String>) -> Measurement {
     Measurement { label, why: why.into(), ..Measurement::default() }
 }
 
+/// For a cause that is no fault of the probe's.
+pub fn untried(why: &str) -> Measurement {
+    labelled(Label::Unmeasured, format!("{}{why}", Measurement::UNTRIED))
+}
+
 fn finished(step: Step<Measurement>) -> Result<Measurement> {
     match step {
         Ok(measurement) => Ok(measurement),
@@ -85,13 +94,12 @@ fn finished(step: Step<Measurement>) -> Result<Measurement> {
 
 impl<'a> Prober<'a> {
     pub fn new(subject: Subject<'a>) -> Self {
-        Self { subject, lab: None }
+        Self { subject, lab: None, control: None }
     }
 
-    /// `file` is the one that the claim is about.
-    pub fn measure(&mut self, probe: Option<&Value>, file: Option<&str>) -> Result<Measurement> {
-        let subject = &self.subject;
-        let probe = match probe.map(Probe::deserialize) {
+    pub fn measure(&mut self, claim: &Claim) -> Result<Measurement> {
+        let (subject, file) = (&self.subject, claim.statement.file.as_deref());
+        let probe = match claim.statement.probe.as_ref().map(Probe::deserialize) {
             None => return Ok(labelled(Label::Theory, "it has no probe")),
             Some(Ok(probe)) => probe,
             Some(Err(error)) => {
@@ -104,22 +112,29 @@ impl<'a> Prober<'a> {
         if let Some(why) = Sandbox::obstacle().filter(|_| subject.confines) {
             let why =
                 format!("there is no sandbox, since {why}; `--no-sandbox` runs it without one");
-            return Ok(labelled(Label::Unmeasured, why));
+            return Ok(untried(&why));
         }
         let open = || Lab::open(subject.workspace, "probes", subject.confines, subject.timeout);
         let lab = self.lab.take().map_or_else(open, Ok)?;
-        let mut trial = Trial { subject, lab: self.lab.insert(lab) };
+        let mut trial = Trial { subject, lab: self.lab.insert(lab), control: &mut self.control };
         let now = &subject.change.new;
-        finished(match &probe {
+        let measurement = finished(match &probe {
             Probe::Input { suite, input } => trial.input(now, suite.as_deref(), input),
-            Probe::Test { code, package } => trial.test(code, package.as_deref(), file),
+            Probe::Test { code, package } => {
+                trial.test(code, package.as_deref(), file, claim.is_finding())
+            }
             Probe::Bug { patch, suite, input } => trial.patched(patch, true, |trial, patched| {
                 trial.bug(patched, input.as_ref().map(|input| (suite.as_deref(), input)))
             }),
             Probe::Fix { patch, cures } => {
                 trial.patched(patch, false, |trial, patched| trial.fix(patched, cures, file))
             }
-        })
+        })?;
+        // A command has failed, and perhaps none can be run in a copy.
+        if measurement.label == Label::Unmeasured && measurement.output.is_some() {
+            return finished(trial.control(&[]).map(|()| measurement));
+        }
+        Ok(measurement)
     }
 }
 

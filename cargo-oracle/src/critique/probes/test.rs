@@ -20,15 +20,17 @@ pub(super) struct Runs {
 }
 
 impl<'a> Trial<'a> {
+    /// One that `is_verified` has passed on its base. A later base may have the fault in it.
     pub(super) fn test(
         &mut self,
         code: &str,
         package: Option<&str>,
         file: Option<&str>,
+        is_verified: bool,
     ) -> Step<Measurement> {
         let (change, package) = (self.subject.change, self.package(package, file)?);
         let now = self.run_test(&change.new, "now", code, package)?;
-        if now.passed {
+        if now.passed || is_verified {
             return Ok(now.measurement());
         }
         let before = self.run_test(&change.old, "on the base", code, package)?;

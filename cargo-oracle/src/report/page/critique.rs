@@ -1,30 +1,39 @@
-//! A critique's rounds, and all of its claims. The open ones are among the findings as well.
+//! A critique's rounds, all of its claims, and what each critic answered. The open claims are among
+//! the findings as well.
 
 use oracle_core::__cli::shortened;
 
 use super::evidence::MAX_TEXT;
 use super::tables::{Entry, Table, Tone};
-use crate::report::critique::{Claim, Critique, Round};
+use crate::report::critique::{Claim, Critique, Hearing, Round};
+
+const MAX_TITLE: usize = 200;
 
 pub fn table(critique: &Critique) -> Table {
     let rounds = critique.rounds.iter().map(Round::summary).map(|summary| ("round", summary));
     let trend = critique.is_not_falling().then(|| ("warning", Critique::NOT_FALLING.to_owned()));
+    let mut entries: Vec<_> = critique.claims.iter().map(claim).collect();
+    for round in &critique.rounds {
+        entries.extend(round.hearings.iter().map(|it| hearing(round, it)));
+    }
+    entries.sort_by_key(|entry| entry.tone);
     Table {
         title: "Critique",
         about: "A model may claim, and only a run may verify.".into(),
         facts: rounds.chain(trend).collect(),
-        entries: critique.claims.iter().map(claim).collect(),
+        entries,
     }
 }
 
 fn claim(claim: &Claim) -> Entry {
-    let facts = [
-        ("because", Some(claim.measurement.why.clone())),
-        ("command", claim.measurement.command.clone()),
-        ("patch", claim.measurement.patch.clone()),
-        ("settled", claim.settled.as_ref().map(ToString::to_string)),
-    ];
-    let shown = |(label, fact): (_, Option<String>)| Some((label, shortened(&fact?, MAX_TEXT)));
+    let text = &claim.statement.text;
+    let whole = (text.len() > MAX_TITLE).then(|| ("claim", text.clone()));
+    let facts = whole.into_iter().chain([("because", claim.measurement.why.clone())]);
+    let settled = claim.settled.as_ref().map(|it| ("settled", it.to_string()));
+    let state = match &claim.settled {
+        None => "open".to_owned(),
+        Some(settled) => format!("settled by a {}", settled.by),
+    };
     Entry {
         outcome: claim.measurement.label.to_string(),
         tone: match claim.settled {
@@ -32,13 +41,29 @@ fn claim(claim: &Claim) -> Entry {
             None if claim.is_finding() => Tone::Bad,
             None => Tone::Unsure,
         },
-        title: format!("claim {}: {}", claim.id, shortened(&claim.statement.text, 200)),
-        remark: format!(
-            "{}, {}",
-            claim.role,
-            if claim.settled.is_some() { "settled" } else { "open" }
-        ),
-        facts: facts.into_iter().filter_map(shown).collect(),
+        title: format!("claim {}: {}", claim.id, shortened(text, MAX_TITLE)),
+        remark: format!("{}; {state}", claim.about()),
+        facts: cut(facts.chain(claim.evidence()).chain(settled)),
         ..Entry::default()
     }
+}
+
+fn hearing(round: &Round, hearing: &Hearing) -> Entry {
+    let facts = [
+        ("critic", hearing.critic.clone()),
+        ("because", hearing.failure.clone().unwrap_or_default()),
+        ("left out", hearing.left_out.join("\n")),
+        ("answer", hearing.answer.clone()),
+    ];
+    Entry {
+        outcome: if hearing.failure.is_some() { "no review" } else { "answered" }.into(),
+        tone: if hearing.failure.is_some() { Tone::Unsure } else { Tone::Plain },
+        title: format!("round {}: the {} critic", round.number, hearing.role),
+        facts: cut(facts.into_iter().filter(|fact| !fact.1.is_empty())),
+        ..Entry::default()
+    }
+}
+
+fn cut(facts: impl Iterator<Item = (&'static str, String)>) -> Vec<(&'static str, String)> {
+    facts.map(|(label, text)| (label, shortened(&text, MAX_TEXT))).collect()
 }

@@ -62,10 +62,27 @@ fn parts(trial: &Trial, json: &str) -> Result<Vec<Part>, Exclusion> {
             };
             Made { argument, trace: tape.take_trace_of(position) }
         };
-        let part = domain::admit(argument, given, &mut make);
+        let mut part = domain::admit(argument, given, &mut make);
+        if let (Err(Exclusion::Unproven(_)), [_], Some(inner)) =
+            (&part, &outline.arguments[..], unwrapped(argument.name, given))
+        {
+            part = match domain::admit(argument, inner, &mut make) {
+                Err(Exclusion::Unproven(_)) => part,
+                judged => judged,
+            };
+        }
         parts[position] = part.map_err(|exclusion| named(argument.name, exclusion))?;
     }
     Ok(parts)
+}
+
+/// A lone argument is often given as several would be, by its name or in a list.
+fn unwrapped<'a>(name: &str, given: &'a Value) -> Option<&'a Value> {
+    match given {
+        Value::Object(fields) if fields.len() == 1 => fields.get(name),
+        Value::Array(items) if items.len() == 1 => items.first(),
+        _ => None,
+    }
 }
 
 fn calls(trial: &Trial, interface: &Interface, given: &Value) -> Result<(), Exclusion> {
