@@ -18,14 +18,18 @@ pub fn agree_float<T: Copy + Into<f64>>(a: &T, b: &T, tolerance: Option<f64>) ->
 
 /// Whether two unequal values differ only in floats that agree.
 fn floats_explain(a: &dyn Debug, b: &dyn Debug, tolerance: Option<f64>) -> bool {
-    let (a, b) = (format!("{a:?}"), format!("{b:?}"));
-    let (a, b) = (sort_unordered(&a), sort_unordered(&b));
+    only_floats_differ(&format!("{a:?}"), &format!("{b:?}"), tolerance.unwrap_or(0.0))
+}
+
+/// The same, by their `Debug` texts.
+pub(crate) fn only_floats_differ(a: &str, b: &str, tolerance: f64) -> bool {
+    let (a, b) = (sort_unordered(a), sort_unordered(b));
     let (a, b) = (tokens(&a), tokens(&b));
     // If no float accounts for the inequality, it lies in something that `Debug` leaves out.
     let mut explained = false;
     for (a, b) in a.iter().zip(&b) {
         match (a.kind, b.kind, a.text.parse::<f64>(), b.text.parse::<f64>()) {
-            (Kind::Float, Kind::Float, Ok(a), Ok(b)) if close(a, b, tolerance.unwrap_or(0.0)) => {
+            (Kind::Float, Kind::Float, Ok(a), Ok(b)) if close(a, b, tolerance) => {
                 explained |= a != b;
             }
             _ if a.text == b.text => {}

@@ -18,6 +18,7 @@ fn an_exception_is_a_panic_with_its_traceback() {
     let [run] = run_each([small_suite()]);
     run.says("threw at s.py:").says("ValueError: too big").says("File \"s.py\", line");
     run.says("threw at s.mjs:").says("RangeError: too big").never_says("<string>");
+    run.says("`s.py:small` threw an exception").never_says("  note ");
     assert_eq!(run.finding("panic")["inputs"][0], "7");
 }
 
@@ -39,10 +40,15 @@ fn an_exception_is_an_err_where_there_can_be_one() {
     #[differential(|n| small(n, Raised::ValueError), python = "s.py:small", node = "s.mjs:small", cases = 300)]
     fn kind(#[within(0..14)] n: u8) -> Result<u8, Raised>;
 
-    let [any_error, message, kind] = run_each([any_error_suite(), message_suite(), kind_suite()]);
+    #[differential(|n| small(n, ()).ok(), python = "s.py:small", cases = 300)]
+    fn option(#[within(0..14)] n: u8) -> Option<u8>;
+
+    let [any_error, message, kind, option] =
+        run_each([any_error_suite(), message_suite(), kind_suite(), option_suite()]);
+    option.finds(&["panic s.py:small(7)"]).says("if the exception stands for `None`");
     any_error.passes();
     message.passes();
-    kind.finds(&["panic s.mjs:small(7)"]).says("Raised` stands for that");
+    kind.finds(&["panic s.mjs:small(7)"]).says("no `Raised` stands for that");
 }
 
 #[test]

@@ -22,12 +22,14 @@ fn what_is_missing_is_named() {
         ("PY", "absent.py:double", "there is no file"),
         ("PY", "s.py:absent", "s.py has no function `absent`"),
         ("PY", "broken.py:double", "No module named 'absent'"),
+        ("PY", "absent:double", "activate its virtual environment"),
+        ("JS", "absent:double", "install the package with npm"),
         ("PY", "s.py", "it does not end in `file:function`"),
         ("JS", "absent.mjs:double", "there is no file"),
         ("JS", "s.mjs:absent", "s.mjs exports no function `absent`"),
         ("JS", "broken.mjs:double", "SyntaxError"),
     ] {
-        package.env(variable, value).run().is_unknown("worker").says(cause);
+        package.env(variable, value).run().is_unknown("worker").says(cause).never_says("importlib");
     }
     package.env("ORACLE_CASES", "100").run().passes();
 }

@@ -89,6 +89,7 @@ fn a_value_of_another_type_is_a_finding() {
 
     let [previous, first] = run_each([previous_suite(), first_suite()]);
     previous.finds(&["panic s.py:previous(0)"]).says("returned -1, which is no `u8`");
+    previous.says("`s.py:previous` gave a value of another type").says("widen the output's type");
     first.says("half of a surrogate pair").finding("panic");
 }
 

@@ -52,12 +52,20 @@ impl Launch {
         command
     }
 
-    /// What to do about a worker that does not start.
+    /// What to do about a worker that does not start, for the reason `why`.
     #[inline]
-    pub fn cure(&self, is_missing: bool) -> &'static str {
+    pub fn cure(&self, why: &str, is_missing: bool) -> &'static str {
+        let lacks_module = ["No module named", "Cannot find package", "Cannot find module"];
+        let lacks_module = lacks_module.iter().any(|words| why.contains(words));
         match (self.language, is_missing) {
             (Language::Python, true) => "install Python, or name an interpreter in ORACLE_PYTHON",
             (Language::Node, true) => "install Node, or name an interpreter in ORACLE_NODE",
+            (Language::Python, _) if lacks_module => {
+                "install the module, and activate its virtual environment or name that interpreter in ORACLE_PYTHON; a file's name ends in `.py`"
+            }
+            (Language::Node, _) if lacks_module => {
+                "install the package with npm in the package root; a file's name ends in `.js`, `.mjs` or `.cjs`"
+            }
             _ => "mend it, or its name in the suite; paths are relative to the package root",
         }
     }

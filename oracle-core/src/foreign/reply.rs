@@ -10,9 +10,19 @@ use crate::AnyError;
 use crate::call::Remote;
 use crate::input::argument::{Owned, WriteBack};
 use crate::probe::{Last, Next, Probe};
+use crate::text::unqualified;
 
 /// How much is shown of a value that is not of the signature's type.
 const MAX_SHOWN: usize = 200;
+
+const THREW: &str = "threw";
+
+impl Remote {
+    /// And not a value that the signature has no room for.
+    pub(crate) fn is_exception(&self) -> bool {
+        self.told.starts_with(THREW)
+    }
+}
 
 pub struct Reply {
     pub(super) outcome: Result<Datum, Box<Exception>>,
@@ -49,7 +59,7 @@ impl Exception {
     fn throw(self, remark: &str) -> ! {
         let at = self.at.as_ref().map(|at| format!(" at {at}")).unwrap_or_default();
         resume_unwind(Box::new(Remote {
-            told: format!("threw{at}: {}{remark}", self.summary()),
+            told: format!("{THREW}{at}: {}{remark}", self.summary()),
             identity: format!("{}{at}", self.kind),
             traceback: self.traceback,
             death: None,
@@ -62,7 +72,7 @@ impl Exception {
         let variant = Datum::Map(vec![(text(&self.kind), text(&self.message))]);
         let forms = [text(&self.message), text(&self.kind), variant, Datum::Null];
         forms.iter().find_map(|form| read(form).ok()).unwrap_or_else(|| {
-            let error = type_name::<E>();
+            let error = unqualified(type_name::<E>());
             self.throw(&format!(" (no `{error}` stands for that; see `errors = \"any\"`)"))
         })
     }
@@ -77,7 +87,8 @@ fn typed<T: DeserializeOwned>(datum: &Datum, verb: &str) -> T {
         if let Some((end, _)) = shown.char_indices().nth(MAX_SHOWN) {
             shown.replace_range(end.., "…");
         }
-        let told = format!("{verb} {shown}, which is no `{}`: {error}", type_name::<T>());
+        let wanted = unqualified(type_name::<T>());
+        let told = format!("{verb} {shown}, which is no `{wanted}`: {error}");
         resume_unwind(Box::new(Remote {
             told,
             identity: verb.into(),

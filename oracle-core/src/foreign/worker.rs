@@ -58,7 +58,7 @@ impl Worker {
     ) -> Result<Worker, Loss> {
         let unstarted = |why: String, is_missing| Loss::Unusable {
             what: format!("could not be started: {why}"),
-            cure: launch.cure(is_missing),
+            cure: launch.cure(&why, is_missing),
         };
         let process = Process::start(launch.command(), closed)
             .map_err(|error| unstarted(format!("`{}`: {error}", launch.program()), true))?;

@@ -14,6 +14,9 @@ const YELLOW: u8 = 33;
 /// The longest value that is printed whole, where the whole of it can be had elsewhere.
 const MAX_VALUE: usize = 2000;
 
+/// Two values up to this long are compared at a glance, and get no diff.
+const MAX_GLANCE: usize = 16;
+
 /// A terminal and a variable both take only so much.
 const MAX_TOKEN_IN_COMMAND: usize = 4000;
 
@@ -269,6 +272,10 @@ fn outputs(page: &mut Page, outputs: &[Output]) {
         if left == right {
             page.label("note")
                 .row("these outputs print alike, but the comparison tells them apart");
+            continue;
+        }
+        // Among more answers, the diff also says which two disagree.
+        if answers.len() == 2 && pair.iter().all(|output| output.text.len() <= MAX_GLANCE) {
             continue;
         }
         page.label("diff").styled_row(

@@ -176,7 +176,9 @@ fn constant_output(tally: &Tally) -> Problem {
             "the comparison could not tell any two outputs of {} apart, so it was never seen to work",
             crate::text::counted(tally.cases - tally.skipped - tally.waived, "input")
         ),
-        "check `#[normalize]`, `#[compare]` and `tolerance`, and that the inputs reach more than one \
-         answer; if this is meant, add `allow(constant_output)`",
+        format!(
+            "if every output is the same, such as `None`, {MAKE_VALID_INPUTS}; otherwise tighten \
+             `#[normalize]`, `#[compare]` or `tolerance`; if this is meant, add `allow(constant_output)`"
+        ),
     )
 }

@@ -52,7 +52,22 @@ pub fn quoted(names: impl IntoIterator<Item: std::fmt::Display>) -> String {
     listed(&names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>())
 }
 
+/// A type's name as people write it: `Vec<u8>` for `alloc::vec::Vec<u8>`.
+pub(crate) fn unqualified(name: &str) -> String {
+    let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let pieces = name.split_inclusive("::");
+    let kept =
+        pieces.map(|it| it.strip_suffix("::").map_or(it, |it| it.trim_end_matches(is_in_name)));
+    kept.collect()
+}
+
 /// Joins the lines of a hand-written `Debug` that uses several.
 pub(crate) fn one_line(text: &str) -> String {
     text.trim_matches('\n').replace('\n', "\\n")
+}
+
+#[test]
+fn a_type_loses_every_path() {
+    let name = std::any::type_name::<Option<(Vec<u8>, [String; 2])>>();
+    assert_eq!(unqualified(name), "Option<(Vec<u8>, [String; 2])>");
 }

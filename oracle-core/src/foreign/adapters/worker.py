@@ -18,6 +18,8 @@ from typing import Any
 PLAIN = frozenset({type(None), bool, int, float, str, list, tuple, dict, set, bytes})
 # `json` writes a key that is a number, a boolean or None as a string.
 COERCED_KEY = re.compile(r'[{,]"(?:[-0-9][-+.0-9e]*|true|false|null)":')
+# The files of this script and of Python's loader, whose frames say nothing of the function.
+MACHINERY = ("<", os.path.dirname(importlib.__file__) + os.sep)
 
 
 class Refusal(Exception):
@@ -113,7 +115,7 @@ def printable(text: str) -> str:
 
 def describe(error: Exception) -> dict[str, str]:
     frames = traceback.extract_tb(error.__traceback__)
-    frames[:] = [frame for frame in frames if not frame.filename.startswith("<")]
+    frames[:] = [frame for frame in frames if not frame.filename.startswith(MACHINERY)]
     raised = {"type": type(error).__name__, "message": printable(str(error))}
     if frames:
         raised["at"] = printable(f"{frames[-1].filename}:{frames[-1].lineno}")

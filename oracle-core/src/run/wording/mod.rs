@@ -1,5 +1,7 @@
 //! Says what the engine saw in the terms of the report.
 
+mod advice;
+
 use super::Lineup;
 use super::crew::{Stuck, time_limit};
 use super::fault::{self, Fault, Key};
@@ -101,13 +103,16 @@ fn headline(lineup: &Lineup, lead: &Lead) -> String {
         Key::Died { activity, death } => obituary(lineup, &lead.case, *activity, *death),
         Key::Unsteady { .. } => format!("`{check}` gives two different answers to one input"),
         Key::Broken { activity, .. } => format!("{} panicked", lineup.culprit(*activity).1),
-        Key::Panic { .. } if kind == FindingKind::Panic => match fault.caller {
-            Some(item) => format!(
-                "`{check}` panicked when called by {}",
-                lineup.culprit(Activity::Item(item)).1
-            ),
-            None => format!("`{check}` panicked"),
-        },
+        Key::Panic { .. } if kind == FindingKind::Panic => {
+            let did = match fault.panic.as_ref().and_then(|panic| panic.remote.as_ref()) {
+                None => "panicked",
+                Some(remote) if remote.is_exception() => "threw an exception",
+                Some(_) => "gave a value of another type",
+            };
+            let caller = fault.caller.map(|item| lineup.culprit(Activity::Item(item)).1);
+            let when = caller.map(|caller| format!(" when called by {caller}"));
+            format!("`{check}` {did}{}", when.unwrap_or_default())
+        }
         Key::Panic { .. } | Key::Check { .. } => {
             let failures = evidence.faults.iter().map(|fault| identify(lineup, fault));
             let alike = failures.filter(|failure| (failure.0, &failure.1) == (kind, &check));
@@ -173,7 +178,7 @@ pub(crate) fn finding(lineup: &Lineup, lead: &Lead) -> Finding {
     exhibit.notes.extend(match lead.key.death() {
         Some(Death::Hang) => Some("if the call is only slow, raise `timeout`".into()),
         Some(Death::OutOfMemory) => Some("if the call needs that much, raise ORACLE_MEMORY".into()),
-        _ => None,
+        _ => advice::of(lineup, lead),
     });
     exhibit
         .notes
