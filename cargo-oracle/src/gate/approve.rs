@@ -33,6 +33,9 @@ pub fn approve(options: &Approve) -> Result<bool> {
             0,
             &row.suite.map_or(row.scenario.clone(), |id| format!("{id}: {}", row.scenario)),
         );
+        if row.severity == Severity::Unknown {
+            page.label("help").row(&row.edit);
+        }
     }
     report.warnings.iter().for_each(|warning| page.line("warning:", 0, warning));
     if result.is_err() || !inspection.is_whole {
@@ -108,11 +111,7 @@ fn show(page: &mut Page, inspection: &Inspection, terms: &Terms) {
     );
     list("holes:", heading, holes);
     if differences.unapproved.is_empty() && old.is_some() {
-        page.heading(
-            "note:",
-            0,
-            "nothing here needs approval, so this only brings the lock up to date",
-        );
+        page.heading("note:", 0, "no locked part of the verifier is weakened or gone");
     }
     page.gap();
 }

@@ -1,5 +1,7 @@
 //! The mutants as text, ending with those that call for a change.
 
+use std::collections::BTreeSet;
+
 use oracle_core::__cli::{Page, counted, grouped, quoted, shortened};
 
 use super::terminal::{GREEN, RED, YELLOW};
@@ -100,15 +102,29 @@ impl<'a> MutantPages<'a> {
         let functions = mutants.chunk_by(|a, b| {
             (&a.change.file, &a.change.function) == (&b.change.file, &b.change.function)
         });
-        let row = |alike: &[&MutantReport]| {
-            format!(
-                "{}: {} in `{}`",
-                alike[0].change.place(),
-                alike.len(),
-                alike[0].change.function
-            )
+        let reached = self.mutation.mutants.iter().filter(|mutant| !mutant.suites.is_empty());
+        let entered: BTreeSet<_> =
+            reached.map(|it| (&it.change.file, &it.change.function)).collect();
+        // A gap in a function that is under test matters most, so it comes first.
+        let (gaps, whole): (Vec<_>, Vec<_>) = functions.partition(|alike| {
+            entered.contains(&(&alike[0].change.file, &alike[0].change.function))
+        });
+        let row = |alike: &&[&MutantReport], part: &str| {
+            let Change { function, .. } = &alike[0].change;
+            format!("{}: {} in {part}`{function}`", alike[0].change.place(), alike.len())
         };
-        self.rows(functions.map(row).collect());
+        let rows =
+            gaps.iter().map(|it| row(it, "part of ")).chain(whole.iter().map(|it| row(it, "")));
+        self.rows(rows.collect());
+        self.page.label("help");
+        if !gaps.is_empty() {
+            self.page.row("for part of a function, widen the inputs: long ones take `#[len]`, and rare ones `#[matching]` or `#[with]`");
+        }
+        if !whole.is_empty() {
+            self.page.row(
+                "for a whole function, add a suite that calls it, or narrow the run with `--file`",
+            );
+        }
     }
 
     /// Mutants with different witnesses come first, since each may point at another check.

@@ -19,6 +19,7 @@ pub fn capped(n: u32) -> u32 {
 }
 pub fn label(n: u8) -> usize {
     let text = n.to_string() + \"!\";
+    if text.is_empty() { return 77; }
     text.len() - 1
 }
 pub fn unused(n: u32) -> u32 {
@@ -53,6 +54,7 @@ pub fn unused(n: u32) -> u32 {
     let text = project.oracle(&["mutants"]);
     text.exits(4).says("missed: src/lib.rs:3:18 in `capped`").says("was      capped -> 100");
     text.says("now      capped -> 99").says("is_idle         caught nothing");
+    text.says("in part of `label`").says("in `unused`").says("widen the inputs");
     assert_eq!(project.oracle_json(&["mutants", "-j1"]).mutants(), run.mutants());
     assert_eq!(project.files(""), before);
 }

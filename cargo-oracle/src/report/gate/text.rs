@@ -87,9 +87,12 @@ impl Gate {
         let ids: BTreeSet<_> = report.suites.iter().map(|it| it.suite()).collect();
         let cases = counted(report.suites.iter().map(|suite| suite.cases()).sum(), "case");
         let suites = counted(ids.len() as u64, "suite");
-        let commands = counted(self.commands.len() as u64, "command");
+        let commands = match self.commands.len() as u64 {
+            0 => String::new(),
+            count => format!(" and {}", counted(count, "command")),
+        };
         page.label("checked")
-            .row(&format!("{suites} on {cases} and {commands}, at level {}", self.level));
+            .row(&format!("{suites} on {cases}{commands}, at level {}", self.level));
 
         let mutants = report.mutation.iter().flat_map(|mutation| &mutation.mutants);
         let of_outcome = |outcome| mutants.clone().filter(|it| it.outcome == outcome).count();
@@ -98,7 +101,7 @@ impl Gate {
         let known = known.filter(|mutant| mutant.outcome == Outcome::Missed).count();
         let more = [
             (known, "of the missed known to the lock".to_owned()),
-            (self.controls.len(), "locked witnesses still fail".to_owned()),
+            (self.controls.len(), "caught again on a locked witness".to_owned()),
         ];
         let counts = counts.into_iter().chain(more).filter(|count| count.0 > 0);
         let counts: Vec<_> =
