@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::build::{self, Error, Result, Scope, Selection, Workspace};
+use crate::build::{self, Scope, Selection, Workspace};
 use crate::children;
+use crate::error::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct CheckRewrite {

@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::build::{Error, Result, Workspace};
+use crate::build::Workspace;
+use crate::error::{Error, Result};
 use crate::paths::{normalize, slashed};
 use crate::platform;
 use crate::tree::Tree;

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::build::{Error, Output, Result, run_tool};
+use crate::build::{Output, run_tool};
+use crate::error::{Error, Result};
 
 /// The mode that git gives one.
 pub const SUBMODULE: &str = "160000";

@@ -5,8 +5,9 @@ use std::env;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
-use crate::build::{Error, Result, Selection, Workspace};
+use crate::build::{Selection, Workspace};
 use crate::cli::Cli;
+use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::places;
 use crate::report::{Report, Stamp};

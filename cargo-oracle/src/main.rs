@@ -1,5 +1,6 @@
 //! `cargo oracle`.
 
+mod ask;
 mod build;
 mod catalog;
 mod changes;
@@ -10,12 +11,18 @@ mod config;
 mod critique;
 mod diff;
 mod digest;
+mod discovery;
+mod disk;
+mod error;
+mod file_filter;
 mod files;
 mod fuzz;
 mod gate;
 mod git;
 mod invocation;
+mod lab;
 mod mutants;
+mod options;
 mod parallel;
 mod paths;
 mod places;
@@ -39,10 +46,10 @@ mod wrapper;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use build::Error;
 use cli::{Cli, Command};
+use error::{Error, Result};
 use invocation::Invocation;
-use report::{Report, Verdict};
+use report::{Format, Output, Report, Verdict};
 
 const BAD_USAGE: u8 = 2;
 
@@ -92,7 +99,7 @@ fn main() -> ExitCode {
     match report.print(&output) {
         Ok(()) => ExitCode::from(verdict.exit_code()),
         Err(error) => {
-            let text = report.render(&cli::Output { format: cli::Format::Text, ..output }, false);
+            let text = report.render(&Output { format: Format::Text, ..output }, false);
             let _ = write!(
                 io::stderr(),
                 "error: cannot print the report, so it follows here: {error}\n{text}"
@@ -102,7 +109,7 @@ fn main() -> ExitCode {
     }
 }
 
-fn without_report(passed: build::Result<bool>) -> ExitCode {
+fn without_report(passed: Result<bool>) -> ExitCode {
     match passed {
         Ok(passed) => ExitCode::from(u8::from(!passed)),
         Err(error) => {

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::thread;
 
-use crate::build::Result;
+use crate::error::Result;
 
 /// Does the tasks `0..count`, until one fails. Gives the results there are, each in its place, and
 /// that failure. Each thread has a `State` of its own.

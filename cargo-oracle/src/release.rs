@@ -4,7 +4,7 @@ use cargo_metadata::semver::Version;
 use oracle_core::__cli::PROTOCOL;
 use serde_json::Value;
 
-use crate::build::{Error, Result};
+use crate::error::{Error, Result};
 
 const OURS: &str = env!("CARGO_PKG_VERSION");
 

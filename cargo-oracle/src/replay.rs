@@ -6,9 +6,11 @@ use std::path::{self, Path};
 use oracle_core::__cli::suite_of_token;
 use serde_json::{Value, json};
 
-use crate::build::{self, Error, Result, Workspace};
-use crate::cli::Replay;
+use crate::build::{self, Workspace};
+use crate::discovery;
+use crate::error::{Error, Result};
 use crate::fuzz::Target;
+use crate::options::Replay;
 use crate::report::Report;
 use crate::session::run_suite;
 use crate::suites::{self, Suite};
@@ -33,7 +35,7 @@ pub fn replay(options: &Replay, report: &mut Report) -> Result<()> {
     };
     let workspace = Workspace::load(&options.selection)?;
     let binaries = build::plain(&workspace)?;
-    let suites = suites::find(&binaries, filter, report)?;
+    let suites = discovery::find(&binaries, filter, report)?;
     // They are about the other suites.
     report.warnings.clear();
     if suites.is_empty() {
@@ -44,7 +46,7 @@ pub fn replay(options: &Replay, report: &mut Report) -> Result<()> {
     let scratch =
         tempfile::tempdir().map_err(Error::io("create a folder in", std::env::temp_dir()))?;
     if let Some(json) = options.input.as_ref().filter(|_| options.in_domain) {
-        let Some(text) = crate::critique::ask::admit(suite, json, report)? else { return Ok(()) };
+        let Some(text) = crate::ask::admit(suite, json, report)? else { return Ok(()) };
         let path = scratch.path().join("input.json");
         fs::write(&path, text).map_err(Error::io("write", &path))?;
         case.request = json!({ "file": path.to_string_lossy() });

@@ -2,17 +2,19 @@
 
 use serde_json::json;
 
-use crate::build::{self, Result, Workspace};
-use crate::cli::Run;
+use crate::build::{self, Workspace};
+use crate::discovery;
+use crate::error::Result;
+use crate::options::Run;
 use crate::progress::Progress;
 use crate::report::Report;
 use crate::session::run_suite;
 use crate::shard::Shard;
-use crate::suites::{self, Suite};
+use crate::suites::Suite;
 
 pub fn run(options: &Run, report: &mut Report) -> Result<()> {
     let binaries = build::plain(&Workspace::load(&options.selection)?)?;
-    let suites = suites::find(&binaries, options.filter.as_deref(), report)?;
+    let suites = discovery::find(&binaries, options.filter.as_deref(), report)?;
     run_each(&suites, true, options.shard, report)
 }
 

@@ -6,8 +6,8 @@ use oracle_core::__cli::{Channel, prepare, read_report};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::build::{Error, Result};
 use crate::children::{self, Child};
+use crate::error::{Error, Result};
 use crate::release::Release;
 use crate::report::Report;
 use crate::suites::Suite;

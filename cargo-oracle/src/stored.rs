@@ -6,10 +6,10 @@ use std::path::Path;
 
 use oracle_core::__cli::decode_text;
 
-use crate::build::Result;
-use crate::cli::Merge;
+use crate::disk::walk;
+use crate::error::Result;
+use crate::options::Merge;
 use crate::report::Report;
-use crate::tree::walk;
 
 const MAX_BYTES: u64 = 1 << 30;
 

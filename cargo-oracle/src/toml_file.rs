@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use serde::de::DeserializeOwned;
 
-use crate::build::{Error, Result};
+use crate::error::{Error, Result};
 
 const MAX_SIZE: u64 = 64 << 20;
 

@@ -4,9 +4,15 @@
 //! A `console` block is a command and its output, in which `…` stands for any text. With `clone` it
 //! is run in the repository. The test files that no command names must pass. An `sh` block holds commands that `.ci/run` runs.
 
+#[allow(dead_code, reason = "the tests of the commands use the rest")]
+#[path = "commands/project.rs"]
+mod project;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+
+use project::Project;
 
 const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 const FUZZING: &str = "docs/fuzzing.md";
@@ -149,6 +155,19 @@ fn the_page_on_other_languages_does_too() {
 #[ignore = "it needs cargo-fuzz, so `.ci/run` asks for it"]
 fn the_page_on_fuzzing_does_too() {
     follow(Path::new(FUZZING));
+}
+
+#[test]
+fn the_examples_on_the_attributes_pass() {
+    let source = read("oracle-macros/src/lib.rs");
+    let lines = source.lines().filter_map(|line| line.strip_prefix("///"));
+    let text = lines.map(str::trim_start).filter(|line| !line.starts_with("# "));
+    let text: String = text.map(|line| format!("\n{line}")).collect();
+    let module = |(n, block): (usize, Block)| format!("mod example_{n} {{\n{}\n}}\n", block.text);
+    let examples: Vec<_> = blocks(&text).enumerate().map(module).collect();
+    let project = Project::new("attributes", "", &examples.concat());
+    let passed = format!("ok. {} passed", examples.len().max(1));
+    project.run(env!("CARGO"), &["test", "--test=suites"]).exits(0).says(&passed);
 }
 
 #[test]

@@ -11,7 +11,8 @@ use cargo_metadata::{Package, Target, TargetKind};
 use tempfile::TempPath;
 
 use super::cargo::{self, Built};
-use super::{Error, Result, Toolchain, Workspace};
+use super::{Toolchain, Workspace};
+use crate::error::{Error, Result};
 use crate::platform::{self, LIBRARY_PATH};
 use crate::wrapper::DepInfo;
 

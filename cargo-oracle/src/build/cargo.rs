@@ -9,8 +9,9 @@ use std::thread;
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Artifact, BuildScript, Message, Metadata};
 
-use super::{Error, Result, Selection};
+use super::Selection;
 use crate::children;
+use crate::error::{Error, Result};
 
 /// The lines of cargo's that tell a waiting user what is going on.
 const PROGRESS: [&str; 4] = ["Compiling ", "Blocking ", "Downloading ", "Updating "];
@@ -40,7 +41,7 @@ pub struct Output {
     pub stderr: String,
 }
 
-pub(super) fn program() -> OsString {
+pub fn program() -> OsString {
     env::var_os("CARGO").unwrap_or_else(|| "cargo".into())
 }
 

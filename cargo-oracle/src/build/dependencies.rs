@@ -9,9 +9,10 @@ use std::{fs, io};
 
 use cargo_metadata::PackageId;
 
-use super::{Built, Result, Workspace, read_manifest};
+use super::{Built, Workspace, read_manifest};
+use crate::disk::walk;
+use crate::error::Result;
 use crate::platform;
-use crate::tree::walk;
 
 /// Above this, copying is no saving.
 const MAX_SIZE: u64 = 2 << 30;

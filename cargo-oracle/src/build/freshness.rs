@@ -10,10 +10,11 @@ use std::time::SystemTime;
 use cargo_metadata::Package;
 
 use super::binary::package_root;
-use super::{Built, Error, Graph, Result, Workspace, cargo};
+use super::{Built, Graph, Workspace, cargo};
 use crate::digest::digest;
+use crate::disk::hash_file;
+use crate::error::{Error, Result};
 use crate::paths::{normalize, relative};
-use crate::tree::hash_file;
 use crate::wrapper::DepInfo;
 use crate::{platform, progress};
 

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use cargo_metadata::{DependencyKind, Node, Package, PackageId};
 
-use super::{Result, Toolchain, Workspace, cargo, once};
+use super::{Toolchain, Workspace, cargo, once};
+use crate::error::Result;
 
 /// The package that runs suites.
 pub const ENGINE: &str = "oracle-core";

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use super::{Error, Result, read_manifest};
+use super::read_manifest;
+use crate::error::{Error, Result};
 use crate::paths::normalize;
 
 /// An entry of `[env]`.

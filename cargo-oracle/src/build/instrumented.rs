@@ -6,7 +6,8 @@ use std::process::Command;
 
 use cargo_metadata::Package;
 
-use super::{Error, Result, Selection, Toolchain, Workspace, cargo};
+use super::{Selection, Toolchain, Workspace, cargo};
+use crate::error::{Error, Result};
 
 /// Otherwise LLVM expands a short `memcmp` after it has placed the hooks, and libFuzzer never sees
 /// the text that an input is compared with.

@@ -3,7 +3,6 @@
 mod binary;
 mod cargo;
 mod dependencies;
-mod error;
 mod freshness;
 mod graph;
 mod included;
@@ -15,13 +14,12 @@ mod toolchain;
 mod workspace;
 
 pub use binary::{TestBinary, read_manifest};
-pub use cargo::{Output, command as cargo_command, run as run_tool};
+pub use cargo::{Output, command as cargo_command, program as cargo_program, run as run_tool};
 pub use dependencies::Dependencies;
-pub use error::{Error, Result};
 pub use graph::ENGINE;
 pub use instrumented::{has_cargo_fuzz, instrumented};
 pub use mutated::{lock, mutated, this_program};
-pub use scope::{FileFilter, Scope};
+pub use scope::Scope;
 pub use selection::Selection;
 pub use workspace::Workspace;
 
@@ -32,6 +30,8 @@ use std::sync::OnceLock;
 use cargo::Built;
 use graph::Graph;
 use toolchain::Toolchain;
+
+use crate::error::Result;
 
 /// What `cell` holds, or else what `make` gives.
 fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {

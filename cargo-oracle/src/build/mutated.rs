@@ -9,8 +9,9 @@ use fs4::FileExt;
 
 use super::binary::{kind, package_root};
 use super::graph::{ENGINE, Graph};
-use super::{Error, Result, Scope, TestBinary, Toolchain, Workspace, freshness};
+use super::{Scope, TestBinary, Toolchain, Workspace, freshness};
 use crate::catalog::Catalog;
+use crate::error::{Error, Result};
 use crate::release::Release;
 use crate::wrapper::{self, DepInfo, Orders, Setup};
 

@@ -1,16 +1,17 @@
 //! Which code gets mutants.
 
-use std::path::{self, Path};
+use std::path;
 
 use cargo_metadata::Package;
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
+use super::Workspace;
 use super::binary::{kind, package_root};
 use super::graph::ENGINE;
 use super::workspace::spec_matches;
-use super::{Error, Result, Workspace};
+use crate::error::{Error, Result};
+use crate::file_filter::FileFilter;
 use crate::paths::{normalize, slashed};
-use crate::wrapper::Subject;
+use crate::rewrite::Subject;
 
 /// They run the mutants, so they hold none, unless [`ENGINE`] is named in its own workspace.
 const OWN_PACKAGES: [&str; 3] = ["oracle-core", "oracle-macros", "oracle-switch"];
@@ -119,44 +120,4 @@ fn check_mutable(
         _ => None,
     };
     reason.map_or(Ok(()), |reason| Err(Error::Usage(format!("cannot mutate `{spec}`: {reason}"))))
-}
-
-/// The files that get mutants. With no pattern, all do.
-pub struct FileFilter(GlobSet);
-
-impl FileFilter {
-    pub fn new(patterns: &[String]) -> std::result::Result<Self, globset::Error> {
-        let mut set = GlobSetBuilder::new();
-        for pattern in patterns {
-            // As in `.gitignore`, a bare name is looked for at any depth.
-            let depth = if pattern.contains('/') { "" } else { "**/" };
-            for glob in [format!("{depth}{pattern}"), format!("{depth}{pattern}/**")] {
-                set.add(GlobBuilder::new(&glob).literal_separator(true).build()?);
-            }
-        }
-        set.build().map(Self)
-    }
-
-    pub fn admits(&self, shown: &str, path: &Path) -> bool {
-        self.0.is_empty() || self.0.is_match(shown) || self.0.is_match(path)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_filter_takes_files_folders_and_globs() {
-        let admits = |pattern: &str| {
-            let filter = FileFilter::new(&[pattern.to_owned()]).unwrap();
-            filter.admits("game/src/scan.rs", Path::new("/home/game/src/scan.rs"))
-        };
-        for pattern in ["game/src/scan.rs", "game/src", "scan.rs", "**/s*.rs", "/home/game"] {
-            assert!(admits(pattern), "{pattern}");
-        }
-        for pattern in ["can.rs", "game/*.rs", "game/sr", "/game"] {
-            assert!(!admits(pattern), "{pattern}");
-        }
-    }
 }

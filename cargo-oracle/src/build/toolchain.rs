@@ -9,8 +9,9 @@ use std::sync::OnceLock;
 use cargo_config2::{Config, EnvConfigValue, Walk};
 
 use super::included::{self, Variable};
-use super::{Error, Result, cargo, once};
+use super::{cargo, once};
 use crate::digest::digest;
+use crate::error::{Error, Result};
 
 pub(super) struct Toolchain {
     rustc: PathBuf,

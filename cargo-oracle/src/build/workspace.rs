@@ -7,7 +7,8 @@ use std::sync::OnceLock;
 use cargo_metadata::{Package, PackageId};
 use globset::Glob;
 
-use super::{Error, Graph, Result, Selection, TestBinary, cargo};
+use super::{Graph, Selection, TestBinary, cargo};
+use crate::error::{Error, Result};
 use crate::paths::slashed;
 
 #[derive(Debug)]
@@ -108,6 +109,18 @@ impl Workspace {
         command.args(selection.target_flags()).args(selection.feature_flags());
         command.args(selection.jobs.map(|jobs| format!("--jobs={jobs}")));
         command
+    }
+
+    /// The `[patch]` table, for another workspace. `spell` gets each path made absolute.
+    pub fn patches(&self, spell: impl Fn(&Path) -> String) -> Result<Option<toml::Value>> {
+        let mut patches = super::read_manifest(&self.root.join("Cargo.toml"))?.remove("patch");
+        let registries = patches.iter_mut().filter_map(toml::Value::as_table_mut).flatten();
+        for (_, entry) in registries.filter_map(|(_, it)| it.as_table_mut()).flatten() {
+            if let Some(toml::Value::String(path)) = entry.get_mut("path") {
+                *path = spell(&crate::paths::normalize(&self.root.join(&path)));
+            }
+        }
+        Ok(patches)
     }
 }
 

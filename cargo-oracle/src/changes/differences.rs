@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::build::Result;
+use crate::error::Result;
 use crate::git::{Git, SUBMODULE, is_checked_out};
 use crate::tree;
 
@@ -19,6 +19,11 @@ pub struct Blob {
 }
 
 impl Blob {
+    /// Where it was, which is elsewhere if it has been renamed.
+    pub fn path(&self) -> PathBuf {
+        self.repository.join(&self.name)
+    }
+
     /// As a checkout would write it.
     pub fn read(&self) -> Result<Vec<u8>> {
         let path = format!("--path={}", self.name);

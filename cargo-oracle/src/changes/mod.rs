@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 pub use differences::differences;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::build::{Error, Result};
 use crate::catalog::Mutant;
+use crate::error::{Error, Result};
 use crate::git::Git;
 
 /// By canonical path.

@@ -8,7 +8,8 @@ use oracle_core::__cli::{decode_text, write_atomically};
 use serde::Deserialize;
 use toml_edit::DocumentMut;
 
-use crate::build::{Error, Result};
+use crate::error::{Error, Result};
+use crate::lab::lasting;
 use crate::toml_file::TomlFile;
 
 /// It stands in until the project has a file of its own, which starts as a copy of it.
@@ -24,7 +25,7 @@ pub struct Catalogue {
 }
 
 impl TomlFile for Catalogue {
-    const NAME: &'static str = "oracle-catalogue.toml";
+    const NAME: &'static str = lasting::CATALOGUE;
 
     fn validate(&self) -> std::result::Result<(), String> {
         match self.classes.iter().find(|(_, text)| text.trim().is_empty()) {

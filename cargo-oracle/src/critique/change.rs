@@ -1,13 +1,16 @@
 //! The change under review, and the version of the files that a critic may see.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::comments::stripped;
 use super::packet::{CLOSING, OPENING};
-use crate::build::{FileFilter, Result};
+use crate::changes::differences;
+use crate::error::Result;
+use crate::file_filter::FileFilter;
 use crate::files::Files;
 use crate::git::Git;
+use crate::lab::comments::stripped;
+use crate::paths::slashed;
 use crate::toml_file::TomlFile;
 use crate::{config, gate, tree::Tree};
 
@@ -82,15 +85,17 @@ impl Change {
         let git = Git::new(&tree.top)?;
         let fork = git.run(&["merge-base", commit, "HEAD"]);
         let commit = fork.as_deref().map_or(commit, str::trim).to_owned();
-        let diff = ["diff", "--name-only", "--no-renames", "--relative", "-z", &commit, "--"];
-        let listing =
-            git.run(&diff)? + &git.run(&["ls-files", "--others", "--exclude-standard", "-z"])?;
         let (mut old, mut names) = (new.clone(), Vec::new());
-        for path in listing.split_terminator('\0').collect::<BTreeSet<_>>() {
-            let name = new.name(path);
+        let mut files = BTreeMap::new();
+        for (file, was) in differences(git, Some(&commit))? {
+            files.entry(file).or_insert(None);
+            files.extend(was.map(|blob| (blob.path(), Some(blob))));
+        }
+        for (file, was) in files {
+            let name = new.name(&slashed(file.strip_prefix(&tree.top).unwrap_or(&file)));
             // A submodule is no file, and nor is what lies in the target folder.
-            if new.has(&name) || !tree.top.join(path).exists() {
-                let before = git.file_at(&commit, path).unwrap_or_default();
+            if new.has(&name) || !file.exists() {
+                let before = was.and_then(|blob| blob.read().ok());
                 names.extend((before != new.read(&name)?).then(|| name.clone()));
                 old.set(&name, before);
             }

@@ -10,10 +10,11 @@ use std::{env, iter};
 use oracle_core::__cli::shortened;
 
 use super::answer::Answer;
-use super::limited::{self, Limits};
 use super::packet::Packet;
-use crate::build::{Dependencies, Error, Result};
+use crate::build::Dependencies;
+use crate::error::{Error, Result};
 use crate::files::Files;
+use crate::lab::limited::{self, Limits};
 use crate::report::critique::Hearing;
 use crate::{children, platform};
 

@@ -6,9 +6,9 @@ use std::fmt::Write;
 use oracle_core::__cli::{counted, report_json, shortened};
 
 use super::change::Blinded;
-use super::comments::stripped;
 use super::packet::{MAX_VALUE, Part};
 use crate::config::Level;
+use crate::lab::comments::stripped;
 use crate::report::{MutantReport, Outcome, Report};
 
 pub fn suites(gate: &Report) -> String {

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use quote::ToTokens;
 use syn::visit::{self, Visit};
 
-use crate::build::Result;
+use crate::error::Result;
 use crate::files::Files;
 
 const CHECKS: [&str; 7] =

@@ -5,10 +5,11 @@ use std::path::{Component, Path};
 use oracle_core::__cli::{escaped, write_atomically};
 
 use super::catalogue::Catalogue;
-use super::lasting;
 use super::options::{Keep, Settle};
 use super::record::Record;
-use crate::build::{Error, Result, Workspace};
+use crate::build::Workspace;
+use crate::error::{Error, Result};
+use crate::lab::lasting;
 use crate::report::critique::{Claim, Role, SettledBy, Settlement};
 use crate::toml_file::TomlFile;
 

@@ -1,25 +1,17 @@
 //! `cargo oracle critique`: a model may claim, and only a run may verify.
 
 mod answer;
-pub mod ask;
 mod catalogue;
 mod change;
-mod comments;
 mod critic;
 mod evidence;
 mod helpers;
 mod keep;
-mod lab;
-pub mod lasting;
-mod limited;
 mod options;
 mod packet;
-mod patch;
 mod probes;
 mod record;
-pub mod role;
 mod rounds;
-mod settings;
 mod verifier;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -34,18 +26,18 @@ use packet::Material;
 use probes::{Prober, Subject};
 use record::Record;
 use rounds::{Panel, Review};
-pub use settings::Settings;
 
-use crate::build::{Dependencies, Error, Result};
+use crate::build::Dependencies;
 use crate::children;
-use crate::cli::{Check, Output};
 use crate::config::Level;
 use crate::digest::seal;
+use crate::error::{Error, Result};
 use crate::files::Files;
 use crate::gate::{self, Terms};
 use crate::git::Git;
+use crate::options::Check;
 use crate::report::critique::{Critique, Role};
-use crate::report::{Report, Verdict};
+use crate::report::{Output, Report, Verdict};
 use crate::tree::Tree;
 
 impl Action {
@@ -207,7 +199,7 @@ fn roles(has_directive: bool) -> &'static [Role] {
 /// Each role that is to be heard, with a command. There is at least one.
 fn critics(
     options: &Options,
-    settings: &Settings,
+    settings: &crate::config::Critique,
     level: Level,
     has_directive: bool,
 ) -> Result<Vec<(Role, String)>> {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 use crate::build::Selection;
-use crate::cli::Output;
 use crate::config::Level;
+use crate::report::Output;
 use crate::report::critique::{Role, SettledBy};
 
 #[derive(Args)]

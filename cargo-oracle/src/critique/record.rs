@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::options::Place;
-use crate::build::{self, Error, Result, Workspace};
+use crate::build::{self, Workspace};
 use crate::digest::digest;
+use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::report::critique::{Claim, Critique};
 

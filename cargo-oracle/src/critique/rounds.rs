@@ -10,8 +10,8 @@ use super::critic::Stage;
 use super::packet::{self, Material, Packet};
 use super::probes::{Prober, labelled, untried};
 use super::record::Record;
-use crate::build::{Error, Result};
 use crate::children;
+use crate::error::{Error, Result};
 use crate::progress::say;
 use crate::report::critique::{
     Claim, Critique, Label, Role, Round, SettledBy, Settlement, Statement,

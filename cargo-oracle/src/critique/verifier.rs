@@ -5,9 +5,10 @@ use syn::visit::{self, Visit};
 
 use super::catalogue::Catalogue;
 use super::helpers;
-use super::patch::Patched;
-use crate::build::{FileFilter, Result};
+use crate::error::Result;
+use crate::file_filter::FileFilter;
 use crate::files::Files;
+use crate::lab::patch::Patched;
 use crate::toml_file::TomlFile;
 use crate::{config, gate, tree};
 
@@ -18,7 +19,7 @@ const PLACES: [&str; 11] = [
     ".cargo",
     "Cargo.toml",
     tree::CASES,
-    super::lasting::FOLDER,
+    crate::lab::lasting::FOLDER,
     config::FILE,
     gate::Lock::NAME,
     gate::directive::FILE,

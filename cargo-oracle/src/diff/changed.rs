@@ -8,6 +8,7 @@ use super::library::Library;
 use super::lines::Lines;
 use crate::catalog::Catalog;
 use crate::paths::{normalize, slashed};
+use crate::wrapper::OLD_MARK;
 
 /// The pieces of one library whose tokens the old version does not have.
 pub struct Changed<'a> {
@@ -102,7 +103,7 @@ impl<'a> Changed<'a> {
                     shown.split_once('/').is_some_and(|(package, path)| {
                         path == file
                             && package.starts_with(&self.new.package)
-                            && !package.ends_with(super::OLD_MARK)
+                            && !package.ends_with(OLD_MARK)
                     })
                 };
                 let mut entries = coverage

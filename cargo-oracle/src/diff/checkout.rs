@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use crate::build::{Error, Result, read_manifest};
+use crate::build::read_manifest;
+use crate::error::{Error, Result};
 use crate::git::{Git, SUBMODULE, is_checked_out};
 use crate::paths::slashed;
-
-/// Cargo refuses two path packages of one name and version, but tells build metadata apart.
-pub const OLD_MARK: &str = "oracle-old";
+use crate::wrapper::OLD_MARK;
 
 pub struct Checkout {
     pub commit: String,
@@ -90,7 +89,7 @@ fn explore(top: &Path, parts: &mut Vec<(PathBuf, String)>) -> Result<Vec<PathBuf
 }
 
 fn has_a_package(folder: &Path) -> bool {
-    !crate::tree::walk(folder, &|path| path.ends_with("Cargo.toml")).is_empty()
+    !crate::disk::walk(folder, &|path| path.ends_with("Cargo.toml")).is_empty()
 }
 
 fn mark_as_old(path: &Path) -> Result<()> {

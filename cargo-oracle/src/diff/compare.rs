@@ -7,7 +7,7 @@ use oracle_core::__cli::variables::{FOLDER, FUEL, MEMORY, PROBES, ROUNDING, SMAL
 use serde_json::{Value, json};
 
 use super::api::Function;
-use crate::build::{Error, Result};
+use crate::error::{Error, Result};
 use crate::report::{Comparison, Difference};
 use crate::sandbox::Sandbox;
 use crate::session::Session;

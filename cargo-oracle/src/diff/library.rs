@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use toml::Value;
 
 use super::api::Source;
-use crate::build::{Result, Selection, read_manifest};
+use crate::build::{Selection, read_manifest};
+use crate::error::Result;
 use crate::rewrite::Cfg;
 
 pub struct Library {

@@ -13,17 +13,16 @@ use std::fs;
 use std::path::Path;
 
 use cargo_metadata::{DependencyKind, Package};
-pub use checkout::OLD_MARK;
 
-use crate::build::{self, Error, Result, Scope, Workspace};
+use crate::build::{self, Scope, Workspace};
 use crate::catalog::Catalog;
-use crate::cli::Diff;
-use crate::parallel;
+use crate::error::{Error, Result};
+use crate::options::Diff;
 use crate::paths::slashed;
 use crate::progress::{self, Progress};
 use crate::report::{Comparison, FunctionReport, Place, Report, Revisions, Unrun};
 use crate::sandbox::Sandbox;
-use crate::suites;
+use crate::{discovery, parallel, suites};
 use api::{Api, Function};
 pub use api::{Piece, Source, words};
 use changed::{Changed, Coverage};
@@ -164,7 +163,7 @@ impl Job<'_> {
             let selection = harness::write_manifest(folder, libraries.each_ref(), self.workspace)?;
             let binaries;
             (binaries, catalog) = harness.build(folder, &selection, &scope)?;
-            let suites = suites::find(&binaries, None, &mut Report::default())?;
+            let suites = discovery::find(&binaries, None, &mut Report::default())?;
             (results, result) = self.compare(&harness, &suites, &apis[1]);
         }
 

@@ -7,7 +7,7 @@ use oracle_core::__cli::decode_text;
 use serde::{Deserialize, Serialize};
 
 use super::{Target, setup};
-use crate::build::{Error, Result};
+use crate::error::{Error, Result};
 use crate::suites::Suite;
 
 /// Of the layout of an input's bytes.

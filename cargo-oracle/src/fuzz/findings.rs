@@ -9,7 +9,7 @@ use oracle_core::__cli::report_json;
 use serde_json::{Value, json};
 
 use super::{Target, corpus};
-use crate::build::Result;
+use crate::error::Result;
 use crate::report::Report;
 use crate::session::run_suite;
 use crate::suites::Suite;

@@ -1,6 +1,6 @@
 //! The flags that the user gives libFuzzer.
 
-use crate::build::{Error, Result};
+use crate::error::{Error, Result};
 
 /// With these, a failing input would be written where no one looks, or by a process that no one
 /// watches.

@@ -11,8 +11,9 @@ use tempfile::TempDir;
 
 use super::findings::list;
 use super::{Target, corpus};
-use crate::build::{Error, Result, TestBinary};
+use crate::build::TestBinary;
 use crate::children::{self, Child};
+use crate::error::{Error, Result};
 use crate::release::Release;
 use crate::report::Report;
 use crate::suites::Suite;

@@ -7,8 +7,9 @@ use cargo_metadata::{Dependency, DependencyKind, Package};
 use toml::{Table, Value};
 
 use super::Target;
-use crate::build::{self, ENGINE, Error, Result, Workspace, read_manifest};
-use crate::paths::{normalize, relative, slashed};
+use crate::build::{self, ENGINE, Workspace, read_manifest};
+use crate::error::{Error, Result};
+use crate::paths::{relative, slashed};
 
 fn key(dependency: &Dependency) -> &str {
     dependency.rename.as_ref().unwrap_or(&dependency.name)
@@ -61,13 +62,7 @@ fn opening(workspace: &Workspace, package: &Package, folder: &Path) -> Result<St
         package.name, package.edition
     );
     // A workspace of its own would otherwise build other code than the tests do.
-    if let Some(mut patch) = read_manifest(&workspace.root.join("Cargo.toml"))?.remove("patch") {
-        let registries = patch.as_table_mut().into_iter().flatten();
-        for (_, entry) in registries.filter_map(|(_, it)| it.as_table_mut()).flatten() {
-            if let Some(Value::String(path)) = entry.get_mut("path") {
-                *path = slashed(&relative(folder, &normalize(&workspace.root.join(&path))));
-            }
-        }
+    if let Some(patch) = workspace.patches(|path| slashed(&relative(folder, path)))? {
         text += &format!("\n{}", table([("patch", patch)]));
     }
     Ok(text)

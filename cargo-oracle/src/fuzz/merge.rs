@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::corpus;
 use super::fuzzer::Fuzzer;
-use crate::build::{Error, Result};
+use crate::error::{Error, Result};
 use crate::platform::symlink;
 use crate::progress;
 

@@ -17,8 +17,10 @@ use std::time::{Duration, Instant};
 use oracle_core::__cli::{counted, grouped};
 pub use target::Target;
 
-use crate::build::{self, Error, Result, Workspace};
-use crate::cli::Fuzz;
+use crate::build::{self, Workspace};
+use crate::discovery;
+use crate::error::{Error, Result};
+use crate::options::Fuzz;
 use crate::progress::{self, Progress};
 use crate::report::{Campaign, Report};
 use crate::suites::{self, Suite};
@@ -46,7 +48,7 @@ pub fn run(options: &Fuzz, report: &mut Report) -> Result<()> {
         return Ok(());
     }
     let filter = options.filter.as_deref();
-    let suites = suites::find(&build::plain(&workspace)?, filter, report)?;
+    let suites = discovery::find(&build::plain(&workspace)?, filter, report)?;
     // They are about the other suites.
     report.warnings.clear();
     if suites.is_empty() {

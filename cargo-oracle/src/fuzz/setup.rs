@@ -8,7 +8,8 @@ use oracle_core::__cli::write_atomically;
 
 use super::manifest;
 use super::target::{CLAIM, FOLDER, Target, call};
-use crate::build::{Error, Result, Workspace};
+use crate::build::Workspace;
+use crate::error::{Error, Result};
 use crate::paths::{relative, slashed};
 use crate::progress;
 use crate::suites::Suite;

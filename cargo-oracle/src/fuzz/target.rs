@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::build::{Result, Workspace, read_manifest};
+use crate::build::{Workspace, read_manifest};
+use crate::error::Result;
 use crate::suites::Suite;
 
 pub(super) const FOLDER: &str = "fuzz";

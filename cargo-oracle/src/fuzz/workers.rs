@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::TICK;
 use super::fuzzer::{Fuzzer, Process};
-use crate::build::{Error, Result};
+use crate::error::{Error, Result};
 
 pub struct Workers<'a> {
     fuzzer: &'a Fuzzer<'a>,

@@ -8,8 +8,8 @@ use serde_json::json;
 use super::inspect::{Inspection, Purpose};
 use super::lock::Lock;
 use super::terms::Terms;
-use crate::build::{Error, Result};
-use crate::cli::Approve;
+use crate::error::{Error, Result};
+use crate::options::Approve;
 use crate::report::{Report, Severity, VERSION};
 use crate::toml_file::TomlFile;
 use crate::tree::Tree;
@@ -48,7 +48,7 @@ pub fn approve(options: &Approve) -> Result<bool> {
     if !is_same {
         show(&mut page, &inspection, &terms);
     }
-    let is_json = options.format == crate::cli::Plain::Json;
+    let is_json = options.format == crate::options::Plain::Json;
     let mut out: Box<dyn Write> =
         if is_json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
     let unwritten = || Error::io("write", "the changes");

@@ -12,8 +12,8 @@ use oracle_core::__cli::grouped;
 
 use super::terms::Terms;
 use super::variables::WITHHELD;
-use crate::build::{Error, Result};
 use crate::config::{self, Command, Level};
+use crate::error::{Error, Result};
 use crate::report::gate::{CommandRun, Status};
 use crate::report::{Place, Report};
 use crate::shard::{Shard, share_of};

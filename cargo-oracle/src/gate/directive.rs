@@ -10,8 +10,8 @@ use toml::Spanned;
 
 use super::lock::{Frozen, Lock};
 use super::terms::Terms;
-use crate::build::Result;
 use crate::digest::seal;
+use crate::error::Result;
 use crate::git::Git;
 use crate::report::gate::{self, State};
 use crate::report::{DIFFERENTIAL, Place, Report};

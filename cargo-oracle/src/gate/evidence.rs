@@ -8,13 +8,15 @@ use oracle_core::__cli::write_atomically;
 
 use super::terms::Terms;
 use super::variables;
-use crate::build::{self, Result};
-use crate::cli::Check;
+use crate::build;
 use crate::digest::seal;
+use crate::disk::walk;
+use crate::error::Result;
+use crate::options::Check;
 use crate::paths::slashed;
 use crate::report::gate::Gate;
 use crate::report::{Report, Severity};
-use crate::tree::{self, Tree};
+use crate::tree::Tree;
 
 pub struct Evidence {
     folder: PathBuf,
@@ -41,9 +43,9 @@ impl Evidence {
             let is_wanted = |path: &Path| {
                 let inside = path.strip_prefix(root).unwrap_or(path);
                 let is_hidden = inside.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
-                !is_hidden && !path.starts_with(&workspace.target_dir)
+                !is_hidden && !workspace.outputs().iter().any(|it| path.starts_with(it))
             };
-            files.extend(tree::walk(root, &is_wanted));
+            files.extend(walk(root, &is_wanted));
         }
         files.sort();
         files.dedup();

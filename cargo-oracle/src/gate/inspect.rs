@@ -12,16 +12,16 @@ use super::survey::{self, Surveyed, Surveyor};
 use super::terms::Terms;
 use super::variables::Extra;
 use super::witnesses::{self, Judged};
-use crate::build::{self, Result};
 use crate::catalog::{Catalog, Mutant};
 use crate::config::Level;
+use crate::error::Result;
 use crate::mutants::{Board, Plan, Scratch, Traced, Workers, try_reached};
 use crate::report::{Mutation, Outcome, Place, Report, Standing};
 use crate::shard::{Shard, share_of};
 use crate::suites::Suite;
 use crate::toml_file::TomlFile;
 use crate::tree::Tree;
-use crate::{progress, run};
+use crate::{build, progress, run};
 
 #[derive(Clone, Copy)]
 pub enum Purpose {

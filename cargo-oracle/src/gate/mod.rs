@@ -21,9 +21,9 @@ use inspect::{Inspection, Purpose};
 pub use lock::Lock;
 pub use terms::Terms;
 
-use crate::build::Result;
-use crate::cli::Check;
-use crate::critique::lasting;
+use crate::error::Result;
+use crate::lab::lasting;
+use crate::options::Check;
 use crate::report::Report;
 use crate::report::gate::Gate;
 use crate::tree::{Tree, is_saved_case};

@@ -10,12 +10,13 @@ use serde_json::json;
 
 use super::lock::Lock;
 use super::terms::Terms;
-use crate::build::{Error, Result};
+use crate::disk::walk;
+use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::report::Report;
 use crate::session::run_suite;
 use crate::suites::Suite;
-use crate::tree::{CASES, walk};
+use crate::tree::CASES;
 
 const COPIES: &str = "found";
 

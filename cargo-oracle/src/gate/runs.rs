@@ -6,13 +6,15 @@ use serde_json::{Value, json};
 use super::recall;
 use super::terms::Terms;
 use super::variables::{Extra, WITHHELD};
-use crate::build::{self, Result, TestBinary};
+use crate::build::{self, TestBinary};
 use crate::config::Level;
+use crate::discovery;
+use crate::error::Result;
 use crate::progress::{self, Progress};
 use crate::report::Report;
 use crate::session::run_suite;
 use crate::shard::Shard;
-use crate::suites::{self, Suite};
+use crate::suites::Suite;
 use crate::tree::Tree;
 
 /// How many times its cases a suite gets under the derived seed, at the thorough level.
@@ -24,7 +26,7 @@ pub fn suites_in(
     report: &mut Report,
 ) -> Result<Vec<Suite>> {
     binaries.iter_mut().for_each(|binary| binary.withhold(&WITHHELD));
-    suites::find(&binaries, terms.filter.as_deref(), report)
+    discovery::find(&binaries, terms.filter.as_deref(), report)
 }
 
 pub struct Runs<'a> {

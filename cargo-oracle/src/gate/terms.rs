@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use super::directive::Directive;
 use super::lock::Lock;
-use crate::build::{self, Error, Result, Scope, Selection, Workspace};
+use crate::build::{self, Scope, Selection, Workspace};
 use crate::config::{self, Config};
+use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::report::Report;
 use crate::toml_file::TomlFile;

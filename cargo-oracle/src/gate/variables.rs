@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::env;
 use std::hash::{BuildHasher, RandomState};
 
-use crate::build::{self, Error, Result};
+use crate::build;
+use crate::error::{Error, Result};
 
 /// Each is set to nothing for all that the gate starts, which a suite reads as unset.
 pub const WITHHELD: [&str; 4] = ["ORACLE_CASES", "ORACLE_REPLAY", "ORACLE_SAVE", "ORACLE_SEED"];

@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::lock::{Catch, Differences, Kind, LockedSuite};
-use crate::build::Result;
 use crate::catalog::Mutant;
+use crate::error::Result;
 use crate::mutants::{Board, Reply, Traced, Workers};
 use crate::report::gate::Control;
 use crate::report::{DIFFERENTIAL, Place};

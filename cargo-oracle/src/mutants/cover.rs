@@ -5,8 +5,8 @@ use serde_json::json;
 
 use super::scoring::Board;
 use super::workers::{Reply, Workers};
-use crate::build::{Error, Result};
 use crate::catalog::Mutant;
+use crate::error::{Error, Result};
 use crate::session::Session;
 use crate::suites::Suite;
 

@@ -7,9 +7,10 @@ use serde_json::json;
 
 use super::build_selected;
 use super::source_line::Sources;
-use crate::build::{Error, Result, Scope, Workspace};
-use crate::cli::{Format, Mutants};
-use crate::report::VERSION;
+use crate::build::{Scope, Workspace};
+use crate::error::{Error, Result};
+use crate::options::Mutants;
+use crate::report::{Format, VERSION};
 use crate::shard::share_of;
 
 pub fn list(options: &Mutants) -> Result<bool> {

@@ -16,16 +16,16 @@ pub use traced::Traced;
 pub use trials::{Scratch, try_reached};
 pub use workers::{Reply, Workers};
 
-use crate::build::{self, Result, Scope, TestBinary, Workspace};
+use crate::build::{self, Scope, TestBinary, Workspace};
 use crate::catalog::Catalog;
 use crate::changes::Changes;
-use crate::cli::Mutants;
 use crate::config::Config;
-use crate::progress;
+use crate::error::Result;
+use crate::options::Mutants;
 use crate::report::{Mutation, Report};
-use crate::suites::{self, Suite};
+use crate::suites::Suite;
 use crate::toml_file::TomlFile;
-use crate::{fuzz, run, stop};
+use crate::{discovery, fuzz, progress, run, stop};
 
 pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     report.mutation = Some(Mutation::default());
@@ -35,7 +35,7 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     let (binaries, catalog) =
         build_selected(options, &workspace, options.scope.clone(), &mut report.warnings)?;
     options.time.into_iter().for_each(stop::after);
-    let mut suites = suites::find(&binaries, options.filter.as_deref(), report)?;
+    let mut suites = discovery::find(&binaries, options.filter.as_deref(), report)?;
     if suites.is_empty() {
         return Ok(());
     }

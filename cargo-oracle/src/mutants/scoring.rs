@@ -9,9 +9,9 @@ use serde::Deserialize;
 use super::source_line::Sources;
 use super::traced::Traced;
 use super::workers::Reply;
-use crate::build::{Error, Result};
 use crate::catalog::{Catalog, Mutant};
 use crate::config::{self, Config};
+use crate::error::{Error, Result};
 use crate::report::{
     DIFFERENTIAL, Disagreement, Matrix, MutantReport, Outcome, Report, SharedCode, SuiteOutcome,
     Witness,

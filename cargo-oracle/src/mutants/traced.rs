@@ -7,7 +7,7 @@ use oracle_core::__cli::{counted, report_json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::build::Result;
+use crate::error::Result;
 use crate::report::Report;
 use crate::session::Session;
 use crate::suites::Suite;

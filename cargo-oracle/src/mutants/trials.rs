@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::scoring::{Board, Trial};
 use super::traced::Traced;
 use super::workers::Workers;
-use crate::build::{Error, Result};
+use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::report::Report;
 use crate::sandbox::Sandbox;

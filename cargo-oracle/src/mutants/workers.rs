@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::traced::Traced;
-use crate::build::{Error, Result};
+use crate::error::{Error, Result};
 use crate::parallel;
 use crate::session::{Ended, Session};
 

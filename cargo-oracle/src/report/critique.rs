@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Verdict;
-pub use crate::critique::role::Role;
+pub use crate::config::Role;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Critique {

@@ -11,6 +11,7 @@ mod junit;
 mod merge;
 mod mutant_pages;
 mod mutation;
+mod output;
 mod page;
 mod place;
 mod revisions;
@@ -31,6 +32,7 @@ pub use mutation::{
     SuiteOutcome, Witness,
 };
 use oracle_core::__cli::is_clean;
+pub use output::{Format, Output};
 pub use place::{Place, SuitePlace};
 pub use revisions::{Comparison, Difference, FunctionReport, Revisions, Unrun};
 pub use rows::{Row, Severity};
@@ -38,8 +40,7 @@ use serde::{Deserialize, Serialize};
 pub use specs::Disagreement;
 pub use stamp::Stamp;
 
-use crate::build::Error;
-use crate::cli::{Format, Output};
+use crate::error::Error;
 use crate::stop::Reason;
 
 /// Of the JSON. Fields may be added within a version, and never changed or removed.

@@ -15,6 +15,7 @@ mod render;
 mod shape;
 mod site;
 mod source;
+mod subject;
 #[cfg(test)]
 mod tests;
 mod withdraw;
@@ -32,9 +33,9 @@ pub use render::Rendered;
 pub use withdraw::{Complaint, Place};
 
 use self::file::Treatment;
-use crate::build::FileFilter;
+use crate::file_filter::FileFilter;
 use crate::paths::{normalize, slashed};
-use crate::wrapper::Subject;
+pub use subject::Subject;
 
 /// The name under which rewritten code knows `oracle-switch`.
 pub const RUNTIME: &str = "__oracle";

@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use cargo_metadata::Artifact;
 
-use crate::build::{Error, Result};
+use crate::error::{Error, Result};
 
 pub struct DepInfo {
     path: PathBuf,

@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use tempfile::NamedTempFile;
 
-use crate::build::{Error, Result};
+use crate::error::{Error, Result};
 
 const CATALOG_EXTENSION: &str = "mutants.json";
 
@@ -96,7 +96,7 @@ fn command(words: &[OsString]) -> Command {
     command.args(&words[1..]);
     // An earlier revision is to know its version as it was.
     let version = std::env::var("CARGO_PKG_VERSION").unwrap_or_default();
-    if let Some(marked) = version.strip_suffix(crate::diff::OLD_MARK) {
+    if let Some(marked) = version.strip_suffix(super::OLD_MARK) {
         command.env("CARGO_PKG_VERSION", marked.trim_end_matches(['+', '.']));
     }
     command

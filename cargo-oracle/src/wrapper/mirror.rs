@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 
 use tempfile::TempDir;
 
-use crate::build::{Error, Result};
+use crate::error::{Error, Result};
 use crate::paths::normalize;
 use crate::platform;
 

@@ -13,11 +13,14 @@ use std::process::{Command, ExitCode};
 
 pub use dep_info::DepInfo;
 pub use invocation::catalog_beside;
-pub use orders::{Orders, Setup, Subject};
+pub use orders::{Orders, Setup};
 
-use crate::build::Result;
+use crate::error::Result;
 use invocation::Invocation;
 use subject::Unit;
+
+/// Cargo refuses two path packages of one name and version, but tells build metadata apart.
+pub const OLD_MARK: &str = "oracle-old";
 
 /// Does the wrapper's job, if that is what this process was started for.
 pub fn intercept() -> Option<ExitCode> {

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::digest::digest;
-use crate::paths::normalize;
+use crate::rewrite::Subject;
 
 const SETUP_VARIABLE: &str = "ORACLE_WRAPPER";
 
@@ -35,35 +35,6 @@ pub struct Orders {
     pub subject: Option<Subject>,
     /// Only there to change when this program does.
     pub rewriter: Option<String>,
-}
-
-/// A package to rewrite.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Subject {
-    pub package: String,
-    pub root: PathBuf,
-    /// What reports show in the place of `root`.
-    pub shown_root: PathBuf,
-    /// The root files of its library and binaries.
-    pub crate_roots: Vec<PathBuf>,
-    /// Patterns for a `FileFilter`.
-    pub files: Vec<String>,
-    pub traces_steps: bool,
-    pub is_unoptimised: bool,
-}
-
-impl Subject {
-    /// How reports name a file. One outside the package is named by the way there.
-    pub fn show(&self, path: &Path) -> PathBuf {
-        let mut shown = self.shown_root.clone();
-        for folder in self.root.ancestors() {
-            match path.strip_prefix(folder) {
-                Ok(rest) => return normalize(&shown.join(rest)),
-                Err(_) => shown.push(".."),
-            }
-        }
-        path.to_owned()
-    }
 }
 
 impl Setup {

@@ -8,12 +8,12 @@ use std::{env, fs};
 
 use super::dep_info::DepInfo;
 use super::mirror::Mirror;
-use super::{Invocation, Setup, Subject, diagnostics, run};
-use crate::build::{Error, Result};
+use super::{Invocation, Setup, diagnostics, run};
 use crate::catalog::Catalog;
+use crate::error::{Error, Result};
 use crate::paths::normalize;
 use crate::platform;
-use crate::rewrite::{self, Cfg, File, RUNTIME, Rendered};
+use crate::rewrite::{self, Cfg, File, RUNTIME, Rendered, Subject};
 
 /// These win over any settings that the user's profiles have for this package.
 const OPTIONS: [&str; 2] = ["overflow-checks=on", "debug-assertions=on"];

@@ -3,6 +3,7 @@
 //! `UPDATE_API=1 cargo test --test api` writes the records anew.
 
 mod cli;
+mod layers;
 mod library;
 
 use std::collections::BTreeSet;

@@ -106,6 +106,7 @@ pub fn is_high(level: Level) -> bool { level.0 > 9 }
 
 pub fn largest<T: Ord + Copy>(items: &[T]) -> Option<T> { items.iter().copied().max() }
 pub fn shout(text: impl AsRef<str>) -> String { text.as_ref().to_uppercase() }
+pub fn count<I: IntoIterator<Item = S>, S: AsRef<str>>(words: I) -> usize { words.into_iter().count() }
 pub fn sort(items: &mut [u8]) { items.sort() }
 pub fn triangle(n: u64) -> u64 { let mut sum = 0; for step in 0..n { sum += step } sum }
 pub fn padding(n: usize) -> usize { std::hint::black_box(vec![1_u8; n]).len() }
@@ -145,6 +146,7 @@ fn each_change_is_found_through_the_public_interface() {
         ("used >= quota", "used > quota"),
         ("level.0 > 9", "level.0 > 10"),
         (".copied().max()", ".copied().min()"),
+        ("into_iter().count()", "into_iter().count().min(1)"),
         ("items.sort()", "items.reverse()"),
     ] {
         project.edit("src/lib.rs", old, new);
@@ -159,6 +161,7 @@ fn each_change_is_found_through_the_public_interface() {
     assert_diverges(&run, "is_full", &["Quota { used: 0, limit: 0 }"]);
     assert_diverges(&run, "is_high", &["Level(10)"]);
     assert_diverges(&run, "largest", &["[0, 1]"]);
+    assert_diverges(&run, "count", &[r#"["", ""]"#]);
     assert_diverges(&run, "sort", &["[0, 1]"]);
     assert!(
         function(&run, "Stack::pop")["differences"][0]["inputs"][0]

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::control::failing;
 use super::{Step, Trial, by_first_row, labelled};
-use crate::critique::ask::Question;
-use crate::critique::lab::quoted;
-use crate::critique::patch::Patched;
+use crate::ask::Question;
+use crate::lab::patch::Patched;
+use crate::lab::quoted;
 use crate::report::Verdict;
 use crate::report::critique::{CaseFile, Label, Measurement};
 

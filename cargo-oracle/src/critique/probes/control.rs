@@ -2,7 +2,7 @@
 //! about a claim.
 
 use super::{Step, Trial, by_first_row, untried};
-use crate::critique::lab::Failure;
+use crate::lab::Failure;
 use crate::report::Report;
 use crate::report::critique::{Label, Measurement};
 

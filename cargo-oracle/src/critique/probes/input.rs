@@ -6,7 +6,7 @@ use std::fs;
 use serde_json::Value;
 
 use super::{Step, Trial, by_first_row, labelled};
-use crate::critique::ask::{Admission, Question};
+use crate::ask::{Admission, Question};
 use crate::files::Files;
 use crate::report::Verdict;
 use crate::report::critique::{CaseFile, Label, Measurement};

@@ -13,10 +13,11 @@ use serde::Deserialize;
 
 use super::answer::Probe;
 use super::change::Change;
-use super::lab::{Failure, Lab, quoted};
-use super::patch::{self, Patched};
 use super::verifier;
-use crate::build::{Error, Result, Workspace};
+use crate::build::Workspace;
+use crate::error::{Error, Result};
+use crate::lab::patch::{self, Patched};
+use crate::lab::{Failure, Lab, quoted};
 use crate::paths::slashed;
 use crate::report::critique::{Claim, Label, Measurement};
 use crate::report::{Report, Verdict};

@@ -3,9 +3,9 @@
 use cargo_metadata::Package;
 
 use super::{Step, Trial, labelled};
-use crate::critique::lab::quoted;
-use crate::critique::limited::Finished;
 use crate::files::Files;
+use crate::lab::limited::Finished;
+use crate::lab::quoted;
 use crate::report::critique::{Label, Measurement};
 
 const TARGET: &str = "critics_probe";

@@ -9,7 +9,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Attribute, ImplItem, Item, ItemMod, Signature, TraitItem, UseTree, Visibility};
 
-use crate::build::{Error, Result};
+use crate::error::{Error, Result};
 use crate::rewrite::{self, Cfg, Folders};
 
 #[derive(Default)]

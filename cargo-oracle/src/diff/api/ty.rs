@@ -132,7 +132,9 @@ impl Context<'_> {
                     Some((text(bounded), &predicate.bounds))
                 },
             );
-        for (name, bounds) in declared.chain(clauses) {
+        // Twice, since a bound may name a later parameter.
+        let all: Vec<_> = declared.chain(clauses).collect();
+        for (name, bounds) in all.iter().chain(&all).cloned() {
             if let Some(chosen) = self.meeting(bounds).filter(|_| self.bindings.contains_key(&name))
             {
                 self.bindings.insert(name, chosen);

@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use toml::{Table, Value, toml};
+use toml::{Table, toml};
 
 use super::{CRATES, engine, write_if_changed};
-use crate::build::{Error, Result, Selection, Workspace, read_manifest, run_tool};
+use crate::build::{Selection, Workspace, run_tool};
 use crate::diff::library::Library;
+use crate::error::{Error, Result};
 
 pub const FILE: &str = "comparisons.rs";
 
@@ -40,7 +41,8 @@ pub fn write(folder: &Path, libraries: [&Library; 2], workspace: &Workspace) -> 
     let path = engine::folder(workspace)?.to_string_lossy().into_owned();
     dependencies.insert("oracle-core".into(), toml!(path = path).into());
     manifest.insert("dependencies".into(), dependencies.into());
-    manifest.extend(patches(&workspace.root)?.map(|patches| ("patch".to_owned(), patches)));
+    let patches = workspace.patches(|path| path.to_string_lossy().into_owned())?;
+    manifest.extend(patches.map(|patches| ("patch".to_owned(), patches)));
 
     fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
     let path = folder.join("Cargo.toml");
@@ -64,18 +66,4 @@ pub fn write(folder: &Path, libraries: [&Library; 2], workspace: &Workspace) -> 
     };
     let resolved = run_tool(crate::build::cargo_command("update", &selection).arg("--workspace"))?;
     if resolved.success { Ok(selection) } else { Err(Error::Build(resolved.stderr)) }
-}
-
-fn patches(root: &Path) -> Result<Option<Value>> {
-    let mut patches = read_manifest(&root.join("Cargo.toml"))?.remove("patch");
-    let sources =
-        patches.iter_mut().filter_map(Value::as_table_mut).flat_map(|sources| sources.iter_mut());
-    for (_, patch) in
-        sources.filter_map(|(_, source)| source.as_table_mut()).flat_map(|source| source.iter_mut())
-    {
-        if let Some(Value::String(path)) = patch.get_mut("path") {
-            *path = root.join(&path).to_string_lossy().into_owned();
-        }
-    }
-    Ok(patches)
 }

@@ -13,8 +13,9 @@ use std::fs;
 use std::path::Path;
 
 use super::api::Api;
-use crate::build::{self, Error, Result, Scope, Selection, TestBinary, Workspace};
+use crate::build::{self, Scope, Selection, TestBinary, Workspace};
 use crate::catalog::Catalog;
+use crate::error::{Error, Result};
 pub use manifest::write as write_manifest;
 
 /// The names of the two crates, in the order of every pair.

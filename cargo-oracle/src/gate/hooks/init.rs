@@ -8,10 +8,11 @@ use oracle_core::__cli::{Page, decode_text, write_atomically};
 use serde_json::json;
 
 use super::{claude, pre_commit, workflow};
-use crate::build::{Error, Result, Workspace};
-use crate::cli::{Init, Plain};
+use crate::build::Workspace;
 use crate::config::{self, Config};
+use crate::error::{Error, Result};
 use crate::git::Git;
+use crate::options::{Init, Plain};
 use crate::paths::slashed;
 use crate::platform::resolve_links;
 use crate::report::VERSION;

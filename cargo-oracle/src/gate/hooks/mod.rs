@@ -15,12 +15,12 @@ use std::time::Duration;
 pub use init::init;
 use oracle_core::__cli::{escaped, shortened};
 
-use crate::build::{self, Error, Result};
-use crate::cli::{Hook, HookKind};
 use crate::config::{Config, Hooks};
+use crate::error::{Error, Result};
+use crate::options::{Hook, HookKind};
 use crate::report::{Report, Row, Severity, Verdict};
 use crate::toml_file::TomlFile;
-use crate::{children, git};
+use crate::{build, children, git};
 
 /// What `check` gets, beyond its own time, to write its report.
 const GRACE: Duration = Duration::from_secs(20);

@@ -10,16 +10,17 @@ use super::init::quoted;
 use super::rejections::Rejections;
 use super::staged::Staged;
 use super::{Gatekeeper, has_call, reason};
-use crate::build::{self, Error, Result};
+use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::paths::normalize;
-use crate::platform;
 use crate::report::Severity;
+use crate::{build, platform, progress};
 
 /// Where a hook goes that can't have lines added to it.
 const EARLIER: &str = "pre-commit.before-oracle";
 
 pub fn run(gate: &Gatekeeper) -> ExitCode {
+    progress::say("checking what is staged");
     let staged = Staged::read(&gate.root);
     let changes_no_code = staged.as_ref().is_ok_and(Staged::changes_no_code);
     let checked = staged.and_then(|staged| staged.check(gate));

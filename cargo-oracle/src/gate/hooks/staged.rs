@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::Gatekeeper;
-use crate::build::{self, Dependencies, Error, Result, Selection, Workspace};
+use crate::build::{self, Dependencies, Selection, Workspace};
 use crate::changes::differences;
 use crate::config;
+use crate::disk::walk;
+use crate::error::{Error, Result};
 use crate::files::{self, Files};
 use crate::gate::directive;
 use crate::gate::lock::Lock;
@@ -79,7 +81,7 @@ impl Staged {
         }
         let root = files.lay(&copy)?;
         let report = gate.check(&root, Some(&output))?;
-        for path in tree::walk(&root, &|path| is_saved_case(&slashed(path))) {
+        for path in walk(&root, &|path| is_saved_case(&slashed(path))) {
             let name = path.strip_prefix(&root).expect("it is under the root");
             let home = workspace.root.join(name);
             if !files.has(&slashed(name)) {

@@ -19,9 +19,11 @@ pub use sharing::Context;
 
 use super::lock::{Item, Kind, Lock, LockedSuite, Profiles};
 use super::terms::Terms;
-use crate::build::{Error, FileFilter, Result, Workspace};
+use crate::build::Workspace;
 use crate::catalog::Catalog;
 use crate::digest::seal;
+use crate::error::{Error, Result};
+use crate::file_filter::FileFilter;
 use crate::mutants::Traced;
 use crate::paths::{normalize, relative, slashed};
 use crate::platform::resolve_links;
@@ -65,7 +67,7 @@ pub fn read_source(path: &Path) -> Result<String> {
 pub fn protected_files(terms: &Terms, tree: &Tree) -> Result<BTreeMap<String, String>> {
     let mut globs =
         [&terms.config, &terms.own_config].map(|config| config.gate.protected.clone()).concat();
-    globs.extend(crate::critique::lasting::LOCKED.map(String::from));
+    globs.extend(crate::lab::lasting::LOCKED.map(String::from));
     let filter = FileFilter::new(&globs).expect("the configuration has been checked");
     let root =
         resolve_links(&terms.workspace.root).map_err(Error::io("find", &terms.workspace.root))?;
@@ -163,7 +165,7 @@ impl<'a> Surveyor<'a> {
             {
                 let (is_home, is_tested) = (path == home, self.catalog.files.contains(&path));
                 let is_written = path.extension().is_some_and(|it| it == "rs")
-                    && !path.starts_with(&self.workspace.target_dir);
+                    && !self.workspace.outputs().iter().any(|it| path.starts_with(it));
                 let text = if is_written { read_source(&path)? } else { String::new() };
                 // What is only `include!`d need not be a whole file.
                 let has_helpers = is_home || !is_tested || text.contains("test");

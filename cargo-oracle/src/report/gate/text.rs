@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use oracle_core::__cli::{Page, counted, grouped, listed, report_json};
 
 use super::claims::Strength;
-use super::{CommandRun, Directive, Gate};
+use super::{Claim, CommandRun, Directive, Gate};
 use crate::report::terminal::{GREEN, RED, YELLOW};
 use crate::report::{Outcome, Report, Row, Severity, Standing, Verdict};
 
@@ -111,7 +111,13 @@ impl Gate {
         }
 
         let with = |strength| self.claims.iter().filter(move |claim| claim.strength == strength);
-        let weak: Vec<_> = with(Strength::Weak).map(|it| format!("`{}`", it.check)).collect();
+        let name = |claim: &Claim| match claim.suite.as_ref().filter(|_| ids.len() > 1) {
+            Some(id) => {
+                format!("`{}::{}`", id.rsplit(['.', '-']).next().unwrap_or(id), claim.check)
+            }
+            None => format!("`{}`", claim.check),
+        };
+        let weak: Vec<_> = with(Strength::Weak).map(name).collect();
         let strong = with(Strength::Strong).count() as u64;
         if strong > 0 {
             page.label("strong")
@@ -134,7 +140,9 @@ impl Gate {
                 None => "`cargo oracle approve`",
             });
         }
-        if report.verdict() == Verdict::GoWithChanges {
+        // Approval does not settle a bug that a critic has planted.
+        let is_the_gates = report.critique.as_ref().is_none_or(|it| it.verdict() == Verdict::Go);
+        if report.verdict() == Verdict::GoWithChanges && is_the_gates {
             page.label("help")
                 .row("to live with these holes, have a person run `cargo oracle approve`");
         }

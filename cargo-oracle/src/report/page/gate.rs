@@ -82,5 +82,5 @@ fn claims(gate: &Gate) -> Table {
     let mut entries: Vec<_> = gate.claims.iter().map(claim).chain(unlocked).collect();
     entries.sort_by_key(|entry| entry.tone);
     let about = "A pass is strong only if the same check was seen to fail on a mutant.".into();
-    Table { title: "Claims", about, facts: facts.collect(), entries }
+    Table { title: "Checks", about, facts: facts.collect(), entries }
 }

@@ -3,6 +3,11 @@
 //! It has a target folder of its own, which lasts from run to run. Code that ran here may have
 //! written to that, so nothing from it is ever run outside the same confinement.
 
+pub mod comments;
+pub mod lasting;
+pub mod limited;
+pub mod patch;
+
 use std::env;
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -14,12 +19,13 @@ use oracle_core::__cli::shortened;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::ask::Question;
-use super::limited::{self, Finished, Limits};
-use crate::build::{self, Dependencies, Error, Result, Workspace};
+use crate::ask::Question;
+use crate::build::{self, Dependencies, Workspace};
+use crate::error::{Error, Result};
 use crate::files::{COPY, Files};
 use crate::report::Report;
 use crate::sandbox::Sandbox;
+use limited::{Finished, Limits};
 
 /// In MiB. A report holds the sources, and `ask` a digest of every case.
 const MAX_OUTPUT: u64 = 256;
@@ -101,8 +107,7 @@ impl Lab {
     }
 
     pub fn cargo(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Finished> {
-        let cargo = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
-        self.run(Command::new(cargo).args(arguments))
+        self.run(Command::new(build::cargo_program()).args(arguments))
     }
 
     fn oracle(&self, arguments: &[&str], flags: &[String]) -> Result<Finished> {

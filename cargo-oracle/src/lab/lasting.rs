@@ -2,26 +2,27 @@
 
 use oracle_core::__cli::decode_text;
 
-use super::catalogue::Catalogue;
-use super::lab::Lab;
-use super::patch;
-use crate::build::{Result, Workspace};
+use super::{Lab, patch};
+use crate::build::Workspace;
 use crate::config::Config;
 use crate::digest::seal;
+use crate::error::Result;
 use crate::files::Files;
 use crate::progress::say;
 use crate::report::critique::LastingMutant;
 use crate::report::{Report, Verdict};
 use crate::sandbox::Sandbox;
 use crate::shard::{Shard, share_of};
-use crate::toml_file::TomlFile;
 use crate::tree::Tree;
 
 /// In the workspace root.
 pub const FOLDER: &str = "oracle-mutants";
 
+/// The classes of finding that critics look for.
+pub const CATALOGUE: &str = "oracle-catalogue.toml";
+
 /// What the lock protects, beside the files that `gate.protected` names.
-pub const LOCKED: [&str; 2] = [FOLDER, Catalogue::NAME];
+pub const LOCKED: [&str; 2] = [FOLDER, CATALOGUE];
 
 const HEADER: &str = "oracle mutant, version ";
 const VERSION: u64 = 1;

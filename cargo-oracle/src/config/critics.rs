@@ -5,13 +5,13 @@ use std::time::Duration;
 use humantime::format_duration;
 use serde::Deserialize;
 
-use super::role::Role;
-use crate::build::FileFilter;
+use super::Role;
 use crate::config::{Level, duration};
+use crate::file_filter::FileFilter;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Settings {
+pub struct Critique {
     pub critics: Vec<Critic>,
     pub max_rounds: u64,
     /// In bytes.
@@ -46,7 +46,7 @@ impl Critic {
     }
 }
 
-impl Default for Settings {
+impl Default for Critique {
     fn default() -> Self {
         Self {
             critics: Vec::new(),
@@ -60,7 +60,7 @@ impl Default for Settings {
     }
 }
 
-impl Settings {
+impl Critique {
     /// Those that bear on what is reviewed and by whom, and are not as usual, for the lock.
     pub fn locked(&self) -> Vec<(&'static str, toml::Value)> {
         let values = |settings: &Self| {

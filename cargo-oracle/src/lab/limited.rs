@@ -6,7 +6,7 @@ use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use crate::build::{Error, Result};
+use crate::error::{Error, Result};
 use crate::sandbox::Sandbox;
 use crate::{children, platform};
 

@@ -1,11 +1,17 @@
 //! `oracle.toml`, in the workspace root.
 
+mod critics;
+mod role;
+
 use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
+pub use critics::Critique;
+pub use role::Role;
 use serde::{Deserialize, Serialize};
 
+use crate::file_filter::FileFilter;
 use crate::toml_file::TomlFile;
 
 pub const FILE: &str = "oracle.toml";
@@ -19,7 +25,7 @@ pub struct Config {
     pub commands: BTreeMap<String, Command>,
     pub hooks: Hooks,
     pub mutants: Mutants,
-    pub critique: crate::critique::Settings,
+    pub critique: Critique,
 }
 
 #[derive(
@@ -140,8 +146,7 @@ impl TomlFile for Config {
             return Err("`hooks.max-rejections` is 0; set it to 1 or more".into());
         }
         for (key, globs) in [("files", &self.gate.files), ("protected", &self.gate.protected)] {
-            crate::build::FileFilter::new(globs)
-                .map_err(|error| format!("`gate.{key}`: {error}"))?;
+            FileFilter::new(globs).map_err(|error| format!("`gate.{key}`: {error}"))?;
         }
         Ok(())
     }
@@ -153,7 +158,7 @@ mod tests {
 
     #[test]
     fn a_file_of_version_1_loads() {
-        let bytes = include_bytes!("../../tests/fixtures/v1/oracle.toml");
+        let bytes = include_bytes!("../../../tests/fixtures/v1/oracle.toml");
         let config = Config::from_bytes(bytes.into()).unwrap();
         assert_eq!(config.mutants.accepted["0123456789ab"], "the capacity is only a hint");
         assert_eq!((config.gate.level, config.hooks.max_rejections), (Level::Thorough, 3));

@@ -1,4 +1,4 @@
-//! Why there are no test binaries.
+//! Why a command could not go on.
 
 use std::io;
 use std::path::Path;

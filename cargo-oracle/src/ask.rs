@@ -4,10 +4,12 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::build::{self, Error, Result, Selection, Workspace};
+use crate::build::{self, Selection, Workspace};
+use crate::discovery;
+use crate::error::{Error, Result};
 use crate::report::Report;
 use crate::session::Session;
-use crate::suites::{self, Suite};
+use crate::suites::Suite;
 
 #[derive(clap::Args)]
 pub struct Ask {
@@ -43,7 +45,7 @@ impl Ask {
         let questions: Vec<Question> =
             serde_json::from_slice(&file).map_err(|error| Error::Usage(error.to_string()))?;
         let binaries = build::plain(&Workspace::load(&self.selection)?)?;
-        let suites = suites::find(&binaries, None, &mut Report::default())?;
+        let suites = discovery::find(&binaries, None, &mut Report::default())?;
         let reply = |question: &Question| match suites.iter().find(|it| it.id == question.suite) {
             Some(suite) => question.put(suite),
             None => Err(Error::Build(format!("there is no suite `{}`", question.suite))),

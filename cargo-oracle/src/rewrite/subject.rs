@@ -1,0 +1,35 @@
+//! A package to rewrite.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::paths::normalize;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Subject {
+    pub package: String,
+    pub root: PathBuf,
+    /// What reports show in the place of `root`.
+    pub shown_root: PathBuf,
+    /// The root files of its library and binaries.
+    pub crate_roots: Vec<PathBuf>,
+    /// Patterns for a `FileFilter`.
+    pub files: Vec<String>,
+    pub traces_steps: bool,
+    pub is_unoptimised: bool,
+}
+
+impl Subject {
+    /// How reports name a file. One outside the package is named by the way there.
+    pub fn show(&self, path: &Path) -> PathBuf {
+        let mut shown = self.shown_root.clone();
+        for folder in self.root.ancestors() {
+            match path.strip_prefix(folder) {
+                Ok(rest) => return normalize(&shown.join(rest)),
+                Err(_) => shown.push(".."),
+            }
+        }
+        path.to_owned()
+    }
+}
