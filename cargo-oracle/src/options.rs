@@ -169,7 +169,7 @@ pub struct Check {
     /// Run again, although there is evidence for this very tree
     #[arg(long)]
     pub fresh: bool,
-    /// Stop after this long, such as 90s or 10m, and report what is known by then
+    /// Stop after this long, build included, such as 90s or 10m, and report what is known by then
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     pub time: Option<Duration>,
     /// Do only the Kth of N shares of the work, for `cargo oracle report` to merge

@@ -29,7 +29,7 @@ pub fn run(options: &Merge, report: &mut Report) -> Result<()> {
                 Ok(read) => reports.push((file.display().to_string(), read)),
                 Err(why) => report.unknown(
                     format!("cannot read the report {}: {why}", file.display()),
-                    "write it again, with `--format json` or ORACLE_REPORT",
+                    "write it again, with `--format json` or ORACLE_REPORT; if a later release wrote it, update cargo-oracle",
                 ),
             }
         }

@@ -66,6 +66,9 @@ fn explained(error: toml::de::Error) -> String {
     let text = error.to_string().trim_end().to_owned();
     match unknown.and_then(|unknown| nearest(unknown, names)) {
         Some(near) => format!("{text}\nhelp: did you mean `{near}`?"),
+        None if unknown.is_some() => {
+            format!("{text}\nhelp: if a later release added that, update cargo-oracle")
+        }
         None => text,
     }
 }

@@ -104,7 +104,9 @@ fn follow(page: &Path) {
             ("console", None | Some("clone")) => {
                 let (command, expected) =
                     text.strip_prefix("$ ").unwrap().split_once('\n').unwrap();
-                let enter = if path.is_some() { "cd \"$REPOSITORY\" && " } else { "" };
+                // The workspace has members whose dependencies `cargo test` does not download.
+                let enter =
+                    path.map_or("", |_| "cd \"$REPOSITORY\" && unset CARGO_NET_OFFLINE && ");
                 let printed =
                     String::from_utf8(demo.run(&format!("{enter}{command}")).stdout).unwrap();
                 let is_as_shown =

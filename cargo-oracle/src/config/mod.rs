@@ -58,6 +58,8 @@ pub struct Gate {
     pub level: Level,
     pub workspace: bool,
     pub packages: Vec<String>,
+    pub lib: bool,
+    pub bins: bool,
     pub features: Vec<String>,
     pub all_features: bool,
     pub no_default_features: bool,

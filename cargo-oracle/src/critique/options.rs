@@ -57,9 +57,31 @@ pub struct Options {
 pub struct Place {
     /// Where the rounds are recorded [default: a file for the branch, in target/oracle/critique]
     #[arg(long, value_name = "FILE")]
-    pub rounds: Option<PathBuf>,
+    pub record: Option<PathBuf>,
     #[command(flatten)]
     pub selection: Selection,
+}
+
+/// As much of a [`Place`] as it takes to find the record.
+#[derive(Args)]
+pub struct Whereabouts {
+    /// Where the rounds are recorded [default: a file for the branch, in target/oracle/critique]
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Path to Cargo.toml
+    #[arg(long, value_name = "PATH")]
+    manifest_path: Option<PathBuf>,
+    /// Folder for all build output
+    #[arg(long, value_name = "DIRECTORY")]
+    target_dir: Option<PathBuf>,
+}
+
+impl Whereabouts {
+    pub fn place(&self) -> Place {
+        let (manifest_path, target_dir) = (self.manifest_path.clone(), self.target_dir.clone());
+        let selection = Selection { manifest_path, target_dir, ..Selection::default() };
+        Place { record: self.record.clone(), selection }
+    }
 }
 
 #[derive(Subcommand)]
@@ -83,7 +105,7 @@ pub struct Keep {
     #[arg(long, value_name = "NAME", requires = "lesson")]
     pub class: Option<String>,
     #[command(flatten)]
-    pub place: Place,
+    pub whereabouts: Whereabouts,
 }
 
 #[derive(Args)]
@@ -98,5 +120,5 @@ pub struct Settle {
     #[arg(long, value_name = "TEXT")]
     pub reason: String,
     #[command(flatten)]
-    pub place: Place,
+    pub whereabouts: Whereabouts,
 }

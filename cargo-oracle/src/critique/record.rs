@@ -35,7 +35,7 @@ impl Record {
     /// It is empty if there is no file yet. Another run of the same loop waits for this one.
     pub fn open(workspace: &Workspace, place: &Place) -> Result<Self> {
         let folder = workspace.oracle_dir().join("critique");
-        let path = match &place.rounds {
+        let path = match &place.record {
             Some(path) => path::absolute(path).map_err(Error::io("find", path))?,
             None => {
                 let branch = Git::new(&workspace.root)?.run(&["branch", "--show-current"])?;

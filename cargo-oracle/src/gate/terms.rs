@@ -93,11 +93,14 @@ impl Terms {
         Ok(())
     }
 
-    /// Lays the command line's choice of packages and features over the configuration's.
+    /// Lays the command line's choice of packages, targets and features over the configuration's.
     pub fn select(&mut self) -> Result<()> {
         let (gate, mut selection) = (&self.config.gate, self.asked.clone());
         if selection.package.is_empty() && !selection.workspace {
             (selection.package, selection.workspace) = (gate.packages.clone(), gate.workspace);
+        }
+        if !self.names_targets() && !selection.tests {
+            (selection.lib, selection.bins) = (gate.lib, gate.bins);
         }
         selection.features.extend(gate.features.iter().cloned());
         selection.all_features |= gate.all_features;
@@ -125,11 +128,14 @@ impl Terms {
         let is_member = self.workspace.packages.iter().any(|it| *it.name == package);
         let is_selected = self.workspace.selected().iter().any(|it| *it.name == package);
         let names_packages = !asked.package.is_empty() || !asked.exclude.is_empty();
-        let names_targets =
-            asked.lib || asked.bins || !asked.test.is_empty() || !asked.bin.is_empty();
         self.filter.as_ref().is_some_and(|filter| !id.contains(filter))
             || (names_packages && is_member && !is_selected)
-            || names_targets
+            || self.names_targets()
+    }
+
+    fn names_targets(&self) -> bool {
+        let asked = &self.asked;
+        asked.lib || asked.bins || !asked.test.is_empty() || !asked.bin.is_empty()
     }
 }
 

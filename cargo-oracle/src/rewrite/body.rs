@@ -83,7 +83,7 @@ impl<'w, 'a> Body<'w, 'a> {
 
     /// An expression that may be passed over while the code around it runs.
     fn branch(&mut self, expr: &Expr) {
-        if !binds_pattern(expr) {
+        if !shape::binds_pattern(expr) {
             self.step(expr, "{ $on; $0 }");
         }
     }
@@ -217,15 +217,6 @@ impl<'w, 'a> Body<'w, 'a> {
         self.loops.push(Loop { label: label.as_ref().map(|label| label.name.clone()), can_end });
         self.visit_block(body);
         self.loops.pop();
-    }
-}
-
-/// A condition with a `let` in it cannot be put in a block.
-fn binds_pattern(expr: &Expr) -> bool {
-    match expr {
-        Expr::Let(_) => true,
-        Expr::Binary(binary) => binds_pattern(&binary.right) || binds_pattern(&binary.left),
-        _ => false,
     }
 }
 

@@ -105,7 +105,7 @@ impl Review {
     }
 
     fn run(&self, critic: &str, flags: &[&str]) -> Run {
-        let arguments = ["critique", "--base=HEAD~", "--rounds=rounds.json", "--critic", critic];
+        let arguments = ["critique", "--base=HEAD~", "--record=rounds.json", "--critic", critic];
         let mut command = self.project.command(ORACLE, &[&arguments, flags].concat());
         command.env("OUTSIDE", self.outside.path()).env("CI_COMMIT_MESSAGE", "MARK-commit");
         Run::of(command.env("HOME_OF_THE_PROJECT", self.project.root.path()))
@@ -235,7 +235,7 @@ fn calls_for_a_person(review: &Review) {
     review.answering(json!([]), &["--restart"]).exits(1).never_says("it needs a person");
 
     let settle =
-        ["critique", "settle", &id.to_string(), "--rounds=rounds.json", "--reason=MARK-reason"];
+        ["critique", "settle", &id.to_string(), "--record=rounds.json", "--reason=MARK-reason"];
     review.project.oracle(&[&settle[..], &["--by=fix"]].concat()).exits(2).says("only its probe");
     review.project.oracle(&settle).exits(0);
     review.run("", &["--packet", "--restart"]).exits(0).never_says("MARK-reason");

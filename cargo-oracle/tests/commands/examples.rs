@@ -4,7 +4,9 @@ use crate::project::{ORACLE, Run, command_in, repository};
 
 fn mutants(arguments: &[&str]) -> Run {
     let arguments = [&["mutants", "--format=json"], arguments].concat();
-    Run::of(command_in(repository(), ORACLE, &arguments).env("ORACLE_CASES", "1500"))
+    let mut command = command_in(repository(), ORACLE, &arguments);
+    // The workspace has members whose dependencies `cargo test` does not download.
+    Run::of(command.env_remove("CARGO_NET_OFFLINE").env("ORACLE_CASES", "1500"))
 }
 
 #[test]

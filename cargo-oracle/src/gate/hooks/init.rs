@@ -24,7 +24,14 @@ const TEMPLATE: &str = include_str!("templates/oracle.toml");
 type Done = Vec<(String, bool)>;
 
 pub fn init(options: &Init) -> Result<bool> {
-    let workspace = Workspace::load(&options.selection)?;
+    let selection = &options.selection;
+    let is_unrecorded =
+        [&selection.exclude, &selection.test, &selection.bin].map(Vec::len) != [0; 3];
+    if is_unrecorded || selection.release || selection.profile.is_some() {
+        let why = "oracle.toml has no key for --exclude, --test, --bin or a profile; choose with -p, --lib and --bins";
+        return Err(Error::Usage(why.to_owned()));
+    }
+    let workspace = Workspace::load(selection)?;
     let mut done = Done::new();
     let result = install(options, &workspace, &mut done);
     let mut page = Page::new(false);
@@ -101,7 +108,7 @@ fn install(options: &Init, workspace: &Workspace, done: &mut Done) -> Result<()>
     Ok(())
 }
 
-/// The template, with the packages and features that the command line chose.
+/// The template, with the packages, targets and features that the command line chose.
 fn configuration(selection: &crate::build::Selection) -> String {
     let mut chosen = String::new();
     for (key, names) in [("packages", &selection.package), ("features", &selection.features)] {
@@ -111,6 +118,8 @@ fn configuration(selection: &crate::build::Selection) -> String {
     }
     for (key, is_set) in [
         ("workspace", selection.workspace),
+        ("lib", selection.lib),
+        ("bins", selection.bins),
         ("all-features", selection.all_features),
         ("no-default-features", selection.no_default_features),
     ] {

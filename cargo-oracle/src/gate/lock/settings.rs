@@ -11,7 +11,8 @@ use crate::config::{Config, Level};
 pub type Settings = BTreeMap<String, Value>;
 
 /// With one of these the gate checks less than without.
-const NARROWING: [&str; 4] = ["mutants.accepted.", "gate.no-", "gate.files", "gate.packages"];
+const NARROWING: [&str; 6] =
+    ["mutants.accepted.", "gate.no-", "gate.files", "gate.packages", "gate.lib", "gate.bins"];
 
 pub fn settings_of(config: &Config) -> Settings {
     let mut settings = Settings::new();
@@ -35,6 +36,8 @@ pub fn settings_of(config: &Config) -> Settings {
         ("gate.level", gate.level.to_string().into()),
         ("gate.workspace", gate.workspace.into()),
         ("gate.packages", sorted(&gate.packages)),
+        ("gate.lib", gate.lib.into()),
+        ("gate.bins", gate.bins.into()),
         ("gate.features", sorted(&gate.features)),
         ("gate.all-features", gate.all_features.into()),
         ("gate.no-default-features", gate.no_default_features.into()),
@@ -105,6 +108,7 @@ mod tests {
             ("", "gate.files = ['a']"),
             ("gate.files = ['a', 'b']", "gate.files = ['b']"),
             ("", "gate.packages = ['a']"),
+            ("", "gate.lib = true"),
             ("gate.features = ['a']", ""),
             ("gate.protected = ['a']", ""),
             ("", "gate.no-sandbox = true"),
