@@ -1,12 +1,14 @@
 //! What earlier versions wrote must go on working. The files in `tests/fixtures/` are frozen: a new
 //! version of a format gets a new folder, and the old tests stay.
 
+use std::collections::BTreeMap;
+
 use oracle_core::Suite;
 use oracle_core::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::package::Package;
+use crate::package::{Package, run_each};
 
 macro_rules! fixture {
     ($name:literal) => {
@@ -61,6 +63,83 @@ fn a_case_saved_by_bytes_in_version_1_loads() {
     let package = Package::new([by_bytes()]);
     package.write(&package.case_path("case.json"), fixture!("saved-by-bytes.json"));
     package.run().finds(&BY_BYTES);
+}
+
+#[test]
+fn a_nested_option_and_a_map_of_pairs_saved_in_version_1_load() {
+    #[invariant(cases = 0)]
+    fn lossy(nested: Option<Option<u8>>, map: &BTreeMap<(u8, bool), i8>) -> bool {
+        nested != Some(None) || !map.values().any(|n| *n < -3) || map.len() < 2
+    }
+    let package = Package::new([lossy_suite()]);
+    package.write(&package.case_path("case.json"), fixture!("saved-some-and-pairs.json"));
+    package.run().finds(&["invariant lossy(Some(None), {(0, false): 0, (0, true): -4})"]);
+}
+
+#[test]
+fn a_sequence_of_calls_saved_in_version_1_loads() {
+    #[suite(cases = 0)]
+    mod ledger {
+        use super::*;
+
+        #[differential(Vec::new)]
+        trait Ledger {
+            fn add(&mut self, amount: u8, note: &str);
+            fn mark(&mut self, #[with(tag)] tag: &Tag);
+            fn close(&mut self);
+            fn entries(&self) -> &[u16];
+        }
+        impl Ledger for Vec<u16> {
+            fn add(&mut self, amount: u8, note: &str) {
+                self.push(if amount > 4 && !note.is_empty() { 1 } else { 0 });
+            }
+            fn mark(&mut self, tag: &Tag) {
+                self.push(if tag.0 > 6 && tag.1 > 299 { 2 } else { 0 });
+            }
+            fn close(&mut self) {
+                self.push(3);
+            }
+            fn entries(&self) -> &[u16] {
+                self
+            }
+        }
+        /// It fails only once each call has been made, in order and with its arguments.
+        #[invariant]
+        fn is_open(ledger: &impl Ledger) -> bool {
+            !ledger.entries().ends_with(&[1, 2, 3])
+        }
+    }
+    let package = Package::new([ledger::suite()]);
+    package.write(&package.case_path("case.json"), fixture!("saved-calls.json"));
+    package.run().finds(&[r#"invariant is_open([add(5, "a"), mark(Tag(7, 300)), close()])"#]);
+}
+
+#[test]
+fn data_of_version_1_is_run_in_each_form() {
+    macro_rules! data {
+        ($name:literal) => {
+            concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v1/data/", $name)
+        };
+    }
+    #[invariant(cases = 0, threads = 1, data = data!("named.jsonl"))]
+    fn lines(name: &str, level: Option<u8>) {
+        println!("\nran {name} {level:?}");
+    }
+    #[invariant(cases = 0, threads = 1, data = data!("values"))]
+    fn values(name: &str, level: Option<u8>) {
+        println!("\nran {name} {level:?}");
+    }
+    #[invariant(cases = 0, threads = 1, data = data!("texts"))]
+    fn texts(text: &str) {
+        println!("\nran {text}");
+    }
+    let runs = run_each([lines_suite(), values_suite(), texts_suite()]);
+    let named = ["a Some(1)", "b None", "c Some(3)"];
+    for (run, expected) in runs.iter().zip([&named[..], &named, &["not JSON", "\"é\""]]) {
+        let mut ran = run.passes().lines_after("ran ");
+        ran.dedup();
+        assert_eq!(ran, expected);
+    }
 }
 
 #[test]
