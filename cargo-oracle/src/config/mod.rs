@@ -168,6 +168,20 @@ mod tests {
     }
 
     #[test]
+    fn the_critique_table_of_version_1_loads() {
+        let bytes = include_bytes!("../../../tests/fixtures/v1/oracle-critique.toml");
+        let table = Config::from_bytes(bytes.into()).unwrap().critique;
+        assert_eq!((table.max_rounds, table.max_packet, table.strip_comments), (3, 50_000, true));
+        assert_eq!((table.timeout.as_secs(), table.probe_timeout.as_secs()), (120, 90));
+        assert_eq!(table.hide, ["notes/**"]);
+        let [plain, full] = &table.critics[..] else { panic!("{table:?}") };
+        assert_eq!((&*plain.run, &*full.run), ("./review", "./review --slowly"));
+        assert!(plain.roles.is_empty() && plain.levels.is_empty());
+        assert_eq!(full.roles, [Role::Quality, Role::Conformance]);
+        assert_eq!(full.levels, [Level::Quick, Level::Standard, Level::Thorough]);
+    }
+
+    #[test]
     fn each_mistake_is_named() {
         for (text, expected) in [
             ("[mutants]\naccept = {}", "line 2"),
