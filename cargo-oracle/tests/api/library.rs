@@ -2,41 +2,19 @@
 //! for it. What this can't see, such as `Send`, the frozen program holds.
 
 use quote::ToTokens;
-use syn::{Attribute, Expr, FnArg, ImplItem, Item, Signature, Type, UseTree, Visibility};
+use syn::{Attribute, FnArg, ImplItem, Item, Signature, Type, UseTree, Visibility};
 
 use crate::{Promises, texts};
-
-/// The lists from which the macros take the words that they accept.
-const LISTS: [(&str, &str); 4] = [
-    ("ATTRIBUTES", "attribute"),
-    ("OPTIONS", "option"),
-    ("LANGUAGES", "language"),
-    ("ALLOWED", "allow"),
-];
 
 pub fn promises() -> Promises {
     let root = texts("oracle-core/src/lib.rs", &["rs"]).concat();
     let mut promises = items(&root, &texts("oracle-core/src", &["rs"]));
-    promises.extend(vocabulary().iter().map(|(kind, word)| format!("{kind} {word}")));
     let manifest: toml::Table = texts("oracle-core/Cargo.toml", &["toml"])[0].parse().unwrap();
     let features = manifest["features"].as_table().unwrap().keys();
     let manual = texts("docs/reference.md", &["md"]).concat();
     let documented = features.filter(|name| manual.contains(&format!("feature `{name}`")));
     promises.extend(documented.map(|name| format!("feature {name}")));
     promises
-}
-
-pub fn vocabulary() -> Vec<(&'static str, String)> {
-    let mut vocabulary = Vec::new();
-    for item in parsed(&texts("oracle-macros/src/parse", &["rs"])) {
-        let Item::Const(list) = item else { continue };
-        let kind = LISTS.iter().find(|(name, _)| list.ident == name);
-        let (Some(&(_, kind)), Expr::Array(words)) = (kind, &*list.expr) else { continue };
-        let first_string = |entry| text(entry).split('"').nth(1).unwrap().to_owned();
-        vocabulary.extend(words.elems.iter().map(|entry| (kind, first_string(entry))));
-    }
-    assert!(LISTS.iter().all(|(_, kind)| vocabulary.iter().any(|it| it.0 == *kind)));
-    vocabulary
 }
 
 /// What `root` exports, and the definitions of those names in `files`.
@@ -54,7 +32,7 @@ pub fn items(root: &str, files: &[String]) -> Promises {
     promises
 }
 
-fn parsed(files: &[String]) -> Vec<Item> {
+pub fn parsed(files: &[String]) -> Vec<Item> {
     files.iter().flat_map(|file| syn::parse_file(file).unwrap().items).collect()
 }
 
@@ -173,7 +151,7 @@ fn has(attributes: &[Attribute], wanted: &str) -> bool {
 }
 
 /// Spaced much as rustfmt would.
-fn text(tokens: &impl ToTokens) -> String {
+pub fn text(tokens: &impl ToTokens) -> String {
     let mut text = tokens.to_token_stream().to_string();
     for spaced in [" :: ", " :", " ,", " <", "< ", " >", "& ", "$ "] {
         text = text.replace(spaced, spaced.trim());

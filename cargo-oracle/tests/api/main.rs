@@ -5,6 +5,8 @@
 mod cli;
 mod layers;
 mod library;
+mod settings;
+mod vocabulary;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -49,7 +51,8 @@ fn assert_recorded(name: &str, now: &Promises) {
 
 #[test]
 fn the_library_is_as_recorded() {
-    assert_recorded("library.txt", &library::promises());
+    let parts = [library::promises(), vocabulary::promises(), settings::promises()];
+    assert_recorded("library.txt", &parts.into_iter().flatten().collect());
 }
 
 #[test]
@@ -59,11 +62,9 @@ fn the_cli_is_as_recorded() {
 
 #[test]
 fn a_frozen_program_uses_every_attribute_and_option() {
-    let programs = texts("tests/fixtures", &["rs"]).concat();
-    let used: BTreeSet<_> = words(&programs).collect();
-    let mut unused = library::vocabulary();
-    unused.retain(|(_, word)| !used.contains(word.as_str()));
-    assert!(unused.is_empty(), "add a file to tests/fixtures that uses {unused:?}");
+    let program = texts("tests/fixtures/v1/program", &["rs"]);
+    let unused = vocabulary::unused(&program);
+    assert!(unused.is_empty(), "add a file to the frozen program that uses {unused:?}");
 }
 
 #[test]
