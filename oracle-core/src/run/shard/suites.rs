@@ -1,8 +1,9 @@
 //! The merge of a suite's shares against a run of the whole.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
+use std::{fmt, thread};
 
 use serde_json::{Value, json};
 
@@ -55,7 +56,15 @@ impl Plan {
             shard,
             ..Settings::resolve(&suite.outline).0
         };
-        with_settings(&suite, &settings, Vec::new(), Saving::No)
+        // Under a mutant's limit on memory, the last run's threads must end before more can start.
+        for _ in 0..1_000 {
+            let report = with_settings(&suite, &settings, Vec::new(), Saving::No);
+            if !report.to_json().contains("no thread could be started") {
+                return report;
+            }
+            thread::sleep(Duration::from_millis(5));
+        }
+        panic!("no thread could be started");
     }
 }
 
