@@ -16,8 +16,8 @@ ROOT = Path(__file__).parent.parent
 SCHEMA = json.loads((ROOT / "docs/report.schema.json").read_text(encoding="utf-8"))
 VALIDATOR = Draft202012Validator(SCHEMA)
 FIXTURES = ROOT / "tests/fixtures/v1"
-COMMANDS = ["critique.json", "diff.json", "fuzz.json", "mutants.json", "gate/evidence.json"]
-FROZEN = ["report-*.json", "shards/*.json", *COMMANDS]
+COMMANDS = ["check.json", "critique.json", "diff.json", "fuzz.json", "mutants.json"]
+FROZEN = ["report-*.json", "shards/*.json", "mutant-shards/*.json", "gate/evidence.json", *COMMANDS]
 
 
 def damaged(report: dict[str, Any]) -> Iterator[dict[str, Any]]:

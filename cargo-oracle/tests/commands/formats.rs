@@ -244,20 +244,36 @@ fn holes_and_differences_point_at_their_lines_from_the_top_of_the_repository() {
 
 #[test]
 fn the_reports_of_version_1_are_read() {
-    let report = |path: &str| {
-        Run::of(&mut crate::project::command_in(
-            &repository().join("tests/fixtures/v1"),
-            ORACLE,
-            &["report", path],
-        ))
-    };
+    let frozen = repository().join("tests/fixtures/v1");
+    let oracle =
+        |arguments: &[&str]| Run::of(&mut crate::project::command_in(&frozen, ORACLE, arguments));
+    let report = |path: &str| oracle(&["report", path]);
     report("report-pass.json").exits(0);
     report("report-fail.json").exits(1);
     report("shards").exits(0).says("nothing found in 20 cases");
     report("shards/1.json").exits(3).says("shard 2/2 is missing");
     report("mutants.json").exits(4).says("missed: src/lib.rs");
+    let merged = report("mutant-shards");
+    merged
+        .exits(4)
+        .says("7 caught")
+        .says("`product` accepts a mutant's output that `shift` rejects");
+    report("mutant-shards/1.json").exits(3).says("shard 2/2 is missing").says("3 not tried");
+    report("check.json").exits(0).says("2 suites on 140 cases and 1 command");
     report("critique.json").exits(1).says("1 verified claim to settle");
     report("diff.json").exits(1).says("`plain::half` behaves differently").says("n = -1");
     report("fuzz.json").exits(0).says("91,977 executions");
     report("saved-by-value.json").exits(3).says("cannot read the report saved-by-value.json");
+
+    // The text of a report that passes leaves these out.
+    let read: Value =
+        serde_json::from_str(&oracle(&["report", "check.json", "--format=json"]).stdout).unwrap();
+    for (pointer, expected) in [
+        ("/suites/0/specs/0/name", "shift"),
+        ("/suites/2/inputs/methods/1/name", "take"),
+        ("/mutants/1/disagreements/0/accepts", "product"),
+        ("/gate/commands/0/output", "hello\n"),
+    ] {
+        assert_eq!(read.pointer(pointer), Some(&expected.into()), "{pointer}");
+    }
 }
