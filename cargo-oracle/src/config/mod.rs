@@ -168,6 +168,13 @@ mod tests {
     }
 
     #[test]
+    fn the_targets_of_version_1_load() {
+        let bytes = include_bytes!("../../../tests/fixtures/v1/oracle-targets.toml");
+        let gate = Config::from_bytes(bytes.into()).unwrap().gate;
+        assert!(gate.lib && gate.bins);
+    }
+
+    #[test]
     fn the_critique_table_of_version_1_loads() {
         let bytes = include_bytes!("../../../tests/fixtures/v1/oracle-critique.toml");
         let table = Config::from_bytes(bytes.into()).unwrap().critique;
