@@ -77,6 +77,7 @@ impl Scope {
                 files: files.clone(),
                 traces_steps: self.traces_steps,
                 is_unoptimised: self.is_unoptimised && is_member,
+                is_engine: *package.name == ENGINE,
             });
         }
         Ok(subjects)

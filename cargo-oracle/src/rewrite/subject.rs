@@ -18,6 +18,7 @@ pub struct Subject {
     pub files: Vec<String>,
     pub traces_steps: bool,
     pub is_unoptimised: bool,
+    pub is_engine: bool,
 }
 
 impl Subject {

@@ -216,9 +216,9 @@ impl Tape {
 mod tests {
     use super::*;
     use crate::__private::{Argument, Lengths, within};
+    use crate::input::rng::Rng;
     use crate::input::strategy::strategy;
     use crate::input::{Memo, Recipe};
-    use crate::prelude::*;
 
     type Calls = Vec<(usize, String)>;
 
@@ -251,13 +251,18 @@ mod tests {
         calls.len() <= 20 && decode(&recorded).0 == calls
     }
 
-    #[invariant(cases = 1_000)]
-    fn any_bytes_are_a_sequence(#[len(..200)] bytes: Vec<u8>) -> bool {
-        replays(&Recipe::Parts([Part::Bytes(bytes)].into()))
+    #[test]
+    fn any_bytes_are_a_sequence() {
+        let mut rng = Rng::new(0, 0);
+        for length in 0..1_000 {
+            let most = [3, 16, 256][length % 3];
+            let bytes: Vec<_> = (0..length % 200).map(|_| rng.below(most) as u8).collect();
+            assert!(replays(&Recipe::Parts([Part::Bytes(bytes.clone())].into())), "{bytes:?}");
+        }
     }
 
-    #[invariant(cases = 300)]
-    fn a_fresh_sequence_replays(number: u64) -> bool {
-        replays(&Recipe::Fresh(number))
+    #[test]
+    fn a_fresh_sequence_replays() {
+        assert_eq!((0..300).find(|&number| !replays(&Recipe::Fresh(number))), None);
     }
 }
