@@ -118,7 +118,9 @@ impl<'a> Unit<'a> {
         }
         rustc.push_path("--extern", RUNTIME, &self.setup.switch);
         rustc.remove("--cap-lints");
-        rustc.push("-C", if self.subject.is_unoptimised { "opt-level=0" } else { "opt-level=2" });
+        // A switch that is not inlined costs more than level 1 takes to build, but in the large engine.
+        let level = if self.subject.is_unoptimised { u8::from(!self.subject.is_engine) } else { 2 };
+        rustc.push("-C", format!("opt-level={level}"));
         OPTIONS
             .iter()
             .fold(rustc.with("--cap-lints", "allow"), |rustc, option| rustc.with("-C", option))
