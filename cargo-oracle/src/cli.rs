@@ -2,11 +2,13 @@
 
 use std::env;
 
+use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::ask::Ask;
 use crate::check_rewrite::CheckRewrite;
 use crate::critique;
+use crate::error::{Error, Result};
 use crate::options::{Approve, Check, Diff, Fuzz, Hook, Init, Merge, Mutants, Replay, Run};
 
 const EXIT_CODES: &str = "\
@@ -16,6 +18,21 @@ Exit codes:
   2                   bad usage or configuration
   3  UNKNOWN          could not check
   4  GO-WITH-CHANGES  nothing found in the code, but the checks have a proven hole";
+
+const PROFILE: &[&str] = &["release", "profile"];
+const OWN_PROFILE: &str =
+    "it builds with a profile of its own, which is optimised and checks for overflow";
+
+/// Those of cargo's flags that could have no effect on a command, and why. They are still parsed, so that
+/// the error can say so.
+const REFUSED: [(&str, &[&str], &str); 6] = [
+    ("mutants", PROFILE, OWN_PROFILE),
+    ("approve", PROFILE, OWN_PROFILE),
+    ("diff", PROFILE, OWN_PROFILE),
+    ("diff", &["test", "tests", "bin", "bins"], "it compares only libraries"),
+    ("init", PROFILE, "oracle.toml has no key for a profile"),
+    ("init", &["exclude", "test", "bin"], "oracle.toml has keys only for -p, --lib and --bins"),
+];
 
 /// Differential and invariant testing, with proof that the checks can fail
 #[derive(Parser)]
@@ -62,7 +79,25 @@ impl Cli {
     pub fn from_env() -> (Self, ArgMatches) {
         let words = env::args_os().enumerate();
         let words = words.filter(|(index, word)| *index != 1 || word != "oracle");
-        let matches = Self::command().get_matches_from(words.map(|(_, word)| word));
+        let mut cli = Self::command();
+        for (command, flags, _) in REFUSED {
+            for flag in flags {
+                cli = cli.mut_subcommand(command, |it| it.mut_arg(flag, |it| it.hide(true)));
+            }
+        }
+        let matches = cli.get_matches_from(words.map(|(_, word)| word));
         (Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()), matches)
     }
+}
+
+pub fn refuse_idle_flags(command: &str, given: &ArgMatches) -> Result<()> {
+    for (_, flags, why) in REFUSED.iter().filter(|refused| refused.0 == command) {
+        let is_given = |flag: &&&str| given.value_source(flag) == Some(ValueSource::CommandLine);
+        if let Some(flag) = flags.iter().find(is_given) {
+            return Err(Error::Usage(format!(
+                "`{command}` takes no `--{flag}`, since {why}; leave it out"
+            )));
+        }
+    }
+    Ok(())
 }

@@ -6,7 +6,7 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
 use crate::build::{Selection, Workspace};
-use crate::cli::Cli;
+use crate::cli::{self, Cli};
 use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::places;
@@ -43,6 +43,7 @@ impl<'a> Invocation<'a> {
 
     /// Marks a shard's report as one, before anything can go wrong.
     pub fn open(&self, report: &mut Report) -> Result<()> {
+        cli::refuse_idle_flags(self.command, self.flags)?;
         let Ok(Some(&shard)) = self.flags.try_get_one::<Shard>("shard") else { return Ok(()) };
         if variable("ORACLE_SEED").is_some_and(|seed| seed == "random") {
             let why = "with ORACLE_SEED=random each shard would have other cases; give all of them one number";

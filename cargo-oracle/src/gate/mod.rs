@@ -21,6 +21,7 @@ use inspect::{Inspection, Purpose};
 pub use lock::Lock;
 pub use terms::Terms;
 
+use crate::config::Level;
 use crate::error::Result;
 use crate::lab::lasting;
 use crate::options::Check;
@@ -74,6 +75,10 @@ pub fn check(options: &Check, report: &mut Report) -> Result<()> {
 fn examine(options: &Check, terms: &Terms, tree: &Tree, report: &mut Report) -> Result<()> {
     let level = report.gate.as_ref().map(|gate| gate.level).unwrap_or_default();
     let extra = variables::Extra::read(&mut report.warnings)?;
+    if level == Level::Quick && (options.selection.release || options.selection.profile.is_some()) {
+        let warning = "at level quick the suites run only in the mutants' profile; for yours, use `--level standard`";
+        report.warnings.push(warning.into());
+    }
     let purpose = Purpose::Check { level, shard: options.shard, extra };
     let mut inspection = Inspection::new(terms, tree, purpose)?;
     let result = inspection.run(report);

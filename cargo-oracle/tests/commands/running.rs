@@ -1,6 +1,6 @@
 //! `run` and `replay`.
 
-use crate::project::Project;
+use crate::project::{ORACLE, Project, Run, command_in};
 
 const HALF: &str = "pub fn half(n: u32) -> u32 { n >> 1 }";
 const SUITE: &str = "#[differential(code::half, cases = 300)]\nfn half(n: u32) -> u32 { n / 2 }\n";
@@ -83,5 +83,22 @@ fn what_was_not_checked_is_unknown() {
     project.write("src/lib.rs", HALF);
     for command in ["run", "mutants"] {
         project.oracle(&[command]).exits(3).says("no suite was found");
+    }
+}
+
+#[test]
+fn a_flag_that_could_have_no_effect_is_refused() {
+    let empty = tempfile::tempdir().unwrap();
+    let oracle = |line: &str| {
+        let words: Vec<_> = line.split(' ').chain(["--manifest-path=absent.toml"]).collect();
+        Run::of(&mut command_in(empty.path(), ORACLE, &words))
+    };
+    for line in
+        ["diff HEAD --bins", "diff HEAD --test=a", "mutants -r", "approve -r", "init --bin=a"]
+    {
+        oracle(line).exits(2).says("takes no `--");
+    }
+    for line in ["diff HEAD --lib", "mutants --bins", "run -r", "init --bins"] {
+        oracle(line).never_says("takes no").says("absent.toml");
     }
 }

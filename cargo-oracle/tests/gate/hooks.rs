@@ -24,7 +24,9 @@ fn the_git_hook_blocks_a_real_commit() {
         "#!/bin/sh\necho the earlier hook ran\nexit 0\n",
     );
     project.oracle(&["init", "--git-hook"]).exits(0).says("wrote .git/hooks/pre-commit");
-    project.oracle(&["init", "--git-hook"]).exits(0).says("kept  .git/hooks/pre-commit");
+    let again = project.oracle(&["init", "--git-hook"]);
+    again.exits(0).says("kept  .git/hooks/pre-commit").never_says("warning");
+    project.oracle(&["init", "--lib"]).exits(0).says("warning: oracle.toml is kept as it is");
     project.edit("oracle.toml", "max-rejections = 5", "max-rejections = 1");
     let commit = || project.git(&["commit", "--all", "-m", "Change"]);
     commit().exits(0).says("the earlier hook ran");

@@ -24,14 +24,7 @@ const TEMPLATE: &str = include_str!("templates/oracle.toml");
 type Done = Vec<(String, bool)>;
 
 pub fn init(options: &Init) -> Result<bool> {
-    let selection = &options.selection;
-    let is_unrecorded =
-        [&selection.exclude, &selection.test, &selection.bin].map(Vec::len) != [0; 3];
-    if is_unrecorded || selection.release || selection.profile.is_some() {
-        let why = "oracle.toml has no key for --exclude, --test, --bin or a profile; choose with -p, --lib and --bins";
-        return Err(Error::Usage(why.to_owned()));
-    }
-    let workspace = Workspace::load(selection)?;
+    let workspace = Workspace::load(&options.selection)?;
     let mut done = Done::new();
     let result = install(options, &workspace, &mut done);
     let mut page = Page::new(false);
@@ -67,7 +60,7 @@ fn install(options: &Init, workspace: &Workspace, done: &mut Done) -> Result<()>
         inner if inner.is_empty() => format!("cargo-oracle hook {hook}"),
         inner => format!(
             "cargo-oracle hook {hook} --manifest-path {}",
-            quoted(&format!("{inner}/Cargo.toml"))
+            shell_word(&format!("{inner}/Cargo.toml"))
         ),
     };
     let mut put = |path: &Path, text: Option<String>| {
@@ -80,7 +73,13 @@ fn install(options: &Init, workspace: &Workspace, done: &mut Done) -> Result<()>
     };
 
     let is_new = Config::load(root)?.is_none();
-    put(&root.join(config::FILE), is_new.then(|| configuration(&options.selection)))?;
+    let chosen = configuration(&options.selection);
+    if !is_new && chosen != TEMPLATE {
+        eprintln!(
+            "warning: oracle.toml is kept as it is, so choose packages, targets and features under its `[gate]`"
+        );
+    }
+    put(&root.join(config::FILE), is_new.then_some(chosen))?;
     if options.claude_hook {
         let path = top.join(claude::SETTINGS);
         let old = match fs::read(&path) {
@@ -128,8 +127,7 @@ fn configuration(selection: &crate::build::Selection) -> String {
     TEMPLATE.replacen("# workspace = true\n", &format!("{chosen}# workspace = true\n"), 1)
 }
 
-/// As one word of a shell's.
-pub(super) fn quoted(text: &str) -> String {
+pub(super) fn shell_word(text: &str) -> String {
     shlex::try_quote(text).expect("a path has no NUL").into_owned()
 }
 

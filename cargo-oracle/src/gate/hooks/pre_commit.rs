@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use oracle_core::__cli::write_atomically;
 
-use super::init::quoted;
+use super::init::shell_word;
 use super::rejections::Rejections;
 use super::staged::Staged;
 use super::{Gatekeeper, has_call, reason};
@@ -61,7 +61,7 @@ pub fn install(top: &Path, call: &str) -> Result<(PathBuf, bool)> {
     // An editor that commits may not have the PATH of a shell.
     let program = build::this_program()?.0;
     let home = program.parent().unwrap_or(&program).to_string_lossy();
-    let lines = format!("PATH=\"$PATH\":{} {call} || exit 1\n", quoted(&home));
+    let lines = format!("PATH=\"$PATH\":{} {call} || exit 1\n", shell_word(&home));
     let is_runnable = !path.is_symlink() && platform::is_executable(&path);
     let script = old.as_deref().filter(|_| is_runnable).and_then(|old| old.split_once('\n'));
     let text = match script.filter(|it| is_shell(it.0)) {
@@ -102,7 +102,7 @@ fn own_hooks(top: &Path, call: &str) -> Result<PathBuf> {
         "git takes its hooks from {}, outside this repository; run `git config core.hooksPath {}` \
          and try again, or have the `pre-commit` there run `{call}` for this repository",
         folder.display(),
-        quoted(&real(&own).join("hooks").to_string_lossy())
+        shell_word(&real(&own).join("hooks").to_string_lossy())
     )))
 }
 
