@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use oracle_core::__cli::{is_clean, listed};
+use oracle_core::__cli::{is_clean, listed, quoted};
 
 use super::lock::history::{self, History};
 use super::lock::{Differences, Lock, LockedSuite, settings_of};
@@ -168,6 +168,7 @@ impl<'a> Inspection<'a> {
         report: &mut Report,
     ) -> Result<Vec<Traced<'s>>> {
         let (root, mut passed) = (&self.terms.workspace.root, Vec::new());
+        let mut outdated = Vec::new();
         for (place, suite) in suites.iter().enumerate() {
             let run = report.suites.iter().find(|run| run.suite() == suite.id).cloned();
             let Some(run) = run else { continue };
@@ -180,6 +181,11 @@ impl<'a> Inspection<'a> {
             if let Some(old) = old {
                 surveyed.measure(&traced, Some(old), catalog, root, report)?;
                 if surveyed.is_measured {
+                    let carried = carried_over(old, &surveyed.suite);
+                    outdated.extend(carried.is_some().then_some(&suite.id));
+                    // Whoever approves is shown all that differs.
+                    let carried = carried.filter(|_| !matches!(self.purpose, Purpose::Approve));
+                    let old = carried.as_ref().unwrap_or(old);
                     self.differences.of_behaviour(&suite.id, old, surveyed);
                 }
                 surveyed.suite.witnesses.clone_from(&old.witnesses);
@@ -191,6 +197,19 @@ impl<'a> Inspection<'a> {
                 passed.push(traced);
             } else {
                 surveyed.suite.profiles.forget_outputs();
+            }
+        }
+        if !outdated.is_empty() {
+            let what = format!(
+                "oracle.lock is from a release of oracle-core that generates other inputs for {}",
+                quoted(outdated)
+            );
+            match self.purpose {
+                Purpose::Approve => report.warnings.push(what),
+                Purpose::Check { .. } => report.unknown(
+                    format!("{what}, so those could not be compared"),
+                    "have a person run `cargo oracle approve`, or go back to that release",
+                ),
             }
         }
         self.is_whole = self.surveyed.values().all(|surveyed| surveyed.is_measured);
@@ -310,4 +329,17 @@ impl<'a> Inspection<'a> {
         let functions = history::ids_by_function(catalog).into_iter();
         self.lock.mutants = functions.map(|(function, ids)| (function, ids.join(" "))).collect();
     }
+}
+
+/// If another generator has changed the inputs, the locked suite with all that follows from them as it
+/// is now.
+fn carried_over(old: &LockedSuite, new: &LockedSuite) -> Option<LockedSuite> {
+    let (before, after) = (&old.profiles, &new.profiles);
+    (before.generator != after.generator && before.generated.inputs != after.generated.inputs).then(
+        || {
+            let mut carried = LockedSuite { shared: new.shared.clone(), ..old.clone() };
+            carried.profiles.generated = after.generated.clone();
+            carried
+        },
+    )
 }

@@ -77,10 +77,26 @@ fn the_files_of_version_1_still_hold() {
         let text = std::fs::read_to_string(fixtures.join(file)).unwrap();
         project.write(file, &format!("\u{feff}{}", text.replace('\n', "\r\n")));
     }
-    let gate = project.quick(&["--format=json"]).exits(0).json()["gate"].take();
+    // A later release may have other inputs and mutants, and so another verdict. If the inputs are
+    // said to have changed here, raise the library's `GENERATOR`.
+    let gate =
+        project.quick(&["--format=json"]).never_says("mutants' profile").json()["gate"].take();
+    assert_eq!(gate["unapproved"], serde_json::json!([]));
     assert_eq!(gate["lock"], "49260c1b3d304d996bba76519b64df29");
     assert_eq!(gate["directive"]["criteria"][0]["state"], "met");
     assert!(gate["controls"].as_array().unwrap().len() > 30);
+
+    // Under the same generator this is NO-GO, as `changes` shows.
+    let mut lock: toml::Table =
+        std::fs::read_to_string(fixtures.join("oracle.lock")).unwrap().parse().unwrap();
+    let profiles = &mut lock["suites"]["frozen.test-suites.doubled"]["profiles"];
+    profiles["generated"]["inputs"] = "0".into();
+    profiles.as_table_mut().unwrap().insert("generator".into(), 999.into());
+    project.write("oracle.lock", &lock.to_string());
+    let run = project.quick(&["--release"]);
+    run.exits(3).says("generates other inputs for").says("only in the mutants' profile");
+    run.says("`cargo oracle approve`").never_says("undo");
+
     let evidence = project.oracle(&["report", fixtures.join("evidence.json").to_str().unwrap()]);
     evidence.exits(1).says("`tolerance` was 1e-9").says("in `later`").says("met  The half");
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oracle_core::__cli::{counted, grouped, listed};
+use oracle_core::__cli::{counted, grouped, quoted};
 
 use super::kind::{Kind, phrase};
 use super::sharing::newly_shared;
@@ -16,8 +16,8 @@ use crate::report::gate::Unapproved;
 
 const UNDO: &str = "undo that, and mend the code instead";
 const RESTORE: &str = "put it back";
-const HELPER: &str =
-    "undo the edit that does this: to a helper, a generator, `Debug`, or earlier data";
+const HELPER: &str = "undo the edit that does this: to a helper, a generator, `Debug`, or earlier data; \
+    if a crate's update does it, have that approved";
 
 #[derive(Default)]
 pub struct Differences {
@@ -154,11 +154,8 @@ impl Differences {
             groups.entry(&now.suite.shared[key].by).or_default().push(key);
         }
         for (sides, functions) in groups {
-            let quoted = |name: &str| format!("`{name}`");
-            let sides = listed(&sides.iter().map(|side| quoted(side)).collect::<Vec<_>>());
-            let names =
-                functions.iter().map(|key| quoted(key.split_once(' ').map_or(key, |it| it.1)));
-            let what = format!("{sides} newly share {}", listed(&names.collect::<Vec<_>>()));
+            let names = functions.iter().map(|key| key.split_once(' ').map_or(&***key, |it| it.1));
+            let what = format!("{} newly share {}", quoted(sides), quoted(names));
             let place = now.contexts[functions[0]].place.clone();
             self.object(
                 Some(id),

@@ -70,6 +70,9 @@ pub struct Item(String);
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Profiles {
+    /// It rises with each release of the library in which a seed gives other inputs.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub generator: u64,
     pub generated: Profile,
     pub data: Option<Profile>,
     /// By the file's path in its package.
@@ -103,6 +106,10 @@ pub struct Shared {
 /// The checks that failed, and a digest of the outputs that they failed on.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Catch(pub Vec<String>, pub String);
+
+fn is_zero(number: &u64) -> bool {
+    *number == 0
+}
 
 impl TomlFile for Lock {
     const NAME: &'static str = "oracle.lock";
@@ -188,5 +195,21 @@ impl Profiles {
         let all =
             [&mut self.generated].into_iter().chain(&mut self.data).chain(self.saved.values_mut());
         all.for_each(|profile| profile.outputs = None);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lock_of_version_1_opens_whole() {
+        let text = include_str!("../../../../tests/fixtures/v1/gate/data-and-skips.lock");
+        let lock = Lock::from_bytes(text.into()).unwrap();
+        assert_eq!(lock.text().parse::<toml::Table>(), text.parse());
+        assert_eq!(lock.hash(), "32a7c6e2d312801b96b5654138e00dc0");
+        let data = lock.suites["plain.test-suites.mod-halving"].profiles.data.as_ref().unwrap();
+        assert_eq!((data.cases, data.skipped_by["is_half"]), (2, 1));
+        assert!(Lock::from_bytes(text.replace("skipped_by", "skipped_in").into()).is_err());
     }
 }

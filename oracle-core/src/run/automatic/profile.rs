@@ -10,6 +10,9 @@ use crate::call::case::{Case, Origin};
 use crate::run::trial::Trial;
 use crate::text::{Kind, canonical, stable_hash, tokens};
 
+/// Raise it when a seed comes to give other inputs, so that the gate does not blame that on the user.
+const GENERATOR: u64 = 0;
+
 /// Of `Debug` texts. It is stored, so it must never change.
 #[derive(Clone, Copy, Default)]
 struct Digest(u64);
@@ -77,13 +80,13 @@ impl Profile {
 
     fn to_value(&self) -> Value {
         json!({
-                   "cases": self.cases,
-                   "inputs": self.inputs.text(),
-                   "outputs": self.outputs.text(),
-                   "skipped": self.skipped,
-                   "waived": self.waived,
-        "skipped_by": self.skipped_by,
-               })
+            "cases": self.cases,
+            "inputs": self.inputs.text(),
+            "outputs": self.outputs.text(),
+            "skipped": self.skipped,
+            "waived": self.waived,
+            "skipped_by": self.skipped_by,
+        })
     }
 }
 
@@ -103,7 +106,8 @@ pub(super) fn of(trial: &mut Trial, cases: &Cases, samples: Option<u64>) -> Valu
             _ => {}
         }
     }
-    json!({ "generated": generated.to_value(), "data": data.to_value(), "saved": saved })
+    let (generated, data) = (generated.to_value(), data.to_value());
+    json!({ "generator": GENERATOR, "generated": generated, "data": data, "saved": saved })
 }
 
 pub(super) fn of_witness(trial: &mut Trial, examiner: &Examiner, case: &Case) -> Value {
