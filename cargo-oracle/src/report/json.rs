@@ -82,3 +82,45 @@ pub mod suites {
         suites.iter().map(read).collect::<Result<_, _>>().map_err(Error::custom)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A later release may write more.
+    fn holds(whole: &Value, part: &Value) -> bool {
+        match (whole, part) {
+            (Value::Object(whole), Value::Object(part)) => {
+                part.iter().all(|(name, part)| whole.get(name).is_some_and(|it| holds(it, part)))
+            }
+            (Value::Array(whole), Value::Array(part)) => {
+                whole.len() == part.len() && whole.iter().zip(part).all(|(a, b)| holds(a, b))
+            }
+            _ => whole == part,
+        }
+    }
+
+    #[test]
+    fn no_field_of_version_1_is_lost() {
+        let is_kept = |json: &Value| {
+            let written = Report::from_json(&json.to_string()).unwrap().to_json();
+            holds(&serde_json::from_str(&written).unwrap(), json)
+        };
+        for (name, field) in [
+            ("check", "/gate/claims/0/strength"),
+            ("check-shards/1", "/lasting_mutants/0/finding"),
+            ("check-shards/2", "/shard/settings"),
+            ("critique", "/critique/claims/0/label"),
+            ("diff", "/functions/0/tried"),
+            ("fuzz", "/campaign/executions"),
+            ("mutants", "/matrix/0/checks"),
+            ("salvaged", "/salvaged/0/detail"),
+        ] {
+            let path = format!("{}/../tests/fixtures/v1/{name}.json", env!("CARGO_MANIFEST_DIR"));
+            let mut json: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+            assert!(json.pointer(field).is_some() && is_kept(&json), "{name}");
+            json["unheard_of"] = true.into();
+            assert!(!is_kept(&json), "{name}");
+        }
+    }
+}
