@@ -21,11 +21,13 @@ pub const FOLDER: &str = "oracle-mutants";
 /// The classes of finding that critics look for.
 pub const CATALOGUE: &str = "oracle-catalogue.toml";
 
-/// What the lock protects, beside the files that `gate.protected` names.
-pub const LOCKED: [&str; 2] = [FOLDER, CATALOGUE];
-
 const HEADER: &str = "oracle mutant, version ";
 const VERSION: u64 = 1;
+
+/// Whether the lock protects this path from the workspace root, whatever `gate.protected` says.
+pub fn is_locked(path: &str) -> bool {
+    path == CATALOGUE || path.split('/').next() == Some(FOLDER)
+}
 
 /// The path and the text of the file for a patch. It has none of the critic's words.
 pub fn file(patch: &str) -> (String, String) {
@@ -115,6 +117,14 @@ fn parse(bytes: Vec<u8>) -> std::result::Result<String, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn they_are_locked_only_where_they_are_read() {
+        for path in ["oracle-catalogue.toml", "oracle-mutants/a.patch"] {
+            assert!(is_locked(path));
+            assert!(!is_locked(&format!("docs/{path}")) && !is_locked(&format!("../{path}")));
+        }
+    }
 
     #[test]
     fn a_mutant_of_version_1_applies() {

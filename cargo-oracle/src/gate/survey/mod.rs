@@ -24,6 +24,7 @@ use crate::catalog::Catalog;
 use crate::digest::seal;
 use crate::error::{Error, Result};
 use crate::file_filter::FileFilter;
+use crate::lab::lasting;
 use crate::mutants::Traced;
 use crate::paths::{normalize, relative, slashed};
 use crate::platform::resolve_links;
@@ -65,16 +66,16 @@ pub fn read_source(path: &Path) -> Result<String> {
 
 /// The hash of each file that `gate.protected` names, by its path from the workspace root.
 pub fn protected_files(terms: &Terms, tree: &Tree) -> Result<BTreeMap<String, String>> {
-    let mut globs =
+    let globs =
         [&terms.config, &terms.own_config].map(|config| config.gate.protected.clone()).concat();
-    globs.extend(crate::lab::lasting::LOCKED.map(String::from));
     let filter = FileFilter::new(&globs).expect("the configuration has been checked");
     let root =
         resolve_links(&terms.workspace.root).map_err(Error::io("find", &terms.workspace.root))?;
     let mut files = BTreeMap::new();
     for path in tree.files.keys().map(|path| tree.top.join(path)) {
         let shown = slashed(&relative(&root, &path));
-        if shown != Lock::NAME && filter.admits(&shown, Path::new(&shown)) {
+        let is_named = !globs.is_empty() && filter.admits(&shown, Path::new(&shown));
+        if shown != Lock::NAME && (is_named || lasting::is_locked(&shown)) {
             files.insert(shown, digest_of_file(&path)?);
         }
     }
