@@ -45,7 +45,11 @@ pub struct Declared {
 impl Suite {
     /// That of its function, trait or module.
     pub fn name(&self) -> &str {
-        self.id.rsplit(['.', '-']).next().unwrap_or_default()
+        Self::name_in(&self.id)
+    }
+
+    pub fn name_in(id: &str) -> &str {
+        id.rsplit(['.', '-']).next().unwrap_or_default()
     }
 }
 

@@ -14,11 +14,10 @@ use crate::report::critique::{Claim, Role, SettledBy, Settlement};
 use crate::toml_file::TomlFile;
 
 pub fn keep(options: &Keep) -> Result<()> {
-    let place = options.whereabouts.place();
-    let workspace = Workspace::load(&place.selection)?;
+    let workspace = Workspace::load(&options.whereabouts.selection())?;
     let mut claims = Vec::new();
     if !options.claims.is_empty() || options.lesson.is_none() {
-        let mut record = Record::open(&workspace, &place)?;
+        let mut record = Record::open(&workspace, &options.whereabouts.record)?;
         for &id in &options.claims {
             claims.push(record.claim(id)?.clone());
         }
@@ -104,8 +103,8 @@ fn write_new(root: &Path, path: &str, text: &str) -> Result<()> {
 
 pub fn settle(options: &Settle) -> Result<()> {
     let Settle { claim: id, by, reason, whereabouts } = options;
-    let place = &whereabouts.place();
-    let mut record = Record::open(&Workspace::load(&place.selection)?, place)?;
+    let mut record =
+        Record::open(&Workspace::load(&whereabouts.selection())?, &whereabouts.record)?;
     let round = record.critique.rounds.len() as u64;
     let claim = record.claim(*id)?;
     let objection = match &claim.settled {

@@ -51,9 +51,9 @@ impl Action {
 
 /// Gives the packet, if that is all that was asked for and there is one.
 pub fn run(options: &Options, report: &mut Report) -> Result<Option<String>> {
-    let mut terms = Terms::read(&options.place.selection, None)?;
+    let mut terms = Terms::read(&options.selection, None)?;
     terms.select()?;
-    let mut record = Record::open(&terms.workspace, &options.place)?;
+    let mut record = Record::open(&terms.workspace, &options.record)?;
     let result = review(options, &terms, &mut record, report);
     // Bad usage before the gate has run is only that.
     if report.gate.is_none() {
@@ -137,7 +137,7 @@ fn review(
 
     let suites: BTreeSet<_> = report.suites.iter().map(|suite| suite.suite().to_owned()).collect();
     let mut flags = vec![format!("--level={level}")];
-    flags.extend(options.place.selection.flags());
+    flags.extend(options.selection.flags());
     let subject = Subject {
         workspace,
         change: &change,
@@ -182,7 +182,7 @@ fn check(options: &Options, level: Level) -> Check {
         level: Some(level),
         base: options.base.clone().filter(|_| options.lock_from_base),
         approved: options.approved.clone(),
-        selection: options.place.selection.clone(),
+        selection: options.selection.clone(),
         filter: None,
         fresh: false,
         time: None,

@@ -50,24 +50,23 @@ pub struct Options {
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]
-    pub place: Place,
-}
-
-#[derive(Args)]
-pub struct Place {
-    /// Where the rounds are recorded [default: a file for the branch, in target/oracle/critique]
-    #[arg(long, value_name = "FILE")]
-    pub record: Option<PathBuf>,
+    pub record: RecordFile,
     #[command(flatten)]
     pub selection: Selection,
 }
 
-/// As much of a [`Place`] as it takes to find the record.
+#[derive(Args)]
+pub struct RecordFile {
+    /// Where the rounds are recorded [default: a file for the branch, in target/oracle/critique]
+    #[arg(long = "record", value_name = "FILE")]
+    pub path: Option<PathBuf>,
+}
+
+/// What it takes to find the record, for the commands that build nothing.
 #[derive(Args)]
 pub struct Whereabouts {
-    /// Where the rounds are recorded [default: a file for the branch, in target/oracle/critique]
-    #[arg(long, value_name = "FILE")]
-    record: Option<PathBuf>,
+    #[command(flatten)]
+    pub record: RecordFile,
     /// Path to Cargo.toml
     #[arg(long, value_name = "PATH")]
     manifest_path: Option<PathBuf>,
@@ -77,10 +76,9 @@ pub struct Whereabouts {
 }
 
 impl Whereabouts {
-    pub fn place(&self) -> Place {
+    pub fn selection(&self) -> Selection {
         let (manifest_path, target_dir) = (self.manifest_path.clone(), self.target_dir.clone());
-        let selection = Selection { manifest_path, target_dir, ..Selection::default() };
-        Place { record: self.record.clone(), selection }
+        Selection { manifest_path, target_dir, ..Selection::default() }
     }
 }
 

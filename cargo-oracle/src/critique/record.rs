@@ -8,7 +8,7 @@ use oracle_core::__cli::{decode_text, write_atomically};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::options::Place;
+use super::options::RecordFile;
 use crate::build::{self, Workspace};
 use crate::digest::digest;
 use crate::error::{Error, Result};
@@ -33,9 +33,9 @@ struct Document<'a> {
 
 impl Record {
     /// It is empty if there is no file yet. Another run of the same loop waits for this one.
-    pub fn open(workspace: &Workspace, place: &Place) -> Result<Self> {
+    pub fn open(workspace: &Workspace, file: &RecordFile) -> Result<Self> {
         let folder = workspace.oracle_dir().join("critique");
-        let path = match &place.record {
+        let path = match &file.path {
             Some(path) => path::absolute(path).map_err(Error::io("find", path))?,
             None => {
                 let branch = Git::new(&workspace.root)?.run(&["branch", "--show-current"])?;

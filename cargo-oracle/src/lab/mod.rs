@@ -167,7 +167,7 @@ impl Lab {
     }
 }
 
-pub fn quoted(output: &str) -> String {
+pub fn excerpt(output: &str) -> String {
     shortened(output.trim_matches('\n'), MAX_QUOTE)
 }
 
@@ -178,6 +178,6 @@ fn parsed<T: DeserializeOwned>(
     let reply = serde_json::from_str(&finished.stdout).ok().filter(|_| finished.status.is_ok());
     reply.ok_or_else(|| Failure {
         why: format!("`cargo oracle {command}` {}", finished.ending()),
-        output: quoted(&finished.stderr),
+        output: excerpt(&finished.stderr),
     })
 }

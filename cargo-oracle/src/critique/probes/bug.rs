@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::control::failing;
 use super::{Step, Trial, by_first_row, labelled};
 use crate::ask::Question;
+use crate::lab::excerpt;
 use crate::lab::patch::Patched;
-use crate::lab::quoted;
 use crate::report::Verdict;
 use crate::report::critique::{CaseFile, Label, Measurement};
 
@@ -140,5 +140,5 @@ fn witness(old: &Shown, new: &Shown) -> String {
     for ([side, old], [_, new]) in outputs.filter(|(old, new)| old != new) {
         lines.push(format!("{side} -> {new}, and without the patch {old}"));
     }
-    quoted(&lines.join("\n"))
+    excerpt(&lines.join("\n"))
 }

@@ -17,7 +17,7 @@ use super::verifier;
 use crate::build::Workspace;
 use crate::error::{Error, Result};
 use crate::lab::patch::{self, Patched};
-use crate::lab::{Failure, Lab, quoted};
+use crate::lab::{Failure, Lab, excerpt};
 use crate::paths::slashed;
 use crate::report::critique::{Claim, Label, Measurement};
 use crate::report::{Report, Verdict};
@@ -201,5 +201,5 @@ fn by_first_row(label: Label, lead: &str, report: &Report) -> Measurement {
     let row = row.unwrap_or_default();
     let (first, rest) = row.scenario.split_once('\n').unwrap_or((&row.scenario, &row.detail));
     let why = format!("{lead}{}", first.trim_end_matches(':'));
-    Measurement { output: Some(quoted(rest)).filter(|it| !it.is_empty()), ..labelled(label, why) }
+    Measurement { output: Some(excerpt(rest)).filter(|it| !it.is_empty()), ..labelled(label, why) }
 }

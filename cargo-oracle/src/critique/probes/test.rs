@@ -4,8 +4,8 @@ use cargo_metadata::Package;
 
 use super::{Step, Trial, labelled};
 use crate::files::Files;
+use crate::lab::excerpt;
 use crate::lab::limited::Finished;
-use crate::lab::quoted;
 use crate::report::critique::{Label, Measurement};
 
 const TARGET: &str = "critics_probe";
@@ -62,7 +62,7 @@ impl<'a> Trial<'a> {
         arguments.push("--quiet".into());
         let unmeasured = |why: String, output: &str| Measurement {
             command: Some(command.clone()),
-            output: Some(quoted(output)),
+            output: Some(excerpt(output)),
             ..labelled(Label::Unmeasured, why)
         };
         self.lab.lay(&files)?;
@@ -92,7 +92,7 @@ impl<'a> Trial<'a> {
         let rest = if stdout.contains("test result:") { "" } else { stderr };
         Ok(Runs {
             passed: runs[0].succeeded(),
-            output: quoted(&format!("{stdout}{rest}")),
+            output: excerpt(&format!("{stdout}{rest}")),
             command,
         })
     }

@@ -93,7 +93,7 @@ fn reason(checked: &Result<Report>) -> Option<String> {
         Ok(report) if report.verdict() == Verdict::Go => return None,
         Ok(report) => report,
         Err(error) => {
-            return Some(format!("oracle: UNKNOWN: {}", quoted(&error.to_string(), 1_500)));
+            return Some(format!("oracle: UNKNOWN: {}", block_quote(&error.to_string(), 1_500)));
         }
     };
     let mut rows = report.rows();
@@ -103,8 +103,8 @@ fn reason(checked: &Result<Report>) -> Option<String> {
         let place = place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
         text += &format!(
             "{number}. {}\n   to do: {}\n",
-            quoted(&(place + scenario), 1_000),
-            quoted(edit, 300)
+            block_quote(&(place + scenario), 1_000),
+            block_quote(edit, 300)
         );
     }
     if rows.len() > SHOWN_ROWS {
@@ -123,6 +123,6 @@ fn has_call(text: &str, call: &str) -> bool {
 }
 
 /// No line of it can pass for one of ours.
-fn quoted(text: &str, limit: usize) -> String {
+fn block_quote(text: &str, limit: usize) -> String {
     shortened(&escaped(text.trim_end()).replace('\n', "\n   | "), limit)
 }

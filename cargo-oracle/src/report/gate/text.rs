@@ -8,6 +8,7 @@ use super::claims::Strength;
 use super::{Claim, CommandRun, Directive, Gate};
 use crate::report::terminal::{GREEN, RED, YELLOW};
 use crate::report::{Outcome, Report, Row, Severity, Standing, Verdict};
+use crate::suites::Suite;
 
 /// Of a failed command's output.
 const LAST_LINES: usize = 30;
@@ -112,9 +113,7 @@ impl Gate {
 
         let with = |strength| self.claims.iter().filter(move |claim| claim.strength == strength);
         let name = |claim: &Claim| match claim.suite.as_ref().filter(|_| ids.len() > 1) {
-            Some(id) => {
-                format!("`{}::{}`", id.rsplit(['.', '-']).next().unwrap_or(id), claim.check)
-            }
+            Some(id) => format!("`{}::{}`", Suite::name_in(id), claim.check),
             None => format!("`{}`", claim.check),
         };
         let weak: Vec<_> = with(Strength::Weak).map(name).collect();
