@@ -75,6 +75,13 @@ pub struct Mutants {
     pub selection: Selection,
 }
 
+impl Mutants {
+    /// Whether only part of the code is to be mutated.
+    pub fn is_narrowed(&self) -> bool {
+        self.in_diff.is_some() || !self.scope.files.is_empty()
+    }
+}
+
 #[derive(Args)]
 pub struct Fuzz {
     /// Part of the suite's name, if there are several

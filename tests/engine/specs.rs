@@ -129,6 +129,7 @@ fn a_neighbours_output_is_a_near_miss_on_any_number_of_threads() {
         assert_eq!([&three.json()[field], &isolated.json()[field]], [&one.json()[field]; 2]);
     }
     assert_eq!(one.json()["findings"][0]["specs"]["accepts"], "sets");
+    assert_eq!([1, 2].map(|at| one.json()["checks"][at]["seen_to_fail"] == true), [false, true]);
     assert_eq!(one.json()["specs"][0]["invariants"][1], "has_the_same_items");
     assert!(package.saved().is_empty());
 }

@@ -10,7 +10,7 @@ use super::source_line::Sources;
 use crate::build::{Scope, Workspace};
 use crate::error::{Error, Result};
 use crate::options::Mutants;
-use crate::report::{Format, VERSION};
+use crate::report::{Format, VERSION, no_mutant};
 use crate::shard::share_of;
 
 pub fn list(options: &Mutants) -> Result<bool> {
@@ -34,7 +34,8 @@ pub fn list(options: &Mutants) -> Result<bool> {
             Err(Error::io("write", "the list")(error))
         }
         _ if catalog.mutants.is_empty() => {
-            Err(Error::Build("there is no mutant in the selected code".into()))
+            let (message, cure) = no_mutant(options.is_narrowed());
+            Err(Error::Build(format!("{message}: {cure}")))
         }
         _ => Ok(true),
     }

@@ -45,7 +45,7 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     let plan = Plan {
         shard: options.shard,
         is_in_diff: options.in_diff.is_some(),
-        is_narrowed: options.in_diff.is_some() || !options.scope.files.is_empty(),
+        is_narrowed: options.is_narrowed(),
         is_all_packages: options.selection.package.is_empty(),
         wants_every_witness: false,
     };

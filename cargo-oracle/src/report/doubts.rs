@@ -5,6 +5,13 @@ use super::{Outcome, Report};
 const ELSEWHERE: &str =
     "code in a suite or a test is not mutated; to mutate a dependency, add `--mutate CRATE`";
 
+/// What is wrong if there is no mutant, and its cure.
+pub fn no_mutant(is_narrowed: bool) -> (&'static str, &'static str) {
+    let narrowed = "`--file` or `--in-diff` leaves none, so see `--list` without them; \
+        a dependency has none until you add `--mutate CRATE`";
+    ("there is no mutant in the selected code", if is_narrowed { narrowed } else { ELSEWHERE })
+}
+
 impl Report {
     /// It takes every outcome, so a shard leaves this to the merge.
     pub fn judge_mutants(&mut self) {
@@ -16,12 +23,8 @@ impl Report {
         };
         let mut problems = Vec::new();
         if mutation.mutants.is_empty() {
-            let cure = if mutation.is_narrowed {
-                "`--file` or `--in-diff` leaves none; see `--list` without them"
-            } else {
-                ELSEWHERE
-            };
-            problems.push(("there is no mutant in the selected code".to_owned(), cure));
+            let (message, cure) = no_mutant(mutation.is_narrowed);
+            problems.push((message.to_owned(), cure));
         } else if mutation.is_narrowed {
             // A suite need not be about the part that was chosen.
             if mutation.count(Outcome::Caught) == 0 && mutation.holes().next().is_none() {

@@ -27,6 +27,7 @@ use std::io::{self, IsTerminal, Write};
 use std::{env, fmt};
 
 pub use campaign::Campaign;
+pub use doubts::no_mutant;
 pub use mutation::{
     Change, DIFFERENTIAL, Matrix, MutantReport, Mutation, Outcome, SharedCode, Standing,
     SuiteOutcome, Witness,

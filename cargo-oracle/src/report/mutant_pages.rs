@@ -211,13 +211,20 @@ impl<'a> MutantPages<'a> {
             .find(|shared| shared.suite == suite && shared.holds(&mutant.change));
         let compares =
             self.mutation.matrix.iter().any(|matrix| matrix.suite == suite && matrix.compares());
+        let waivers = mutant.witness.as_ref().map_or(&[][..], |witness| &witness.waived_by);
         match shared {
             Some(shared) => format!(
                 "{} share this code, so they are wrong alike",
                 quoted(&shared.implementations)
             ),
+            None if !waivers.is_empty() => {
+                format!(
+                    "in {suite}, this is waived by {}; narrow that, or add an invariant",
+                    quoted(waivers)
+                )
+            }
             None if compares => {
-                format!("in {suite}, the comparison, a waiver or a skip lets this through")
+                format!("in {suite}, the comparison or a skip lets this through")
             }
             None => format!("every check of {suite} holds for this output"),
         }

@@ -102,6 +102,9 @@ pub struct Witness {
     /// The text of each output with no mutant.
     pub original: Vec<String>,
     pub failed: Vec<Failure>,
+    /// The waivers that cover the difference, if the mutant is missed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waived_by: Vec<String>,
     /// Absent for an example, which has no input.
     pub token: Option<String>,
     pub case: Option<u64>,

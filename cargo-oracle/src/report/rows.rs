@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use oracle_core::__cli::{Page, counted, either_way, report_json, shortened, show_finding};
+use oracle_core::__cli::{Page, counted, either_way, quoted, report_json, shortened, show_finding};
 use oracle_core::{Finding, FindingKind};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -211,8 +211,12 @@ fn of_holes(mutation: &Mutation) -> Vec<Row> {
         let (scenario, cure) = match &mutant.witness {
             Some(witness) => {
                 let input = on_input(paired(&witness.arguments, &witness.inputs));
+                let waived = match &witness.waived_by[..] {
+                    [] => String::new(),
+                    waivers => format!(", since it is waived by {}", quoted(waivers)),
+                };
                 (
-                    format!("{what} changes an output{input}, and no check fails"),
+                    format!("{what} changes an output{input}, and no check fails{waived}"),
                     "a check that fails on this input",
                 )
             }

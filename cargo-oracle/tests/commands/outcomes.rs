@@ -130,8 +130,16 @@ pub fn price(n: u16) -> f64 {
         #[waive(\"the model has no fee\")] fn small(n: u16) -> bool { n < 50 }
     }";
     let project = Project::new("waived", library, suites);
-    assert_is(&project.oracle_json(&["mutants"]).exits(4).mutant("{ 4.0 }"), "missed", &["0"]);
-    project.oracle(&["mutants"]).says("the comparison, a waiver or a skip lets this through");
+    let run = project.oracle_json(&["mutants"]);
+    let waived = run.exits(4).mutant("{ 4.0 }");
+    assert_is(&waived, "missed", &["0"]);
+    assert_eq!(waived["witness"]["waived_by"][0], "small");
+    assert!(run.mutant("{ 1.0 }")["witness"]["waived_by"].is_null());
+    project.write("report.json", &run.stdout);
+    project.oracle(&["report", "report.json"]).says("this is waived by `small`");
+    project
+        .oracle(&["report", "report.json", "--format=github"])
+        .says("since it is waived by `small`");
 }
 
 #[test]
@@ -183,7 +191,9 @@ fn no_mutant_counts_while_the_code_fails_or_no_check_bites() {
     project.edit("tests/suites.rs", "{ u32::from(n) + 1 }", "{ code::next(n) }");
     project.oracle(&["mutants"]).exits(3).says("caught no mutant").says("share this code");
     project.write("src/lib.rs", "pub const fn next(n: u8) -> u32 { n as u32 }");
-    project.oracle(&["mutants"]).exits(3).says("there is no mutant");
+    for command in [&["mutants"][..], &["mutants", "--list"]] {
+        project.oracle(command).exits(3).says("there is no mutant").says("add `--mutate CRATE`");
+    }
 }
 
 #[test]

@@ -58,7 +58,7 @@ pub(super) fn report(report: &Report) -> Value {
             "name": check.name,
             "kind": check.kind,
             "failed": check.failed,
-            "seen_to_fail": check.failed || !check.caught.is_empty(),
+            "seen_to_fail": check.failed || !check.caught.is_empty() || report.is_rejecting(check),
             "caught": check.caught,
         })),
         "specs": list(&report.specs, |spec| json!({

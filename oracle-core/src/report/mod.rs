@@ -180,6 +180,12 @@ pub(crate) enum MutantOutcome {
 }
 
 impl Report {
+    /// Whether specs differ by this check. The output may be a borrowed one, on which nothing has `failed`.
+    fn is_rejecting(&self, check: &CheckReport) -> bool {
+        let splits = self.findings.iter().filter(|it| it.kind == FindingKind::SpecDisagreement);
+        splits.flat_map(|it| &it.exhibit.failures).any(|failure| failure.is_of(&check.name))
+    }
+
     /// How the run ended. A finding outranks anything that could not be checked.
     pub fn verdict(&self) -> Verdict {
         match (self.findings.is_empty(), self.problems.is_empty() && self.share.is_none()) {

@@ -75,6 +75,9 @@ fn summary(page: &mut Page, report: &Report) {
     let checks = report.checks.iter().map(|check| {
         let seen = match (check.failed, check.caught.len() as u64) {
             (true, _) => "failed".to_owned(),
+            (false, 0) if report.is_rejecting(check) => {
+                "seen to fail: rejected what another spec accepts".to_owned()
+            }
             (false, 0) => "not seen to fail".to_owned(),
             (false, caught) => format!("seen to fail: caught {}", counted(caught, "mutant")),
         };

@@ -96,14 +96,15 @@ function histogram({ argument, lengths }) {
  * @param {Trial[]} trials
  */
 function checkList({ checks }, first, trials) {
-  return checks.map(({ name, failed, locked }) => {
+  return checks.map(({ name, failed, seen_to_fail, locked }) => {
     const automatic = trials.filter((trial) => trial.caught_by.includes(name)).length;
     const counts = tallied([
       [automatic, "automatic"],
       [locked, "locked"],
       [first.checks.find((check) => check.name === name)?.caught.length ?? 0, "of its own"],
     ]);
-    const seen = counts ? badge(counts, "good") : badge("not seen to fail", "plain");
+    const proof = counts || (seen_to_fail && "seen to fail");
+    const seen = proof ? badge(proof, "good") : badge("not seen to fail", "plain");
     return html("div.check", html("code", name), failed ? badge("failed", "bad") : seen);
   });
 }

@@ -87,7 +87,13 @@ export interface Suite {
   cases: number;
   implementations: string[];
   inputs: Inputs;
-  checks: { name: string; failed: boolean; caught: string[]; locked: number }[];
+  checks: {
+    name: string;
+    failed: boolean;
+    seen_to_fail: boolean;
+    caught: string[];
+    locked: number;
+  }[];
   waivers: { name: string; reason: string; hits: number }[];
 }
 

@@ -112,6 +112,11 @@ impl Hunt {
         }
         let mut witness = json::exhibit(&wording::exhibit(trial.lineup, &lead));
         witness["original"] = exam.original.iter().map(|text| one_line(text)).collect();
+        if exam.effect == Effect::Changed {
+            let waivers = exam.judge.last.needed.iter();
+            witness["waived_by"] =
+                waivers.map(|&item| &*trial.lineup.outline.items[item].name).collect();
+        }
         drop(exam);
         witness["token"] = json!((!case.is_example()).then(|| token(trial, case)));
         Some(witness)
