@@ -17,7 +17,7 @@ SCHEMA = json.loads((ROOT / "docs/report.schema.json").read_text(encoding="utf-8
 VALIDATOR = Draft202012Validator(SCHEMA)
 FIXTURES = ROOT / "tests/fixtures/v1"
 COMMANDS = ["check.json", "critique.json", "diff.json", "fuzz.json", "mutants.json"]
-FROZEN = ["report-*.json", "shards/*.json", "mutant-shards/*.json", "gate/evidence.json", *COMMANDS]
+FROZEN = ["report-*.json", "*shards/*.json", "salvaged.json", "gate/evidence.json", *COMMANDS]
 
 
 def damaged(report: dict[str, Any]) -> Iterator[dict[str, Any]]:

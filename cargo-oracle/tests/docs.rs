@@ -79,6 +79,7 @@ impl Demo {
             .args(["-c", &format!("{command} 2>&1")])
             .current_dir(&self.0)
             .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join(builds))
+            .env("CARGO_PROFILE_ORACLE_OPT_LEVEL", "0")
             .env("CARGO_NET_OFFLINE", "true")
             .env("RUST_BACKTRACE", "0")
             .env_remove("ORACLE_SAVE")

@@ -15,10 +15,9 @@ use crate::error::{Error, Result};
 use crate::release::Release;
 use crate::wrapper::{self, DepInfo, Orders, Setup};
 
-/// The checks of `cargo test`, at the speed of a release.
-const PROFILE: [&str; 9] = [
+/// The checks of `cargo test`, whatever the level of optimisation.
+const PROFILE: [&str; 8] = [
     "inherits='test'",
-    "opt-level=2",
     "overflow-checks=true",
     "debug-assertions=true",
     "panic='unwind'",
@@ -28,7 +27,8 @@ const PROFILE: [&str; 9] = [
     "codegen-units=4",
 ];
 
-const UNOPTIMISED: [&str; 3] = ["opt-level=0", "incremental=true", "codegen-units=256"];
+/// For a package's tests. Its rewritten crates get their subject's level instead.
+const FAST_BUILD: [&str; 3] = ["opt-level=0", "incremental=true", "codegen-units=256"];
 
 /// Builds the selected tests with the code in `scope` rewritten.
 ///
@@ -56,13 +56,16 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
     // Cargo passes `--target` on for all but build scripts, macros and their dependencies.
     command.args(["--target", &toolchain.target, "--profile=oracle"]);
     command.args(PROFILE.map(|setting| format!("--config=profile.oracle.{setting}")));
+    // The flag would win over cargo's own variable, with which a user trades speed for build time.
+    let is_level_given = env::var_os("CARGO_PROFILE_ORACLE_OPT_LEVEL").is_some();
+    command.args((!is_level_given).then_some("--config=profile.oracle.opt-level=2"));
     // By package, so that both kinds of build share their dependencies.
-    let is_unoptimised = |package: &&Package| {
-        subjects.iter().any(|it| it.is_unoptimised && it.root == package_root(package))
+    let is_built_fast = |package: &&Package| {
+        scope.builds_fast && subjects.iter().any(|it| it.root == package_root(package))
     };
-    for member in workspace.packages.iter().filter(is_unoptimised) {
+    for member in workspace.packages.iter().filter(is_built_fast) {
         let table = format!("--config=profile.oracle.package.'{}@{}'", member.name, member.version);
-        command.args(UNOPTIMISED.map(|setting| format!("{table}.{setting}")));
+        command.args(FAST_BUILD.map(|setting| format!("{table}.{setting}")));
     }
     let output = folder.join("build");
     command.arg("--target-dir").arg(&output).env("CARGO_BUILD_BUILD_DIR", &output);

@@ -35,7 +35,7 @@ pub struct Scope {
     pub traces_steps: bool,
     /// The workspace's own code is built fast, to run few mutants.
     #[arg(skip)]
-    pub is_unoptimised: bool,
+    pub builds_fast: bool,
 }
 
 impl Scope {
@@ -69,6 +69,7 @@ impl Scope {
             };
             let targets = package.targets.iter();
             let targets = targets.filter(|target| matches!(kind(target), Some("lib" | "bin")));
+            let is_engine = *package.name == ENGINE;
             subjects.push(Subject {
                 package: package.name.to_string(),
                 root,
@@ -76,8 +77,15 @@ impl Scope {
                 crate_roots: targets.map(|target| target.src_path.clone().into()).collect(),
                 files: files.clone(),
                 traces_steps: self.traces_steps,
-                is_unoptimised: self.is_unoptimised && is_member,
-                is_engine: *package.name == ENGINE,
+                // Every call passes through it, so it would seem to be code that all sides share.
+                traces_other_files: !is_engine,
+                // A switch that is not inlined costs more than level 1 takes to build, unless the
+                // crate is as large as the engine.
+                opt_level: match self.builds_fast && is_member {
+                    true if is_engine => 0,
+                    true => 1,
+                    false => 2,
+                },
             });
         }
         Ok(subjects)

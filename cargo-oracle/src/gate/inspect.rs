@@ -96,7 +96,7 @@ impl<'a> Inspection<'a> {
         self.show_directive(&[], report);
         progress::say("building the tests with every mutant in them");
         let is_quick = matches!(self.purpose, Purpose::Check { level: Level::Quick, .. });
-        let scope = build::Scope { is_unoptimised: is_quick, ..terms.scope() };
+        let scope = build::Scope { builds_fast: is_quick, ..terms.scope() };
         let (binaries, catalog) = build::mutated(&terms.workspace, &scope)?;
         let suites = suites_in(binaries, terms, report)?;
         self.show_directive(&suites, report);

@@ -77,8 +77,7 @@ fn plan_modules(root: &Path, subject: &Subject, cfg: &Cfg) -> Vec<File> {
         };
         let mut file = File::new(&subject.package, module.path.clone(), shown, text, treatment);
         pending.extend(file.plan(module, cfg));
-        // Every call passes through the engine, which would then seem to be code that all sides share.
-        if subject.is_engine && treatment == Treatment::Nothing {
+        if !subject.traces_other_files && treatment == Treatment::Nothing {
             file.withdraw_all("it is not selected");
         }
         files.push(file);

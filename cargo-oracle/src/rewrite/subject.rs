@@ -17,8 +17,10 @@ pub struct Subject {
     /// Patterns for a `FileFilter`.
     pub files: Vec<String>,
     pub traces_steps: bool,
-    pub is_unoptimised: bool,
-    pub is_engine: bool,
+    /// Whether the files that `files` leaves out still report that they are reached.
+    pub traces_other_files: bool,
+    /// For the rewritten crates, whatever the user's profiles say.
+    pub opt_level: u8,
 }
 
 impl Subject {

@@ -118,9 +118,7 @@ impl<'a> Unit<'a> {
         }
         rustc.push_path("--extern", RUNTIME, &self.setup.switch);
         rustc.remove("--cap-lints");
-        // A switch that is not inlined costs more than level 1 takes to build, but in the large engine.
-        let level = if self.subject.is_unoptimised { u8::from(!self.subject.is_engine) } else { 2 };
-        rustc.push("-C", format!("opt-level={level}"));
+        rustc.push("-C", format!("opt-level={}", self.subject.opt_level));
         OPTIONS
             .iter()
             .fold(rustc.with("--cap-lints", "allow"), |rustc, option| rustc.with("-C", option))

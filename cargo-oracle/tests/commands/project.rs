@@ -12,7 +12,8 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-/// All projects build in one folder, so that oracle-core is built once.
+/// All projects build in one folder, so that oracle-core is built once. Optimising it would take
+/// longer than these small suites spend in it.
 pub fn command_in(folder: &Path, program: &str, arguments: &[&str]) -> Command {
     let mut command = Command::new(program);
     for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("ORACLE_")) {
@@ -20,6 +21,7 @@ pub fn command_in(folder: &Path, program: &str, arguments: &[&str]) -> Command {
     }
     command.args(arguments).current_dir(folder);
     command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("scratch"));
+    command.env("CARGO_PROFILE_ORACLE_OPT_LEVEL", "0");
     command.env("CARGO_NET_OFFLINE", "true").env("RUST_BACKTRACE", "0");
     command
 }

@@ -51,6 +51,7 @@ export class Project {
       ...Object.fromEntries(inherited),
       CARGO_TARGET_DIR: path.join(process.env.TARGET, "tmp/scratch"),
       CARGO_NET_OFFLINE: "true",
+      CARGO_PROFILE_ORACLE_OPT_LEVEL: "0",
     };
     const options = { cwd: this.root, env, encoding: "utf8", maxBuffer: Infinity };
     const { status, stdout, stderr } = spawnSync(program, words, options);
