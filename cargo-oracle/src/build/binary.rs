@@ -125,7 +125,7 @@ pub fn read_manifest(path: &Path) -> Result<toml::Table> {
 }
 
 /// Cargo's metadata does not say, so the manifest has to.
-fn has_harness(manifest: &toml::Table, kind: &str, name: &str) -> bool {
+pub(super) fn has_harness(manifest: &toml::Table, kind: &str, name: &str) -> bool {
     let is_named =
         |entry: &&toml::Value| entry.get("name").and_then(|it| it.as_str()) == Some(name);
     let entry = match manifest.get(kind) {

@@ -3,6 +3,7 @@
 mod binary;
 mod cargo;
 mod dependencies;
+mod featureless;
 mod freshness;
 mod graph;
 mod included;
@@ -16,12 +17,13 @@ mod workspace;
 pub use binary::{TestBinary, read_manifest};
 pub use cargo::{Output, command as cargo_command, program as cargo_program, run as run_tool};
 pub use dependencies::Dependencies;
+pub use featureless::featureless;
 pub use graph::ENGINE;
 pub use instrumented::{has_cargo_fuzz, instrumented};
 pub use mutated::{lock, mutated, this_program};
 pub use scope::Scope;
 pub use selection::Selection;
-pub use workspace::Workspace;
+pub use workspace::{Workspace, spec_matches};
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -24,6 +24,9 @@ pub struct Scope {
     /// Mutate only this file, folder or glob
     #[arg(long = "file", value_name = "PATH")]
     pub files: Vec<String>,
+    /// More of those, which mean the same whatever the current folder is.
+    #[arg(skip)]
+    pub rooted_files: Vec<String>,
     /// The names of more packages to rewrite, of those that the tests link.
     #[arg(skip)]
     pub if_linked: Vec<String>,
@@ -99,9 +102,10 @@ impl Scope {
     fn patterns(&self) -> Result<Vec<String>> {
         let anchor = |file: &String| match path::absolute(file) {
             Ok(path) if path.exists() => globset::escape(&slashed(&normalize(&path))),
-            _ => file.trim_start_matches("./").trim_end_matches('/').to_owned(),
+            _ => file.clone(),
         };
-        let patterns: Vec<_> = self.files.iter().map(anchor).collect();
+        let patterns: Vec<_> =
+            self.files.iter().map(anchor).chain(self.rooted_files.clone()).collect();
         FileFilter::new(&patterns).map_err(|error| Error::Usage(format!("--file: {error}")))?;
         Ok(patterns)
     }

@@ -125,7 +125,7 @@ impl Workspace {
 }
 
 /// Whether `spec`, a name or glob with an optional `@version` or prefix of one, means `package`.
-pub(super) fn spec_matches(spec: &str, package: &Package) -> bool {
+pub fn spec_matches(spec: &str, package: &Package) -> bool {
     let (name, version) = spec.split_once('@').unwrap_or((spec, ""));
     let rest = package.version.to_string().strip_prefix(version).map(str::to_owned);
     rest.is_some_and(|rest| version.is_empty() || rest.is_empty() || rest.starts_with(['.', '+']))

@@ -56,7 +56,7 @@ pub enum Level {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Gate {
     pub level: Level,
-    pub workspace: bool,
+    /// With none, it is the whole workspace.
     pub packages: Vec<String>,
     pub lib: bool,
     pub bins: bool,
@@ -199,6 +199,7 @@ mod tests {
             ("[commands.a]\nrun = \"\"", "`commands.a.run` is empty"),
             ("[commands.a]\nrun = \"true\"\ntimeout = \"soon\"", "expected a time"),
             ("[gate]\nprotected = [\"[\"]", "`gate.protected`"),
+            ("[critique]\nhide = [\"\"]", "`critique.hide`: a path is empty"),
             ("[mutants.accepted]\nabc = \" \"", "`abc` has no reason"),
             ("[mutants.accepted]\nabc = true", "expected a string"),
             ("version = 2\n[later]", "needs a newer"),

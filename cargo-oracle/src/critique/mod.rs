@@ -32,6 +32,7 @@ use crate::children;
 use crate::config::Level;
 use crate::digest::seal;
 use crate::error::{Error, Result};
+use crate::file_filter::FileFilter;
 use crate::files::Files;
 use crate::gate::{self, Terms};
 use crate::git::Git;
@@ -97,6 +98,10 @@ fn review(
     let holes = terms.lock.as_ref().map(|lock| lock.holes.clone()).unwrap_or_default();
     let material = Material::new(&blinded, report, &catalogue, &holes, &workspace.selection)?;
     warn_of_blinding(&blinded, report);
+    let names: Vec<_> = change.old.names().chain(change.new.names()).collect();
+    for pattern in FileFilter::idle(&settings.hide, &names) {
+        report.warnings.push(format!("`{pattern}` in `critique.hide` matches no file to hide"));
+    }
     for role in roles(terms.directive.is_some()).iter().filter(|_| !options.packet) {
         let is_heard = critics.iter().any(|critic| critic.0 == *role);
         report.warnings.extend((!is_heard).then(|| format!("no critic was asked about {role}")));

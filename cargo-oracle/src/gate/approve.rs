@@ -23,6 +23,7 @@ pub fn approve(options: &Approve) -> Result<bool> {
     let (mut inspection, mut report) =
         (Inspection::new(&terms, &tree, Purpose::Approve)?, Report::default());
     let result = inspection.run(&mut report);
+    report.warnings.extend(super::selection::unkept(&terms.workspace, &terms.config.gate));
     let mut page = Page::new(false);
     let troubles = report.rows().into_iter().filter(|row| row.severity <= Severity::Unknown);
     for row in

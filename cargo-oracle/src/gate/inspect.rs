@@ -6,6 +6,7 @@ use oracle_core::__cli::{is_clean, listed, quoted};
 
 use super::lock::history::{self, History};
 use super::lock::{Differences, Lock, LockedSuite, settings_of};
+use super::omissions;
 use super::recall;
 use super::runs::{Runs, suites_in};
 use super::survey::{self, Surveyed, Surveyor};
@@ -94,13 +95,18 @@ impl<'a> Inspection<'a> {
     pub fn run(&mut self, report: &mut Report) -> Result<()> {
         let terms = self.terms;
         self.show_directive(&[], report);
+        omissions::of_protected(terms, &self.lock, report);
         progress::say("building the tests with every mutant in them");
         let is_quick = matches!(self.purpose, Purpose::Check { level: Level::Quick, .. });
         let scope = build::Scope { builds_fast: is_quick, ..terms.scope() };
         let (binaries, catalog) = build::mutated(&terms.workspace, &scope)?;
+        omissions::of_targets(terms, &binaries, report)?;
         let suites = suites_in(binaries, terms, report)?;
         self.show_directive(&suites, report);
         self.read(&suites, &catalog, report)?;
+        if !suites.is_empty() && !self.is_narrowed {
+            omissions::of_files(terms, &catalog, report);
+        }
         match self.purpose {
             Purpose::Approve => run::run_each(&suites, true, None, report)?,
             Purpose::Check { level, shard, extra } => {

@@ -8,8 +8,10 @@ mod evidence;
 pub mod hooks;
 mod inspect;
 mod lock;
+mod omissions;
 mod recall;
 mod runs;
+mod selection;
 mod survey;
 mod terms;
 mod variables;
@@ -79,6 +81,7 @@ fn examine(options: &Check, terms: &Terms, tree: &Tree, report: &mut Report) -> 
         let warning = "at level quick the suites run only in the mutants' profile; for yours, use `--level standard`";
         report.warnings.push(warning.into());
     }
+    omissions::of_commands(terms, level, report);
     let purpose = Purpose::Check { level, shard: options.shard, extra };
     let mut inspection = Inspection::new(terms, tree, purpose)?;
     let result = inspection.run(report);

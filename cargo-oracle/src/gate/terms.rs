@@ -5,9 +5,11 @@ use std::path::PathBuf;
 
 use super::directive::Directive;
 use super::lock::Lock;
+use super::selection::{laid_over, names_targets};
 use crate::build::{self, Scope, Selection, Workspace};
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
+use crate::file_filter::FileFilter;
 use crate::git::Git;
 use crate::report::Report;
 use crate::toml_file::TomlFile;
@@ -95,16 +97,7 @@ impl Terms {
 
     /// Lays the command line's choice of packages, targets and features over the configuration's.
     pub fn select(&mut self) -> Result<()> {
-        let (gate, mut selection) = (&self.config.gate, self.asked.clone());
-        if selection.package.is_empty() && !selection.workspace {
-            (selection.package, selection.workspace) = (gate.packages.clone(), gate.workspace);
-        }
-        if !self.names_targets() && !selection.tests {
-            (selection.lib, selection.bins) = (gate.lib, gate.bins);
-        }
-        selection.features.extend(gate.features.iter().cloned());
-        selection.all_features |= gate.all_features;
-        selection.no_default_features |= gate.no_default_features;
+        let mut selection = laid_over(&self.asked, &self.config.gate);
         // So that the verdict does not depend on the folder that it is asked for in.
         selection.manifest_path = Some(self.workspace.root.join("Cargo.toml"));
         self.workspace = Workspace::load(&selection)?;
@@ -113,13 +106,9 @@ impl Terms {
     }
 
     pub fn scope(&self) -> Scope {
-        let anchored = |file: &String| match self.workspace.root.join(file) {
-            path if path.exists() => path.to_string_lossy().into_owned(),
-            _ => file.clone(),
-        };
-        let gate = &self.config.gate;
-        let files = gate.files.iter().map(anchored).collect();
-        Scope { mutate: gate.mutate.clone(), files, ..Scope::default() }
+        let (gate, root) = (&self.config.gate, &self.workspace.root);
+        let rooted_files = gate.files.iter().flat_map(|it| FileFilter::rooted(it, root)).collect();
+        Scope { mutate: gate.mutate.clone(), rooted_files, ..Scope::default() }
     }
 
     /// Whether the command line may be why the suite with this id was not found.
@@ -130,12 +119,7 @@ impl Terms {
         let names_packages = !asked.package.is_empty() || !asked.exclude.is_empty();
         self.filter.as_ref().is_some_and(|filter| !id.contains(filter))
             || (names_packages && is_member && !is_selected)
-            || self.names_targets()
-    }
-
-    fn names_targets(&self) -> bool {
-        let asked = &self.asked;
-        asked.lib || asked.bins || !asked.test.is_empty() || !asked.bin.is_empty()
+            || names_targets(asked)
     }
 }
 

@@ -44,12 +44,15 @@ fn only_a_hash_from_outside_approves_a_change_under_a_base() {
 #[test]
 fn the_configuration_is_part_of_the_verifier() {
     let project = Project::new("configured", LIBRARY, SUITES);
-    let config = "gate.protected = ['golden']\n[commands.golden]\nrun = 'grep right golden/a'\nlevel = 'quick'\n\
+    let config = "gate.protected = ['./golden/', 'silver']\n[commands.golden]\nrun = 'grep right golden/a'\nlevel = 'quick'\n\
                   [commands.later]\nrun = 'false'\nlevel = 'thorough'\n";
     project.write("oracle.toml", config);
     project.write("golden/a", "right\n");
     project.adopt();
     project.quick(&[]).exits(0).says("1 command");
+    let run = project.quick(&[]);
+    run.says("`silver` in `gate.protected` matches no").never_says("golden/` in");
+    run.says("level quick leaves out `later` of `[commands]`");
     project.write("golden/b", "");
     project.quick(&[]).exits(1).says("golden/b is new");
     project.write("golden/a", "wrong\n");
@@ -62,11 +65,40 @@ fn the_configuration_is_part_of_the_verifier() {
 
     project.reset();
     project.quick(&["no_such_suite"]).exits(3).says("leaves out `configured");
+    project.reset();
+    nothing_is_left_out_unsaid(&project);
     project.write("oracle.toml", "[gate]\nlevle = 'quick'\n");
     project.quick(&[]).exits(2).says("line 2").says("did you mean `level`?");
     project.reset();
     project.append("oracle.lock", "<<<<<<< HEAD\n");
     project.quick(&[]).exits(2).says("merge conflict").says("git checkout --theirs oracle.lock");
+}
+
+fn nothing_is_left_out_unsaid(project: &Project) {
+    project.write("oracle.toml", "gate.files = ['scr/']");
+    let idle = "no file with a mutant in it matches `scr/` in `gate.files`";
+    project.oracle(&["approve", "--yes"]).exits(0).says(idle).never_says("a plain");
+    project.quick(&[]).exits(3).says(idle).never_says("#[mutant]").never_says("leaves out");
+
+    let manifest = std::fs::read_to_string(project.path("Cargo.toml")).unwrap();
+    let member = manifest.split("[profile").next().unwrap().replace("configured", "member");
+    let gated = "[features]\nslow = []\n[[test]]\nname = 'slow'\nrequired-features = ['slow']\n";
+    project.write("member/Cargo.toml", &(member.replace("code", "member") + gated));
+    project.write("member/src/lib.rs", "");
+    let failing = "#[oracle_core::differential(|n: u8| n / 2)]\nfn same(n: u8) -> u8 { n }";
+    project.write("member/tests/slow.rs", failing);
+    project.append("Cargo.toml", "[workspace]\nmembers = ['member']\n");
+    project.write("oracle.toml", "gate.files = ['scr/', './src/']");
+    let run = project.quick(&[]);
+    run.exits(0).says("the tests in `slow` of `member` are left out");
+    run.says("`scr/` in `gate.files` matches no").never_says("`./src/` in");
+    project.append("oracle.toml", "\ngate.features = ['member/slow']");
+    let run = project.quick(&[]);
+    run.exits(1).says("disagree").says("may compile code out").never_says("required-features");
+
+    project.write("oracle.toml", "");
+    let run = project.oracle(&["approve", "-p", "configured", "--all-features"]);
+    run.says("set `gate.packages = [\"configured\"]` and `gate.all-features = true`");
 }
 
 #[test]

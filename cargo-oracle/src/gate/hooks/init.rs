@@ -74,7 +74,7 @@ fn install(options: &Init, workspace: &Workspace, done: &mut Done) -> Result<()>
 
     let is_new = Config::load(root)?.is_none();
     let chosen = configuration(&options.selection);
-    if !is_new && chosen != TEMPLATE {
+    if !is_new && (chosen != TEMPLATE || options.selection.workspace || options.selection.tests) {
         eprintln!(
             "warning: oracle.toml is kept as it is, so choose packages, targets and features under its `[gate]`"
         );
@@ -110,21 +110,22 @@ fn install(options: &Init, workspace: &Workspace, done: &mut Done) -> Result<()>
 /// The template, with the packages, targets and features that the command line chose.
 fn configuration(selection: &crate::build::Selection) -> String {
     let mut chosen = String::new();
-    for (key, names) in [("packages", &selection.package), ("features", &selection.features)] {
+    // As in cargo, `--workspace` and `--tests` take in what the narrower flags name.
+    let packages = if selection.workspace { &Vec::new() } else { &selection.package };
+    for (key, names) in [("packages", packages), ("features", &selection.features)] {
         if !names.is_empty() {
             chosen += &format!("{key} = {}\n", toml::Value::from(names.clone()));
         }
     }
     for (key, is_set) in [
-        ("workspace", selection.workspace),
-        ("lib", selection.lib),
-        ("bins", selection.bins),
+        ("lib", selection.lib && !selection.tests),
+        ("bins", selection.bins && !selection.tests),
         ("all-features", selection.all_features),
         ("no-default-features", selection.no_default_features),
     ] {
         chosen.extend(is_set.then(|| format!("{key} = true\n")));
     }
-    TEMPLATE.replacen("# workspace = true\n", &format!("{chosen}# workspace = true\n"), 1)
+    TEMPLATE.replacen("# packages = ", &format!("{chosen}# packages = "), 1)
 }
 
 pub(super) fn shell_word(text: &str) -> String {

@@ -45,7 +45,7 @@ impl Differences {
     /// `text` is that of the file that `new` came from.
     pub fn of_settings(&mut self, old: &Settings, new: &Settings, text: &str) {
         for key in keys(old, new) {
-            if let Some(how) = settings::laxer(key, old.get(key), new.get(key)) {
+            if let Some(how) = settings::laxer(key, old, new) {
                 let place = Place { line: config::line_of(key, text), ..top_of(config::FILE) };
                 self.object(None, place, format!("the configuration is laxer: {how}"), UNDO);
             }

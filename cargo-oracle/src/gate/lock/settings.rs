@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use oracle_core::__cli::quoted;
 use serde::Deserialize;
 use toml::Value;
 
@@ -11,8 +12,14 @@ use crate::config::{Config, Level};
 pub type Settings = BTreeMap<String, Value>;
 
 /// With one of these the gate checks less than without.
-const NARROWING: [&str; 6] =
-    ["mutants.accepted.", "gate.no-", "gate.files", "gate.packages", "gate.lib", "gate.bins"];
+const NARROWING: [&str; 4] =
+    ["mutants.accepted.", "gate.no-sandbox", "gate.files", "gate.packages"];
+
+/// A feature can compile code out as well as in.
+const FEATURES: [&str; 3] = ["gate.features", "gate.all-features", "gate.no-default-features"];
+
+/// With none of these the gate builds every target, and else only those that are set.
+const TARGETS: [&str; 2] = ["gate.lib", "gate.bins"];
 
 pub fn settings_of(config: &Config) -> Settings {
     let mut settings = Settings::new();
@@ -34,7 +41,6 @@ pub fn settings_of(config: &Config) -> Settings {
     let gate = &config.gate;
     for (key, value) in [
         ("gate.level", gate.level.to_string().into()),
-        ("gate.workspace", gate.workspace.into()),
         ("gate.packages", sorted(&gate.packages)),
         ("gate.lib", gate.lib.into()),
         ("gate.bins", gate.bins.into()),
@@ -64,7 +70,18 @@ pub fn settings_of(config: &Config) -> Settings {
 }
 
 /// How a setting checks less than it did, if it does. A change that may go either way counts.
-pub fn laxer(key: &str, old: Option<&Value>, new: Option<&Value>) -> Option<String> {
+pub fn laxer(key: &str, old: &Settings, new: &Settings) -> Option<String> {
+    if TARGETS.contains(&key) {
+        // They are judged together, and told of once.
+        let first = TARGETS.into_iter().find(|&key| old.get(key) != new.get(key));
+        return fewer_targets(old, new).filter(|_| first == Some(key));
+    }
+    let (old, new) = (old.get(key), new.get(key));
+    if FEATURES.contains(&key) {
+        let [was, is] = [old, new].map(|it| it.map_or("not set".to_owned(), Value::to_string));
+        return (old != new)
+            .then(|| format!("`{key}` was {was}, and is {is}, which may compile code out"));
+    }
     let narrows = NARROWING.iter().any(|start| key.starts_with(start));
     let (old, new) = match (old, new) {
         (None, Some(new)) if key.starts_with("critique.") => {
@@ -88,6 +105,15 @@ pub fn laxer(key: &str, old: Option<&Value>, new: Option<&Value>) -> Option<Stri
     is_laxer.then(|| format!("`{key}` was {old}, and is {new}"))
 }
 
+fn fewer_targets(old: &Settings, new: &Settings) -> Option<String> {
+    let [old, new] = [old, new].map(|settings| {
+        TARGETS.into_iter().filter(|&key| settings.contains_key(key)).collect::<Vec<_>>()
+    });
+    let is_fewer = !new.is_empty() && (old.is_empty() || old.iter().any(|key| !new.contains(key)));
+    let was = if old.is_empty() { "all".to_owned() } else { format!("those of {}", quoted(&old)) };
+    is_fewer.then(|| format!("the targets were {was}, and are only those of {}", quoted(&new)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -96,7 +122,7 @@ mod tests {
     fn is_laxer(old: &str, new: &str) -> bool {
         let [old, new] =
             [old, new].map(|text| settings_of(&Config::from_bytes(text.into()).unwrap()));
-        old.keys().chain(new.keys()).any(|key| laxer(key, old.get(key), new.get(key)).is_some())
+        old.keys().chain(new.keys()).any(|key| laxer(key, &old, &new).is_some())
     }
 
     #[test]
@@ -109,7 +135,9 @@ mod tests {
             ("gate.files = ['a', 'b']", "gate.files = ['b']"),
             ("", "gate.packages = ['a']"),
             ("", "gate.lib = true"),
-            ("gate.features = ['a']", ""),
+            ("", "gate = { lib = true, bins = true }"),
+            ("gate = { lib = true, bins = true }", "gate.lib = true"),
+            ("gate = { lib = true, bins = true }", "gate.bins = true"),
             ("gate.protected = ['a']", ""),
             ("", "gate.no-sandbox = true"),
             ("", "mutants.accepted.abc = 'why'"),
@@ -120,5 +148,20 @@ mod tests {
             assert!(!is_laxer(lax, strict), "{lax} to {strict}");
         }
         assert!(is_laxer("commands.a.run = 'x'", "commands.a.run = 'x || true'"));
+    }
+
+    #[test]
+    fn other_features_or_targets_need_approval_either_way() {
+        for (one, other) in [
+            ("", "gate.features = ['a']"),
+            ("gate.features = ['a']", "gate.features = ['a', 'b']"),
+            ("", "gate.all-features = true"),
+            ("", "gate.no-default-features = true"),
+            ("gate.lib = true", "gate.bins = true"),
+        ] {
+            assert!(is_laxer(one, other) && is_laxer(other, one), "{one} and {other}");
+            assert!(!is_laxer(other, other), "{other}");
+        }
+        assert!(!is_laxer("gate.features = ['a', 'b']", "gate.features = ['b', 'a']"));
     }
 }

@@ -157,10 +157,10 @@ fn approval(
     let checks_less = |&facet: &Facet| {
         let (old, new) = step(facet);
         match facet {
-            Level | Features | Cases | Generated => new < old,
+            Level | Cases | Generated => new < old,
             Rejections | CommandLevel | Timeout | Tolerance | SharedBy => new > old,
             Skipped | Waived | SkippedByLockedCheck => new > old,
-            Rounds | ProtectedFile | Directive | Constant | Seed | Inputs => new != old,
+            Features | Rounds | ProtectedFile | Directive | Constant | Seed | Inputs => new != old,
             Command | OtherFile | Invariant | Data | SavedCase => new != old && old > 0,
             Waiver => new != old && new > 0,
             Accepted | Allow => old == 0 && new > 0,

@@ -69,7 +69,8 @@ impl Report {
         for suite in idle.map(|suite| suite.to_string()).collect::<Vec<_>>() {
             self.unknown(
                 format!("the suite `{suite}` caught no mutant, so it was never seen to work"),
-                "add a `#[mutant]` that it catches; if it tests a dependency, name that in `gate.mutate`",
+                "make it stricter, or write it as a `#[suite]` with a `#[mutant]` that it catches; \
+                 if it tests a dependency, name that in `gate.mutate`",
             );
         }
         let gate = self.gate.as_mut().expect("it was there above");

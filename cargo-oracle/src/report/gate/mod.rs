@@ -176,7 +176,7 @@ impl Criterion {
             State::Failed => ("fails", "mend the code, so that it holds"),
             State::Unproved => (
                 "was never seen to fail on a mutant",
-                "make it stricter, or add a `#[mutant]` that it catches",
+                "make it stricter, or put it in a `#[suite]` with a `#[mutant]` that it catches",
             ),
             State::Unchecked => ("has not passed on this tree", "mend what is listed beside this"),
             State::NoSuchCheck => ("is no check of any suite", "write that check"),
