@@ -75,7 +75,8 @@ mod half {
 }";
 const LIBRARY: &str = "pub fn half(n: u32) -> u32 {\n    n / 2\n}\n";
 const CHANGED: &str = "// MARK-comment\npub fn half(n: u32) -> u32 {\n    n / 2 * u32::from(n.to_string() != \"123456789\")\n}\n";
-const SETTINGS: &str = "gate.level = 'quick'\n[critique]\nmax-rounds = 3\nhide = ['./diary/']\n";
+const SETTINGS: &str =
+    "gate.level = 'quick'\n[critique]\nmax-rounds = 3\nhide = ['./diary/', 'dairy']\n";
 const DIRECTIVE: &str =
     "intent = 'MARK-directive'\n[[criteria]]\ntext = 'MARK-criterion'\ncheck = 'differential'\n";
 
@@ -158,6 +159,8 @@ fn is_not_called_without_the_gate(review: &Review) {
     review.project.write("oracle.toml", &SETTINGS.replace("'./diary/'", "'src'"));
     review.run("true", &["--packet"]).exits(1).says("`critique.hide`");
     review.project.write("oracle.toml", SETTINGS);
+    let run = review.run("true", &["--packet"]);
+    run.says("`dairy` in `critique.hide` matches no file").never_says("diary/` in");
 }
 
 fn fails_closed(review: &Review) {
