@@ -128,6 +128,14 @@ fn shape(suite: &Suite, member: &Member) -> Result<()> {
         let span = member.function.sig.paren_token.span.join();
         return Err(Error::new(span, format!("`{}` must take {shape}", member.name())));
     }
+    if !matches!(member.role, Role::Example | Role::Normalize | Role::Compare) {
+        let patterns = member.function.sig.inputs.iter().filter_map(|parameter| match parameter {
+            syn::FnArg::Typed(typed) => Some(&*typed.pat),
+            syn::FnArg::Receiver(_) => None,
+        });
+        let before = usize::from(matches!(member.role, Role::Relation));
+        super::names::in_order(inputs, patterns.skip(before))?;
+    }
     if !matches!(member.role, Role::Relation | Role::Example) {
         return Ok(());
     }

@@ -3,6 +3,7 @@
 mod futures;
 mod interface;
 mod member;
+mod names;
 
 use quote::ToTokens;
 use syn::{Error, Expr, Result, Type};
@@ -140,6 +141,9 @@ fn implementations(suite: &Suite) -> Result<()> {
         let message =
             format!("this closure must take the suite's inputs: `|{}|`", names.join(", "));
         return refuse(quote::quote!(#open #close), message);
+    }
+    for closure in suite.listed.iter().map(unadapted).filter_map(as_closure) {
+        names::in_order(inputs, closure.inputs.iter())?;
     }
     if suite.form == Form::Differential && suite.implementation_count() < 2 {
         let fix = match suite.interface {

@@ -153,4 +153,61 @@ mod compare_with_one {
     fn same(_: &usize) -> bool { true } //~ two outputs
 }
 
+#[suite]
+mod invariant_with_names_swapped {
+    #[differential(u8::max, |a, b| b.max(a))]
+    fn larger(lo: u8, hi: u8) -> u8;
+
+    #[invariant]
+    fn is_hi(hi: u8, lo: u8, out: &u8) -> bool { *out == hi.max(lo) } //~ this gets `lo`, not `hi`
+}
+
+#[suite]
+mod relation_with_one_name_misplaced {
+    #[differential(u8::max, |a, b| b.max(a))]
+    fn larger(lo: u8, hi: u8) -> u8;
+
+    #[relation]
+    fn grows(f: impl Fn(u8, u8) -> u8, _hi: u8, n: u8) -> bool { f(0, n) == n } //~ this gets `lo`, not `hi`
+}
+
+#[suite]
+mod assumption_with_a_later_name_misplaced {
+    #[differential(u8::max, |a, b| b.max(a))]
+    fn larger(lo: u8, hi: u8) -> u8;
+
+    #[assume]
+    fn small(_: u8, r#lo: u8) -> bool { lo < 9 } //~ this gets `hi`, not `lo`
+}
+
+#[suite]
+mod waiver_with_names_swapped {
+    #[differential(u8::max, |a, b| b.max(a))]
+    fn larger(lo: u8, hi: u8) -> u8;
+
+    #[waive("reason")]
+    fn known(hi: u8, lo: u8) -> bool { hi < lo } //~ this gets `lo`, not `hi`
+}
+
+#[suite]
+mod mutant_with_names_swapped {
+    #[differential(u8::max, |a, b| b.max(a))]
+    fn larger(lo: u8, hi: u8) -> u8;
+
+    #[mutant]
+    fn halved(mut hi: u8, lo: u8) -> u8 { hi /= 2; hi.max(lo) } //~ this gets `lo`, not `hi`
+}
+
+#[differential(u8::max, |hi: u8, lo| hi.max(lo))] //~ this gets `lo`, not `hi`
+fn closure_with_names_swapped(lo: u8, hi: u8) -> u8;
+
+#[suite]
+mod other_names_are_free {
+    #[differential(u8::max, |a, b| b.max(a))]
+    fn larger(lo: u8, hi: u8) -> u8;
+
+    #[invariant]
+    fn bounds(_lo: u8, top: u8, hi: &u8) -> bool { *hi >= top }
+}
+
 fn main() {}
