@@ -44,6 +44,12 @@ impl<'a> Changed<'a> {
         Self { old, new, places: changed.map(|(place, _)| place).collect() }
     }
 
+    /// Those that the old version has in another form.
+    pub fn edited(&self) -> Vec<&'a Piece> {
+        let changed = self.places.iter().map(|&place| &self.new.source.pieces[place]);
+        changed.filter(|piece| !namesakes(&self.old.source.pieces, piece).is_empty()).collect()
+    }
+
     /// The files, of both versions, in which each step must be traced.
     pub fn files(&self) -> Vec<&Path> {
         let (old, new) = (&self.old.source.pieces, &self.new.source.pieces);

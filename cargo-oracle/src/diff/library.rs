@@ -1,4 +1,4 @@
-//! One version of a package's library, and how it is configured.
+//! One version of a package's library or binary, and how it is configured.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -29,9 +29,18 @@ impl Library {
         let manifest = read_manifest(&root.join("Cargo.toml"))?;
         let path = manifest.get("lib").and_then(|lib| lib.get("path")?.as_str());
         let file = root.join(path.unwrap_or("src/lib.rs"));
-        if !file.exists() {
-            return Ok(None);
-        }
+        file.exists().then(|| Self::at(package, root, &file, selection, host)).transpose()
+    }
+
+    /// The crate whose root is `file`.
+    pub fn at(
+        package: &str,
+        root: &Path,
+        file: &Path,
+        selection: &Selection,
+        host: &str,
+    ) -> Result<Self> {
+        let manifest = read_manifest(&root.join("Cargo.toml"))?;
         let declared =
             manifest.get("features").and_then(Value::as_table).cloned().unwrap_or_default();
         let is_optional = |name: &str| {
@@ -64,7 +73,7 @@ impl Library {
             }
         }
         let enabled: String = features.iter().map(|name| format!("feature=\"{name}\"\n")).collect();
-        let source = Source::read(&file, &Cfg::new(&format!("{enabled}{host}"), false))?;
-        Ok(Some(Self { package: package.to_owned(), root: root.to_owned(), features, source }))
+        let source = Source::read(file, &Cfg::new(&format!("{enabled}{host}"), false))?;
+        Ok(Self { package: package.to_owned(), root: root.to_owned(), features, source })
     }
 }

@@ -1,6 +1,7 @@
 //! `cargo oracle diff`: an earlier revision as the other implementation of every public function.
 
 mod api;
+mod binaries;
 mod changed;
 mod checkout;
 mod compare;
@@ -18,7 +19,6 @@ use crate::build::{self, Scope, Workspace};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::options::Diff;
-use crate::paths::slashed;
 use crate::progress::{self, Progress};
 use crate::report::{Comparison, FunctionReport, Place, Report, Revisions, Unrun};
 use crate::sandbox::Sandbox;
@@ -67,6 +67,11 @@ pub fn run(options: &Diff, report: &mut Report) -> Result<()> {
         .selected()
         .into_iter()
         .try_for_each(|package| job.package(package, &folder.join(package.name.as_str()), report));
+    let counts_binaries = !job.only_lists && !options.selection.lib && options.filter.is_none();
+    let result = result.and_then(|()| {
+        let mut packages = workspace.selected().into_iter().filter(|_| counts_binaries);
+        packages.try_for_each(|package| job.binaries(package, report))
+    });
     report.accept(&options.accept);
     result
 }
@@ -229,21 +234,41 @@ impl Job<'_> {
             for (piece, line) in
                 changed.unrun(&Coverage { catalog: &catalog, probes: &probes, called })
             {
-                let file =
-                    slashed(piece.file.strip_prefix(&self.workspace.root).unwrap_or(&piece.file));
-                if !report.sources.contains_key(&file) {
-                    let text = fs::read_to_string(&piece.file);
-                    report.sources.extend(text.map(|text| (file.clone(), text)));
-                }
-                revisions.unrun.push(Unrun {
-                    name: piece.full_name(),
-                    file,
-                    line,
-                    accepted: false,
-                });
+                self.note_unrun(piece, line, report);
             }
         }
         result
+    }
+
+    fn binaries(&self, package: &Package, report: &mut Report) -> Result<()> {
+        let root = package.manifest_path.parent().expect("a manifest is in a folder").as_std_path();
+        let Some((_, old_root)) = self.checkout.package(&package.name, root) else { return Ok(()) };
+        let read = |root: &Path, file: &Path| {
+            Library::at(&package.name, root, file, &self.options.selection, &self.host)
+        };
+        let pairs = binaries::of_both(package, old_root, read)?;
+        let mut edited: Vec<_> = pairs.iter().flat_map(binaries::edited).collect();
+        // Binaries may share a module.
+        let mut seen = HashSet::new();
+        edited.retain(|piece| seen.insert((&piece.file, &piece.lines, &piece.name)));
+        if !edited.is_empty() {
+            report.warnings.push(format!(
+                "a binary of `{}` has changed, and `diff` runs none; for a verdict on the library alone, add `--lib`",
+                package.name
+            ));
+        }
+        edited.into_iter().for_each(|piece| self.note_unrun(piece, *piece.lines.start(), report));
+        Ok(())
+    }
+
+    fn note_unrun(&self, piece: &Piece, line: usize, report: &mut Report) {
+        let file = self.workspace.shown(&piece.file);
+        if !report.sources.contains_key(&file) {
+            let text = fs::read_to_string(&piece.file);
+            report.sources.extend(text.map(|text| (file.clone(), text)));
+        }
+        let unrun = Unrun { name: piece.full_name(), file, line, accepted: false };
+        report.revisions.as_mut().expect("it was set first").unrun.push(unrun);
     }
 
     fn compare(

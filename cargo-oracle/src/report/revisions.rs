@@ -178,15 +178,24 @@ impl Revisions {
     pub fn summary(&self, verdict: Verdict) -> String {
         let (revision, compared) = (&self.revision, counted(self.compared(), "function"));
         let differing = self.functions.iter().any(|function| !function.differences.is_empty());
+        let removed = match self.with(Comparison::Removed).count() as u64 {
+            0 => String::new(),
+            1 => ", but 1 function was removed".to_owned(),
+            count => format!(", but {} were removed", counted(count, "function")),
+        };
         match verdict {
             Verdict::NoGo => format!(
                 "{} of {compared} compared with {revision} changed behaviour; accept one with `--accept NAME`",
                 self.objections().count()
             ),
             Verdict::Go if differing => {
-                format!("{compared} compared with {revision}, and every difference is accepted")
+                format!(
+                    "{compared} compared with {revision}, and every difference is accepted{removed}"
+                )
             }
-            Verdict::Go => format!("{compared} compared with {revision}, and no difference found"),
+            Verdict::Go => {
+                format!("{compared} compared with {revision}, and no difference found{removed}")
+            }
             _ if self.compared() == 0 => format!("no function was compared with {revision}"),
             _ => "not checked in full, so not a pass".to_owned(),
         }

@@ -198,6 +198,12 @@ fn each_change_is_found_through_the_public_interface() {
 #[test]
 fn a_refactor_is_go_unless_some_of_it_was_never_run() {
     let project = shapes("refactored");
+    let program = "struct Flags(u8);\nfn main() { println!(\"{}\", Flags(1).0) }";
+    project.write("src/main.rs", program);
+    project.edit("src/lib.rs", "pub fn apply", "pub fn dropped() {}\npub fn apply");
+    project.commit();
+    project.write("src/main.rs", &format!("/// A comment is no change.\n{program}"));
+    project.edit("src/lib.rs", "pub fn dropped() {}\n", "");
     for (old, new) in [
         ("{ n.min(limit()) }", "{\n if n < limit() { n } else { limit() } }"),
         ("items: Vec<u8>", "items: std::collections::VecDeque<u8>"),
@@ -214,8 +220,9 @@ fn a_refactor_is_go_unless_some_of_it_was_never_run() {
     project
         .oracle(&["diff", "HEAD"])
         .exits(0)
-        .says("no difference found")
+        .says("no difference found, but 1 function was removed")
         .says("added: 1 function");
+    project.edit("src/main.rs", "Flags(1)", "Flags(2)");
 
     project.edit("src/lib.rs", "{ f(1) }", "{ f(2) }");
     project.edit(
@@ -223,9 +230,13 @@ fn a_refactor_is_go_unless_some_of_it_was_never_run() {
         " if n < limit()",
         " if n == 1_234_567_891 {\nreturn 7;\n}\n if n < limit()",
     );
-    project.oracle(&["diff", "HEAD"]).exits(3).says("src/lib.rs:4 in `clamp`").says("in `apply`");
+    let run = project.oracle(&["diff", "HEAD"]);
+    run.exits(3).says("src/lib.rs:4 in `clamp`").says("in `apply`");
+    run.says("src/main.rs:3 in `main`").says("add `--lib`");
     project
-        .oracle(&["diff", "HEAD", "--accept", "clamp", "--accept", "apply", "--accept", "other"])
+        .oracle(&[
+            "diff", "HEAD", "--lib", "--accept", "clamp", "--accept", "apply", "--accept", "other",
+        ])
         .exits(0)
         .says("`--accept other` matches nothing");
 }

@@ -1,9 +1,11 @@
 //! A crate's modules and items, as the compiler will see them.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -123,6 +125,32 @@ impl Source {
         }
         reader.source
     }
+
+    /// Its types and imports, without comments or layout.
+    pub fn declarations(&self) -> BTreeSet<String> {
+        let items = self.items.iter().map(|located| &located.item);
+        let types =
+            items.filter(|it| matches!(it, Item::Struct(_) | Item::Enum(_) | Item::Type(_)));
+        let names = self.modules.iter().flat_map(|module| &module.names);
+        let imports = names.filter_map(|name| match &name.meaning {
+            Meaning::Imported(path) => Some(format!("{} as {}", path.join("::"), name.name)),
+            Meaning::Defined(_) => None,
+        });
+        types.map(|item| essence(item.to_token_stream())).chain(imports).collect()
+    }
+}
+
+/// Without doc comments, or the commas that rustfmt adds and removes.
+fn essence(tokens: TokenStream) -> String {
+    let word = |tree| match tree {
+        TokenTree::Group(group) => match essence(group.stream()) {
+            inner if inner.starts_with("doc = ") => None,
+            inner => Some(format!("({inner})")),
+        },
+        TokenTree::Punct(mark) if matches!(mark.as_char(), '#' | ',') => None,
+        other => Some(other.to_string()),
+    };
+    tokens.into_iter().filter_map(word).collect::<Vec<_>>().join(" ")
 }
 
 impl Reader<'_> {
