@@ -144,6 +144,7 @@ fn a_saved_case_that_does_not_load_is_kept_and_makes_the_run_unknown() {
         (r#"{"version": 1, "inp"#.to_owned(), "it is not JSON"),
         ("<<<<<<< HEAD\n{}".to_owned(), "merge conflict"),
         ("[]".to_owned(), "no `version`"),
+        (r#"{"version": 1.0}"#.to_owned(), "its `version` is `1.0`; write it as `1`"),
         (r#"{"version": 2}"#.to_owned(), "newer oracle-core"),
         (with(""), "0 arguments"),
         (with(r#"{"name": "n"}"#), "neither a `value` nor `bytes`"),

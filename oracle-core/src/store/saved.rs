@@ -117,7 +117,13 @@ fn parse(file: &Value, owner: Owner, shown_path: &str) -> Result<SavedCase, Stri
                 "its format is version {version}, which needs a newer oracle-core"
             ));
         }
-        _ => return Err("it has no `version` that is a whole number from 1".into()),
+        _ if file["version"].is_null() => {
+            return Err(format!("it has no `version`; add `\"version\": {VERSION}`"));
+        }
+        _ => {
+            let written = escaped(&file["version"].to_string());
+            return Err(format!("its `version` is `{written}`; write it as `{VERSION}`"));
+        }
     }
     let inputs = file["inputs"].as_array().ok_or("it has no `inputs` list")?;
     let mut arguments = inputs.iter().map(parse_argument).collect::<Result<Vec<_>, _>>()?;
