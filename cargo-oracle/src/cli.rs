@@ -13,7 +13,7 @@ use crate::options::{Approve, Check, Diff, Fuzz, Hook, Init, Merge, Mutants, Rep
 
 const EXIT_CODES: &str = "\
 Exit codes:
-  0  GO               checked, and nothing found
+  0  GO               checked, and nothing found; from one shard, 0 is not yet a pass
   1  NO-GO            a finding, or the verifier was changed without approval
   2                   bad usage or configuration
   3  UNKNOWN          could not check

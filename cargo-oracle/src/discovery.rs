@@ -6,17 +6,40 @@ use oracle_core::__cli::{Channel, listed, prepare};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::build::TestBinary;
+use crate::build::{TestBinary, Workspace};
 use crate::children;
 use crate::error::{Error, Result};
 use crate::release::Release;
 use crate::report::Report;
-use crate::suites::{Declared, Suite};
+use crate::stranded::{self, Known};
+use crate::suites::{Declared, Suite, presumed_id};
 
 /// Those whose id or test has `filter` in it. If there is none, the report says so.
 pub fn find(
     binaries: &[TestBinary],
     filter: Option<&str>,
+    report: &mut Report,
+) -> Result<Vec<Suite>> {
+    search(binaries, filter, &mut Known::default(), report)
+}
+
+/// The same, and the report also says which saved cases belong to no suite.
+pub fn find_in(
+    workspace: &Workspace,
+    binaries: &[TestBinary],
+    filter: Option<&str>,
+    report: &mut Report,
+) -> Result<Vec<Suite>> {
+    let mut known = Known::default();
+    let suites = search(binaries, filter, &mut known, report)?;
+    stranded::notice(workspace, binaries, &known, report);
+    Ok(suites)
+}
+
+fn search(
+    binaries: &[TestBinary],
+    filter: Option<&str>,
+    known: &mut Known,
     report: &mut Report,
 ) -> Result<Vec<Suite>> {
     let filter = filter.unwrap_or_default();
@@ -26,10 +49,15 @@ pub fn find(
         let ignored = tests(binary, &["--ignored"])?;
         let mut tests = tests(binary, &[])?;
         tests.retain(|test| !ignored.contains(test));
-        for test in ignored.iter().filter(|test| is_wanted("", test)) {
-            report.warnings.push(format!("the test `{test}` is ignored, so it was not run"));
+        for test in &ignored {
+            let id = presumed_id(binary, test);
+            if is_wanted(&id, test) {
+                report.skip(&id, format!("the test `{test}` is ignored, so it was not run"));
+            }
+            known.presumed.insert(id);
         }
         let (hellos, _) = announce(binary, &tests)?;
+        known.ids.extend(hellos.iter().map(|hello| hello.suite.clone()));
         tests.retain(|test| is_wanted("", test) && hellos.iter().all(|hello| hello.test != *test));
         for test in &tests {
             match announce(binary, std::slice::from_ref(test))? {
@@ -45,9 +73,8 @@ pub fn find(
                 others.push(format!("`{suite}`"));
             } else if should_panic {
                 report
-                    .warnings
-                    .push(format!("the test `{test}` is meant to fail, so it was not run"));
-            } else if suites.iter().any(|known: &Suite| known.id == suite) {
+                    .skip(&suite, format!("the test `{test}` is meant to fail, so it was not run"));
+            } else if suites.iter().any(|found: &Suite| found.id == suite) {
                 report.unknown(
                     format!("two suites have the id `{suite}`, and only the first was run"),
                     "rename one",

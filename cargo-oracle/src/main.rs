@@ -38,6 +38,7 @@ mod session;
 mod shard;
 mod stop;
 mod stored;
+mod stranded;
 mod suites;
 mod toml_file;
 mod tree;

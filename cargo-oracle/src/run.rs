@@ -13,8 +13,9 @@ use crate::shard::Shard;
 use crate::suites::Suite;
 
 pub fn run(options: &Run, report: &mut Report) -> Result<()> {
-    let binaries = build::plain(&Workspace::load(&options.selection)?)?;
-    let suites = discovery::find(&binaries, options.filter.as_deref(), report)?;
+    let workspace = Workspace::load(&options.selection)?;
+    let binaries = build::plain(&workspace)?;
+    let suites = discovery::find_in(&workspace, &binaries, options.filter.as_deref(), report)?;
     run_each(&suites, true, options.shard, report)
 }
 

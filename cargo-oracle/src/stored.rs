@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use oracle_core::__cli::decode_text;
+use oracle_core::__cli::{decode_text, listed, shortened};
 
 use crate::disk::walk;
 use crate::error::Result;
@@ -15,11 +15,16 @@ const MAX_BYTES: u64 = 1 << 30;
 
 /// A file that can't be read may be the shard that failed, so the verdict is then unknown.
 pub fn run(options: &Merge, report: &mut Report) -> Result<()> {
-    let mut reports = Vec::new();
+    let (mut reports, mut unread) = (Vec::new(), Vec::new());
     for path in &options.reports {
         let is_json =
             |file: &Path| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
-        let files = if path.is_dir() { walk(path, &is_json) } else { vec![path.clone()] };
+        let (files, others) = if path.is_dir() {
+            walk(path, &|_| true).into_iter().partition(|file| is_json(file))
+        } else {
+            (vec![path.clone()], Vec::new())
+        };
+        unread.extend(others.into_iter().filter(|file| !options.reports.contains(file)));
         if files.is_empty() {
             let what = format!("there is no `.json` file in {}", path.display());
             report.unknown(what, "name the folder that the reports were written to");
@@ -35,6 +40,13 @@ pub fn run(options: &Merge, report: &mut Report) -> Result<()> {
         }
     }
     report.merge(reports);
+    if !unread.is_empty() {
+        let names: Vec<_> = unread.iter().map(|file| file.display().to_string()).collect();
+        report.warnings.push(format!(
+            "only the `.json` files of a folder are read, and not {}; to read another, give its path",
+            shortened(&listed(&names), 1000)
+        ));
+    }
     Ok(())
 }
 

@@ -53,6 +53,29 @@ impl Suite {
     }
 }
 
+/// The text with what an id can't hold replaced, as oracle-core does it.
+pub fn in_id(text: &str) -> String {
+    text.replace("r#", "").replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "-")
+}
+
+/// The second part of the id of a suite from the macros.
+pub fn id_of_target(kind: &str, name: &str) -> String {
+    if kind == "lib" { kind.to_owned() } else { format!("{kind}-{}", name.replace('-', "_")) }
+}
+
+/// The id that a test's suite has if a macro wrote the test. Only starting the test would tell for sure.
+pub fn presumed_id(binary: &TestBinary, test: &str) -> String {
+    let path = match test.strip_suffix("::oracle") {
+        Some(module) => match module.rsplit_once("::") {
+            Some((parent, name)) => format!("{parent}::mod-{name}"),
+            None => format!("mod-{module}"),
+        },
+        None => test.strip_suffix("_oracle").unwrap_or(test).to_owned(),
+    };
+    let target = id_of_target(binary.kind, &binary.target);
+    in_id(&format!("{}.{target}.{}", binary.package, path.replace("::", ".")))
+}
+
 /// The one suite that was found, or else the one whose whole name or id is `filter`.
 pub fn only<'a>(suites: &'a [Suite], filter: Option<&str>) -> Result<&'a Suite> {
     let is_named = |suite: &&Suite| [Some(suite.name()), Some(&suite.id)].contains(&filter);

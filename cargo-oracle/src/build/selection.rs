@@ -61,13 +61,14 @@ pub struct Selection {
     pub profile: Option<String>,
     /// Number of parallel jobs
     #[arg(short, long, value_name = "N")]
+    #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..=i32::MAX as u64))]
     pub jobs: Option<usize>,
 }
 
 impl Selection {
     pub fn jobs(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        self.jobs.unwrap_or_else(cores).max(1)
+        self.jobs.unwrap_or_else(cores)
     }
 
     pub(super) fn feature_flags(&self) -> Vec<String> {

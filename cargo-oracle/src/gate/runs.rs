@@ -26,7 +26,7 @@ pub fn suites_in(
     report: &mut Report,
 ) -> Result<Vec<Suite>> {
     binaries.iter_mut().for_each(|binary| binary.withhold(&WITHHELD));
-    discovery::find(&binaries, terms.filter.as_deref(), report)
+    discovery::find_in(&terms.workspace, &binaries, terms.filter.as_deref(), report)
 }
 
 pub struct Runs<'a> {

@@ -79,6 +79,10 @@ fn every_test(report: &Report) -> BTreeMap<&str, Group<'_>> {
             *status = Status::Skipped(format!("only a share of {cases} was run"));
         }
     }
+    for (suite, why) in &report.skipped {
+        let cases = &mut groups.entry(suite).or_default().cases;
+        cases.entry(SUITE.to_owned()).or_insert_with(|| Status::Skipped(why.clone()));
+    }
     let mut add = |group, name, status| groups.entry(group).or_default().cases.insert(name, status);
     for mutant in report.mutation.iter().flat_map(|mutation| &mutation.mutants) {
         let status = match (mutant.outcome, &mutant.accepted) {

@@ -87,6 +87,9 @@ pub struct Report {
     #[serde(rename = "unknown")]
     problems: Vec<Problem>,
     pub warnings: Vec<String>,
+    /// Why each suite that its test's attributes leave out was not run, by its id.
+    #[serde(default)]
+    skipped: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shard: Option<Stamp>,
     /// The findings and holes, other than a suite's, of the reports that a merge had to leave out.
@@ -126,6 +129,11 @@ struct Problem {
 impl Report {
     pub fn unknown(&mut self, message: impl Into<String>, cure: impl Into<String>) {
         self.problems.push(Problem { message: message.into(), cure: cure.into() });
+    }
+
+    pub fn skip(&mut self, suite: &str, why: String) {
+        self.warnings.push(why.clone());
+        self.skipped.insert(suite.to_owned(), why);
     }
 
     /// Takes in how the command ended. Bad usage is given back, unless a finding would be lost with it.

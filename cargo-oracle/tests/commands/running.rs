@@ -33,7 +33,15 @@ fn a_finding_is_saved_and_replays_in_each_form() {
     project.oracle(&["replay", "--input", "7"]).exits(2).says("one suite");
     project.oracle(&["replay", &token[..token.len() - 1]]).exits(2).says("not a whole token");
 
+    let old = project.path("oracle-cases/replays.test-suites.half");
+    let stranded = project.path("oracle-cases/replays.test-earlier.half");
     project.edit("src/lib.rs", "n.min(99)", "n");
+    std::fs::rename(&old, &stranded).unwrap();
+    let run = project.oracle(&["run"]);
+    run.exits(3).says("oracle-cases/replays.test-earlier.half are never run");
+    run.says("probably to oracle-cases/replays.test-suites.half;");
+    std::fs::rename(&stranded, &old).unwrap();
+    project.oracle(&["run"]).exits(0).never_says("saved cases in");
     for replay in replays {
         project.oracle(replay).exits(0).says("nothing found in 1 case");
     }
@@ -69,6 +77,13 @@ fn what_was_not_checked_is_unknown() {
     let run = project.oracle(&["run"]);
     run.exits(0).says("`slow_oracle` is ignored").says("`known_oracle` is meant to fail");
     run.says("`not_an_oracle` calls no `Suite::test`");
+    let junit = project.oracle(&["run", "--format=junit"]);
+    junit
+        .says("classname=\"unchecked.test-suites.slow\"")
+        .says("<skipped message=\"the test `slow_");
+    project.oracle(&["run", "half", "--format=junit"]).exits(0).never_says("<skipped");
+    folders_of_no_suite_are_noticed(&project);
+    project.oracle(&["run", "-j0"]).exits(2).says("--jobs");
     project.oracle(&["run", "nothing"]).exits(3).says("no suite has `nothing` in its name");
     project.oracle(&["run", "-p", "other"]).exits(2).says("no package `other`");
     project.edit("tests/suites.rs", "cases = 300", "cases = 0");
@@ -84,6 +99,46 @@ fn what_was_not_checked_is_unknown() {
     for command in ["run", "mutants"] {
         project.oracle(&[command]).exits(3).says("no suite was found");
     }
+}
+
+fn folders_of_no_suite_are_noticed(project: &Project) {
+    let save = |id: &str| {
+        let case = r#"{"version": 1, "inputs": [{"value": 1}]}"#;
+        project.write(&format!("oracle-cases/{id}/case.json"), case);
+    };
+    // Run, ignored, meant to fail, and in a target that is not built.
+    for id in ["test-suites.half", "test-suites.slow", "test-suites.known", "lib.unbuilt"] {
+        save(&format!("unchecked.{id}"));
+    }
+    project.write("oracle-cases/emptied.lib.half/.gitkeep", "");
+    project.oracle(&["run", "known"]).never_says("saved cases in");
+
+    // The second is as from the builder.
+    let absent = ["unchecked.test-suites.off", "unchecked.tests-suites.built"];
+    absent.into_iter().for_each(save);
+    let run = project.oracle(&["run", "-j1"]);
+    for id in absent {
+        run.exits(0).says(&format!("{id} were not run"));
+    }
+
+    let nested = "unchecked.test-suites.half/unchecked.test-old.half";
+    let gone = ["renamed.test-suites.half", "unchecked.tests-old.built", "half", nested];
+    gone.into_iter().for_each(save);
+    let whole = project.oracle_json(&["run"]);
+    for id in gone {
+        whole.exits(3).says(&format!("oracle-cases/{id} are never run"));
+    }
+    for shard in ["1", "2"] {
+        let run = project.oracle_json(&["run", &format!("--shard={shard}/2")]);
+        project.write(&format!("shards/{shard}.json"), &run.stdout);
+    }
+    let merged = project.oracle_json(&["report", "shards"]).exits(3).json();
+    for field in ["unknown", "warnings", "skipped"] {
+        assert_eq!(merged[field], whole.json()[field]);
+    }
+    project.write("shards/3.txt", "");
+    project.oracle(&["report", "shards"]).says("3.txt; to read another");
+    std::fs::remove_dir_all(project.path("oracle-cases")).unwrap();
 }
 
 #[test]

@@ -139,6 +139,7 @@ impl Report {
         add_new(&mut self.lasting_mutants, other.lasting_mutants, |it| it.file.clone());
         self.is_partial |= other.is_partial;
         self.sources.extend(other.sources);
+        self.skipped.extend(other.skipped);
         for (suite, place) in other.places {
             // Only a shard with a finding looked for the implementations.
             self.places
