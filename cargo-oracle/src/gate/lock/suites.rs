@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use oracle_core::prelude::*;
 
-use super::{Differences, Frozen, Item, Kind, Lock, LockedSuite, Profile, Shared, settings_of};
+use super::{
+    Differences, Frozen, Item, Kind, Lock, LockedSuite, Profile, Profiles, Shared, settings_of,
+};
 use crate::config::Level::{Quick, Standard, Thorough};
 use crate::config::{self, Config};
 use crate::gate::survey::{Context, Surveyed};
@@ -17,6 +19,7 @@ enum Facet {
     Level,
     Rejections,
     Features,
+    Targets,
     Files,
     Accepted,
     Command,
@@ -63,6 +66,7 @@ fn configuration(at: impl Fn(Facet) -> usize) -> Config {
     config.gate.level = level(Level);
     config.gate.protected = vec!["golden".into()];
     (config.gate.features, config.gate.files) = (names(Features), names(Files));
+    (config.gate.lib, config.gate.bins) = (at(Targets) > 0, at(Targets) == 1);
     config.hooks.max_rejections = 1 + at(Rejections) as u32;
     config.mutants.accepted.extend(present(Accepted).map(|reason| ("id".into(), reason)));
     config.commands.insert("a".into(), command("a".into(), level(CommandLevel)));
@@ -159,6 +163,8 @@ fn approval(
         match facet {
             Level | Cases | Generated => new < old,
             Rejections | CommandLevel | Timeout | Tolerance | SharedBy => new > old,
+            // Every target, then the library and the binaries, then the library.
+            Targets => new > old,
             Skipped | Waived | SkippedByLockedCheck => new > old,
             Features | Rounds | ProtectedFile | Directive | Constant | Seed | Inputs => new != old,
             Command | OtherFile | Invariant | Data | SavedCase => new != old && old > 0,
@@ -174,6 +180,16 @@ fn approval(
     let has_another_case = has_changed(SavedCase) && step(SavedCase).1 > 0;
     let additions = [is_added(OtherFile), is_added(Invariant), has_another_case];
     (facets.iter().any(checks_less), additions.into_iter().filter(|added| *added).count())
+}
+
+fn read_back(generator: u64) -> u64 {
+    let text = toml::to_string(&Profiles { generator, ..Profiles::default() }).unwrap();
+    toml::from_str::<Profiles>(&text).unwrap().generator
+}
+
+#[differential(read_back, cases = 100)]
+fn stored_generator(#[within(0..=99)] generator: u64) -> u64 {
+    generator
 }
 
 /// Four functions, each with a body of its own and the callers that `calls` gives it, of which 4 is an
