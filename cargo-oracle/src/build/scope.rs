@@ -1,6 +1,7 @@
 //! Which code gets mutants.
 
-use std::path;
+use std::fs;
+use std::path::{self, Path};
 
 use cargo_metadata::Package;
 
@@ -12,6 +13,9 @@ use crate::error::{Error, Result};
 use crate::file_filter::FileFilter;
 use crate::paths::{normalize, slashed};
 use crate::rewrite::Subject;
+
+/// Some 12,000 lines.
+const LARGE_CRATE_BYTES: u64 = 500_000;
 
 /// They run the mutants, so they hold none, unless [`ENGINE`] is named in its own workspace.
 const OWN_PACKAGES: [&str; 3] = ["oracle-core", "oracle-macros", "oracle-switch"];
@@ -72,7 +76,13 @@ impl Scope {
             };
             let targets = package.targets.iter();
             let targets = targets.filter(|target| matches!(kind(target), Some("lib" | "bin")));
-            let is_engine = *package.name == ENGINE;
+            // A switch that is not inlined costs more than level 1 takes to build, unless the
+            // crate is large.
+            let opt_level = match self.builds_fast && is_member {
+                true if bytes_of_rust(&root.join("src")) > LARGE_CRATE_BYTES => 0,
+                true => 1,
+                false => 2,
+            };
             subjects.push(Subject {
                 package: package.name.to_string(),
                 root,
@@ -81,14 +91,8 @@ impl Scope {
                 files: files.clone(),
                 traces_steps: self.traces_steps,
                 // Every call passes through it, so it would seem to be code that all sides share.
-                traces_other_files: !is_engine,
-                // A switch that is not inlined costs more than level 1 takes to build, unless the
-                // crate is as large as the engine.
-                opt_level: match self.builds_fast && is_member {
-                    true if is_engine => 0,
-                    true => 1,
-                    false => 2,
-                },
+                traces_other_files: *package.name != ENGINE,
+                opt_level,
             });
         }
         Ok(subjects)
@@ -109,6 +113,16 @@ impl Scope {
         FileFilter::new(&patterns).map_err(|error| Error::Usage(format!("--file: {error}")))?;
         Ok(patterns)
     }
+}
+
+/// What can't be read counts for nothing, since only speed depends on it.
+fn bytes_of_rust(folder: &Path) -> u64 {
+    let bytes = |entry: fs::DirEntry| match entry.metadata() {
+        Ok(it) if it.is_dir() => bytes_of_rust(&entry.path()),
+        Ok(it) if entry.path().extension().is_some_and(|it| it == "rs") => it.len(),
+        _ => 0,
+    };
+    fs::read_dir(folder).into_iter().flatten().flatten().map(bytes).sum()
 }
 
 fn why_immutable(package: &Package) -> Option<&'static str> {
@@ -133,4 +147,20 @@ fn check_mutable(
         _ => None,
     };
     reason.map_or(Ok(()), |reason| Err(Error::Usage(format!("cannot mutate `{spec}`: {reason}"))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_size_of_a_crate_is_that_of_its_rust_at_any_depth() {
+        let root = tempfile::tempdir().unwrap();
+        fs::create_dir(root.path().join("inner")).unwrap();
+        for (name, text) in [("lib.rs", "a"), ("inner/mod.rs", "bc"), ("data.json", "defg")] {
+            fs::write(root.path().join(name), text).unwrap();
+        }
+        assert_eq!(bytes_of_rust(root.path()), 3);
+        assert_eq!(bytes_of_rust(&root.path().join("absent")), 0);
+    }
 }
