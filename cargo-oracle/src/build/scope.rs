@@ -9,6 +9,7 @@ use super::Workspace;
 use super::binary::{kind, package_root};
 use super::graph::ENGINE;
 use super::workspace::spec_matches;
+use crate::disk::walk;
 use crate::error::{Error, Result};
 use crate::file_filter::FileFilter;
 use crate::paths::{normalize, slashed};
@@ -117,12 +118,8 @@ impl Scope {
 
 /// What can't be read counts for nothing, since only speed depends on it.
 fn bytes_of_rust(folder: &Path) -> u64 {
-    let bytes = |entry: fs::DirEntry| match entry.metadata() {
-        Ok(it) if it.is_dir() => bytes_of_rust(&entry.path()),
-        Ok(it) if entry.path().extension().is_some_and(|it| it == "rs") => it.len(),
-        _ => 0,
-    };
-    fs::read_dir(folder).into_iter().flatten().flatten().map(bytes).sum()
+    let files = walk(folder, &|path| path.extension().is_some_and(|it| it == "rs"));
+    files.iter().flat_map(fs::metadata).map(|file| file.len()).sum()
 }
 
 fn why_immutable(package: &Package) -> Option<&'static str> {
