@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::Report;
 #[cfg(feature = "cli")]
 pub use crate::engine::shard::merge::{RUN_OTHER_SHARDS, merge as merge_shares};
+pub use crate::json::{Json, JsonError};
 pub use crate::protocol::{Channel, NOCAPTURE, VERSION as PROTOCOL, prepare, skip_suites};
 pub use crate::report::{Cause, Exhibit, Inputs, Origin, Output, either_way};
 pub use crate::store::write_atomically;

@@ -6,6 +6,7 @@
 
 mod expand;
 mod features;
+mod json;
 mod model;
 mod parse;
 mod sources;
@@ -156,6 +157,12 @@ pub fn suite(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn __sources(_: TokenStream) -> TokenStream {
     sources::embed().into()
+}
+
+#[doc(hidden)]
+#[proc_macro_derive(Json, attributes(json))]
+pub fn __json(item: TokenStream) -> TokenStream {
+    syn::parse(item).and_then(json::derive).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 fn run(form: Form, arguments: TokenStream, item: TokenStream) -> TokenStream {
