@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -26,11 +26,13 @@ pub enum BadFile {
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error(transparent)]
+    Text(#[from] oracle_core::__cli::NotText),
+    #[error(transparent)]
     Json(#[from] serde_json::Error),
     #[error("{}{help}", source.to_string().trim_end())]
     Toml { source: Box<toml::de::Error>, help: String },
     #[error("it is over {0}")]
-    TooLarge(&'static str),
+    TooLarge(String),
     #[error("its format is version {0}, which needs a newer cargo-oracle")]
     Newer(String),
     #[error("it does not have `\"version\": {0}`")]
@@ -39,9 +41,10 @@ pub enum BadFile {
     Invalid(String),
 }
 
-/// The text of such a file, in any encoding that an editor may have given it.
-pub fn decoded(bytes: Vec<u8>) -> std::result::Result<String, BadFile> {
-    oracle_core::__cli::decode_text(bytes).map_err(|why| BadFile::Invalid(why.to_string()))
+impl BadFile {
+    pub fn at(self, path: &Path) -> Error {
+        Error::Usage(format!("{}: {self}", path.display()))
+    }
 }
 
 impl Error {

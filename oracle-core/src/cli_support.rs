@@ -13,7 +13,7 @@ pub use crate::report::{Cause, Exhibit, Inputs, Origin, Output, either_way};
 pub use crate::store::write_atomically;
 #[cfg(all(unix, feature = "cli"))]
 pub use crate::sys::session::{lead_own_session, session_of};
-pub use crate::text::decode::decode_text;
+pub use crate::text::decode::{NotText, decode_text};
 pub use crate::text::layout::{Page, escaped, shortened};
 pub use crate::text::{counted, grouped, listed, quoted};
 

@@ -5,17 +5,20 @@ use std::env;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use super::approve::Approve;
 use super::ask::Ask;
+use super::check::Check;
 use super::check_rewrite::CheckRewrite;
+use super::critique::CritiqueFlags;
+use super::diff::Diff;
+use super::fuzz::Fuzz;
+use super::hook::Hook;
+use super::init::Init;
 use super::mutants::Mutants;
 use super::replay::Replay;
 use super::report::Merge;
 use super::run::Run;
-use crate::critique;
-use crate::diff::Diff;
 use crate::error::{Error, Result};
-use crate::fuzz::Fuzz;
-use crate::gate::options::{Approve, Check, Hook, Init};
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -72,7 +75,7 @@ pub enum Command {
     /// Run the gate for one of the hooks that `init` installs
     Hook(Hook),
     /// Hand a change to a model, and run what it claims
-    Critique(Box<critique::Options>),
+    Critique(Box<CritiqueFlags>),
     /// Put a critique's questions to the suites
     #[command(hide = true)]
     Ask(Ask),

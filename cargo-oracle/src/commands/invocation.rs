@@ -1,13 +1,12 @@
 //! What a report says of where and how its command was run.
 
-use std::env;
-
 use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
 use super::cli::{self, Cli};
 use crate::cargo::{Selection, Workspace};
 use crate::error::{Error, Result};
+use crate::gate::variables::{WITHHELD, given, has_a_random_seed};
 use crate::project::git::Git;
 use crate::project::tree::Tree;
 use crate::report::shard::Shard;
@@ -30,7 +29,6 @@ const INCIDENTAL: [&str; 12] = [
     "locked",
     "frozen",
 ];
-const VARIABLES: [&str; 4] = ["ORACLE_CASES", "ORACLE_SEED", "ORACLE_SAVE", "ORACLE_REPLAY"];
 
 pub struct Invocation<'a> {
     command: &'a str,
@@ -50,7 +48,7 @@ impl<'a> Invocation<'a> {
         let is_set = |flag| matches!(self.flags.try_get_one(flag), Ok(Some(&true)));
         log::show(Shown { commands: is_set("verbose"), prints: is_set("nocapture") });
         let Ok(Some(&shard)) = self.flags.try_get_one::<Shard>("shard") else { return Ok(()) };
-        if variable("ORACLE_SEED").is_some_and(|seed| seed == "random") {
+        if has_a_random_seed() {
             let why = "with ORACLE_SEED=random each shard would have other cases; give all of them one number";
             return Err(Error::Usage(why.into()));
         }
@@ -78,9 +76,8 @@ impl<'a> Invocation<'a> {
                 });
             }
         }
-        settings.extend(
-            VARIABLES.iter().filter_map(|name| Some(format!("{name}={}", variable(name)?))),
-        );
+        settings
+            .extend(WITHHELD.iter().filter_map(|name| Some(format!("{name}={}", given(name)?))));
         settings.sort();
         settings
     }
@@ -97,9 +94,7 @@ impl<'a> Invocation<'a> {
         }
         let selection = Selection::from_arg_matches(self.flags).expect("it was parsed before");
         let result = Workspace::load(&selection).and_then(|workspace| {
-            let prefix =
-                Git::new(&workspace.root).and_then(|git| git.run(&["rev-parse", "--show-prefix"]));
-            prefix.unwrap_or_default().trim_end_matches('\n').clone_into(&mut report.folder);
+            report.folder = Git::new(&workspace.root).and_then(Git::prefix).unwrap_or_default();
             places::find_implementations(&workspace, report);
             if let Some(stamp) = &mut report.shard {
                 stamp.tree = Tree::read(&workspace)?.hash();
@@ -117,11 +112,7 @@ fn warn_of_what_a_shard_leaves_out(report: &mut Report) {
         let warning = "a shard saves no case; `cargo oracle replay TOKEN` saves that of a finding";
         report.warnings.push(warning.into());
     }
-    if variable("ORACLE_REPORT").is_some() {
+    if given("ORACLE_REPORT").is_some() {
         report.warnings.push("a shard writes nothing to ORACLE_REPORT; use `--format json`".into());
     }
-}
-
-fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }

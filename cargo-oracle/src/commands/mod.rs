@@ -1,10 +1,18 @@
 //! The command line, and one thin file for each command: flags in, report out.
 
+mod approve;
 mod ask;
+mod check;
 mod check_rewrite;
 mod cli;
+mod critique;
+mod diff;
+mod fuzz;
+mod hook;
+mod init;
 mod invocation;
 mod mutants;
+mod plain;
 mod replay;
 mod report;
 mod run;
@@ -16,7 +24,6 @@ use crate::cargo::wrapper;
 use crate::error::{Error, Result};
 use crate::report::{Format, Output, Report, Verdict};
 use crate::system::process::{children, stop};
-use crate::{critique, diff, fuzz, gate};
 use cli::{Cli, Command};
 use invocation::Invocation;
 
@@ -46,18 +53,16 @@ pub fn main() -> ExitCode {
         Command::Fuzz(options) => (fuzz::run(&options, &mut report), options.output),
         Command::Diff(options) => (diff::run(&options, &mut report), options.output),
         Command::Report(options) => (report::run(&options, &mut report), options.output),
-        Command::Init(options) => return without_report(gate::hooks::init(&options)),
-        Command::Check(options) => (gate::check(&options, &mut report), options.output),
-        Command::Approve(options) => return without_report(gate::approve(&options)),
-        Command::Hook(options) => return gate::hooks::run(&options),
-        Command::Critique(options) if options.action.is_some() => {
-            return without_report(
-                options.action.iter().try_for_each(|it| it.run()).map(|()| true),
-            );
-        }
-        Command::Critique(options) => match critique::run(&options, &mut report) {
-            Ok(Some(packet)) => return without_report(critique::print(&packet, &report)),
-            result => (result.map(drop), options.output),
+        Command::Init(options) => return without_report(init::run(&options)),
+        Command::Check(options) => (check::run(&options, &mut report), options.output),
+        Command::Approve(options) => return without_report(approve::run(&options)),
+        Command::Hook(options) => return hook::run(options),
+        Command::Critique(options) => match &options.action {
+            Some(action) => return without_report(action.run()),
+            None => match critique::run(&options, &mut report) {
+                Ok(Some(packet)) => return without_report(critique::print(&packet, &report)),
+                result => (result.map(drop), options.output),
+            },
         },
         Command::Ask(ask) => return without_report(ask.run()),
         Command::CheckRewrite(check) => return without_report(check.run()),

@@ -15,6 +15,7 @@ use crate::report::{Output, Report};
 use crate::runner::discovery;
 use crate::runner::request::{OnlyInput, RunSettings};
 use crate::runner::session::run_suite;
+use crate::system::files::temporary_folder;
 
 #[derive(Args)]
 pub struct Replay {
@@ -67,8 +68,7 @@ pub fn replay(options: &Replay, report: &mut Report) -> Result<()> {
     }
     let suite = case.choose(&workspace, &suites, filter)?;
     let is_artifact = case.is_artifact();
-    let scratch =
-        tempfile::tempdir().map_err(Error::io("create a folder in", std::env::temp_dir()))?;
+    let scratch = temporary_folder()?;
     if let Some(json) = options.input.as_ref().filter(|_| options.in_domain) {
         let Some(text) = crate::runner::questions::admit(suite, json, report)? else {
             return Ok(());
@@ -104,7 +104,7 @@ impl<'a> Case<'a> {
         })?;
         let path = path::absolute(path).map_err(Error::io("find", path))?;
         let file =
-            decode_text(bytes).ok().and_then(|text| serde_json::from_str::<Value>(&text).ok());
+            decode_text(&bytes).ok().and_then(|text| serde_json::from_str::<Value>(&text).ok());
         let folder = path.parent().and_then(Path::file_name).and_then(|name| name.to_str());
         let file = file.unwrap_or_default();
         let ids = folder.into_iter().chain(file["suite"].as_str()).map(str::to_owned).collect();

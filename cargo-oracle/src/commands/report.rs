@@ -1,17 +1,16 @@
 //! `cargo oracle report`: reads stored reports, for the model to merge.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use oracle_core::__cli::{listed, shortened};
+use oracle_core::__cli::{decode_text, listed, shortened};
 
-use crate::error::{BadFile, Result, decoded};
+use crate::error::{BadFile, Result};
 use crate::report::{Output, Report};
+use crate::system::files;
 use crate::system::walk::walk;
 
-const MAX_BYTES: u64 = 1 << 30;
+const MAX_MEBIBYTES: u64 = 1024;
 
 #[derive(Args)]
 pub struct Merge {
@@ -59,16 +58,9 @@ pub fn run(options: &Merge, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-fn read(path: &Path) -> std::result::Result<Report, BadFile> {
-    let mut bytes = Vec::new();
-    let size = File::open(path).and_then(|file| match file.metadata()?.len() {
-        size if size > MAX_BYTES => Ok(size),
-        // A pipe has no size.
-        _ => Ok(file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64),
-    });
-    match size? {
-        0 => Err(BadFile::Invalid("it is empty".into())),
-        size if size > MAX_BYTES => Err(BadFile::TooLarge("1 GiB")),
-        _ => Report::from_json(&decoded(bytes)?),
+fn read(path: &Path) -> Result<Report, BadFile> {
+    match &files::read(path, MAX_MEBIBYTES)?[..] {
+        [] => Err(BadFile::Invalid("it is empty".into())),
+        bytes => Report::from_json(&decode_text(bytes)?),
     }
 }

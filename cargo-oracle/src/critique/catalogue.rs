@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::{fs, io};
 
-use oracle_core::__cli::{decode_text, write_atomically};
+use oracle_core::__cli::write_atomically;
 use serde::Deserialize;
 use toml_edit::DocumentMut;
 
-use crate::error::{Error, Result};
+use crate::error::{BadFile, Error, Result};
 use crate::mutation::lasting;
 use crate::project::toml_file::TomlFile;
 
@@ -22,19 +21,23 @@ pub struct Catalogue {
     version: Option<u64>,
     /// Each name, with what to look for.
     pub classes: BTreeMap<String, String>,
+    /// With its comments and layout.
+    #[serde(skip)]
+    document: DocumentMut,
 }
 
 impl TomlFile for Catalogue {
     const NAME: &'static str = lasting::CATALOGUE;
 
-    fn validate(&self) -> std::result::Result<(), String> {
-        match self.classes.iter().find(|(_, text)| text.trim().is_empty()) {
-            Some((name, _)) => Err(format!("the class `{name}` is empty; say what to look for")),
+    fn validate(&mut self, text: &str) -> Result<(), BadFile> {
+        self.document = text.parse().map_err(|why| BadFile::Invalid(format!("{why}")))?;
+        Err(BadFile::Invalid(match self.classes.iter().find(|(_, text)| text.trim().is_empty()) {
+            Some((name, _)) => format!("the class `{name}` is empty; say what to look for"),
             None if self.classes.is_empty() => {
-                Err("it has no class; add one, or delete the file to have the usual ones".into())
+                "it has no class; add one, or delete the file to have the usual ones".into()
             }
-            None => Ok(()),
-        }
+            None => return Ok(()),
+        }))
     }
 }
 
@@ -46,20 +49,14 @@ impl Catalogue {
 
     /// Adds a class, or a sentence to one that is there. False if it says that already.
     pub fn learn(root: &Path, class: &str, lesson: &str) -> Result<bool> {
-        let known = Self::of(root)?.classes.remove(class).unwrap_or_default();
+        let Self { mut classes, mut document, .. } = Self::of(root)?;
+        let known = classes.remove(class).unwrap_or_default();
         if known.contains(lesson) {
             return Ok(false);
         }
         let path = root.join(Self::NAME);
-        let text = match fs::read(&path) {
-            Ok(bytes) => decode_text(bytes).map_err(Error::Usage)?,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => BUILT_IN.to_owned(),
-            Err(error) => return Err(Error::io("read", &path)(error)),
-        };
-        let mut file: DocumentMut =
-            text.parse().map_err(|error| Error::Usage(format!("{}: {error}", path.display())))?;
-        file["classes"][class] = toml_edit::value(format!("{known} {lesson}").trim());
-        write_atomically(&path, &file.to_string()).map_err(Error::io("write", &path))?;
+        document["classes"][class] = toml_edit::value(format!("{known} {lesson}").trim());
+        write_atomically(&path, &document.to_string()).map_err(Error::io("write", &path))?;
         Ok(true)
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::markers::{CLOSING, OPENING};
 use crate::error::Result;
 use crate::gate;
-use crate::gate::directive::Directive;
+use crate::gate::directive::DirectiveFile;
 use crate::project::changes::differences;
 use crate::project::config;
 use crate::project::git::Git;
@@ -19,7 +19,7 @@ use crate::system::paths::slashed;
 
 /// Files and folders, wherever they lie, that hold the intent or the author's own reasons.
 const HIDDEN: &[&str] = &[
-    Directive::NAME,
+    DirectiveFile::NAME,
     gate::Lock::NAME,
     config::FILE,
     ".claude",
@@ -88,8 +88,7 @@ impl ReviewedChange {
     /// Of the working tree, since it parted from `commit`.
     pub fn since(commit: &str, tree: &Tree, new: Snapshot) -> Result<Self> {
         let git = Git::new(&tree.top)?;
-        let fork = git.run(&["merge-base", commit, "HEAD"]);
-        let commit = fork.as_deref().map_or(commit, str::trim).to_owned();
+        let commit = git.fork_point(commit);
         let (mut old, mut names) = (new.clone(), Vec::new());
         let mut files = BTreeMap::new();
         for (file, was) in differences(git, Some(&commit))? {

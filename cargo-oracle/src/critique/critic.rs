@@ -17,6 +17,7 @@ use crate::cargo::Dependencies;
 use crate::error::{Error, Result};
 use crate::project::snapshot::Snapshot;
 use crate::report::critique::CriticCall;
+use crate::system::files::temporary_folder;
 use crate::system::platform;
 use crate::system::process::children;
 use crate::system::process::limited::{self, Limits};
@@ -54,8 +55,7 @@ pub struct CriticRunner<'a> {
 
 impl CriticRunner<'_> {
     pub fn call(&self, critic: &str, packet: &Packet) -> Result<(CriticCall, Answer)> {
-        let scratch =
-            tempfile::tempdir().map_err(Error::io("create a folder in", env::temp_dir()))?;
+        let scratch = temporary_folder()?;
         let scratch = scratch.path();
         let top = scratch.join("project");
         let mut files = self.blinded.change.new.clone();

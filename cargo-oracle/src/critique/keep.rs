@@ -1,30 +1,34 @@
-//! `critique keep` and `critique settle`, which act on the recorded claims.
+//! Keeping what was learned: saved cases, lasting mutants and lessons.
 
 use std::path::{Component, Path};
 
 use oracle_core::__cli::{escaped, write_atomically};
 
 use super::catalogue::Catalogue;
-use super::options::{Keep, Settle};
 use super::record::Record;
 use crate::cargo::Workspace;
 use crate::error::{Error, Result};
 use crate::mutation::lasting;
 use crate::project::toml_file::TomlFile;
-use crate::report::critique::{Claim, Role, SettledBy, Settlement};
+use crate::report::critique::{Claim, Role};
 
-pub fn keep(options: &Keep) -> Result<()> {
-    let workspace = Workspace::load(&options.whereabouts.selection())?;
+/// `own` is a class and a lesson of the user's. With neither it nor `ids`, every finding is kept.
+pub fn keep(
+    workspace: &Workspace,
+    record: Option<&Path>,
+    ids: &[u64],
+    own: Option<(&str, &str)>,
+) -> Result<()> {
     let mut claims = Vec::new();
-    if !options.claims.is_empty() || options.lesson.is_none() {
-        let mut record = Record::open(&workspace, &options.whereabouts.record)?;
-        for &id in &options.claims {
+    if !ids.is_empty() || own.is_none() {
+        let mut record = Record::open(workspace, record)?;
+        for &id in ids {
             claims.push(record.claim(id)?.clone());
         }
         let is_retracted = |it: &Claim| it.settled.as_ref().is_some_and(|it| it.declared);
         let findings =
             record.critique.claims.iter().filter(|it| it.is_finding() && !is_retracted(it));
-        if options.claims.is_empty() {
+        if ids.is_empty() {
             claims.extend(findings.filter(|claim| has_something_to_keep(claim)).cloned());
         }
     }
@@ -34,7 +38,6 @@ pub fn keep(options: &Keep) -> Result<()> {
             claim.id
         )));
     }
-    let own = options.class.as_deref().zip(options.lesson.as_deref());
     if own.is_some_and(|(class, lesson)| class.trim().is_empty() || lesson.trim().is_empty()) {
         return Err(Error::Usage("a lesson needs a class and a text that are not empty".into()));
     }
@@ -56,7 +59,7 @@ pub fn keep(options: &Keep) -> Result<()> {
         }
     }
     // The catalogue goes to the quality critic, and a conformance critic's words may tell the intent.
-    let is_wanted = |claim: &&Claim| claim.role == Role::Quality || !options.claims.is_empty();
+    let is_wanted = |claim: &&Claim| claim.role == Role::Quality || !ids.is_empty();
     for claim in claims.iter().filter(|claim| !is_wanted(claim) && lesson(claim).is_some()) {
         println!(
             "the lesson of claim {0} may tell the directive; `keep {0}` keeps it anyway",
@@ -99,29 +102,4 @@ fn write_new(root: &Path, path: &str, text: &str) -> Result<()> {
     } else {
         write_atomically(&path, text).map_err(Error::io("write", &path))
     }
-}
-
-pub fn settle(options: &Settle) -> Result<()> {
-    let Settle { claim: id, by, reason, whereabouts } = options;
-    let mut record =
-        Record::open(&Workspace::load(&whereabouts.selection())?, &whereabouts.record)?;
-    let round = record.critique.rounds.len() as u64;
-    let claim = record.claim(*id)?;
-    let objection = match &claim.settled {
-        _ if reason.trim().is_empty() => "`--reason` is empty; say why".to_owned(),
-        Some(settled) => format!("claim {id} is already settled, by a {}", settled.by),
-        None if claim.is_finding() && *by != SettledBy::Retraction => {
-            format!(
-                "claim {id} is verified, so only its probe can show a {by}; run `critique` again"
-            )
-        }
-        None => {
-            claim.settled =
-                Some(Settlement { by: *by, round, reason: reason.clone(), declared: true });
-            record.save()?;
-            println!("claim {id} is settled by a {by}");
-            return Ok(());
-        }
-    };
-    Err(Error::Usage(objection))
 }

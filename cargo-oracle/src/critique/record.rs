@@ -1,22 +1,20 @@
 //! The file in which a loop's rounds and claims last from one run to the next.
 
-use std::fs::{self, File};
-use std::io;
-use std::path::{self, PathBuf};
+use std::fs::File;
+use std::path::{self, Path, PathBuf};
 
-use oracle_core::__cli::write_atomically;
+use oracle_core::__cli::{decode_text, write_atomically};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::options::RecordFile;
 use crate::cargo::{self, Workspace};
-use crate::error::{BadFile, Error, Result, decoded};
+use crate::error::{BadFile, Error, Result};
 use crate::project::git::Git;
-use crate::report::critique::{Claim, Critique};
+use crate::report::critique::{Claim, Critique, SettledBy, Settlement};
 use crate::system::digest::digest;
+use crate::system::files::read_if_there;
 
 const VERSION: u64 = 1;
-const MAX_SIZE: u64 = 256 << 20;
+const MAX_MEBIBYTES: u64 = 256;
 
 pub struct Record {
     pub path: PathBuf,
@@ -24,18 +22,18 @@ pub struct Record {
     _lock: File,
 }
 
-#[derive(Serialize)]
-struct Document<'a> {
-    version: u64,
+#[derive(Serialize, Deserialize)]
+struct RecordFile<Content> {
+    version: Option<u64>,
     #[serde(flatten)]
-    critique: &'a Critique,
+    critique: Content,
 }
 
 impl Record {
     /// It is empty if there is no file yet. Another run of the same loop waits for this one.
-    pub fn open(workspace: &Workspace, file: &RecordFile) -> Result<Self> {
+    pub fn open(workspace: &Workspace, file: Option<&Path>) -> Result<Self> {
         let folder = workspace.oracle_dir().join("critique");
-        let path = match &file.path {
+        let path = match file {
             Some(path) => path::absolute(path).map_err(Error::io("find", path))?,
             None => {
                 let branch = Git::new(&workspace.root)?.run(&["branch", "--show-current"])?;
@@ -46,18 +44,15 @@ impl Record {
         };
         let key = digest([&*path.to_string_lossy()]);
         let lock = cargo::lock(&folder.join(format!("locks/{key:016x}")))?;
-        let bad = |why: BadFile| {
-            let cure = "restore the file, or delete it to start again";
-            Error::Usage(format!("{}: {why}; {cure}", path.display()))
-        };
-        if fs::metadata(&path).is_ok_and(|file| file.len() > MAX_SIZE) {
-            return Err(bad(BadFile::TooLarge("256 MiB")));
-        }
-        let mut critique = match fs::read(&path) {
-            Ok(bytes) => parse(bytes).map_err(bad)?,
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Critique::default(),
-            Err(error) => return Err(Error::io("read", &path)(error)),
-        };
+        let read = read_if_there(&path, MAX_MEBIBYTES).and_then(|it| it.map(parse).transpose());
+        let read = read.map_err(|why| match why {
+            BadFile::Io(error) => Error::io("read", &path)(error),
+            why => Error::Usage(format!(
+                "{}; restore the file, or delete it to start again",
+                why.at(&path)
+            )),
+        });
+        let mut critique = read?.unwrap_or_default();
         critique.record = workspace.shown(&path);
         Ok(Self { path, critique, _lock: lock })
     }
@@ -67,7 +62,7 @@ impl Record {
     }
 
     fn save_as(&self, path: PathBuf) -> Result<()> {
-        let document = Document { version: VERSION, critique: &self.critique };
+        let document = RecordFile { version: Some(VERSION), critique: &self.critique };
         let text = serde_json::to_string_pretty(&document).expect("every key is a string");
         write_atomically(&path, &(text + "\n")).map_err(Error::io("write", &path))
     }
@@ -89,16 +84,38 @@ impl Record {
         Ok(())
     }
 
+    /// Records somebody's word that a claim is settled.
+    pub fn settle(&mut self, id: u64, by: SettledBy, reason: &str) -> Result<()> {
+        let round = self.critique.rounds.len() as u64;
+        let claim = self.claim(id)?;
+        let objection = match &claim.settled {
+            _ if reason.trim().is_empty() => "`--reason` is empty; say why".to_owned(),
+            Some(settled) => format!("claim {id} is already settled, by a {}", settled.by),
+            None if claim.is_finding() && by != SettledBy::Retraction => {
+                format!(
+                    "claim {id} is verified, so only its probe can show a {by}; run `critique` again"
+                )
+            }
+            None => {
+                claim.settled =
+                    Some(Settlement { by, round, reason: reason.into(), declared: true });
+                return self.save();
+            }
+        };
+        Err(Error::Usage(objection))
+    }
+
     pub fn claim(&mut self, id: u64) -> Result<&mut Claim> {
         let missing = format!("there is no claim {id} in {}", self.critique.record);
         self.critique.claims.iter_mut().find(|claim| claim.id == id).ok_or(Error::Usage(missing))
     }
 }
 
-fn parse(bytes: Vec<u8>) -> std::result::Result<Critique, BadFile> {
-    let json: Value = serde_json::from_str(&decoded(bytes)?)?;
-    match json["version"].as_u64() {
-        Some(VERSION) => Ok(Critique::deserialize(json)?),
+fn parse(bytes: Vec<u8>) -> Result<Critique, BadFile> {
+    let text = decode_text(&bytes)?;
+    // Read apart, since a later version's fields would be others.
+    match serde_json::from_str::<RecordFile<()>>(&text)?.version {
+        Some(VERSION) => Ok(serde_json::from_str(&text)?),
         Some(version) if version > VERSION => Err(BadFile::Newer(version.to_string())),
         _ => Err(BadFile::NoVersion(VERSION)),
     }
@@ -108,7 +125,6 @@ fn parse(bytes: Vec<u8>) -> std::result::Result<Critique, BadFile> {
 mod tests {
     use super::*;
     use crate::report::Verdict;
-    use crate::report::critique::{SettledBy, Settlement};
 
     const RECORD: &[u8] = include_bytes!("../../../tests/fixtures/v1/critique-rounds.json");
 

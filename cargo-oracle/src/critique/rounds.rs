@@ -28,7 +28,7 @@ pub struct Critics {
     pub files: BTreeMap<String, String>,
 }
 
-pub struct Review<'a> {
+pub struct Turn<'a> {
     pub record: &'a mut Record,
     pub panel: &'a Critics,
     pub runner: CriticRunner<'a>,
@@ -51,9 +51,9 @@ impl Critics {
     }
 }
 
-impl Review<'_> {
+impl Turn<'_> {
     /// At the ceiling, no critic is called.
-    pub fn turn(&mut self, is_blind: bool) -> Result<()> {
+    pub fn run(&mut self, is_blind: bool) -> Result<()> {
         let is_over = self.record.critique.is_at_ceiling();
         self.revisit()?;
         self.catch_up()?;

@@ -7,7 +7,7 @@ use super::catalogue::Catalogue;
 use super::helpers;
 use crate::error::Result;
 use crate::gate;
-use crate::gate::directive::Directive;
+use crate::gate::directive::DirectiveFile;
 use crate::project::patch::Patched;
 use crate::project::snapshot::Snapshot;
 use crate::project::toml_file::TomlFile;
@@ -24,7 +24,7 @@ const PLACES: [&str; 11] = [
     crate::mutation::lasting::FOLDER,
     config::FILE,
     gate::Lock::NAME,
-    Directive::NAME,
+    DirectiveFile::NAME,
     Catalogue::NAME,
     ".github",
 ];

@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::report::{Comparison, Difference};
 use crate::runner::request::RunSettings;
 use crate::runner::session::Session;
+use crate::system::files::temporary_folder;
 use crate::system::process::children;
 use crate::system::process::sandbox::Sandbox;
 
@@ -107,8 +108,7 @@ impl FunctionRun<'_> {
         tolerance: &str,
         compared: &mut Compared,
     ) -> Result<Option<Report>> {
-        let scratch =
-            tempfile::tempdir().map_err(Error::io("create a folder in", std::env::temp_dir()))?;
+        let scratch = temporary_folder()?;
         let (folder, probes) = (scratch.path().join("work"), scratch.path().join("probes"));
         fs::create_dir(&folder)
             .and_then(|()| fs::write(&probes, ""))

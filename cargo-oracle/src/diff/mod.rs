@@ -1,4 +1,4 @@
-//! `cargo oracle diff`: an earlier revision as the other implementation of every public function.
+//! An earlier revision as the other implementation of every public function.
 
 mod api;
 mod binaries;
@@ -8,7 +8,6 @@ mod compare;
 mod harness;
 mod library;
 mod lines;
-mod options;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
@@ -18,71 +17,48 @@ use cargo_metadata::{DependencyKind, Package};
 
 use crate::cargo::{self, Scope, Workspace, suites};
 use crate::error::{Error, Result};
-use crate::report::{Comparison, FunctionReport, Place, Report, Revisions, Unrun};
+use crate::report::{Comparison, FunctionReport, Place, Report, Unrun};
 use crate::rewrite::catalog::Catalog;
 use crate::runner::discovery;
 use crate::source::index::{self, Piece};
-use crate::system::process::sandbox::Sandbox;
 use crate::system::process::{children, parallel};
 use crate::system::progress::{self, Progress};
 use api::{Api, Function};
 use changed::{Changed, Coverage};
-use checkout::Checkout;
 use compare::{Compared, FunctionRun};
 use harness::Harness;
 use library::Library;
 
-pub use options::Diff;
+pub use checkout::Checkout;
 
-struct Job<'a> {
-    options: &'a Diff,
-    workspace: &'a Workspace,
-    checkout: Checkout,
+pub struct RevisionDiff<'a> {
+    pub workspace: &'a Workspace,
+    pub checkout: Checkout,
     /// What `rustc --print cfg` says.
-    host: String,
+    pub host: String,
+    /// Part of the path of each function that is to be compared.
+    pub filter: Option<&'a str>,
+    pub is_sandboxed: bool,
     /// Nothing is built or called.
-    only_lists: bool,
+    pub only_lists: bool,
 }
 
-pub fn run(options: &Diff, report: &mut Report) -> Result<()> {
-    let workspace = Workspace::load(&options.selection)?;
-    let folder = workspace.oracle_dir().join("diff");
-    let _lock = cargo::lock(&folder)?;
-    let checkout = Checkout::of(&options.revision, &workspace.root, &folder)?;
-    report.revisions =
-        Some(Revisions::new(&options.revision, &checkout.commit, options.allow_rounding));
-    let obstacle = Sandbox::obstacle().filter(|_| !options.no_sandbox);
-    if let Some(why) = &obstacle {
-        let cure =
-            "if the functions listed can do no harm with made-up arguments, add `--no-sandbox`";
-        report.unknown(format!("nothing was called, since there is no sandbox here: {why}"), cure);
-    } else if options.list {
-        report.unknown("nothing was called", "run it without `--list`");
+impl RevisionDiff<'_> {
+    /// Each package's harness gets a folder in `folder`.
+    pub fn run(&self, folder: &Path, report: &mut Report) -> Result<()> {
+        let packages = self.workspace.selected();
+        for package in &packages {
+            self.package(package, &folder.join(package.name.as_str()), report)?;
+        }
+        if self.only_lists || self.workspace.selection.lib || self.filter.is_some() {
+            return Ok(());
+        }
+        packages.iter().try_for_each(|package| self.binaries(package, report))
     }
-    let job = Job {
-        options,
-        workspace: &workspace,
-        checkout,
-        host: cargo::host_cfg()?,
-        only_lists: options.list || obstacle.is_some(),
-    };
-    let result = workspace
-        .selected()
-        .into_iter()
-        .try_for_each(|package| job.package(package, &folder.join(package.name.as_str()), report));
-    let counts_binaries = !job.only_lists && !options.selection.lib && options.filter.is_none();
-    let result = result.and_then(|()| {
-        let mut packages = workspace.selected().into_iter().filter(|_| counts_binaries);
-        packages.try_for_each(|package| job.binaries(package, report))
-    });
-    report.accept(&options.accept);
-    result
-}
 
-impl Job<'_> {
     /// With the features that the other selected members turn on in it.
     fn selection(&self, package: &Package) -> cargo::Selection {
-        let mut selection = self.options.selection.clone();
+        let mut selection = self.workspace.selection.clone();
         selection.features.extend(cargo::features::unified(self.workspace, package));
         selection
     }
@@ -129,7 +105,7 @@ impl Job<'_> {
 
     /// The command that compares one function again, with the same commit.
     fn replay(&self, package: &Package, function: &str) -> Option<String> {
-        let (selection, no_sandbox) = (self.selection(package), self.options.no_sandbox);
+        let selection = self.selection(package);
         let commit = format!("{:.12}", self.checkout.commit);
         let words = ["cargo", "oracle", "diff", &commit, function, "-p", &package.name];
         let mut words = words.map(str::to_owned).to_vec();
@@ -137,7 +113,7 @@ impl Job<'_> {
         if let Some(path) = &selection.manifest_path {
             words.extend(["--manifest-path".to_owned(), path.display().to_string()]);
         }
-        words.extend(no_sandbox.then(|| "--no-sandbox".to_owned()));
+        words.extend((!self.is_sandboxed).then(|| "--no-sandbox".to_owned()));
         shlex::try_join(words.iter().map(String::as_str)).ok()
     }
 
@@ -150,7 +126,7 @@ impl Job<'_> {
             return Ok(());
         };
         let apis = Api::of_both(&libraries[0].source, &libraries[1].source);
-        let filter = self.options.filter.as_deref().unwrap_or_default();
+        let filter = self.filter.unwrap_or_default();
         let mut harness = Harness::new(&apis, |name| name.contains(filter));
         let dependencies = self.unselected_dependencies(package)?;
         let all = || [&libraries].into_iter().chain(&dependencies);
@@ -253,7 +229,7 @@ impl Job<'_> {
         let root = package.manifest_path.parent().expect("a manifest is in a folder").as_std_path();
         let Some((_, old_root)) = self.checkout.package(&package.name, root) else { return Ok(()) };
         let read = |root: &Path, file: &Path| {
-            Library::at(&package.name, root, file, &self.options.selection, &self.host)
+            Library::at(&package.name, root, file, &self.workspace.selection, &self.host)
         };
         let pairs = binaries::of_both(package, old_root, read)?;
         let mut edited: Vec<_> = pairs.iter().flat_map(binaries::edited).collect();
@@ -308,7 +284,7 @@ impl Job<'_> {
                     suite,
                     function,
                     has_f32: has_f32(function, api),
-                    is_sandboxed: !self.options.no_sandbox,
+                    is_sandboxed: self.is_sandboxed,
                 }
                 .run();
                 progress.step();

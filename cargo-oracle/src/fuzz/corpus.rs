@@ -47,7 +47,8 @@ pub fn suite_of(folder: &Path) -> Result<Option<String>> {
     let bad = |why: String| Error::Usage(format!("{}: {why}", path.display()));
     let text = match fs::read(&path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        bytes => decode_text(bytes.map_err(Error::io("read", &path))?).map_err(bad)?,
+        bytes => decode_text(&bytes.map_err(Error::io("read", &path))?)
+            .map_err(|why| bad(why.to_string()))?,
     };
     match serde_json::from_str(&text).map_err(|error| bad(format!("{error}; delete the file")))? {
         CorpusLabel { version: ..=VERSION, suite } => Ok(suite),

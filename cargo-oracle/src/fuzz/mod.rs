@@ -7,30 +7,27 @@ mod flags;
 mod fuzzer;
 mod manifest;
 mod merge;
-mod options;
 mod setup;
 mod target;
 mod workers;
 
+use std::path::PathBuf;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use oracle_core::__cli::{counted, grouped};
 
-use crate::cargo::suites::{self, Suite};
+use crate::cargo::suites::Suite;
 use crate::cargo::{self, Workspace};
 use crate::error::{Error, Result};
 use crate::report::{Campaign, Report};
-use crate::runner::discovery;
 use crate::system::progress::{self, Progress};
 use findings::Findings;
 use fuzzer::Fuzzer;
 use workers::FuzzWorkers;
 
-pub use options::Fuzz;
+pub use flags::for_workers;
 pub use target::Target;
-
-const DEFAULT_TIME: Duration = Duration::from_secs(60);
 
 /// How often the workers and the artifacts are looked at.
 const TICK: Duration = Duration::from_millis(100);
@@ -38,34 +35,32 @@ const TICK: Duration = Duration::from_millis(100);
 /// Each leaves an artifact, and until that bug is mended little else gets tried.
 const MAX_DEATHS: usize = 100;
 
-pub fn run(options: &Fuzz, report: &mut Report) -> Result<()> {
-    // Before the long build.
-    flags::for_workers(&options.libfuzzer)?;
-    let workspace = Workspace::load(&options.selection)?;
-    if !cargo::has_cargo_fuzz(&options.selection)? {
-        report.unknown(
-            "cargo-fuzz is not installed, so nothing was fuzzed",
-            "run `cargo install cargo-fuzz`; a target also needs a C++ compiler to build",
-        );
-        return Ok(());
-    }
-    let filter = options.filter.as_deref();
-    let suites = discovery::find(&cargo::plain(&workspace)?, filter, report)?;
-    // They are about the other suites.
-    report.warnings.clear();
-    if suites.is_empty() {
-        return Ok(());
-    }
-    let suite = suites::only(&suites, filter)?;
+pub struct FuzzSettings<'a> {
+    /// With none, there is only the merge.
+    pub time: Option<Duration>,
+    pub fail_fast: bool,
+    /// Other corpora, whose inputs are added first.
+    pub merge: &'a [PathBuf],
+    /// From [`for_workers`].
+    pub flags: Vec<String>,
+    pub jobs: usize,
+}
+
+pub fn run(
+    workspace: &Workspace,
+    suite: &Suite,
+    options: &FuzzSettings,
+    report: &mut Report,
+) -> Result<()> {
     options.merge.iter().try_for_each(|folder| corpus::check_offer(folder, suite))?;
-    let target = match Target::find(&workspace, suite)? {
+    let target = match Target::find(workspace, suite)? {
         Some(target) => target,
-        None => setup::add_target(&workspace, suite)?,
+        None => setup::add_target(workspace, suite)?,
     };
     corpus::prepare(&target, suite)?;
 
     let mut findings = Findings::new(suite, &target)?;
-    let result = campaign(options, (&workspace, suite, &target), &mut findings, report);
+    let result = campaign(options, (workspace, suite, &target), &mut findings, report);
     findings.account_for_artifacts(report);
     if let Some(campaign) = &mut report.campaign {
         campaign.corpus_inputs = corpus::inputs(&target.corpus())?.len() as u64;
@@ -74,7 +69,7 @@ pub fn run(options: &Fuzz, report: &mut Report) -> Result<()> {
 }
 
 fn campaign(
-    options: &Fuzz,
+    options: &FuzzSettings,
     (workspace, suite, target): (&Workspace, &Suite, &Target),
     findings: &mut Findings,
     report: &mut Report,
@@ -105,10 +100,10 @@ fn campaign(
         ..Campaign::default()
     };
     if !options.merge.is_empty() {
-        campaign.merged = Some(merge::merge(&fuzzer, &options.merge)?);
+        campaign.merged = Some(merge::merge(&fuzzer, options.merge)?);
     }
-    let time = options.time.or(options.merge.is_empty().then_some(DEFAULT_TIME));
-    let result = time.map(|time| fuzz(options, time, &fuzzer, &mut campaign, findings, report));
+    let result =
+        options.time.map(|time| fuzz(options, time, &fuzzer, &mut campaign, findings, report));
     report.campaign = Some(campaign);
     // What the workers found is worked out even if one of them could not go on.
     findings.judge_all(report)?.iter().for_each(|line| progress::say(line));
@@ -116,20 +111,20 @@ fn campaign(
 }
 
 fn fuzz(
-    options: &Fuzz,
+    options: &FuzzSettings,
     time: Duration,
     fuzzer: &Fuzzer,
     campaign: &mut Campaign,
     findings: &mut Findings,
     report: &mut Report,
 ) -> Result<()> {
-    let (jobs, flags) = (options.selection.jobs(), flags::for_workers(&options.libfuzzer)?);
-    fuzzer.check_flags(&flags)?;
+    let (jobs, flags) = (options.jobs, &options.flags);
+    fuzzer.check_flags(flags)?;
     campaign.jobs = jobs as u64;
     let progress = Progress::new(time.as_secs() as usize);
     let (length, seeds) = (humantime::format_duration(time), counted(campaign.seeds, "seed"));
     progress.begin(&format!("fuzzing {} for {length}, from {seeds}", campaign.suite));
-    let (began, mut workers) = (Instant::now(), FuzzWorkers::new(fuzzer, jobs, &flags));
+    let (began, mut workers) = (Instant::now(), FuzzWorkers::new(fuzzer, jobs, flags));
     let note_counts = |workers: &FuzzWorkers, campaign: &mut Campaign| {
         [campaign.checked, campaign.executions] = workers.counts();
         campaign.duration_ms = began.elapsed().as_millis() as u64;

@@ -1,103 +1,99 @@
-//! `cargo oracle approve`: shows a person what has changed in the verifier, and locks it.
-
-use std::io::{self, IsTerminal, Write};
+//! What has changed in the verifier, as a person is shown it before it is locked.
 
 use indexmap::IndexMap;
 use oracle_core::__cli::{Page, counted, write_atomically};
-use serde_json::json;
 
 use super::baseline::Baseline;
-use super::inspect::{Inspection, Purpose};
-use super::lock::Lock;
-use super::options::Approve;
+use super::inspect::{Draft, Purpose, inspect};
+use super::lock::{Differences, Lock};
+use super::runs::Runs;
+use super::variables::Extra;
 use crate::cargo;
 use crate::error::{Error, Result};
+use crate::project::config::Level;
 use crate::project::toml_file::TomlFile;
 use crate::project::tree::Tree;
-use crate::report::{Change, Outcome, Report, Severity, VERSION};
+use crate::report::{Change, Outcome, Report, Severity};
 
 const MAX_UNREACHED: usize = 30;
 
-/// False if the person said no.
-pub fn approve(options: &Approve) -> Result<bool> {
-    let mut baseline = Baseline::read(&options.selection, options.filter.clone())?;
-    baseline.select()?;
+/// What a person is asked to approve.
+pub struct Proposal {
+    pub lock: Lock,
+    pub differences: Differences,
+    pub unreached: Vec<String>,
+    /// The lock holds this verifier already.
+    pub is_same: bool,
+    /// All of that, to be read.
+    pub text: String,
+}
 
-    let tree = Tree::read(&baseline.workspace)?;
-    let (mut inspection, mut report) =
-        (Inspection::new(&baseline, &tree, Purpose::Approve)?, Report::default());
-    let result = inspection.run(&mut report);
-    report.warnings.extend(super::selection::unkept(&baseline.workspace, &baseline.config.gate));
-    let mut page = Page::new(false);
-    let troubles = report.rows().into_iter().filter(|row| row.severity <= Severity::Unknown);
-    for row in
-        troubles.filter(|row| row.subject != "untested" && (result.is_ok() || row.suite.is_some()))
-    {
-        page.line(
-            "warning:",
-            0,
-            &row.suite.map_or(row.scenario.clone(), |id| format!("{id}: {}", row.scenario)),
-        );
-        if row.severity == Severity::Unknown {
-            page.label("help").row(&row.edit);
+impl Proposal {
+    pub fn of(baseline: &Baseline) -> Result<Self> {
+        let tree = &Tree::read(&baseline.workspace)?;
+        let runs =
+            Runs { baseline, tree, level: Level::Quick, shard: None, extra: Extra::default() };
+        let (mut draft, mut report) = (Draft::new(baseline, tree)?, Report::default());
+        let result = inspect(&runs, Purpose::Approve, &mut draft, &mut report);
+        report
+            .warnings
+            .extend(super::selection::unkept(&baseline.workspace, &baseline.config.gate));
+        let mut page = Page::new(false);
+        let troubles = report.rows().into_iter().filter(|row| row.severity <= Severity::Unknown);
+        for row in troubles
+            .filter(|row| row.subject != "untested" && (result.is_ok() || row.suite.is_some()))
+        {
+            page.line(
+                "warning:",
+                0,
+                &row.suite.map_or(row.scenario.clone(), |id| format!("{id}: {}", row.scenario)),
+            );
+            if row.severity == Severity::Unknown {
+                page.label("help").row(&row.edit);
+            }
         }
-    }
-    report.warnings.iter().for_each(|warning| page.line("warning:", 0, warning));
-    if result.is_err() || !inspection.is_whole {
-        eprint!("{}", page.text);
-        result?;
-        return Err(Error::Build("a suite could not be surveyed, so nothing was approved".into()));
-    }
-    let (old, new) = (baseline.lock.as_ref(), &inspection.lock);
-    let is_same = old == Some(new);
-    if !is_same {
-        show(&mut page, &inspection, &baseline);
-    }
-    let unreached = unreached(&baseline, &report)?;
-    if !unreached.is_empty() {
-        page.heading(
-            "unreached:",
-            0,
-            "no suite runs this code, so only the ordinary tests check it",
-        );
-        unreached.iter().take(MAX_UNREACHED).for_each(|row| page.row(row));
-        if unreached.len() > MAX_UNREACHED {
-            page.row(&format!(
-                "and {} more, which `--format json` lists",
-                unreached.len() - MAX_UNREACHED
+        report.warnings.iter().for_each(|warning| page.line("warning:", 0, warning));
+        if result.is_err() || !draft.is_whole {
+            eprint!("{}", page.text);
+            result?;
+            return Err(Error::Build(
+                "a suite could not be surveyed, so nothing was approved".into(),
             ));
         }
-    }
-    if !page.text.is_empty() {
-        page.gap();
-    }
-    let is_json = options.format == crate::gate::options::Plain::Json;
-    let mut out: Box<dyn Write> =
-        if is_json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
-    let unwritten = || Error::io("write", "the changes");
-    out.write_all(page.text.as_bytes()).and_then(|()| out.flush()).map_err(unwritten())?;
-    if !is_same && !options.yes && !ask()? {
-        eprintln!("nothing was approved");
-        return Ok(false);
-    }
-    if !is_same {
-        let path = baseline.workspace.root.join(Lock::NAME);
-        write_atomically(&path, &new.text()).map_err(Error::io("write", &path))?;
+        let is_same = baseline.lock.as_ref() == Some(&draft.lock);
+        if !is_same {
+            show(&mut page, &draft, baseline);
+        }
+        let unreached = unreached(baseline, &report)?;
+        if !unreached.is_empty() {
+            page.heading(
+                "unreached:",
+                0,
+                "no suite runs this code, so only the ordinary tests check it",
+            );
+            unreached.iter().take(MAX_UNREACHED).for_each(|row| page.row(row));
+            if unreached.len() > MAX_UNREACHED {
+                page.row(&format!(
+                    "and {} more, which `--format json` lists",
+                    unreached.len() - MAX_UNREACHED
+                ));
+            }
+        }
+        if !page.text.is_empty() {
+            page.gap();
+        }
+        let Draft { lock, differences, .. } = draft;
+        Ok(Self { lock, differences, unreached, is_same, text: page.text })
     }
 
-    super::recall::forget(&baseline, new);
-
-    let (hash, mut page) = (new.hash(), Page::new(false));
-    let state =
-        if is_same { "already holds this verifier" } else { "holds this verifier now; commit it" };
-    page.line("approved:", 0, &format!("{} {state}", Lock::NAME));
-    page.label("hash").row(&hash);
-    page.label("help").row("where CI runs `check --base`, add that hash to its `--approved`");
-    let differences = &inspection.differences;
-    let json = json!({ "version": VERSION, "lock": hash, "approved": differences.unapproved, "added": differences.additions, "unreached": unreached });
-    let text = if is_json { format!("{json:#}\n") } else { page.text };
-    io::stdout().write_all(text.as_bytes()).map_err(unwritten())?;
-    Ok(true)
+    pub fn approve(&self, baseline: &Baseline) -> Result<()> {
+        if !self.is_same {
+            let path = baseline.workspace.root.join(Lock::NAME);
+            write_atomically(&path, &self.lock.text()).map_err(Error::io("write", &path))?;
+        }
+        super::recall::forget(baseline, &self.lock);
+        Ok(())
+    }
 }
 
 /// The packages that no suite links, and then each function with code that no input reaches.
@@ -130,9 +126,8 @@ fn unreached(baseline: &Baseline, report: &Report) -> Result<Vec<String>> {
     Ok(rows)
 }
 
-fn show(page: &mut Page, inspection: &Inspection, baseline: &Baseline) {
-    let (old, new, differences) =
-        (baseline.lock.as_ref(), &inspection.lock, &inspection.differences);
+fn show(page: &mut Page, draft: &Draft, baseline: &Baseline) {
+    let (old, new, differences) = (baseline.lock.as_ref(), &draft.lock, &draft.differences);
     for change in &differences.unapproved {
         page.heading("changed:", 0, &change.what);
         let suite = change.suite.as_ref().map(|id| format!("  ({id})")).unwrap_or_default();
@@ -165,27 +160,8 @@ fn show(page: &mut Page, inspection: &Inspection, baseline: &Baseline) {
     );
     list("holes:", heading, holes);
     let heading = "these have code for other targets, features or profiles, which the gate looks at when it changes";
-    list("uncompiled:", heading.into(), inspection.uncompiled.iter().cloned().collect());
+    list("uncompiled:", heading.into(), draft.uncompiled.iter().cloned().collect());
     if differences.unapproved.is_empty() && old.is_some() {
         page.heading("note:", 0, "no locked part of the verifier is weakened or gone");
     }
-}
-
-fn ask() -> Result<bool> {
-    if !io::stdin().is_terminal() {
-        return Err(Error::Usage(
-            "there is no terminal to ask on; to approve this, add `--yes`".into(),
-        ));
-    }
-    eprint!("approve this? [y/N] ");
-    // Ctrl-C only sets a flag, which a read would not see.
-    let answer = std::thread::spawn(|| io::stdin().lines().next());
-    while !answer.is_finished() {
-        if crate::system::process::children::interrupted() {
-            return Err(Error::Interrupted);
-        }
-        std::thread::sleep(std::time::Duration::from_millis(20));
-    }
-    let answer = answer.join().ok().flatten().and_then(io::Result::ok).unwrap_or_default();
-    Ok(matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
 }

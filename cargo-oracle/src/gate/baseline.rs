@@ -1,14 +1,13 @@
 //! What the tree is held to: a configuration and a lock, its own or those of a base revision.
 
-use std::fs;
 use std::path::PathBuf;
 
-use super::directive::Directive;
-use super::lock::Lock;
+use super::directive::DirectiveFile;
+use super::lock::{Lock, LockedSuite};
 use super::selection::{laid_over, names_targets};
 use crate::cargo::{self, Scope, Selection, Workspace};
 use crate::error::{Error, Result};
-use crate::project::config::{self, Config};
+use crate::project::config::Config;
 use crate::project::git::Git;
 use crate::project::toml_file::TomlFile;
 use crate::report::Report;
@@ -18,14 +17,13 @@ pub struct Baseline {
     pub workspace: Workspace,
     pub config: Config,
     pub lock: Option<Lock>,
-    pub directive: Option<Directive>,
+    pub directive: Option<DirectiveFile>,
     /// The commit that was given as the base.
     pub base: Option<String>,
     /// The tree's own lock is new since the base, and a person has approved it.
     pub is_approved: bool,
     /// The tree's own, whichever governs.
     pub own_config: Config,
-    pub own_config_text: String,
     /// The hash of the tree's own lock.
     pub own_lock: Option<String>,
     pub filter: Option<String>,
@@ -42,9 +40,8 @@ impl Baseline {
         let (config, lock) = (Config::load(root)?.unwrap_or_default(), Lock::load(root)?);
         Ok(Self {
             own_config: config.clone(),
-            own_config_text: fs::read_to_string(root.join(config::FILE)).unwrap_or_default(),
             own_lock: lock.as_ref().map(Lock::hash),
-            directive: Directive::read(root)?,
+            directive: DirectiveFile::load(root)?,
             base: None,
             is_approved: false,
             local_packages: Vec::new(),
@@ -103,6 +100,10 @@ impl Baseline {
         self.workspace = Workspace::load(&selection)?;
         self.local_packages = cargo::local_packages(&self.workspace)?;
         Ok(())
+    }
+
+    pub fn locked(&self, id: &str) -> Option<&LockedSuite> {
+        self.lock.as_ref()?.suites.get(id)
     }
 
     pub fn scope(&self) -> Scope {

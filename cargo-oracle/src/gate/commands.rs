@@ -32,7 +32,7 @@ pub fn run_all(
 ) -> Result<()> {
     let due = baseline.config.commands.iter().filter(|(_, command)| command.level <= level);
     for (name, command) in share_of(shard, due) {
-        let line = config::line_of(&format!("commands.{name}.run"), &baseline.own_config_text);
+        let line = config::line_of(&format!("commands.{name}.run"), &baseline.own_config.text);
         let (place, mut shell) =
             (Place { file: config::FILE.to_owned(), line }, platform::shell(&command.run));
         shell.current_dir(&baseline.workspace.root);

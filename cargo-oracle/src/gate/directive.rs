@@ -1,7 +1,6 @@
 //! `oracle-directive.toml`: acceptance criteria, each with the check that proves it.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -10,53 +9,49 @@ use toml::Spanned;
 
 use super::lock::{Frozen, Lock};
 use crate::cargo::suites::Suite;
-use crate::error::Result;
+use crate::error::BadFile;
 use crate::project::git::Git;
 use crate::project::toml_file::TomlFile;
-use crate::report::gate::{self, State};
+use crate::report::gate::{Criterion, Directive, State};
 use crate::report::{DIFFERENTIAL, Place, Report};
 use crate::system::digest::seal;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Directive {
+pub struct DirectiveFile {
     #[allow(dead_code, reason = "`TomlFile` reads it")]
     version: Option<u64>,
     #[serde(default)]
     intent: String,
-    criteria: Vec<Criterion>,
+    criteria: Vec<WrittenCriterion>,
     #[serde(skip)]
     text: String,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Criterion {
+struct WrittenCriterion {
     text: String,
     check: Spanned<String>,
 }
 
-impl TomlFile for Directive {
+impl TomlFile for DirectiveFile {
     const NAME: &'static str = Frozen::FILE;
 
-    fn validate(&self) -> std::result::Result<(), String> {
-        let is_blank =
-            |it: &Criterion| it.text.trim().is_empty() || it.check.as_ref().trim().is_empty();
-        match self.criteria.iter().position(is_blank) {
-            Some(at) => Err(format!("criterion {} needs both a `text` and a `check`", at + 1)),
-            None if self.criteria.is_empty() => Err("it has no `[[criteria]]`".into()),
-            None => Ok(()),
-        }
+    fn validate(&mut self, text: &str) -> Result<(), BadFile> {
+        text.clone_into(&mut self.text);
+        let is_blank = |it: &WrittenCriterion| {
+            it.text.trim().is_empty() || it.check.as_ref().trim().is_empty()
+        };
+        Err(BadFile::Invalid(match self.criteria.iter().position(is_blank) {
+            Some(at) => format!("criterion {} needs both a `text` and a `check`", at + 1),
+            None if self.criteria.is_empty() => "it has no `[[criteria]]`".into(),
+            None => return Ok(()),
+        }))
     }
 }
 
-impl Directive {
-    pub fn read(root: &Path) -> Result<Option<Self>> {
-        let bytes = fs::read(root.join(Frozen::FILE)).unwrap_or_default();
-        let text = oracle_core::__cli::decode_text(bytes).unwrap_or_default().replace("\r\n", "\n");
-        Ok(Self::load(root)?.map(|directive| Self { text, ..directive }))
-    }
-
+impl DirectiveFile {
     /// It keeps the time in `old` if it is the one that was frozen then.
     pub fn freeze(&self, old: Option<&Frozen>) -> Frozen {
         let criteria = self.criteria.iter().flat_map(|it| [&it.text, it.check.as_ref()]);
@@ -68,16 +63,16 @@ impl Directive {
         Frozen { digest, frozen }
     }
 
-    pub fn report(&self, locked: Option<&Frozen>, suites: &[Suite]) -> gate::Directive {
+    pub fn report(&self, locked: Option<&Frozen>, suites: &[Suite]) -> Directive {
         let checks: BTreeMap<_, _> =
             suites.iter().map(|suite| (&suite.id, checks_of(suite))).collect();
-        let criterion = |it: &Criterion| {
+        let criterion = |it: &WrittenCriterion| {
             let written = it.check.as_ref().trim();
             let (owner, check) = written.rsplit_once("::").unwrap_or(("", written));
             let is_owner = |suite: &&Suite| ["", suite.name(), &suite.id].contains(&owner);
             let named = suites.iter().filter(is_owner).filter(|it| checks[&it.id].contains(&check));
             let before = self.text.get(..it.check.span().start).unwrap_or_default();
-            gate::Criterion {
+            Criterion {
                 text: it.text.trim().to_owned(),
                 check: written.to_owned(),
                 place: Place {
@@ -89,7 +84,7 @@ impl Directive {
             }
         };
         let locked = locked.filter(|locked| self.freeze(Some(locked)) == **locked);
-        gate::Directive {
+        Directive {
             intent: self.intent.clone(),
             frozen: locked.map(|locked| locked.frozen.clone()),
             commit: None,

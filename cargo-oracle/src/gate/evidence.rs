@@ -1,20 +1,22 @@
 //! Each run's report, kept under the hash of the tree that it checked.
 
+use std::ffi::OsString;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{fs, io};
 
 use oracle_core::__cli::write_atomically;
+use serde_json::json;
 
 use super::baseline::Baseline;
-use super::options::Check;
 use super::variables;
 use crate::cargo;
 use crate::error::Result;
 use crate::project::tree::Tree;
 use crate::report::gate::Gate;
-use crate::report::{Report, Severity};
+use crate::report::shard::Shard;
+use crate::report::{Report, Row, Severity};
 use crate::system::digest::seal;
 use crate::system::paths::slashed;
 use crate::system::walk::walk;
@@ -27,15 +29,23 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub fn new(baseline: &Baseline, tree: &Tree, gate: &Gate, options: &Check) -> Result<Self> {
+    pub fn new(
+        baseline: &Baseline,
+        tree: &Tree,
+        gate: &Gate,
+        shard: Option<Shard>,
+    ) -> Result<Self> {
         let Baseline { workspace, local_packages, .. } = baseline;
-        let request = (gate.level, &options.filter, options.shard, &gate.base, &options.approved);
-        let mut parts = vec![
-            format!("{request:?} {:?} {:?}", workspace.selection, gate.environment),
-            format!("{} {:?}", salt(&workspace.oracle_dir()), variables::private()),
-            cargo::this_program()?.1,
-            tree.hash_of(|path| !tree.counts(path)),
+        let selection = &workspace.selection;
+        let access = [selection.offline, selection.locked, selection.frozen];
+        let request = json!([gate.level, baseline.filter, shard, gate.base, baseline.is_approved]);
+        let mut parts: Vec<OsString> = vec![
+            json!([request, selection.flags(), access, gate.environment]).to_string().into(),
+            salt(&workspace.oracle_dir()).into(),
+            cargo::this_program()?.1.into(),
+            tree.hash_of(|path| !tree.counts(path)).into(),
         ];
+        parts.extend(variables::private().into_iter().flat_map(<[_; 2]>::from));
         // Cargo also reads what git ignores, and packages that lie outside the repository.
         let mut files: Vec<_> = cargo_config2::Walk::new(&workspace.root).collect();
         let roots = local_packages.iter().chain([&workspace.root]);
@@ -55,12 +65,13 @@ impl Evidence {
             let shown = slashed(path.strip_prefix(&tree.top).unwrap_or(&path));
             if !tree.files.contains_key(&shown) {
                 // They may be many and large, so each is known by its size and time.
-                let file = fs::metadata(&path).ok().map(|file| (file.len(), file.modified().ok()));
-                parts.push(format!("{shown} {file:?}"));
+                let stamp = |file: fs::Metadata| (file.len(), file.modified().ok().map(since_1970));
+                parts.push(json!([shown, fs::metadata(&path).ok().map(stamp)]).to_string().into());
             }
         }
         let folder = workspace.oracle_dir().join("evidence").join(&gate.tree);
-        Ok(Self { folder, key: seal(parts)[..16].to_owned(), root: workspace.root.clone() })
+        let key = seal(parts.iter().map(|part| part.as_encoded_bytes()))[..16].to_owned();
+        Ok(Self { folder, key, root: workspace.root.clone() })
     }
 
     /// The latest report of a run like this one, if that left nothing unknown.
@@ -71,13 +82,12 @@ impl Evidence {
         let mut report = Report::from_json(&fs::read_to_string(latest).ok()?).ok()?;
         report.gate.as_mut()?.reused = true;
         // An open criterion stays open until the tree changes.
-        let is_settled =
-            |row: &crate::report::Row| row.severity != Severity::Unknown || row.rule == "criterion";
+        let is_settled = |row: &Row| row.severity != Severity::Unknown || row.rule == "criterion";
         (report.rows().iter().all(is_settled) && !variables::has_a_random_seed()).then_some(report)
     }
 
     pub fn record(&self, report: &mut Report) {
-        let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+        let time = since_1970(SystemTime::now()).as_millis();
         let path = self.folder.join(format!("{time}-{}-{}.json", std::process::id(), self.key));
         let shown = slashed(path.strip_prefix(&self.root).unwrap_or(&path));
         report.gate.get_or_insert_default().evidence = Some(shown.clone());
@@ -89,6 +99,10 @@ impl Evidence {
             );
         }
     }
+}
+
+fn since_1970(time: SystemTime) -> Duration {
+    time.duration_since(UNIX_EPOCH).unwrap_or_default()
 }
 
 /// A report shows the key. With this in it, nobody can try guesses of a password against that. It is

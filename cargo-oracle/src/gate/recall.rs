@@ -16,6 +16,7 @@ use crate::project::tree::CASES;
 use crate::report::Report;
 use crate::runner::request::{OnlyInput, RunSettings};
 use crate::runner::session::run_suite;
+use crate::system::files::temporary_folder;
 use crate::system::walk::walk;
 
 const COPIES: &str = "found";
@@ -77,8 +78,7 @@ pub fn replay_deleted(
     }
     let now = cases_in(&own_folder(suite));
     for (name, bytes) in earlier.iter().filter(|(name, bytes)| now.get(*name) != Some(bytes)) {
-        let scratch =
-            tempfile::tempdir().map_err(Error::io("create a folder in", std::env::temp_dir()))?;
+        let scratch = temporary_folder()?;
         let path = scratch.path().join(name);
         fs::write(&path, bytes).map_err(Error::io("write", &path))?;
         // One that no longer loads has nothing to say.

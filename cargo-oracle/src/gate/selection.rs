@@ -6,9 +6,9 @@ use oracle_core::__cli::listed;
 use toml::Value;
 
 use crate::cargo::{Selection, Workspace, spec_matches};
-use crate::project::config::Gate;
+use crate::project::config::GateSettings;
 
-pub fn laid_over(asked: &Selection, gate: &Gate) -> Selection {
+pub fn laid_over(asked: &Selection, gate: &GateSettings) -> Selection {
     let mut selection = asked.clone();
     if asked.package.is_empty() && !asked.workspace {
         // Cargo's default members would leave other members' suites out, unseen.
@@ -29,7 +29,7 @@ pub fn names_targets(selection: &Selection) -> bool {
 }
 
 /// A warning for `approve`, if the workspace was loaded with a choice that `gate` does not make.
-pub fn unkept(workspace: &Workspace, gate: &Gate) -> Option<String> {
+pub fn unkept(workspace: &Workspace, gate: &GateSettings) -> Option<String> {
     let selected: Vec<_> = workspace.selected().iter().map(|it| it.name.as_str()).collect();
     let is_usual = |package: &&_| {
         gate.packages.is_empty() || gate.packages.iter().any(|spec| spec_matches(spec, package))
@@ -58,7 +58,7 @@ fn names_single_targets(selection: &Selection) -> bool {
 }
 
 /// The settings of targets and features in which `selection` differs.
-fn other_keys(selection: &Selection, gate: &Gate) -> Vec<String> {
+fn other_keys(selection: &Selection, gate: &GateSettings) -> Vec<String> {
     let mut switches = vec![
         ("all-features", selection.all_features, gate.all_features),
         ("no-default-features", selection.no_default_features, gate.no_default_features),
@@ -86,7 +86,11 @@ mod tests {
 
     #[test]
     fn only_flags_that_differ_from_the_configuration_need_a_key() {
-        let gate = Gate { lib: true, features: vec!["a".into(), "b".into()], ..Gate::default() };
+        let gate = GateSettings {
+            lib: true,
+            features: vec!["a".into(), "b".into()],
+            ..GateSettings::default()
+        };
         let keys = |asked: Selection| other_keys(&laid_over(&asked, &gate), &gate).join(" ");
         let with = |list: &str| Selection { features: vec![list.into()], ..Selection::default() };
         assert_eq!(keys(Selection::default()), "");

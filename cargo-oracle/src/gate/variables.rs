@@ -51,7 +51,7 @@ pub struct Extra {
     pub seed: Option<u64>,
 }
 
-fn given(name: &str) -> Option<String> {
+pub fn given(name: &str) -> Option<String> {
     let value = env::var_os(name)?.to_string_lossy().trim().to_owned();
     (!value.is_empty()).then_some(value)
 }

@@ -1,7 +1,7 @@
 //! Lasting mutants: patches that the project keeps, and that the gate plants one at a time.
 
 use crate::cargo::Workspace;
-use crate::error::{BadFile, Result, decoded};
+use crate::error::{BadFile, Result};
 use crate::project::config::Config;
 use crate::project::patch;
 use crate::project::snapshot::Snapshot;
@@ -104,7 +104,7 @@ fn run(copy: &ScratchCopy) -> Result<std::result::Result<Option<String>, String>
 
 /// A patch with no header is of version 1.
 fn parse(bytes: Vec<u8>) -> std::result::Result<String, BadFile> {
-    let text = decoded(bytes)?;
+    let text = oracle_core::__cli::decode_text(&bytes)?;
     let version = text.trim_start().lines().next().and_then(|line| line.strip_prefix(HEADER));
     if let Some(version) = version.filter(|it| it.trim().parse() != Ok(VERSION)) {
         return Err(BadFile::Newer(version.into()));

@@ -71,6 +71,16 @@ impl<'a> Git<'a> {
         self.path(&["--show-toplevel"])
     }
 
+    /// The way from the top to this folder.
+    pub fn prefix(self) -> Result<String> {
+        Ok(self.run(&["rev-parse", "--show-prefix"])?.trim_end_matches('\n').to_owned())
+    }
+
+    /// Where `HEAD` parted from a commit, or else that commit.
+    pub fn fork_point(self, commit: &str) -> String {
+        self.run(&["merge-base", commit, "HEAD"]).as_deref().map_or(commit, str::trim).to_owned()
+    }
+
     /// A file as a commit has it, by its path from this folder.
     pub fn file_at(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
         if self.run(&["ls-tree", commit, "--", path])?.is_empty() {

@@ -1,13 +1,14 @@
 //! Reading a versioned TOML file that people edit, save and merge.
 
 use std::path::Path;
-use std::{fs, io};
 
+use oracle_core::__cli::decode_text;
 use serde::de::DeserializeOwned;
 
-use crate::error::{BadFile, Error, Result, decoded};
+use crate::error::{BadFile, Result};
+use crate::system::files::read_if_there;
 
-const MAX_SIZE: u64 = 64 << 20;
+pub const MAX_MEBIBYTES: u64 = 64;
 
 /// One kind of file, which lies in the workspace root.
 pub trait TomlFile: DeserializeOwned {
@@ -16,27 +17,18 @@ pub trait TomlFile: DeserializeOwned {
     const VERSION: i64 = 1;
     const ON_CONFLICT: &'static str = "finish the merge";
 
-    /// What is wrong beyond the types.
-    fn validate(&self) -> std::result::Result<(), String> {
-        Ok(())
-    }
+    /// Finds what is wrong beyond the types. `text` is what it was read from.
+    fn validate(&mut self, text: &str) -> Result<(), BadFile>;
 
     /// `None` if there is no such file.
     fn load(root: &Path) -> Result<Option<Self>> {
         let path = root.join(Self::NAME);
-        let bad = |why: BadFile| Error::Usage(format!("{}: {why}", path.display()));
-        if fs::metadata(&path).is_ok_and(|file| file.len() > MAX_SIZE) {
-            return Err(bad(BadFile::TooLarge("64 MiB")));
-        }
-        match fs::read(&path) {
-            Ok(bytes) => Self::from_bytes(bytes).map(Some).map_err(bad),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(bad(error.into())),
-        }
+        let bytes = read_if_there(&path, MAX_MEBIBYTES).transpose();
+        bytes.map(|bytes| Self::from_bytes(bytes?)).transpose().map_err(|why| why.at(&path))
     }
 
-    fn from_bytes(bytes: Vec<u8>) -> std::result::Result<Self, BadFile> {
-        let text = decoded(bytes)?.replace("\r\n", "\n");
+    fn from_bytes(bytes: Vec<u8>) -> Result<Self, BadFile> {
+        let text = decode_text(&bytes)?.replace("\r\n", "\n");
         let is_marker = |line: &str| line.starts_with("<<<<<<<") || line.starts_with(">>>>>>>");
         if let Some(line) = text.lines().position(is_marker) {
             let cure = Self::ON_CONFLICT;
@@ -54,8 +46,8 @@ pub trait TomlFile: DeserializeOwned {
                 Self::VERSION
             ))),
             _ => {
-                let file: Self = toml::from_str(&text).map_err(explained)?;
-                file.validate().map(|()| file).map_err(BadFile::Invalid)
+                let mut file: Self = toml::from_str(&text).map_err(explained)?;
+                file.validate(&text).map(|()| file)
             }
         }
     }

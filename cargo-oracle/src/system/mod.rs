@@ -2,6 +2,7 @@
 
 pub mod digest;
 pub mod file_filter;
+pub mod files;
 pub mod log;
 pub mod paths;
 pub mod platform;

@@ -119,7 +119,7 @@ impl Samples {
         Ok(Some(if self.signature.takes_files_whole {
             Ok((entry.shown.as_str().into(), Recipe::Parts([Part::File(bytes.into())].into())))
         } else {
-            self.signature.sample(&entry.shown, decode_text(bytes))
+            self.signature.sample(&entry.shown, decode_text(&bytes).map_err(|why| why.to_string()))
         }))
     }
 
@@ -165,7 +165,7 @@ impl Lines {
                 {
                     return Err(io::Error::other("it is UTF-16 and over 64 MiB; save it as UTF-8"));
                 }
-                Box::new(io::Cursor::new(decode_text(bytes).map_err(io::Error::other)?))
+                Box::new(io::Cursor::new(decode_text(&bytes).map_err(io::Error::other)?))
             }
             _ => Box::new(file),
         };
@@ -179,7 +179,9 @@ impl Lines {
             self.number += 1;
             let line = match read {
                 Ok(0) => return None,
-                Ok(size) if size as u64 <= MAX_SAMPLE_SIZE => decode_text(bytes),
+                Ok(size) if size as u64 <= MAX_SAMPLE_SIZE => {
+                    decode_text(&bytes).map_err(|why| why.to_string())
+                }
                 failed => {
                     self.reader = Box::new(io::empty());
                     let why = failed.map_or_else(

@@ -107,7 +107,8 @@ fn read(path: &Path) -> Result<Value, String> {
     if fs::metadata(path).is_ok_and(|file| file.len() > MAX_FILE_SIZE) {
         return Err("it is over 1 GiB".into());
     }
-    let text = decode_text(fs::read(path).map_err(|error| error.to_string())?)?;
+    let bytes = fs::read(path).map_err(|error| error.to_string())?;
+    let text = decode_text(&bytes).map_err(|why| why.to_string())?;
     serde_json::from_str(&text).map_err(|error| not_json(&text, &error))
 }
 
@@ -271,7 +272,7 @@ impl Store {
         // Inputs that differ may print alike, and no saved case is ever overwritten.
         let mut path = self.path(kept, "");
         for number in 2.. {
-            match fs::read(self.root.join(&path)).map(decode_text) {
+            match fs::read(self.root.join(&path)).map(|bytes| decode_text(&bytes)) {
                 Ok(Ok(existing)) if inputs(&existing) == inputs(&text) => break,
                 Ok(_) => path = self.path(kept, &format!("-{number}")),
                 Err(_) => {

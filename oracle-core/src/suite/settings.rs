@@ -80,7 +80,7 @@ impl Settings {
         let replay = variable("ORACLE_REPLAY", whole_token, &mut problems, |text| {
             match text.strip_prefix('@') {
                 Some(file) => ReplayToken::parse(
-                    decode_text(std::fs::read(outline.root.join(file)).ok()?).ok()?.trim(),
+                    decode_text(&std::fs::read(outline.root.join(file)).ok()?).ok()?.trim(),
                 ),
                 None => ReplayToken::parse(text),
             }

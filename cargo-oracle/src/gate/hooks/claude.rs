@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::rejections::Rejections;
 use super::{HookCheck, has_call, reason};
+use crate::error::BadFile;
 use crate::gate::lock::Lock;
 use crate::project::git::{Git, is_checked_out};
 use crate::project::toml_file::TomlFile;
@@ -79,12 +80,12 @@ fn refusal(reason: &str, count: u32, most: u32) -> Value {
 fn root_in_work_tree(root: &Path, cwd: &Path) -> Option<PathBuf> {
     let repository = |git: Git| resolve_links(&git.path(&["--git-common-dir"]).ok()?).ok();
     let ours = Git::new(root).ok()?;
-    let (wanted, inner) = (repository(ours)?, ours.run(&["rev-parse", "--show-prefix"]).ok()?);
+    let (wanted, inner) = (repository(ours)?, ours.prefix().ok()?);
     // The agent may be in a submodule.
     let mut around = cwd.ancestors().filter(|folder| is_checked_out(folder));
     let top =
         around.find(|top| Git::new(top).ok().and_then(repository).as_ref() == Some(&wanted))?;
-    Some(top.join(inner.trim_end_matches('\n')).components().collect())
+    Some(top.join(inner).components().collect())
 }
 
 /// Not by `git status`, which the user's settings can silence.
@@ -98,10 +99,10 @@ fn has_another_lock(root: &Path) -> bool {
 }
 
 /// `old` with the hook in it, or `None` if it has it already. `call` starts the hook.
-pub fn installed(old: &str, call: &str) -> Result<Option<String>, String> {
+pub fn installed(old: &str, call: &str) -> Result<Option<String>, BadFile> {
     let read: Value = serde_json::from_str(old).unwrap_or_default();
     if read["disableAllHooks"] == true {
-        return Err("with `disableAllHooks` the hook would never run".into());
+        return Err(BadFile::Invalid("with `disableAllHooks` the hook would never run".into()));
     }
     let groups = read["hooks"]["Stop"].as_array().into_iter().flatten();
     let mut hooks = groups.filter_map(|group| group["hooks"].as_array()).flatten();
@@ -109,7 +110,7 @@ pub fn installed(old: &str, call: &str) -> Result<Option<String>, String> {
         return Ok(None);
     }
     let old = if old.trim().is_empty() { "{}" } else { old };
-    let mut settings: Ordered = serde_json::from_str(old).map_err(|error| error.to_string())?;
+    let mut settings: Ordered = serde_json::from_str(old)?;
     // With no program to count the tries, the second one calls for a person.
     let why =
         "oracle: the gate could not run, so this work is not checked; is cargo-oracle installed?";
@@ -127,7 +128,7 @@ pub fn installed(old: &str, call: &str) -> Result<Option<String>, String> {
         Some(Ordered::List(groups)) => {
             groups.push(serde_json::from_str(&group).expect("it is JSON"))
         }
-        _ => return Err("`hooks.Stop` is not a list in an object".into()),
+        _ => return Err(BadFile::Invalid("`hooks.Stop` is not a list in an object".into())),
     }
     Ok(Some(serde_json::to_string_pretty(&settings).expect("it was JSON") + "\n"))
 }
@@ -159,7 +160,7 @@ mod tests {
         let other =
             installed("", &format!("{call} --manifest-path b/Cargo.toml")).unwrap().unwrap();
         let both = installed(&other, call).unwrap().unwrap();
-        assert_eq!(installed(&both, call), Ok(None));
+        assert_eq!(installed(&both, call).unwrap(), None);
         let allowed = json!({ "permissions": { "allow": [format!("Bash({call})")] } });
         assert!(installed(&allowed.to_string(), call).unwrap().is_some());
         assert!(installed(r#"{"disableAllHooks": true}"#, call).is_err());

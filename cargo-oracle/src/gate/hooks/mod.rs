@@ -1,47 +1,36 @@
 //! The gate as a hook. `check` runs as a child, so that whatever becomes of it there is an answer.
 
-mod claude;
-mod init;
-mod pre_commit;
+pub mod claude;
+pub mod pre_commit;
 mod rejections;
+mod setup;
 mod staged;
 mod workflow;
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use oracle_core::__cli::{escaped, shortened};
 
-use super::options::{Hook, HookKind};
 use crate::cargo;
 use crate::error::{Error, Result};
-use crate::project::config::{Config, Hooks};
+use crate::project::config::{Config, HookSettings};
 use crate::project::git;
 use crate::project::toml_file::TomlFile;
 use crate::report::{Report, Row, Severity, Verdict};
 use crate::system::process::limited::{self, Finished, Limits, Stopped};
 
-pub use init::init;
+pub use setup::Setup;
 
 /// What `check` gets, beyond its own time, to write its report.
 const GRACE: Duration = Duration::from_secs(20);
 
 const SHOWN_ROWS: usize = 3;
 
-pub fn run(options: &Hook) -> ExitCode {
-    let manifest =
-        std::path::absolute(&options.manifest_path).unwrap_or(options.manifest_path.clone());
-    let root = manifest.parent().unwrap_or(&manifest).to_owned();
-    match options.kind {
-        HookKind::Git => pre_commit::run(&HookCheck::new(root, options.time)),
-        HookKind::Claude => claude::run(root, options.time),
-    }
-}
-
 struct HookCheck {
     root: PathBuf,
-    settings: Hooks,
+    settings: HookSettings,
     time: Option<Duration>,
 }
 

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use oracle_core::__cli::write_atomically;
 
@@ -19,7 +20,8 @@ use crate::system::{platform, progress};
 /// Where a hook goes that can't have lines added to it.
 const EARLIER: &str = "pre-commit.before-oracle";
 
-pub fn run(gate: &HookCheck) -> ExitCode {
+pub fn run(root: PathBuf, time: Option<Duration>) -> ExitCode {
+    let gate = &HookCheck::new(root, time);
     progress::say("checking what is staged");
     let staged = Staged::read(&gate.root);
     let changes_no_code = staged.as_ref().is_ok_and(Staged::changes_no_code);

@@ -7,7 +7,7 @@ use std::{env, fs};
 use super::HookCheck;
 use crate::cargo::{self, Dependencies, Rustflags, Selection, Workspace};
 use crate::error::{Error, Result};
-use crate::gate::directive::Directive;
+use crate::gate::directive::DirectiveFile;
 use crate::gate::lock::Lock;
 use crate::project::changes::differences;
 use crate::project::config;
@@ -16,6 +16,7 @@ use crate::project::snapshot::{self, Snapshot};
 use crate::project::toml_file::TomlFile;
 use crate::project::tree::{self, Tree, is_saved_case};
 use crate::report::Report;
+use crate::system::files::temporary_folder;
 use crate::system::paths::slashed;
 use crate::system::walk::walk;
 
@@ -56,7 +57,7 @@ impl Staged {
     pub fn changes_no_code(&self) -> bool {
         let is = |path: &String, name: &str| Path::new(path).ends_with(name);
         let is_ours =
-            |path| [Directive::NAME, Lock::NAME, config::FILE].iter().any(|it| is(path, it));
+            |path| [DirectiveFile::NAME, Lock::NAME, config::FILE].iter().any(|it| is(path, it));
         let is_code = |path| tree::is_source(Path::new(path)) || self.top.join(path).is_dir();
         self.changed.iter().all(|path| is_ours(path) || !is_code(path))
     }
@@ -83,8 +84,7 @@ impl Staged {
         }
         // Under `target/`, cargo would also read the working tree's settings.
         let has_own_settings = self.unlike.keys().any(|it| it.split('/').any(|it| it == ".cargo"));
-        let apart = has_own_settings.then(tempfile::tempdir).transpose();
-        let apart = apart.map_err(Error::io("create a folder in", env::temp_dir()))?;
+        let apart = has_own_settings.then(temporary_folder).transpose()?;
         let (parent, rustflags) = match &apart {
             Some(apart) => (apart.path(), Rustflags::default()),
             None => (&*folder, Rustflags::of(&workspace)?),

@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::cargo::suites::Suite;
+use crate::error::BadFile;
 use crate::project::toml_file::TomlFile;
 use crate::system::digest::seal;
 
@@ -138,10 +139,12 @@ impl TomlFile for Lock {
     const ON_CONFLICT: &'static str = "keep either side whole, as with `git checkout --theirs oracle.lock`, \
         and then run `cargo oracle approve`";
 
-    fn validate(&self) -> Result<(), String> {
+    fn validate(&mut self, _: &str) -> Result<(), BadFile> {
         let mut keys = self.suites.values().flat_map(|suite| suite.items.keys());
         match keys.find(|key| Kind::of_key(key).is_none()) {
-            Some(key) => Err(format!("`{key}` is no kind of item; restore the file from git")),
+            Some(key) => Err(BadFile::Invalid(format!(
+                "`{key}` is no kind of item; restore the file from git"
+            ))),
             None => Ok(()),
         }
     }

@@ -62,7 +62,7 @@ fn configuration(at: impl Fn(Facet) -> usize) -> Config {
     let level = |facet| [Quick, Standard, Thorough][at(facet)];
     let names = |facet| ["b", "a"][..at(facet)].iter().map(|name| name.to_string()).collect();
     let present = |facet| (at(facet) > 0).then(|| at(facet).to_string());
-    let command = |run, level| config::Command { run, level, timeout: Duration::MAX };
+    let command = |run, level| config::CommandSettings { run, level, timeout: Duration::MAX };
     let mut config = Config::default();
     config.gate.level = level(Level);
     config.gate.protected = vec!["golden".into()];

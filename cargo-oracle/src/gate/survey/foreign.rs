@@ -25,7 +25,7 @@ pub fn files(text: &str, package_root: &Path) -> BTreeMap<PathBuf, String> {
         else {
             continue;
         };
-        let digest = match oracle_core::__cli::decode_text(bytes.clone()) {
+        let digest = match oracle_core::__cli::decode_text(&bytes) {
             Ok(text) if !text.contains('\0') => {
                 let text = text.replace("\r\n", "\n");
                 let extension = path.extension().and_then(|it| it.to_str()).unwrap_or_default();

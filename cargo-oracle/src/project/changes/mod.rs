@@ -24,10 +24,9 @@ impl Changes {
         // From the top, since a member or a module may lie outside the workspace's root.
         let top = Git::new(root)?.top()?;
         let git = Git::new(&top)?;
-        let commit = git.commit(revision)?;
-        let base = git.run(&["merge-base", &commit, "HEAD"]).unwrap_or(commit);
+        let base = git.fork_point(&git.commit(revision)?);
         let mut changes = BTreeMap::new();
-        for (path, earlier) in differences(git, Some(base.trim()))? {
+        for (path, earlier) in differences(git, Some(&base))? {
             if path.extension().is_some_and(|it| it == "rs") && path.is_file() {
                 let old = earlier.map(|blob| blob.read()).transpose()?.unwrap_or_default();
                 let new = fs::read(&path).map_err(Error::io("read", &path))?;

@@ -1,16 +1,16 @@
 //! The `[critique]` table of `oracle.toml`.
 
+use std::fmt;
 use std::time::Duration;
 
 use humantime::format_duration;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Level, Role, duration};
-use crate::system::file_filter::FileFilter;
+use super::{Level, duration};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Critique {
+pub struct CritiqueSettings {
     pub critics: Vec<Critic>,
     pub max_rounds: u64,
     /// In bytes.
@@ -37,6 +37,22 @@ pub struct Critic {
     pub levels: Vec<Level>,
 }
 
+/// What a critic is asked about. The two are never merged.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// Sees the change and the catalogue, and not the intent
+    Quality,
+    /// Judges only against the frozen directive
+    Conformance,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 impl Critic {
     fn locked(&self) -> String {
         let roles = self.roles.iter().map(Role::to_string);
@@ -45,7 +61,7 @@ impl Critic {
     }
 }
 
-impl Default for Critique {
+impl Default for CritiqueSettings {
     fn default() -> Self {
         Self {
             critics: Vec::new(),
@@ -59,7 +75,7 @@ impl Default for Critique {
     }
 }
 
-impl Critique {
+impl CritiqueSettings {
     /// Those that bear on what is reviewed and by whom, and are not as usual, for the lock.
     pub fn locked(&self) -> Vec<(&'static str, toml::Value)> {
         let values = |settings: &Self| {
@@ -76,15 +92,5 @@ impl Critique {
         };
         let usual: [(_, toml::Value); 7] = values(&Self::default());
         values(self).into_iter().filter(|setting| !usual.contains(setting)).collect()
-    }
-
-    pub fn validate(&self) -> Result<(), String> {
-        if self.critics.iter().any(|critic| critic.run.trim().is_empty()) {
-            return Err("a `run` in `critique.critics` is empty; give a command line".into());
-        }
-        if self.max_rounds == 0 {
-            return Err("`critique.max-rounds` is 0; set it to 1 or more".into());
-        }
-        FileFilter::new(&self.hide).map(drop).map_err(|error| format!("`critique.hide`: {error}"))
     }
 }

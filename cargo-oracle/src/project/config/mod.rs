@@ -1,7 +1,6 @@
 //! `oracle.toml`, in the workspace root.
 
 mod critics;
-mod role;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -10,10 +9,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::toml_file::TomlFile;
+use crate::error::BadFile;
 use crate::system::file_filter::FileFilter;
 
-pub use critics::Critique;
-pub use role::Role;
+pub use critics::{CritiqueSettings, Role};
 
 pub const FILE: &str = "oracle.toml";
 
@@ -22,11 +21,13 @@ pub const FILE: &str = "oracle.toml";
 pub struct Config {
     #[allow(dead_code, reason = "`TomlFile` reads it")]
     version: Option<u64>,
-    pub gate: Gate,
-    pub commands: BTreeMap<String, Command>,
-    pub hooks: Hooks,
-    pub mutants: Mutants,
-    pub critique: Critique,
+    pub gate: GateSettings,
+    pub commands: BTreeMap<String, CommandSettings>,
+    pub hooks: HookSettings,
+    pub mutants: MutantSettings,
+    pub critique: CritiqueSettings,
+    #[serde(skip)]
+    pub text: String,
 }
 
 #[derive(
@@ -55,7 +56,7 @@ pub enum Level {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Gate {
+pub struct GateSettings {
     pub level: Level,
     /// With none, it is the whole workspace.
     pub packages: Vec<String>,
@@ -79,7 +80,7 @@ pub struct Gate {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Command {
+pub struct CommandSettings {
     pub run: String,
     /// The lowest at which it runs.
     #[serde(default)]
@@ -90,19 +91,19 @@ pub struct Command {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Hooks {
+pub struct HookSettings {
     pub level: Level,
     pub max_rejections: u32,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Mutants {
+pub struct MutantSettings {
     /// Each id, with the reason why it may survive.
     pub accepted: BTreeMap<String, String>,
 }
 
-impl Default for Hooks {
+impl Default for HookSettings {
     fn default() -> Self {
         Self { level: Level::Quick, max_rejections: 5 }
     }
@@ -138,23 +139,34 @@ pub fn duration<'de, D: serde::Deserializer<'de>>(text: D) -> Result<Duration, D
 impl TomlFile for Config {
     const NAME: &'static str = FILE;
 
-    fn validate(&self) -> Result<(), String> {
+    fn validate(&mut self, text: &str) -> Result<(), BadFile> {
+        let invalid = |why: &str| Err(BadFile::Invalid(why.into()));
         let is_blank = |text: &str| text.trim().is_empty();
         if let Some((id, _)) = self.mutants.accepted.iter().find(|(_, reason)| is_blank(reason)) {
-            return Err(format!(
+            return invalid(&format!(
                 "the accepted mutant `{id}` has no reason; say why it may survive"
             ));
         }
         if let Some((name, _)) = self.commands.iter().find(|(_, command)| is_blank(&command.run)) {
-            return Err(format!("`commands.{name}.run` is empty; give a command line"));
+            return invalid(&format!("`commands.{name}.run` is empty; give a command line"));
         }
-        self.critique.validate()?;
+        if self.critique.critics.iter().any(|critic| is_blank(&critic.run)) {
+            return invalid("a `run` in `critique.critics` is empty; give a command line");
+        }
+        if self.critique.max_rounds == 0 {
+            return invalid("`critique.max-rounds` is 0; set it to 1 or more");
+        }
         if self.hooks.max_rejections == 0 {
-            return Err("`hooks.max-rejections` is 0; set it to 1 or more".into());
+            return invalid("`hooks.max-rejections` is 0; set it to 1 or more");
         }
-        for (key, globs) in [("files", &self.gate.files), ("protected", &self.gate.protected)] {
-            FileFilter::new(globs).map_err(|error| format!("`gate.{key}`: {error}"))?;
+        for (key, globs) in [
+            ("critique.hide", &self.critique.hide),
+            ("gate.files", &self.gate.files),
+            ("gate.protected", &self.gate.protected),
+        ] {
+            FileFilter::new(globs).map_err(|why| BadFile::Invalid(format!("`{key}`: {why}")))?;
         }
+        text.clone_into(&mut self.text);
         Ok(())
     }
 }

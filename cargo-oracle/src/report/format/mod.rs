@@ -14,7 +14,7 @@ use clap::{Args, ValueEnum};
 
 use super::Report;
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Output {
     /// What to print on standard output
     #[arg(long, value_enum, default_value_t = Format::Text)]
@@ -27,8 +27,9 @@ pub struct Output {
     pub nocapture: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum Format {
+    #[default]
     Text,
     Json,
     /// One page that needs no other file

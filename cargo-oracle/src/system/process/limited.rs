@@ -33,7 +33,7 @@ pub enum Stopped {
 }
 
 pub struct Finished {
-    pub status: std::result::Result<ExitStatus, Stopped>,
+    pub status: Result<ExitStatus, Stopped>,
     pub stdout: String,
     pub stderr: String,
 }

@@ -1,0 +1,155 @@
+//! `cargo oracle critique`.
+
+mod claims;
+
+use std::io::{self, IsTerminal, Write};
+
+use clap::Args;
+use oracle_core::__cli::escaped;
+
+use super::check::{self, Check};
+use crate::cargo::Selection;
+use crate::critique::{Catalogue, Record, Review, roles};
+use crate::error::{Error, Result};
+use crate::gate::Baseline;
+use crate::gate::directive::DirectiveFile;
+use crate::project::config::{Level, Role};
+use crate::project::git::Git;
+use crate::project::toml_file::TomlFile;
+use crate::report::{Output, Report};
+use crate::system::file_filter::FileFilter;
+use claims::{Action, RecordFlag};
+
+#[derive(Args)]
+#[command(subcommand_negates_reqs = true, args_conflicts_with_subcommands = true)]
+pub struct CritiqueFlags {
+    #[command(subcommand)]
+    pub action: Option<Action>,
+    /// Review what has changed since the working tree parted from this git revision
+    #[arg(long, value_name = "REV", required = true)]
+    pub base: Option<String>,
+    /// A shell command that reads a prompt and prints an answer, in place of those in oracle.toml
+    #[arg(long, value_name = "COMMAND")]
+    pub critic: Vec<String>,
+    /// Ask only in this role
+    #[arg(long, value_enum)]
+    pub role: Option<Role>,
+    /// The level of the gate, which also chooses the critics [default: that of oracle.toml]
+    #[arg(long, value_enum)]
+    pub level: Option<Level>,
+    /// Print what a critic would be sent, and call none. The role is quality, unless one is given
+    #[arg(long)]
+    pub packet: bool,
+    /// Take the comments out of the Rust that critics see
+    #[arg(long)]
+    pub strip_comments: bool,
+    /// Let critics see these files, folders or globs, though git does not track them
+    #[arg(long, value_name = "PATH")]
+    pub show: Vec<String>,
+    /// Give the critics no notes from earlier rounds
+    #[arg(long)]
+    pub blind: bool,
+    /// Count rounds from one again. Verified claims, and high ones that are unmeasured, stay open
+    #[arg(long)]
+    pub restart: bool,
+    /// Have the gate take its lock and configuration from the base, as `check --base` does
+    #[arg(long)]
+    pub lock_from_base: bool,
+    /// With --lock-from-base, the hash of an approved change to the verifier
+    #[arg(long, value_name = "HASH", requires = "lock_from_base")]
+    pub approved: Vec<String>,
+    /// Build and run a model's code with nothing to keep it from doing harm
+    #[arg(long)]
+    pub no_sandbox: bool,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub record: RecordFlag,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+/// Gives the packet, if that is all that was asked for and there is one.
+pub fn run(options: &CritiqueFlags, report: &mut Report) -> Result<Option<String>> {
+    let mut baseline = Baseline::read(&options.selection, None)?;
+    baseline.select()?;
+    let mut record = Record::open(&baseline.workspace, options.record.path.as_deref())?;
+    let (root, revision) =
+        (&baseline.workspace.root, options.base.as_deref().expect("it is required"));
+    let level = options.level.unwrap_or(baseline.config.gate.level);
+    let show = (!options.show.is_empty()).then(|| FileFilter::new(&options.show)).transpose();
+    let mut gate_flags = vec![format!("--level={level}")];
+    gate_flags.extend(options.selection.flags());
+    let review = Review {
+        baseline: &baseline,
+        revision,
+        commit: Git::new(root)?.commit(revision)?,
+        critics: critics(options, &baseline, level)?,
+        catalogue: Catalogue::of(root)?,
+        show: show.map_err(|why| Error::Usage(format!("`--show`: {why}")))?,
+        gate_flags,
+        strips: options.strip_comments || baseline.config.critique.strip_comments,
+        is_blind: options.blind,
+        restarts: options.restart,
+        confines: !options.no_sandbox,
+        only_packet: options.packet,
+    };
+    let gate = Check {
+        level: Some(level),
+        base: options.base.clone().filter(|_| options.lock_from_base),
+        approved: options.approved.clone(),
+        selection: options.selection.clone(),
+        ..Check::default()
+    };
+    let result = check::run(&gate, report).and_then(|()| review.run(&mut record, report));
+    // However the run ended, what earlier ones found still stands.
+    if report.critique.is_none() && record.critique.is_pending() && !matches!(result, Ok(Some(_))) {
+        report.warnings.push("the claims are from earlier runs, and were not tried again".into());
+        report.critique = Some(record.critique);
+    }
+    result
+}
+
+/// Each role that is to be heard, with a command. There is at least one.
+fn critics(
+    options: &CritiqueFlags,
+    baseline: &Baseline,
+    level: Level,
+) -> Result<Vec<(Role, String)>> {
+    let usual = if options.role.is_some() { options.role.as_slice() } else { roles(baseline) };
+    let given = options.critic.iter().map(|run| (usual, &**run));
+    let configured = baseline.config.critique.critics.iter();
+    let configured = configured.filter(|it| it.levels.is_empty() || it.levels.contains(&level));
+    let configured =
+        configured.map(|it| (if it.roles.is_empty() { usual } else { &it.roles }, &*it.run));
+    let commands: Vec<_> = match () {
+        () if options.packet => vec![(&usual[..1], "")],
+        () if options.critic.is_empty() => configured.collect(),
+        () => given.collect(),
+    };
+    let critics =
+        commands.iter().flat_map(|(roles, run)| roles.iter().map(|role| (*role, run.to_string())));
+    let critics: Vec<_> =
+        critics.filter(|(role, _)| options.role.is_none_or(|it| it == *role)).collect();
+    if critics.is_empty() {
+        return Err(Error::Usage(format!(
+            "no critic is set for level {level}; give `--critic COMMAND`, or add a `[[critique.critics]]` to oracle.toml"
+        )));
+    }
+    if baseline.directive.is_none() && critics.iter().any(|(role, _)| *role == Role::Conformance) {
+        let file = DirectiveFile::NAME;
+        return Err(Error::Usage(format!(
+            "a conformance critic needs a directive; write {file}, and approve it"
+        )));
+    }
+    Ok(critics)
+}
+
+/// The warnings go to standard error, so that the packet can be piped to a critic.
+pub fn print(packet: &str, report: &Report) -> Result<bool> {
+    report.warnings.iter().for_each(|warning| eprintln!("warning: {}", escaped(warning)));
+    let mut stdout = io::stdout();
+    // A terminal would obey what the change holds.
+    let text = if stdout.is_terminal() { &escaped(packet) } else { packet };
+    stdout.write_all(text.as_bytes()).map_err(Error::io("print", "the packet")).map(|()| true)
+}

@@ -1,0 +1,127 @@
+//! The mutants against the lock: its witnesses are run again, and what it can't answer for is tried.
+
+use std::collections::{HashMap, HashSet};
+
+use super::draft::{Draft, Purpose};
+use super::suites::SurveyedSuites;
+use crate::error::Result;
+use crate::gate::baseline::Baseline;
+use crate::gate::lock::Lock;
+use crate::gate::lock::history::{self, History};
+use crate::gate::runs::Runs;
+use crate::gate::witnesses::{self, Judged};
+use crate::mutation::{Plan, Scores, Traced, Workers, try_reached};
+use crate::project::config::Level;
+use crate::report::shard::share_of;
+use crate::report::{Mutation, Outcome, Report, Standing};
+use crate::rewrite::catalog::{Catalog, Mutant};
+
+/// `traces` are those of the suites that passed.
+pub fn try_all(
+    runs: &Runs,
+    traces: &[Traced],
+    surveyed: &mut SurveyedSuites,
+    catalog: &Catalog,
+    draft: &mut Draft,
+    report: &mut Report,
+) -> Result<()> {
+    let Runs { baseline, level, shard, .. } = *runs;
+    let approves = surveyed.purpose == Purpose::Approve;
+    let jobs = baseline.workspace.selection.jobs();
+    let own = share_of(shard, &catalog.mutants).filter(|mutant| mutant.rejected.is_none());
+    let own: HashMap<_, _> = own.map(|mutant| (&*mutant.id, mutant)).collect();
+    let mut lapsed = HashSet::new();
+    for traced in traces {
+        if let Some(old) = baseline.locked(&traced.suite.id) {
+            let replays = witnesses::replay(Workers { traced, jobs }, old, &own)?;
+            let controls = replays.iter().filter_map(|replay| replay.control(traced));
+            report.gate.get_or_insert_default().controls.extend(controls);
+            let new = &surveyed.by_id[&traced.suite.id].suite;
+            Judged { traced, old, new }.object(&replays, &mut draft.differences);
+            let stale = replays.iter().filter(|replay| replay.lapsed().next().is_some());
+            lapsed.extend(stale.map(|replay| &*replay.mutant.id));
+        }
+    }
+    let controls = &mut report.gate.get_or_insert_default().controls;
+    controls.sort_by(|a, b| (&a.suite, &a.mutant).cmp(&(&b.suite, &b.mutant)));
+
+    let is_all_packages = !surveyed.is_narrowed && baseline.config.gate.files.is_empty();
+    let plan = Plan { shard, is_all_packages, wants_every_witness: approves, ..Plan::default() };
+    let history = baseline.lock.as_ref().map(|old| History::new(old, catalog));
+    let mut scores = Scores::new(catalog, plan);
+    if level == Level::Quick && !approves {
+        scores.choose(is_unanswered(baseline, traces, history.as_ref(), report), &lapsed);
+    }
+    scores.begin(traces, traces.len() == surveyed.by_id.len() && !surveyed.is_narrowed);
+    let result = try_reached(traces, jobs, &mut scores, report);
+    if approves && result.is_ok() {
+        for traced in traces {
+            let suite = &mut surveyed.by_id.get_mut(&traced.suite.id).expect("each was read").suite;
+            suite.witnesses = witnesses::record(Workers { traced, jobs }, &scores)?;
+        }
+    }
+    scores.fill_in(&baseline.workspace.root, &baseline.config, report);
+    let mutation = report.mutation.get_or_insert_default();
+    take_stock(baseline, surveyed, catalog, history.as_ref(), mutation, &mut draft.lock);
+    result
+}
+
+/// The mutants that the lock can't answer for: new ones, and
+/// those of a suite or a criterion that no witness has been seen to fail.
+fn is_unanswered<'r>(
+    baseline: &Baseline,
+    traces: &'r [Traced],
+    history: Option<&'r History>,
+    report: &Report,
+) -> impl Fn(&Mutant) -> bool + use<'r> {
+    let directive = report.gate.iter().flat_map(|gate| &gate.directive);
+    let due: Vec<_> = directive.flat_map(|it| &it.criteria).flat_map(|it| &it.names).collect();
+    let is_unproved = |traced: &&Traced| {
+        let witnesses =
+            baseline.locked(&traced.suite.id).into_iter().flat_map(|old| old.witnesses.values());
+        let proved: HashSet<_> =
+            witnesses.flat_map(|it| it.values()).flat_map(|it| &it.0).collect();
+        let mut due = due.iter().filter(|(suite, _)| *suite == traced.suite.id);
+        proved.is_empty() || due.any(|(_, check)| !proved.contains(check))
+    };
+    let unproved: Vec<_> = traces.iter().filter(is_unproved).collect();
+    move |mutant| {
+        history.is_none_or(|history| !history.has(&mutant.id))
+            || unproved.iter().any(|traced| traced.row(mutant.probe).is_some())
+    }
+}
+
+/// Tells each mutant what the old lock knows of it, and the new lock of them.
+fn take_stock(
+    baseline: &Baseline,
+    surveyed: &SurveyedSuites,
+    catalog: &Catalog,
+    history: Option<&History>,
+    mutation: &mut Mutation,
+    lock: &mut Lock,
+) {
+    let old = baseline.lock.as_ref();
+    for mutant in &mut mutation.mutants {
+        let change = &mutant.change;
+        let is_helper = || surveyed.by_id.values().any(|it| it.checks_with(&change.function));
+        mutant.standing = history.map(|history| match history.standing(change) {
+            // No mutant is active while a check runs, so there it can't be reached.
+            Standing::New if is_helper() => Standing::Known,
+            standing => standing,
+        });
+        let is_missed = mutant.outcome == Outcome::Missed && mutant.accepted.is_none();
+        if is_missed || !mutant.disagreements.is_empty() {
+            lock.holes.insert(change.id.clone(), history::describe(change));
+        }
+    }
+    // What could not be tried stays as it was known.
+    let untested: HashSet<_> = mutation.untested.iter().collect();
+    let holes = old.into_iter().flat_map(|old| &old.holes).filter(|it| untested.contains(it.0));
+    lock.holes.extend(holes.map(|(id, what)| (id.clone(), what.clone())));
+    if let Some(old) = old.filter(|_| surveyed.is_narrowed) {
+        (lock.holes, lock.mutants) = (old.holes.clone(), old.mutants.clone());
+        return;
+    }
+    let functions = history::ids_by_function(catalog).into_iter();
+    lock.mutants = functions.map(|(function, ids)| (function, ids.join(" "))).collect();
+}
