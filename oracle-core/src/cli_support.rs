@@ -8,9 +8,15 @@ use crate::Report;
 #[cfg(feature = "cli")]
 pub use crate::engine::shard::merge::{RUN_OTHER_SHARDS, merge as merge_shares};
 pub use crate::json::{Json, JsonError};
-pub use crate::protocol::{Channel, NOCAPTURE, VERSION as PROTOCOL, prepare, skip_suites};
+pub use crate::protocol::reply::{Declared, Hello, Versions};
+pub use crate::protocol::request::{ActiveMutant, MutantRequest, Request, RunSettings};
+pub use crate::protocol::{
+    Channel, ChannelError, NOCAPTURE, VERSION as PROTOCOL, prepare, skip_suites,
+};
 pub use crate::report::{Cause, Exhibit, Inputs, Origin, Output, either_way};
+pub use crate::store::token::ReplayToken;
 pub use crate::store::write_atomically;
+pub use crate::suite::settings::{Only, Shard};
 #[cfg(all(unix, feature = "cli"))]
 pub use crate::sys::session::{lead_own_session, session_of};
 pub use crate::text::decode::{NotText, decode_text};
@@ -18,7 +24,7 @@ pub use crate::text::layout::{Page, escaped, shortened};
 pub use crate::text::{counted, grouped, listed, quoted};
 
 pub fn read_report(json: &Value) -> Option<Report> {
-    Report::from_value(json)
+    Report::from_value(json).ok()
 }
 
 pub fn report_json(report: &Report) -> Value {
@@ -37,11 +43,6 @@ pub fn show_finding(page: &mut Page, finding: &crate::Finding) {
 /// said of a shard.
 pub fn is_clean(report: &Report) -> bool {
     report.findings.is_empty() && report.problems.is_empty()
-}
-
-/// The id of the suite that a replay token is for, if it is a whole token.
-pub fn suite_of_token(token: &str) -> Option<String> {
-    crate::store::token::ReplayToken::parse(token).map(|token| token.suite)
 }
 
 /// Where this crate was built from.

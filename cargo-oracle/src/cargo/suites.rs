@@ -1,7 +1,6 @@
 //! A suite in a test binary.
 
-use oracle_core::__cli::listed;
-use serde::Deserialize;
+use oracle_core::__cli::{Declared, listed};
 
 use super::TestBinary;
 use super::release::Release;
@@ -18,28 +17,6 @@ pub struct Suite {
     pub sandbox: Option<Sandbox>,
     /// The paths of a fuzzer's inputs, to run beside its own.
     pub fuzzed: Vec<String>,
-}
-
-/// What a suite consists of in one build.
-#[derive(Clone, Debug, Default, Deserialize)]
-pub struct Declared {
-    /// As `file!()` gives it, which is from the workspace root.
-    pub file: String,
-    pub line: usize,
-    /// The tokens of the attribute and its item. A suite from the builder has none.
-    pub source: String,
-    pub implementations: Vec<String>,
-    /// Those of the implementations that are in other languages.
-    pub foreign: Vec<String>,
-    pub mutants: Vec<String>,
-    /// The kind and name of each check, assumption and waiver.
-    pub items: Vec<(String, String)>,
-    pub cases: u64,
-    pub seed: u64,
-    /// In seconds.
-    pub timeout: f64,
-    pub tolerance: Option<f64>,
-    pub allow: Vec<String>,
 }
 
 impl Suite {

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use clap::Args;
+use oracle_core::__cli::Shard;
 
 use crate::cargo::Selection;
 use crate::error::Result;
 use crate::gate::{self, Baseline};
 use crate::project::config::Level;
 use crate::report::gate::Gate;
-use crate::report::shard::Shard;
 use crate::report::{Output, Report};
 use crate::system::process::stop;
 
@@ -33,7 +33,7 @@ pub struct Check {
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     pub time: Option<Duration>,
     /// Do only the Kth of N shares of the work, for `cargo oracle report` to merge
-    #[arg(long, value_name = "K/N")]
+    #[arg(long, value_name = "K/N", value_parser = crate::report::shard::parse)]
     pub shard: Option<Shard>,
     #[command(flatten)]
     pub output: Output,

@@ -2,6 +2,7 @@
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
+use oracle_core::__cli::Shard;
 
 use super::cli::{self, Cli};
 use crate::cargo::{Selection, Workspace};
@@ -9,7 +10,6 @@ use crate::error::{Error, Result};
 use crate::gate::variables::{WITHHELD, given, has_a_random_seed};
 use crate::project::git::Git;
 use crate::project::tree::Tree;
-use crate::report::shard::Shard;
 use crate::report::{Report, ShardInfo};
 use crate::runner::places;
 use crate::system::log::{self, Shown};

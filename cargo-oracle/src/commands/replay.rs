@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{self, Path};
 
 use clap::Args;
-use oracle_core::__cli::{decode_text, suite_of_token};
+use oracle_core::__cli::{Only, ReplayToken, RunSettings, decode_text};
 use serde_json::Value;
 
 use crate::cargo::suites::{self, Suite};
@@ -13,7 +13,6 @@ use crate::error::{Error, Result};
 use crate::fuzz::Target;
 use crate::report::{Output, Report};
 use crate::runner::discovery;
-use crate::runner::request::{OnlyInput, RunSettings};
 use crate::runner::session::run_suite;
 use crate::system::files::temporary_folder;
 
@@ -42,7 +41,7 @@ pub struct Replay {
 /// What to replay, and the ids that its suite may have, best first.
 #[derive(Default)]
 struct Case<'a> {
-    only: Option<OnlyInput>,
+    only: Option<Only>,
     token: Option<&'a str>,
     ids: Vec<String>,
 }
@@ -53,10 +52,9 @@ pub fn replay(options: &Replay, report: &mut Report) -> Result<()> {
     }
     let (mut case, filter) = match (&options.input, &options.case) {
         (None, Some(case)) => (Case::named(case)?, options.filter.as_deref()),
-        (input, filter) => (
-            Case { only: input.clone().map(OnlyInput::Input), ..Case::default() },
-            filter.as_deref(),
-        ),
+        (input, filter) => {
+            (Case { only: input.clone().map(Only::Input), ..Case::default() }, filter.as_deref())
+        }
     };
     let workspace = Workspace::load(&options.selection)?;
     let binaries = cargo::plain(&workspace)?;
@@ -75,7 +73,7 @@ pub fn replay(options: &Replay, report: &mut Report) -> Result<()> {
         };
         let path = scratch.path().join("input.json");
         fs::write(&path, text).map_err(Error::io("write", &path))?;
-        case.only = Some(OnlyInput::File(path.to_string_lossy().into()));
+        case.only = Some(Only::File(path.to_string_lossy().into()));
     }
     let settings = RunSettings { saves: true, only: case.only, ..RunSettings::default() };
     let result =
@@ -93,7 +91,7 @@ pub fn replay(options: &Replay, report: &mut Report) -> Result<()> {
 impl<'a> Case<'a> {
     fn named(text: &'a str) -> Result<Self> {
         let token = text.trim().trim_start_matches("ORACLE_REPLAY=");
-        if let Some(id) = suite_of_token(token) {
+        if let Some(ReplayToken { suite: id, .. }) = ReplayToken::parse(token) {
             return Ok(Self { token: Some(token), ids: vec![id], ..Self::default() });
         }
         let path = Path::new(text);
@@ -110,7 +108,7 @@ impl<'a> Case<'a> {
         let ids = folder.into_iter().chain(file["suite"].as_str()).map(str::to_owned).collect();
         let is_saved = file["inputs"].is_array()
             || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-        let form = if is_saved { OnlyInput::File } else { OnlyInput::Artifact };
+        let form = if is_saved { Only::File } else { Only::Artifact };
         Ok(Self { only: Some(form(path.to_string_lossy().into())), token: None, ids })
     }
 
@@ -141,6 +139,6 @@ impl<'a> Case<'a> {
     }
 
     fn is_artifact(&self) -> bool {
-        matches!(self.only, Some(OnlyInput::Artifact(_)))
+        matches!(self.only, Some(Only::Artifact(_)))
     }
 }

@@ -1,10 +1,10 @@
 //! `cargo oracle run`.
 
 use clap::Args;
+use oracle_core::__cli::Shard;
 
 use crate::cargo::{self, Selection, Workspace};
 use crate::error::Result;
-use crate::report::shard::Shard;
 use crate::report::{Output, Report};
 use crate::runner::discovery;
 use crate::runner::session::run_each;
@@ -14,7 +14,7 @@ pub struct Run {
     /// Run only the suites with this in their name
     pub filter: Option<String>,
     /// Run only the Kth of N shares of the cases, for `cargo oracle report` to merge
-    #[arg(long, value_name = "K/N")]
+    #[arg(long, value_name = "K/N", value_parser = crate::report::shard::parse)]
     pub shard: Option<Shard>,
     #[command(flatten)]
     pub output: Output,

@@ -4,14 +4,13 @@ use std::collections::HashSet;
 use std::fs;
 
 use oracle_core::__cli::variables::{FOLDER, FUEL, MEMORY, PROBES, ROUNDING, SMALL};
-use oracle_core::__cli::{Inputs, Output};
+use oracle_core::__cli::{Inputs, Output, RunSettings};
 use oracle_core::{FindingKind, Report};
 
 use super::api::Function;
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
 use crate::report::{Comparison, Difference};
-use crate::runner::request::RunSettings;
 use crate::runner::session::Session;
 use crate::system::files::temporary_folder;
 use crate::system::process::children;
@@ -132,7 +131,8 @@ impl FunctionRun<'_> {
             ..RunSettings::default()
         };
         let reply =
-            Session::start(&Suite { sandbox, ..self.suite.clone() }, &variables)?.run(&settings)?;
+            Session::start(&Suite { sandbox, ..self.suite.clone() }, &settings, &variables)?
+                .run()?;
         let reached = fs::read(&probes).map_err(Error::io("read", &probes))?;
         compared
             .probes

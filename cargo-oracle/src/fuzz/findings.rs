@@ -5,11 +5,12 @@ use std::fs;
 use std::path::Path;
 use std::time::{Instant, SystemTime};
 
+use oracle_core::__cli::RunSettings;
+
 use super::{Target, corpus};
 use crate::cargo::suites::Suite;
 use crate::error::Result;
 use crate::report::Report;
-use crate::runner::request::RunSettings;
 use crate::runner::session::run_suite;
 use crate::system::process::children;
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use oracle_core::__cli::grouped;
+use oracle_core::__cli::{Shard, grouped};
 
 use super::baseline::Baseline;
 use super::variables::WITHHELD;
@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::project::config::{self, Level};
 use crate::project::git;
 use crate::report::gate::{CommandRun, Status};
-use crate::report::shard::{Shard, share_of};
+use crate::report::shard::share_of;
 use crate::report::{Place, Report};
 use crate::system::process::children;
 use crate::system::process::deadline::poll;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{fs, io};
 
-use oracle_core::__cli::write_atomically;
+use oracle_core::__cli::{Shard, write_atomically};
 use serde_json::json;
 
 use super::baseline::Baseline;
@@ -15,7 +15,6 @@ use crate::cargo;
 use crate::error::Result;
 use crate::project::tree::Tree;
 use crate::report::gate::Gate;
-use crate::report::shard::Shard;
 use crate::report::{Report, Row, Severity};
 use crate::system::digest::seal;
 use crate::system::paths::slashed;

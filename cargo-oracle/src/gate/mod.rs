@@ -26,10 +26,10 @@ use crate::project::config::Level;
 use crate::project::tree::{Tree, is_saved_case};
 use crate::report::Report;
 use crate::report::gate::Gate;
-use crate::report::shard::Shard;
 use crate::runner::places;
 use evidence::Evidence;
 use inspect::{Draft, Purpose, inspect};
+use oracle_core::__cli::Shard;
 use runs::Runs;
 use variables::Extra;
 

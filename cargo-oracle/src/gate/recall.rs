@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
-use oracle_core::__cli::write_atomically;
+use oracle_core::__cli::{Only, RunSettings, write_atomically};
 
 use super::baseline::Baseline;
 use super::lock::Lock;
@@ -14,7 +14,6 @@ use crate::error::{Error, Result};
 use crate::project::git::Git;
 use crate::project::tree::CASES;
 use crate::report::Report;
-use crate::runner::request::{OnlyInput, RunSettings};
 use crate::runner::session::run_suite;
 use crate::system::files::temporary_folder;
 use crate::system::walk::walk;
@@ -82,7 +81,7 @@ pub fn replay_deleted(
         let path = scratch.path().join(name);
         fs::write(&path, bytes).map_err(Error::io("write", &path))?;
         // One that no longer loads has nothing to say.
-        let only = Some(OnlyInput::File(path.to_string_lossy().into()));
+        let only = Some(Only::File(path.to_string_lossy().into()));
         let settings = RunSettings { saves, only, ..RunSettings::default() };
         let run = run_suite(suite, &settings, &[("ORACLE_REPORT", "")], &mut Report::default())?;
         if let Some(run) = run.filter(|run| !run.findings().is_empty()) {

@@ -1,6 +1,6 @@
 //! The runs of the suites with no mutant active: on their own seeds, and on one that the sources give.
 
-use oracle_core::__cli::is_clean;
+use oracle_core::__cli::{RunSettings, Shard, is_clean};
 
 use super::baseline::Baseline;
 use super::recall;
@@ -11,9 +11,7 @@ use crate::error::Result;
 use crate::project::config::Level;
 use crate::project::tree::Tree;
 use crate::report::Report;
-use crate::report::shard::Shard;
 use crate::runner::discovery;
-use crate::runner::request::RunSettings;
 use crate::runner::session::run_suite;
 use crate::system::progress::{self, Progress};
 

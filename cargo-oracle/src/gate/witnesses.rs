@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use oracle_core::__cli::{counted, shortened};
+use oracle_core::__cli::{MutantRequest, counted, shortened};
 use serde::Deserialize;
 
 use super::lock::{APPROVE_OR_RESTORE, Catch, Differences, Kind, LockedSuite};
@@ -12,7 +12,6 @@ use crate::mutation::{Scores, Traced, Workers};
 use crate::report::gate::Control;
 use crate::report::{DIFFERENTIAL, Place};
 use crate::rewrite::catalog::Mutant;
-use crate::runner::request::Request;
 
 /// Of a witness that is a check, and not an input.
 const EXAMPLE: &str = "example ";
@@ -37,9 +36,9 @@ fn try_each(workers: Workers, pairs: &[(&Mutant, &str)]) -> (Vec<Option<Seen>>, 
     let traced = workers.traced;
     let request = |place: usize| {
         let (mutant, witness) = pairs[place];
-        Request::Witness {
+        MutantRequest::Witness {
             mutant: traced.activate(mutant),
-            example: witness.strip_prefix(EXAMPLE),
+            example: witness.strip_prefix(EXAMPLE).map(str::to_owned),
             token: format!("{}:{witness}", traced.suite.id),
         }
     };

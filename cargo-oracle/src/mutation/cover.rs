@@ -1,12 +1,12 @@
 //! `--save`: few witnesses that between them catch all that a suite caught.
 
+use oracle_core::__cli::{MutantRequest, Request, RunSettings};
 use serde::Deserialize;
 
 use super::scoring::Scores;
 use super::workers::{Reply, Workers};
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
-use crate::runner::request::Request;
 use crate::runner::session::Session;
 
 #[derive(Deserialize)]
@@ -35,15 +35,16 @@ pub fn save(workers: Workers, scores: &Scores) -> Result<Vec<String>> {
     caught.sort_by_key(|(_, token)| std::cmp::Reverse(token.len()));
     let (mut candidates, mut own, mut session) = (Vec::new(), Vec::new(), None);
     for &(mutant, token) in &caught {
-        let request = Request::Catches { mutant: traced.activate(mutant), tokens: &candidates };
-        let reply = workers.ask(&mut session, &request)?;
+        let request =
+            MutantRequest::Catches { mutant: traced.activate(mutant), tokens: candidates.clone() };
+        let reply = workers.ask(&mut session, request)?;
         let known = catches(Some(reply)).first().copied();
         own.push(known.unwrap_or(candidates.len()));
-        candidates.extend(known.is_none().then_some(token));
+        candidates.extend(known.is_none().then(|| token.to_owned()));
     }
-    let request = |place: usize| Request::Catches {
+    let request = |place: usize| MutantRequest::Catches {
         mutant: traced.activate(caught[place].0),
-        tokens: &candidates,
+        tokens: candidates.clone(),
     };
     let (replies, result) = workers.ask_all(caught.len(), &request, &|| ());
     result?;
@@ -51,13 +52,13 @@ pub fn save(workers: Workers, scores: &Scores) -> Result<Vec<String>> {
         replies.into_iter().zip(own).map(|(reply, own)| [catches(reply), vec![own]].concat());
     let tokens: Vec<_> = greedy_cover(catchers.collect(), candidates.len())
         .iter()
-        .map(|&place| candidates[place])
+        .map(|&place| candidates[place].clone())
         .collect();
 
     // It calls no implementation, and has to write in the package.
     let outside = Suite { sandbox: None, ..suite.clone() };
-    let request = Request::Save { tokens: &tokens };
-    let reply = Session::start(&outside, &[])?.ask::<Saved>(&request)?;
+    let request = Request::Mutants(MutantRequest::Save { tokens });
+    let reply = Session::start(&outside, &RunSettings::default(), &[])?.ask::<Saved>(&request)?;
     reply
         .map(|reply| reply.saved)
         .map_err(|why| Error::Build(format!("the witnesses could not be saved: {why}")))

@@ -1,5 +1,7 @@
 //! Lasting mutants: patches that the project keeps, and that the gate plants one at a time.
 
+use oracle_core::__cli::Shard;
+
 use crate::cargo::Workspace;
 use crate::error::{BadFile, Result};
 use crate::project::config::Config;
@@ -7,7 +9,7 @@ use crate::project::patch;
 use crate::project::snapshot::Snapshot;
 use crate::project::tree::Tree;
 use crate::report::critique::LastingMutant;
-use crate::report::shard::{Shard, share_of};
+use crate::report::shard::share_of;
 use crate::report::{Report, Verdict};
 use crate::runner::scratch_copy::ScratchCopy;
 use crate::system::digest::seal;

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use oracle_core::__cli::Shard;
 use oracle_switch::INAPPLICABLE;
 use serde::Deserialize;
 
@@ -10,7 +11,7 @@ use super::source_line::Sources;
 use super::traced::Traced;
 use super::workers::Reply;
 use crate::project::config::{self, Config};
-use crate::report::shard::{Shard, share_of};
+use crate::report::shard::share_of;
 use crate::report::{
     DIFFERENTIAL, Disagreement, Matrix, MutantReport, Outcome, Report, SharedCode, SuiteOutcome,
     Witness,

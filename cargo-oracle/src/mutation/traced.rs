@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use oracle_core::__cli::counted;
+use oracle_core::__cli::{ActiveMutant, MutantRequest, Request, RunSettings, counted};
 use serde::Deserialize;
 
 use crate::cargo::suites::Suite;
 use crate::error::Result;
 use crate::report::Report;
 use crate::rewrite::catalog::Mutant;
-use crate::runner::request::{ActiveMutant, Request, Trace};
 use crate::runner::session::Session;
 
 pub struct Traced<'a> {
@@ -19,7 +18,9 @@ pub struct Traced<'a> {
     pub checks: Vec<String>,
     /// Its code has a cache or a lazy initialiser, so each mutant needs a process of its own.
     pub keeps_state: bool,
-    trace: Trace,
+    /// With the seed of the inputs that were traced.
+    pub settings: RunSettings,
+    trace: String,
     /// Each probe's row in the trace, and the implementations that reach it.
     probes: HashMap<u64, (usize, Vec<usize>)>,
 }
@@ -42,9 +43,10 @@ impl<'a> Traced<'a> {
         report: &mut Report,
     ) -> Result<Option<Self>> {
         let id = &suite.id;
-        let trace = Trace { seed: run.seed(), file: file.to_string_lossy().into() };
-        let request = Request::Trace { trace: &trace, keeps_state };
-        let summary = match Session::start(suite, &[])?.ask::<Summary>(&request)? {
+        let settings = RunSettings { seed: Some(run.seed()), ..RunSettings::default() };
+        let trace = file.to_string_lossy().into_owned();
+        let request = Request::Mutants(MutantRequest::Trace { file: trace.clone(), keeps_state });
+        let summary = match Session::start(suite, &settings, &[])?.ask::<Summary>(&request)? {
             Ok(summary) => summary,
             Err(why) => {
                 let cure = "if it is only slow with the mutants built in, raise its `timeout`";
@@ -73,13 +75,18 @@ impl<'a> Traced<'a> {
             implementations: run.implementations.clone(),
             checks: run.checks.iter().map(|check| check.name.clone()).collect(),
             keeps_state: summary.keeps_state,
+            settings,
             trace,
             probes: probes.collect(),
         }))
     }
 
-    pub fn activate(&self, mutant: &Mutant) -> ActiveMutant<'_> {
-        ActiveMutant { trace: &self.trace, switch: mutant.switch, sides: self.sides(mutant.probe) }
+    pub fn activate(&self, mutant: &Mutant) -> ActiveMutant {
+        ActiveMutant {
+            trace: self.trace.clone(),
+            switch: mutant.switch,
+            sides: self.sides(mutant.probe).to_vec(),
+        }
     }
 
     pub fn row(&self, probe: u64) -> Option<usize> {

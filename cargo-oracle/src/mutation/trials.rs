@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use oracle_core::__cli::counted;
+use oracle_core::__cli::{MutantRequest, RunSettings, counted};
 use tempfile::TempDir;
 
 use super::scoring::{Scores, Trial};
@@ -11,7 +11,6 @@ use super::traced::Traced;
 use super::workers::Workers;
 use crate::error::{Error, Result};
 use crate::report::Report;
-use crate::runner::request::{Request, RunSettings};
 use crate::runner::session::run_suite;
 use crate::system::process::sandbox::Sandbox;
 use crate::system::progress::Progress;
@@ -62,10 +61,10 @@ pub fn try_reached(
         let request = |place: usize| {
             let (mutant, wants_witness) =
                 (&scores.mutants[reached[place]], scores.wants_witness(reached[place]));
-            Request::Mutant {
+            MutantRequest::Search {
                 mutant: traced.activate(mutant),
                 row: traced.row(mutant.probe),
-                witness: wants_witness,
+                wants_witness,
             }
         };
         let (replies, result) =

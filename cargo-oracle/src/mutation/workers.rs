@@ -1,24 +1,14 @@
 //! Processes that try mutants for one suite. One that dies costs one request, and is started again.
 
-use serde::Deserialize;
+use oracle_core::__cli::{MutantRequest, Request};
 use serde::de::DeserializeOwned;
 
 use super::traced::Traced;
 use crate::error::{Error, Result};
-use crate::runner::request::Request;
 use crate::runner::session::{Ended, Session, Unanswered};
 use crate::system::process::parallel;
 
 pub type Reply<T> = std::result::Result<T, Ended>;
-
-#[derive(Deserialize)]
-struct Envelope<T> {
-    #[serde(flatten)]
-    reply: T,
-    /// The process is not fit for another request.
-    #[serde(default)]
-    is_last: bool,
-}
 
 #[derive(Clone, Copy)]
 pub struct Workers<'a> {
@@ -28,14 +18,14 @@ pub struct Workers<'a> {
 
 impl Workers<'_> {
     /// The replies that came, each in the place of its request, and why the others did not.
-    pub fn ask_all<'r, T: DeserializeOwned + Send + Sync>(
+    pub fn ask_all<T: DeserializeOwned + Send + Sync>(
         self,
         count: usize,
-        request: &(dyn Fn(usize) -> Request<'r> + Sync),
+        request: &(dyn Fn(usize) -> MutantRequest + Sync),
         step: &(dyn Fn() + Sync),
     ) -> (Vec<Option<Reply<T>>>, Result<()>) {
         parallel::each(count, self.jobs, |session, place| {
-            self.ask(session, &request(place)).inspect(|_| step())
+            self.ask(session, request(place)).inspect(|_| step())
         })
     }
 
@@ -43,17 +33,21 @@ impl Workers<'_> {
     pub fn ask<T: DeserializeOwned>(
         self,
         session: &mut Option<Session>,
-        request: &Request,
+        request: MutantRequest,
     ) -> Result<Reply<T>> {
         let traced = self.traced;
         // A backtrace for each of thousands of crashes would take most of the time.
         let start = || {
-            Session::start(traced.suite, &[("RUST_BACKTRACE", "0"), ("RUST_LIB_BACKTRACE", "0")])
+            Session::start(
+                traced.suite,
+                &traced.settings,
+                &[("RUST_BACKTRACE", "0"), ("RUST_LIB_BACKTRACE", "0")],
+            )
         };
         let mut worker = session.take().map_or_else(start, Ok)?;
-        match worker.ask(request)? {
-            Ok(Envelope { reply, is_last }) => {
-                *session = Some(worker).filter(|_| !is_last && !traced.keeps_state);
+        match worker.ask(&Request::Mutants(request))? {
+            Ok(reply) => {
+                *session = Some(worker).filter(|it| !it.is_spent() && !traced.keeps_state);
                 Ok(Ok(reply))
             }
             Err(Unanswered::Ended(ended)) => Ok(Err(ended)),

@@ -1,16 +1,16 @@
 //! Finds the suites in test binaries, among the tests whose names end in `oracle`.
 
+use std::fmt::Display;
 use std::path::Path;
 use std::process::Stdio;
 
-use oracle_core::__cli::{Channel, listed, prepare};
-use serde::Deserialize;
+use oracle_core::__cli::{Channel, ChannelError, Hello, Json, Versions, listed, prepare};
 use serde_json::Value;
 
 use super::harnessless;
 use super::orphaned::{self, Known};
 use crate::cargo::release::Release;
-use crate::cargo::suites::{Declared, Suite, presumed_id};
+use crate::cargo::suites::{Suite, presumed_id};
 use crate::cargo::{TestBinary, Workspace};
 use crate::error::{Error, Result};
 use crate::report::Report;
@@ -64,8 +64,8 @@ fn search(
             known.presumed.insert(id);
         }
         let (hellos, _) = announce(binary, &tests)?;
-        known.ids.extend(hellos.iter().map(|hello| hello.suite.clone()));
-        tests.retain(|test| is_wanted("", test) && hellos.iter().all(|hello| hello.test != *test));
+        known.ids.extend(hellos.iter().map(|it| it.hello.suite.clone()));
+        tests.retain(|test| is_wanted("", test) && hellos.iter().all(|it| it.test != *test));
         for test in &tests {
             match announce(binary, std::slice::from_ref(test))? {
                 (hellos, true) if hellos.is_empty() => report.warnings.push(format!("the test `{test}` calls no `Suite::test`, so it was left out")),
@@ -75,7 +75,8 @@ fn search(
                 ),
             }
         }
-        for Hello { suite, test, should_panic, declared, release } in hellos {
+        for Announced { hello, test, release } in hellos {
+            let Hello { suite, should_panic, declared, .. } = hello;
             if !is_wanted(&suite, &test) {
                 others.push(format!("`{suite}`"));
             } else if should_panic {
@@ -127,47 +128,35 @@ fn tests(binary: &TestBinary, flags: &[&str]) -> Result<Vec<String>> {
     Ok(tests.filter(is_suite).map(str::to_owned).collect())
 }
 
-/// What the hello of any release can be read as.
-#[derive(Deserialize)]
-struct Envelope {
-    error: Option<String>,
-    #[serde(flatten)]
-    release: Release,
-}
-
-#[derive(Deserialize)]
-struct Hello {
-    suite: String,
+struct Announced {
+    hello: Hello,
     test: String,
-    should_panic: bool,
-    declared: Declared,
-    #[serde(skip)]
     release: Release,
 }
 
-impl Hello {
-    fn read(hello: &Value, package: &str) -> Result<Self> {
-        let unreadable = |why: &str| {
+impl Announced {
+    fn read(message: std::result::Result<Value, ChannelError>, package: &str) -> Result<Self> {
+        let unreadable = |why: &dyn Display| {
             Error::Build(format!("cannot read what a suite of `{package}` says of itself: {why}"))
         };
-        let Envelope { error, release } =
-            Envelope::deserialize(hello).map_err(|why| unreadable(&why.to_string()))?;
-        if let Some(why) = error {
-            return Err(unreadable(&why));
-        }
+        let json = message.map_err(|why| unreadable(&why))?;
+        let Versions { protocol, release } =
+            Versions::from_value(&json).map_err(|why| unreadable(&why))?;
+        let release = Release { protocol, version: release.and_then(|it| it.parse().ok()) };
         release.check(&format!("`{package}`"))?;
-        if let (Some(suite), Some(Value::Null)) = (hello["suite"].as_str(), hello.get("test")) {
-            return Err(Error::Build(format!(
-                "the suite `{suite}` is not on its test's own thread; call `Suite::test` there"
-            )));
-        }
-        let hello = Self::deserialize(hello).map_err(|why| unreadable(&release.explain(why)))?;
-        Ok(Self { release, ..hello })
+        let hello = Hello::from_value(&json).map_err(|why| unreadable(&release.explain(why)))?;
+        let test = hello.test.clone().ok_or_else(|| {
+            Error::Build(format!(
+                "the suite `{}` is not on its test's own thread; call `Suite::test` there",
+                hello.suite
+            ))
+        })?;
+        Ok(Self { hello, test, release })
     }
 }
 
 /// Has each of the tests name its suites, and says whether all of them then passed.
-fn announce(binary: &TestBinary, tests: &[String]) -> Result<(Vec<Hello>, bool)> {
+fn announce(binary: &TestBinary, tests: &[String]) -> Result<(Vec<Announced>, bool)> {
     if tests.is_empty() {
         return Ok((Vec::new(), true));
     }
@@ -177,8 +166,11 @@ fn announce(binary: &TestBinary, tests: &[String]) -> Result<(Vec<Hello>, bool)>
     let mut child = children::spawn(&mut command).map_err(Error::io("run", &binary.path))?;
     let mut channel = Channel::to(&mut child).expect("the command was prepared");
     let mut hellos = Vec::new();
-    while let Some(hello) = channel.receive() {
-        hellos.push(Hello::read(&hello, &binary.package)?);
+    loop {
+        match channel.receive() {
+            Err(ChannelError::Closed) => break,
+            message => hellos.push(Announced::read(message, &binary.package)?),
+        }
     }
     let succeeded = child.wait().is_ok_and(|status| status.success());
     if children::interrupted() {

@@ -5,6 +5,5 @@ pub mod harnessless;
 pub mod orphaned;
 pub mod places;
 pub mod questions;
-pub mod request;
 pub mod scratch_copy;
 pub mod session;

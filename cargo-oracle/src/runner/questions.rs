@@ -1,9 +1,9 @@
 //! Requests that only a test binary can answer.
 
+use oracle_core::__cli::{Request, RunSettings};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::request::Request;
 use super::session::Session;
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
@@ -31,8 +31,8 @@ pub enum Admission {
 impl Question {
     pub fn put(&self, suite: &Suite) -> Result<Value> {
         let replay = [("ORACLE_REPLAY", self.token.as_deref().unwrap_or_default())];
-        let request = Request::Claim { given: self.given.as_deref(), position: self.position };
-        let reply = Session::start(suite, &replay)?.ask(&request)?;
+        let request = Request::Claim { given: self.given.clone(), position: self.position };
+        let reply = Session::start(suite, &RunSettings::default(), &replay)?.ask(&request)?;
         reply.map_err(|why| Error::Build(format!("the suite `{}` gave no answer: {why}", suite.id)))
     }
 }

@@ -1,20 +1,18 @@
 //! A test binary that is serving one suite.
 
-use std::fmt::Display;
 use std::process::Stdio;
 
-use oracle_core::__cli::{Channel, NOCAPTURE, prepare, read_report};
+use oracle_core::__cli::{
+    Channel, ChannelError, Json, NOCAPTURE, Request, RunSettings, Shard, prepare,
+};
 use oracle_core::Finding;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::request::{Request, RunSettings};
 use crate::cargo::release::Release;
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
 use crate::report::Report;
-use crate::report::shard::Shard;
 use crate::system::log;
 use crate::system::process::children::{self, Child};
 use crate::system::progress::Progress;
@@ -23,18 +21,8 @@ pub struct Session {
     channel: Channel,
     child: Child,
     release: Release,
-    /// They go with the first request, which settles what the cases are.
-    fuzzed: Vec<String>,
     /// The last report of a run that was still going.
-    so_far: Option<Value>,
-}
-
-#[derive(Serialize)]
-struct Message<'a> {
-    #[serde(flatten)]
-    request: &'a Request<'a>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    fuzzed: Vec<String>,
+    so_far: Option<oracle_core::Report>,
 }
 
 /// The exit status of a process that ended before it replied.
@@ -56,7 +44,11 @@ pub type Answer<T> = std::result::Result<T, Unanswered>;
 impl Session {
     /// Unless it is asked for, what the suite's code prints is dropped: it would be that of thousands
     /// of cases.
-    pub fn start(suite: &Suite, variables: &[(&str, &str)]) -> Result<Self> {
+    pub fn start(
+        suite: &Suite,
+        settings: &RunSettings,
+        variables: &[(&str, &str)],
+    ) -> Result<Self> {
         let mut command = suite.binary.command();
         prepare(&mut command, Some(&suite.test), &suite.id);
         command.envs(variables.iter().copied());
@@ -72,50 +64,46 @@ impl Session {
         let mut child = child.map_err(Error::io("run", &suite.binary.path))?;
         let mut channel = Channel::to(&mut child).expect("the command was prepared");
         channel.echoes = echoes;
-        match channel.receive() {
-            Some(_hello) => {
-                let (release, fuzzed) = (suite.release.clone(), suite.fuzzed.clone());
-                Ok(Self { channel, child, release, fuzzed, so_far: None })
-            }
-            None if children::interrupted() => Err(Error::Interrupted),
-            None => Err(Error::Build(format!(
-                "the test `{}` did not come to the suite `{}` this time",
-                suite.test, suite.id
-            ))),
+        if let Err(ChannelError::Closed) = channel.receive() {
+            let Suite { test, id, .. } = suite;
+            let why = format!("the test `{test}` did not come to the suite `{id}` this time");
+            return Err(if children::interrupted() {
+                Error::Interrupted
+            } else {
+                Error::Build(why)
+            });
         }
+        let fuzzed = (!suite.fuzzed.is_empty()).then(|| suite.fuzzed.clone());
+        channel.send(&RunSettings { fuzzed, ..settings.clone() }.to_value());
+        Ok(Self { channel, child, release: suite.release.clone(), so_far: None })
     }
 
     pub fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> Result<Answer<T>> {
-        let fuzzed = std::mem::take(&mut self.fuzzed);
-        let request = json!(Message { request, fuzzed });
-        let refused = |why: &dyn Display| Unanswered::Refused(self.release.explain(why));
-        match self.channel.ask_and_hear(&request, &mut |report| self.so_far = Some(report)) {
-            Some(reply) => Ok(match reply["error"].as_str() {
-                Some(why) => Err(refused(&why)),
-                None => T::deserialize(reply).map_err(|why| refused(&why)),
-            }),
-            None if children::interrupted() => Err(Error::Interrupted),
-            None => {
-                let status = self
-                    .child
-                    .wait()
-                    .map_or_else(|error| error.to_string(), |status| status.to_string());
+        let refused = |why| Unanswered::Refused(self.release.explain(why));
+        match self.channel.ask::<Value>(request, &mut |report| self.so_far = Some(report)) {
+            Ok(answer) => Ok(T::deserialize(answer).map_err(|why| refused(why.to_string()))),
+            Err(ChannelError::Closed) if children::interrupted() => Err(Error::Interrupted),
+            Err(ChannelError::Closed) => {
+                let status = self.child.wait();
+                let status = status.map_or_else(|error| error.to_string(), |it| it.to_string());
                 Ok(Err(Unanswered::Ended(Ended(status))))
             }
+            Err(why) => Ok(Err(refused(why.to_string()))),
         }
+    }
+
+    /// The process is not fit for another request.
+    pub fn is_spent(&self) -> bool {
+        self.channel.is_spent
     }
 
     /// Runs the suite, and gives its report. A run that is stopped or dies after a finding has one too.
     /// After a stop no process can start, so the command ends all the same.
-    pub fn run(&mut self, settings: &RunSettings) -> Result<Answer<oracle_core::Report>> {
-        let request = Request::Run { settings, tells: true };
-        let reply = match (self.ask(&request), self.so_far.take()) {
-            (Err(_) | Ok(Err(_)), Some(so_far)) => Ok(so_far),
-            (reply, _) => reply?,
-        };
-        let unreadable =
-            || Unanswered::Refused(self.release.explain("its report could not be read"));
-        Ok(reply.and_then(|reply| read_report(&reply).ok_or_else(unreadable)))
+    pub fn run(mut self) -> Result<Answer<oracle_core::Report>> {
+        match (self.ask(&Request::Run), self.so_far) {
+            (Err(_) | Ok(Err(_)), Some(so_far)) => Ok(Ok(so_far)),
+            (answer, _) => answer,
+        }
     }
 }
 
@@ -127,7 +115,7 @@ pub fn run_suite(
     report: &mut Report,
 ) -> Result<Option<oracle_core::Report>> {
     report.note_place(suite);
-    match Session::start(suite, variables)?.run(settings)? {
+    match Session::start(suite, settings, variables)?.run()? {
         Ok(mut run) => {
             run.findings.iter_mut().for_each(|finding| complete_replay(suite, finding));
             Ok(Some(run))

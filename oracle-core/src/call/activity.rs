@@ -1,6 +1,8 @@
 //! Whose code a worker is running.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+use crate::json::Json;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Json)]
 pub(crate) enum Activity {
     Engine,
     Generate,

@@ -8,22 +8,20 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use serde_json::json;
-
 use super::evaluate::fault::Key;
 use super::evaluate::harness::Harness;
 use super::search::failures::Failures;
 use super::search::plan::Saving;
 use super::watchdog::TickHook;
 use crate::call::panic::strays::{self, Stray};
-use crate::protocol::child::{Launcher, Prints};
+use crate::protocol;
+use crate::protocol::child::{ChildError, Launcher, Prints};
 use crate::protocol::parent::is_serving;
-use crate::protocol::{self, wire};
+use crate::protocol::request::{Request, RunSettings};
 use crate::report::{Cause, Finding, FindingKind, Problem, Report};
 use crate::suite::Suite;
 use crate::suite::settings::Settings;
 use crate::sync::locked;
-use crate::value::fields::text;
 
 /// A search that is shorter than this has its suspects confirmed when it ends.
 const SHORT_SEARCH: Duration = Duration::from_millis(500);
@@ -50,25 +48,18 @@ pub(crate) fn blame_threads(
         return;
     }
     let launcher = Launcher::new(suite.id());
+    let sent = RunSettings::of(settings, saving == Saving::Yes);
     let ask = |blames: bool| {
         // Started again, it would run every test.
         if std::thread::current().name().is_none() {
-            return Err("the suite is not run from its test's own thread".to_owned());
+            return Err(ChildError::NoTest);
         }
-        let mut request = wire::request("threads", settings);
-        request["fuzzed"] = json!(settings.fuzzed.as_deref());
-        (request["blames"], request["saves"]) = (blames.into(), (saving == Saving::Yes).into());
-        request["tells"] = blames.into();
-        let mut link = launcher.launch(Prints::Dropped)?;
-        let mut hear_value = |so_far| Report::from_value(&so_far).iter().for_each(hear);
-        let reply = link.ask_and_hear(&request, &mut hear_value).unwrap_or_default();
-        let status = link.close();
-        let found = Report::from_value(&reply["report"]);
-        let found = found.ok_or(format!("the child process ended without a report ({status})"))?;
-        if blames && !found.findings.is_empty() {
-            hear(&found);
+        let request = Request::Threads { blames };
+        let run = launcher.run(&sent, Prints::Dropped, &request, &mut |so_far| hear(&so_far))?;
+        if blames && !run.report.findings.is_empty() {
+            hear(&run.report);
         }
-        Ok((text(&reply["stray"]), found.findings))
+        Ok((run.stray, run.report.findings))
     };
     let blamed = match (!is_ours).then(|| ask(false)) {
         Some(Ok((None, _))) => return,
@@ -86,7 +77,7 @@ pub(crate) fn blame_threads(
             report.inputs.failed = report.inputs.failed.max(findings.len().min(1) as u64);
             return report.findings.extend(findings);
         }
-        Err(why) => why,
+        Err(why) => why.to_string(),
     };
     report.problems.push(Problem::new(
         Cause::ThreadPanic,

@@ -6,6 +6,7 @@ use std::{env, fs, process};
 use crate::engine::evaluate::harness::Harness;
 use crate::foreign::wire;
 use crate::generate::{Recipe, Rejection};
+use crate::json::Json;
 use crate::render::terminal;
 use crate::report::Report;
 use crate::store::packed::{pack, unpack};
@@ -49,7 +50,7 @@ pub fn debug_text(text: &str) {
 /// A report that is read can be printed, and survives being written and read again.
 pub fn report(bytes: &[u8]) {
     let json = serde_json::from_slice(bytes).unwrap_or_default();
-    let Some(report) = Report::from_value(&json) else { return };
+    let Ok(report) = Report::from_value(&json) else { return };
     let again = Report::from_value(&report.to_value()).expect("what we write, we read");
     assert_eq!(terminal::report(&again, true), terminal::report(&report, true));
 }

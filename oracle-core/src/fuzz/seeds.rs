@@ -25,7 +25,7 @@ pub(super) fn write(runner: &mut Runner, settings: &Settings, folder: &Path) -> 
     let outline = runner.harness.outline.clone();
     let sides = outline.implementations.iter().map(|side| side.name.as_str());
     let names: Vec<_> = sides.chain(outline.checks().iter().map(|check| check.0)).collect();
-    let hello = protocol::hello(json!({
+    let hello = protocol::reply::hello(json!({
         "names": names,
         "timeout": settings.timeout.as_secs_f64() * outline.implementations.len() as f64,
         "memory": settings.memory,

@@ -2,14 +2,16 @@
 //!
 //! A suite's code can't be sent anywhere, so a child is the same test, started again.
 
-use std::env;
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::thread::{self, JoinHandle};
+use std::{env, error, fmt};
 
-use serde_json::Value;
-
-use super::{Channel, parent};
+use super::reply::ChildRun;
+use super::request::{Request, RunSettings};
+use super::{Channel, ChannelError, parent};
+use crate::json::Json;
+use crate::report::Report;
 use crate::sys;
 
 /// How to start this test again, for one suite.
@@ -34,6 +36,30 @@ pub(crate) enum Prints {
     Dropped,
 }
 
+#[derive(Debug)]
+pub(crate) enum ChildError {
+    NoTest,
+    NotStarted(io::Error),
+    NoHello,
+    /// With how it ended.
+    NoReport(String),
+}
+
+impl fmt::Display for ChildError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoTest => f.write_str("the suite is not run from its test's own thread"),
+            Self::NotStarted(why) => write!(f, "no child process could be started: {why}"),
+            Self::NoHello => {
+                f.write_str("started again in a child process, the test did not come to this suite")
+            }
+            Self::NoReport(end) => write!(f, "the child process ended without a report ({end})"),
+        }
+    }
+}
+
+impl error::Error for ChildError {}
+
 impl Launcher {
     /// Must be called on the test's own thread.
     pub fn new(suite: &str) -> Launcher {
@@ -41,9 +67,22 @@ impl Launcher {
         Launcher { suite: suite.to_owned(), test }
     }
 
-    pub fn launch(&self, prints: Prints) -> Result<Link, String> {
-        let failed = |error| format!("no child process could be started: {error}");
-        let mut command = Command::new(env::current_exe().map_err(failed)?);
+    /// Has a child of its own answer one request.
+    pub fn run(
+        &self,
+        settings: &RunSettings,
+        prints: Prints,
+        request: &Request,
+        hear: &mut dyn FnMut(Report),
+    ) -> Result<ChildRun, ChildError> {
+        let mut link = self.launch(settings, prints)?;
+        let answer = link.channel().ask(request, hear);
+        let status = link.close();
+        answer.map_err(|_| ChildError::NoReport(status))
+    }
+
+    pub fn launch(&self, settings: &RunSettings, prints: Prints) -> Result<Link, ChildError> {
+        let mut command = Command::new(env::current_exe().map_err(ChildError::NotStarted)?);
         if self.test.is_none() {
             command.args(env::args_os().skip(1));
         }
@@ -57,7 +96,7 @@ impl Launcher {
             Prints::Relayed => command.stderr(Stdio::piped()),
             Prints::Dropped => command.stderr(Stdio::null()).env("RUST_BACKTRACE", "0"),
         };
-        let mut child = command.spawn().map_err(failed)?;
+        let mut child = command.spawn().map_err(ChildError::NotStarted)?;
         let relay = child.stderr.take().map(|prints| {
             thread::spawn(move || {
                 let (mut prints, mut line) = (BufReader::new(prints), Vec::new());
@@ -68,27 +107,21 @@ impl Launcher {
             })
         });
         let mut link = Link { channel: Channel::to(&mut child), child, relay };
-        match link.channel.as_mut().and_then(Channel::receive) {
-            Some(_hello) => Ok(link),
-            None => {
-                Err("started again in a child process, the test did not come to this suite".into())
-            }
+        if let Err(ChannelError::Closed) = link.channel().receive() {
+            return Err(ChildError::NoHello);
         }
+        link.channel().send(&settings.to_value());
+        Ok(link)
     }
 }
 
 impl Link {
-    /// `None` if the child died instead.
-    pub fn ask(&mut self, request: &Value) -> Option<Value> {
-        self.channel.as_mut()?.ask(request)
-    }
-
-    pub fn ask_and_hear(&mut self, request: &Value, hear: &mut dyn FnMut(Value)) -> Option<Value> {
-        self.channel.as_mut()?.ask_and_hear(request, hear)
+    pub fn channel(&mut self) -> &mut Channel {
+        self.channel.as_mut().expect("it has its pipes until it is closed")
     }
 
     /// Lets the child finish, which it does when its requests end, and says how it went.
-    pub fn close(&mut self) -> String {
+    fn close(mut self) -> String {
         self.channel = None;
         let status = self.child.wait();
         sys::kill_group(self.child.id());

@@ -1,33 +1,32 @@
 //! How a test binary serves another process: `cargo oracle`, or a copy of itself.
 //!
 //! The parent starts one test, with [`VARIABLE`] set to its own process id and a suite's id. When the
-//! test comes to that suite, it says hello, and then answers each request with one reply. With no
+//! test comes to that suite, it says hello, takes its settings, and then answers each request. With no
 //! suite's id, every suite says hello and does nothing. A message is one line of JSON, after [`MARK`].
-//!
-//! If a request has `tells`, messages with the report [`SO_FAR`] may come before its reply.
 
+#![allow(missing_docs, reason = "public only for the CLI")]
+
+pub(crate) mod case;
 pub(crate) mod child;
 pub(crate) mod parent;
-pub(crate) mod wire;
+pub(crate) mod reply;
+pub(crate) mod request;
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Command, Stdio};
+use std::{error, fmt};
 
-use serde_json::{Value, json};
+use serde_json::Value;
+
+use crate::json::{Json, JsonError};
+use crate::report::Report;
+use reply::Reply;
+use request::Request;
 
 /// Changes whenever a message does, or the switch. Cargo.toml repeats it.
-pub const VERSION: u64 = 1;
-
-/// What every hello has, in every version, so that any two releases can tell which is the older.
-pub(crate) fn hello(mut fields: Value) -> Value {
-    fields["protocol"] = VERSION.into();
-    fields["release"] = env!("CARGO_PKG_VERSION").into();
-    fields
-}
+pub const VERSION: u64 = 2;
 
 pub(crate) const VARIABLE: &str = "ORACLE_SERVE";
-
-pub(crate) const SO_FAR: &str = "so_far";
 
 /// Stands where the parent's id would, before the path of a list of suites.
 pub(crate) const DONE: &str = "done";
@@ -53,6 +52,36 @@ pub fn prepare(command: &mut Command, test: Option<&str>, suite: &str) {
     command.stdin(Stdio::piped()).stdout(Stdio::piped());
 }
 
+/// Why a message did not come.
+#[derive(Debug)]
+pub enum ChannelError {
+    /// The other end has gone.
+    Closed,
+    NotJson(serde_json::Error),
+    Unreadable(JsonError),
+    /// The child's own words.
+    Refused(String),
+}
+
+impl fmt::Display for ChannelError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            ChannelError::Closed => f.write_str("the other process has ended"),
+            ChannelError::NotJson(why) => write!(f, "a message is not JSON: {why}"),
+            ChannelError::Unreadable(why) => write!(f, "a message could not be read: {why}"),
+            ChannelError::Refused(why) => f.write_str(why),
+        }
+    }
+}
+
+impl error::Error for ChannelError {}
+
+impl From<JsonError> for ChannelError {
+    fn from(why: JsonError) -> ChannelError {
+        ChannelError::Unreadable(why)
+    }
+}
+
 /// One end of the two pipes.
 pub struct Channel {
     reader: BufReader<Box<dyn Read + Send>>,
@@ -61,13 +90,21 @@ pub struct Channel {
     pub echoes: bool,
     /// All that comes before the first message is libtest's.
     has_heard: bool,
+    /// The child has given its last answer.
+    pub is_spent: bool,
 }
 
 impl Channel {
     /// An end that reads from `reader`.
-    pub fn new(reader: Box<dyn Read + Send>, writer: Box<dyn Write + Send>) -> Channel {
+    fn new(reader: Box<dyn Read + Send>, writer: Box<dyn Write + Send>) -> Channel {
         let echoes = std::env::var_os(NOCAPTURE).is_some();
-        Channel { reader: BufReader::new(reader), writer, echoes, has_heard: false }
+        Channel {
+            reader: BufReader::new(reader),
+            writer,
+            echoes,
+            has_heard: false,
+            is_spent: false,
+        }
     }
 
     /// The parent's end, for a child whose command went through [`prepare`].
@@ -75,47 +112,49 @@ impl Channel {
         Some(Channel::new(Box::new(child.stdout.take()?), Box::new(child.stdin.take()?)))
     }
 
-    /// Fails if the other end has gone.
-    pub fn send(&mut self, message: &Value) -> io::Result<()> {
-        self.writer.write_all(format!("{MARK}{message}\n").as_bytes())?;
-        self.writer.flush()
+    /// If the other end has gone, the next `receive` says so.
+    pub fn send(&mut self, message: &Value) {
+        let line = format!("{MARK}{message}\n");
+        let _gone = self.writer.write_all(line.as_bytes()).and_then(|()| self.writer.flush());
     }
 
-    /// The next message, or `None` once the other end has gone. One that is not JSON becomes an error.
-    pub fn receive(&mut self) -> Option<Value> {
+    pub fn receive(&mut self) -> Result<Value, ChannelError> {
         let mut line = Vec::new();
-        while self.reader.read_until(b'\n', &mut line).ok()? > 0 {
+        while self.reader.read_until(b'\n', &mut line).is_ok_and(|read| read > 0) {
             let text = String::from_utf8_lossy(&line);
             let parts = text.split_once(MARK);
             if self.echoes && self.has_heard {
                 let printed = parts.map_or(&*text, |(printed, _)| printed);
                 let _nowhere_else = io::stderr().write_all(printed.as_bytes());
             }
-            if let Some((_, message)) = parts {
+            // A line without its end was cut short by the other's death.
+            if let Some((_, message)) = parts.filter(|_| text.ends_with('\n')) {
                 self.has_heard = true;
-                let garbled = |why| json!({ "error": format!("a message is not JSON: {why}") });
-                // A line without its end was cut short by the other's death.
-                let is_whole = message.ends_with('\n');
-                return is_whole.then(|| serde_json::from_str(message).unwrap_or_else(garbled));
+                return serde_json::from_str(message).map_err(ChannelError::NotJson);
             }
             line.clear();
         }
-        None
+        Err(ChannelError::Closed)
     }
 
-    /// Sends a request, and waits for its reply.
-    pub fn ask(&mut self, request: &Value) -> Option<Value> {
-        self.ask_and_hear(request, &mut |_| ())
+    /// Sends a request, and waits for its answer. `hear` gets each report that comes before that.
+    pub fn ask<T: Json>(
+        &mut self,
+        request: &Request,
+        hear: &mut dyn FnMut(Report),
+    ) -> Result<T, ChannelError> {
+        self.send(&request.to_value());
+        Ok(T::from_value(&self.answer(hear)?)?)
     }
 
-    /// The same, and `hear` gets each report that comes before the reply.
-    pub fn ask_and_hear(&mut self, request: &Value, hear: &mut dyn FnMut(Value)) -> Option<Value> {
-        self.send(request).ok()?;
+    fn answer(&mut self, hear: &mut dyn FnMut(Report)) -> Result<Value, ChannelError> {
         loop {
-            let mut message = self.receive()?;
-            match message.get_mut(SO_FAR) {
-                Some(report) => hear(report.take()),
-                None => return Some(message),
+            let reply = Reply::from_value(&self.receive()?)?;
+            self.is_spent = matches!(reply, Reply::LastAnswer(_) | Reply::Error(_));
+            match reply {
+                Reply::SoFar(report) => hear(Report::from_value(&report)?),
+                Reply::Answer(answer) | Reply::LastAnswer(answer) => return Ok(answer),
+                Reply::Error(why) => return Err(ChannelError::Refused(why)),
             }
         }
     }

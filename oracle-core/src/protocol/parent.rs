@@ -6,9 +6,9 @@ use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 use std::{env, thread};
 
-use serde_json::json;
-
 use super::Channel;
+use super::reply::Reply;
+use crate::json::Json;
 use crate::report::Report;
 use crate::sync::locked;
 use crate::sys;
@@ -62,8 +62,7 @@ pub(crate) fn set_heard(is_heard: bool) {
 /// Gives the parent the report that stands if this process is killed.
 pub(crate) fn tell(report: &Report) {
     if is_heard() {
-        let message = json!({ super::SO_FAR: report.to_value() });
-        let _parent_gone = locked(channel()).send(&message);
+        locked(channel()).send(&Reply::SoFar(report.to_value()).to_value());
     }
 }
 

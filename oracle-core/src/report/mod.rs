@@ -8,6 +8,7 @@ mod spread;
 use std::fmt;
 use std::time::Duration;
 
+use crate::json::Json;
 pub use finding::{Exhibit, FailedCheck, Finding, FindingKind, Origin, Output, either_way};
 pub(crate) use spread::Spread;
 
@@ -235,10 +236,6 @@ impl Report {
     /// The whole report in the versioned JSON format that `ORACLE_REPORT` writes.
     pub fn to_json(&self) -> String {
         format!("{:#}\n", self.to_value())
-    }
-
-    pub(crate) fn to_value(&self) -> serde_json::Value {
-        json::report(self)
     }
 }
 

@@ -9,14 +9,27 @@ use super::{
     CheckReport, Exhibit, FailedCheck, Finding, FindingKind, Inputs, MethodReport, MutantReport,
     Origin, Output, Problem, Report, Skips, SpecReport, Spread, WaiverReport,
 };
+use crate::json::{Json, JsonError};
 use crate::value::fields::{items, place, text};
 
 fn named<T: Copy>(table: &[(T, &str)], name: &Value) -> Option<T> {
     table.iter().find(|entry| name == entry.1).map(|entry| entry.0)
 }
 
+crate::json::serde_for_the_cli!(Report);
+
+impl Json for Report {
+    fn to_value(&self) -> Value {
+        super::json::report(self)
+    }
+
+    fn from_value(json: &Value) -> Result<Report, JsonError> {
+        Report::read(json).ok_or(JsonError::expected("a report"))
+    }
+}
+
 impl Report {
-    pub(crate) fn from_value(report: &Value) -> Option<Report> {
+    fn read(report: &Value) -> Option<Report> {
         Some(Report {
             suite: text(&report["suite"])?,
             seed: report["seed"].as_u64()?,

@@ -6,15 +6,17 @@ mod mutants;
 
 use std::thread;
 
-use serde_json::{Value, json};
-
 use crate::engine::isolate::screen::ScreenServer;
 use crate::engine::isolate::{self, threads};
 use crate::engine::search::plan::Saving;
 use crate::engine::with_settings;
+use crate::json::Json;
+use crate::protocol::ChannelError;
 use crate::protocol::child::Launcher;
-use crate::protocol::parent::{self, Duty, duty};
-use crate::protocol::{self, wire};
+use crate::protocol::parent;
+use crate::protocol::reply::{Declared, Hello, Reply, hello};
+use crate::protocol::request::{Request, RunSettings};
+use crate::report::Problem;
 use crate::suite::Suite;
 use crate::suite::outline::{Outline, Side};
 use crate::suite::settings::Settings;
@@ -23,65 +25,54 @@ use crate::sys;
 
 impl Suite {
     pub(crate) fn announce(&self) {
-        let outline = &self.outline;
-        let mut hello = protocol::hello(json!({
-            "suite": outline.id,
-            "should_panic": outline.should_panic,
-            "test": thread::current().name(),
-        }));
-        if duty(self.id()) == Duty::Announce {
-            hello["declared"] = declared(outline);
-        }
-        let _parent_gone = locked(parent::channel()).send(&hello);
+        let fields = Hello {
+            suite: self.outline.id.clone(),
+            should_panic: self.outline.should_panic,
+            test: thread::current().name().map(str::to_owned),
+            declared: declared(&self.outline),
+        };
+        locked(parent::channel()).send(&hello(fields.to_value()));
     }
 
     pub(crate) fn serve(&self) -> ! {
         self.announce();
-        let mut server = Server {
-            suite: self,
-            launcher: Launcher::new(self.id()),
-            screen: None,
-            #[cfg(feature = "switch")]
-            mutants: None,
-        };
-        let receive = || locked(parent::channel()).receive();
-        while let Some(request) = receive() {
-            parent::set_heard(request["tells"] == true);
-            let reply =
-                server.answer(&request).unwrap_or_else(|| json!({ "error": "a bad request" }));
-            // A thread that hangs or is dying leaves the process unfit for more.
-            if locked(parent::channel()).send(&reply).is_err() || reply["is_last"] == true {
-                break;
-            }
+        if let Err(why) = Server::new(self).and_then(Server::run) {
+            locked(parent::channel()).send(&Reply::Error(why.to_string()).to_value());
         }
-        drop(server);
         sys::exit(0)
     }
 }
 
-/// What the suite consists of in this build, with every constant and `#[cfg]` resolved.
-fn declared(outline: &Outline) -> Value {
+fn declared(outline: &Outline) -> Declared {
     let options = &outline.options;
-    let names = |sides: &[Side]| -> Value { sides.iter().map(|side| &*side.name).collect() };
-    let items = outline.items.iter().map(|item| json!([item.role.noun(), item.name]));
-    json!({
-        "file": outline.file,
-        "line": outline.line,
-        "source": outline.source,
-        "implementations": names(&outline.implementations),
-        "foreign": outline.foreign.iter().map(|foreign| &*foreign.text).collect::<Value>(),
-        "mutants": names(&outline.mutants),
-        "items": items.collect::<Value>(),
-        "cases": options.cases,
-        "seed": options.seed,
-        "timeout": options.timeout.as_secs_f64(),
-        "tolerance": options.tolerance.filter(|tolerance| tolerance.is_finite()),
-        "allow": options.allow.iter().map(|sign| sign.id()).collect::<Value>(),
-    })
+    let names = |sides: &[Side]| sides.iter().map(|side| side.name.clone()).collect();
+    let items = outline.items.iter().map(|item| (item.role.noun().to_owned(), item.name.clone()));
+    Declared {
+        file: outline.file.to_owned(),
+        line: outline.line as usize,
+        source: outline.source.to_owned(),
+        implementations: names(&outline.implementations),
+        foreign: outline.foreign.iter().map(|foreign| foreign.text.to_owned()).collect(),
+        mutants: names(&outline.mutants),
+        items: items.collect(),
+        cases: options.cases,
+        seed: options.seed,
+        timeout: options.timeout.as_secs_f64(),
+        tolerance: options.tolerance.filter(|tolerance| tolerance.is_finite()),
+        allow: options.allow.iter().map(|sign| sign.id().to_owned()).collect(),
+    }
+}
+
+fn receive<T: Json>() -> Result<T, ChannelError> {
+    Ok(T::from_value(&locked(parent::channel()).receive()?)?)
 }
 
 struct Server<'a> {
     suite: &'a Suite,
+    settings: Settings,
+    /// What is wrong with the settings.
+    problems: Vec<Problem>,
+    saving: Saving,
     launcher: Launcher,
     screen: Option<ScreenServer>,
     #[cfg(feature = "switch")]
@@ -89,36 +80,64 @@ struct Server<'a> {
 }
 
 impl Server<'_> {
-    fn answer(&mut self, request: &Value) -> Option<Value> {
-        let suite = self.suite;
-        let settings = || {
-            let (mut settings, problems) = Settings::resolve(&suite.outline);
-            wire::apply(request, &mut settings);
-            (settings, problems)
-        };
-        let saving = if request["saves"] == true { Saving::Yes } else { Saving::No };
-        match request["job"].as_str()? {
-            "run" => {
-                let (settings, problems) = settings();
-                let settings = Settings { isolate: true, ..settings };
-                Some(with_settings(suite, &settings, problems, saving).to_value())
-            }
-            "attempt" => isolate::attempt(suite, settings().0, saving, &self.launcher, request),
-            "threads" => {
-                Some(threads::answer(suite, settings().0, saving, request["blames"] == true))
-            }
-            "claim" => Some(claims::answer(suite, &settings().0, request)),
-            "screen" => self
-                .screen
-                .get_or_insert_with(|| ScreenServer::new(suite, &settings().0))
-                .screen(request),
+    fn new(suite: &Suite) -> Result<Server<'_>, ChannelError> {
+        let sent: RunSettings = receive()?;
+        let (own, problems) = Settings::resolve(&suite.outline);
+        Ok(Server {
+            suite,
+            saving: if sent.saves { Saving::Yes } else { Saving::No },
+            settings: sent.over(own),
+            problems,
+            launcher: Launcher::new(suite.id()),
+            screen: None,
             #[cfg(feature = "switch")]
-            job => {
-                let new = || mutants::MutantServer::new(suite, settings().0, self.launcher.clone());
-                self.mutants.get_or_insert_with(new).answer(job, request)
+            mutants: None,
+        })
+    }
+
+    fn run(mut self) -> Result<(), ChannelError> {
+        loop {
+            let request: Request = match receive() {
+                Err(ChannelError::Closed) => return Ok(()),
+                request => request?,
+            };
+            parent::set_heard(request.wants_progress());
+            let reply = self.answer(request);
+            locked(parent::channel()).send(&reply.to_value());
+            if !matches!(reply, Reply::Answer(_)) {
+                return Ok(());
             }
-            #[cfg(not(feature = "switch"))]
-            _ => None,
+        }
+    }
+
+    fn answer(&mut self, request: Request) -> Reply {
+        let (suite, settings, saving) = (self.suite, self.settings.clone(), self.saving);
+        match request {
+            Request::Run => {
+                let settings = Settings { isolate: true, ..settings };
+                let report = with_settings(suite, &settings, self.problems.clone(), saving);
+                Reply::Answer(report.to_value())
+            }
+            Request::Attempt { saved_earlier } => {
+                let run = isolate::attempt(suite, settings, saving, &self.launcher, saved_earlier);
+                Reply::LastAnswer(run.to_value())
+            }
+            Request::Threads { blames } => {
+                Reply::LastAnswer(threads::answer(suite, settings, saving, blames).to_value())
+            }
+            Request::Screen(case) => {
+                let server = self.screen.get_or_insert_with(|| ScreenServer::new(suite, &settings));
+                let death = server.screen(case);
+                Reply::new(&death, death.is_some())
+            }
+            Request::Claim { given, position } => claims::answer(suite, &settings, given, position),
+            #[cfg(feature = "switch")]
+            Request::Mutants(request) => {
+                let new = || mutants::MutantServer::new(suite, settings, self.launcher.clone());
+                self.mutants.get_or_insert_with(new).answer(request)
+            }
+            #[cfg(all(feature = "cli", not(feature = "switch")))]
+            Request::Mutants(_) => Reply::Error("this build has no mutants".into()),
         }
     }
 }

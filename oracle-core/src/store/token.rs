@@ -14,10 +14,11 @@ use crate::text::stable_hash;
 const VERSION: &str = "1";
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct ReplayToken {
+#[allow(missing_docs, reason = "public only for the CLI")]
+pub struct ReplayToken {
     pub suite: String,
-    pub parts: Arc<[Part]>,
-    pub fingerprint: u32,
+    pub(crate) parts: Arc<[Part]>,
+    pub(crate) fingerprint: u32,
 }
 
 pub(crate) fn checksum(text: &str) -> String {
@@ -32,7 +33,7 @@ fn spell(part: &Part) -> String {
 }
 
 impl ReplayToken {
-    pub fn of(suite: &str, kept: &Kept) -> ReplayToken {
+    pub(crate) fn of(suite: &str, kept: &Kept) -> ReplayToken {
         let parts = kept.arguments.iter().map(|argument| {
             // A value does not depend on the generator, which is worth a little length.
             let (by_value, by_bytes) = (argument.part(true), argument.part(false));
@@ -50,6 +51,7 @@ impl ReplayToken {
         }
     }
 
+    /// `None` unless it is a whole token.
     pub fn parse(text: &str) -> Option<ReplayToken> {
         let (body, sum) = text.split_at_checked(text.len().checked_sub(4)?)?;
         let (suite, rest) = body.split_once(':').filter(|_| checksum(body) == sum)?;

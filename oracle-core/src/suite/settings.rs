@@ -1,12 +1,14 @@
 //! A suite's options, checked, with the `ORACLE_*` variables laid over them.
 
-use std::env;
 use std::hash::{BuildHasher, RandomState};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
+use std::{env, fmt};
 
 use super::outline::Outline;
+use crate::json::Json;
 use crate::report::{Cause, Problem};
 use crate::store::token::ReplayToken;
 use crate::text::decode::decode_text;
@@ -17,8 +19,9 @@ const MAX_THREADS: u64 = 1024;
 const DEFAULT_MEMORY: u64 = 2 << 30;
 
 /// The one case of a replay.
-#[derive(Clone, Debug)]
-pub(crate) enum Only {
+#[derive(Clone, Debug, Json)]
+pub enum Only {
+    /// What a finding printed.
     Token(ReplayToken),
     /// The path of a saved case.
     File(String),
@@ -29,10 +32,29 @@ pub(crate) enum Only {
 }
 
 /// The `index`th of `count` shares of the cases, counting from 1.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Shard {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Json)]
+#[allow(missing_docs, reason = "public only for the CLI")]
+pub struct Shard {
     pub index: u64,
     pub count: u64,
+}
+
+impl Shard {
+    /// Items are dealt out in turn, since neighbours tend to cost alike.
+    pub fn owns(self, place: u64) -> bool {
+        place % self.count + 1 == self.index
+    }
+
+    pub(crate) fn stretch_of(self, cases: u64) -> Range<u64> {
+        let end = |index| (u128::from(cases) * u128::from(index) / u128::from(self.count)) as u64;
+        end(self.index - 1)..end(self.index)
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -61,7 +61,7 @@ pub(crate) fn writable_memory() -> Option<u64> {
 }
 
 /// How a call ended without returning or unwinding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, crate::json::Json)]
 pub(crate) enum Death {
     Hang,
     StackOverflow,

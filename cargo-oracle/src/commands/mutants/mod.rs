@@ -6,7 +6,7 @@ mod list;
 use std::time::Duration;
 
 use clap::Args;
-use oracle_core::__cli::is_clean;
+use oracle_core::__cli::{Shard, is_clean};
 
 use crate::cargo::suites::Suite;
 use crate::cargo::{self, Scope, Selection, TestBinary, Workspace};
@@ -18,7 +18,6 @@ use crate::mutation::{Plan, SandboxFolder, Traced, cover, try_reached};
 use crate::project::changes::Changes;
 use crate::project::config::Config;
 use crate::project::toml_file::TomlFile;
-use crate::report::shard::Shard;
 use crate::report::{Mutation, Output, Report};
 use crate::rewrite::catalog::Catalog;
 use crate::runner::{discovery, session};
@@ -47,7 +46,7 @@ pub struct Mutants {
     #[arg(long)]
     pub no_sandbox: bool,
     /// Try only the Kth of N shares of the mutants, for `cargo oracle report` to merge
-    #[arg(long, value_name = "K/N", conflicts_with = "save")]
+    #[arg(long, value_name = "K/N", conflicts_with = "save", value_parser = crate::report::shard::parse)]
     pub shard: Option<Shard>,
     #[command(flatten)]
     pub scope: Scope,

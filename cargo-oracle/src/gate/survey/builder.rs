@@ -1,5 +1,6 @@
 //! The items of a suite from the builder, which are the calls of its methods.
 
+use oracle_core::__cli::Declared;
 use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::visit::Visit;
@@ -7,7 +8,6 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprLit, Lit};
 
 use super::items::{Parts, is_compiled};
-use crate::cargo::suites::Declared;
 use crate::gate::lock::Kind;
 
 /// The suite declares what these set.

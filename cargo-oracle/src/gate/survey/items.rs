@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use oracle_core::__cli::Declared;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Expr, Meta};
 
-use crate::cargo::suites::Declared;
 use crate::gate::lock::Kind;
 use crate::source::tokens::{is, normalized};
 

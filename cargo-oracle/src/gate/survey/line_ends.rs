@@ -3,38 +3,38 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use oracle_core::__cli::{MutantRequest, Request, RunSettings};
+
 use crate::cargo::suites::Suite;
 use crate::error::Result;
 use crate::gate::lock::Profiles;
 use crate::project::git::Git;
-use crate::runner::request::{ProfileSettings, Request};
 use crate::runner::session::{Answer, Session};
 use crate::system::paths::{normalize, slashed};
 
 /// `locked` says which line ends the samples were locked with.
-pub fn profiles(
-    suite: &Suite,
-    mut settings: ProfileSettings,
-    locked: Option<&Profiles>,
-) -> Result<Answer<Profiles>> {
+pub fn profiles(suite: &Suite, locked: Option<&Profiles>) -> Result<Answer<Profiles>> {
     let exact = locked.map(|it| it.crlf.clone()).unwrap_or_default();
-    let ask = |settings: &mut ProfileSettings, exact: &[String], ending| {
-        (settings.exact, settings.ending) = (exact.to_vec(), ending);
-        Session::start(suite, &[])?.ask::<Profiles>(&Request::Profile(settings))
+    let samples = locked.map(|it| it.data.as_ref().map_or(0, |data| data.cases));
+    let ask = |cases, exact: &[String], ending: &str| {
+        let settings =
+            RunSettings { seed: Some(suite.declared.seed), cases, ..RunSettings::default() };
+        let request =
+            MutantRequest::Profile { samples, exact: exact.to_vec(), ending: ending.into() };
+        Session::start(suite, &settings, &[])?.ask::<Profiles>(&Request::Mutants(request))
     };
-    let mut profiles = match ask(&mut settings, &exact, "\n")? {
+    let mut profiles = match ask(locked.map(|it| it.generated.cases), &exact, "\n")? {
         Ok(profiles) => profiles,
         failed => return Ok(failed),
     };
     let with_crlf = std::mem::replace(&mut profiles.crlf, exact);
     let meant = || meant(&with_crlf, &suite.binary.package_root);
-    settings.cases = Some(0);
     let Some(locked) = locked else {
         let crlf = meant();
         if crlf.is_empty() {
             return Ok(Ok(profiles));
         }
-        let again = ask(&mut settings, &crlf, "\n")?;
+        let again = ask(Some(0), &crlf, "\n")?;
         return Ok(again.map(|again| Profiles { data: again.data, crlf, ..profiles }));
     };
     let Some(data) = &locked.data else { return Ok(Ok(profiles)) };
@@ -48,7 +48,7 @@ pub fn profiles(
     ways.dedup();
     ways.extend(locked.crlf.is_empty().then(|| (Vec::new(), "\r\n")));
     for (exact, ending) in ways {
-        if let Some(again) = ask(&mut settings, &exact, ending)?.ok().filter(fits) {
+        if let Some(again) = ask(Some(0), &exact, ending)?.ok().filter(fits) {
             return Ok(Ok(Profiles { data: again.data, ..profiles }));
         }
     }

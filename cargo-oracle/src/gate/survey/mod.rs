@@ -23,7 +23,6 @@ use crate::project::toml_file::TomlFile;
 use crate::project::tree::Tree;
 use crate::report::{Place, Report};
 use crate::rewrite::catalog::Catalog;
-use crate::runner::request::ProfileSettings;
 use crate::source::{BYTE_ORDER_MARK, without_byte_order_mark};
 use crate::system::digest::seal;
 use crate::system::file_filter::FileFilter;
@@ -259,14 +258,7 @@ impl Surveyed {
         // A lock with no sides knows of no shared macro either, so none can be told to be new.
         let follows_names = locked.is_none_or(|locked| !locked.sides.is_empty());
         let locked = locked.map(|locked| &locked.profiles);
-        let samples = locked.map(|it| it.data.as_ref().map_or(0, |data| data.cases));
-        let settings = ProfileSettings {
-            seed: traced.suite.declared.seed,
-            cases: locked.map(|it| it.generated.cases),
-            samples,
-            ..ProfileSettings::default()
-        };
-        match line_ends::profiles(traced.suite, settings, locked)? {
+        match line_ends::profiles(traced.suite, locked)? {
             Ok(profiles) => (self.suite.profiles, self.is_measured) = (profiles.tidied(), true),
             Err(why) => report.unknown(
                 format!(

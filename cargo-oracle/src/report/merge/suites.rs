@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use oracle_core::__cli::Shard;
 use oracle_core::Suite;
 use oracle_core::prelude::*;
 use serde_json::json;
 
 use super::{Named, Report, ShardInfo};
-use crate::report::shard::Shard;
 use crate::report::{Mutation, Outcome, Verdict};
 
 const COUNT: u64 = 2;

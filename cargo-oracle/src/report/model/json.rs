@@ -41,7 +41,7 @@ impl Report {
         let mut report = Self::deserialize(&json)?;
         report.mutation = flattened(&json, "mutants")?;
         report.revisions = flattened(&json, "functions")?;
-        if report.shard.as_ref().is_some_and(|stamp| !stamp.shard.is_valid()) {
+        if report.shard.as_ref().is_some_and(|stamp| !super::shard::is_valid(&stamp.shard)) {
             return Err(BadFile::Invalid("its `shard` is out of range".into()));
         }
         same_verdict(&json, &report.verdict().to_string())?;

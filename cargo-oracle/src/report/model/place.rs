@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
+use oracle_core::__cli::ReplayToken;
 use oracle_core::{Finding, FindingKind};
 use serde::{Deserialize, Serialize};
 
@@ -69,7 +70,7 @@ impl Report {
     }
 
     pub fn replay_command(&self, token: &str) -> String {
-        let suite = oracle_core::__cli::suite_of_token(token).unwrap_or_default();
+        let suite = ReplayToken::parse(token).map(|it| it.suite).unwrap_or_default();
         format!("cargo oracle replay {token}{}", self.flags_for(&suite))
     }
 

@@ -1,51 +1,26 @@
 //! `--shard K/N`: one share of a command's work.
 
-use std::fmt;
-use std::str::FromStr;
-
-use serde::{Deserialize, Serialize};
+use oracle_core::__cli::Shard;
 
 const MAX_COUNT: u64 = 10_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Shard {
-    /// From 1.
-    pub index: u64,
-    pub count: u64,
+#[derive(Debug, thiserror::Error)]
+#[error("write it as 1/4: K counts from 1 to N, and N is at most {MAX_COUNT}")]
+pub struct BadShard;
+
+pub fn parse(text: &str) -> Result<Shard, BadShard> {
+    let read = |(index, count): (&str, &str)| {
+        Some(Shard { index: index.trim().parse().ok()?, count: count.trim().parse().ok()? })
+    };
+    text.split_once('/').and_then(read).filter(is_valid).ok_or(BadShard)
 }
 
-impl Shard {
-    /// Items are dealt out in turn, since neighbours tend to cost alike.
-    pub fn owns(self, place: usize) -> bool {
-        place as u64 % self.count + 1 == self.index
-    }
-
-    pub fn is_valid(self) -> bool {
-        (1..=self.count).contains(&self.index) && self.count <= MAX_COUNT
-    }
+pub fn is_valid(shard: &Shard) -> bool {
+    (1..=shard.count).contains(&shard.index) && shard.count <= MAX_COUNT
 }
 
 /// The items that fall to `shard`, or with none, all.
 pub fn share_of<I: IntoIterator>(shard: Option<Shard>, items: I) -> impl Iterator<Item = I::Item> {
-    let is_owned = move |place| shard.is_none_or(|shard| shard.owns(place));
+    let is_owned = move |place| shard.is_none_or(|shard| shard.owns(place as u64));
     items.into_iter().enumerate().filter_map(move |(place, item)| is_owned(place).then_some(item))
-}
-
-impl FromStr for Shard {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let read = |(index, count): (&str, &str)| {
-            Some(Self { index: index.trim().parse().ok()?, count: count.trim().parse().ok()? })
-        };
-        text.split_once('/').and_then(read).filter(|shard| shard.is_valid()).ok_or_else(|| {
-            format!("write it as 1/4: K counts from 1 to N, and N is at most {MAX_COUNT}")
-        })
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.index, self.count)
-    }
 }

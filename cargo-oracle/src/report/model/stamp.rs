@@ -2,21 +2,28 @@
 
 use std::borrow::Cow;
 
-use oracle_core::__cli::RUN_OTHER_SHARDS;
+use oracle_core::__cli::{RUN_OTHER_SHARDS, Shard};
 use serde::{Deserialize, Serialize};
 
-use super::shard::Shard;
 use super::{Report, Row, Severity};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ShardInfo {
-    #[serde(flatten)]
+    #[serde(flatten, with = "IndexFirst")]
     pub shard: Shard,
     pub command: String,
     /// The release, and each flag and variable that bears on the result.
     pub settings: Vec<String>,
     /// A hash of the sources.
     pub tree: String,
+}
+
+/// The library would write the two in the order of the alphabet.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Shard")]
+struct IndexFirst {
+    index: u64,
+    count: u64,
 }
 
 impl ShardInfo {

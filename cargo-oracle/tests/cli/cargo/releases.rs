@@ -46,28 +46,28 @@ fn the_older_of_the_two_is_named() {
     project.write("src/lib.rs", "");
     project.write("tests/suites.rs", "#[test] fn oracle() { oracle_core::serve() }");
     project.write("core/src/lib.rs", STAND_IN);
-    set_release(&project, "99.0.0", 1);
+    set_release(&project, "99.0.0", 2);
     let run = |hello: &dyn ToString, reply: &str| {
         let mut command = project.oracle_command(&["run"]);
         Run::of(command.env("HELLO", hello.to_string()).env("REPLY", reply))
     };
     let pass = std::fs::read_to_string(repository().join("tests/fixtures/v1/report-pass.json"));
-    let pass = pass.unwrap().replace(['\r', '\n'], "");
+    let pass = format!("{{\"answer\": {}}}", pass.unwrap().replace(['\r', '\n'], ""));
 
     for (release, protocol, cure) in
         [("99.0.0", 99, "update cargo-oracle"), ("0.0.1", 0, "update oracle-core")]
     {
-        run(&hello(release, 1), &pass).exits(0).never_says("update");
+        run(&hello(release, 2), &pass).exits(0).never_says("update");
         run(&hello(release, protocol), &pass).exits(2).says(release).says(cure);
 
-        let mut strange = hello(release, 1);
+        let mut strange = hello(release, 2);
         strange["declared"]["cases"] = "many".into();
         run(&strange, &pass).exits(3).says("cannot read what a suite of `mixed`").says(cure);
-        for reply in [r#"{"error": "a bad request"}"#, r#"{"version": 1}"#, "{"] {
-            run(&hello(release, 1), reply).exits(3).says("did not finish").says(cure);
+        for reply in [r#"{"error": "a bad request"}"#, r#"{"answer": {"version": 1}}"#, "{"] {
+            run(&hello(release, 2), reply).exits(3).says("did not finish").says(cure);
         }
     }
-    let same = hello(env!("CARGO_PKG_VERSION"), 1);
+    let same = hello(env!("CARGO_PKG_VERSION"), 2);
     run(&same, "{").exits(3).says("a message is not JSON").never_says("update");
     run(&"{", &pass).exits(3).says("a message is not JSON");
     let mut elsewhere = same;

@@ -6,22 +6,20 @@ pub(crate) mod threads;
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
-
 use super::search::plan::{Plan, Saving};
 use super::stages;
 use super::thread_panics::{EarlyBlame, Suspect, suspect};
 use super::triage::unfinished;
 use super::watchdog::{WorkerPool, stack_memory};
-use crate::protocol::child::{Launcher, Prints};
+use crate::protocol::child::{ChildError, Launcher, Prints};
 use crate::protocol::parent::tell;
-use crate::protocol::wire;
+use crate::protocol::reply::ChildRun;
+use crate::protocol::request::{Request, RunSettings};
 use crate::report::{Cause, Finding, FindingKind, Problem, Report};
 use crate::store::saved;
 use crate::suite::Suite;
 use crate::suite::settings::Settings;
 use crate::sys;
-use crate::value::fields::{items, text};
 use screen::ChildScreen;
 
 /// Isolates a test whose memory is limited. Once a call has used that up, any thread may be the one
@@ -57,41 +55,32 @@ fn attempts(
     stray: &mut Option<String>,
 ) -> Report {
     let launcher = Launcher::new(suite.id());
-    let mut request = wire::request("attempt", settings);
-    request["fuzzed"] = json!(settings.fuzzed.as_deref());
-    request["saves"] = (saving == Saving::Yes).into();
-    request["tells"] = true.into();
+    let sent = RunSettings::of(settings, saving == Saving::Yes);
     let mut known = None;
-    let mut attempt = |request: &Value, first: Option<&Report>| {
-        let mut link = launcher.launch(Prints::Relayed)?;
-        let reply = link.ask_and_hear(request, &mut |so_far| {
-            let Some(mut so_far) = Report::from_value(&so_far) else { return };
+    let mut attempt = |saved_earlier, first: Option<&Report>| {
+        let request = Request::Attempt { saved_earlier };
+        let run = launcher.run(&sent, Prints::Relayed, &request, &mut |mut so_far| {
             so_far.findings.extend(first.map(|first| not_in(&so_far, first)).unwrap_or_default());
             tell(known.insert(so_far));
-        });
-        let status = link.close();
-        let report = reply.as_ref().and_then(|reply| Report::from_value(&reply["report"]));
-        *stray = stray.take().or(reply.as_ref().and_then(|reply| text(&reply["stray"])));
-        let was_stopped = reply.is_some_and(|reply| reply["was_stopped"] == true);
-        let report =
-            report.ok_or(format!("the child process ended without a report ({status})"))?;
-        Ok::<_, String>((report, was_stopped))
+        })?;
+        *stray = stray.take().or(run.stray);
+        Ok((run.report, run.was_stopped))
     };
-    let cut_short = |why: String| {
+    let cut_short = |why: ChildError| {
         let cure = "a suite is isolated only from its test's own thread; if it is, look for what kills the process";
-        Problem::new(Cause::Interrupted, why, cure)
+        Problem::new(Cause::Interrupted, why.to_string(), cure)
     };
 
     let saved = saved::load_all(suite.outline.owner(), &mut Vec::new());
-    let first = match attempt(&request, None) {
+    let first = match attempt(None, None) {
         Ok((report, false)) => return report,
         stopped => stopped.map(|(report, _)| report),
     };
     if let Ok(first) = &first {
         tell(&unfinished::marked(first.clone()));
     }
-    request["saved"] = saved.iter().map(|case| case.shown_path.as_str()).collect();
-    let second = attempt(&request, first.as_ref().ok());
+    let saved = saved.iter().map(|case| case.shown_path.clone()).collect();
+    let second = attempt(Some(saved), first.as_ref().ok());
     match (first, second) {
         (Ok(first), Ok((mut second, _))) => {
             let mut lost = not_in(&second, &first);
@@ -127,15 +116,14 @@ fn not_in(second: &Report, first: &Report) -> Vec<Finding> {
     first.findings.iter().filter(|found| !recurred(found)).cloned().collect()
 }
 
-/// The child's side. The second attempt is told which saved cases there were before the first.
+/// The child's side.
 pub(crate) fn attempt(
     suite: &Suite,
     mut settings: Settings,
     saving: Saving,
     launcher: &Launcher,
-    request: &Value,
-) -> Option<Value> {
-    let earlier = items(&request["saved"], text);
+    earlier: Option<Vec<String>>,
+) -> ChildRun {
     // One screening process answers one case at a time, and so the cases come in order.
     let screen = earlier.is_some().then(|| {
         settings.threads = 1;
@@ -167,7 +155,5 @@ pub(crate) fn attempt(
     let was_stopped = pool.death.is_some();
     // Beside a screening process, the search has met a death that would end a search for the thread too.
     let stray = suspect(&strays, &pool.name).filter(|_| screen.is_none()).map(|it| it.told);
-    Some(
-        json!({ "report": report.to_value(), "was_stopped": was_stopped, "stray": stray, "is_last": true }),
-    )
+    ChildRun { report, was_stopped, stray }
 }

@@ -6,8 +6,6 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
-
 use crate::call::Focus;
 use crate::call::activity::Activity;
 use crate::call::case::Case;
@@ -15,14 +13,15 @@ use crate::engine::evaluate::harness::Harness;
 use crate::engine::evaluate::runner::retry;
 use crate::engine::evaluate::screen::{Hazard, Screen};
 use crate::engine::watchdog::{Stopped, WorkerPool, stack_memory};
+use crate::protocol::ChannelError;
+use crate::protocol::case::PackedCase;
 use crate::protocol::child::{Launcher, Link, Prints};
-use crate::protocol::wire;
+use crate::protocol::request::{Request, RunSettings, Screened};
 use crate::suite::Suite;
 use crate::suite::outline::Side;
 use crate::suite::settings::Settings;
 use crate::sync::locked;
 use crate::sys::{self, Death};
-use crate::value::fields::{items, place};
 
 /// The limits for code that is known to hang or to take all memory. Its first and its minimal input
 /// are both held to the full ones.
@@ -43,7 +42,7 @@ struct Screening {
     /// Every death during the search.
     deaths: Vec<(Activity, Death)>,
     /// The requests that were fatal within the full limits. They are not made twice.
-    fatal: Vec<(Value, (Activity, Death))>,
+    fatal: Vec<(Screened, (Activity, Death))>,
     slowest: Duration,
     /// The place and the key of the planted mutant that is being tried.
     mutant: Option<(usize, usize)>,
@@ -116,10 +115,13 @@ impl Screening {
             left_out.into_iter().map(|activity| (activity, None)).collect();
         // Once a side is left out, the next may die too.
         while hazards.iter().all(|hazard| matches!(hazard.0, Activity::Call(_))) {
-            let mut request = wire::request("screen", &self.settings);
-            request["case"] = wire::from_case(case);
-            request["mutant"] = json!(mutant.map(|(_, key)| key));
-            request["without"] = hazards.iter().map(|hazard| hazard.0.code()).collect();
+            let request = Screened {
+                case: PackedCase::of(case),
+                mutant: mutant.map(|(_, key)| key),
+                without: hazards.iter().map(|hazard| hazard.0).collect(),
+                timeout: self.settings.timeout,
+                memory: self.settings.memory,
+            };
             let Some((activity, death)) = self.fate(request) else { break };
             hazards.push((activity, Some(death)));
             if is_search {
@@ -129,7 +131,7 @@ impl Screening {
         hazards
     }
 
-    fn fate(&mut self, request: Value) -> Option<(Activity, Death)> {
+    fn fate(&mut self, request: Screened) -> Option<(Activity, Death)> {
         if let Some((_, fate)) = self.fatal.iter().find(|fatal| fatal.0 == request) {
             return Some(*fate);
         }
@@ -139,46 +141,40 @@ impl Screening {
             is_known(Death::Hang) && self.focus != Focus::Shrink(Some(Death::OutOfMemory));
         let brief_memory = is_known(Death::OutOfMemory);
         if self.focus != Focus::Confirm && (brief_time || brief_memory) {
-            let fate = self.ask(request.clone(), brief_time, brief_memory)?;
+            let mut brief = request.clone();
+            if brief_time {
+                brief.timeout = BRIEF_TIME.max(5 * self.slowest).min(brief.timeout);
+            }
+            if brief_memory {
+                brief.memory = brief.memory.map(|full| full.min(BRIEF_MEMORY));
+            }
+            let fate = self.ask(brief)?;
             if self.focus != Focus::Search || self.deaths.contains(&fate) {
                 return Some(fate);
             }
         }
-        let fate = self.ask(request.clone(), false, false)?;
+        let fate = self.ask(request.clone())?;
         self.fatal.push((request, fate));
         Some(fate)
     }
 
-    fn ask(
-        &mut self,
-        mut request: Value,
-        brief_time: bool,
-        brief_memory: bool,
-    ) -> Option<(Activity, Death)> {
-        if brief_time {
-            let time = BRIEF_TIME.max(5 * self.slowest).min(self.settings.timeout);
-            request["timeout"] = time.as_secs_f64().into();
-        }
-        let memory = self.settings.memory;
-        request["memory"] =
-            json!(memory.map(|full| if brief_memory { full.min(BRIEF_MEMORY) } else { full }));
-        let mut link =
-            match self.link.take().map_or_else(|| self.launcher.launch(Prints::Dropped), Ok) {
-                Ok(link) => link,
-                // The pool reports it as the end of the run.
-                Err(why) => std::panic::resume_unwind(Box::new(why)),
-            };
+    fn ask(&mut self, request: Screened) -> Option<(Activity, Death)> {
+        let mut link = self.link.take().unwrap_or_else(|| {
+            let settings = RunSettings::for_single_cases(&self.settings);
+            let link = self.launcher.launch(&settings, Prints::Dropped);
+            // The pool reports it as the end of the run.
+            link.unwrap_or_else(|why| std::panic::resume_unwind(Box::new(why.to_string())))
+        });
         let began = Instant::now();
-        let Some(reply) = link.ask(&request) else {
-            return Some((Activity::Engine, Death::Silent));
+        let fate = match link.channel().ask(&Request::Screen(request), &mut drop) {
+            Err(ChannelError::Closed) => Some((Activity::Engine, Death::Silent)),
+            answer => answer.ok()?,
         };
-        let Some(death) = reply["death"].as_i64().and_then(|code| Death::from_code(code as i32))
-        else {
+        if fate.is_none() {
             self.slowest = self.slowest.max(began.elapsed());
             self.link = Some(link);
-            return None;
-        };
-        Some((Activity::of_beat(reply["activity"].as_u64().unwrap_or(0)), death))
+        }
+        fate
     }
 }
 
@@ -186,36 +182,29 @@ impl Screening {
 pub(crate) struct ScreenServer {
     harness: Harness,
     pool: WorkerPool,
-    settings: Settings,
 }
 
 impl ScreenServer {
     pub fn new(suite: &Suite, settings: &Settings) -> ScreenServer {
         let (harness, pool) = (Harness::new(suite, settings), WorkerPool::alone(settings.timeout));
-        ScreenServer { harness, pool, settings: settings.clone() }
+        ScreenServer { harness, pool }
     }
 
-    pub fn screen(&mut self, request: &Value) -> Option<Value> {
-        wire::apply(request, &mut self.settings);
-        self.pool.timeout = self.settings.timeout;
-        sys::limit_memory(
-            request["memory"].as_u64().map(|bytes| bytes.saturating_add(stack_memory(1))),
-        );
+    pub fn screen(&mut self, request: Screened) -> Option<(Activity, Death)> {
+        self.pool.timeout = request.timeout;
+        sys::limit_memory(request.memory.map(|bytes| bytes.saturating_add(stack_memory(1))));
         let mutants = &self.harness.outline.mutants;
-        let mutant = mutants.iter().find(|mutant| Some(mutant.key) == place(&request["mutant"]));
+        let mutant = mutants.iter().find(|mutant| Some(mutant.key) == request.mutant);
         let mut harness =
             mutant.map_or_else(|| self.harness.clone(), |mutant| self.harness.with_mutant(mutant));
-        let without: Vec<Hazard> =
-            items(&request["without"], |code| Some((Activity::of_beat(code.as_u64()?), None)))?;
+        let without: Vec<Hazard> = request.without.iter().map(|&code| (code, None)).collect();
         harness.screen = Some(Arc::new(without));
-        let (case, run) = (wire::to_case(&request["case"])?, retry(&Arc::new(harness)));
+        let (case, run) = (request.case.unpack(), retry(&Arc::new(harness)));
         let job = run.clone();
-        Some(match self.pool.run(1, Arc::new(move |worker| job(worker, &case)), &run) {
-            Err(Stopped::Stuck(stuck)) => {
-                json!({ "activity": stuck.activity.code(), "death": stuck.death.code(), "is_last": true })
-            }
+        match self.pool.run(1, Arc::new(move |worker| job(worker, &case)), &run) {
+            Err(Stopped::Stuck(stuck)) => Some((stuck.activity, stuck.death)),
             // A panic outside any guard will happen in the parent too, which can report it.
-            Ok(()) | Err(Stopped::Failed(_)) => json!({}),
-        })
+            Ok(()) | Err(Stopped::Failed(_)) => None,
+        }
     }
 }

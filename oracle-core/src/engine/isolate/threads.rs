@@ -2,19 +2,23 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
-
 use crate::call::panic::strays;
 use crate::engine::search::plan::{Plan, Saving};
 use crate::engine::stages;
 use crate::engine::thread_panics::suspect;
 use crate::engine::triage::findings::triage_all;
 use crate::engine::watchdog::WorkerPool;
+use crate::protocol::reply::ChildRun;
 use crate::report::Report;
 use crate::suite::Suite;
 use crate::suite::settings::Settings;
 
-pub(crate) fn answer(suite: &Suite, mut settings: Settings, saving: Saving, blames: bool) -> Value {
+pub(crate) fn answer(
+    suite: &Suite,
+    mut settings: Settings,
+    saving: Saving,
+    blames: bool,
+) -> ChildRun {
     if blames {
         settings.threads = 1;
     }
@@ -34,5 +38,5 @@ pub(crate) fn answer(suite: &Suite, mut settings: Settings, saving: Saving, blam
     }
     plan.harness.bridge.iter().for_each(|bridge| bridge.close());
     let stray = suspect(&strays, &pool.name).map(|it| it.told);
-    json!({ "report": report.to_value(), "stray": stray, "is_last": true })
+    ChildRun { report, was_stopped: pool.death.is_some(), stray }
 }

@@ -7,6 +7,7 @@ use crate::engine::conclude::mutants::Attempt;
 use crate::engine::conclude::{FollowUp, conclude, summary};
 use crate::engine::evaluate::Skip;
 use crate::engine::search::tally::Tally;
+use crate::json::Json;
 use crate::report::{Cause, Problem, Report, read};
 use crate::suite::outline::{Outline, Role};
 use crate::suite::settings::Shard;
@@ -25,11 +26,14 @@ pub fn merge(parts: &[Report]) -> Option<Report> {
     let shares: Vec<&Value> =
         parts.iter().map(|part| part.share.as_ref()).collect::<Option<_>>()?;
     let shards: Vec<Shard> =
-        shares.iter().map(|share| Shard::from_value(share)).collect::<Option<_>>()?;
+        shares.iter().map(|share| Shard::from_value(share).ok()).collect::<Option<_>>()?;
     let (terms, count) = (&shares.first()?["terms"], shards[0].count);
     let fits =
         shards.windows(2).all(|pair| pair[0].index < pair[1].index && pair[1].count == count);
-    if !fits || shares.iter().any(|share| share["terms"] != *terms) {
+    if !fits
+        || shards.iter().any(|it| !(1..=count).contains(&it.index))
+        || shares.iter().any(|share| share["terms"] != *terms)
+    {
         return None;
     }
     let mut whole = Report { share: None, findings: distinct_findings(parts)?, ..parts[0].clone() };

@@ -6,8 +6,6 @@ pub(crate) mod merge;
 #[cfg(test)]
 mod suites;
 
-use std::ops::Range;
-
 use serde_json::{Value, json};
 
 use super::conclude::mutants::Attempt;
@@ -16,6 +14,7 @@ use super::evaluate::fault::Key;
 use super::search::phase::Phase;
 use super::search::tally::{Counts, Tally};
 use super::triage::Counterexample;
+use crate::json::Json;
 use crate::order::Arrange;
 use crate::report::{Finding, Report, json, read};
 use crate::suite::Allow;
@@ -27,26 +26,6 @@ const ALLOWANCES: [(Allow, &str); 3] = [
     (Allow::MostlyErr, "mostly_err"),
     (Allow::MostlySkipped, "mostly_skipped"),
 ];
-
-impl Shard {
-    pub fn to_value(self) -> Value {
-        json!({ "index": self.index, "count": self.count })
-    }
-
-    pub fn from_value(value: &Value) -> Option<Shard> {
-        let (index, count) = (value["index"].as_u64()?, value["count"].as_u64()?);
-        (1..=count).contains(&index).then_some(Shard { index, count })
-    }
-
-    pub fn owns(self, index: u64) -> bool {
-        index % self.count + 1 == self.index
-    }
-
-    pub fn stretch_of(self, cases: u64) -> Range<u64> {
-        let end = |index| (u128::from(cases) * u128::from(index) / u128::from(self.count)) as u64;
-        end(self.index - 1)..end(self.index)
-    }
-}
 
 /// A `share` before any case is run. Its `terms` are the same in every shard of one run.
 pub(crate) fn opening(shard: Shard, outline: &Outline, settings: &Settings) -> Value {

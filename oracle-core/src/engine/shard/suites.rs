@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::merge::merge;
 use crate::engine::search::plan::Saving;
 use crate::engine::with_settings;
+use crate::json::Json;
 use crate::prelude::*;
 use crate::suite::settings::{Settings, Shard};
 use crate::sync::locked;

@@ -2,9 +2,6 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use oracle_switch::Mode;
-use serde_json::{Value, json};
-
 use super::digest::digest;
 use super::reach::Table;
 use crate::call::bracket::under;
@@ -14,14 +11,16 @@ use crate::engine::evaluate::fault::{self, Key, Split};
 use crate::engine::evaluate::harness::Harness;
 use crate::engine::evaluate::runner::Runner;
 use crate::engine::evaluate::{Answer, Evaluator};
+use crate::json::Json;
+use crate::protocol::case::PackedCase;
 use crate::protocol::child::{Launcher, Link, Prints};
-use crate::protocol::wire;
+use crate::protocol::request::{MutantRequest, Request, RunSettings};
 use crate::report::FindingKind;
 use crate::suite::definition::InputBatch;
 use crate::suite::outline::DIFFERENTIAL;
 use crate::sync::locked;
 use crate::text::canonical;
-use crate::value::fields::{items, text};
+use oracle_switch::Mode;
 
 /// Counted in function entries and loop iterations, so it does not depend on the machine.
 fn fuel_for(original: u64) -> u64 {
@@ -57,7 +56,7 @@ pub(super) struct Exam<'a> {
 }
 
 /// A case with no mutant active.
-#[derive(Default)]
+#[derive(Default, Json)]
 pub(super) struct Original {
     texts: Vec<String>,
     /// `None` if it was too costly to finish.
@@ -65,34 +64,26 @@ pub(super) struct Original {
     fails: bool,
 }
 
-impl Original {
-    pub fn to_value(&self) -> Value {
-        json!({ "texts": self.texts, "fuel": self.fuel, "fails": self.fails })
-    }
-}
-
 /// Another process, in which no mutant is ever active. Code that keeps state needs one, since what
 /// a mutant put in a cache would outlast it here.
 pub(super) struct Unmutated {
     launcher: Launcher,
-    request: Value,
+    settings: RunSettings,
     link: Mutex<Option<Link>>,
 }
 
 impl Unmutated {
-    pub fn new(launcher: Launcher, request: Value) -> Unmutated {
-        Unmutated { launcher, request, link: Mutex::new(None) }
+    pub fn new(launcher: Launcher, settings: RunSettings) -> Unmutated {
+        Unmutated { launcher, settings, link: Mutex::new(None) }
     }
 
     fn original(&self, case: &Case, fuel: u64) -> Option<Original> {
-        let mut request = self.request.clone();
-        (request["case"], request["fuel"]) = (wire::from_case(case), fuel.into());
-        let mut link =
-            locked(&self.link).take().or_else(|| self.launcher.launch(Prints::Dropped).ok())?;
-        let reply = link.ask(&request)?;
-        *locked(&self.link) = Some(link).filter(|_| reply["is_last"] != true);
-        let (fuel, fails) = (reply["fuel"].as_u64(), reply["fails"] == true);
-        Some(Original { texts: items(&reply["texts"], text)?, fuel, fails })
+        let request = MutantRequest::Original { case: PackedCase::of(case), fuel };
+        let launch = || self.launcher.launch(&self.settings, Prints::Dropped).ok();
+        let mut link = locked(&self.link).take().or_else(launch)?;
+        let original = link.channel().ask(&Request::Mutants(request), &mut drop).ok()?;
+        *locked(&self.link) = Some(link);
+        original
     }
 }
 

@@ -1,23 +1,16 @@
 //! Samples that are whole files, with the line ends that they have on another machine.
 
-use serde_json::Value;
-
 use crate::call::case::{Case, Origin};
 use crate::generate::{Part, Recipe};
-use crate::value::fields::{items, text};
 
 pub(super) struct LineEnds {
     /// The samples that are taken as they stand.
-    exact: Vec<String>,
+    pub exact: Vec<String>,
     /// What each line of the other text files ends in.
-    ending: String,
+    pub ending: String,
 }
 
 impl LineEnds {
-    pub fn of(request: &Value) -> Option<LineEnds> {
-        Some(LineEnds { exact: items(&request["exact"], text)?, ending: text(&request["ending"])? })
-    }
-
     /// Adds the sample's place to `with_crlf` if it is text that has one.
     pub fn apply(&self, case: Case, with_crlf: &mut Vec<String>) -> Case {
         let (Origin::Sample(place), Recipe::Parts(parts)) = (&case.origin, &case.recipe) else {

@@ -13,7 +13,7 @@ mod search;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::call::case::{Case, Origin};
 use crate::engine::evaluate::harness::Harness;
@@ -22,14 +22,14 @@ use crate::engine::search::phase::{self, Phase};
 use crate::engine::watchdog::{Stopped, WorkerPool, stack_memory};
 use crate::generate::Recipe;
 use crate::protocol::child::Launcher;
-use crate::protocol::wire;
+use crate::protocol::reply::Reply;
+use crate::protocol::request::{ActiveMutant, MutantRequest, RunSettings};
 use crate::store::saved::Store;
 use crate::store::token::ReplayToken;
 use crate::suite::Suite;
 use crate::suite::settings::Settings;
 use crate::sync::locked;
 use crate::sys;
-use crate::value::fields::{items, place, text};
 use exam::{Effect, Examiner, Unmutated};
 use line_ends::LineEnds;
 use reach::Table;
@@ -108,24 +108,29 @@ impl MutantServer {
             harness,
             pool: WorkerPool::alone(settings.timeout),
             table: None,
-            unmutated: Arc::new(Unmutated::new(launcher, wire::request("original", &settings))),
+            unmutated: Arc::new(Unmutated::new(launcher, RunSettings::for_single_cases(&settings))),
         }
     }
 
-    pub fn answer(&mut self, job: &str, request: &Value) -> Option<Value> {
-        let answer = match job {
-            "trace" => self.trace(text(&request["trace"])?, request["keeps_state"] == true),
-            "mutant" => self.search(request),
-            "catches" => self.catches(request),
-            "original" => self.original(request),
-            "profile" => self.profile(request),
-            "witness" => self.witness(request),
-            "save" => self.save(items(&request["tokens"], token)?),
-            _ => return None,
+    pub fn answer(&mut self, request: MutantRequest) -> Reply {
+        let answer = match request {
+            MutantRequest::Trace { file, keeps_state } => self.trace(file, keeps_state),
+            MutantRequest::Search { mutant, row, wants_witness } => {
+                self.search(mutant, row.unwrap_or(0), wants_witness)
+            }
+            MutantRequest::Catches { mutant, tokens } => self.catches(mutant, &tokens),
+            MutantRequest::Original { case, fuel } => self.original(case.unpack(), fuel),
+            MutantRequest::Profile { samples, exact, ending } => {
+                self.profile(samples, LineEnds { exact, ending })
+            }
+            MutantRequest::Witness { mutant, example, token } => {
+                self.witness(mutant, example, &token)
+            }
+            MutantRequest::Save { tokens } => self.save(&tokens),
         };
         // What a lost worker left unanswered must not be put down to the mutant.
         let answer = self.harness.halting_problem().map_or(answer, |problem| Err(problem.message));
-        Some(answer.unwrap_or_else(|why| json!({ "error": why, "is_last": true })))
+        answer.unwrap_or_else(Reply::Error)
     }
 
     fn watched<T: Send + 'static>(
@@ -144,7 +149,7 @@ impl MutantServer {
         }
     }
 
-    fn trace(&mut self, path: String, keeps_state: bool) -> Result<Value, String> {
+    fn trace(&mut self, path: String, keeps_state: bool) -> Result<Reply, String> {
         let cases = self.cases.clone();
         let mut trace = self
             .watched(move |runner| reach::trace(runner, &cases))
@@ -153,14 +158,14 @@ impl MutantServer {
         trace.write(Path::new(&path)).map_err(|error| format!("cannot write {path}: {error}"))?;
         let mut summary = trace.summary();
         summary["cases_left_out"] = self.cases.left_out.into();
-        Ok(summary)
+        Ok(Reply::Answer(summary))
     }
 
-    fn examiner(&mut self, request: &Value) -> Result<Examiner, String> {
+    fn examiner(&mut self, mutant: ActiveMutant) -> Result<Examiner, String> {
         let table = match &self.table {
             Some(table) => table.clone(),
             None => {
-                let path = request["trace"].as_str().unwrap_or_default();
+                let path = &mutant.trace;
                 let table = Table::read(Path::new(path))
                     .map_err(|error| format!("cannot read {path}: {error}"))?;
                 sys::limit_memory(Some(SPARE_MEMORY + stack_memory(1) + 4 * table.peak_memory));
@@ -169,17 +174,21 @@ impl MutantServer {
         };
         let unmutated = table.keeps_state.then(|| self.unmutated.clone());
         Ok(Examiner {
-            switch: request["switch"].as_u64().unwrap_or(0),
-            sides: items(&request["sides"], place).unwrap_or_default(),
+            switch: mutant.switch,
+            sides: mutant.sides,
             table,
             unmutated,
             least_fuel: Default::default(),
         })
     }
 
-    fn search(&mut self, request: &Value) -> Result<Value, String> {
-        let examiner = self.examiner(request)?;
-        let row = place(&request["row"]).unwrap_or(0);
+    fn search(
+        &mut self,
+        mutant: ActiveMutant,
+        row: usize,
+        wants_witness: bool,
+    ) -> Result<Reply, String> {
+        let examiner = self.examiner(mutant)?;
         let reaching =
             examiner.table.row(row).map_err(|error| format!("cannot read the trace: {error}"))?;
         let observed = Arc::new(Mutex::new(Observed::default()));
@@ -187,7 +196,7 @@ impl MutantServer {
             examiner,
             cases: self.cases.clone(),
             reaching,
-            wants_witness: request["witness"] == true,
+            wants_witness,
             observed: observed.clone(),
         };
         let stop =
@@ -197,9 +206,9 @@ impl MutantServer {
     }
 
     /// Which of the tokens' inputs catch the mutant.
-    fn catches(&mut self, request: &Value) -> Result<Value, String> {
-        let examiner = self.examiner(request)?;
-        let cases = items(&request["tokens"], token).unwrap_or_default();
+    fn catches(&mut self, mutant: ActiveMutant, tokens: &[String]) -> Result<Reply, String> {
+        let examiner = self.examiner(mutant)?;
+        let cases = cases_of(tokens).unwrap_or_default();
         let catches = Arc::new(Mutex::new(Vec::new()));
         let shared = catches.clone();
         let stop = self.watched(move |runner| {
@@ -212,38 +221,44 @@ impl MutantServer {
                 }
             }
         });
-        Ok(json!({ "catches": *locked(&catches), "is_last": stop.is_err() }))
+        Ok(Reply::new(&json!({ "catches": *locked(&catches) }), stop.is_err()))
     }
 
-    fn profile(&mut self, request: &Value) -> Result<Value, String> {
-        let (samples, line_ends) = (request["samples"].as_u64(), LineEnds::of(request));
+    fn profile(&mut self, samples: Option<u64>, line_ends: LineEnds) -> Result<Reply, String> {
         let cases = self.cases.clone();
-        let job =
-            move |runner: &mut Runner| profile::of(runner, &cases, samples, line_ends.as_ref());
-        self.watched(job).map_err(|stop| self.describe(stop))
+        let job = move |runner: &mut Runner| profile::of(runner, &cases, samples, Some(&line_ends));
+        self.watched(job).map(Reply::Answer).map_err(|stop| self.describe(stop))
     }
 
     /// What the mutant does on a token's input, or to the example of that name.
-    fn witness(&mut self, request: &Value) -> Result<Value, String> {
-        let examiner = self.examiner(request)?;
-        let is_named = |case: &&Case| matches!(case.origin, Origin::Example(item) if request["example"] == self.harness.outline.items[item].name);
+    fn witness(
+        &mut self,
+        mutant: ActiveMutant,
+        example: Option<String>,
+        text: &str,
+    ) -> Result<Reply, String> {
+        let examiner = self.examiner(mutant)?;
+        let is_named = |case: &&Case| matches!(case.origin, Origin::Example(item) if example.as_ref() == Some(&self.harness.outline.items[item].name));
         let example = self.cases.listed.iter().find(is_named).cloned();
-        let Some(case) = example.or_else(|| token(&request["token"])) else { return Ok(json!({})) };
+        let Some(case) = example.or_else(|| token(text)) else {
+            return Ok(Reply::Answer(json!({})));
+        };
         let job = move |runner: &mut Runner| profile::of_witness(runner, &examiner, &case);
-        Ok(self.watched(job).unwrap_or_else(|_| json!({ "is_last": true })))
+        Ok(self.watched(job).map_or_else(|_| Reply::LastAnswer(json!({})), Reply::Answer))
     }
 
-    fn original(&mut self, request: &Value) -> Result<Value, String> {
-        let case = wire::to_case(&request["case"]).ok_or("a bad case")?;
-        let fuel = request["fuel"].as_u64().unwrap_or(0);
+    fn original(&mut self, case: Case, fuel: u64) -> Result<Reply, String> {
         let job = move |runner: &mut Runner| {
             let input = runner.open(&case)?;
-            Some(exam::original(runner, &case, &*input, fuel).to_value())
+            Some(exam::original(runner, &case, &*input, fuel))
         };
-        self.watched(job).map(Option::unwrap_or_default).map_err(|stop| self.describe(stop))
+        self.watched(job)
+            .map(|original| Reply::new(&original, false))
+            .map_err(|stop| self.describe(stop))
     }
 
-    fn save(&mut self, cases: Vec<Case>) -> Result<Value, String> {
+    fn save(&mut self, tokens: &[String]) -> Result<Reply, String> {
+        let cases = cases_of(tokens).ok_or("a token is not whole")?;
         let job = move |runner: &mut Runner| {
             let store = Store::new(runner.harness.outline.owner());
             let save = |case: &Case| {
@@ -258,12 +273,17 @@ impl MutantServer {
             };
             cases.iter().map(save).collect::<Result<Vec<_>, _>>()
         };
-        Ok(json!({ "saved": self.watched(job).map_err(|stop| self.describe(stop))?? }))
+        let saved = self.watched(job).map_err(|stop| self.describe(stop))??;
+        Ok(Reply::Answer(json!({ "saved": saved })))
     }
 }
 
-fn token(text: &Value) -> Option<Case> {
-    let token = ReplayToken::parse(text.as_str()?)?;
+fn cases_of(tokens: &[String]) -> Option<Vec<Case>> {
+    tokens.iter().map(|text| token(text)).collect()
+}
+
+fn token(text: &str) -> Option<Case> {
+    let token = ReplayToken::parse(text)?;
     Some(Case {
         index: 0,
         origin: Origin::Replay(token.fingerprint),

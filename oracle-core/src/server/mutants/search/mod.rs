@@ -15,6 +15,7 @@ use crate::engine::evaluate::harness::Harness;
 use crate::engine::evaluate::runner::Runner;
 use crate::engine::evaluate::screen::Hazard;
 use crate::generate::{Recipe, Variations};
+use crate::protocol::reply::Reply;
 use crate::suite::outline::{DIFFERENTIAL, Role};
 use crate::sync::locked;
 use witness::token;
@@ -64,14 +65,15 @@ impl Observed {
     }
 
     /// `stop` says how the job was cut short, if it was.
-    pub fn into_reply(self, stop: Option<String>) -> Value {
+    pub fn into_reply(self, stop: Option<String>) -> Reply {
         let outcome = match () {
             () if !self.catches.is_empty() => "caught",
             () if self.changed.is_some() => "missed",
             () if self.crash.is_some() || stop.is_some() => "crashed",
             () => "same-output",
         };
-        json!({
+        let is_last = stop.is_some() || self.failure.is_some();
+        let answer = json!({
             "outcome": outcome,
             "caught_by": self.catches.iter().map(|catch| &catch.0).collect::<Vec<_>>(),
             "caught_after": self.caught_after,
@@ -79,10 +81,10 @@ impl Observed {
             "disagreements": self.splits.iter().flat_map(|split| &split.2).collect::<Vec<_>>(),
             "cases": self.cases,
             "unsteady": self.is_unsteady,
-            "is_last": stop.is_some() || self.failure.is_some(),
             "crash": stop.or(self.crash),
             "failure": self.failure,
-        })
+        });
+        Reply::new(&answer, is_last)
     }
 }
 
