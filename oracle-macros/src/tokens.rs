@@ -1,7 +1,13 @@
 //! Questions and rewrites that are simplest on plain tokens.
 
 use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::ToTokens;
+use syn::{Error, FnArg, ReturnType, Type};
+
+/// An error that underlines `tokens`.
+pub fn refuse<T>(tokens: impl ToTokens, message: impl AsRef<str>) -> syn::Result<T> {
+    Err(Error::new_spanned(tokens, message.as_ref()))
+}
 
 /// Every token that is not a group, at any depth.
 pub fn leaves(tokens: impl ToTokens) -> Vec<TokenTree> {
@@ -14,18 +20,10 @@ pub fn leaves(tokens: impl ToTokens) -> Vec<TokenTree> {
 }
 
 /// The first `_`, other than in the lifetime `'_`.
-pub fn find_hole(tokens: impl ToTokens) -> Option<Ident> {
+pub fn find_hole(tokens: impl ToTokens) -> Option<TokenTree> {
     let mut after_tick = false;
-    leaves(tokens).into_iter().find_map(|leaf| {
-        let is_lifetime = std::mem::replace(&mut after_tick, is_punct(&leaf, '\''));
-        if let TokenTree::Ident(ident) = leaf
-            && ident == "_"
-            && !is_lifetime
-        {
-            Some(ident)
-        } else {
-            None
-        }
+    leaves(tokens).into_iter().find(|leaf| {
+        !std::mem::replace(&mut after_tick, is_punct(leaf, '\'')) && leaf.to_string() == "_"
     })
 }
 
@@ -97,6 +95,19 @@ pub fn fill_holes(tokens: impl ToTokens, with: &TokenStream) -> TokenStream {
     })
 }
 
+/// The same for the types of a function's parameters and output.
+pub fn fill_signature(signature: &mut syn::Signature, with: &TokenStream) {
+    let fill = |declared: &mut Type| *declared = Type::Verbatim(fill_holes(&*declared, with));
+    for input in &mut signature.inputs {
+        if let FnArg::Typed(typed) = input {
+            fill(&mut typed.ty);
+        }
+    }
+    if let ReturnType::Type(_, output) = &mut signature.output {
+        fill(output);
+    }
+}
+
 /// With the lifetimes that `generics` declares replaced by `'_`.
 pub fn elide_lifetimes(tokens: impl ToTokens, generics: &syn::Generics) -> TokenStream {
     rewrite(tokens.into_token_stream(), &|ident, is_lifetime| {
@@ -108,7 +119,7 @@ pub fn elide_lifetimes(tokens: impl ToTokens, generics: &syn::Generics) -> Token
 
 /// Whether `expression` may read a name that `pattern` binds. Saying yes wrongly only costs speed.
 pub fn mentions(expression: &syn::Expr, pattern: &syn::Pat) -> bool {
-    let used = leaves(quote!(#expression));
+    let used = leaves(expression);
     leaves(pattern).iter().any(|bound| {
         let TokenTree::Ident(bound) = bound else { return false };
         bound != "mut"

@@ -2,20 +2,18 @@
 //! relation or an example is compiled once however many implementations there are.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident};
 use syn::ext::IdentExt;
-use syn::{Attribute, Expr, ItemFn, ReturnType, Type};
+use syn::{Attribute, Expr, ItemFn};
 
 use super::parameters::may_coerce;
 use super::{Expansion, is_for_test, local};
 use crate::model::{Foreign, Form, Member, Role, as_closure, as_sync, unadapted};
-use crate::tokens::{self, at, fill_holes, find_word};
+use crate::tokens::{self, at, fill_signature, find_word};
 
 /// An implementation or a mutant. Its key is its place among them.
 pub(super) struct Side<'a> {
     pub name: String,
-    pub conditions: Vec<&'a Attribute>,
-    pub member: Option<&'a Member>,
     pub code: Code<'a>,
 }
 
@@ -24,6 +22,16 @@ pub(super) enum Code<'a> {
     Body(&'a ItemFn),
     Member(&'a Member),
     Foreign(&'a Foreign),
+}
+
+impl<'a> Side<'a> {
+    pub fn member(&self) -> Option<&'a Member> {
+        if let Code::Member(member) = self.code { Some(member) } else { None }
+    }
+
+    pub fn conditions(&self) -> Vec<&'a Attribute> {
+        self.member().map(Member::conditions).unwrap_or_default()
+    }
 }
 
 /// Longer closures are named by their place in the list.
@@ -55,7 +63,7 @@ fn names_no_error(function: &ItemFn) -> bool {
 impl<'a> Expansion<'a> {
     pub(super) fn sides(&self) -> Vec<Side<'a>> {
         let suite = self.suite;
-        let side = |name, code| Side { name, conditions: Vec::new(), member: None, code };
+        let side = |name, code| Side { name, code };
         let listed = suite.listed.iter().enumerate().map(|(at, listed)| {
             let text = tokens::text(unadapted(listed));
             let is_long = is_closure(listed) && text.len() > MAX_NAME;
@@ -67,12 +75,8 @@ impl<'a> Expansion<'a> {
             "model".to_owned()
         };
         let body = suite.body.iter().map(|body| side(name.clone(), Code::Body(body)));
-        let members =
-            suite.members.iter().filter(|member| member.role.is_side()).map(|member| Side {
-                conditions: member.conditions(),
-                member: Some(member),
-                ..side(member.name().unraw().to_string(), Code::Member(member))
-            });
+        let members = suite.members_that(Role::is_side);
+        let members = members.map(|it| side(it.name().unraw().to_string(), Code::Member(it)));
         // Last, so that a case that Rust skips costs no call of a worker.
         let foreign = suite.options.foreign.iter();
         let foreign = foreign.map(|foreign| side(String::new(), Code::Foreign(foreign)));
@@ -90,18 +94,7 @@ impl<'a> Expansion<'a> {
                 true => quote!(impl ::core::fmt::Debug),
                 false => self.any_error(),
             };
-            let parameters = function.sig.inputs.iter_mut().filter_map(|input| match input {
-                syn::FnArg::Typed(typed) => Some(&mut typed.ty),
-                syn::FnArg::Receiver(_) => None,
-            });
-            let output = if let ReturnType::Type(_, output) = &mut function.sig.output {
-                Some(output)
-            } else {
-                None
-            };
-            for declared in parameters.chain(output) {
-                **declared = Type::Verbatim(fill_holes(&**declared, &hole));
-            }
+            fill_signature(&mut function.sig, &hole);
         }
         let allow = imposed_shape();
         quote!(#allow #function)
@@ -113,24 +106,23 @@ impl<'a> Expansion<'a> {
 
     /// `fn __oracle_call(key, arguments…) -> Returned`.
     pub(super) fn dispatch(&self) -> TokenStream {
-        let (key, returned) = (local("key"), self.returned_type());
+        let returned = self.returned_type();
         let names = self.parameter_names();
         let types = self.inputs().iter().map(|input| &input.declared);
         let (generics, _, bounds) = self.suite.signature.generics.split_for_impl();
         let sides = self.sides().into_iter().filter(|side| !matches!(side.code, Code::Foreign(_)));
         let otherwise = self.call_foreign().unwrap_or(quote!(::core::unreachable!()));
         let arms = sides.enumerate().map(|(index, side)| {
-            let (conditions, call) = (&side.conditions, self.call_side(&side.code, &names));
+            let (conditions, call) = (side.conditions(), self.call_side(&side.code, &names));
             quote!(#(#conditions)* #index => #call,)
         });
         // Calling a closure directly would not tell it the types of its parameters.
         let apply = self.suite.listed.iter().any(is_closure).then(|| {
             let types: Vec<_> = (0..names.len()).map(|at| format_ident!("A{at}")).collect();
-            let closure = local("closure");
             quote! {
                 #[inline(always)]
-                fn __oracle_apply<#(#types,)* R>(#(#names: #types,)* #closure: impl ::core::ops::FnOnce(#(#types),*) -> R) -> R {
-                    #closure(#(#names),*)
+                fn __oracle_apply<#(#types,)* R>(#(#names: #types,)* __closure: impl ::core::ops::FnOnce(#(#types),*) -> R) -> R {
+                    __closure(#(#names),*)
                 }
             }
         });
@@ -139,9 +131,9 @@ impl<'a> Expansion<'a> {
         quote! {
             #allow
             #[allow(clippy::future_not_send, clippy::match_single_binding, clippy::needless_return, clippy::unit_arg, clippy::needless_lifetimes, clippy::elidable_lifetime_names, clippy::redundant_closure, clippy::redundant_closure_for_method_calls)]
-            #asyncness fn __oracle_call #generics(#key: usize, #(#names: #types),*) -> #returned #bounds {
+            #asyncness fn __oracle_call #generics(__key: usize, #(#names: #types),*) -> #returned #bounds {
                 #apply
-                match #key { #(#arms)* _ => #otherwise }
+                match __key { #(#arms)* _ => #otherwise }
             }
         }
     }
@@ -197,8 +189,8 @@ impl<'a> Expansion<'a> {
             }
         };
         let call = if self.suite.form == Form::Property {
-            let (private, call) = (&self.private, at(call, output));
-            quote!(#private::judged(#call))
+            let call = at(call, output);
+            quote!(_oracle::judged(#call))
         } else if self.erases_errors() {
             self.convert(quote!(Erased<_>), quote!(output), &call, &place)
         } else if item.is_some() || may_coerce(output) {
@@ -211,7 +203,7 @@ impl<'a> Expansion<'a> {
         if item.is_some() { quote!({ #item #call }) } else { call }
     }
 
-    /// Statements that call the side `key` and leave what it returned in the variable `returned`.
+    /// Statements that call the side `key` and leave what it returned in the variable `__returned`.
     /// Also the expression for `Out`. `arguments` are as [`lend`](Self::lend) takes them.
     pub(super) fn invoke(
         &self,
@@ -219,39 +211,28 @@ impl<'a> Expansion<'a> {
         arguments: &[TokenStream],
         may_await: bool,
     ) -> (TokenStream, TokenStream) {
-        let (returned, (copies, passed, left)) = (local("returned"), self.lend(arguments));
+        let (copies, passed, left) = self.lend(arguments);
         let call = quote!(__oracle_call(#key, #(#passed),*));
         let call = match (self.suite.calls_are_async(), may_await) {
             (false, _) => call,
             (true, true) => quote!(#call.await),
-            (true, false) => {
-                let private = &self.private;
-                quote!(#private::block_on(__oracle_runtime, #call))
-            }
+            (true, false) => quote!(_oracle::block_on(__oracle_runtime, #call)),
         };
-        (quote!(#copies let #returned = #call;), self.combine(quote!(#returned), &left))
+        (quote!(#copies let __returned = #call;), self.combine(quote!(__returned), &left))
     }
 
     pub(super) fn call(&self) -> TokenStream {
-        let (private, key, input) = (&self.private, local("key"), local("input"));
-        let (returned, is_err) = (local("returned"), local("is_err"));
-        let (statements, out) = self.invoke(&quote!(#key), &self.copied_arguments(), false);
+        let (statements, out) = self.invoke(&quote!(__key), &self.copied_arguments(), false);
         let probe = match self.suite.form {
             Form::Property => quote!(::core::option::Option::None),
-            _ => quote!(#private::Probe::of(&#returned).is_err(&#returned)),
+            _ => quote!(_oracle::Probe::of(&__returned).is_err(&__returned)),
         };
         quote! {
-            fn call<'__a>(&self, #key: usize, #input: &'__a Self::Input) -> (Self::Out<'__a>, ::core::option::Option<bool>) {
+            fn call<'__a>(&self, __key: usize, __input: &'__a Self::Input) -> (Self::Out<'__a>, ::core::option::Option<bool>) {
                 #statements
-                let #is_err = #probe;
-                (#out, #is_err)
+                let __is_err = #probe;
+                (#out, __is_err)
             }
         }
-    }
-
-    /// The checks that a mutant must be caught by, or `None` for an implementation.
-    pub(super) fn caught_by(side: &Side) -> Option<Vec<String>> {
-        let Role::Mutant(checks) = &side.member?.role else { return None };
-        Some(checks.iter().map(|check| check.unraw().to_string()).collect())
     }
 }

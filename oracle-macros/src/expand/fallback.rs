@@ -1,13 +1,12 @@
 //! An error, with a stand-in for what would have been written, so that one mistake gives one error.
 
 use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::quote;
 use syn::{Error, Item};
 
 use super::{is_for_test, suffixed};
 use crate::model::Form;
 use crate::parse::{crate_path, is_ours, our_name};
-use crate::tokens::{fill_holes, snake_case};
+use crate::tokens::{fill_signature, snake_case};
 
 pub fn fallback(
     form: Form,
@@ -51,10 +50,7 @@ fn plain_trait(mut declared: syn::ItemTrait) -> TokenStream {
     for item in &mut declared.items {
         if let syn::TraitItem::Fn(method) = item {
             clear_attributes(&mut method.sig);
-            if let syn::ReturnType::Type(_, output) = &mut method.sig.output {
-                **output =
-                    syn::Type::Verbatim(fill_holes(&**output, &quote!(impl ::core::marker::Sized)));
-            }
+            fill_signature(&mut method.sig, &quote!(impl ::core::marker::Sized));
         }
     }
     quote!(#[allow(dead_code, async_fn_in_trait, refining_impl_trait)] #declared)

@@ -1,43 +1,39 @@
 //! Implementations in other languages: sending the arguments, and typing the reply.
 
 use proc_macro2::TokenStream;
-use quote::quote;
 
-use super::{Expansion, local};
+use super::Expansion;
 use crate::model::{Foreign, Passing};
 use crate::tokens::at;
 
 impl Expansion<'_> {
     pub(super) fn describe_foreign(&self, key: usize, foreign: &Foreign) -> TokenStream {
-        let (private, outline, text, left) =
-            (&self.private, local("outline"), &foreign.text, self.left());
+        let (text, left) = (&foreign.text, self.left());
         let language = match &*foreign.language.to_string() {
             "python" => quote!(Python),
             "node" => quote!(Node),
             _ => quote!(Command),
         };
         let text = at(quote!(::core::convert::AsRef::<str>::as_ref(&#text)), text);
-        quote!(#outline.foreign(#key, #private::Language::#language, #text, &[#(#left),*]);)
+        quote!(__outline.foreign(#key, _oracle::Language::#language, #text, &[#(#left),*]);)
     }
 
     /// `fn __oracle_send(request, &arguments…)`, and the method that calls it on an input.
     pub(super) fn send(&self) -> Option<(TokenStream, TokenStream)> {
         self.suite.options.foreign.first()?;
-        let (private, request, input) = (&self.private, local("request"), local("input"));
         let (names, arguments) = (self.parameter_names(), self.arguments());
         let types: Vec<_> =
             self.inputs().iter().map(|input| Passing::of(&input.declared).1).collect();
-        let sends =
-            types.iter().map(|behind| at(quote!(<#behind as #private::Sent>::send), behind));
+        let sends = types.iter().map(|behind| at(quote!(<#behind as _oracle::Sent>::send), behind));
         let function = quote! {
             #[allow(unused_variables, clippy::all, clippy::pedantic, clippy::nursery)]
-            fn __oracle_send(#request: &mut #private::Request, #(#names: &#types),*) {
-                #(#sends(#names, #request);)*
+            fn __oracle_send(__request: &mut _oracle::Request, #(#names: &#types),*) {
+                #(#sends(#names, __request);)*
             }
         };
         let method = quote! {
-            fn send(#input: &Self::Input, #request: &mut #private::Request) {
-                __oracle_send(#request, #(#arguments),*);
+            fn send(__input: &Self::Input, __request: &mut _oracle::Request) {
+                __oracle_send(__request, #(#arguments),*);
             }
         };
         Some((function, method))
@@ -46,9 +42,7 @@ impl Expansion<'_> {
     /// The arm of `__oracle_call` that all such sides share.
     pub(super) fn call_foreign(&self) -> Option<TokenStream> {
         self.suite.options.foreign.first()?;
-        let [key, request, reply] = ["key", "request", "reply"].map(local);
-        let (private, names, returned) =
-            (&self.private, self.parameter_names(), self.returned_type());
+        let (names, returned) = (self.parameter_names(), self.returned_type());
         let lent = names.iter().zip(self.inputs()).map(|(name, input)| match input.passing() {
             Passing::Value => quote!(&#name),
             _ => quote!(#name),
@@ -56,16 +50,16 @@ impl Expansion<'_> {
         let write_backs = self.left().into_iter().enumerate().map(|(place, position)| {
             let declared = &self.inputs()[position].declared;
             let (name, behind) = (&names[position], Passing::of(declared).1);
-            let overwrite = at(quote!(<#behind as #private::Left>::overwrite), behind);
-            quote!(#overwrite(#name, &#reply, #place);)
+            let overwrite = at(quote!(<#behind as _oracle::Left>::overwrite), behind);
+            quote!(#overwrite(#name, &__reply, #place);)
         });
-        let how = quote!(#private::Probe::<#returned>::NEW.exceptions());
+        let how = quote!(_oracle::Probe::<#returned>::NEW.exceptions());
         let output = &self.suite.signature.output;
-        let receive = at(quote!(<#returned as #private::Received<_>>::receive), output);
+        let receive = at(quote!(<#returned as _oracle::Received<_>>::receive), output);
         Some(quote!({
-            let #reply = #private::call_foreign(#key, &|#request| __oracle_send(#request, #(#lent),*));
+            let __reply = _oracle::call_foreign(__key, &|__request| __oracle_send(__request, #(#lent),*));
             #(#write_backs)*
-            #receive(#reply, #how)
+            #receive(__reply, #how)
         }))
     }
 }

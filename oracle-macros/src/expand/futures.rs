@@ -1,30 +1,28 @@
 //! Waiting for futures: on the runtime that the suite names, or with none.
 
 use proc_macro2::TokenStream;
-use quote::quote;
 
-use super::{Expansion, local};
+use super::Expansion;
 use crate::model::{Member, Runtime};
 use crate::tokens::at;
 
 impl Expansion<'_> {
     /// `fn __oracle_runtime()`, which each thread calls once.
     pub(super) fn runtime(&self) -> Option<TokenStream> {
-        let (private, runtime, task) = (&self.private, local("runtime"), local("task"));
         let start = |made: TokenStream| {
             let block_on = at(quote!(block_on), &made);
             quote! {
-                let #runtime = #made;
-                #private::runtime(#runtime, |#runtime, #task| (*#runtime).#block_on(#task), |#runtime| {
+                let __runtime = #made;
+                _oracle::runtime(__runtime, |__runtime, __task| (*__runtime).#block_on(__task), |__runtime| {
                     #[allow(unused_imports)]
-                    use #private::Unmetered as _;
-                    ::core::convert::Into::into(#runtime.metrics().num_alive_tasks())
+                    use _oracle::Unmetered as _;
+                    ::core::convert::Into::into(__runtime.metrics().num_alive_tasks())
                 })
             }
         };
         let body = match &self.suite.options.runtime {
             _ if !self.suite.has_futures() => return None,
-            None => quote!(#private::no_runtime()),
+            None => quote!(_oracle::no_runtime()),
             Some(Runtime::Made(made)) => start(quote!(#made)),
             Some(Runtime::Tokio(name)) => {
                 let tokio = at(quote!(tokio), name);
@@ -36,13 +34,12 @@ impl Expansion<'_> {
                 })
             }
         };
-        Some(quote!(fn __oracle_runtime() -> #private::Runtime { #body }))
+        Some(quote!(fn __oracle_runtime() -> _oracle::Runtime { #body }))
     }
 
     /// The value of `code`, which may `await`. Even its first step is inside the runtime.
     pub(super) fn blocking(&self, code: &TokenStream) -> TokenStream {
-        let private = &self.private;
-        quote!(#private::block_on(__oracle_runtime, async { #code }))
+        quote!(_oracle::block_on(__oracle_runtime, async { #code }))
     }
 
     /// What a call of a check gives, once it is done.

@@ -1,10 +1,10 @@
 //! Drawing the arguments, and showing them.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::ToTokens;
 use syn::{Expr, Index};
 
-use super::{Expansion, local};
+use super::Expansion;
 use crate::model::{Input, Passing, Source};
 use crate::tokens::{at, elide_lifetimes, find_word, mentions};
 
@@ -14,17 +14,16 @@ impl Expansion<'_> {
     }
 
     pub(super) fn owned_type(&self, input: &Input) -> TokenStream {
-        let private = &self.private;
         match Passing::of(&input.declared) {
             (Passing::Value, owned) => quote!(#owned),
-            (_, borrowed) => at(quote!(<#borrowed as #private::Owned>::Type), borrowed),
+            (_, borrowed) => at(quote!(<#borrowed as _oracle::Owned>::Type), borrowed),
         }
     }
 
     /// What finds the traits of an input's owned type.
     pub(super) fn probe(&self, input: &Input) -> TokenStream {
-        let (private, owned) = (&self.private, self.owned_type(input));
-        quote!(#private::Probe::<#owned>::NEW)
+        let owned = self.owned_type(input);
+        quote!(_oracle::Probe::<#owned>::NEW)
     }
 
     pub(super) fn input_type(&self) -> TokenStream {
@@ -32,13 +31,10 @@ impl Expansion<'_> {
         quote!((#(#types,)*))
     }
 
-    /// A reference to each owned argument in the variable `input`.
+    /// A reference to each owned argument in the variable `__input`.
     pub(super) fn arguments(&self) -> Vec<TokenStream> {
-        let input = local("input");
-        (0..self.inputs().len())
-            .map(Index::from)
-            .map(|position| quote!(&#input.#position))
-            .collect()
+        let positions = (0..self.inputs().len()).map(Index::from);
+        positions.map(|position| quote!(&__input.#position)).collect()
     }
 
     /// The earlier arguments that the attributes of the one at `position` read.
@@ -51,7 +47,6 @@ impl Expansion<'_> {
     }
 
     pub(super) fn draw(&self, requirements: &TokenStream) -> TokenStream {
-        let (private, tape) = (&self.private, local("tape"));
         let names = self.parameter_names();
         let arguments = self.inputs().iter().enumerate().map(|(position, input)| {
             let earlier = self.dependencies(position).into_iter().map(|earlier| {
@@ -73,11 +68,11 @@ impl Expansion<'_> {
             let loader = if is_static { quote!((*#probe)) } else { probe };
             // `?` would cost each suite two more generic functions per argument.
             quote! {
-                let #name = if #tape.generates() {
+                let #name = if __tape.generates() {
                     #(#earlier)*
                     #generate
                 } else {
-                    #loader.load(#tape)
+                    #loader.load(__tape)
                 };
                 let #name: #owned = match #name {
                     ::core::result::Result::Ok(#name) => #name,
@@ -86,7 +81,7 @@ impl Expansion<'_> {
             }
         });
         quote! {
-            fn draw(&self, #tape: &mut #private::Tape) -> #private::Drawn<Self::Input> {
+            fn draw(&self, __tape: &mut _oracle::Tape) -> _oracle::Drawn<Self::Input> {
                 #requirements
                 #(#arguments)*
                 ::core::result::Result::Ok((#(#names,)*))
@@ -95,54 +90,51 @@ impl Expansion<'_> {
     }
 
     fn generate(&self, input: &Input) -> TokenStream {
-        let (private, tape, lengths) = (&self.private, local("tape"), local("lengths"));
         let (owned, probe) = (self.owned_type(input), self.probe(input));
         let bounds = match &input.length {
             Some(length) => {
                 let length = at(quote!(&(#length)), length);
-                quote!(#private::lengths::<#owned>(#length)?)
+                quote!(_oracle::lengths::<#owned>(#length)?)
             }
-            None => quote!(#private::Lengths::ANY),
+            None => quote!(_oracle::Lengths::ANY),
         };
         let generate = match &input.source {
-            None => quote!(#probe.generate(#tape, #lengths)),
+            None => quote!(#probe.generate(__tape, __lengths)),
             Some(Source::Within(range)) => {
-                let call = quote!(#private::within::<#owned>(#tape, #lengths, #range));
+                let call = quote!(_oracle::within::<#owned>(__tape, __lengths, #range));
                 at(call, Passing::of(&input.declared).1)
             }
             Some(Source::Matching(pattern)) => {
                 let pattern = at(quote!(&(#pattern)), pattern);
-                quote!(<#owned as #private::Matching>::matching(#tape, #lengths, #pattern))
+                quote!(<#owned as _oracle::Matching>::matching(__tape, __lengths, #pattern))
             }
             Some(Source::With(generator)) => {
                 let (probe, method) = (at(probe, generator), at(quote!(with), generator));
-                quote!(#probe.#method(#tape, #lengths, #generator))
+                quote!(#probe.#method(__tape, __lengths, #generator))
             }
             Some(Source::Strategy(strategy)) => {
                 // Left to itself, `0..10` would be a strategy for `i32`.
                 let typed = match strategy {
                     Expr::Range(_) => {
-                        at(quote!(#private::RangeOf::<#owned>::range(#strategy)), strategy)
+                        at(quote!(_oracle::RangeOf::<#owned>::range(#strategy)), strategy)
                     }
                     _ => strategy.to_token_stream(),
                 };
                 let inferred = at(quote!(_), strategy);
-                at(quote!(<#inferred as #private::Makes<#owned>>::draw(#tape, || #typed)), strategy)
+                at(quote!(<#inferred as _oracle::Makes<#owned>>::draw(__tape, || #typed)), strategy)
             }
         };
-        quote!(let #lengths = #bounds; #generate)
+        quote!(let __lengths = #bounds; #generate)
     }
 
     pub(super) fn argument(&self) -> TokenStream {
-        let (private, input, position, value) =
-            (&self.private, local("input"), local("position"), local("value"));
         let arms = self.inputs().iter().zip(self.arguments()).enumerate().map(
             |(index, (input, argument))| {
                 let probe = self.probe(input);
                 quote! {
                     #index => {
-                        if let ::core::option::Option::Some(#value) = #value {
-                            *#value = #probe.store(#argument);
+                        if let ::core::option::Option::Some(__value) = __value {
+                            *__value = #probe.store(#argument);
                         }
                         #probe.show(#argument)
                     }
@@ -152,11 +144,11 @@ impl Expansion<'_> {
         quote! {
             fn argument<'__a>(
                 &self,
-                #input: &'__a Self::Input,
-                #position: usize,
-                #value: ::core::option::Option<&mut ::core::option::Option<#private::Value>>,
+                __input: &'__a Self::Input,
+                __position: usize,
+                __value: ::core::option::Option<&mut ::core::option::Option<_oracle::Value>>,
             ) -> &'__a dyn ::core::fmt::Debug {
-                match #position { #(#arms)* _ => &() }
+                match __position { #(#arms)* _ => &() }
             }
         }
     }

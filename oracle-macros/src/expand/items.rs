@@ -1,7 +1,6 @@
 //! Calling the checks, assumptions and waivers. An item's key is its place among the members.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
 use syn::ReturnType;
 
 use super::parameters::{Reference, may_coerce};
@@ -11,28 +10,26 @@ use crate::tokens::{at, text};
 
 impl Expansion<'_> {
     pub(super) fn item(&self) -> TokenStream {
-        let private = &self.private;
-        let [key, input, outs, caller, a] = ["key", "input", "outs", "caller", "a"].map(local);
         let some = quote!(::core::option::Option::Some);
         let members = self.suite.members.iter().enumerate();
         let arms = members.filter_map(|(index, member)| self.arm(index, member));
         let property = (self.suite.form == Form::Property)
-            .then(|| quote!((_, _, [#some(#a), _]) => ::core::clone::Clone::clone(#a),));
+            .then(|| quote!((_, _, [#some(__a), _]) => ::core::clone::Clone::clone(__a),));
         quote! {
             fn item<'__a>(
                 &self,
-                #key: usize,
-                #input: ::core::option::Option<&'__a Self::Input>,
-                #outs: [::core::option::Option<&Self::Out<'__a>>; 2],
-                #caller: &#private::Caller<'_>,
-            ) -> #private::Judged {
-                match (#key, #input, #outs) { #(#arms)* #property _ => ::core::unreachable!() }
+                __key: usize,
+                __input: ::core::option::Option<&'__a Self::Input>,
+                __outs: [::core::option::Option<&Self::Out<'__a>>; 2],
+                __caller: &_oracle::Caller<'_>,
+            ) -> _oracle::Judged {
+                match (__key, __input, __outs) { #(#arms)* #property _ => ::core::unreachable!() }
             }
         }
     }
 
     fn arm(&self, index: usize, member: &Member) -> Option<TokenStream> {
-        let [input, a, b] = ["input", "a", "b"].map(|name| local(name).into_token_stream());
+        let (a, b) = (quote!(__a), quote!(__b));
         let some = quote!(::core::option::Option::Some);
         let arguments = self.references();
         let with_inputs = |outs: &[&TokenStream]| {
@@ -40,62 +37,54 @@ impl Expansion<'_> {
             self.call_with(member, None, &arguments.iter().cloned().chain(outs).collect::<Vec<_>>())
         };
         let (pattern, call) = match member.role {
-            Role::Assume => (quote!(#some(#input), _), with_inputs(&[])),
+            Role::Assume => (quote!(#some(__input), _), with_inputs(&[])),
             Role::Waive(_) if member.parameters().len() == arguments.len() => {
-                (quote!(#some(#input), _), with_inputs(&[]))
+                (quote!(#some(__input), _), with_inputs(&[]))
             }
             Role::Waive(_) => {
-                (quote!(#some(#input), [#some(#a), #some(#b)]), with_inputs(&[&a, &b]))
+                (quote!(#some(__input), [#some(__a), #some(__b)]), with_inputs(&[&a, &b]))
             }
-            Role::Invariant(_) => (quote!(#some(#input), [#some(#a), _]), with_inputs(&[&a])),
+            Role::Invariant(_) => (quote!(#some(__input), [#some(__a), _]), with_inputs(&[&a])),
             Role::Example => {
                 (quote!(_, _), self.call_with(member, Some(self.implementation_for(member)), &[]))
             }
             Role::Relation => {
                 let f = self.implementation_for(member);
-                (quote!(#some(#input), _), self.call_with(member, Some(f), &arguments))
+                (quote!(#some(__input), _), self.call_with(member, Some(f), &arguments))
             }
             Role::Implementation | Role::Mutant(_) | Role::Normalize | Role::Compare => {
                 return None;
             }
         };
-        let (private, conditions) = (&self.private, member.conditions());
+        let conditions = member.conditions();
         let call = at(self.finished(member, call), member.output());
-        Some(quote!(#(#conditions)* (#index, #pattern) => #private::judged(#call),))
+        Some(quote!(#(#conditions)* (#index, #pattern) => _oracle::judged(#call),))
     }
 
     /// The `f` that a relation or an example takes.
     fn implementation_for(&self, member: &Member) -> TokenStream {
         let declared = member.parameters()[0];
         let bound = fn_bound(declared);
-        let (caller, bracket, names) = (local("caller"), local("bracket"), self.parameter_names());
-        // Where the signature has `&mut T`, `f` may take `&T`, `&mut T` or the owned value.
-        let taken = |position: usize| {
+        let names = self.parameter_names();
+        let (mut arguments, mut write_backs) = (Vec::new(), Vec::new());
+        for (position, (input, name)) in self.inputs().iter().zip(&names).enumerate() {
+            // Where the signature has `&mut T`, `f` may take `&T`, `&mut T` or the owned value.
             let parameter = bound.and_then(|bound| bound.inputs.iter().nth(position));
-            parameter.map_or(Passing::Shared, |parameter| Passing::of(&parameter.ty).0)
-        };
-        let mut write_backs = Vec::new();
-        let arguments =
-            self.inputs().iter().zip(&names).enumerate().map(|(position, (input, name))| {
-                if input.passing() != Passing::Mutable || taken(position) == Passing::Value {
-                    let parameter = bound.and_then(|bound| bound.inputs.iter().nth(position));
-                    return match parameter {
-                        Some(parameter) => at(quote!(#name), &parameter.ty),
-                        None => quote!(#name),
-                    };
-                }
-                if taken(position) == Passing::Mutable {
-                    let (copy, private) = (local(&format!("left{position}")), &self.private);
-                    write_backs.push(quote!(#private::WriteBack::write_back(#name, &#copy);));
-                }
-                quote!(::std::borrow::ToOwned::to_owned(&*#name))
-            });
+            let parameter = parameter.map(|parameter| &parameter.ty);
+            let taken = parameter.map_or(Passing::Shared, |declared| Passing::of(declared).0);
+            if input.passing() != Passing::Mutable || taken == Passing::Value {
+                arguments.push(at(quote!(#name), parameter));
+                continue;
+            }
+            if taken == Passing::Mutable {
+                let copy = local(&format!("left{position}"));
+                write_backs.push(quote!(_oracle::WriteBack::write_back(#name, &#copy);));
+            }
+            arguments.push(quote!(::std::borrow::ToOwned::to_owned(&*#name)));
+        }
         let asyncness = takes_async_fn(declared).then(|| quote!(async));
-        let (statements, out) = self.invoke(
-            &quote!(#caller.key()),
-            &arguments.collect::<Vec<_>>(),
-            asyncness.is_some(),
-        );
+        let (statements, out) =
+            self.invoke(&quote!(__caller.key()), &arguments, asyncness.is_some());
         let out = match bound.map(|bound| &bound.output) {
             Some(ReturnType::Default) => quote!(),
             Some(ReturnType::Type(_, output)) if may_coerce(output) => at(out, output),
@@ -112,7 +101,7 @@ impl Expansion<'_> {
         let closure = quote! {
             #asyncness |#(#names),*| {
                 #(#assumptions)*
-                let #bracket = #caller.enter();
+                let __bracket = __caller.enter();
                 #statements
                 #(#write_backs)*
                 #out
@@ -144,8 +133,8 @@ impl Expansion<'_> {
                 )
             })
             .collect();
-        let (caller, conditions) = (local("caller"), assumption.conditions());
+        let conditions = assumption.conditions();
         let call = self.call_with(assumption, None, &references);
-        quote!(#(#conditions)* #caller.assume(#call);)
+        quote!(#(#conditions)* __caller.assume(#call);)
     }
 }

@@ -1,5 +1,10 @@
 //! From the model to code: a function that returns the suite, and a test that runs it.
 
+/// `quote!`, but the user's expressions can neither see nor shadow the variables that it names.
+macro_rules! quote {
+    ($($tokens:tt)*) => { ::quote::quote_spanned!(::proc_macro2::Span::mixed_site()=> $($tokens)*) };
+}
+
 mod calls;
 mod fallback;
 mod foreign;
@@ -14,7 +19,7 @@ mod results;
 mod state;
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident};
 use syn::ext::IdentExt;
 use syn::{AttrStyle, Attribute, Visibility};
 
@@ -22,18 +27,16 @@ pub use fallback::{fallback, stray};
 
 use crate::model::{Form, Suite};
 
-/// A suite, with the paths that its expansion uses.
+/// A suite, with what its expansion needs beside it.
 struct Expansion<'a> {
     suite: &'a Suite,
     /// The tokens of the attribute and its item, which the gate locks.
     source: &'a str,
     /// `oracle_core`.
-    krate: TokenStream,
-    /// `oracle_core::__private`.
-    private: TokenStream,
+    krate: &'a TokenStream,
 }
 
-/// A variable of ours, which the user's expressions can neither see nor shadow.
+/// A variable of ours whose name is computed.
 fn local(name: &str) -> Ident {
     Ident::new(&format!("__{name}"), Span::mixed_site())
 }
@@ -56,16 +59,19 @@ fn is_for_test(attribute: &Attribute) -> bool {
 
 pub fn suite(suite: &Suite, source: &str) -> TokenStream {
     // With no leading `::`, so that the prelude can supply the name for a renamed dependency.
-    let krate =
-        suite.options.krate.as_ref().map_or_else(|| quote!(oracle_core), ToTokens::to_token_stream);
-    let expansion = Expansion { suite, source, private: quote!(#krate::__private), krate };
-    let (krate, name) = (&expansion.krate, &suite.name);
+    let krate = &suite
+        .options
+        .krate
+        .as_ref()
+        .map_or_else(|| quote!(oracle_core), ToTokens::to_token_stream);
+    let (expansion, name) = (Expansion { suite, source, krate }, &suite.name);
     let (for_test, others): (Vec<_>, Vec<_>) =
         suite.attributes.iter().partition(|attribute| is_for_test(attribute));
     let body = match &suite.interface {
         Some(interface) => expansion.state_body(interface),
         None => expansion.body(),
     };
+    let body = quote!(use #krate::__private as _oracle; #body);
     let declared = suite.interface.as_ref().map(|interface| {
         let mut declared = interface.declared.clone();
         declared.attrs.retain(|attribute| !is_for_test(attribute));
@@ -138,11 +144,11 @@ impl Expansion<'_> {
     }
 
     fn implement_arguments(&self, on: &Ident, requirements: &TokenStream) -> TokenStream {
-        let (private, allow, input_type) = (&self.private, Self::generated(), self.input_type());
+        let (allow, input_type) = (Self::generated(), self.input_type());
         let (draw, argument) = (self.draw(requirements), self.argument());
         quote! {
             #allow
-            impl #private::Arguments for #on {
+            impl _oracle::Arguments for #on {
                 type Input = #input_type;
                 #draw
                 #argument
@@ -152,12 +158,11 @@ impl Expansion<'_> {
 
     /// The body of the function that returns the suite.
     fn body(&self) -> TokenStream {
-        let private = &self.private;
         let arguments =
             self.implement_arguments(&format_ident!("__OracleSuite"), &self.requirements());
         let out_type = self.out_type();
         let (runtime, dispatch, allow) = (self.runtime(), self.dispatch(), Self::generated());
-        let (opening, outline) = (self.outline(), local("outline"));
+        let opening = self.outline();
         let (send_fn, send_method) = self.send().unzip();
         let methods = [self.call(), self.agree(), self.item()];
         quote! {
@@ -170,14 +175,14 @@ impl Expansion<'_> {
             #arguments
 
             #allow
-            impl #private::Definition for __OracleSuite {
+            impl _oracle::Definition for __OracleSuite {
                 type Out<'__a> = #out_type;
                 #(#methods)*
                 #send_method
             }
 
             #opening
-            #outline.finish(__OracleSuite)
+            __outline.finish(__OracleSuite)
         }
     }
 }

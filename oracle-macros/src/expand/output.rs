@@ -1,10 +1,9 @@
 //! The type `Out`, and what agreeing means for it.
 
 use proc_macro2::TokenStream;
-use quote::quote;
 use syn::{Index, Type};
 
-use super::{Expansion, local};
+use super::Expansion;
 use crate::model::{Form, Member, Passing, Role};
 use crate::tokens::{at, fill_holes, find_hole, text};
 
@@ -25,15 +24,15 @@ impl Expansion<'_> {
     }
 
     pub(super) fn any_error(&self) -> TokenStream {
-        let krate = &self.krate;
+        let krate = self.krate;
         quote!(#krate::AnyError)
     }
 
     /// What a call returns.
     pub(super) fn returned_type(&self) -> TokenStream {
-        let (private, any_error) = (&self.private, self.any_error());
+        let any_error = self.any_error();
         match &self.suite.signature.output {
-            _ if self.suite.form == Form::Property => quote!(#private::Judged),
+            _ if self.suite.form == Form::Property => quote!(_oracle::Judged),
             None => quote!(()),
             Some(output) if self.erases_errors() => {
                 let ok = self.ok_type(output);
@@ -44,8 +43,8 @@ impl Expansion<'_> {
     }
 
     fn ok_type(&self, output: &Type) -> TokenStream {
-        let (private, result) = (&self.private, fill_holes(output, &self.any_error()));
-        at(quote!(<#result as #private::Fallible>::Ok), output)
+        let result = fill_holes(output, &self.any_error());
+        at(quote!(<#result as _oracle::Fallible>::Ok), output)
     }
 
     /// The part of what is returned that needs `PartialEq`.
@@ -75,16 +74,14 @@ impl Expansion<'_> {
     pub(super) fn out_type(&self) -> TokenStream {
         let left = self.left().into_iter().map(|position| &self.inputs()[position]);
         let types: Vec<_> = left.clone().map(|input| self.owned_type(input)).collect();
-        let (private, out) =
-            (&self.private, self.combine(self.elided(self.returned_type()), &types));
+        let out = self.combine(self.elided(self.returned_type()), &types);
         let place =
             self.suite.signature.output.iter().chain(left.map(|input| &input.declared)).next();
-        at(quote!(<fn(&()) -> #out as #private::Returns<'__a>>::Type), place)
+        at(quote!(<fn(&()) -> #out as _oracle::Returns<'__a>>::Type), place)
     }
 
     pub(super) fn agree(&self) -> TokenStream {
-        let (a, b, tolerance) = (local("a"), local("b"), local("tolerance"));
-        let outs = [quote!(#a), quote!(#b)];
+        let outs = [quote!(__a), quote!(__b)];
         let comparison =
             match (self.custom_comparison(&outs), self.suite.options.any_error_agrees()) {
                 (Some(custom), false) => custom,
@@ -96,7 +93,7 @@ impl Expansion<'_> {
                 }
             };
         quote! {
-            fn agree<'__a>(&self, #a: &Self::Out<'__a>, #b: &Self::Out<'__a>, #tolerance: ::core::option::Option<f64>) -> bool {
+            fn agree<'__a>(&self, __a: &Self::Out<'__a>, __b: &Self::Out<'__a>, __tolerance: ::core::option::Option<f64>) -> bool {
                 #comparison
             }
         }
@@ -104,8 +101,7 @@ impl Expansion<'_> {
 
     /// What `#[normalize]` and `#[compare]` say, if the suite has either.
     fn custom_comparison(&self, outs: &Pair) -> Option<TokenStream> {
-        let (private, tolerance, normalize) =
-            (&self.private, local("tolerance"), self.suite.normalize());
+        let normalize = self.suite.normalize();
         let [a, b] = outs.clone().map(|out| match normalize {
             Some(normalize) => {
                 let call = self.call_with(normalize, None, &[(out, None)]);
@@ -120,24 +116,22 @@ impl Expansion<'_> {
         let inferred = at(quote!(_), place);
         let store = self.store();
         let agrees =
-            quote!(<#inferred as #private::Normalized>::agrees(#a, #b, #tolerance, #store));
+            quote!(<#inferred as _oracle::Normalized>::agrees(#a, #b, __tolerance, #store));
         Some(at(agrees, place))
     }
 
     /// A closure that gives serde's view of a value, if its type has one.
     pub(super) fn store(&self) -> TokenStream {
-        let (private, value) = (&self.private, local("value"));
-        quote!(|#value| #private::Probe::of(#value).store(#value))
+        quote!(|__value| _oracle::Probe::of(__value).store(__value))
     }
 
     fn equality(&self, [a, b]: Pair) -> TokenStream {
-        let (private, tolerance) = (&self.private, local("tolerance"));
         let is_float = ["f32", "f64"].contains(&&*text(&self.suite.signature.output));
         if is_float && self.left().is_empty() && self.suite.form != Form::Property {
-            quote!(#private::agree_float(#a, #b, #tolerance))
+            quote!(_oracle::agree_float(#a, #b, __tolerance))
         } else {
             let store = self.store();
-            quote!(#private::Probe::of(#a).agree(#a, #b, #tolerance, #store))
+            quote!(_oracle::Probe::of(#a).agree(#a, #b, __tolerance, #store))
         }
     }
 
@@ -150,9 +144,9 @@ impl Expansion<'_> {
 
     /// Each side's `Ok` value, as an `Option`.
     fn oks(&self, outs: &Pair) -> Pair {
-        let (private, result) = (&self.private, self.elided(self.returned_type()));
+        let result = self.elided(self.returned_type());
         let returned = |out| if self.left().is_empty() { quote!(#out) } else { quote!(&#out.0) };
-        let ok = at(quote!(<#result as #private::Fallible>::ok), &self.suite.signature.output);
+        let ok = at(quote!(<#result as _oracle::Fallible>::ok), &self.suite.signature.output);
         let call = |returned| at(quote!(#ok(#returned)), &self.suite.signature.output);
         outs.each_ref().map(returned).map(call)
     }

@@ -1,7 +1,7 @@
 //! Handing values to a member's parameters, so that one of the wrong type is an error on that type.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::ToTokens;
 use syn::Type;
 
 use super::{Expansion, local};
@@ -31,7 +31,7 @@ impl Expansion<'_> {
         self.arguments().into_iter().zip(self.inputs().iter().map(Some)).collect()
     }
 
-    /// Each argument in the variable `input`: a copy, unless it is only read.
+    /// Each argument in the variable `__input`: a copy, unless it is only read.
     pub(super) fn copied_arguments(&self) -> Vec<TokenStream> {
         let arguments = self.inputs().iter().zip(self.arguments()).map(|(input, argument)| {
             let probe = self.probe(input);
@@ -139,8 +139,8 @@ impl Expansion<'_> {
         value: &TokenStream,
         place: &dyn ToTokens,
     ) -> TokenStream {
-        let (private, inferred) = (&self.private, at(quote!(_), place));
+        let inferred = at(quote!(_), place);
         let value = at(quote!((#value)), place);
-        at(quote!(<#inferred as #private::#by>::#method #value), place)
+        at(quote!(<#inferred as _oracle::#by>::#method #value), place)
     }
 }

@@ -1,7 +1,6 @@
 //! The traits that a suite's types need. Each is asked of a type once, so its lack is one error.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
 use syn::Type;
 
 use super::Expansion;
@@ -24,12 +23,8 @@ impl<'a> Expansion<'a> {
         let is_custom = suite.normalize().is_some() || suite.compare().is_some();
         // Beside an error, what is left in the arguments is compared even so.
         if !is_custom || suite.options.any_error_agrees() {
-            needs.extend(
-                outputs
-                    .iter()
-                    .skip(usize::from(is_custom))
-                    .map(|(declared, owned)| ("Compared", *declared, owned.clone())),
-            );
+            let compared = outputs.iter().skip(usize::from(is_custom));
+            needs.extend(compared.map(|(declared, owned)| ("Compared", *declared, owned.clone())));
         }
         // `Out` has a bound of its own.
         let is_output = |declared| {
@@ -64,7 +59,7 @@ impl<'a> Expansion<'a> {
         needs: Vec<Need>,
         asked: &mut Vec<(&'static str, String)>,
     ) -> TokenStream {
-        let (private, mut statements) = (&self.private, TokenStream::new());
+        let mut statements = TokenStream::new();
         for (name, declared, owned) in needs {
             // These ask for the same traits, in other words.
             let standard = match name {
@@ -76,7 +71,7 @@ impl<'a> Expansion<'a> {
             if !asked.contains(&need) {
                 asked.push(need);
                 let name = Ident::new(name, Span::call_site());
-                statements.extend(quote!(let () = <#owned as #private::#name>::MET;));
+                statements.extend(quote!(let () = <#owned as _oracle::#name>::MET;));
             }
         }
         statements

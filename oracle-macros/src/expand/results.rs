@@ -1,7 +1,6 @@
 //! Keeping what a method returned, and saying how a finding spells that.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
 use syn::Type;
 
 use super::requirements::Need;
@@ -22,15 +21,14 @@ impl<'a> Expansion<'a> {
 
     /// An owned form of `value`, which the method returned. Adds what that needs of its types.
     pub(super) fn kept(&self, value: TokenStream, needs: &mut Vec<Need<'a>>) -> TokenStream {
-        let (private, ok) = (&self.private, local("ok"));
         let Some(output) = self.output() else { return value };
         if !self.ignores_errors() {
             return self.detach(&Returned::of(output), &value, needs);
         }
-        let erased = at(quote!(#private::erase_error(#value)), output);
+        let erased = at(quote!(_oracle::erase_error(#value)), output);
         let Some(inner) = parameter(output, 0) else { return erased };
-        let inner = self.detach(&Returned::of(inner), &quote!(#ok), needs);
-        quote!(#erased.map(|#ok| #inner))
+        let inner = self.detach(&Returned::of(inner), &quote!(__ok), needs);
+        quote!(#erased.map(|__ok| #inner))
     }
 
     fn detach(
@@ -39,10 +37,9 @@ impl<'a> Expansion<'a> {
         value: &TokenStream,
         needs: &mut Vec<Need<'a>>,
     ) -> TokenStream {
-        let (private, part) = (&self.private, local("part"));
         let mut inner = |shape| {
-            let detached = self.detach(shape, &quote!(#part), needs);
-            quote!(|#part| #detached)
+            let detached = self.detach(shape, &quote!(__part), needs);
+            quote!(|__part| #detached)
         };
         match shape {
             Returned::Option(some) => {
@@ -59,19 +56,16 @@ impl<'a> Expansion<'a> {
                 quote!(::core::iter::Iterator::collect::<::std::vec::Vec<_>>(#items))
             }
             Returned::Tuple(fields) => {
-                let names: Vec<_> = (0..fields.len())
-                    .map(|at| format_ident!("{part}{at}", span = part.span()))
-                    .collect();
-                let fields = fields
-                    .iter()
-                    .zip(&names)
-                    .map(|(field, name)| self.detach(field, &quote!(#name), needs));
+                let names: Vec<_> =
+                    (0..fields.len()).map(|at| local(&format!("part{at}"))).collect();
+                let fields = fields.iter().zip(&names);
+                let fields = fields.map(|(field, name)| self.detach(field, &quote!(#name), needs));
                 quote!({ let (#(#names,)*) = #value; (#(#fields,)*) })
             }
             Returned::Opaque(declared) => {
                 let (value, store) = (at(quote!(&#value), declared), self.store());
-                let text = at(quote!(#private::Text::of), declared);
-                quote!(#text(#value, #private::Probe::of(#value).has_equality(), #store))
+                let text = at(quote!(_oracle::Text::of), declared);
+                quote!(#text(#value, _oracle::Probe::of(#value).has_equality(), #store))
             }
             Returned::Owned(declared) => {
                 needs
@@ -79,11 +73,11 @@ impl<'a> Expansion<'a> {
                 value.clone()
             }
             Returned::Lent(borrowed) => {
-                let owned = at(quote!(<#borrowed as #private::Owned>::Type), borrowed);
+                let owned = at(quote!(<#borrowed as _oracle::Owned>::Type), borrowed);
                 needs.extend(
                     ["Lent", "Compared", "Shown"].map(|need| (need, *borrowed, owned.clone())),
                 );
-                let copy = quote!(#private::Probe::<#owned>::NEW.copy(&*#value));
+                let copy = quote!(_oracle::Probe::<#owned>::NEW.copy(&*#value));
                 let is_unsized = matches!(borrowed, Type::Slice(_))
                     || ["str", "Path", "OsStr", "CStr"]
                         .iter()
@@ -94,8 +88,7 @@ impl<'a> Expansion<'a> {
     }
 
     pub(super) fn spelling(&self, method: &Method) -> TokenStream {
-        let (private, name, is_async) =
-            (&self.private, method.name.to_string(), method.signature.is_async);
+        let (name, is_async) = (method.name.to_string(), method.signature.is_async);
         let (output, shape) = (self.output(), self.output().map(Returned::of));
         let answers = output.is_some() || !self.left().is_empty();
         let is_lazy = ["impl", "dyn"].iter().any(|word| find_word(output, word).is_some());
@@ -118,7 +111,7 @@ impl<'a> Expansion<'a> {
             None => quote!(None),
         };
         quote! {
-            #private::Spelling {
+            _oracle::Spelling {
                 name: #name,
                 is_async: #is_async,
                 answers: #answers,

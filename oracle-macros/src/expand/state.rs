@@ -2,13 +2,13 @@
 //! the methods and the checks on any side's type.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident};
 use syn::Expr;
 use syn::ext::IdentExt;
 
+use super::Expansion;
 use super::calls::{Code, Side};
 use super::requirements::Need;
-use super::{Expansion, local};
 use crate::model::{Interface, Member, Method, Passing, Role, as_closure};
 use crate::tokens::{at, text};
 
@@ -20,18 +20,12 @@ fn arguments_of(key: usize) -> Ident {
 impl Expansion<'_> {
     /// The body of the function that returns the suite.
     pub(super) fn state_body(&self, interface: &Interface) -> TokenStream {
-        let (private, name) = (&self.private, &interface.declared.ident);
-        let [key, input, described, outline] = ["key", "input", "interface", "outline"].map(local);
+        let name = &interface.declared.ident;
         let (mut types, mut calls, mut descriptions, mut asked) =
             (quote!(), quote!(), quote!(), Vec::new());
         for (key, method) in interface.methods.iter().enumerate() {
             let suite = self.suite.of_method(method);
-            let expansion = Expansion {
-                suite: &suite,
-                source: "",
-                krate: self.krate.clone(),
-                private: private.clone(),
-            };
+            let expansion = Expansion { suite: &suite, ..*self };
             let (mut needs, conditions) = (expansion.input_needs(), &method.conditions);
             let call = expansion.call_method(name, method, &mut needs);
             let call = if self.suite.has_futures() { self.blocking(&call) } else { call };
@@ -50,10 +44,10 @@ impl Expansion<'_> {
                 #implemented
             });
             calls.extend(quote!(#(#conditions)* #key => {
-                let #input = #private::arguments_of::<#arguments>(#input);
+                let __input = _oracle::arguments_of::<#arguments>(__input);
                 #call
             }));
-            descriptions.extend(quote!(#(#conditions)* #described.method::<#arguments>(#key, #spelling, #parameters);));
+            descriptions.extend(quote!(#(#conditions)* __interface.method::<#arguments>(#key, #spelling, #parameters);));
         }
         let members = self.suite.members.iter().enumerate();
         let checks = members.filter_map(|(key, member)| self.check_state(key, member));
@@ -70,37 +64,37 @@ impl Expansion<'_> {
             struct __OracleState<__OracleSide>(__OracleSide);
 
             #allow
-            impl<__OracleSide: #name> #private::State for __OracleState<__OracleSide> {
-                fn call(&mut self, #key: usize, #input: &dyn ::core::any::Any) -> #private::Returned {
-                    match #key { #calls _ => ::core::unreachable!() }
+            impl<__OracleSide: #name> _oracle::State for __OracleState<__OracleSide> {
+                fn call(&mut self, __key: usize, __input: &dyn ::core::any::Any) -> _oracle::Returned {
+                    match __key { #calls _ => ::core::unreachable!() }
                 }
 
-                fn check(&mut self, #key: usize) -> #private::Judged {
-                    match #key { #(#checks)* _ => ::core::unreachable!() }
+                fn check(&mut self, __key: usize) -> _oracle::Judged {
+                    match __key { #(#checks)* _ => ::core::unreachable!() }
                 }
             }
 
-            fn __oracle_side(#input: impl #name + 'static) -> ::std::boxed::Box<dyn #private::State> {
-                ::std::boxed::Box::new(__OracleState(#input))
+            fn __oracle_side(__input: impl #name + 'static) -> ::std::boxed::Box<dyn _oracle::State> {
+                ::std::boxed::Box::new(__OracleState(__input))
             }
 
             #[allow(clippy::redundant_closure, clippy::redundant_closure_call)]
-            fn __oracle_start(#key: usize) -> ::std::boxed::Box<dyn #private::State> {
-                match #key { #(#starts)* _ => ::core::unreachable!() }
+            fn __oracle_start(__key: usize) -> ::std::boxed::Box<dyn _oracle::State> {
+                match __key { #(#starts)* _ => ::core::unreachable!() }
             }
 
             #opening
-            let mut #described = #private::Interface::new(#shown_name, #is_async, __oracle_start);
+            let mut __interface = _oracle::Interface::new(#shown_name, #is_async, __oracle_start);
             #descriptions
-            #described.constructors = ::std::vec![#(#constructors),*];
-            #described.assertions = &[#(#assertions),*];
-            #(#described.steps = #steps;)*
-            #described.finish(#outline)
+            __interface.constructors = ::std::vec![#(#constructors),*];
+            __interface.assertions = &[#(#assertions),*];
+            #(__interface.steps = #steps;)*
+            __interface.finish(__outline)
         }
     }
 
     fn check_state(&self, key: usize, member: &Member) -> Option<TokenStream> {
-        let (private, name, conditions) = (&self.private, member.name(), member.conditions());
+        let (name, conditions) = (member.name(), member.conditions());
         let state = match member.role {
             Role::Invariant(_) => quote!(&self.0),
             Role::Example => quote!(&mut self.0),
@@ -108,31 +102,31 @@ impl Expansion<'_> {
         };
         let wait = member.is_async().then(|| quote!(.await));
         let call = at(quote!(#name(#state) #wait), member.output());
-        let judged = quote!(#private::judged(#call));
+        let judged = quote!(_oracle::judged(#call));
         let judged = if self.suite.has_futures() { self.blocking(&judged) } else { judged };
         Some(quote!(#(#conditions)* #key => #judged,))
     }
 
     fn start(&self, key: usize, side: &Side) -> TokenStream {
-        let (private, made, conditions) = (&self.private, local("made"), &side.conditions);
+        let conditions = side.conditions();
         let constructor = constructor(side);
         let call = at(quote!((#constructor)()), &constructor);
         let value = if self.suite.has_futures() {
             self.blocking(
-                &quote!(let #made = #call; #private::Probe::of(&#made).future(#made).await),
+                &quote!(let __made = #call; _oracle::Probe::of(&__made).future(__made).await),
             )
         } else {
             call
         };
         let place =
-            side.member.and_then(Member::output).map_or(constructor, ToTokens::to_token_stream);
-        let passed = at(quote!(#made), &place);
-        quote!(#(#conditions)* #key => { let #made = #value; __oracle_side(#passed) })
+            side.member().and_then(Member::output).map_or(constructor, ToTokens::to_token_stream);
+        let passed = at(quote!(__made), &place);
+        quote!(#(#conditions)* #key => { let __made = #value; __oracle_side(#passed) })
     }
 
     /// The expression that makes a side, and `.await` if that is needed.
     fn spell_constructor(&self, side: &Side) -> TokenStream {
-        let (private, constructor) = (&self.private, constructor(side));
+        let constructor = constructor(side);
         let closure = if let Code::Listed(listed) = side.code { as_closure(listed) } else { None };
         let spelt = match closure.map(|closure| &*closure.body) {
             Some(body @ (Expr::Binary(_) | Expr::Cast(_) | Expr::Range(_))) => {
@@ -141,14 +135,13 @@ impl Expansion<'_> {
             Some(body) => text(body),
             None => format!("{}()", text(&constructor)),
         };
-        let wait = match side.member {
+        let wait = match side.member() {
             Some(member) => if member.is_async() { ".await" } else { "" }.to_token_stream(),
             None if self.suite.has_futures()
                 && closure.is_none_or(|closure| closure.asyncness.is_none()) =>
             {
-                let (made, passed) =
-                    (local("made"), at(local("made").into_token_stream(), &constructor));
-                quote!(#private::Probe::returned_by(#constructor).wait(|#made| __oracle_side(#passed)))
+                let passed = at(quote!(__made), &constructor);
+                quote!(_oracle::Probe::returned_by(#constructor).wait(|__made| __oracle_side(#passed)))
             }
             None => quote!(""),
         };
@@ -158,15 +151,14 @@ impl Expansion<'_> {
 
 /// The members of an `Expansion` of one method.
 impl<'a> Expansion<'a> {
-    /// Calls it on `self.0` with the arguments in `input`, and gives a `Returned`.
+    /// Calls it on `self.0` with the arguments in `__input`, and gives a `Returned`.
     fn call_method(
         &self,
         interface: &Ident,
         method: &Method,
         needs: &mut Vec<Need<'a>>,
     ) -> TokenStream {
-        let (private, name) = (&self.private, &method.name);
-        let [returned, is_err, out] = ["returned", "is_err", "out"].map(local);
+        let name = &method.name;
         let (copies, passed, left) = self.lend(&self.copied_arguments());
         let inputs = self.suite.signature.inputs.iter();
         for input in inputs.filter(|input| input.passing() == Passing::Mutable) {
@@ -175,18 +167,17 @@ impl<'a> Expansion<'a> {
         let wait = method.signature.is_async.then(|| quote!(.await));
         let store = self.store();
         let (kept, whole) =
-            (self.kept(quote!(#returned), needs), self.combine(quote!(#returned), &left));
+            (self.kept(quote!(__returned), needs), self.combine(quote!(__returned), &left));
         quote! {
             #copies
-            let #returned = { let #returned = #interface::#name(&mut self.0, #(#passed),*) #wait; #kept };
-            let #is_err = #private::Probe::of(&#returned).is_err(&#returned);
-            let #out = #whole;
-            #private::Probe::of(&#out).returned(#out, #is_err, #store)
+            let __returned = { let __returned = #interface::#name(&mut self.0, #(#passed),*) #wait; #kept };
+            let __is_err = _oracle::Probe::of(&__returned).is_err(&__returned);
+            let __out = #whole;
+            _oracle::Probe::of(&__out).returned(__out, __is_err, #store)
         }
     }
 
     fn describe_parameters(&self) -> TokenStream {
-        let private = &self.private;
         let parameters = self.inputs().iter().enumerate().map(|(position, input)| {
             // Stored calls go by these names, and any number of arguments may be `_`.
             let name = Some(input.name()).filter(|name| name != "_").unwrap_or(position.to_string());
@@ -196,7 +187,7 @@ impl<'a> Expansion<'a> {
                 Passing::Shared => "&",
                 Passing::Mutable => "&mut ",
             };
-            quote!(#private::Parameter { argument: #argument, passing: #passing, type_name: ::core::any::type_name::<#borrowed>() })
+            quote!(_oracle::Parameter { argument: #argument, passing: #passing, type_name: ::core::any::type_name::<#borrowed>() })
         });
         quote!(::std::vec![#(#parameters),*])
     }

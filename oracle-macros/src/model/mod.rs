@@ -5,11 +5,12 @@ mod syntax;
 
 use proc_macro2::{Span, TokenStream};
 use syn::{
-    Attribute, Expr, Generics, Ident, ItemFn, ItemTrait, LitStr, Pat, Path, ReturnType, Type,
-    Visibility,
+    Attribute, Expr, Generics, Ident, ItemFn, ItemTrait, LitStr, Pat, Path, Type, Visibility,
 };
 
-pub use syntax::{Passing, as_closure, as_sync, fn_bound, takes_async_fn, unadapted};
+pub use syntax::{
+    Passing, as_closure, as_sync, fn_bound, output_of, takes_async_fn, typed, unadapted,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -196,20 +197,11 @@ impl Member {
     }
 
     pub fn parameters(&self) -> Vec<&Type> {
-        let inputs = self.function.sig.inputs.iter();
-        inputs
-            .filter_map(
-                |input| if let syn::FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None },
-            )
-            .collect()
+        typed(&self.function.sig).map(|parameter| &*parameter.ty).collect()
     }
 
     pub fn output(&self) -> Option<&Type> {
-        if let ReturnType::Type(_, output) = &self.function.sig.output {
-            Some(output)
-        } else {
-            None
-        }
+        output_of(&self.function.sig)
     }
 
     /// Its `#[cfg]` attributes, which whatever mentions it needs as well.
@@ -219,21 +211,27 @@ impl Member {
 }
 
 impl Suite {
-    /// A suite with one method's signature, so that its arguments expand as a function's do.
-    pub fn of_method(&self, method: &Method) -> Suite {
+    /// With nothing in it yet.
+    pub fn new(form: Form, name: Ident, options: Options) -> Suite {
         Suite {
-            form: Form::Differential,
-            name: method.name.clone(),
+            form,
+            name,
             visibility: Visibility::Inherited,
             attributes: Vec::new(),
-            options: self.options.clone(),
-            signature: method.signature.clone(),
+            options,
+            signature: Signature::default(),
             interface: None,
             listed: Vec::new(),
             body: None,
             members: Vec::new(),
             others: Vec::new(),
         }
+    }
+
+    /// A suite with one method's signature, so that its arguments expand as a function's do.
+    pub fn of_method(&self, method: &Method) -> Suite {
+        let empty = Suite::new(Form::Differential, method.name.clone(), self.options.clone());
+        Suite { signature: method.signature.clone(), ..empty }
     }
 
     /// Whether a call of some side gives a future.

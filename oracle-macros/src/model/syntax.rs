@@ -1,6 +1,9 @@
 //! What the spelling of a type or of a listed implementation says about it.
 
-use syn::{Expr, ExprClosure, ParenthesizedGenericArguments, PathArguments, Type, TypeParamBound};
+use syn::{
+    Expr, ExprClosure, FnArg, ParenthesizedGenericArguments, PatType, PathArguments, ReturnType,
+    Signature, Type, TypeParamBound,
+};
 
 /// How a parameter takes its value.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,6 +32,16 @@ impl Passing {
             _ => (Passing::Value, declared),
         }
     }
+}
+
+/// A function's parameters, without `self`.
+pub fn typed(signature: &Signature) -> impl Iterator<Item = &PatType> {
+    let inputs = signature.inputs.iter();
+    inputs.filter_map(|input| if let FnArg::Typed(typed) = input { Some(typed) } else { None })
+}
+
+pub fn output_of(signature: &Signature) -> Option<&Type> {
+    if let ReturnType::Type(_, output) = &signature.output { Some(output) } else { None }
 }
 
 /// The `(…) -> …` of `impl Fn(…) -> …` or `&dyn Fn(…) -> …`.

@@ -1,12 +1,10 @@
 //! The signature, and the attributes on its arguments.
 
-use syn::{
-    Attribute, Error, Expr, ExprLit, FnArg, GenericParam, Lit, PatType, Result, ReturnType, Type,
-};
+use syn::{Attribute, Error, Expr, ExprLit, FnArg, GenericParam, Lit, PatType, Result, Type};
 
 use super::nearest;
 use crate::model::returned::binding;
-use crate::model::{Input, Signature, Source};
+use crate::model::{Input, Signature, Source, output_of};
 
 /// Each attribute, with an example of it.
 pub const ATTRIBUTES: [(&str, &str); 6] = [
@@ -53,8 +51,7 @@ pub fn read(signature: &mut syn::Signature, receivers: usize) -> Result<Signatur
         )),
     });
     let inputs = inputs.collect::<Result<_>>()?;
-    let output =
-        if let ReturnType::Type(_, output) = &signature.output { Some(&**output) } else { None };
+    let output = output_of(signature);
     // Traits often spell an `async fn` out, to say that its future is `Send`.
     let awaited = output.and_then(|output| binding(output, "Output")).filter(|_| receivers > 0);
     let output = awaited

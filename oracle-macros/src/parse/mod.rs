@@ -7,70 +7,47 @@ mod module;
 mod options;
 
 use proc_macro2::TokenStream;
-use syn::{Error, Result};
+use syn::{ItemTrait, Result};
 
 use function::Function;
 pub use module::{is_ours, our_name};
 pub use options::crate_path;
 
-use crate::model::{Form, Options, Signature, Suite};
+use crate::model::{Form, Options, Suite};
+use crate::tokens::{refuse, snake_case};
 
 pub fn suite(form: Form, arguments: TokenStream, item: TokenStream) -> Result<Suite> {
     let mut options = Options::default();
     let listed = options::parse(arguments, &mut options)?;
     if let (Some(stray), false) = (listed.first(), form == Form::Differential) {
-        return Err(Error::new_spanned(
+        return refuse(
             stray,
             "expected an option, such as `cases = 1_000`; implementations go in `#[differential(…)]`",
-        ));
+        );
     }
     if let (Some(stray), false) = (options.foreign.first(), form == Form::Differential) {
         let message = format!(
             "`{}` names an implementation, and those go in `#[differential(…)]`",
             stray.language
         );
-        return Err(Error::new(stray.language.span(), message));
+        return refuse(&stray.language, message);
     }
     if form == Form::Module {
         return module::parse(item, options);
     }
-    if let Some(declared) = interface::as_trait(&item).filter(|_| form == Form::Differential) {
-        return Ok(Suite {
-            form,
-            name: crate::tokens::snake_case(&declared.ident),
-            visibility: declared.vis.clone(),
-            attributes: declared.attrs.clone(),
-            options,
-            signature: Signature::default(),
-            interface: Some(interface::parse(declared)?),
-            listed,
-            body: None,
-            members: Vec::new(),
-            others: Vec::new(),
-        });
+    if let (Form::Differential, Ok(declared)) = (form, syn::parse2::<ItemTrait>(item.clone())) {
+        let mut suite = Suite::new(form, snake_case(&declared.ident), options);
+        (suite.visibility, suite.attributes) = (declared.vis.clone(), declared.attrs.clone());
+        return Ok(Suite { interface: Some(interface::parse(declared)?), listed, ..suite });
     }
-    let mut function =
-        Function::parse(item, if form == Form::Property { "invariant" } else { "differential" })?;
-    let signature = input::signature(&mut function.signature)?;
-    if form == Form::Property && function.body.is_none() {
-        return Err(Error::new_spanned(
-            &function.signature,
-            "an `#[invariant]` needs a body that checks its inputs",
-        ));
+    let Function { mut item, has_body } = Function::parse(item, form.attribute())?;
+    let signature = input::signature(&mut item.sig)?;
+    if form == Form::Property && !has_body {
+        return refuse(&item.sig, "an `#[invariant]` needs a body that checks its inputs");
     }
-    Ok(Suite {
-        form,
-        name: function.signature.ident.clone(),
-        visibility: function.visibility.clone(),
-        attributes: function.attributes.clone(),
-        options,
-        signature,
-        interface: None,
-        listed,
-        body: function.into_item(),
-        members: Vec::new(),
-        others: Vec::new(),
-    })
+    let mut suite = Suite::new(form, item.sig.ident.clone(), options);
+    (suite.visibility, suite.attributes) = (item.vis.clone(), item.attrs.clone());
+    Ok(Suite { signature, listed, body: has_body.then_some(item), ..suite })
 }
 
 /// The one of `known` that `name` is probably a misspelling of.

@@ -4,11 +4,12 @@ use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Error, Expr, FnArg, Ident, Item, ItemMod, LitStr, Meta, Result, Token};
+use syn::{Attribute, Error, Ident, Item, ItemMod, LitStr, Meta, Result, Token};
 
 use super::input::{self, is_lint};
 use super::{Function, interface, nearest, options};
-use crate::model::{Form, Member, Options, Role, Signature, Suite};
+use crate::model::{Form, Member, Options, Role, Signature, Suite, typed};
+use crate::tokens::refuse;
 
 const ATTRIBUTES: [&str; 10] = [
     "differential",
@@ -29,14 +30,11 @@ pub fn our_name(attribute: &Attribute) -> Option<&Ident> {
     ATTRIBUTES.iter().any(|name| last == name).then_some(last)
 }
 
-pub fn parse(item: TokenStream, mut options: Options) -> Result<Suite> {
+pub fn parse(item: TokenStream, options: Options) -> Result<Suite> {
     let module = match syn::parse2(item)? {
         Item::Mod(module @ ItemMod { content: Some(_), .. }) => module,
         Item::Mod(module) => {
-            return Err(Error::new_spanned(
-                module,
-                "`#[suite]` needs the module's items written inline, in braces",
-            ));
+            return refuse(module, "`#[suite]` needs the module's items written inline, in braces");
         }
         _ => {
             return Err(Error::new(
@@ -45,9 +43,9 @@ pub fn parse(item: TokenStream, mut options: Options) -> Result<Suite> {
             ));
         }
     };
-    let (mut signature, mut listed, mut body) = (None, Vec::new(), None);
-    let (mut members, mut others) = (Vec::new(), Vec::new());
-    let mut interface = None;
+    let mut suite = Suite::new(Form::Module, module.ident, options);
+    (suite.visibility, suite.attributes) = (module.vis, module.attrs);
+    let mut signature = None;
     for item in module.content.into_iter().flat_map(|(_, items)| items) {
         if let Item::Trait(declared) = &item
             && let Some(place) = declared
@@ -58,63 +56,46 @@ pub fn parse(item: TokenStream, mut options: Options) -> Result<Suite> {
             let mut declared = declared.clone();
             let attribute = declared.attrs.remove(place);
             refuse_test_attributes(&declared.attrs)?;
-            listed = differential(&attribute, &declared.attrs, signature.is_some(), &mut options)?;
-            (signature, interface) =
-                (Some(Signature::default()), Some(interface::parse(declared)?));
+            differential(&attribute, &declared.attrs, signature.is_some(), &mut suite)?;
+            signature = Some(Signature::default());
+            suite.interface = Some(interface::parse(declared)?);
             continue;
         }
-        let Some((name, attribute, mut function)) = take_attribute(&item)? else {
-            others.push(keep(item)?);
+        let Some((name, attribute, Function { mut item, has_body })) = take_attribute(&item)?
+        else {
+            suite.others.push(keep(item)?);
             continue;
         };
-        refuse_test_attributes(&function.attributes)?;
-        if name != "differential" {
-            let role = role(&name, &attribute)?;
-            let missing =
-                Error::new_spanned(&function.signature, format!("`#[{name}]` needs a body"));
-            members.push(Member {
-                role,
-                span: name.span(),
-                function: function.into_item().ok_or(missing)?,
-            });
+        refuse_test_attributes(&item.attrs)?;
+        if name == "differential" {
+            differential(&attribute, &item.attrs, signature.is_some(), &mut suite)?;
+            signature = Some(input::signature(&mut item.sig)?);
+            suite.body = has_body.then_some(item);
             continue;
         }
-        listed = differential(&attribute, &function.attributes, signature.is_some(), &mut options)?;
-        signature = Some(input::signature(&mut function.signature)?);
-        body = function.into_item();
+        let role = role(&name, &attribute)?;
+        if !has_body {
+            return refuse(&item.sig, format!("`#[{name}]` needs a body"));
+        }
+        suite.members.push(Member { role, span: name.span(), function: item });
     }
 
-    let first = members.iter_mut().find(|member| matches!(member.role, Role::Implementation));
-    let signature = match (signature, first) {
+    let first = suite.members.iter_mut().find(|member| matches!(member.role, Role::Implementation));
+    suite.signature = match (signature, first) {
         (Some(signature), _) => signature,
         (None, Some(first)) => input::signature(&mut first.function.sig)?,
         (None, None) => {
             let message = "this suite has nothing to test; add a `#[differential(…)]` signature or an `#[implementation]`";
-            return Err(Error::new(module.ident.span(), message));
+            return refuse(&suite.name, message);
         }
     };
-    let parameters = members.iter().flat_map(|member| &member.function.sig.inputs);
-    let mut attributes = parameters.flat_map(|parameter| {
-        if let FnArg::Typed(typed) = parameter { &typed.attrs[..] } else { &[] }
-    });
-    if let Some(stray) = attributes.find(|attribute| !is_lint(attribute)) {
+    let parameters = suite.members.iter().flat_map(|member| typed(&member.function.sig));
+    let attributes = parameters.flat_map(|parameter| &parameter.attrs);
+    if let Some(stray) = attributes.into_iter().find(|attribute| !is_lint(attribute)) {
         let message = "input attributes go on the `#[differential]`, or on the first `#[implementation]` if there is none";
-        return Err(Error::new_spanned(stray, message));
+        return refuse(stray, message);
     }
-    let (name, visibility, attributes) = (module.ident, module.vis, module.attrs);
-    Ok(Suite {
-        form: Form::Module,
-        name,
-        visibility,
-        attributes,
-        options,
-        signature,
-        interface,
-        listed,
-        body,
-        members,
-        others,
-    })
+    Ok(suite)
 }
 
 fn refuse_test_attributes(attributes: &[Attribute]) -> Result<()> {
@@ -123,32 +104,32 @@ fn refuse_test_attributes(attributes: &[Attribute]) -> Result<()> {
     };
     let Some(stray) = attributes.iter().find(is_for_test) else { return Ok(()) };
     let fix = if stray.path().is_ident("test") { "remove this" } else { "put this on the module" };
-    Err(Error::new_spanned(stray, format!("a suite is one test, which the macro writes; {fix}")))
+    refuse(stray, format!("a suite is one test, which the macro writes; {fix}"))
 }
 
-/// Reads a `#[differential]` that stands beside `others`, and gives what it lists.
+/// Reads a `#[differential]` that stands beside `others` into the suite.
 fn differential(
     attribute: &Attribute,
     others: &[Attribute],
     is_second: bool,
-    options: &mut Options,
-) -> Result<Vec<Expr>> {
+    suite: &mut Suite,
+) -> Result<()> {
     if is_second {
-        return Err(Error::new_spanned(
+        return refuse(
             our_name(attribute),
             "a suite has one `#[differential]`; list every implementation in the first",
-        ));
+        );
     }
     if let Some(condition) = others.iter().find(|other| other.path().is_ident("cfg")) {
-        return Err(Error::new_spanned(
+        return refuse(
             condition,
             "a suite can't do without its signature; put this `cfg` on the module",
-        ));
+        );
     }
-    match &attribute.meta {
-        Meta::List(list) => options::parse(list.tokens.clone(), options),
-        _ => Ok(Vec::new()),
+    if let Meta::List(list) = &attribute.meta {
+        suite.listed = options::parse(list.tokens.clone(), &mut suite.options)?;
     }
+    Ok(())
 }
 
 /// If the item has one of our attributes: its name, the attribute, and the function without it.
@@ -165,13 +146,13 @@ fn take_attribute(item: &Item) -> Result<Option<(Ident, Attribute, Function)>> {
         return attributes.iter().try_for_each(check_spelling).map(|()| None);
     };
     if let Some((second, _)) = ours.next() {
-        return Err(Error::new(
-            second.span(),
+        return refuse(
+            &second,
             format!("this function is already `#[{name}]`; write a second function"),
-        ));
+        );
     }
     let mut function = Function::parse(item.to_token_stream(), &name.to_string())?;
-    function.attributes.retain(|attribute| our_name(attribute).is_none());
+    function.item.attrs.retain(|attribute| our_name(attribute).is_none());
     Ok(Some((name, attribute, function)))
 }
 
@@ -180,7 +161,7 @@ fn check_spelling(attribute: &Attribute) -> Result<()> {
     let Some(name) = attribute.path().get_ident() else { return Ok(()) };
     let Some(near) = nearest(&name.to_string(), ATTRIBUTES) else { return Ok(()) };
     let message = format!("unknown attribute `{name}`; did you mean `{near}`?");
-    Err(Error::new(name.span(), message))
+    refuse(name, message)
 }
 
 /// Whether an item means something only to `#[suite]`, or was meant to.
@@ -200,10 +181,10 @@ fn keep(item: Item) -> Result<TokenStream> {
                     && last.skip(2).any(|word| ATTRIBUTES.contains(&&*word))
             };
             match function.attrs.iter().find(hides_ours) {
-                Some(attribute) => Err(Error::new_spanned(
+                Some(attribute) => refuse(
                     attribute,
                     "a suite can't see through `cfg_attr`; use `#[cfg(…)]` and the plain attribute",
-                )),
+                ),
                 None => Ok(item.into_token_stream()),
             }
         }
@@ -219,10 +200,10 @@ fn role(name: &Ident, attribute: &Attribute) -> Result<Role> {
         "waive" => match attribute.parse_args::<LitStr>() {
             Ok(reason) if !reason.value().trim().is_empty() => Role::Waive(reason),
             _ => {
-                return Err(Error::new_spanned(
+                return refuse(
                     attribute,
                     "a waiver needs its reason, as in `#[waive(\"rounds half to even\")]`",
-                ));
+                );
             }
         },
         "mutant" if is_bare => Role::Mutant(Vec::new()),
@@ -234,16 +215,16 @@ fn role(name: &Ident, attribute: &Attribute) -> Result<Role> {
         })?),
         "invariant" if !is_bare => Role::Invariant(Some(spec(attribute)?)),
         _ if mentions_spec(attribute) => {
-            return Err(Error::new_spanned(
+            return refuse(
                 &attribute.meta,
                 format!("only invariants are grouped into specs; write just `#[{name}]`"),
-            ));
+            );
         }
         _ if !is_bare => {
-            return Err(Error::new_spanned(
+            return refuse(
                 &attribute.meta,
                 format!("in a suite, `#[{name}]` takes no arguments; options go in `#[suite(…)]`"),
-            ));
+            );
         }
         "implementation" => Role::Implementation,
         "invariant" => Role::Invariant(None),
@@ -273,7 +254,7 @@ fn spec(attribute: &Attribute) -> Result<LitStr> {
         Ok(name) if !name.value().trim().is_empty() => return Ok(name),
         _ => "an invariant names one spec, as in `#[invariant(spec = \"by_the_book\")]`",
     };
-    Err(Error::new_spanned(&attribute.meta, message))
+    refuse(&attribute.meta, message)
 }
 
 fn caught_by(input: ParseStream) -> Result<Vec<Ident>> {

@@ -8,6 +8,7 @@ use syn::{Error, Expr, ExprLit, ExprUnary, Ident, Lit, Path, Result, Token, UnOp
 
 use super::nearest;
 use crate::model::{Foreign, Options, Runtime, as_closure};
+use crate::tokens::refuse;
 
 const OPTIONS: [&str; 13] = [
     "cases",
@@ -87,7 +88,7 @@ fn option(name: Ident, input: ParseStream, options: &mut Options) -> Result<()> 
     }
     if key == "spec" {
         let message = "`spec` goes on an `#[invariant]` inside a `#[suite]`, where there are outputs to compare specs on";
-        return Err(Error::new(name.span(), message));
+        return refuse(&name, message);
     }
     if !OPTIONS.contains(&&*key) {
         let hint = match nearest(&key, OPTIONS.into_iter().chain(LANGUAGES)) {
@@ -97,23 +98,21 @@ fn option(name: Ident, input: ParseStream, options: &mut Options) -> Result<()> 
                 OPTIONS.map(|option| format!("`{option}`")).join(", ")
             ),
         };
-        return Err(Error::new(name.span(), format!("unknown option `{key}`; {hint}")));
+        return refuse(&name, format!("unknown option `{key}`; {hint}"));
     }
     if options.find(&key).is_some() {
-        return Err(Error::new(name.span(), format!("`{key}` is given twice; keep one")));
+        return refuse(&name, format!("`{key}` is given twice; keep one"));
     }
     options.given.push(name.clone());
     if key == "isolate" {
         let is_bare = input.is_empty() || input.peek(Token![,]);
-        return is_bare
-            .then_some(())
-            .ok_or_else(|| Error::new(name.span(), "write just `isolate`, with no value"));
+        return if is_bare { Ok(()) } else { refuse(name, "write just `isolate`, with no value") };
     }
     if key == "allow" {
         return allow(&name, input, options);
     }
     if input.parse::<Token![=]>().is_err() {
-        return Err(Error::new(name.span(), format!("write this as `{key} = …`")));
+        return refuse(&name, format!("write this as `{key} = …`"));
     }
     if key == "crate" {
         let expected = |error: Error| {
@@ -192,7 +191,7 @@ fn foreign(language: Ident, input: ParseStream, options: &mut Options) -> Result
         other => other.is_none(),
     };
     if !is_sound {
-        return Err(Error::new_spanned(text, format!("write this as `{language} = \"{shape}\"`")));
+        return refuse(text, format!("write this as `{language} = \"{shape}\"`"));
     }
     options.foreign.push(Foreign { language, text });
     Ok(())
@@ -209,17 +208,14 @@ fn literal(value: &Expr) -> Option<&Lit> {
 fn allow(name: &Ident, input: ParseStream, options: &mut Options) -> Result<()> {
     const EXPECTED: &str = "`constant_output`, `mostly_err`, `mostly_skipped` or `thread_panics`";
     if !input.peek(syn::token::Paren) {
-        return Err(Error::new(name.span(), "write this as in `allow(mostly_err)`"));
+        return refuse(name, "write this as in `allow(mostly_err)`");
     }
     let content;
     syn::parenthesized!(content in input);
     let signs = Punctuated::<Ident, Token![,]>::parse_terminated(&content);
     for sign in signs.map_err(|error| Error::new(error.span(), format!("expected {EXPECTED}")))? {
         let Some((_, variant)) = ALLOWED.iter().find(|allowed| sign == allowed.0) else {
-            return Err(Error::new(
-                sign.span(),
-                format!("`{sign}` can't be allowed; expected {EXPECTED}"),
-            ));
+            return refuse(&sign, format!("`{sign}` can't be allowed; expected {EXPECTED}"));
         };
         options.allow.push(Ident::new(variant, sign.span()));
     }

@@ -2,9 +2,8 @@
 
 use syn::Result;
 
-use super::refuse;
 use crate::model::{Member, Role, Suite, as_sync, takes_async_fn};
-use crate::tokens::text;
+use crate::tokens::{refuse, text};
 
 pub fn suite(suite: &Suite) -> Result<()> {
     let members = suite.members.iter().flat_map(|member| &member.function.attrs);

@@ -2,10 +2,10 @@
 
 use syn::{Error, Expr, Result, Type};
 
-use super::{input, refuse};
+use super::input;
 use crate::model::returned::{Returned, is_result, parameter};
 use crate::model::{Interface, Member, Method, Passing, Role, Suite, as_closure};
-use crate::tokens::{find_hole, find_word, text};
+use crate::tokens::{find_hole, find_word, refuse, text};
 
 pub fn interface(suite: &Suite, interface: &Interface) -> Result<()> {
     interface.methods.iter().try_for_each(|method| self::method(suite, method))?;

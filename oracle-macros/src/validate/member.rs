@@ -3,10 +3,9 @@
 use syn::ext::IdentExt;
 use syn::{Error, Result, Type};
 
-use super::refuse;
-use crate::model::{Member, Passing, Role, Suite, fn_bound};
+use crate::model::{Member, Passing, Role, Suite, fn_bound, typed};
 use crate::parse::nearest;
-use crate::tokens::text;
+use crate::tokens::{refuse, text};
 
 pub fn member(suite: &Suite, member: &Member) -> Result<()> {
     let signature = &member.function.sig;
@@ -129,10 +128,7 @@ fn shape(suite: &Suite, member: &Member) -> Result<()> {
         return Err(Error::new(span, format!("`{}` must take {shape}", member.name())));
     }
     if !matches!(member.role, Role::Example | Role::Normalize | Role::Compare) {
-        let patterns = member.function.sig.inputs.iter().filter_map(|parameter| match parameter {
-            syn::FnArg::Typed(typed) => Some(&*typed.pat),
-            syn::FnArg::Receiver(_) => None,
-        });
+        let patterns = typed(&member.function.sig).map(|parameter| &*parameter.pat);
         let before = usize::from(matches!(member.role, Role::Relation));
         super::names::in_order(inputs, patterns.skip(before))?;
     }

@@ -6,14 +6,10 @@ mod member;
 mod names;
 
 use quote::ToTokens;
-use syn::{Error, Expr, Result, Type};
+use syn::{Expr, Result, Type};
 
 use crate::model::{Form, Input, Passing, Role, Source, Suite, as_closure, unadapted};
-use crate::tokens::{self, find_borrow, find_hole, find_word};
-
-fn refuse(tokens: impl ToTokens, message: impl AsRef<str>) -> Result<()> {
-    Err(Error::new_spanned(tokens, message.as_ref()))
-}
+use crate::tokens::{self, find_borrow, find_hole, find_word, refuse};
 
 pub fn suite(suite: &Suite) -> Result<()> {
     if let Some(test) = suite.attributes.iter().find(|attribute| attribute.path().is_ident("test"))

@@ -3,8 +3,8 @@
 use syn::ext::IdentExt;
 use syn::{Ident, Pat, Result};
 
-use super::refuse;
 use crate::model::Input;
+use crate::tokens::refuse;
 
 /// `parameters` start at the one that gets the first input.
 pub fn in_order<'a>(inputs: &[Input], parameters: impl Iterator<Item = &'a Pat>) -> Result<()> {
