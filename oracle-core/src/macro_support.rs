@@ -127,6 +127,10 @@ requirements! {
     Shown: [Debug]
         "a finding shows what each side returned, and `{Self}` has no `Debug`",
         "add `#[derive(Debug)]` to the type";
+    Compared: [PartialEq]
+        "outputs are compared with `==`, and `{Self}` has no `PartialEq`",
+        "add `#[derive(PartialEq)]` to the type",
+        "or say what agreeing means: `errors = \"any\"` for a `Result`, or `#[compare]` in a `#[suite]`";
     Lent: [Clone]
         "a result is kept until the sequence ends, and `{Self}` has no `Clone`",
         "add `#[derive(Clone)]` to the type";
@@ -154,19 +158,6 @@ impl<T: Clone> Copied for T {
         self.clone()
     }
 }
-
-/// An output that the suite compares as it is.
-#[diagnostic::on_unimplemented(
-    message = "outputs are compared with `==`, and `{Self}` has no `PartialEq`",
-    label = "add `#[derive(PartialEq)]` to the type",
-    note = "or say what agreeing means: `errors = \"any\"` for a `Result`, or `#[compare]` in a `#[suite]`"
-)]
-pub trait Compared {
-    const MET: () = ();
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: PartialEq> Compared for T {}
 
 /// What `#[normalize]` returns, in a suite with no `#[compare]`.
 #[diagnostic::on_unimplemented(

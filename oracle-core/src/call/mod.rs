@@ -10,12 +10,14 @@ pub(crate) mod panic;
 use crate::sys::Death;
 
 /// What a call unwinds with when another language's function threw, or its worker died.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Remote {
     /// What it did, as the rest of a sentence.
     pub told: String,
     /// What tells it from other panics, as a location does.
     pub identity: String,
+    /// And not a value that the signature has no room for.
+    pub is_exception: bool,
     pub traceback: Option<String>,
     pub death: Option<Death>,
 }

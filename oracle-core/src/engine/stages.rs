@@ -82,7 +82,7 @@ pub(super) fn main_search(
     };
     bridge.inspect(|bridge| bridge.connect());
     let (mut searched, mut failures) = once();
-    if bridge.is_some_and(|bridge| bridge.starts_over()) && searched.stopped.is_none() {
+    if bridge.is_some_and(|bridge| bridge.incidents().starts_over()) && searched.stopped.is_none() {
         (searched, failures) = once();
     }
     pool.on_tick = None;
@@ -107,7 +107,7 @@ fn count(report: &mut Report, plan: &Plan, searched: &Searched) {
 /// Those of the workers in other languages.
 fn note_troubles(report: &mut Report, plan: &Plan) {
     if let Some(bridge) = &plan.harness.bridge {
-        let (problems, warnings) = bridge.take_troubles();
+        let (problems, warnings) = bridge.incidents().take_troubles();
         report.problems.extend(problems);
         report.warnings.extend(warnings);
     }

@@ -39,15 +39,12 @@ pub(super) fn request() -> String {
 
 /// Says what changed, if anything did.
 #[inline]
-pub(super) fn check(echoed: &[Datum]) -> Result<(), String> {
+pub(super) fn change(echoed: &[Datum]) -> Option<String> {
     if echoed.len() != PROBES.len() {
-        return Err(format!("{} values came back as {}", PROBES.len(), echoed.len()));
+        return Some(format!("{} values came back as {}", PROBES.len(), echoed.len()));
     }
-    for (probe, echoed) in PROBES.iter().zip(echoed) {
-        let (sent, echoed) = (parse(probe)?.to_string(), echoed.to_string());
-        if sent != echoed {
-            return Err(format!("{sent} came back as {echoed}"));
-        }
-    }
-    Ok(())
+    PROBES.iter().zip(echoed).find_map(|(probe, echoed)| {
+        let sent = parse(probe).expect("a probe is JSON").to_string();
+        (sent != echoed.to_string()).then(|| format!("{sent} came back as {echoed}"))
+    })
 }

@@ -8,9 +8,9 @@ use std::any::Any;
 use std::mem::{replace, take};
 use std::time::Duration;
 
-use super::worker::Loss;
+use super::process::MAX_REPLY;
 use crate::call::{Focus, Remote, panic};
-use crate::report::Problem;
+use crate::report::{Cause, Problem};
 use crate::sys::Death;
 
 /// The limit for a side that is known to hang. Its first and its minimal input get the full one.
@@ -22,10 +22,53 @@ const MOST_DEATHS: usize = 20;
 /// What a call unwinds with.
 pub(super) type Payload = Box<dyn Any + Send>;
 
+/// What a request got in place of its answer.
+#[derive(Clone)]
+pub(super) enum Loss {
+    /// The function's fault.
+    Died {
+        death: Death,
+        how: String,
+        last_words: String,
+    },
+    /// Nothing can be said about the function. `what` goes on from its name.
+    Unusable {
+        what: String,
+        cure: &'static str,
+    },
+    Oversized,
+}
+
+impl Loss {
+    /// Why the side named `name` was not checked, if this is all that is known.
+    #[inline]
+    pub fn problem(&self, name: &str) -> Problem {
+        let (what, cure) = match self {
+            Loss::Unusable { what, cure } => (what.clone(), *cure),
+            Loss::Oversized => (
+                format!("sent a reply of more than {} MiB", MAX_REPLY >> 20),
+                "bound the inputs, or return a digest of the output",
+            ),
+            Loss::Died { how, last_words, .. } => (
+                format!("{how}, and not when its calls were made again\n{last_words}"),
+                "look for a race, or state that is kept between calls",
+            ),
+        };
+        Problem::new(Cause::Worker, format!("`{name}` {}", what.trim_end()), cure)
+    }
+
+    #[inline]
+    pub fn hang() -> Loss {
+        Loss::Died { death: Death::Hang, how: String::new(), last_words: String::new() }
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Incidents {
+pub(crate) struct Incidents {
     pub focus: Focus,
+    /// Cases must come one at a time, in order.
     pub is_serial: bool,
+    /// The search is to end.
     pub is_halted: bool,
     /// Of the calls that were answered.
     pub slowest: Duration,
@@ -71,7 +114,7 @@ impl Incidents {
     }
 
     #[inline]
-    pub fn lose_batch(&mut self, name: &str, loss: &Loss) {
+    pub(super) fn lose_batch(&mut self, name: &str, loss: &Loss) {
         if !self.is_first_search {
             self.is_serial = true;
             return;
@@ -91,7 +134,7 @@ impl Incidents {
 
     /// `in_full_time` is the side and the request, if that was given the full limit.
     #[inline]
-    pub fn lose_call(
+    pub(super) fn lose_call(
         &mut self,
         name: &str,
         loss: Loss,
@@ -114,9 +157,10 @@ impl Incidents {
             self.warnings.push(format!("`{name}` died so often that the run ended early"));
         }
         let traceback = Some(last_words).filter(|words| !words.is_empty());
-        Box::new(Remote { told: how, identity: String::new(), traceback, death: Some(death) })
+        Box::new(Remote { told: how, traceback, death: Some(death), ..Remote::default() })
     }
 
+    /// Ends the first search. True if it lost a worker, and is to be made again in single calls.
     #[inline]
     pub fn starts_over(&mut self) -> bool {
         let was_lost = take(&mut self.is_first_search) && self.is_halted;
@@ -126,6 +170,7 @@ impl Incidents {
         was_lost
     }
 
+    /// What has gone wrong since this was last called, and the warnings.
     #[inline]
     pub fn take_troubles(&mut self) -> (Vec<Problem>, Vec<String>) {
         self.problems.extend(self.unexplained.take());

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::incidents::Loss;
 use super::wire::Numbers;
 use super::{Foreign, Language};
 use crate::sys::worker;
@@ -19,18 +20,23 @@ pub(super) struct Launch {
 
 impl Launch {
     #[inline]
-    pub fn new(foreign: &Foreign, folder: &Path, memory: Option<u64>) -> Result<Launch, String> {
-        let mut words = split(&foreign.text).ok_or("a quote in it is not closed")?;
+    pub fn new(foreign: &Foreign, folder: &Path, memory: Option<u64>) -> Result<Launch, Loss> {
+        let unusable = |why| Loss::Unusable {
+            what: format!("names nothing to run: {why}"),
+            cure: "write \"file:function\" for `python` or `node`, and \"program args\" for `command`",
+        };
+        let mut words =
+            split(&foreign.text).ok_or_else(|| unusable("a quote in it is not closed"))?;
         let adapter = match foreign.language {
             Language::Python => ["-Bc", include_str!("adapters/worker.py")].as_slice(),
             Language::Node => &["-e", include_str!("adapters/worker.cjs")],
             Language::Command => &[],
         };
         if words.is_empty() {
-            return Err("it is empty".into());
+            return Err(unusable("it is empty"));
         } else if !adapter.is_empty() {
             let target = words.pop().filter(|target| target.to_string_lossy().contains(':'));
-            let target = target.ok_or("it does not end in `file:function`")?;
+            let target = target.ok_or_else(|| unusable("it does not end in `file:function`"))?;
             if words.is_empty() {
                 words.push(interpreter(foreign.language));
             }

@@ -13,17 +13,16 @@ pub(crate) mod wire;
 mod worker;
 
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, MutexGuard};
 use std::time::Duration;
 
 pub use reply::{Left, Received};
 pub use sides::call::{Sent, call};
 pub use wire::Request;
 
-use crate::call::Focus;
 use crate::generate::argument::Argument;
-use crate::report::Problem;
+use incidents::Incidents;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Language {
@@ -68,15 +67,7 @@ pub(crate) trait Bridge: Send + Sync {
     fn attend(self: Arc<Self>, waiting: Arc<AtomicBool>);
     /// Makes in one batch the calls that this thread is about to ask for.
     fn prefetch(&self, requests: Vec<Request>);
-    fn turn_to(&self, focus: Focus);
-    /// Whether a search is to end.
-    fn is_halted(&self) -> bool;
-    /// Ends the first search. True if it lost a worker, and is to be made again in single calls.
-    fn starts_over(&self) -> bool;
-    /// Whether cases must come one at a time, in order.
-    fn is_serial(&self) -> bool;
-    /// What has gone wrong since this was last called, and the warnings.
-    fn take_troubles(&self) -> (Vec<Problem>, Vec<String>);
+    fn incidents(&self) -> MutexGuard<'_, Incidents>;
     /// Ends every worker.
     fn close(&self);
 }

@@ -16,15 +16,6 @@ use crate::text::unqualified;
 /// How much is shown of a value that is not of the signature's type.
 const MAX_SHOWN: usize = 200;
 
-const THREW: &str = "threw";
-
-impl Remote {
-    /// And not a value that the signature has no room for.
-    pub(crate) fn is_exception(&self) -> bool {
-        self.told.starts_with(THREW)
-    }
-}
-
 pub struct Reply {
     pub(super) outcome: Result<Datum, Box<Exception>>,
     /// What is left in each `&mut` argument.
@@ -61,8 +52,9 @@ impl Exception {
     fn throw(self, remark: &str) -> ! {
         let at = self.at.as_ref().map(|at| format!(" at {at}")).unwrap_or_default();
         resume_unwind(Box::new(Remote {
-            told: format!("{THREW}{at}: {}{remark}", self.summary()),
+            told: format!("threw{at}: {}{remark}", self.summary()),
             identity: format!("{}{at}", self.kind),
+            is_exception: true,
             traceback: self.traceback,
             death: None,
         }))
@@ -91,12 +83,7 @@ fn typed<T: DeserializeOwned + Debug>(datum: &Datum, numbers: Numbers, verb: &st
         }
         let wanted = unqualified(type_name::<T>());
         let told = format!("{verb} {shown}, which is no `{wanted}`: {error}");
-        resume_unwind(Box::new(Remote {
-            told,
-            identity: verb.into(),
-            traceback: None,
-            death: None,
-        }))
+        resume_unwind(Box::new(Remote { told, identity: verb.into(), ..Remote::default() }))
     })
 }
 
@@ -141,21 +128,16 @@ impl<T: DeserializeOwned + Debug> Received<AsAnyError> for Result<T, AnyError> {
 #[diagnostic::do_not_recommend]
 impl<T: DeserializeOwned + Debug, E: DeserializeOwned + Debug> Received<AsError> for Result<T, E> {
     fn receive(reply: Reply, _: AsError) -> Self {
-        reply
-            .outcome
-            .map(|datum| typed(&datum, reply.numbers, "returned"))
-            .map_err(|raised| raised.into_error())
+        let outcome = reply.outcome.map_err(|raised| raised.into_error());
+        outcome.map(|datum| typed(&datum, reply.numbers, "returned"))
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: DeserializeOwned + Debug> Received<AsPanic> for T {
     fn receive(reply: Reply, _: AsPanic) -> T {
-        typed(
-            &reply.outcome.unwrap_or_else(|exception| exception.throw("")),
-            reply.numbers,
-            "returned",
-        )
+        let datum = reply.outcome.unwrap_or_else(|exception| exception.throw(""));
+        typed(&datum, reply.numbers, "returned")
     }
 }
 

@@ -1,15 +1,16 @@
 //! The line protocol: a greeting, an echo check, and then batches of calls.
 
+use std::fmt::Display;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use super::echo;
+use super::incidents::Loss;
 use super::launch::Launch;
-use super::process::{MAX_REPLY, Process, Silence};
+use super::process::{Process, Silence};
 use super::reply::{Exception, Reply};
 use super::wire::{Datum, Numbers, parse};
-use crate::report::{Cause, Problem};
 use crate::sys::Death;
 use crate::sys::worker::signal;
 
@@ -25,22 +26,6 @@ const MAX_QUOTED: usize = 200;
 
 const KEEP_TO_THE_PROTOCOL: &str =
     "write one reply for each request to standard output, and print only to standard error";
-
-/// What a request got in place of its answer.
-pub(super) enum Loss {
-    /// The function's fault.
-    Died {
-        death: Death,
-        how: String,
-        last_words: String,
-    },
-    /// Nothing can be said about the function. `what` goes on from its name.
-    Unusable {
-        what: String,
-        cure: &'static str,
-    },
-    Oversized,
-}
 
 pub(super) struct WorkerProcess {
     process: Process,
@@ -92,10 +77,11 @@ impl WorkerProcess {
         }
         let echoed = before_calls(&echo::request())?.take_list("echo");
         let echoed = echoed.ok_or_else(|| malformed("it has no list named `echo`"))?;
-        echo::check(&echoed).map_err(|change| Loss::Unusable {
-            what: format!("failed the echo check: {change}"),
-            cure: "mend how the worker reads and writes values, or it would be blamed for that",
-        })?;
+        if let Some(change) = echo::change(&echoed) {
+            let cure =
+                "mend how the worker reads and writes values, or it would be blamed for that";
+            return Err(Loss::Unusable { what: format!("failed the echo check: {change}"), cure });
+        }
         Ok(worker)
     }
 
@@ -120,11 +106,7 @@ impl WorkerProcess {
         let results = understand(&reply, refused)?.take_list("results");
         let results = results.filter(|results| results.len() == requests.len());
         let results = results.ok_or_else(|| malformed("it has no `results`, one for each call"))?;
-        let mut replies = Vec::with_capacity(results.len());
-        for result in results {
-            replies.push(self.reply(result)?);
-        }
-        Ok(replies)
+        results.into_iter().map(|result| self.reply(result)).collect()
     }
 
     #[inline]
@@ -144,37 +126,14 @@ impl WorkerProcess {
     }
 }
 
-impl Loss {
-    /// Why the side named `name` was not checked, if this is all that is known.
-    #[inline]
-    pub fn problem(&self, name: &str) -> Problem {
-        let (what, cure) = match self {
-            Loss::Unusable { what, cure } => (what.clone(), *cure),
-            Loss::Oversized => (
-                format!("sent a reply of more than {} MiB", MAX_REPLY >> 20),
-                "bound the inputs, or return a digest of the output",
-            ),
-            Loss::Died { how, last_words, .. } => (
-                format!("{how}, and not when its calls were made again\n{last_words}"),
-                "look for a race, or state that is kept between calls",
-            ),
-        };
-        Problem::new(Cause::Worker, format!("`{name}` {}", what.trim_end()), cure)
-    }
-
-    #[inline]
-    pub fn hang() -> Loss {
-        Loss::Died { death: Death::Hang, how: String::new(), last_words: String::new() }
-    }
-}
-
 /// The reply, unless it is malformed or is the worker's own word that it can't answer.
 fn understand(line: &[u8], refused: impl FnOnce(String) -> Loss) -> Result<Datum, Loss> {
-    let parsed = str::from_utf8(line).map_err(|error| error.to_string()).and_then(parse);
-    let mut reply = parsed.map_err(|why| {
+    let quoting = |why: &dyn Display| {
         let start = String::from_utf8_lossy(&line[..line.len().min(MAX_QUOTED)]);
         malformed(&format!("{why} of `{}`", start.trim_end()))
-    })?;
+    };
+    let text = str::from_utf8(line).map_err(|error| quoting(&error))?;
+    let mut reply = parse(text).map_err(|error| quoting(&error))?;
     reply.take_text("error").map_or(Ok(reply), |why| Err(refused(why)))
 }
 

@@ -92,7 +92,7 @@ pub fn start(mut suite: Suite) {
     if let Some(bridge) = &harness.bridge {
         bridge.connect();
         // Every call is single here, so a lost worker needs no second search.
-        bridge.starts_over();
+        bridge.incidents().starts_over();
     }
     harness.halting_problem().inspect(|problem| give_up(problem));
     let mut runner = Runner::new(harness, Box::leak(Box::new(Worker::unwatched())));

@@ -13,7 +13,7 @@ use std::cell::RefCell;
 use std::sync::Mutex;
 
 pub(crate) use crates::look_in;
-use walk::{Trait, gap, shows_ok};
+use walk::{Gap, Trait, gap, shows_ok};
 
 use crate::sync::locked;
 
@@ -55,7 +55,8 @@ pub(crate) fn is_reading() -> bool {
 
 impl Gaps {
     fn read(name: &str, crates: names::Crates) -> Gaps {
-        let debug_gap = gap(name, Trait::Debug, crates);
+        let name = lexer::lex(name.replace("::{{closure}}", "").leak());
+        let debug_gap = gap(name, Trait::Debug, crates).map(Gap::describe);
         let is_whole = |of| debug_gap.is_some() && gap(name, of, crates).is_none();
         let (serde_is_whole, all_counts) = (is_whole(Trait::Serialize), is_whole(Trait::PartialEq));
         let shows_ok = debug_gap.is_some() && shows_ok(name, crates);

@@ -14,8 +14,10 @@ pub(super) struct Found {
 }
 
 /// Ours that stand in for a result. One equals every other, and one is its text.
-const OWN: [&[&str]; 2] =
-    [&["oracle_core", "compare", "AnyError"], &["oracle_core", "state", "transcript", "Text"]];
+const OWN: [&[&str]; 2] = [
+    &["oracle_core", "compare", "AnyError"],
+    &["oracle_core", "stateful", "sequence", "transcript", "Text"],
+];
 
 /// What needs no import, between spaces.
 const BUILT_IN: &str = " Option Vec String Box bool char str f32 f64 \

@@ -132,6 +132,13 @@ fn a_registrys_crates_are_found_from_the_test_binary() {
 }
 
 #[test]
+fn our_own_stand_ins_hide_nothing() {
+    for name in [type_name::<crate::AnyError>(), type_name::<crate::__private::Text>()] {
+        assert_eq!(Gaps::read(name, &crates).debug_gap, None, "{name}");
+    }
+}
+
+#[test]
 fn a_librarys_debug_is_believed_unless_it_is_seen_to_hide() {
     let has_gap = |name| Gaps::read(name, &crates).debug_gap.is_some();
     assert!(

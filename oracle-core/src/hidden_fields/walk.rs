@@ -2,14 +2,43 @@
 
 use super::crates::Crate;
 use super::items::{Item, Kind};
-use super::lexer::{STRING, Tokens, group, lex, list, path};
+use super::lexer::{STRING, Tokens, group, list, path};
 use super::names::{Crates, Found, Lookup, search};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Trait {
     Debug,
     Serialize,
     PartialEq,
+}
+
+impl Trait {
+    fn name(self) -> &'static str {
+        match self {
+            Trait::Debug => "Debug",
+            Trait::Serialize => "Serialize",
+            Trait::PartialEq => "PartialEq",
+        }
+    }
+}
+
+/// Why a trait may not cover all of a type.
+pub(super) enum Gap {
+    Dyn,
+    NoSource(&'static str),
+    NotDerived(&'static str, Trait),
+}
+
+impl Gap {
+    pub fn describe(self) -> String {
+        match self {
+            Gap::Dyn => "a `dyn` may be of any type".into(),
+            Gap::NoSource(name) => format!("the source of `{name}` was not found"),
+            Gap::NotDerived(name, of) => {
+                format!("`{name}` does not derive `{}` for every field", of.name())
+            }
+        }
+    }
 }
 
 /// What serde can be told that loses part of a value.
@@ -23,17 +52,14 @@ const LOSSY: [&str; 7] = [
     "untagged",
 ];
 
-/// Why `of` may not cover all of the type with this `type_name`.
-pub(super) fn gap(name: &str, of: Trait, crates: Crates) -> Option<String> {
-    let tokens = lex(name.replace("::{{closure}}", "").leak());
-    Walk { of, crates, seen: Vec::new() }.types(tokens, &[], None).err()
+/// `name` is a type's, in full.
+pub(super) fn gap(name: Tokens, of: Trait, crates: Crates) -> Option<Gap> {
+    Walk { of, crates, seen: Vec::new() }.types(name, &[], None).err()
 }
 
-pub(super) fn shows_ok(name: &str, crates: Crates) -> bool {
-    let (path, rest) = path(lex(name.replace("::{{closure}}", "").leak()));
-    let is_shown = |ok: &Tokens| {
-        Walk { of: Trait::Debug, crates, seen: Vec::new() }.types(ok, &[], None).is_ok()
-    };
+pub(super) fn shows_ok(name: Tokens, crates: Crates) -> bool {
+    let (path, rest) = path(name);
+    let is_shown = |ok: &Tokens| gap(ok, Trait::Debug, crates).is_none();
     path == ["core", "result", "Result"] && list(group(rest).0).first().is_some_and(is_shown)
 }
 
@@ -45,18 +71,11 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     /// Every type that `tokens` name, as a part of `owner`.
-    fn types(
-        &mut self,
-        mut tokens: Tokens,
-        krate: Crate,
-        owner: Option<&Item>,
-    ) -> Result<(), String> {
+    fn types(&mut self, mut tokens: Tokens, krate: Crate, owner: Option<&Item>) -> Result<(), Gap> {
         while let [first, after @ ..] = tokens {
             let (path, rest) = path(tokens);
             tokens = match (*first, path.last()) {
-                ("dyn", _) if self.of == Trait::Debug => {
-                    return Err("a `dyn` may be of any type".into());
-                }
+                ("dyn", _) if self.of == Trait::Debug => return Err(Gap::Dyn),
                 // A trait, or the length of an array.
                 ("as" | "dyn" | ";", _) => super::lexer::path(after).1,
                 ("mut" | "const" | "fn" | "for" | "Self" | "_", Some(_)) | (_, None) => after,
@@ -81,7 +100,12 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn named(&mut self, path: &[&str], krate: Crate, owner: Option<&Item>) -> Result<(), String> {
+    fn named(
+        &mut self,
+        path: &[&'static str],
+        krate: Crate,
+        owner: Option<&Item>,
+    ) -> Result<(), Gap> {
         let name = path[path.len() - 1];
         // What these stand for is walked where they are given.
         let parameters = owner.map_or(&[][..], |owner| &owner.parameters);
@@ -97,11 +121,11 @@ impl Walk<'_> {
                 Ok(())
             }
             None if matches!(name, "true" | "false") => Ok(()),
-            None => Err(format!("the source of `{name}` was not found")),
+            None => Err(Gap::NoSource(name)),
         }
     }
 
-    fn item(&mut self, found: Found) -> Result<(), String> {
+    fn item(&mut self, found: Found) -> Result<(), Gap> {
         let Found { krate, file, item } = found;
         if self.seen.iter().any(|seen| std::ptr::eq(*seen, item)) {
             return Ok(());
@@ -115,12 +139,7 @@ impl Walk<'_> {
             _ if file.is_published && self.of != Trait::Debug => return Ok(()),
             // Users can't change a library's `Debug`, so it is believed unless it is seen to hide.
             _ if file.is_published && !self.is_seen_to_hide(found) => return Ok(()),
-            _ => {
-                return Err(format!(
-                    "`{}` does not derive `{:?}` for every field",
-                    item.name, self.of
-                ));
-            }
+            _ => return Err(Gap::NotDerived(item.name, self.of)),
         }
         let defaults = item.parameters.iter().filter_map(|it| it.split(|it| *it == "=").nth(1));
         let mut held = item.fields.iter().map(|field| field.1).chain(defaults);
@@ -128,12 +147,11 @@ impl Walk<'_> {
     }
 
     fn is_derived(&self, found: Found) -> bool {
-        let (item, name) = (found.item, format!("{:?}", self.of));
-        let (tokens, mut derives) = (item.tokens, false);
+        let (tokens, mut derives) = (found.item.tokens, false);
         for at in 0..tokens.len() {
             let inside = || group(&tokens[at + 1..]).0;
             match (self.of, &tokens[at..]) {
-                (_, ["derive", "(", ..]) => derives |= inside().contains(&&*name),
+                (_, ["derive", "(", ..]) => derives |= inside().contains(&self.of.name()),
                 // Other crates' derives of the same name take these.
                 (Trait::Debug, ["[" | ",", "debug", "(" | "=", ..]) => return false,
                 (Trait::Serialize, ["serde", "(", ..])
@@ -170,9 +188,8 @@ impl Walk<'_> {
 
     /// The code of each `impl` of the trait that may be for this type.
     fn by_hand(&self, Found { krate, item, .. }: Found) -> Vec<Tokens> {
-        let name = format!("{:?}", self.of);
         let mut impls = search(krate, item.name, &|it| {
-            it.name == item.name && matches!(it.kind, Kind::Impl(of) if of == name)
+            it.name == item.name && it.kind == Kind::Impl(self.of.name())
         });
         if impls.iter().any(|it| it.item.scope == item.scope) {
             impls.retain(|it| it.item.scope == item.scope);

@@ -48,16 +48,16 @@ pub struct Builder<I, O> {
 }
 
 type Draw<I> = dyn Fn(&mut Tape) -> Drawn<I> + Send + Sync;
-type Side<I, O> = dyn Fn(&I) -> O + Send + Sync;
-type Item<I, O> = dyn Fn(Option<&I>, [Option<&O>; 2], &dyn Fn(&I) -> O) -> Judged + Send + Sync;
+type SideFn<I, O> = dyn Fn(&I) -> O + Send + Sync;
+type ItemFn<I, O> = dyn Fn(Option<&I>, [Option<&O>; 2], &dyn Fn(&I) -> O) -> Judged + Send + Sync;
 type Compare<O> = dyn Fn(&O, &O) -> bool + Send + Sync;
 
 struct Closures<I, O> {
     generate: Box<Draw<I>>,
     load: fn(&mut Tape) -> Drawn<I>,
     store: fn(&I) -> Option<Value>,
-    sides: Vec<Box<Side<I, O>>>,
-    items: Vec<(Role, Box<Item<I, O>>)>,
+    sides: Vec<Box<SideFn<I, O>>>,
+    items: Vec<(Role, Box<ItemFn<I, O>>)>,
     compare: Option<Box<Compare<O>>>,
     returns_result: bool,
 }
@@ -93,24 +93,15 @@ impl<I: 'static, O> Builder<I, O> {
     #[track_caller]
     fn new(name: &str, generate: Box<Draw<I>>) -> Self {
         let package = env::var("CARGO_PKG_NAME").ok();
+        let features = package.as_deref().and_then(Features::of_this_program);
         let mut outline = Outline::new(&Site {
             package: package.as_deref(),
-            manifest_dir: None,
-            binary: None,
-            test_folder: None,
             debug_assertions: cfg!(debug_assertions),
-            features: package
-                .as_deref()
-                .and_then(Features::of_this_program)
-                .unwrap_or(Features::NONE),
+            features: features.unwrap_or(Features::NONE),
             file: Location::caller().file(),
             line: Location::caller().line(),
-            source: "",
-            module_path: "",
             name,
-            is_module: false,
-            is_ignored: false,
-            should_panic: false,
+            ..Site::default()
         });
         outline.argument(Argument::plain::<I>("input"));
         let closures = Closures {
@@ -157,7 +148,7 @@ impl<I: Debug + 'static, O: Debug + PartialEq + 'static> Builder<I, O> {
         name: &str,
         check: impl Fn(&I, &O) -> R + Send + Sync + 'static,
     ) -> Self {
-        let item: Box<Item<I, O>> = Box::new(move |input, [out, _], _| {
+        let item: Box<ItemFn<I, O>> = Box::new(move |input, [out, _], _| {
             input.zip(out).map_or(Ok(()), |(input, out)| judged(check(input, out)))
         });
         self.item(Role::Invariant, name, "", item)
@@ -182,7 +173,7 @@ impl<I: Debug + 'static, O: Debug + PartialEq + 'static> Builder<I, O> {
         name: &str,
         check: impl Fn(&dyn Fn(&I) -> O, &I) -> R + Send + Sync + 'static,
     ) -> Self {
-        let item: Box<Item<I, O>> =
+        let item: Box<ItemFn<I, O>> =
             Box::new(move |input, _, f| input.map_or(Ok(()), |input| judged(check(f, input))));
         self.item(Role::Relation, name, "", item)
     }
@@ -198,7 +189,8 @@ impl<I: Debug + 'static, O: Debug + PartialEq + 'static> Builder<I, O> {
 
     /// Skips, and counts, the inputs for which `holds` is false.
     pub fn assume(self, name: &str, holds: impl Fn(&I) -> bool + Send + Sync + 'static) -> Self {
-        let item: Box<Item<I, O>> = Box::new(move |input, _, _| judged(input.is_some_and(&holds)));
+        let item: Box<ItemFn<I, O>> =
+            Box::new(move |input, _, _| judged(input.is_some_and(&holds)));
         self.item(Role::Assumption, name, "", item)
     }
 
@@ -209,7 +201,7 @@ impl<I: Debug + 'static, O: Debug + PartialEq + 'static> Builder<I, O> {
         reason: &str,
         covers: impl Fn(&I, &O, &O) -> bool + Send + Sync + 'static,
     ) -> Self {
-        let item: Box<Item<I, O>> = Box::new(move |input, outs, _| {
+        let item: Box<ItemFn<I, O>> = Box::new(move |input, outs, _| {
             judged(
                 matches!((input, outs), (Some(input), [Some(a), Some(b)]) if covers(input, a, b)),
             )
@@ -251,7 +243,7 @@ impl<I: Debug + 'static, O: Debug + PartialEq + 'static> Builder<I, O> {
         self.outline.finish(self.closures)
     }
 
-    fn item(mut self, role: Role, name: &str, reason: &str, item: Box<Item<I, O>>) -> Self {
+    fn item(mut self, role: Role, name: &str, reason: &str, item: Box<ItemFn<I, O>>) -> Self {
         self.outline.item(self.closures.items.len(), role, name, reason);
         self.closures.items.push((role, item));
         self

@@ -15,7 +15,7 @@ use crate::store::Owner;
 /// The name of the check that compares outputs.
 pub(crate) const DIFFERENTIAL: &str = "differential";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Outline {
     pub(crate) id: String,
     /// The package root.
@@ -105,7 +105,7 @@ impl Role {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     pub cases: u64,
     pub seed: u64,
@@ -129,26 +129,12 @@ impl Outline {
             source: site.source,
             command: site.command(),
             should_panic: site.should_panic,
-            arguments: Vec::new(),
-            implementations: Vec::new(),
-            foreign: Vec::new(),
-            mutants: Vec::new(),
-            items: Vec::new(),
-            specs: Vec::new(),
-            property: None,
-            interface: None,
-            out_of_range: Vec::new(),
             options: Options {
                 cases: 10_000,
-                seed: 0,
-                threads: None,
                 timeout: Duration::from_secs(10),
-                tolerance: None,
-                panics_agree: false,
-                allow: Vec::new(),
-                data: None,
-                isolate: false,
+                ..Options::default()
             },
+            ..Outline::default()
         }
     }
 

@@ -37,7 +37,7 @@ struct Installed {
 }
 
 static INSTALLED: OnceLock<Installed> = OnceLock::new();
-static VIGILS: AtomicUsize = AtomicUsize::new(0);
+static WATCHERS: AtomicUsize = AtomicUsize::new(0);
 static DYING: AtomicBool = AtomicBool::new(false);
 static EXITING: AtomicBool = AtomicBool::new(false);
 static CLAIMED: AtomicBool = AtomicBool::new(false);
@@ -45,7 +45,7 @@ static STRAY: AtomicI32 = AtomicI32::new(0);
 
 thread_local! {
     // Without destructors, so that a handler may read them.
-    static VITALS: Cell<*const ThreadStatus> = const { Cell::new(ptr::null()) };
+    static STATUS: Cell<*const ThreadStatus> = const { Cell::new(ptr::null()) };
     static STACK_END: Cell<usize> = const { Cell::new(0) };
     static IS_REPORTER: Cell<bool> = const { Cell::new(false) };
 }
@@ -56,14 +56,14 @@ pub(crate) struct DeathHandlers(());
 impl DeathHandlers {
     pub fn begin() -> DeathHandlers {
         INSTALLED.get_or_init(install);
-        VIGILS.fetch_add(1, SeqCst);
+        WATCHERS.fetch_add(1, SeqCst);
         DeathHandlers(())
     }
 }
 
 impl Drop for DeathHandlers {
     fn drop(&mut self) {
-        VIGILS.fetch_sub(1, SeqCst);
+        WATCHERS.fetch_sub(1, SeqCst);
     }
 }
 
@@ -83,7 +83,7 @@ fn install() -> Installed {
     }
 }
 
-/// Runs a job near the top of a stack of `stack_size`. If the thread dies, it tells `vitals`.
+/// Runs a job near the top of a stack of `stack_size`. If the thread dies, it tells `status`.
 pub(crate) fn on_this_thread<T>(
     status: &ThreadStatus,
     stack_size: usize,
@@ -92,12 +92,12 @@ pub(crate) fn on_this_thread<T>(
     struct Forget;
     impl Drop for Forget {
         fn drop(&mut self) {
-            VITALS.set(ptr::null());
+            STATUS.set(ptr::null());
         }
     }
     let forget = Forget;
     STACK_END.set(ptr::from_ref(&status).addr().saturating_sub(stack_size));
-    VITALS.set(status);
+    STATUS.set(status);
     status.task.get_or_init(Task::current);
     let result = run();
     drop(forget);
@@ -124,7 +124,7 @@ pub(crate) fn claim_death() {
 /// False in a process that users' code has forked.
 fn is_watched() -> bool {
     let is_ours = INSTALLED.get().is_some_and(|installed| installed.process == process::id());
-    is_ours && (VIGILS.load(SeqCst) > 0 || DYING.load(SeqCst))
+    is_ours && (WATCHERS.load(SeqCst) > 0 || DYING.load(SeqCst))
 }
 
 fn await_report(death: Death) {
@@ -133,8 +133,8 @@ fn await_report(death: Death) {
         return;
     }
     DYING.store(true, SeqCst);
-    // SAFETY: `on_this_thread` borrows the vitals for as long as the pointer is set.
-    match unsafe { VITALS.get().as_ref() } {
+    // SAFETY: `on_this_thread` borrows the status for as long as the pointer is set.
+    match unsafe { STATUS.get().as_ref() } {
         Some(status) => status.report(death),
         None => STRAY.store(death.code(), SeqCst),
     }
@@ -161,7 +161,7 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut
     let lacks_memory = io::Error::last_os_error().raw_os_error() == Some(libc::ENOMEM);
     // SAFETY: with `SA_SIGINFO`, `info` is valid.
     let address = unsafe { (*info).si_addr() }.addr();
-    let is_worker = !VITALS.get().is_null();
+    let is_worker = !STATUS.get().is_null();
     let stack_end = if is_worker { Some(STACK_END.get()) } else { stack_pointer(context) };
     // The standard library's own report of an overflow takes a lock that other threads need.
     let is_overflow = matches!(signal, libc::SIGSEGV | libc::SIGBUS)

@@ -13,6 +13,7 @@
 pub(crate) mod fields;
 mod read;
 pub(crate) mod scalars;
+pub(crate) mod serializer;
 mod write;
 
 use serde_json::Value;
@@ -44,7 +45,7 @@ fn wrapped(value: &Value) -> Option<&Value> {
 
 #[cfg(test)]
 pub(crate) mod tests {
-    use std::collections::BTreeMap;
+    use std::collections::{BTreeMap, HashSet};
     use std::fmt::Debug;
 
     use serde::de::DeserializeOwned;
@@ -91,6 +92,12 @@ pub(crate) mod tests {
     }
 
     #[test]
+    fn only_a_hashed_collection_is_sorted() {
+        let sets: Box<[_]> = [HashSet::from([3, 2]), HashSet::from([1])].into();
+        assert_eq!(write(&sets), Some(json!([[2, 3], [1]])));
+    }
+
+    #[test]
     fn random_floats_survive() {
         let mut bits = 1_u64;
         for _ in 0..2000 {
@@ -112,14 +119,14 @@ pub(crate) mod tests {
             new: Option<u8>,
         }
         let old = json!({ "old": 1 });
-        assert!(read::<Renamed>(&old, true).unwrap_err().contains("`.old`"));
+        assert!(read::<Renamed>(&old, true).unwrap_err().to_string().contains("`.old`"));
         assert_eq!(read(&old, false), Ok(Renamed { new: None }));
     }
 
     #[test]
     fn a_mismatch_names_its_place() {
         let error = read::<BTreeMap<String, Vec<u8>>>(&json!({ "k": [1, 300] }), true).unwrap_err();
-        assert_eq!(error, "invalid value: integer `300`, expected u8, at `.k[1]`");
+        assert_eq!(error.to_string(), "invalid value: integer `300`, expected u8, at `.k[1]`");
         assert!(read::<(u8, u8)>(&json!([1, 2, 3]), true).is_err());
         assert!(read::<u8>(&json!("1"), true).is_err());
     }

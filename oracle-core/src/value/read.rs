@@ -9,23 +9,24 @@ use super::scalars::{forward_to_scalar, visit_signed, visit_unsigned};
 use super::{BY_POSITION, wrapped};
 
 /// With `exact`, a field that the type does not have is an error: it would be lost in silence.
-pub(crate) fn read<T: DeserializeOwned>(value: &Value, exact: bool) -> Result<T, String> {
-    T::deserialize(Reader { value, exact, is_key: false }).map_err(|error| error.to_string())
+pub(crate) fn read<T: DeserializeOwned>(value: &Value, exact: bool) -> Result<T, Mismatch> {
+    T::deserialize(Reader { value, exact, is_key: false })
 }
 
-#[derive(Debug)]
-struct Error {
+/// Where a value departs from its type.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Mismatch {
     cause: String,
     place: String,
 }
 
-impl Error {
-    fn inside(mut self, step: fmt::Arguments) -> Error {
+impl Mismatch {
+    fn inside(mut self, step: fmt::Arguments) -> Mismatch {
         self.place.insert_str(0, &step.to_string());
         self
     }
 
-    fn under(self, key: &Value) -> Error {
+    fn under(self, key: &Value) -> Mismatch {
         match key {
             Value::String(key) => self.inside(format_args!(".{key}")),
             key => self.inside(format_args!("[{key}]")),
@@ -33,7 +34,7 @@ impl Error {
     }
 }
 
-impl Display for Error {
+impl Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.place.as_str() {
             "" => f.write_str(&self.cause),
@@ -42,17 +43,17 @@ impl Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Mismatch {}
 
-impl de::Error for Error {
-    fn custom<T: Display>(cause: T) -> Error {
-        Error { cause: cause.to_string(), place: String::new() }
+impl de::Error for Mismatch {
+    fn custom<T: Display>(cause: T) -> Mismatch {
+        Mismatch { cause: cause.to_string(), place: String::new() }
     }
 
-    fn invalid_type(found: de::Unexpected, expected: &dyn de::Expected) -> Error {
+    fn invalid_type(found: de::Unexpected, expected: &dyn de::Expected) -> Mismatch {
         let found =
             if found == de::Unexpected::Unit { de::Unexpected::Other("null") } else { found };
-        Error::custom(format_args!("invalid type: {found}, expected {expected}"))
+        Mismatch::custom(format_args!("invalid type: {found}, expected {expected}"))
     }
 }
 
@@ -88,7 +89,11 @@ impl<'a> Reader<'a> {
         int.ok().or(text.parse().map(Spelled::Bool).ok()).or(text.parse().map(Spelled::Float).ok())
     }
 
-    fn scalar<'de, V: Visitor<'de>>(self, visitor: V, is_float: bool) -> Result<V::Value, Error> {
+    fn scalar<'de, V: Visitor<'de>>(
+        self,
+        visitor: V,
+        is_float: bool,
+    ) -> Result<V::Value, Mismatch> {
         match self.spelled() {
             None => self.deserialize_any(visitor),
             Some(Spelled::Bool(flag)) => visitor.visit_bool(flag),
@@ -112,9 +117,9 @@ impl<'a> Reader<'a> {
 }
 
 impl<'de> Deserializer<'de> for Reader<'_> {
-    type Error = Error;
+    type Error = Mismatch;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
         match self.value {
             Value::Null => visitor.visit_unit(),
             Value::Bool(flag) => visitor.visit_bool(*flag),
@@ -135,14 +140,14 @@ impl<'de> Deserializer<'de> for Reader<'_> {
 
     forward_to_scalar!();
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
         match self.value {
             Value::Null => visitor.visit_none(),
             value => visitor.visit_some(Reader { value: wrapped(value).unwrap_or(value), ..self }),
         }
     }
 
-    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
         let is_pair = |pair: &Value| pair.as_array().is_some_and(|pair| pair.len() == 2);
         match self.value {
             Value::Array(pairs) if pairs.iter().all(is_pair) => {
@@ -157,7 +162,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         _: &'static str,
         variants: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Error> {
+    ) -> Result<V::Value, Mismatch> {
         let only_entry = self.value.as_object().filter(|object| object.len() == 1);
         let (name, content) = match (self.value, only_entry.and_then(|object| object.iter().next()))
         {
@@ -174,9 +179,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         visitor.visit_enum(Variant(name, self.at(content)))
     }
 
-    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
         if self.exact {
-            Err(Error::custom("the type has no such field"))
+            Err(Mismatch::custom("the type has no such field"))
         } else {
             visitor.visit_unit()
         }
@@ -194,21 +199,21 @@ struct Items<'a> {
 }
 
 impl Items<'_> {
-    fn end(&self) -> Result<(), Error> {
+    fn end(&self) -> Result<(), Mismatch> {
         match self.items.len() {
             count if count == self.next => Ok(()),
-            count => Err(Error::custom(format!("found {count} items, expected {}", self.next))),
+            count => Err(Mismatch::custom(format!("found {count} items, expected {}", self.next))),
         }
     }
 }
 
 impl<'de> de::SeqAccess<'de> for Items<'_> {
-    type Error = Error;
+    type Error = Mismatch;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Error> {
+    ) -> Result<Option<S::Value>, Mismatch> {
         let index = self.next;
         let Some(item) = self.items.get(index) else { return Ok(None) };
         self.next += 1;
@@ -226,18 +231,18 @@ struct Entries<'a> {
 }
 
 impl<'de> de::MapAccess<'de> for Entries<'_> {
-    type Error = Error;
+    type Error = Mismatch;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Error> {
+    ) -> Result<Option<S::Value>, Mismatch> {
         let Some((value, _)) = self.rest.last() else { return Ok(None) };
         let Reader { exact, value: map, .. } = self.reader;
         seed.deserialize(Reader { value, exact, is_key: map.is_object() }).map(Some)
     }
 
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Mismatch> {
         let (key, value) = self.rest.pop().unwrap_or((Value::Null, &Value::Null));
         seed.deserialize(self.reader.at(value)).map_err(|error| error.under(&key))
     }
@@ -246,29 +251,29 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
 struct Variant<'a>(&'a str, Reader<'a>);
 
 impl<'de, 'a> de::EnumAccess<'de> for Variant<'a> {
-    type Error = Error;
+    type Error = Mismatch;
     type Variant = Reader<'a>;
 
     fn variant_seed<S: DeserializeSeed<'de>>(
         self,
         seed: S,
-    ) -> Result<(S::Value, Reader<'a>), Error> {
-        Ok((seed.deserialize(de::value::StrDeserializer::<Error>::new(self.0))?, self.1))
+    ) -> Result<(S::Value, Reader<'a>), Mismatch> {
+        Ok((seed.deserialize(de::value::StrDeserializer::<Mismatch>::new(self.0))?, self.1))
     }
 }
 
 impl<'de> de::VariantAccess<'de> for Reader<'_> {
-    type Error = Error;
+    type Error = Mismatch;
 
-    fn unit_variant(self) -> Result<(), Error> {
+    fn unit_variant(self) -> Result<(), Mismatch> {
         de::Deserialize::deserialize(self)
     }
 
-    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Error> {
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Mismatch> {
         seed.deserialize(self)
     }
 
-    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Error> {
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Mismatch> {
         self.deserialize_any(visitor)
     }
 
@@ -276,7 +281,7 @@ impl<'de> de::VariantAccess<'de> for Reader<'_> {
         self,
         _: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Error> {
+    ) -> Result<V::Value, Mismatch> {
         self.deserialize_any(visitor)
     }
 }

@@ -104,7 +104,7 @@ impl Harness {
 
     pub fn focus(&self, focus: Focus) {
         self.screen.iter().for_each(|screen| screen.focus(focus));
-        self.bridge.iter().for_each(|bridge| bridge.turn_to(focus));
+        self.bridge.iter().for_each(|bridge| bridge.incidents().focus = focus);
     }
 
     pub fn tape(&self) -> Tape {
@@ -136,8 +136,12 @@ impl Harness {
     #[inline]
     pub(crate) fn halting_problem(&self) -> Option<crate::report::Problem> {
         use crate::report::{Cause, Problem};
-        let (problems, warnings) =
-            self.bridge.as_ref().filter(|bridge| bridge.is_halted())?.take_troubles();
+        let (problems, warnings) = self
+            .bridge
+            .as_ref()
+            .filter(|bridge| bridge.incidents().is_halted)?
+            .incidents()
+            .take_troubles();
         let deaths = || Problem::new(Cause::Worker, warnings.concat(), "mend what it died of");
         Some(problems.into_iter().next().unwrap_or_else(deaths))
     }

@@ -209,7 +209,7 @@ fn prefetch(
     rejected: &[(usize, Rejection)],
 ) {
     // An input that is not yet screened may be one that an assumption dies of.
-    if cases.len() < 2 || runner.harness.screen.is_some() || bridge.is_serial() {
+    if cases.len() < 2 || runner.harness.screen.is_some() || bridge.incidents().is_serial {
         return;
     }
     let (mut evaluator, mut requests) = (runner.evaluator(inputs), Vec::new());

@@ -119,7 +119,7 @@ fn search_source(
     goal: Goal,
 ) -> (Tally, Option<Stopped>) {
     harness.focus(Focus::Search);
-    let is_serial = harness.bridge.as_ref().is_some_and(|bridge| bridge.is_serial());
+    let is_serial = harness.bridge.as_ref().is_some_and(|bridge| bridge.incidents().is_serial);
     let workers = if is_serial { 1 } else { source.workers() };
     let queue =
         Queue { source, claimed: 0, added: 0, waiting: Vec::new(), total: Tally::default() };
@@ -193,7 +193,8 @@ impl Search {
             Goal::Contrast(_) => queue.total.told_apart,
         };
         let mut tally = Tally::default();
-        let is_halted = self.harness.bridge.as_ref().is_some_and(|bridge| bridge.is_halted());
+        let is_halted =
+            self.harness.bridge.as_ref().is_some_and(|bridge| bridge.incidents().is_halted);
         if is_met || is_halted || !queue.source.next_batch(cases, &mut tally) {
             return None;
         }

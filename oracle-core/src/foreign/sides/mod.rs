@@ -3,17 +3,15 @@
 pub(crate) mod call;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use super::incidents::{Incidents, Payload};
+use super::incidents::{Incidents, Loss, Payload};
 use super::launch::Launch;
 use super::reply::Reply;
 use super::wire::Request;
-use super::worker::{Loss, WorkerProcess};
+use super::worker::WorkerProcess;
 use super::{Bridge, Foreign, Setup};
-use crate::call::Focus;
-use crate::report::Problem;
 use crate::sync::locked;
 use call::Prefetched;
 
@@ -30,7 +28,7 @@ pub(crate) struct Sides {
 
 struct ForeignSide {
     foreign: Foreign,
-    launch: Result<Launch, String>,
+    launch: Result<Launch, Loss>,
     idle: Mutex<Vec<WorkerProcess>>,
 }
 
@@ -53,10 +51,7 @@ pub(crate) fn open(setup: &Setup) -> Arc<dyn Bridge> {
 impl Sides {
     #[inline]
     fn worker(&self, side: &ForeignSide) -> Result<WorkerProcess, Loss> {
-        let launch = side.launch.as_ref().map_err(|why| Loss::Unusable {
-            what: format!("names nothing to run: {why}"),
-            cure: "write \"file:function\" for `python` or `node`, and \"program args\" for `command`",
-        })?;
+        let launch = side.launch.as_ref().map_err(Loss::clone)?;
         let idle = locked(&side.idle).pop();
         let start = || {
             WorkerProcess::start(launch, side.foreign.mutable, self.timeout, self.closed.clone())
@@ -75,7 +70,7 @@ impl Sides {
         let (mut worker, began) = (self.worker(side)?, Instant::now());
         let replies = worker.call(requests, limit)?;
         locked(&side.idle).push(worker);
-        let mut incidents = locked(&self.incidents);
+        let mut incidents = self.incidents();
         incidents.slowest = incidents.slowest.max(began.elapsed() / requests.len() as u32);
         Ok(replies)
     }
@@ -85,7 +80,7 @@ impl Sides {
     pub fn call(&self, key: usize, request: &Request) -> Result<Reply, Payload> {
         let side = self.sides.iter().find(|side| side.foreign.key == key).expect("a side's key");
         let (name, text) = (&side.foreign.text, &request.text);
-        let limit = locked(&self.incidents).limit(key, text, self.timeout)?;
+        let limit = self.incidents().limit(key, text, self.timeout)?;
         let loss = match (&request.refusal, limit) {
             (Some((position, why)), _) => Loss::Unusable {
                 what: format!("can't be sent the argument `{}`: {why}", self.arguments[*position]),
@@ -98,7 +93,7 @@ impl Sides {
             },
         };
         let in_full_time = (limit == Some(self.timeout)).then(|| (key, text.clone()));
-        Err(locked(&self.incidents).lose_call(name, loss, in_full_time))
+        Err(self.incidents().lose_call(name, loss, in_full_time))
     }
 }
 
@@ -112,7 +107,7 @@ impl Bridge for Sides {
                 Err(loss) => problems.push(loss.problem(&side.foreign.text)),
             }
         }
-        *locked(&self.incidents) = Incidents::opening(problems);
+        *self.incidents() = Incidents::opening(problems);
     }
 
     #[inline]
@@ -129,42 +124,22 @@ impl Bridge for Sides {
         });
         let (requests, mut prefetched) = (Arc::<[Request]>::from(batch), Vec::new());
         let texts: Vec<&str> = requests.iter().map(|request| &*request.text).collect();
-        for side in self.sides.iter().filter(|_| !texts.is_empty() && !self.is_halted()) {
+        for side in self.sides.iter().filter(|_| !texts.is_empty() && !self.incidents().is_halted) {
             match self.ask(side, &texts, self.timeout) {
                 Ok(replies) => prefetched.push(Prefetched {
                     key: side.foreign.key,
                     requests: requests.clone(),
                     replies: replies.into_iter().map(Some).collect(),
                 }),
-                Err(loss) => locked(&self.incidents).lose_batch(&side.foreign.text, &loss),
+                Err(loss) => self.incidents().lose_batch(&side.foreign.text, &loss),
             }
         }
         call::keep(prefetched);
     }
 
     #[inline]
-    fn turn_to(&self, focus: Focus) {
-        locked(&self.incidents).focus = focus;
-    }
-
-    #[inline]
-    fn is_halted(&self) -> bool {
-        locked(&self.incidents).is_halted
-    }
-
-    #[inline]
-    fn starts_over(&self) -> bool {
-        locked(&self.incidents).starts_over()
-    }
-
-    #[inline]
-    fn is_serial(&self) -> bool {
-        locked(&self.incidents).is_serial
-    }
-
-    #[inline]
-    fn take_troubles(&self) -> (Vec<Problem>, Vec<String>) {
-        locked(&self.incidents).take_troubles()
+    fn incidents(&self) -> MutexGuard<'_, Incidents> {
+        locked(&self.incidents)
     }
 
     #[inline]

@@ -8,6 +8,9 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ptr;
 
+use serde_core::de::Error as _;
+use serde_core::de::value::Error;
+
 use super::{Datum, SOME, parse};
 
 /// How many repeats are tried in one collection. They all meet the same fate.
@@ -46,9 +49,9 @@ pub(super) struct LossSearch<'a> {
 }
 
 impl LossSearch<'_> {
-    /// The first loss in `datum`, in words. `place` is a hash of the way to it.
+    /// The first loss in `datum`. `place` is a hash of the way to it.
     #[inline]
-    pub fn loss(&mut self, datum: &Datum, place: u64) -> Result<(), String> {
+    pub fn loss(&mut self, datum: &Datum, place: u64) -> Result<(), Error> {
         match datum {
             Datum::List(items) => {
                 self.repeat(datum, items.iter().collect(), place)?;
@@ -90,7 +93,7 @@ impl LossSearch<'_> {
 
     /// `members` are a list's items or a map's keys.
     #[inline]
-    fn repeat(&mut self, whole: &Datum, members: Vec<&Datum>, place: u64) -> Result<(), String> {
+    fn repeat(&mut self, whole: &Datum, members: Vec<&Datum>, place: u64) -> Result<(), Error> {
         let Some(doubt) = self.doubt(whole) else { return Ok(()) };
         let (is_map, mut seen) = (matches!(whole, Datum::Map(_)), HashMap::new());
         let pairs = members.into_iter().filter_map(|member| {
@@ -110,7 +113,7 @@ impl LossSearch<'_> {
             };
             if [first, second].iter().any(|it| (self.is_unseen)(Edit::Omit(it))) && is_shown() {
                 let noun = if is_map { "key" } else { "item" };
-                return Err(format!("it repeats the {noun} {second}"));
+                return Err(Error::custom(format_args!("it repeats the {noun} {second}")));
             }
         }
         Ok(())
@@ -118,16 +121,18 @@ impl LossSearch<'_> {
 
     /// A field that is read refuses a value of another kind, or shows it.
     #[inline]
-    fn field(&mut self, key: &Datum, value: &Datum, place: u64) -> Result<(), String> {
+    fn field(&mut self, key: &Datum, value: &Datum, place: u64) -> Result<(), Error> {
         let other = value.text().map_or(Datum::Text("\0".into()), |_| Datum::Bool(true));
         if self.is_due(value, (place, "field")) && (self.is_unseen)(Edit::Replace(value, &other)) {
-            return Err(format!("it has a field that the Rust type lacks, {key}"));
+            return Err(Error::custom(format_args!(
+                "it has a field that the Rust type lacks, {key}"
+            )));
         }
         Ok(())
     }
 
     #[inline]
-    fn rounding(&mut self, int: &Datum, magnitude: u128, place: u64) -> Result<(), String> {
+    fn rounding(&mut self, int: &Datum, magnitude: u128, place: u64) -> Result<(), Error> {
         let rounded = magnitude as f64 as u128;
         if rounded == magnitude || !self.is_due(int, (place, "rounding")) {
             return Ok(());
@@ -138,7 +143,7 @@ impl LossSearch<'_> {
         };
         let is_unseen = |other| (self.is_unseen)(Edit::Replace(int, other));
         if is_unseen(&near) && !is_unseen(&Datum::Unsigned(0)) {
-            return Err(format!("no float is exactly {int}"));
+            return Err(Error::custom(format_args!("no float is exactly {int}")));
         }
         Ok(())
     }

@@ -1,6 +1,8 @@
 //! From a line to a value. `serde_json` would round an integer beyond 64 bits, and call a whole
 //! reply malformed for the half of a surrogate pair that a buggy function returned.
 
+use std::fmt;
+
 use super::{Datum, MAX_DEPTH};
 
 /// One level of a value takes up to three of JSON, inside those of the reply.
@@ -9,15 +11,28 @@ const MAX_LEVELS: usize = 3 * MAX_DEPTH + 8;
 /// What was expected.
 type Parsed<T> = Result<T, &'static str>;
 
+#[derive(Debug)]
+pub(crate) struct SyntaxError {
+    expected: &'static str,
+    at: usize,
+}
+
+impl fmt::Display for SyntaxError {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "expected {} at byte {}", self.expected, self.at)
+    }
+}
+
 #[inline]
-pub(crate) fn parse(line: &str) -> Result<Datum, String> {
+pub(crate) fn parse(line: &str) -> Result<Datum, SyntaxError> {
     let mut parser = Parser { line, at: 0 };
     let expected = match parser.value(0) {
         Ok(datum) if parser.peek().is_none() => return Ok(datum),
         Ok(_) => "the end of the line",
         Err(expected) => expected,
     };
-    Err(format!("expected {expected} at byte {}", parser.at))
+    Err(SyntaxError { expected, at: parser.at })
 }
 
 struct Parser<'a> {

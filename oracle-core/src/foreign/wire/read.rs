@@ -39,7 +39,7 @@ pub(crate) fn read<T: DeserializeOwned + Debug>(
             edited.is_ok_and(|it| it.len() == text.len() && canonical(&it) == canonical(&text))
         };
         let mut search = LossSearch { doubts, is_unseen, tried: Default::default() };
-        search.loss(datum, 0).map_err(Error::custom)?;
+        search.loss(datum, 0)?;
     }
     Ok(value)
 }

@@ -10,11 +10,11 @@ use crate::value::tests::Shape;
 fn written(value: &impl Serialize) -> Result<String, String> {
     let mut request = Request::default();
     request.push(value);
-    request.refusal.map_or(Ok(request.text), |refusal| Err(refusal.1))
+    request.refusal.map_or(Ok(request.text), |refusal| Err(refusal.1.to_string()))
 }
 
 fn received<T: DeserializeOwned + Debug>(text: &str) -> Result<T, String> {
-    read(&parse(text)?, Numbers::Apart).map_err(|error| error.to_string())
+    read(&parse(text).unwrap(), Numbers::Apart).map_err(|error| error.to_string())
 }
 
 #[track_caller]

@@ -202,10 +202,10 @@ impl Tape {
         if let Some(Part::Sample(_)) = self.part() {
             match value::read(&value, true) {
                 Ok(whole) => return Ok(whole),
-                Err(surplus) => self.ignored = Some(surplus),
+                Err(surplus) => self.ignored = Some(surplus.to_string()),
             }
         }
-        value::read(&value, exact).map_err(|error| Rejection::Broken(error.into()))
+        value::read(&value, exact).map_err(|error| Rejection::Broken(error.to_string().into()))
     }
 
     pub(crate) fn part(&self) -> Option<&Part> {

@@ -16,8 +16,8 @@ use super::State;
 use super::interface::{Interface, Method};
 use crate::call::Judged;
 use crate::call::panic::{Caller, is_skip};
+use crate::generate::Drawn;
 use crate::generate::tape::Tape;
-use crate::generate::{Drawn, Rejection};
 use transcript::Transcript;
 
 pub struct Sequence {
@@ -82,8 +82,7 @@ impl Sequence {
     pub(crate) fn draw(interface: &Arc<Interface>, tape: &mut Tape) -> Drawn<Sequence> {
         let mut calls = Vec::new();
         if let Some(part) = tape.begin_sequence() {
-            calls = stored::load(interface, &part, tape)
-                .map_err(|why| Rejection::Broken(why.into()))?;
+            calls = stored::load(interface, &part, tape)?;
         } else {
             let most = interface.steps.try_into().unwrap_or(usize::MAX);
             tape.calls(&interface.shapes, most, &mut |tape, method| {

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::{Call, Sequence};
 use crate::generate::tape::Tape;
-use crate::generate::{Part, Rejection};
+use crate::generate::{Drawn, Part, Rejection};
 use crate::stateful::interface::{Interface, Method};
 use crate::store::packed::{pack, unpack};
 use crate::text::canonical;
@@ -40,21 +40,21 @@ pub(crate) fn store(sequence: &Sequence) -> Option<Value> {
     Some(Value::Array(calls))
 }
 
-pub(crate) fn load(
-    interface: &Interface,
-    part: &Part,
-    tape: &mut Tape,
-) -> Result<Vec<Call>, String> {
+fn broken(why: impl Into<Box<str>>) -> Rejection {
+    Rejection::Broken(why.into())
+}
+
+pub(crate) fn load(interface: &Interface, part: &Part, tape: &mut Tape) -> Drawn<Vec<Call>> {
     const EXPECTED: &str =
         r#"expected a list of calls, as in `[{"insert": {"x": 5}}, {"len": {}}]`"#;
-    let (Part::Stored(value) | Part::Sample(value)) = part else { return Err(EXPECTED.into()) };
+    let (Part::Stored(value) | Part::Sample(value)) = part else { return Err(broken(EXPECTED)) };
     let mut calls = Vec::new();
-    for call in value.as_array().ok_or(EXPECTED)? {
+    for call in value.as_array().ok_or_else(|| broken(EXPECTED))? {
         let call =
             call.as_object().filter(|call| call.len() == 1).and_then(|call| call.iter().next());
-        let Some((name, Value::Object(arguments))) = call else { return Err(EXPECTED.into()) };
+        let Some((name, Value::Object(arguments))) = call else { return Err(broken(EXPECTED)) };
         let Some(place) = interface.methods.iter().position(|method| method.name == name) else {
-            return Err(format!("`{}` has no method `{name}`", interface.name));
+            return Err(broken(format!("`{}` has no method `{name}`", interface.name)));
         };
         let method = &interface.methods[place];
         let bytes = arguments.get(BYTES).and_then(Value::as_str).and_then(unpack);
@@ -62,14 +62,16 @@ pub(crate) fn load(
         tape.stored_call(&interface.shapes[place], values, bytes.as_deref().unwrap_or_default());
         let call = match (method.draw)(tape) {
             Ok(drawn) => Call::new(place, drawn, bytes),
-            Err(Rejection::Skipped(why)) => return Err(format!("in `{name}`, {why}")),
-            Err(Rejection::Broken(why)) => return Err(format!("in `{name}`, {why}")),
+            Err(Rejection::Skipped(why)) => return Err(broken(format!("in `{name}`, {why}"))),
+            Err(Rejection::Broken(why)) => return Err(broken(format!("in `{name}`, {why}"))),
         };
         if let Some(Value::String(then)) = arguments.get(DEBUG)
             && let now = call.text(method)
             && canonical(then) != canonical(&now)
         {
-            return Err(format!("a generator or `Debug` has changed, and {then} is now {now}"));
+            return Err(broken(format!(
+                "a generator or `Debug` has changed, and {then} is now {now}"
+            )));
         }
         calls.push(call);
     }
@@ -77,7 +79,7 @@ pub(crate) fn load(
 }
 
 /// The value of each argument, by name. If just one name is gone, that argument was renamed.
-fn values(method: &Method, given: &Map<String, Value>, part: &Part) -> Result<Vec<Part>, String> {
+fn values(method: &Method, given: &Map<String, Value>, part: &Part) -> Drawn<Vec<Part>> {
     let names: Vec<_> = method.parameters.iter().map(|each| each.argument.name).collect();
     let mut strays = given.iter().filter(|(name, _)| !names.contains(&name.as_str()));
     let renamed = strays.next().map(|(_, value)| value).filter(|_| strays.next().is_none());
@@ -94,6 +96,6 @@ fn values(method: &Method, given: &Map<String, Value>, part: &Part) -> Result<Ve
     if values.len() == names.len() && given.len() == names.len() {
         Ok(values)
     } else {
-        Err(format!("`{}` takes other arguments: ({})", method.name, names.join(", ")))
+        Err(broken(format!("`{}` takes other arguments: ({})", method.name, names.join(", "))))
     }
 }

@@ -33,7 +33,7 @@ pub(crate) fn of(harness: &Harness, found: &Counterexample) -> Option<String> {
                 let mut keys = found.evidence.faults.iter().map(|fault| &fault.key);
                 keys.any(|key| matches!(key, Key::Panic { side: it, .. } if *it == side))
             };
-            let advice = if remote.is_some_and(|remote| !remote.is_exception()) {
+            let advice = if remote.is_some_and(|remote| !remote.is_exception) {
                 "widen the output's type, or convert the value in the other language"
             } else if (0..outputs.len()).all(is_panic) && !outline.options.panics_agree {
                 "every side panics: if that is meant, leave such inputs out with an attribute, or add `panics = \"agree\"`"

@@ -60,7 +60,7 @@ fn headline(harness: &Harness, found: &Counterexample) -> String {
             let did = match fault.panic.as_ref().and_then(|panic| panic.remote.as_ref()) {
                 None if fault.is_stray() => "has a thread or a task that panicked",
                 None => "panicked",
-                Some(remote) if remote.is_exception() => "threw an exception",
+                Some(remote) if remote.is_exception => "threw an exception",
                 Some(_) => "gave a value of another type",
             };
             let caller = fault.caller.map(|item| harness.culprit(Activity::Item(item)).1);
