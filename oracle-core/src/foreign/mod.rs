@@ -19,7 +19,7 @@ use std::time::Duration;
 
 pub use reply::{Left, Received};
 pub use sides::call::{Sent, call};
-pub use wire::Request;
+pub use wire::CallRequest;
 
 use crate::generate::argument::Argument;
 use incidents::Incidents;
@@ -66,7 +66,7 @@ pub(crate) trait Bridge: Send + Sync {
     /// Takes this thread's calls from now on. `waiting` is set while a worker's own clock runs.
     fn attend(self: Arc<Self>, waiting: Arc<AtomicBool>);
     /// Makes in one batch the calls that this thread is about to ask for.
-    fn prefetch(&self, requests: Vec<Request>);
+    fn prefetch(&self, requests: Vec<CallRequest>);
     fn incidents(&self) -> MutexGuard<'_, Incidents>;
     /// Ends every worker.
     fn close(&self);

@@ -16,7 +16,7 @@ use crate::text::unqualified;
 /// How much is shown of a value that is not of the signature's type.
 const MAX_SHOWN: usize = 200;
 
-pub struct Reply {
+pub struct CallReply {
     pub(super) outcome: Result<Datum, Box<Exception>>,
     /// What is left in each `&mut` argument.
     pub(super) left: Vec<Datum>,
@@ -93,12 +93,12 @@ fn typed<T: DeserializeOwned + Debug>(datum: &Datum, numbers: Numbers, verb: &st
     label = "add `#[derive(Deserialize)]` to the type"
 )]
 pub trait Left {
-    fn overwrite(&mut self, reply: &Reply, place: usize);
+    fn overwrite(&mut self, reply: &CallReply, place: usize);
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: WriteBack + Owned<Type: DeserializeOwned + Debug> + ?Sized> Left for T {
-    fn overwrite(&mut self, reply: &Reply, place: usize) {
+    fn overwrite(&mut self, reply: &CallReply, place: usize) {
         self.write_back(&typed(&reply.left[place], reply.numbers, "left"));
     }
 }
@@ -110,7 +110,7 @@ impl<T: WriteBack + Owned<Type: DeserializeOwned + Debug> + ?Sized> Left for T {
     note = "for a `Result` whose error has no `Deserialize`, write `Result<T, _>` and add `errors = \"any\"`"
 )]
 pub trait Received<How> {
-    fn receive(reply: Reply, how: How) -> Self;
+    fn receive(reply: CallReply, how: How) -> Self;
 }
 
 pub struct AsAnyError;
@@ -119,7 +119,7 @@ pub struct AsPanic;
 
 #[diagnostic::do_not_recommend]
 impl<T: DeserializeOwned + Debug> Received<AsAnyError> for Result<T, AnyError> {
-    fn receive(reply: Reply, _: AsAnyError) -> Self {
+    fn receive(reply: CallReply, _: AsAnyError) -> Self {
         let outcome = reply.outcome.map_err(|exception| AnyError(exception.summary()));
         outcome.map(|datum| typed(&datum, reply.numbers, "returned"))
     }
@@ -127,7 +127,7 @@ impl<T: DeserializeOwned + Debug> Received<AsAnyError> for Result<T, AnyError> {
 
 #[diagnostic::do_not_recommend]
 impl<T: DeserializeOwned + Debug, E: DeserializeOwned + Debug> Received<AsError> for Result<T, E> {
-    fn receive(reply: Reply, _: AsError) -> Self {
+    fn receive(reply: CallReply, _: AsError) -> Self {
         let outcome = reply.outcome.map_err(|raised| raised.into_error());
         outcome.map(|datum| typed(&datum, reply.numbers, "returned"))
     }
@@ -135,7 +135,7 @@ impl<T: DeserializeOwned + Debug, E: DeserializeOwned + Debug> Received<AsError>
 
 #[diagnostic::do_not_recommend]
 impl<T: DeserializeOwned + Debug> Received<AsPanic> for T {
-    fn receive(reply: Reply, _: AsPanic) -> T {
+    fn receive(reply: CallReply, _: AsPanic) -> T {
         let datum = reply.outcome.unwrap_or_else(|exception| exception.throw(""));
         typed(&datum, reply.numbers, "returned")
     }

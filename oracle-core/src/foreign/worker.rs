@@ -9,7 +9,7 @@ use super::echo;
 use super::incidents::Loss;
 use super::launch::Launch;
 use super::process::{Process, Silence};
-use super::reply::{Exception, Reply};
+use super::reply::{CallReply, Exception};
 use super::wire::{Datum, Numbers, parse};
 use crate::sys::Death;
 use crate::sys::worker::signal;
@@ -87,7 +87,7 @@ impl WorkerProcess {
 
     /// One reply for each of `requests`.
     #[inline]
-    pub fn call(&mut self, requests: &[&str], limit: Duration) -> Result<Vec<Reply>, Loss> {
+    pub fn call(&mut self, requests: &[&str], limit: Duration) -> Result<Vec<CallReply>, Loss> {
         let line = format!("{{\"call\":[[{}]]}}\n", requests.join("],["));
         self.process.forget_prints();
         let reply = self.process.ask(&line, limit).map_err(|silence| match silence {
@@ -110,7 +110,7 @@ impl WorkerProcess {
     }
 
     #[inline]
-    fn reply(&self, mut result: Datum) -> Result<Reply, Loss> {
+    fn reply(&self, mut result: Datum) -> Result<CallReply, Loss> {
         // A worker may write both fields of its own record, and the exception must not be lost.
         let outcome = match result.take("raised").and_then(Exception::read) {
             Some(exception) => Err(exception),
@@ -122,7 +122,7 @@ impl WorkerProcess {
         if left.len() != self.mutable {
             return Err(malformed("a result has no `left`, with each mutable argument"));
         }
-        Ok(Reply { outcome, left, numbers: self.numbers })
+        Ok(CallReply { outcome, left, numbers: self.numbers })
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 use std::{env, fs};
 
-use super::items::{self, Item};
+use super::items::{self, SourceItem};
 use super::lexer::lex;
 use crate::sync::locked;
 
@@ -18,7 +18,7 @@ pub(super) struct File {
     pub module: items::Path,
     /// It is part of a package from a registry.
     pub is_published: bool,
-    items: OnceLock<Vec<Item>>,
+    items: OnceLock<Vec<SourceItem>>,
 }
 
 impl File {
@@ -27,7 +27,7 @@ impl File {
     }
 
     /// Nothing, unless it has `word`: most files need never be taken apart.
-    pub fn items_if_it_has(&self, word: &str) -> &[Item] {
+    pub fn items_if_it_has(&self, word: &str) -> &[SourceItem] {
         if !self.text.contains(word) {
             return &[];
         }

@@ -4,11 +4,11 @@ use super::lexer::{Tokens, group, is_name, list, path, until};
 
 pub(super) type Path = Vec<&'static str>;
 
-pub(super) struct Item {
+pub(super) struct SourceItem {
     pub name: &'static str,
     /// The modules, functions and macros that it is in.
     pub scope: Path,
-    pub kind: Kind,
+    pub kind: ItemKind,
     /// All of it, with its attributes. Of a call, only the arguments.
     pub tokens: Tokens,
     /// Its generic parameters.
@@ -18,7 +18,7 @@ pub(super) struct Item {
 }
 
 #[derive(PartialEq)]
-pub(super) enum Kind {
+pub(super) enum ItemKind {
     Struct,
     Enum,
     /// Or a constant, which may stand among a type's arguments.
@@ -31,12 +31,12 @@ pub(super) enum Kind {
     Call,
 }
 
-pub(super) fn of(tokens: Tokens, module: &[&'static str]) -> Vec<Item> {
+pub(super) fn of(tokens: Tokens, module: &[&'static str]) -> Vec<SourceItem> {
     let mut items = Vec::new();
     // For each open brace, the name of what it opens, or nothing.
     let (mut open, mut opening, mut start) = (module.to_vec(), "", 0);
     for at in 0..tokens.len() {
-        let item = |name, kind, rest: Tokens| Item {
+        let item = |name, kind, rest: Tokens| SourceItem {
             name,
             scope: open.iter().copied().filter(|name| !name.is_empty()).collect(),
             kind,
@@ -58,33 +58,39 @@ pub(super) fn of(tokens: Tokens, module: &[&'static str]) -> Vec<Item> {
                 let (kind, fields, rest) = match (word, rest) {
                     ("type", ["=", rest @ ..]) => {
                         let (target, rest) = until(rest, &[";"]);
-                        (Kind::Alias, vec![(String::new(), target)], rest)
+                        (ItemKind::Alias, vec![(String::new(), target)], rest)
                     }
-                    ("struct", ["{" | "(", ..]) => (Kind::Struct, fields(rest), group(rest).1),
+                    ("struct", ["{" | "(", ..]) => (ItemKind::Struct, fields(rest), group(rest).1),
                     // As in `bitflags!`.
-                    ("struct", [":", ..]) => (Kind::Struct, vec![(String::new(), &[][..])], rest),
-                    ("struct", _) => (Kind::Struct, Vec::new(), rest),
+                    ("struct", [":", ..]) => {
+                        (ItemKind::Struct, vec![(String::new(), &[][..])], rest)
+                    }
+                    ("struct", _) => (ItemKind::Struct, Vec::new(), rest),
                     ("enum", _) => {
                         let variants = list(group(rest).0).into_iter();
                         let fields = variants.flat_map(|variant| fields(&variant[1..]));
-                        (Kind::Enum, fields.collect(), group(rest).1)
+                        (ItemKind::Enum, fields.collect(), group(rest).1)
                     }
                     _ => continue,
                 };
-                items.push(Item { parameters: list(parameters), fields, ..item(name, kind, rest) });
+                items.push(SourceItem {
+                    parameters: list(parameters),
+                    fields,
+                    ..item(name, kind, rest)
+                });
             }
-            ["const", name, ":", ref rest @ ..] => items.push(item(name, Kind::Alias, rest)),
+            ["const", name, ":", ref rest @ ..] => items.push(item(name, ItemKind::Alias, rest)),
             ["use", ref rest @ ..] => {
-                let mut add = |name, path| items.push(item(name, Kind::Use(path), rest));
+                let mut add = |name, path| items.push(item(name, ItemKind::Use(path), rest));
                 imports(until(rest, &[";"]).0, &[], &mut add);
             }
             [of @ ("Debug" | "Serialize" | "PartialEq"), "for", ref rest @ ..] => {
                 let (name, rest) = (path(rest).0.pop(), group(until(rest, &["{"]).1).1);
-                items.extend(name.map(|name| item(name, Kind::Impl(of), rest)));
+                items.extend(name.map(|name| item(name, ItemKind::Impl(of), rest)));
             }
             [name, "!", "(" | "[" | "{", ..] if is_name(name) => {
                 let (tokens, rest) = group(&tokens[at + 2..]);
-                items.push(Item { tokens, ..item(name, Kind::Call, rest) });
+                items.push(SourceItem { tokens, ..item(name, ItemKind::Call, rest) });
             }
             ["{", ..] => {
                 open.push(std::mem::take(&mut opening));

@@ -1,7 +1,7 @@
 //! Finds what a path names. Where that is not certain, it gives every item that it may be.
 
 use super::crates::{Crate, File};
-use super::items::{Item, Kind};
+use super::items::{ItemKind, SourceItem};
 
 /// Finds a crate by its name.
 pub(super) type Crates<'a> = &'a dyn Fn(&str) -> Crate;
@@ -10,7 +10,7 @@ pub(super) type Crates<'a> = &'a dyn Fn(&str) -> Crate;
 pub(super) struct Found {
     pub krate: Crate,
     pub file: &'static File,
-    pub item: &'static Item,
+    pub item: &'static SourceItem,
 }
 
 /// Ours that stand in for a result. One equals every other, and one is its text.
@@ -26,13 +26,17 @@ const BUILT_IN: &str = " Option Vec String Box bool char str f32 f64 \
 pub(super) struct Lookup<'a> {
     crates: Crates<'a>,
     /// The imports that have been followed, since they may go in a circle.
-    followed: Vec<&'static Item>,
+    followed: Vec<&'static SourceItem>,
     /// The names that a whole crate has been searched for.
     searched: Vec<(*const File, String)>,
 }
 
 /// The items of a crate that `is_wanted`, among the files that have `word`.
-pub(super) fn search(krate: Crate, word: &str, is_wanted: &dyn Fn(&Item) -> bool) -> Vec<Found> {
+pub(super) fn search(
+    krate: Crate,
+    word: &str,
+    is_wanted: &dyn Fn(&SourceItem) -> bool,
+) -> Vec<Found> {
     let mut found = Vec::new();
     for file in krate {
         let items = file.items_if_it_has(word).iter().filter(|item| is_wanted(item));
@@ -41,8 +45,8 @@ pub(super) fn search(krate: Crate, word: &str, is_wanted: &dyn Fn(&Item) -> bool
     found
 }
 
-fn is_type(item: &Item) -> bool {
-    matches!(item.kind, Kind::Struct | Kind::Enum | Kind::Alias)
+fn is_type(item: &SourceItem) -> bool {
+    matches!(item.kind, ItemKind::Struct | ItemKind::Enum | ItemKind::Alias)
 }
 
 impl<'a> Lookup<'a> {
@@ -89,7 +93,8 @@ impl<'a> Lookup<'a> {
         }
         self.searched.push(search_for);
         let types = search(krate, name, &|item| item.name == name && is_type(item));
-        let is_import = |item: &Item, name| item.name == name && matches!(item.kind, Kind::Use(_));
+        let is_import =
+            |item: &SourceItem, name| item.name == name && matches!(item.kind, ItemKind::Use(_));
         self.follow(types, &[])
             .or_else(|| (name == "Result").then(Vec::new))
             .or_else(|| self.follow(search(krate, name, &|item| is_import(item, name)), &[]))
@@ -103,8 +108,8 @@ impl<'a> Lookup<'a> {
         for found in items {
             let Found { krate, item, .. } = found;
             let targets = match &item.kind {
-                Kind::Use(_) if self.followed.iter().any(|it| std::ptr::eq(*it, item)) => None,
-                Kind::Use(path) => {
+                ItemKind::Use(_) if self.followed.iter().any(|it| std::ptr::eq(*it, item)) => None,
+                ItemKind::Use(path) => {
                     self.followed.push(item);
                     self.find(krate, &item.scope, &[&path[..], rest].concat())
                 }
@@ -123,7 +128,7 @@ fn in_scope(krate: Crate, scope: &[&str], modules: &[&str], name: &str) -> Vec<F
         let place = [&scope[..depth], modules].concat();
         for file in krate.iter().filter(|file| place.starts_with(&file.module)) {
             let items = file.items_if_it_has(name).iter().filter(|item| item.name == name);
-            let items = items.filter(|item| is_type(item) || matches!(item.kind, Kind::Use(_)));
+            let items = items.filter(|item| is_type(item) || matches!(item.kind, ItemKind::Use(_)));
             let items = items.filter(|item| item.scope == place);
             found.extend(items.map(|item| Found { krate, file, item }));
         }
@@ -137,7 +142,8 @@ fn in_scope(krate: Crate, scope: &[&str], modules: &[&str], name: &str) -> Vec<F
 /// Each `struct $name` of a macro that is called with `name`, and the call, which may give it types.
 fn made_by_a_macro(krate: Crate, name: &str) -> Vec<Found> {
     let mut found = Vec::new();
-    for call in search(krate, name, &|item| item.kind == Kind::Call && item.tokens.contains(&name))
+    for call in
+        search(krate, name, &|item| item.kind == ItemKind::Call && item.tokens.contains(&name))
     {
         let maker = call.item.name;
         let made = search(krate, "macro_rules", &|item| {

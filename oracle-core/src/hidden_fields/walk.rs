@@ -1,7 +1,7 @@
 //! Goes through a type and all that it holds, in search of one whose trait may leave something out.
 
 use super::crates::Crate;
-use super::items::{Item, Kind};
+use super::items::{ItemKind, SourceItem};
 use super::lexer::{STRING, Tokens, group, list, path};
 use super::names::{Crates, Found, Lookup, search};
 
@@ -54,7 +54,7 @@ const LOSSY: [&str; 7] = [
 
 /// `name` is a type's, in full.
 pub(super) fn gap(name: Tokens, of: Trait, crates: Crates) -> Option<Gap> {
-    Walk { of, crates, seen: Vec::new() }.types(name, &[], None).err()
+    GapSearch { of, crates, seen: Vec::new() }.types(name, &[], None).err()
 }
 
 pub(super) fn shows_ok(name: Tokens, crates: Crates) -> bool {
@@ -63,15 +63,20 @@ pub(super) fn shows_ok(name: Tokens, crates: Crates) -> bool {
     path == ["core", "result", "Result"] && list(group(rest).0).first().is_some_and(is_shown)
 }
 
-struct Walk<'a> {
+struct GapSearch<'a> {
     of: Trait,
     crates: Crates<'a>,
-    seen: Vec<&'static Item>,
+    seen: Vec<&'static SourceItem>,
 }
 
-impl Walk<'_> {
+impl GapSearch<'_> {
     /// Every type that `tokens` name, as a part of `owner`.
-    fn types(&mut self, mut tokens: Tokens, krate: Crate, owner: Option<&Item>) -> Result<(), Gap> {
+    fn types(
+        &mut self,
+        mut tokens: Tokens,
+        krate: Crate,
+        owner: Option<&SourceItem>,
+    ) -> Result<(), Gap> {
         while let [first, after @ ..] = tokens {
             let (path, rest) = path(tokens);
             tokens = match (*first, path.last()) {
@@ -104,7 +109,7 @@ impl Walk<'_> {
         &mut self,
         path: &[&'static str],
         krate: Crate,
-        owner: Option<&Item>,
+        owner: Option<&SourceItem>,
     ) -> Result<(), Gap> {
         let name = path[path.len() - 1];
         // What these stand for is walked where they are given.
@@ -117,7 +122,9 @@ impl Walk<'_> {
         match Lookup::new(self.crates).find(krate, scope, path) {
             Some(found) => found.into_iter().try_for_each(|found| self.item(found)),
             // Not every word in a macro's call is a type, and serde is believed until seen to skip.
-            None if self.of != Trait::Debug || owner.is_some_and(|it| it.kind == Kind::Call) => {
+            None if self.of != Trait::Debug
+                || owner.is_some_and(|it| it.kind == ItemKind::Call) =>
+            {
                 Ok(())
             }
             None if matches!(name, "true" | "false") => Ok(()),
@@ -132,8 +139,8 @@ impl Walk<'_> {
         }
         self.seen.push(item);
         match item.kind {
-            Kind::Call => return self.types(item.tokens, krate, Some(item)),
-            Kind::Alias => {}
+            ItemKind::Call => return self.types(item.tokens, krate, Some(item)),
+            ItemKind::Alias => {}
             _ if self.is_derived(found) || self.is_spelt_out(found) => {}
             // A library's serde is made to be read back, and its `==` to be used.
             _ if file.is_published && self.of != Trait::Debug => return Ok(()),
@@ -189,7 +196,7 @@ impl Walk<'_> {
     /// The code of each `impl` of the trait that may be for this type.
     fn by_hand(&self, Found { krate, item, .. }: Found) -> Vec<Tokens> {
         let mut impls = search(krate, item.name, &|it| {
-            it.name == item.name && it.kind == Kind::Impl(self.of.name())
+            it.name == item.name && it.kind == ItemKind::Impl(self.of.name())
         });
         if impls.iter().any(|it| it.item.scope == item.scope) {
             impls.retain(|it| it.item.scope == item.scope);
@@ -215,9 +222,10 @@ impl Walk<'_> {
                 })
         };
         // With no fields there is nothing to leave out, unless there are variants.
-        let is_marker = item.fields.is_empty() && (item.kind == Kind::Struct || impls.is_empty());
+        let is_marker =
+            item.fields.is_empty() && (item.kind == ItemKind::Struct || impls.is_empty());
         is_marker
-            || (item.kind == Kind::Struct
+            || (item.kind == ItemKind::Struct
                 && !impls.is_empty()
                 && impls.iter().all(|it| is_whole(it)))
     }

@@ -24,14 +24,14 @@ type Show = for<'a> fn(&'a dyn Any, usize, Option<&mut Option<Value>>) -> &'a dy
 pub(crate) struct Method {
     pub key: usize,
     pub name: &'static str,
-    pub spelling: Spelling,
+    pub spelling: CallSyntax,
     pub parameters: Vec<Parameter>,
     pub draw: fn(&mut Tape) -> Drawn<Box<dyn Any>>,
     pub argument: Show,
 }
 
 /// How a call of a method is written.
-pub struct Spelling {
+pub struct CallSyntax {
     pub name: &'static str,
     pub is_async: bool,
     /// It returns something, or has a `&mut` argument.
@@ -81,7 +81,7 @@ impl Interface {
     pub fn method<A: Arguments + Default>(
         &mut self,
         key: usize,
-        spelling: Spelling,
+        spelling: CallSyntax,
         parameters: Vec<Parameter>,
     ) {
         self.add(Method {

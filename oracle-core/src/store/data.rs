@@ -8,18 +8,18 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Owner, not_json};
+use super::{FileError, Owner, names_in, parse_json};
 use crate::generate::{Part, Recipe};
-use crate::order::Arrange;
 use crate::report::{Cause, Problem};
 use crate::text::decode::{decode_text, is_utf16};
+use crate::text::{Kind, counted, tokens};
 
 /// The largest line or file.
 const MAX_SAMPLE_SIZE: u64 = 64 << 20;
 const MAX_FOLDER_DEPTH: usize = 32;
 
 /// Where a sample is, and its recipe.
-type Sample = Result<(Arc<str>, Recipe), Problem>;
+type Loaded = Result<(Arc<str>, Recipe), Problem>;
 
 pub(crate) fn bad_sample(place: &str, why: &str) -> Problem {
     Problem::new(Cause::Data, format!("{place}: {why}"), "mend the sample, or remove it")
@@ -36,7 +36,7 @@ fn not_lines(place: &str) -> Problem {
 }
 
 /// Every sample under `path`, or one problem if there is none.
-pub(crate) fn samples(owner: Owner, path: &str) -> impl Iterator<Item = Sample> + Send + use<> {
+pub(crate) fn samples(owner: Owner, path: &str) -> impl Iterator<Item = Loaded> + Send + use<> {
     let signature = Signature::of(owner);
     let root = Entry {
         path: owner.root.join(path),
@@ -54,13 +54,13 @@ pub(crate) fn samples(owner: Owner, path: &str) -> impl Iterator<Item = Sample> 
 }
 
 /// One case, written as a line of data is.
-pub(crate) fn sample(owner: Owner, place: &str, json: &str) -> Sample {
+pub(crate) fn sample(owner: Owner, place: &str, json: &str) -> Loaded {
     Signature::of(owner).sample(place, Ok(json.to_owned()))
 }
 
 /// The value of each argument in such a line.
-pub(crate) fn values(owner: Owner, json: &str) -> Result<Vec<Value>, String> {
-    Signature::of(owner).arguments(parse_json(json)?)
+pub(crate) fn values(owner: Owner, json: &str) -> Result<Vec<Value>, FileError> {
+    Signature::of(owner).arguments(json)
 }
 
 struct Entry {
@@ -77,9 +77,9 @@ struct Samples {
 }
 
 impl Iterator for Samples {
-    type Item = Sample;
+    type Item = Loaded;
 
-    fn next(&mut self) -> Option<Sample> {
+    fn next(&mut self) -> Option<Loaded> {
         loop {
             if let Some((place, line)) = self.open.as_mut().and_then(Lines::next) {
                 // Every line of such a file would be an error, and none would name the cause.
@@ -102,7 +102,7 @@ impl Iterator for Samples {
 
 impl Samples {
     /// Lists a folder, starts on a file of lines, or reads a file that is one sample.
-    fn open(&mut self, entry: &Entry) -> io::Result<Option<Sample>> {
+    fn open(&mut self, entry: &Entry) -> io::Result<Option<Loaded>> {
         let metadata = fs::metadata(&entry.path)?;
         if metadata.is_dir() {
             return self.list(entry).map(|()| None);
@@ -119,7 +119,7 @@ impl Samples {
         Ok(Some(if self.signature.takes_files_whole {
             Ok((entry.shown.as_str().into(), Recipe::Parts([Part::File(bytes.into())].into())))
         } else {
-            self.signature.sample(&entry.shown, decode_text(&bytes).map_err(|why| why.to_string()))
+            self.signature.sample(&entry.shown, decode_text(&bytes).map_err(FileError::from))
         }))
     }
 
@@ -127,20 +127,12 @@ impl Samples {
         if folder.depth >= MAX_FOLDER_DEPTH {
             return Err(io::Error::other("folders are nested more than 32 deep"));
         }
-        let names = fs::read_dir(&folder.path)?.map(|entry| Ok(entry?.file_name()));
-        let mut names = names.collect::<io::Result<Vec<_>>>()?;
-        names.arrange();
-        for name in names.iter().rev() {
-            let shown_name = name.to_string_lossy();
-            // What editors, git and file managers leave beside the samples.
-            if !shown_name.starts_with('.') && !["Thumbs.db", "desktop.ini"].contains(&&*shown_name)
-            {
-                let shown = format!("{}/{shown_name}", folder.shown);
-                self.unopened.push(Entry {
-                    path: folder.path.join(name),
-                    shown,
-                    depth: folder.depth + 1,
-                });
+        for name in names_in(&folder.path)?.iter().rev() {
+            // What file managers leave beside the samples.
+            if name != "Thumbs.db" && name != "desktop.ini" {
+                let shown = format!("{}/{}", folder.shown, name.display());
+                let (path, depth) = (folder.path.join(name), folder.depth + 1);
+                self.unopened.push(Entry { path, shown, depth });
             }
         }
         Ok(())
@@ -172,7 +164,7 @@ impl Lines {
         Ok(Lines { reader, shown: shown.to_owned(), number: 0 })
     }
 
-    fn next(&mut self) -> Option<(String, Result<String, String>)> {
+    fn next(&mut self) -> Option<(String, Result<String, FileError>)> {
         loop {
             let mut bytes = Vec::new();
             let read = self.reader.by_ref().take(MAX_SAMPLE_SIZE + 1).read_until(b'\n', &mut bytes);
@@ -180,7 +172,7 @@ impl Lines {
             let line = match read {
                 Ok(0) => return None,
                 Ok(size) if size as u64 <= MAX_SAMPLE_SIZE => {
-                    decode_text(&bytes).map_err(|why| why.to_string())
+                    decode_text(&bytes).map_err(FileError::from)
                 }
                 failed => {
                     self.reader = Box::new(io::empty());
@@ -188,7 +180,7 @@ impl Lines {
                         |error| error.to_string(),
                         |_| "the line is over 64 MiB".into(),
                     );
-                    Err(format!("{why}, so the rest of the file was not read"))
+                    Err(format!("{why}, so the rest of the file was not read").into())
                 }
             };
             if !line.as_ref().is_ok_and(|line| line.trim().is_empty()) {
@@ -213,52 +205,49 @@ impl Signature {
         }
     }
 
-    fn sample(&self, place: &str, text: Result<String, String>) -> Sample {
-        let values = text.and_then(|text| self.arguments(parse_json(&text)?));
-        let values = values.map_err(|why| bad_sample(place, &why))?;
+    fn sample(&self, place: &str, text: Result<String, FileError>) -> Loaded {
+        let values = text.and_then(|text| self.arguments(&text));
+        let values = values.map_err(|why| bad_sample(place, &why.to_string()))?;
         let parts = values.into_iter().map(|value| Part::Sample(Arc::new(value)));
         Ok((place.into(), Recipe::Parts(parts.collect())))
     }
 
     /// One argument is the value itself. Several are an array, or an object with their names.
-    fn arguments(&self, value: Value) -> Result<Vec<Value>, String> {
+    fn arguments(&self, text: &str) -> Result<Vec<Value>, FileError> {
+        let text = text.trim_end();
+        // An error's column is that of the text as written.
+        let value = parse_json(text)?;
+        let exact = quote_wide_integers(text).and_then(|quoted| parse_json(&quoted).ok());
         let names = self.names.join(", ");
-        match value {
+        match exact.unwrap_or(value) {
             value if self.names.len() == 1 => Ok(vec![value]),
             Value::Array(values) if values.len() == self.names.len() => Ok(values),
             Value::Object(mut fields) => {
-                let field = |name: &&str| {
-                    fields.remove(*name).ok_or_else(|| format!("the argument `{name}` is missing"))
-                };
-                self.names.iter().map(field).collect()
+                let missing = |name| format!("the argument `{name}` is missing").into();
+                self.names
+                    .iter()
+                    .map(|name| fields.remove(*name).ok_or_else(|| missing(name)))
+                    .collect()
             }
-            Value::Array(values) => Err(format!(
-                "the array has {}, but the arguments are [{names}]",
-                crate::text::counted(values.len() as u64, "item")
-            )),
+            Value::Array(values) => {
+                let items = counted(values.len() as u64, "item");
+                Err(format!("the array has {items}, but the arguments are [{names}]").into())
+            }
             _ => Err(format!(
                 "expected the arguments as an array, [{names}], or as an object with those keys"
-            )),
+            )
+            .into()),
         }
     }
-}
-
-fn parse_json(text: &str) -> Result<Value, String> {
-    let text = text.trim_end();
-    // An error's column is that of the text as written.
-    let value = serde_json::from_str(text).map_err(|error| not_json(text, &error))?;
-    Ok(quote_wide_integers(text)
-        .and_then(|quoted| serde_json::from_str(&quoted).ok())
-        .unwrap_or(value))
 }
 
 /// serde_json would round an integer beyond 64 bits to a float. As a string it is read exactly.
 fn quote_wide_integers(json: &str) -> Option<String> {
     let has_long_number =
         json.as_bytes().split(|byte| !byte.is_ascii_digit()).any(|digits| digits.len() > 18);
-    let tokens = has_long_number.then(|| crate::text::tokens(json))?;
+    let tokens = has_long_number.then(|| tokens(json))?;
     let (mut quoted, mut copied) = (String::new(), 0);
-    for token in tokens.iter().filter(|token| token.kind == crate::text::Kind::Int) {
+    for token in tokens.iter().filter(|token| token.kind == Kind::Int) {
         if token.text.parse::<i64>().is_err() && token.text.parse::<u64>().is_err() {
             quoted += &format!("{}\"{}\"", &json[copied..token.start], token.text);
             copied = token.end();

@@ -6,6 +6,7 @@ pub(crate) mod packed;
 pub(crate) mod saved;
 pub(crate) mod token;
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
@@ -16,6 +17,7 @@ use serde_json::Value;
 
 use crate::generate::argument::Argument;
 use crate::generate::{Part, Recipe};
+use crate::order::Arrange;
 use crate::text::{canonical, stable_hash};
 
 /// One input, in the forms that make it again.
@@ -84,6 +86,15 @@ pub(crate) fn fingerprint(parts: &[Part], texts: &[String]) -> u32 {
     stable_hash(texts.join("\n").as_bytes()) as u32
 }
 
+/// The names in a folder, in order, without those that editors, git and killed runs hide there.
+fn names_in(folder: &Path) -> io::Result<Vec<OsString>> {
+    let names = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name()));
+    let mut names = names.collect::<io::Result<Vec<_>>>()?;
+    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+    names.arrange();
+    Ok(names)
+}
+
 /// A reader sees the old file or the new one, whenever the process or the machine stops.
 pub fn write_atomically(path: &Path, text: &(impl AsRef<[u8]> + ?Sized)) -> io::Result<()> {
     static WRITES: AtomicU64 = AtomicU64::new(0);
@@ -105,12 +116,19 @@ pub fn write_atomically(path: &Path, text: &(impl AsRef<[u8]> + ?Sized)) -> io::
     written
 }
 
-/// serde_json's complaint about `text`, or the likely cause where that would not name it.
-fn not_json(text: &str, error: &serde_json::Error) -> String {
+/// Why a file, or a line of one, is of no use. It is only ever shown.
+pub(crate) type FileError = Box<dyn std::error::Error + Send + Sync>;
+
+/// It fails with serde_json's complaint, or the likely cause where that would not name it.
+fn parse_json(text: &str) -> Result<Value, FileError> {
+    let error = match serde_json::from_str(text) {
+        Ok(value) => return Ok(value),
+        Err(error) => error,
+    };
     let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
     let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
     let cause = if text.lines().any(|line| line.starts_with("<<<<<<<")) {
-        return "it has merge conflict markers".to_owned();
+        return Err("it has merge conflict markers".into());
     } else if rest.starts_with("NaN") || rest.starts_with("Infinity") {
         r#"; write such a float as "NaN", "inf" or "-inf", with the quotes"#
     } else if rest.starts_with("//") || rest.starts_with('#') {
@@ -123,5 +141,5 @@ fn not_json(text: &str, error: &serde_json::Error) -> String {
     let error = error.to_string();
     let error =
         if text.contains('\n') { error } else { error.replace(" line 1 column ", " column ") };
-    format!("it is not JSON: {error}{cause}")
+    Err(format!("it is not JSON: {error}{cause}").into())
 }

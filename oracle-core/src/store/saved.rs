@@ -8,13 +8,14 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 
 use super::packed::{pack, unpack};
-use super::{Kept, KeptArgument, Owner, not_json, write_atomically};
+use super::{FileError, Kept, KeptArgument, Owner, names_in, parse_json, write_atomically};
+use crate::json::Json;
 use crate::order::Arrange;
 use crate::report::{Cause, FindingKind, Problem};
 use crate::sync::locked;
 use crate::text::decode::decode_text;
 use crate::text::layout::escaped;
-use crate::text::{canonical, stable_hash};
+use crate::text::{canonical, counted, stable_hash};
 
 const FOLDER: &str = "oracle-cases";
 const VERSION: u64 = 1;
@@ -64,32 +65,20 @@ fn unloadable(shown_path: &str, why: &str, cure: impl Into<String>) -> Problem {
 pub(crate) fn load_all(owner: Owner, problems: &mut Vec<Problem>) -> Vec<Arc<SavedCase>> {
     let shown_folder = format!("{FOLDER}/{}", owner.id);
     let folder = owner.root.join(&shown_folder);
-    let listing = fs::read_dir(&folder)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
-    let mut names: Vec<_> = match listing {
-        Ok(names) => names,
-        Err(error)
-            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
-        {
-            Vec::new()
-        }
-        Err(error) => {
+    let names = names_in(&folder).unwrap_or_else(|error| {
+        if !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) {
             let what = format!("the saved cases in {shown_folder} could not be listed: {error}");
             problems.push(Problem::new(Cause::SavedCase, what, "make the folder readable"));
-            Vec::new()
         }
-    };
-    names.arrange();
+        Vec::new()
+    });
     let mut cases = Vec::new();
     for name in names {
-        let shown_name = name.to_string_lossy();
-        if shown_name.starts_with('.') || !shown_name.to_lowercase().ends_with(".json") {
-            continue;
+        let shown_path = format!("{shown_folder}/{}", name.display());
+        if shown_path.to_lowercase().ends_with(".json") {
+            let case = load(owner, &folder.join(&name), &shown_path);
+            cases.extend(case.map_err(|problem| problems.push(problem)));
         }
-        let shown_path = format!("{shown_folder}/{shown_name}");
-        cases.extend(
-            load(owner, &folder.join(&name), &shown_path).map_err(|problem| problems.push(problem)),
-        );
     }
     cases.arrange_by_key(|case| {
         [FindingKind::Hang, FindingKind::Abort].iter().any(|kind| kind.name() == case.kind)
@@ -99,41 +88,39 @@ pub(crate) fn load_all(owner: Owner, problems: &mut Vec<Problem>) -> Vec<Arc<Sav
 
 pub(crate) fn load(owner: Owner, path: &Path, shown_path: &str) -> Result<Arc<SavedCase>, Problem> {
     let cure = "restore or mend the file, or delete it if the case no longer applies";
-    let case = read(path).and_then(|file| parse(&file, owner, shown_path));
-    case.map(Arc::new).map_err(|why| unloadable(shown_path, &why, cure))
+    let case = read(owner, path, shown_path);
+    case.map(Arc::new).map_err(|why| unloadable(shown_path, &why.to_string(), cure))
 }
 
-fn read(path: &Path) -> Result<Value, String> {
+/// What is read of a file. People edit these, so a field may be of any type.
+#[derive(Json)]
+struct CaseFile {
+    version: Value,
+    kind: Value,
+    minimal: Value,
+    inputs: Value,
+}
+
+#[derive(Json)]
+struct InputLine {
+    name: Value,
+    debug: Value,
+    bytes: Option<Value>,
+}
+
+fn read(owner: Owner, path: &Path, shown_path: &str) -> Result<SavedCase, FileError> {
     if fs::metadata(path).is_ok_and(|file| file.len() > MAX_FILE_SIZE) {
         return Err("it is over 1 GiB".into());
     }
-    let bytes = fs::read(path).map_err(|error| error.to_string())?;
-    let text = decode_text(&bytes).map_err(|why| why.to_string())?;
-    serde_json::from_str(&text).map_err(|error| not_json(&text, &error))
-}
-
-fn parse(file: &Value, owner: Owner, shown_path: &str) -> Result<SavedCase, String> {
-    match file["version"].as_u64() {
-        Some(VERSION) => {}
-        Some(version) if version > VERSION => {
-            return Err(format!(
-                "its format is version {version}, which needs a newer oracle-core"
-            ));
-        }
-        _ if file["version"].is_null() => {
-            return Err(format!("it has no `version`; add `\"version\": {VERSION}`"));
-        }
-        _ => {
-            let written = escaped(&file["version"].to_string());
-            return Err(format!("its `version` is `{written}`; write it as `{VERSION}`"));
-        }
+    let file = parse_file(&fs::read(path)?)?;
+    if file.version != VERSION {
+        return Err(wrong_version(&file.version).into());
     }
-    let inputs = file["inputs"].as_array().ok_or("it has no `inputs` list")?;
+    let inputs = file.inputs.as_array().ok_or("it has no `inputs` list")?;
     let mut arguments = inputs.iter().map(parse_argument).collect::<Result<Vec<_>, _>>()?;
     if arguments.len() != owner.arguments.len() {
-        let (saved, now) =
-            (crate::text::counted(arguments.len() as u64, "argument"), owner.arguments.len());
-        return Err(format!("it has {saved}, and the suite now takes {now}"));
+        let (saved, now) = (counted(arguments.len() as u64, "argument"), owner.arguments.len());
+        return Err(format!("it has {saved}, and the suite now takes {now}").into());
     }
     // Arguments that were reordered are matched by name, and renamed ones by position.
     let place = |argument: &KeptArgument| {
@@ -144,22 +131,42 @@ fn parse(file: &Value, owner: Owner, shown_path: &str) -> Result<SavedCase, Stri
     }
     Ok(SavedCase {
         shown_path: shown_path.to_owned(),
-        kind: file["kind"].as_str().unwrap_or_default().to_owned(),
-        is_minimal: file["minimal"].as_bool().unwrap_or(true),
+        kind: text_of(&file.kind),
+        is_minimal: file.minimal != false,
         kept: Kept { arguments },
     })
 }
 
-fn parse_argument(input: &Value) -> Result<KeptArgument, String> {
-    let text_of = |field: &str| input[field].as_str().unwrap_or_default().to_owned();
-    let name = text_of("name");
+fn parse_file(bytes: &[u8]) -> Result<CaseFile, FileError> {
+    Ok(CaseFile::from_value(&parse_json(&decode_text(bytes)?)?)?)
+}
+
+fn wrong_version(version: &Value) -> String {
+    match version {
+        Value::Null => format!("it has no `version`; add `\"version\": {VERSION}`"),
+        _ if version.as_u64() > Some(VERSION) => {
+            format!("its format is version {version}, which needs a newer oracle-core")
+        }
+        _ => {
+            format!("its `version` is `{}`; write it as `{VERSION}`", escaped(&version.to_string()))
+        }
+    }
+}
+
+fn text_of(field: &Value) -> String {
+    field.as_str().unwrap_or_default().to_owned()
+}
+
+fn parse_argument(input: &Value) -> Result<KeptArgument, FileError> {
+    let InputLine { name, debug, bytes } = InputLine::from_value(input)?;
+    // `null` is a value, which a derived field would not tell from none.
     let value = input.get("value").cloned().map(Arc::new);
-    let bytes = input.get("bytes").map(|bytes| bytes.as_str().and_then(unpack));
-    match (&value, bytes) {
-        (None, None) => Err(format!("`{name}` has neither a `value` nor `bytes`")),
-        (None, Some(None)) => Err(format!("the `bytes` of `{name}` are damaged")),
+    let name = text_of(&name);
+    match (&value, bytes.map(|bytes| bytes.as_str().and_then(unpack))) {
+        (None, None) => Err(format!("`{name}` has neither a `value` nor `bytes`").into()),
+        (None, Some(None)) => Err(format!("the `bytes` of `{name}` are damaged").into()),
         (_, bytes) => {
-            Ok(KeptArgument { name, text: text_of("debug"), value, bytes: bytes.flatten() })
+            Ok(KeptArgument { name, text: text_of(&debug), value, bytes: bytes.flatten() })
         }
     }
 }
@@ -264,25 +271,20 @@ impl Store {
         kind: &str,
         check: &str,
         earlier: Option<&SavedCase>,
-    ) -> Result<String, String> {
+    ) -> Result<String, FileError> {
         let text = self.render(kept, kind, check, true);
-        let inputs = |text: &str| {
-            serde_json::from_str::<Value>(text).ok().map(|file| file["inputs"].clone())
-        };
+        let inputs = |bytes: &[u8]| parse_file(bytes).ok().map(|file| file.inputs);
         // Inputs that differ may print alike, and no saved case is ever overwritten.
         let mut path = self.path(kept, "");
         for number in 2.. {
-            match fs::read(self.root.join(&path)).map(|bytes| decode_text(&bytes)) {
-                Ok(Ok(existing)) if inputs(&existing) == inputs(&text) => break,
+            match fs::read(self.root.join(&path)) {
+                Ok(existing) if inputs(&existing) == inputs(text.as_bytes()) => break,
                 Ok(_) => path = self.path(kept, &format!("-{number}")),
                 Err(_) => {
-                    if let Err(error) = write_atomically(&self.root.join(&path), &text) {
+                    write_atomically(&self.root.join(&path), &text).map_err(|error| {
                         locked(&self.drafts).a_save_failed = true;
-                        return Err(format!(
-                            "it could not be saved in {FOLDER}/{}: {error}",
-                            self.suite
-                        ));
-                    }
+                        format!("it could not be saved in {FOLDER}/{}: {error}", self.suite)
+                    })?;
                     break;
                 }
             }

@@ -49,7 +49,7 @@ pub(crate) use system::{
     limit_memory, on_this_thread, parent_id, stray_death, take_stdio,
 };
 pub(crate) use task::inherited_name;
-use task::{Task, Wait};
+use task::{KernelTask, Wait};
 pub(crate) use threads::{OtherThread, mark_this_thread, threads};
 
 /// What counts towards [`limit_memory`] now. Only Linux says.
@@ -121,7 +121,7 @@ impl Death {
 /// reported first.
 pub(crate) struct ThreadStatus {
     death: AtomicI32,
-    task: OnceLock<Task>,
+    task: OnceLock<KernelTask>,
     watchdog: Thread,
 }
 

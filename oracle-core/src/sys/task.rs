@@ -28,12 +28,12 @@ pub(super) enum Wait {
 }
 
 /// A thread, as another can look it up.
-pub(super) struct Task(Option<PathBuf>);
+pub(super) struct KernelTask(Option<PathBuf>);
 
-impl Task {
+impl KernelTask {
     #[cfg_attr(not(unix), allow(dead_code))]
-    pub fn current() -> Task {
-        Task(fs::read_link("/proc/thread-self").ok())
+    pub fn current() -> KernelTask {
+        KernelTask(fs::read_link("/proc/thread-self").ok())
     }
 
     pub fn waits_for(&self) -> Option<Wait> {

@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 use std::{mem, process, ptr, thread};
 
-use super::{Death, Task, ThreadStatus};
+use super::{Death, KernelTask, ThreadStatus};
 
 const SIGNALS: [c_int; 5] =
     [libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE];
@@ -98,7 +98,7 @@ pub(crate) fn on_this_thread<T>(
     let forget = Forget;
     STACK_END.set(ptr::from_ref(&status).addr().saturating_sub(stack_size));
     STATUS.set(status);
-    status.task.get_or_init(Task::current);
+    status.task.get_or_init(KernelTask::current);
     let result = run();
     drop(forget);
     result

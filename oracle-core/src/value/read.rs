@@ -10,7 +10,7 @@ use super::{BY_POSITION, wrapped};
 
 /// With `exact`, a field that the type does not have is an error: it would be lost in silence.
 pub(crate) fn read<T: DeserializeOwned>(value: &Value, exact: bool) -> Result<T, Mismatch> {
-    T::deserialize(Reader { value, exact, is_key: false })
+    T::deserialize(ValueReader { value, exact, is_key: false })
 }
 
 /// Where a value departs from its type.
@@ -58,7 +58,7 @@ impl de::Error for Mismatch {
 }
 
 #[derive(Clone, Copy)]
-struct Reader<'a> {
+struct ValueReader<'a> {
     value: &'a Value,
     exact: bool,
     /// The keys of an object are strings, whatever their type.
@@ -73,9 +73,9 @@ enum Spelled {
     Float(f64),
 }
 
-impl<'a> Reader<'a> {
-    fn at(self, value: &'a Value) -> Reader<'a> {
-        Reader { value, is_key: false, ..self }
+impl<'a> ValueReader<'a> {
+    fn at(self, value: &'a Value) -> ValueReader<'a> {
+        ValueReader { value, is_key: false, ..self }
     }
 
     fn spelled(self) -> Option<Spelled> {
@@ -116,7 +116,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl<'de> Deserializer<'de> for Reader<'_> {
+impl<'de> Deserializer<'de> for ValueReader<'_> {
     type Error = Mismatch;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
@@ -130,7 +130,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             },
             Value::String(text) => visitor.visit_str(text),
             Value::Array(items) => {
-                let mut access = Items { reader: self, items, next: 0 };
+                let mut access = Elements { reader: self, items, next: 0 };
                 let value = visitor.visit_seq(&mut access)?;
                 access.end().map(|()| value)
             }
@@ -143,7 +143,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
         match self.value {
             Value::Null => visitor.visit_none(),
-            value => visitor.visit_some(Reader { value: wrapped(value).unwrap_or(value), ..self }),
+            value => {
+                visitor.visit_some(ValueReader { value: wrapped(value).unwrap_or(value), ..self })
+            }
         }
     }
 
@@ -192,13 +194,13 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 }
 
-struct Items<'a> {
-    reader: Reader<'a>,
+struct Elements<'a> {
+    reader: ValueReader<'a>,
     items: &'a [Value],
     next: usize,
 }
 
-impl Items<'_> {
+impl Elements<'_> {
     fn end(&self) -> Result<(), Mismatch> {
         match self.items.len() {
             count if count == self.next => Ok(()),
@@ -207,7 +209,7 @@ impl Items<'_> {
     }
 }
 
-impl<'de> de::SeqAccess<'de> for Items<'_> {
+impl<'de> de::SeqAccess<'de> for Elements<'_> {
     type Error = Mismatch;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
@@ -225,7 +227,7 @@ impl<'de> de::SeqAccess<'de> for Items<'_> {
 }
 
 struct Entries<'a> {
-    reader: Reader<'a>,
+    reader: ValueReader<'a>,
     /// Last to first.
     rest: Vec<(Value, &'a Value)>,
 }
@@ -238,8 +240,8 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
         seed: S,
     ) -> Result<Option<S::Value>, Mismatch> {
         let Some((value, _)) = self.rest.last() else { return Ok(None) };
-        let Reader { exact, value: map, .. } = self.reader;
-        seed.deserialize(Reader { value, exact, is_key: map.is_object() }).map(Some)
+        let ValueReader { exact, value: map, .. } = self.reader;
+        seed.deserialize(ValueReader { value, exact, is_key: map.is_object() }).map(Some)
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Mismatch> {
@@ -248,21 +250,21 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
     }
 }
 
-struct Variant<'a>(&'a str, Reader<'a>);
+struct Variant<'a>(&'a str, ValueReader<'a>);
 
 impl<'de, 'a> de::EnumAccess<'de> for Variant<'a> {
     type Error = Mismatch;
-    type Variant = Reader<'a>;
+    type Variant = ValueReader<'a>;
 
     fn variant_seed<S: DeserializeSeed<'de>>(
         self,
         seed: S,
-    ) -> Result<(S::Value, Reader<'a>), Mismatch> {
+    ) -> Result<(S::Value, ValueReader<'a>), Mismatch> {
         Ok((seed.deserialize(de::value::StrDeserializer::<Mismatch>::new(self.0))?, self.1))
     }
 }
 
-impl<'de> de::VariantAccess<'de> for Reader<'_> {
+impl<'de> de::VariantAccess<'de> for ValueReader<'_> {
     type Error = Mismatch;
 
     fn unit_variant(self) -> Result<(), Mismatch> {

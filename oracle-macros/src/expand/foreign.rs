@@ -27,12 +27,12 @@ impl Expansion<'_> {
         let sends = types.iter().map(|behind| at(quote!(<#behind as _oracle::Sent>::send), behind));
         let function = quote! {
             #[allow(unused_variables, clippy::all, clippy::pedantic, clippy::nursery)]
-            fn __oracle_send(__request: &mut _oracle::Request, #(#names: &#types),*) {
+            fn __oracle_send(__request: &mut _oracle::CallRequest, #(#names: &#types),*) {
                 #(#sends(#names, __request);)*
             }
         };
         let method = quote! {
-            fn send(__input: &Self::Input, __request: &mut _oracle::Request) {
+            fn send(__input: &Self::Input, __request: &mut _oracle::CallRequest) {
                 __oracle_send(__request, #(#arguments),*);
             }
         };

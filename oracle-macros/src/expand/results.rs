@@ -111,7 +111,7 @@ impl<'a> Expansion<'a> {
             None => quote!(None),
         };
         quote! {
-            _oracle::Spelling {
+            _oracle::CallSyntax {
                 name: #name,
                 is_async: #is_async,
                 answers: #answers,

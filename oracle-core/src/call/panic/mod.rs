@@ -46,17 +46,17 @@ pub fn skip(reason: impl AsRef<str>) -> ! {
     let reason = reason.as_ref();
     let is_in_a_run = pool_panics().is_some();
     assert!(is_in_a_run, "oracle_core::skip was called outside a suite's own threads: {reason}");
-    panic::resume_unwind(Box::new(Skip(reason.to_owned().into())))
+    panic::resume_unwind(Box::new(SkipPayload(reason.to_owned().into())))
 }
 
-struct Skip(Cow<'static, str>);
+struct SkipPayload(Cow<'static, str>);
 
 pub(crate) fn skip_payload(reason: &'static str) -> Box<dyn Any + Send> {
-    Box::new(Skip(reason.into()))
+    Box::new(SkipPayload(reason.into()))
 }
 
 pub(crate) fn is_skip(payload: &(dyn Any + Send)) -> bool {
-    payload.is::<Skip>()
+    payload.is::<SkipPayload>()
 }
 
 #[derive(Clone, Debug)]
@@ -192,7 +192,7 @@ impl Thrown {
     #[cold]
     pub fn from_payload(payload: Box<dyn Any + Send>) -> Thrown {
         let from_call = FROM_CALL.take();
-        if let Some(Skip(reason)) = payload.downcast_ref() {
+        if let Some(SkipPayload(reason)) = payload.downcast_ref() {
             return Thrown::Skip(reason.clone());
         }
         let payload = match payload.downcast::<Remote>() {
@@ -285,7 +285,7 @@ impl Caller<'_> {
     #[inline]
     pub fn assume(&self, holds: bool) {
         if !holds {
-            panic::resume_unwind(Box::new(Skip("outside the assumptions".into())));
+            panic::resume_unwind(Box::new(SkipPayload("outside the assumptions".into())));
         }
     }
 

@@ -9,7 +9,7 @@ use crate::compare::DOUBT;
 use crate::engine::evaluate::fault::Key;
 use crate::engine::evaluate::runner::{DECODES, Runner};
 use crate::engine::evaluate::{Answer, Evaluator};
-use crate::foreign::{Bridge, Request};
+use crate::foreign::{Bridge, CallRequest};
 use crate::generate::{Recipe, Rejection};
 use crate::suite::definition::InputBatch;
 use crate::text::{canonical, stable_hash};
@@ -215,7 +215,7 @@ fn prefetch(
     let (mut evaluator, mut requests) = (runner.evaluator(inputs), Vec::new());
     let drawn = (0..cases.len()).filter(|at| rejected.iter().all(|rejected| rejected.0 != *at));
     for (input, at) in drawn.enumerate() {
-        let mut request = Request::default();
+        let mut request = CallRequest::default();
         if runner.worker.proceed(cases[at].index)
             && evaluator.admits(input)
             && evaluator

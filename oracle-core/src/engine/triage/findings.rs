@@ -163,7 +163,7 @@ fn save(plan: &Plan, finding: Finding, kept: Option<&Kept>) -> Finding {
         (Some(store), Some(kept)) => {
             match store.save(kept, finding.kind.name(), &finding.check, earlier.as_deref()) {
                 Ok(path) => finding.saved = Some(path),
-                Err(why) => finding.exhibit.notes.push(why),
+                Err(why) => finding.exhibit.notes.push(why.to_string()),
             }
         }
         (_, None) if !finding.exhibit.inputs.is_empty() => {

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use serde_core::Serialize;
 
 use super::Sides;
-use crate::foreign::reply::Reply;
-use crate::foreign::wire::Request;
+use crate::foreign::reply::CallReply;
+use crate::foreign::wire::CallRequest;
 
 /// An argument.
 #[diagnostic::on_unimplemented(
@@ -17,12 +17,12 @@ use crate::foreign::wire::Request;
     note = "add `#[derive(Serialize)]` to the type"
 )]
 pub trait Sent {
-    fn send(&self, request: &mut Request);
+    fn send(&self, request: &mut CallRequest);
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Serialize + ?Sized> Sent for T {
-    fn send(&self, request: &mut Request) {
+    fn send(&self, request: &mut CallRequest) {
         request.push(self);
     }
 }
@@ -36,8 +36,8 @@ struct Attached {
 /// One side's replies to a batch. Each is used once, so a call that is repeated is made again.
 pub(crate) struct Prefetched {
     pub key: usize,
-    pub requests: Arc<[Request]>,
-    pub replies: Vec<Option<Reply>>,
+    pub requests: Arc<[CallRequest]>,
+    pub replies: Vec<Option<CallReply>>,
 }
 
 thread_local! {
@@ -58,9 +58,9 @@ pub(crate) fn keep(prefetched: Vec<Prefetched>) {
 
 /// Calls the side `key` with the arguments that `send` writes.
 #[inline]
-pub fn call(key: usize, send: &dyn Fn(&mut Request)) -> Reply {
+pub fn call(key: usize, send: &dyn Fn(&mut CallRequest)) -> CallReply {
     crate::call::leave_mutated_code();
-    let mut request = Request::default();
+    let mut request = CallRequest::default();
     send(&mut request);
     ATTACHED.with_borrow_mut(|attached| {
         let attached =
@@ -76,7 +76,7 @@ pub fn call(key: usize, send: &dyn Fn(&mut Request)) -> Reply {
 
 impl Attached {
     #[inline]
-    fn take(&mut self, key: usize, request: &Request) -> Option<Reply> {
+    fn take(&mut self, key: usize, request: &CallRequest) -> Option<CallReply> {
         let batch = self.prefetched.iter_mut().find(|batch| batch.key == key)?;
         let mut calls = batch.replies.iter_mut().zip(&*batch.requests);
         calls.find(|(reply, made)| reply.is_some() && made.text == request.text)?.0.take()

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use super::incidents::{Incidents, Loss, Payload};
 use super::launch::Launch;
-use super::reply::Reply;
-use super::wire::Request;
+use super::reply::CallReply;
+use super::wire::CallRequest;
 use super::worker::WorkerProcess;
 use super::{Bridge, Foreign, Setup};
 use crate::sync::locked;
@@ -66,7 +66,7 @@ impl Sides {
         side: &ForeignSide,
         requests: &[&str],
         limit: Duration,
-    ) -> Result<Vec<Reply>, Loss> {
+    ) -> Result<Vec<CallReply>, Loss> {
         let (mut worker, began) = (self.worker(side)?, Instant::now());
         let replies = worker.call(requests, limit)?;
         locked(&side.idle).push(worker);
@@ -77,7 +77,7 @@ impl Sides {
 
     /// The reply, or what to unwind with.
     #[inline]
-    pub fn call(&self, key: usize, request: &Request) -> Result<Reply, Payload> {
+    pub fn call(&self, key: usize, request: &CallRequest) -> Result<CallReply, Payload> {
         let side = self.sides.iter().find(|side| side.foreign.key == key).expect("a side's key");
         let (name, text) = (&side.foreign.text, &request.text);
         let limit = self.incidents().limit(key, text, self.timeout)?;
@@ -116,13 +116,13 @@ impl Bridge for Sides {
     }
 
     #[inline]
-    fn prefetch(&self, requests: Vec<Request>) {
+    fn prefetch(&self, requests: Vec<CallRequest>) {
         let (mut batch, mut size) = (requests, 0);
         batch.retain(|request| {
             size += request.text.len();
             request.refusal.is_none() && size <= MAX_BATCH
         });
-        let (requests, mut prefetched) = (Arc::<[Request]>::from(batch), Vec::new());
+        let (requests, mut prefetched) = (Arc::<[CallRequest]>::from(batch), Vec::new());
         let texts: Vec<&str> = requests.iter().map(|request| &*request.text).collect();
         for side in self.sides.iter().filter(|_| !texts.is_empty() && !self.incidents().is_halted) {
             match self.ask(side, &texts, self.timeout) {

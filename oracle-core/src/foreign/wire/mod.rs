@@ -16,7 +16,7 @@ mod write;
 pub(super) use datum::Datum;
 pub(crate) use parse::parse;
 pub(crate) use read::{Numbers, read};
-pub use write::Request;
+pub use write::CallRequest;
 
 /// The key that tells `Some(None)` and `Some(())` from `None`.
 const SOME: &str = "Some";

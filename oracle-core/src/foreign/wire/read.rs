@@ -10,7 +10,7 @@ use serde_core::de::value::{Error, MapAccessDeserializer, MapDeserializer, SeqDe
 use serde_core::de::{DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Visitor};
 
 use super::datum::exact_float;
-use super::losses::{Doubt, Doubts, Edit, LossSearch};
+use super::losses::{Change, Doubt, Doubts, LossSearch};
 use super::{Datum, SOME, parse};
 use crate::text::canonical;
 use crate::value::scalars::{forward_to_scalar, visit_signed, visit_unsigned};
@@ -33,7 +33,7 @@ pub(crate) fn read<T: DeserializeOwned + Debug>(
     let (value, doubts) = (T::deserialize(reading.of(datum))?, reading.doubts.take());
     if !doubts.is_empty() {
         let text = LazyCell::new(|| format!("{value:?}"));
-        let is_unseen = &|edit: Edit| {
+        let is_unseen = &|edit: Change| {
             let reading = Context { numbers, edit: Some(edit), doubts: RefCell::default() };
             let edited = T::deserialize(reading.of(datum)).map(|value| format!("{value:?}"));
             edited.is_ok_and(|it| it.len() == text.len() && canonical(&it) == canonical(&text))
@@ -47,46 +47,47 @@ pub(crate) fn read<T: DeserializeOwned + Debug>(
 /// What the readers of one value's parts share.
 struct Context<'a> {
     numbers: Numbers,
-    edit: Option<Edit<'a>>,
+    edit: Option<Change<'a>>,
     doubts: RefCell<Doubts>,
 }
 
 impl<'a> Context<'a> {
     #[inline]
-    fn of(&'a self, datum: &'a Datum) -> Reader<'a> {
+    fn of(&'a self, datum: &'a Datum) -> DatumReader<'a> {
         let datum = match self.edit {
-            Some(Edit::Replace(old, new)) if ptr::eq(old, datum) => new,
+            Some(Change::Replace(old, new)) if ptr::eq(old, datum) => new,
             _ => datum,
         };
-        Reader { datum, is_key: false, reading: self }
+        DatumReader { datum, is_key: false, reading: self }
     }
 
     #[inline]
     fn keeps(&self, datum: &Datum) -> bool {
-        !matches!(self.edit, Some(Edit::Omit(omitted)) if ptr::eq(omitted, datum))
+        !matches!(self.edit, Some(Change::Omit(omitted)) if ptr::eq(omitted, datum))
     }
 
     #[inline]
     fn entries<'de>(
         &'a self,
         entries: &'a [(Datum, Datum)],
-    ) -> MapDeserializer<'de, impl Iterator<Item = (Reader<'a>, Reader<'a>)>, Error> {
+    ) -> MapDeserializer<'de, impl Iterator<Item = (DatumReader<'a>, DatumReader<'a>)>, Error> {
         let entries = entries.iter().filter(|entry| self.keeps(&entry.0));
         MapDeserializer::new(
-            entries.map(|(key, value)| (Reader { is_key: true, ..self.of(key) }, self.of(value))),
+            entries
+                .map(|(key, value)| (DatumReader { is_key: true, ..self.of(key) }, self.of(value))),
         )
     }
 }
 
 #[derive(Clone, Copy)]
-struct Reader<'a> {
+struct DatumReader<'a> {
     datum: &'a Datum,
     /// The keys of an object are strings, whatever their type.
     is_key: bool,
     reading: &'a Context<'a>,
 }
 
-impl Reader<'_> {
+impl DatumReader<'_> {
     fn scalar<'de, V: Visitor<'de>>(self, visitor: V, is_float: bool) -> Result<V::Value, Error> {
         let converted = match self.datum {
             Datum::Text(key) if self.is_key => match parse(key) {
@@ -154,7 +155,7 @@ macro_rules! forward_to_visit {
     )*};
 }
 
-impl IntoDeserializer<'_> for Reader<'_> {
+impl IntoDeserializer<'_> for DatumReader<'_> {
     type Deserializer = Self;
 
     #[inline]
@@ -163,7 +164,7 @@ impl IntoDeserializer<'_> for Reader<'_> {
     }
 }
 
-impl<'de> Deserializer<'de> for Reader<'_> {
+impl<'de> Deserializer<'de> for DatumReader<'_> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{Datum, Numbers, Request, parse, read};
+use super::{CallRequest, Datum, Numbers, parse, read};
 use crate::prelude::*;
 
 #[derive(Debug, Arbitrary, Serialize, Deserialize)]
@@ -68,7 +68,7 @@ mod round_trip {
     /// The text that is sent, and what comes back if a worker returns it.
     #[implementation]
     fn sent(first: &Sample, #[matching("[$a]{0,3}")] key: &str) -> (String, String) {
-        let mut request = Request::default();
+        let mut request = CallRequest::default();
         request.push(first);
         request.push(&Sample::Named([(key.to_owned(), 0)].into()));
         let line = format!("[{}]", request.text);

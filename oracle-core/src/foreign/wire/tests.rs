@@ -4,11 +4,11 @@ use std::fmt::Debug;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Numbers, Request, parse, read};
+use super::{CallRequest, Numbers, parse, read};
 use crate::value::tests::Shape;
 
 fn written(value: &impl Serialize) -> Result<String, String> {
-    let mut request = Request::default();
+    let mut request = CallRequest::default();
     request.push(value);
     request.refusal.map_or(Ok(request.text), |refusal| Err(refusal.1.to_string()))
 }

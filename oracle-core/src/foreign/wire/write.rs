@@ -12,7 +12,7 @@ use crate::value::serializer::{Collection, Dialect, spell, tagged};
 const MAX_SAFE: u128 = (1 << 53) - 1;
 
 #[derive(Default)]
-pub struct Request {
+pub struct CallRequest {
     /// The arguments, with commas between them.
     pub(crate) text: String,
     /// The first argument that can't cross, and why.
@@ -20,7 +20,7 @@ pub struct Request {
     arguments: usize,
 }
 
-impl Request {
+impl CallRequest {
     pub(crate) fn push<T: Serialize + ?Sized>(&mut self, argument: &T) {
         self.text += if self.arguments == 0 { "" } else { "," };
         match spell(argument) {

@@ -38,7 +38,8 @@ pub(super) fn admit(runner: &mut Runner, json: &str) -> Value {
 
 fn parts(runner: &Runner, json: &str) -> Result<Vec<Part>, Exclusion> {
     let outline = &runner.harness.outline;
-    let given = data::values(outline.owner(), json).map_err(Exclusion::Unproven)?;
+    let given =
+        data::values(outline.owner(), json).map_err(|why| Exclusion::Unproven(why.to_string()))?;
     if let Some(interface) = &outline.interface {
         calls(runner, interface, &given[0])?;
         return Ok(vec![Part::Sample(given[0].clone().into())]);

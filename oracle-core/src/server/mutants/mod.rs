@@ -264,12 +264,14 @@ impl MutantServer {
             let save = |case: &Case| {
                 let texts = runner.open(case).map(|input| runner.texts(&*input, 0));
                 let kept = texts.and_then(|texts| runner.keep(case, &texts));
-                store.save(
-                    &kept.ok_or("a witness could not be made again")?,
-                    "witness",
-                    "mutants",
-                    None,
-                )
+                store
+                    .save(
+                        &kept.ok_or("a witness could not be made again")?,
+                        "witness",
+                        "mutants",
+                        None,
+                    )
+                    .map_err(|why| why.to_string())
             };
             cases.iter().map(save).collect::<Result<Vec<_>, _>>()
         };

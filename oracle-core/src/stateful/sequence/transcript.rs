@@ -12,7 +12,7 @@ use crate::text::canonical;
 
 /// What a method returned, in a form that no longer borrows from the state.
 pub struct Returned {
-    pub(crate) value: Box<dyn Compared>,
+    pub(crate) value: Box<dyn Comparable>,
     pub(crate) is_err: bool,
 }
 
@@ -26,20 +26,20 @@ impl Returned {
     }
 }
 
-pub(crate) trait Compared: Debug {
+pub(crate) trait Comparable: Debug {
     fn value(&self) -> &dyn Any;
-    fn agrees(&self, other: &dyn Compared, tolerance: Option<f64>) -> bool;
+    fn agrees(&self, other: &dyn Comparable, tolerance: Option<f64>) -> bool;
 }
 
 /// A value, and what gives serde's view of it.
 struct WithSerde<T, S>(T, S);
 
-impl<T: PartialEq + Debug + 'static, S: Fn(&T) -> Option<Value>> Compared for WithSerde<T, S> {
+impl<T: PartialEq + Debug + 'static, S: Fn(&T) -> Option<Value>> Comparable for WithSerde<T, S> {
     fn value(&self) -> &dyn Any {
         &self.0
     }
 
-    fn agrees(&self, other: &dyn Compared, tolerance: Option<f64>) -> bool {
+    fn agrees(&self, other: &dyn Comparable, tolerance: Option<f64>) -> bool {
         match other.value().downcast_ref() {
             Some(other) => agree(&self.0, other, tolerance, &self.1),
             None => false,
@@ -94,7 +94,7 @@ impl Debug for Text {
 pub struct Transcript<'a> {
     pub(crate) sequence: &'a Sequence,
     /// `None` for a call that was skipped.
-    pub(crate) results: Vec<Option<Box<dyn Compared>>>,
+    pub(crate) results: Vec<Option<Box<dyn Comparable>>>,
 }
 
 impl Transcript<'_> {
@@ -121,7 +121,7 @@ impl Transcript<'_> {
     /// Outputs for two inputs are compared only to see that the comparison can fail. That their
     /// calls differ shows nothing: some method must have given two answers.
     fn has_one_answer_per_method(&self, other: &Transcript, tolerance: Option<f64>) -> bool {
-        let mut firsts: Vec<Option<&dyn Compared>> =
+        let mut firsts: Vec<Option<&dyn Comparable>> =
             vec![None; self.sequence.interface.methods.len()];
         for transcript in [self, other] {
             for (call, result) in transcript.sequence.calls.iter().zip(&transcript.results) {
