@@ -9,9 +9,9 @@ use crate::Report;
 pub use crate::engine::shard::merge::{RUN_OTHER_SHARDS, merge as merge_shares};
 pub use crate::json::{Json, JsonError};
 pub use crate::protocol::reply::{Declared, Hello, Versions};
-pub use crate::protocol::request::{ActiveMutant, MutantRequest, Request, RunSettings};
+pub use crate::protocol::request::{Request, RunSettings};
 pub use crate::protocol::{
-    Channel, ChannelError, NOCAPTURE, VERSION as PROTOCOL, prepare, skip_suites,
+    Channel, ChannelError, NOCAPTURE, VERSION as PROTOCOL, claims, mutants, prepare, skip_suites,
 };
 pub use crate::report::{Cause, Exhibit, Inputs, Origin, Output, either_way};
 pub use crate::store::token::ReplayToken;

@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use oracle_core::__cli::{MutantRequest, counted, shortened};
-use serde::Deserialize;
+use oracle_core::__cli::mutants::{MutantRequest, Replayed};
+use oracle_core::__cli::{counted, shortened};
 
 use super::lock::{APPROVE_OR_RESTORE, Catch, Differences, Kind, LockedSuite};
 use crate::error::{Error, Result};
@@ -16,29 +16,20 @@ use crate::rewrite::catalog::Mutant;
 /// Of a witness that is a check, and not an input.
 const EXAMPLE: &str = "example ";
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Seen {
-    failed: Vec<String>,
-    is_missed: bool,
-    outputs: String,
-    inputs: Vec<String>,
-}
-
 pub struct WitnessRun<'a> {
     pub mutant: &'a Mutant,
     locked: &'a Catch,
-    seen: Seen,
+    seen: Replayed,
 }
 
 /// `None` for each that was not tried, and the reason for that.
-fn try_each(workers: Workers, pairs: &[(&Mutant, &str)]) -> (Vec<Option<Seen>>, Result<()>) {
+fn try_each(workers: Workers, pairs: &[(&Mutant, &str)]) -> (Vec<Option<Replayed>>, Result<()>) {
     let traced = workers.traced;
     let request = |place: usize| {
         let (mutant, witness) = pairs[place];
-        MutantRequest::Witness {
+        MutantRequest::Replay {
             mutant: traced.activate(mutant),
-            example: witness.strip_prefix(EXAMPLE).map(str::to_owned),
+            example: witness.strip_prefix(EXAMPLE).map(Into::into),
             token: format!("{}:{witness}", traced.suite.id),
         }
     };
@@ -55,7 +46,7 @@ pub fn record(
     let keyed = catches.iter().filter_map(|(mutant, witness)| {
         let key = match &witness.token {
             Some(token) => token.split_once(':')?.1.to_owned(),
-            None => format!("{EXAMPLE}{}", witness.failed.first()?.check),
+            None => format!("{EXAMPLE}{}", witness.exhibit.failures.first()?.check),
         };
         Some((*mutant, key))
     });

@@ -1,7 +1,7 @@
 //! `--save`: few witnesses that between them catch all that a suite caught.
 
-use oracle_core::__cli::{MutantRequest, Request, RunSettings};
-use serde::Deserialize;
+use oracle_core::__cli::Request;
+use oracle_core::__cli::mutants::MutantRequest;
 
 use super::scoring::Scores;
 use super::workers::{Reply, Workers};
@@ -9,19 +9,9 @@ use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
 use crate::runner::session::Session;
 
-#[derive(Deserialize)]
-struct Catches {
-    catches: Vec<usize>,
-}
-
 /// The places of the witnesses that catch a mutant. One that ends the process is caught by none.
-fn catches(reply: Option<Reply<Catches>>) -> Vec<usize> {
-    reply.and_then(Reply::ok).map(|reply| reply.catches).unwrap_or_default()
-}
-
-#[derive(Deserialize)]
-struct Saved {
-    saved: Vec<String>,
+fn catches(reply: Option<Reply<Vec<usize>>>) -> Vec<usize> {
+    reply.and_then(Reply::ok).unwrap_or_default()
 }
 
 /// Gives the saved files, relative to the package root.
@@ -33,19 +23,18 @@ pub fn save(workers: Workers, scores: &Scores) -> Result<Vec<String>> {
     // Trying every witness on every mutant would be quadratic. Large ones tend to catch the most,
     // so they go first, and another is added only for a mutant that none so far catches.
     caught.sort_by_key(|(_, token)| std::cmp::Reverse(token.len()));
+    let request = |mutant, tokens: &[String]| MutantRequest::Catches {
+        mutant: traced.activate(mutant),
+        tokens: tokens.to_vec(),
+    };
     let (mut candidates, mut own, mut session) = (Vec::new(), Vec::new(), None);
     for &(mutant, token) in &caught {
-        let request =
-            MutantRequest::Catches { mutant: traced.activate(mutant), tokens: candidates.clone() };
-        let reply = workers.ask(&mut session, request)?;
+        let reply = workers.ask(&mut session, request(mutant, &candidates))?;
         let known = catches(Some(reply)).first().copied();
         own.push(known.unwrap_or(candidates.len()));
         candidates.extend(known.is_none().then(|| token.to_owned()));
     }
-    let request = |place: usize| MutantRequest::Catches {
-        mutant: traced.activate(caught[place].0),
-        tokens: candidates.clone(),
-    };
+    let request = |place: usize| request(caught[place].0, &candidates);
     let (replies, result) = workers.ask_all(caught.len(), &request, &|| ());
     result?;
     let catchers =
@@ -57,10 +46,8 @@ pub fn save(workers: Workers, scores: &Scores) -> Result<Vec<String>> {
 
     // It calls no implementation, and has to write in the package.
     let outside = Suite { sandbox: None, ..suite.clone() };
-    let request = Request::Mutants(MutantRequest::Save { tokens });
-    let reply = Session::start(&outside, &RunSettings::default(), &[])?.ask::<Saved>(&request)?;
-    reply
-        .map(|reply| reply.saved)
+    Session::start(&outside, &traced.settings, &[])?
+        .ask(&Request::Mutants(MutantRequest::Save(tokens)))?
         .map_err(|why| Error::Build(format!("the witnesses could not be saved: {why}")))
 }
 

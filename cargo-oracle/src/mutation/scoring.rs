@@ -4,12 +4,11 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use oracle_core::__cli::Shard;
+use oracle_core::__cli::mutants::{ShownMutant, Trial};
 use oracle_switch::INAPPLICABLE;
-use serde::Deserialize;
 
 use super::source_line::Sources;
 use super::traced::Traced;
-use super::workers::Reply;
 use crate::project::config::{self, Config};
 use crate::report::shard::share_of;
 use crate::report::{
@@ -17,57 +16,9 @@ use crate::report::{
     Witness,
 };
 use crate::rewrite::catalog::{Catalog, Mutant};
-use crate::runner::session::Ended;
 
-/// What one suite made of one mutant.
-#[derive(Deserialize)]
-pub struct Trial {
-    #[serde(skip)]
-    suite: String,
-    outcome: Outcome,
-    caught_by: Vec<String>,
-    caught_after: Option<u64>,
-    witness: Option<Witness>,
-    #[serde(default)]
-    disagreements: Vec<Disagreement>,
-    cases: u64,
-    crash: Option<String>,
-    /// An output differed that also does with no mutant.
-    unsteady: bool,
-    /// The token of an input on which the unmutated code failed.
-    pub failure: Option<String>,
-}
-
-impl Trial {
-    pub fn of(suite: &str, reply: Reply<Self>) -> Self {
-        let mut trial = match reply {
-            Ok(trial) => trial,
-            Err(Ended(status)) => Self {
-                suite: String::new(),
-                outcome: Outcome::Crashed,
-                caught_by: Vec::new(),
-                caught_after: None,
-                witness: None,
-                disagreements: Vec::new(),
-                cases: 0,
-                unsteady: false,
-                crash: Some(format!("ended the process ({status})")),
-                failure: None,
-            },
-        };
-        suite.clone_into(&mut trial.suite);
-        let of_specs = trial.disagreements.iter_mut().map(|found| &mut found.witness);
-        trial
-            .witness
-            .iter_mut()
-            .chain(of_specs)
-            .for_each(|witness| suite.clone_into(&mut witness.suite));
-        trial
-    }
-
-    fn is_caught_by_a_rule(&self) -> bool {
-        self.caught_by.iter().any(|check| check != DIFFERENTIAL)
-    }
+fn is_caught_by_a_rule(trial: &Trial) -> bool {
+    trial.caught_by.iter().any(|check| check != DIFFERENTIAL)
 }
 
 #[derive(Default)]
@@ -76,7 +27,8 @@ struct Entry {
     due: usize,
     /// It was reached with types that it does not apply to.
     is_inapplicable: bool,
-    trials: Vec<Trial>,
+    /// Each with its suite.
+    trials: Vec<(String, Trial)>,
 }
 
 /// How the mutants were selected, and what is wanted of them.
@@ -157,10 +109,10 @@ impl<'a> Scores<'a> {
     }
 
     /// Each mutant that the suite caught, with its own witness.
-    pub fn catches_of(&self, suite: &str) -> Vec<(&Mutant, &Witness)> {
+    pub fn catches_of(&self, suite: &str) -> Vec<(&Mutant, &ShownMutant)> {
         let catches = self.mutants.iter().zip(&self.entries).filter_map(|(mutant, entry)| {
-            let trial = entry.trials.iter().find(|trial| trial.suite == suite)?;
-            Some((mutant, trial.witness.as_ref().filter(|_| trial.outcome == Outcome::Caught)?))
+            let (_, trial) = entry.trials.iter().find(|it| it.0 == suite)?;
+            Some((mutant, trial.witness.as_ref().filter(|_| !trial.caught_by.is_empty())?))
         });
         catches.collect()
     }
@@ -168,19 +120,18 @@ impl<'a> Scores<'a> {
     /// One that a rule failed on is as good as they get.
     pub fn wants_witness(&self, place: usize) -> bool {
         self.plan.wants_every_witness
-            || !self.entries[place].trials.iter().any(Trial::is_caught_by_a_rule)
+            || !self.entries[place].trials.iter().any(|(_, trial)| is_caught_by_a_rule(trial))
     }
 
-    pub fn add(&mut self, place: usize, trial: Trial) {
-        self.entries[place].trials.push(trial);
+    pub fn add(&mut self, place: usize, suite: &str, trial: Trial) {
+        self.entries[place].trials.push((suite.to_owned(), trial));
     }
 
     /// Each caught mutant whose witness is an input of this suite, with its token.
     pub fn witnesses_of(&self, suite: &str) -> Vec<(&Mutant, &str)> {
         let witnesses = self.mutants.iter().zip(&self.entries).filter_map(|(mutant, entry)| {
-            let best = entry
-                .best()
-                .filter(|best| best.outcome == Outcome::Caught && best.suite == suite)?;
+            let (_, best) =
+                entry.best().filter(|it| it.0 == suite && !it.1.caught_by.is_empty())?;
             Some((mutant, best.witness.as_ref()?.token.as_deref()?))
         });
         witnesses.collect()
@@ -199,26 +150,26 @@ impl<'a> Scores<'a> {
                 continue;
             };
             let mut caught_by: Vec<_> =
-                entry.trials.iter().flat_map(|trial| trial.caught_by.clone()).collect();
+                entry.trials.iter().flat_map(|(_, trial)| trial.caught_by.clone()).collect();
             caught_by.sort();
             caught_by.dedup();
-            let suites = entry.trials.iter().map(|trial| SuiteOutcome {
-                suite: trial.suite.clone(),
-                outcome: trial.outcome,
+            let suites = entry.trials.iter().map(|(suite, trial)| SuiteOutcome {
+                suite: suite.clone(),
+                outcome: Outcome::of(trial),
                 caught_by: trial.caught_by.clone(),
                 cases: trial.cases,
                 caught_after: trial.caught_after,
             });
+            let disagreements = entry.trials.iter().flat_map(|(suite, trial)| {
+                trial.splits.iter().map(|split| Disagreement::new(suite, split))
+            });
+            let best = entry.best().and_then(|(suite, best)| Some((suite, best.witness.as_ref()?)));
             mutation.mutants.push(MutantReport {
                 change: sources.change(mutant),
                 outcome,
                 caught_by,
-                witness: entry.best().and_then(|best| best.witness.clone()),
-                disagreements: entry
-                    .trials
-                    .iter()
-                    .flat_map(|trial| trial.disagreements.clone())
-                    .collect(),
+                witness: best.map(|(suite, shown)| Witness::new(suite, shown)),
+                disagreements: disagreements.collect(),
                 detail,
                 accepted: config.mutants.accepted.get(&mutant.id).cloned(),
                 standing: None,
@@ -277,12 +228,11 @@ impl<'a> Scores<'a> {
 
     fn note_what_is_unknown(&self, report: &mut Report) {
         report.judge_mutants();
-        let survivors = self
-            .entries
-            .iter()
-            .filter(|entry| entry.best().is_some_and(|best| best.outcome == Outcome::SameOutput));
-        let unsteady = survivors.flat_map(|entry| &entry.trials).filter(|trial| trial.unsteady);
-        for suite in unsteady.map(|trial| &trial.suite).collect::<std::collections::BTreeSet<_>>() {
+        let survivors = self.entries.iter().filter(|entry| {
+            entry.best().is_some_and(|best| Outcome::of(&best.1) == Outcome::SameOutput)
+        });
+        let unsteady = survivors.flat_map(|entry| &entry.trials).filter(|it| it.1.is_unsteady);
+        for suite in unsteady.map(|it| &it.0).collect::<std::collections::BTreeSet<_>>() {
             report.unknown(
                 format!("in `{suite}` an output differs from call to call with no mutant active, so `same-output` may hide a change"),
                 "make the output steady: sort what is in hash order, and leave out counters, times and addresses",
@@ -292,24 +242,21 @@ impl<'a> Scores<'a> {
 }
 
 impl Entry {
-    fn best(&self) -> Option<&Trial> {
-        self.trials.iter().min_by_key(|trial| {
-            (trial.outcome, trial.witness.is_none(), !trial.is_caught_by_a_rule())
+    fn best(&self) -> Option<&(String, Trial)> {
+        self.trials.iter().min_by_key(|(_, trial)| {
+            (Outcome::of(trial), trial.witness.is_none(), !is_caught_by_a_rule(trial))
         })
     }
 
     /// `None` while a suite that has yet to try it could change the outcome.
     fn outcome(&self, mutant: &Mutant, is_all_traced: bool) -> Option<(Outcome, Option<String>)> {
-        match self.best() {
+        match self.best().map(|(_, best)| (Outcome::of(best), best)) {
             _ if mutant.rejected.is_some() => Some((Outcome::Unviable, mutant.rejected.clone())),
-            Some(best) if best.outcome == Outcome::Caught => Some((Outcome::Caught, None)),
+            Some((Outcome::Caught, _)) => Some((Outcome::Caught, None)),
             _ if !is_all_traced || self.trials.len() < self.due => None,
-            Some(best) => Some((
-                best.outcome,
-                best.crash
-                    .clone()
-                    .filter(|_| best.outcome == Outcome::Crashed || best.witness.is_none()),
-            )),
+            Some((outcome, best)) => {
+                Some((outcome, best.crash.clone().filter(|_| best.witness.is_none())))
+            }
             None if self.is_inapplicable => {
                 Some((Outcome::Unviable, Some("it does not apply to the types here".into())))
             }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use oracle_core::__cli::{ActiveMutant, MutantRequest, Request, RunSettings, counted};
-use serde::Deserialize;
+use oracle_core::__cli::mutants::{ActiveMutant, MutantRequest, TraceSummary};
+use oracle_core::__cli::{Request, RunSettings, counted};
 
 use crate::cargo::suites::Suite;
 use crate::error::Result;
@@ -18,19 +18,11 @@ pub struct Traced<'a> {
     pub checks: Vec<String>,
     /// Its code has a cache or a lazy initialiser, so each mutant needs a process of its own.
     pub keeps_state: bool,
-    /// With the seed of the inputs that were traced.
-    pub settings: RunSettings,
-    trace: String,
+    /// With the seed of the traced cases.
+    pub(super) settings: RunSettings,
+    file: String,
     /// Each probe's row in the trace, and the implementations that reach it.
     probes: HashMap<u64, (usize, Vec<usize>)>,
-}
-
-#[derive(Deserialize)]
-struct Summary {
-    probes: Vec<(u64, Vec<usize>)>,
-    keeps_state: bool,
-    too_deep: u64,
-    cases_left_out: u64,
 }
 
 impl<'a> Traced<'a> {
@@ -44,9 +36,9 @@ impl<'a> Traced<'a> {
     ) -> Result<Option<Self>> {
         let id = &suite.id;
         let settings = RunSettings { seed: Some(run.seed()), ..RunSettings::default() };
-        let trace = file.to_string_lossy().into_owned();
-        let request = Request::Mutants(MutantRequest::Trace { file: trace.clone(), keeps_state });
-        let summary = match Session::start(suite, &settings, &[])?.ask::<Summary>(&request)? {
+        let file = file.to_string_lossy().into_owned();
+        let request = Request::Mutants(MutantRequest::Trace { file: file.clone(), keeps_state });
+        let summary: TraceSummary = match Session::start(suite, &settings, &[])?.ask(&request)? {
             Ok(summary) => summary,
             Err(why) => {
                 let cure = "if it is only slow with the mutants built in, raise its `timeout`";
@@ -76,17 +68,14 @@ impl<'a> Traced<'a> {
             checks: run.checks.iter().map(|check| check.name.clone()).collect(),
             keeps_state: summary.keeps_state,
             settings,
-            trace,
+            file,
             probes: probes.collect(),
         }))
     }
 
     pub fn activate(&self, mutant: &Mutant) -> ActiveMutant {
-        ActiveMutant {
-            trace: self.trace.clone(),
-            switch: mutant.switch,
-            sides: self.sides(mutant.probe).to_vec(),
-        }
+        let sides = self.sides(mutant.probe).to_vec();
+        ActiveMutant { trace: self.file.clone(), switch: mutant.switch, sides }
     }
 
     pub fn row(&self, probe: u64) -> Option<usize> {

@@ -3,15 +3,16 @@
 use std::fs;
 use std::path::PathBuf;
 
-use oracle_core::__cli::{MutantRequest, RunSettings, counted};
+use oracle_core::__cli::mutants::{MutantRequest, Trial};
+use oracle_core::__cli::{RunSettings, counted};
 use tempfile::TempDir;
 
-use super::scoring::{Scores, Trial};
+use super::scoring::Scores;
 use super::traced::Traced;
 use super::workers::Workers;
 use crate::error::{Error, Result};
 use crate::report::Report;
-use crate::runner::session::run_suite;
+use crate::runner::session::{Ended, run_suite};
 use crate::system::process::sandbox::Sandbox;
 use crate::system::progress::Progress;
 
@@ -61,21 +62,20 @@ pub fn try_reached(
         let request = |place: usize| {
             let (mutant, wants_witness) =
                 (&scores.mutants[reached[place]], scores.wants_witness(reached[place]));
-            MutantRequest::Search {
-                mutant: traced.activate(mutant),
-                row: traced.row(mutant.probe),
-                wants_witness,
-            }
+            let row = traced.row(mutant.probe).expect("it is reached");
+            MutantRequest::Try { mutant: traced.activate(mutant), row, wants_witness }
         };
         let (replies, result) =
             Workers { traced, jobs }.ask_all(reached.len(), &request, &|| progress.step());
         let mut failure = None;
         for (&mutant, reply) in reached.iter().zip(replies) {
-            let Some(trial) = reply.map(|reply| Trial::of(&traced.suite.id, reply)) else {
-                continue;
-            };
+            let Some(reply) = reply else { continue };
+            let trial = reply.unwrap_or_else(|Ended(status)| Trial {
+                crash: Some(format!("ended the process ({status})")),
+                ..Trial::default()
+            });
             failure = failure.or(trial.failure.clone());
-            scores.add(mutant, trial);
+            scores.add(mutant, &traced.suite.id, trial);
         }
         if let Some(token) = failure {
             add_real_failure(traced, &token, report);

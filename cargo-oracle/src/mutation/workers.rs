@@ -1,6 +1,7 @@
 //! Processes that try mutants for one suite. One that dies costs one request, and is started again.
 
-use oracle_core::__cli::{MutantRequest, Request};
+use oracle_core::__cli::Request;
+use oracle_core::__cli::mutants::MutantRequest;
 use serde::de::DeserializeOwned;
 
 use super::traced::Traced;

@@ -34,7 +34,7 @@ pub(super) fn write(runner: &mut Runner, settings: &Settings, folder: &Path) -> 
 
     let settings = Settings { cases: MAX_SEEDS as u64, only: None, ..settings.clone() };
     for (place, phase) in phase::phases(&outline, &settings, &mut Vec::new()).iter().enumerate() {
-        let cases: Vec<_> = phase.cases(&outline, 0).take(MAX_SEEDS).collect();
+        let cases: Vec<_> = phase.cases(&outline).take(MAX_SEEDS).collect();
         let longest =
             if matches!(phase, Phase::Generated(_)) { MAX_GENERATED_SIZE } else { usize::MAX };
         for (number, case) in cases.iter().enumerate().filter(|(_, case)| !case.is_example()) {

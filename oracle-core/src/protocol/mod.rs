@@ -8,6 +8,9 @@
 
 pub(crate) mod case;
 pub(crate) mod child;
+pub mod claims;
+#[cfg(any(feature = "cli", feature = "switch"))]
+pub mod mutants;
 pub(crate) mod parent;
 pub(crate) mod reply;
 pub(crate) mod request;

@@ -6,6 +6,9 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::case::PackedCase;
+use super::claims::ClaimRequest;
+#[cfg(any(feature = "cli", feature = "switch"))]
+use super::mutants::MutantRequest;
 use crate::call::activity::Activity;
 use crate::json::{Json, JsonError};
 use crate::store::token::ReplayToken;
@@ -80,13 +83,16 @@ pub enum Request {
     Run,
     /// One of the attempts that such a run consists of. The second is told which saved cases there
     /// were before the first.
-    Attempt { saved_earlier: Option<Vec<String>> },
+    Attempt {
+        saved_earlier: Option<Vec<String>>,
+    },
     /// The search again, for the panics of threads. If it `blames`, it finds their inputs.
-    Threads { blames: bool },
+    Threads {
+        blames: bool,
+    },
     /// Says whose code dies on a case, and how.
     Screen(Screened),
-    /// Lets in the input that is `given`, or shows the case at `position`, or else digests all cases.
-    Claim { given: Option<String>, position: Option<usize> },
+    Claim(ClaimRequest),
     #[cfg(any(feature = "cli", feature = "switch"))]
     Mutants(MutantRequest),
 }
@@ -107,35 +113,4 @@ pub struct Screened {
     pub(crate) without: Vec<Activity>,
     pub(crate) timeout: Duration,
     pub(crate) memory: Option<u64>,
-}
-
-/// For a test binary that has the automatic mutants built in.
-#[cfg(any(feature = "cli", feature = "switch"))]
-#[derive(Json)]
-pub enum MutantRequest {
-    /// Digests of the inputs and outputs, for the lock. The files of data that are not `exact` get
-    /// `ending` for their line ends.
-    Profile { samples: Option<u64>, exact: Vec<String>, ending: String },
-    /// Records in `file` which code each input reaches.
-    Trace { file: String, keeps_state: bool },
-    /// Tries a mutant on the inputs that reach it, which are those of `row` in the trace.
-    Search { mutant: ActiveMutant, row: Option<usize>, wants_witness: bool },
-    /// Says which of these inputs catch a mutant.
-    Catches { mutant: ActiveMutant, tokens: Vec<String> },
-    /// Tries a mutant on an example, or else on the input of the token.
-    Witness { mutant: ActiveMutant, example: Option<String>, token: String },
-    /// Runs a case with no mutant active.
-    Original { case: PackedCase, fuel: u64 },
-    /// Writes these inputs as saved cases.
-    Save { tokens: Vec<String> },
-}
-
-#[cfg(any(feature = "cli", feature = "switch"))]
-#[derive(Json)]
-pub struct ActiveMutant {
-    /// The file that says which inputs reach which code.
-    pub trace: String,
-    pub switch: u64,
-    /// The implementations that reach it.
-    pub sides: Vec<usize>,
 }

@@ -130,7 +130,8 @@ impl Server<'_> {
                 let death = server.screen(case);
                 Reply::new(&death, death.is_some())
             }
-            Request::Claim { given, position } => claims::answer(suite, &settings, given, position),
+            Request::Claim(request) => claims::answer(suite, &settings, request)
+                .map_or_else(|_| Reply::Error("its code hung or aborted".into()), Reply::Answer),
             #[cfg(feature = "switch")]
             Request::Mutants(request) => {
                 let new = || mutants::MutantServer::new(suite, settings, self.launcher.clone());

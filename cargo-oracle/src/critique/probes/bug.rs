@@ -1,7 +1,7 @@
 //! A planted bug. It is verified only by a witness on which an output changes and no check fails.
 
+use oracle_core::__cli::claims::{CaseDigest, ClaimRequest, ShownCase};
 use oracle_core::__cli::counted;
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::control::failing;
@@ -15,47 +15,24 @@ use crate::runner::scratch_copy::excerpt;
 /// How many of a suite's changed cases are looked at, since some may only be unsteady.
 const CANDIDATES: usize = 8;
 
-/// The size of an input, a digest of it, and a digest of the outputs.
-type Digest = [u64; 3];
-
-#[derive(Deserialize)]
-struct Digests {
-    /// `None` for a case that is skipped.
-    digests: Vec<Option<Digest>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Shown {
-    arguments: Vec<String>,
-    inputs: Vec<String>,
-    /// Each implementation, with its output.
-    outputs: Option<Vec<[String; 2]>>,
-    digest: Digest,
-    fails: bool,
-    steady: bool,
-    case: Option<String>,
-}
-
 impl ProbeRun<'_> {
     pub(super) fn bug(
         &mut self,
         patched: &Patched,
         given: Option<(Option<&str>, &Value)>,
     ) -> ProbeResult<Measurement> {
-        let question = |suite: &String| Question { suite: suite.clone(), ..Question::default() };
         let (now, suites) = (&self.subject.change.new, &self.subject.suites);
-        let all: Vec<_> = suites.iter().map(question).collect();
+        let all: Vec<_> =
+            suites.iter().map(|it| Question::new(it, ClaimRequest::Digests)).collect();
         let mut candidates = Vec::new();
         self.copy.lay(now)?;
         if let Some((suite, input)) = given {
             let suite = self.suite(suite)?;
             let (_, token) = self.admit(&suite, input)?;
-            candidates.push(Question { token: Some(token), position: Some(0), ..question(&suite) });
+            candidates.push(Question { suite, request: ClaimRequest::Show(0), token: Some(token) });
         }
-        let before: Vec<Digests> = self.copy.ask(&all)??;
-        let cases =
-            before.iter().flat_map(|suite| &suite.digests).flatten().count() + candidates.len();
+        let before: Vec<Vec<Option<CaseDigest>>> = self.copy.ask(&all)??;
+        let cases = before.iter().flatten().flatten().count() + candidates.len();
 
         self.copy.lay(&patched.files)?;
         let run = self.copy.report(&["run"], &self.copy.selection)??;
@@ -70,11 +47,10 @@ impl ProbeRun<'_> {
             }
             _ => return Ok(by_first_row(Label::Unmeasured, "with the patch, ", &run)),
         }
-        let after: Vec<Digests> = self.copy.ask(&all)??;
+        let after: Vec<Vec<Option<CaseDigest>>> = self.copy.ask(&all)??;
         for (suite, (before, after)) in suites.iter().zip(before.iter().zip(&after)) {
-            let positions = changed(&before.digests, &after.digests).into_iter().take(CANDIDATES);
-            candidates
-                .extend(positions.map(|at| Question { position: Some(at), ..question(suite) }));
+            let positions = changed(before, after).into_iter().take(CANDIDATES);
+            candidates.extend(positions.map(|at| Question::new(suite, ClaimRequest::Show(at))));
         }
         let no_witness = format!(
             "the patch is not seen to change an output, on {}",
@@ -84,13 +60,14 @@ impl ProbeRun<'_> {
             return Ok(labelled(Label::Contested, no_witness));
         }
 
-        let mutated: Vec<Shown> = self.copy.ask(&candidates)??;
+        let mutated: Vec<Option<ShownCase>> = self.copy.ask(&candidates)??;
         self.copy.lay(now)?;
-        let original: Vec<Shown> = self.copy.ask(&candidates)??;
-        let mut pairs = candidates.iter().zip(original.iter().zip(&mutated));
-        let Some((question, (old, new))) = pairs.find(|(_, (old, new))| is_witness(old, new))
-        else {
-            return Ok(match mutated.iter().any(|shown| shown.fails) {
+        let original: Vec<Option<ShownCase>> = self.copy.ask(&candidates)??;
+        let pairs = candidates.iter().zip(original.iter().zip(&mutated));
+        let mut pairs =
+            pairs.filter_map(|(it, (old, new))| Some((it, old.as_ref()?, new.as_ref()?)));
+        let Some((question, old, new)) = pairs.find(|(_, old, new)| is_witness(old, new)) else {
+            return Ok(match mutated.iter().flatten().any(|shown| shown.fails) {
                 true => {
                     caught(labelled(Label::Contested, "a check fails on the critic's own input"))
                 }
@@ -98,9 +75,9 @@ impl ProbeRun<'_> {
             });
         };
         // A later check can catch the bug only if the run holds an input that shows it.
-        let case = old.case.clone().filter(|_| question.token.is_some()).map(|text| {
+        let case = old.saved.clone().filter(|_| question.token.is_some()).map(|text| {
             let path =
-                format!("{}/{:012x}.json", self.cases_of(&question.suite), old.digest[1] >> 16);
+                format!("{}/{:012x}.json", self.cases_of(&question.suite), old.digest.input >> 16);
             CaseFile { path, text }
         });
         let why = format!("an output of `{}` changes, and no check fails", question.suite);
@@ -114,30 +91,30 @@ impl ProbeRun<'_> {
 }
 
 /// The cases that have the same input and other outputs, the smallest first.
-fn changed(before: &[Option<Digest>], after: &[Option<Digest>]) -> Vec<usize> {
+fn changed(before: &[Option<CaseDigest>], after: &[Option<CaseDigest>]) -> Vec<usize> {
     let mut changed = Vec::new();
     for (position, pair) in before.iter().zip(after).enumerate() {
-        if let (Some([size, input, old]), Some([_, same, new])) = pair
-            && input == same
-            && old != new
+        if let (Some(old), Some(new)) = pair
+            && old.input == new.input
+            && old.outputs != new.outputs
         {
-            changed.push((size, position));
+            changed.push((old.size, position));
         }
     }
     changed.sort_unstable();
     changed.into_iter().map(|(_, position)| position).collect()
 }
 
-fn is_witness(old: &Shown, new: &Shown) -> bool {
-    [old, new].iter().all(|shown| shown.steady && !shown.fails)
+fn is_witness(old: &ShownCase, new: &ShownCase) -> bool {
+    [old, new].iter().all(|shown| shown.is_steady && !shown.fails)
         && !changed(&[Some(old.digest)], &[Some(new.digest)]).is_empty()
 }
 
-fn witness(old: &Shown, new: &Shown) -> String {
-    let arguments = old.arguments.iter().zip(&old.inputs);
-    let mut lines: Vec<_> = arguments.map(|(name, text)| format!("{name} = {text}")).collect();
-    let outputs = old.outputs.iter().flatten().zip(new.outputs.iter().flatten());
-    for ([side, old], [_, new]) in outputs.filter(|(old, new)| old != new) {
+fn witness(old: &ShownCase, new: &ShownCase) -> String {
+    let mut lines: Vec<_> =
+        old.inputs.iter().map(|(name, text)| format!("{name} = {text}")).collect();
+    let outputs = old.outputs.iter().zip(&new.outputs);
+    for ((side, old), (_, new)) in outputs.filter(|(old, new)| old != new) {
         lines.push(format!("{side} -> {new}, and without the patch {old}"));
     }
     excerpt(&lines.join("\n"))

@@ -4,23 +4,27 @@
 use std::fs;
 
 use oracle_core::__cli::Cause;
+use oracle_core::__cli::claims::{Admission, ClaimRequest, Exclusion};
 use serde_json::Value;
 
 use super::{ProbeResult, ProbeRun, by_first_row, labelled};
 use crate::project::snapshot::Snapshot;
 use crate::report::Verdict;
 use crate::report::critique::{CaseFile, Label, Measurement};
-use crate::runner::questions::{Admission, Question};
+use crate::runner::questions::Question;
 
 impl ProbeRun<'_> {
     /// In the files as they are laid: the input as a saved case, and as a token.
     pub(super) fn admit(&self, suite: &str, input: &Value) -> ProbeResult<(String, String)> {
-        let question =
-            Question { suite: suite.into(), given: Some(input.to_string()), ..Question::default() };
-        let admission: Admission = self.copy.ask(&[question])??.remove(0);
-        let is_outside = matches!(admission, Admission::Outside { .. });
-        let label = if is_outside { Label::Contested } else { Label::Unmeasured };
-        Ok(admission.case().map_err(|why| labelled(label, why))?)
+        let question = Question::new(suite, ClaimRequest::Admit(input.to_string()));
+        match self.copy.ask(&[question])??.remove(0) {
+            Admission::Inside { case, token } => Ok((case, token)),
+            Admission::Excluded(why) => {
+                let is_outside = matches!(why, Exclusion::Outside(_));
+                let label = if is_outside { Label::Contested } else { Label::Unmeasured };
+                Err(labelled(label, why.to_string()).into())
+            }
+        }
     }
 
     pub(super) fn input(

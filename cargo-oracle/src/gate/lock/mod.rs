@@ -12,6 +12,7 @@ mod surveyed;
 
 use std::collections::BTreeMap;
 
+use oracle_core::__cli::mutants::{CasesProfile, SuiteProfile};
 use serde::{Deserialize, Serialize};
 
 use crate::cargo::suites::Suite;
@@ -205,6 +206,23 @@ impl Item {
 
     fn helpers(&self) -> Option<&str> {
         self.0.split_once(' ').map(|(_, helpers)| helpers)
+    }
+}
+
+impl From<SuiteProfile> for Profiles {
+    fn from(SuiteProfile { generator, generated, data, saved, with_crlf }: SuiteProfile) -> Self {
+        let saved = saved.into_iter().map(|(path, it)| (path, it.into())).collect();
+        let (generated, data) = (generated.into(), Some(data.into()));
+        Self { generator, generated, data, crlf: with_crlf, saved }
+    }
+}
+
+impl From<CasesProfile> for Profile {
+    fn from(profile: CasesProfile) -> Self {
+        let CasesProfile { cases, inputs, outputs, sides, skipped, waived, skipped_by } = profile;
+        let (inputs, outputs) = (inputs.to_string(), Some(outputs.to_string()));
+        let sides = sides.into_iter().map(|(name, it)| (name, it.to_string())).collect();
+        Self { cases, inputs, outputs, sides, skipped, waived, skipped_by }
     }
 }
 

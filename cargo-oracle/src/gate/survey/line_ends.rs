@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use oracle_core::__cli::{MutantRequest, Request, RunSettings};
+use oracle_core::__cli::mutants::{MutantRequest, ProfileRequest, SuiteProfile};
+use oracle_core::__cli::{Request, RunSettings};
 
 use crate::cargo::suites::Suite;
 use crate::error::Result;
@@ -19,9 +20,10 @@ pub fn profiles(suite: &Suite, locked: Option<&Profiles>) -> Result<Answer<Profi
     let ask = |cases, exact: &[String], ending: &str| {
         let settings =
             RunSettings { seed: Some(suite.declared.seed), cases, ..RunSettings::default() };
-        let request =
-            MutantRequest::Profile { samples, exact: exact.to_vec(), ending: ending.into() };
-        Session::start(suite, &settings, &[])?.ask::<Profiles>(&Request::Mutants(request))
+        let request = ProfileRequest { samples, exact: exact.to_vec(), ending: ending.into() };
+        let request = Request::Mutants(MutantRequest::Profile(request));
+        let answer = Session::start(suite, &settings, &[])?.ask::<SuiteProfile>(&request);
+        answer.map(|answer| answer.map(Profiles::from))
     };
     let mut profiles = match ask(locked.map(|it| it.generated.cases), &exact, "\n")? {
         Ok(profiles) => profiles,

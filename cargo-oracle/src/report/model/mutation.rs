@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use oracle_core::__cli::mutants::{ShownMutant, ShownSplit, Trial};
 use serde::{Deserialize, Serialize};
 
 use crate::rewrite::catalog::{Function, Operator};
@@ -92,7 +93,6 @@ pub struct SuiteOutcome {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Witness {
-    #[serde(default)]
     pub suite: String,
     pub arguments: Vec<String>,
     pub inputs: Vec<String>,
@@ -173,6 +173,15 @@ impl Outcome {
         Self::Unreached,
         Self::Unviable,
     ];
+
+    pub fn of(trial: &Trial) -> Self {
+        match trial {
+            _ if !trial.caught_by.is_empty() => Self::Caught,
+            Trial { is_missed: true, .. } => Self::Missed,
+            Trial { crash: Some(_), .. } => Self::Crashed,
+            _ => Self::SameOutput,
+        }
+    }
 }
 
 impl fmt::Display for Outcome {
@@ -205,6 +214,34 @@ impl Mutation {
             _ => false,
         };
         self.mutants.iter().filter(move |mutant| is_hole(mutant) && mutant.accepted.is_none())
+    }
+}
+
+impl Witness {
+    pub fn new(suite: &str, shown: &ShownMutant) -> Self {
+        let ShownMutant { exhibit, original, waived_by, token } = shown.clone();
+        let (arguments, inputs) = exhibit.inputs.into_iter().unzip();
+        let outputs = exhibit.outputs.into_iter();
+        let failed = exhibit.failures.into_iter().map(|it| Failure {
+            kind: it.kind.to_string(),
+            check: it.check,
+            implementation: it.implementation,
+        });
+        Self {
+            suite: suite.to_owned(),
+            arguments,
+            inputs,
+            outputs: outputs
+                .map(|it| Output { implementation: it.implementation, text: it.text })
+                .collect(),
+            original,
+            failed: failed.collect(),
+            waived_by,
+            token,
+            case: exhibit.case,
+            shrink_evaluations: exhibit.shrink_evaluations,
+            notes: exhibit.notes,
+        }
     }
 }
 
@@ -292,6 +329,11 @@ pub struct Disagreement {
 }
 
 impl Disagreement {
+    pub fn new(suite: &str, split: &ShownSplit) -> Self {
+        let ShownSplit { accepts, rejects, check, witness } = split.clone();
+        Self { accepts, rejects, check, witness: Witness::new(suite, &witness) }
+    }
+
     fn identity(&self) -> [&str; 3] {
         [&self.witness.suite, &self.check, &self.accepts]
     }

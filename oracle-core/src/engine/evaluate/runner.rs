@@ -132,6 +132,12 @@ impl<'a> Runner<'a> {
         (steady.collect(), varies.contains(&true))
     }
 
+    /// As [`Runner::keep`], for a case that has not been printed yet.
+    pub fn kept(&mut self, case: &Case) -> Option<Kept> {
+        let texts = self.open(case).map(|input| self.texts(&*input, 0))?;
+        self.keep(case, &texts)
+    }
+
     /// Every way of making this input again that is seen to work.
     pub fn keep(&mut self, case: &Case, texts: &[String]) -> Option<Kept> {
         let (input, parts, _) = self.trace(case)?;

@@ -62,7 +62,7 @@ pub(super) fn on_borrowed(
     let mut bare = (*plan.harness).clone();
     bare.checks.clear();
     let bare = Arc::new(bare);
-    let searched = search(pool, plan, &bare, &Goal::CrossCheck(cross_check.clone()), Some(main));
+    let searched = search(pool, plan, &bare, &Goal::Visit(cross_check.clone()), Some(main));
     report.count_rejections(&searched.total);
 
     let side = Side { key: 0, name: BORROWED.to_owned(), caught_by: Vec::new() };

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use super::failures::Failures;
 use super::tally::Tally;
+use super::visit::Visitor;
 use crate::call::case::{Case, Origin};
 use crate::engine::evaluate::fault::Split;
 use crate::engine::evaluate::harness::Harness;
@@ -50,28 +51,26 @@ pub(crate) fn has_answered(evaluator: &Evaluator) -> bool {
     evaluator.last.skipped.is_none() && evaluator.last.answers.first().is_some_and(Answer::is_value)
 }
 
-impl CrossCheck {
-    pub(crate) fn new(full: Arc<Harness>, failures: Failures) -> CrossCheck {
-        CrossCheck { full, first: Mutex::default(), failures }
+impl Visitor for CrossCheck {
+    fn visit(&self, runner: &mut Runner, case: &Case, tally: &mut Tally) -> bool {
+        if !case.is_example() {
+            self.run_case(runner, case, tally);
+        }
+        true
     }
 
-    /// False if the worker was told to stop.
-    pub fn run_batch(&self, runner: &mut Runner, cases: &[Case], tally: &mut Tally) -> bool {
-        cases.iter().all(|case| {
-            runner.worker.proceed(case.index) && {
-                self.run_case(runner, case, tally);
-                true
-            }
-        })
-    }
-
-    /// Makes a case's pairings again, and forgets the result.
-    pub fn retry(&self, bare: &Arc<Harness>) -> Retry {
+    fn retry(&self, bare: &Arc<Harness>) -> Retry {
         let (cross_check, bare) =
             (CrossCheck::new(self.full.clone(), Failures::default()), bare.clone());
         Arc::new(move |worker, case| {
             cross_check.run_case(&mut Runner::new(&bare, worker), case, &mut Tally::default());
         })
+    }
+}
+
+impl CrossCheck {
+    pub(crate) fn new(full: Arc<Harness>, failures: Failures) -> CrossCheck {
+        CrossCheck { full, first: Mutex::default(), failures }
     }
 
     fn run_case(&self, runner: &mut Runner, case: &Case, tally: &mut Tally) {

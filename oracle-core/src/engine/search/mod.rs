@@ -12,6 +12,7 @@ pub(crate) mod phase;
 pub(crate) mod plan;
 mod source;
 pub(crate) mod tally;
+pub(crate) mod visit;
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -24,12 +25,12 @@ use crate::call::case::Case;
 use crate::call::panic::strays::finish_tasks;
 use crate::suite::Allow;
 use crate::sync::locked;
-use cross_check::CrossCheck;
 use failures::Failures;
 use phase::Phase;
 use plan::Plan;
 use source::Source;
 use tally::Tally;
+use visit::Visitor;
 
 /// How many batches may wait for an earlier one. It bounds memory while a call is slow.
 const LOOKAHEAD: u64 = 512;
@@ -43,8 +44,8 @@ pub(crate) enum Goal {
     Catches(Arc<Failures>),
     /// An output that differs from this case's.
     Contrast(Case),
-    /// Another input's output on which the specs differ.
-    CrossCheck(Arc<CrossCheck>),
+    /// Whatever the visitor looks for. It evaluates each case itself.
+    Visit(Arc<dyn Visitor>),
 }
 
 struct Search {
@@ -88,7 +89,7 @@ pub(crate) fn search(
     let shard = plan.shard.filter(|_| !is_contrast);
     for (place, phase) in plan.phases.iter().enumerate() {
         let is_examples = matches!(phase, Phase::Examples);
-        if is_examples && matches!(goal, Goal::Contrast(_) | Goal::CrossCheck(_)) {
+        if is_examples && is_contrast {
             continue;
         }
         let start = match main.and_then(|main| main.phases.get(place)) {
@@ -123,11 +124,7 @@ fn search_source(
     let workers = if is_serial { 1 } else { source.workers() };
     let queue =
         Queue { source, claimed: 0, added: 0, waiting: Vec::new(), total: Tally::default() };
-    let retry = if let Goal::CrossCheck(cross_check) = &goal {
-        cross_check.retry(harness)
-    } else {
-        retry(harness)
-    };
+    let retry = if let Goal::Visit(it) = &goal { it.retry(harness) } else { retry(harness) };
     let search =
         Arc::new(Search { harness: harness.clone(), goal, stride, queue: Mutex::new(queue) });
     let shared = search.clone();
@@ -148,9 +145,9 @@ impl Search {
             }
             worker.heartbeat.take_up(&cases);
             let has_finished = match &self.goal {
-                Goal::CrossCheck(cross_check) => {
-                    cross_check.run_batch(&mut runner, &cases, &mut tally)
-                }
+                Goal::Visit(visitor) => cases.iter().all(|case| {
+                    worker.proceed(case.index) && visitor.visit(&mut runner, case, &mut tally)
+                }),
                 _ => self.run_batch(&mut runner, &mut *inputs, &cases, &mut tally, &mut seen),
             };
             if !has_finished {
@@ -187,7 +184,7 @@ impl Search {
             queue = locked(&self.queue);
         }
         let is_met = match &self.goal {
-            Goal::Findings(_) | Goal::CrossCheck(_) => false,
+            Goal::Findings(_) | Goal::Visit(_) => false,
             Goal::Catches(_) if self.harness.outline.compares_specs() => false,
             Goal::Catches(failures) => failures.every_check_failed(),
             Goal::Contrast(_) => queue.total.told_apart,

@@ -113,9 +113,9 @@ impl Phase {
         }
     }
 
-    /// Those of its cases that can be read, from index `start` on.
-    pub fn cases(&self, outline: &Outline, start: u64) -> impl Iterator<Item = Case> + use<> {
-        let mut source = self.open(outline, start, None);
+    /// Those of its cases that can be read.
+    pub fn cases(&self, outline: &Outline) -> impl Iterator<Item = Case> + use<> {
+        let mut source = self.open(outline, 0, None);
         let batches = std::iter::from_fn(move || {
             let mut batch = Vec::new();
             source.next_batch(&mut batch, &mut Tally::default()).then_some(batch)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::phase::{self, Phase};
-use crate::call::case::Origin;
+use crate::call::case::{Case, Origin};
 use crate::engine::evaluate::harness::Harness;
 use crate::report::Problem;
 use crate::store::saved::{SavedCase, Store};
@@ -46,6 +46,18 @@ impl Plan {
             is_extra: settings.is_extra,
             problems,
         }
+    }
+
+    /// Those of all shards, in order, with the indices that a search gives them.
+    pub fn cases(&self) -> impl Iterator<Item = Case> + Send + use<> {
+        let (outline, mut count) = (self.harness.outline.clone(), 0);
+        let cases = self.phases.clone().into_iter().flat_map(move |phase| phase.cases(&outline));
+        cases.map(move |mut case| {
+            if !case.is_example() {
+                (case.index, count) = (count, count + 1);
+            }
+            case
+        })
     }
 
     /// Takes out of the run the saved cases that are not among `paths`.

@@ -133,3 +133,24 @@ impl Source for Listed {
         self.workers
     }
 }
+
+/// Cases that the caller has chosen, with the indices that they came with. One worker takes them all.
+pub(super) struct Chosen(pub Box<dyn Iterator<Item = Case> + Send>);
+
+impl Source for Chosen {
+    fn next_batch(&mut self, cases: &mut Vec<Case>, _: &mut Tally) -> bool {
+        cases.clear();
+        // Few, since the search may end at any of them, and a variation takes time to make.
+        cases.extend(self.0.by_ref().take(16));
+        !cases.is_empty()
+    }
+
+    /// It is asked for only while one worker waits for another.
+    fn next_index(&self) -> u64 {
+        0
+    }
+
+    fn workers(&self) -> usize {
+        1
+    }
+}

@@ -14,10 +14,13 @@ use super::rng::Rng;
 use super::tape::pattern::Pattern;
 use super::trace::{Scalar, Trace};
 use super::{Drawn, Part, Rejection};
+use crate::json::Json;
 use invert::invert;
 
 /// Why a value may not be used.
-pub(crate) enum Exclusion {
+#[derive(Json)]
+#[allow(missing_docs, reason = "public only for the CLI")]
+pub enum Exclusion {
     Outside(String),
     /// It may be inside, but that could not be shown.
     Unproven(String),

@@ -1,19 +1,20 @@
 //! Lets an input in only if the suite's generators can make it.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::call::activity::Activity;
 use crate::call::case::{Case, Origin};
 use crate::engine::evaluate::runner::Runner;
 use crate::generate::domain::{self, Exclusion, Made};
 use crate::generate::{Part, Recipe, Rejection};
+use crate::protocol::claims::Admission;
 use crate::stateful::interface::Interface;
 use crate::store::data;
 use crate::store::saved::Store;
 use crate::store::token::ReplayToken;
 
-/// `json` is a line of data. Gives it as a saved case that is still to be shrunk, and as a token.
-pub(super) fn admit(runner: &mut Runner, json: &str) -> Value {
+/// `json` is a line of data.
+pub(super) fn admit(runner: &mut Runner, json: &str) -> Admission {
     let outline = runner.harness.outline.clone();
     let kept = parts(runner, json).and_then(|parts| {
         let recipe = Recipe::Parts(parts.into());
@@ -21,18 +22,15 @@ pub(super) fn admit(runner: &mut Runner, json: &str) -> Value {
         if let Err(Rejection::Broken(why)) = runner.draw(&mut *input, &recipe, false) {
             return Err(Exclusion::Unproven(why.into()));
         }
-        let case = Case { index: 0, origin: Origin::Generated, recipe };
-        let texts = runner.open(&case).map(|input| runner.texts(&*input, 0));
-        let kept = texts.and_then(|texts| runner.keep(&case, &texts));
+        let kept = runner.kept(&Case { index: 0, origin: Origin::Generated, recipe });
         kept.ok_or_else(|| Exclusion::Unproven("it does not read back the same".into()))
     });
     match kept {
-        Ok(kept) => json!({
-            "case": Store::new(outline.owner()).render(&kept, "witness", "critique", false),
-            "token": ReplayToken::of(&outline.id, &kept).to_string(),
-        }),
-        Err(Exclusion::Outside(why)) => json!({ "outside": why }),
-        Err(Exclusion::Unproven(why)) => json!({ "unproven": why }),
+        Ok(kept) => Admission::Inside {
+            case: Store::new(outline.owner()).render(&kept, "witness", "critique", false),
+            token: ReplayToken::of(&outline.id, &kept).to_string(),
+        },
+        Err(why) => Admission::Excluded(why),
     }
 }
 

@@ -3,32 +3,42 @@
 mod domain;
 mod outputs;
 
-use std::sync::Arc;
+use serde_json::Value;
 
-use crate::engine::evaluate::harness::Harness;
-use crate::engine::evaluate::runner::Runner;
-use crate::engine::search::phase::{self, Phase};
-use crate::engine::triage::Triage;
-use crate::engine::watchdog::WorkerPool;
-use crate::protocol::reply::Reply;
+use crate::engine::evaluate::runner::watched;
+use crate::engine::search::plan::{Plan, Saving};
+use crate::engine::search::visit::fold;
+use crate::engine::watchdog::{Stopped, WorkerPool};
+use crate::json::Json;
+use crate::protocol::claims::ClaimRequest;
 use crate::suite::Suite;
 use crate::suite::settings::Settings;
+
+/// The most cases that are compared.
+const MAX_CASES: usize = 100_000;
 
 pub(super) fn answer(
     suite: &Suite,
     settings: &Settings,
-    given: Option<String>,
-    position: Option<usize>,
-) -> Reply {
-    let harness = Arc::new(Harness::new(suite, settings));
-    let mut pool = WorkerPool::alone(settings.timeout);
-    let mut triage = Triage::new(&mut pool, &harness);
-    let mut phases = phase::phases(&suite.outline, settings, &mut Vec::new());
-    phases.retain(|phase| !matches!(phase, Phase::Examples));
-    let reply = triage.watched(move |runner: &mut Runner| match (&given, position) {
-        (Some(json), _) => domain::admit(runner, json),
-        (None, Some(position)) => outputs::show(runner, &phases, position),
-        (None, None) => outputs::digests(runner, &phases),
-    });
-    reply.map_or_else(|| Reply::Error("its code hung or aborted".into()), Reply::Answer)
+    request: ClaimRequest,
+) -> Result<Value, Stopped> {
+    let plan = Plan::new(suite, settings, Saving::No);
+    let (pool, harness) = (&mut WorkerPool::alone(settings.timeout), &plan.harness);
+    let mut cases = plan.cases().filter(|case| !case.is_example()).take(MAX_CASES);
+    Ok(match request {
+        ClaimRequest::Admit(json) => {
+            watched(pool, harness, move |runner| domain::admit(runner, &json))?.to_value()
+        }
+        ClaimRequest::Digests => {
+            fold(pool, harness, cases, Vec::new(), |digests, runner, case| {
+                digests.push(outputs::digest_of(runner, case));
+                true
+            })?
+            .to_value()
+        }
+        ClaimRequest::Show(position) => {
+            let case = cases.nth(position);
+            watched(pool, harness, move |runner| outputs::show(runner, case.as_ref()?))?.to_value()
+        }
+    })
 }

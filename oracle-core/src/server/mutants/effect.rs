@@ -2,8 +2,10 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use oracle_switch::Mode;
+
 use super::digest::digest;
-use super::reach::Table;
+use super::trace::Table;
 use crate::call::bracket::under;
 use crate::call::case::Case;
 use crate::engine::evaluate::evidence::describe;
@@ -14,13 +16,13 @@ use crate::engine::evaluate::{Answer, Evaluator};
 use crate::json::Json;
 use crate::protocol::case::PackedCase;
 use crate::protocol::child::{Launcher, Link, Prints};
-use crate::protocol::request::{MutantRequest, Request, RunSettings};
+use crate::protocol::mutants::MutantRequest;
+use crate::protocol::request::{Request, RunSettings};
 use crate::report::FindingKind;
 use crate::suite::definition::InputBatch;
 use crate::suite::outline::DIFFERENTIAL;
 use crate::sync::locked;
 use crate::text::canonical;
-use oracle_switch::Mode;
 
 /// Counted in function entries and loop iterations, so it does not depend on the machine.
 fn fuel_for(original: u64) -> u64 {
@@ -34,7 +36,7 @@ const SECOND_FUEL: u64 = 200_000;
 /// An output in hash order is the same twice with even odds.
 const STEADY_REPEATS: usize = 32;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(PartialEq)]
 pub(super) enum Effect {
     Same,
     /// An output changed, and no check failed.
@@ -42,10 +44,29 @@ pub(super) enum Effect {
     /// An output differed, as it does with no mutant too.
     Unsteady,
     Crashed(String),
-    /// By these checks, and with these differences between the specs.
-    Caught(Vec<String>, Vec<Split>),
+    /// At least one of these is a check.
+    Caught(Vec<Sign>),
     /// The case is a finding with no mutant active.
     OriginalFails,
+}
+
+/// What a witness can show.
+#[derive(Clone, PartialEq)]
+pub(super) enum Sign {
+    /// The check of this name fails.
+    Check(String),
+    Split(Split),
+    Change,
+}
+
+impl Effect {
+    pub fn signs(&self) -> &[Sign] {
+        match self {
+            Effect::Caught(signs) => signs,
+            Effect::Changed => &[Sign::Change],
+            _ => &[],
+        }
+    }
 }
 
 pub(super) struct Exam<'a> {
@@ -106,9 +127,8 @@ impl Examiner {
         harness: &Harness,
         case: &Case,
         input: &dyn InputBatch,
-        position: usize,
     ) -> Effect {
-        let (fuel, digests) = self.table.baseline(position);
+        let (fuel, digests) = self.table.baseline(case);
         let mut evaluator = Evaluator::new(harness, &runner.worker.heartbeat, input);
         self.run(&mut evaluator, case, fuel).unwrap_or_else(|| {
             let is_withheld =
@@ -197,7 +217,8 @@ impl Examiner {
             crash.map(|panic| Effect::Crashed(format!("panicked: {}", panic.message)))
         } else {
             let splits = evaluator.last.faults.iter().filter_map(|fault| fault.key.split());
-            Some(Effect::Caught(checks, splits.collect()))
+            let checks = checks.into_iter().map(Sign::Check);
+            Some(Effect::Caught(checks.chain(splits.map(Sign::Split)).collect()))
         }
     }
 }

@@ -1,0 +1,106 @@
+//! What a suite does on its fixed inputs, in the few numbers that the gate locks.
+
+mod line_ends;
+
+use std::collections::BTreeSet;
+
+use super::effect::{self, Effect, Examiner, Sign};
+use crate::call::case::{Case, Origin};
+use crate::engine::evaluate::runner::Runner;
+use crate::protocol::mutants::{CasesProfile, ProfileRequest, Replayed, SuiteProfile, TextDigest};
+use crate::text::{Kind, canonical, stable_hash, tokens};
+
+/// Raise it when a seed comes to give other inputs, so that the gate does not blame that on the user.
+const GENERATOR: u64 = 0;
+
+impl TextDigest {
+    /// The names of fields are left out, since renaming one changes no value.
+    fn add(&mut self, texts: &[String]) {
+        let mut bytes = self.0.to_le_bytes().to_vec();
+        for text in texts {
+            let (text, mut kept) = (canonical(text), 0);
+            let tokens = if text.contains(" { ") { tokens(&text) } else { Vec::new() };
+            // For each open bracket, whether it is a struct's.
+            let mut open = Vec::new();
+            for [before, token, after] in tokens.windows(3).map(|it| [it[0], it[1], it[2]]) {
+                match token.kind {
+                    Kind::Open => open.push(token.text == "{" && before.kind == Kind::Word),
+                    Kind::Close => _ = open.pop(),
+                    Kind::Word if after.text == ":" && open.last() == Some(&true) => {
+                        bytes.extend(text[kept..token.start].bytes());
+                        kept = token.end();
+                    }
+                    _ => {}
+                }
+            }
+            bytes.extend(text[kept..].bytes().chain([0]));
+        }
+        self.0 = stable_hash(&bytes);
+    }
+}
+
+impl CasesProfile {
+    fn add(&mut self, runner: &mut Runner, case: &Case) {
+        self.cases += 1;
+        let Some(input) = runner.open(case) else {
+            self.skipped += 1;
+            return self.inputs.add(&[]);
+        };
+        self.inputs.add(&runner.texts(&*input, 0));
+        let mut evaluator = runner.evaluator(&*input);
+        let last = evaluator.evaluate(case, 0);
+        self.skipped += u64::from(last.skipped.is_some());
+        // Counted for each side, so one check may be there several times.
+        for item in last.unevaluated.iter().map(|skip| skip.0).collect::<BTreeSet<_>>() {
+            *self.skipped_by.entry(runner.harness.outline.items[item].name.clone()).or_default() +=
+                1;
+        }
+        self.waived += u64::from(last.waived);
+        let texts = effect::texts(runner, &evaluator);
+        self.outputs.add(&texts);
+        for (side, text) in runner.harness.sides.iter().zip(&texts).filter(|_| texts.len() > 1) {
+            self.sides.entry(side.name.clone()).or_default().add(std::slice::from_ref(text));
+        }
+    }
+}
+
+impl SuiteProfile {
+    pub(super) fn new() -> SuiteProfile {
+        SuiteProfile { generator: GENERATOR, ..SuiteProfile::default() }
+    }
+
+    pub(super) fn add(&mut self, runner: &mut Runner, case: &Case, request: &ProfileRequest) {
+        match &case.origin {
+            Origin::Generated => self.generated.add(runner, case),
+            Origin::Sample(_) if request.samples != Some(self.data.cases) => {
+                self.data
+                    .add(runner, &line_ends::apply(request, case.clone(), &mut self.with_crlf));
+            }
+            Origin::Saved(file) => {
+                self.saved.entry(file.shown_path.clone()).or_default().add(runner, case);
+            }
+            _ => {}
+        }
+    }
+}
+
+pub(super) fn of_witness(
+    runner: &mut Runner,
+    examiner: &Examiner,
+    case: &Case,
+) -> Option<Replayed> {
+    let input = runner.open(case)?;
+    let exam = examiner.examine(runner, runner.harness, case, &*input);
+    let mut outputs = TextDigest::default();
+    outputs.add(&effect::texts(runner, &exam.evaluator));
+    let failed = exam.effect.signs().iter().filter_map(|sign| match sign {
+        Sign::Check(check) => Some(check.clone()),
+        _ => None,
+    });
+    Some(Replayed {
+        failed: failed.collect(),
+        is_missed: exam.effect == Effect::Changed,
+        inputs: if case.is_example() { Vec::new() } else { runner.texts(&*input, 0) },
+        outputs: outputs.to_string(),
+    })
+}

@@ -1,0 +1,228 @@
+//! One mutant: a search of the cases that reach it, then of variations of those, and then the
+//! shrinking of what they showed.
+
+mod witness;
+
+use std::sync::{Arc, Mutex};
+
+use super::effect::{Effect, Examiner, Sign};
+use crate::call::activity::Activity;
+use crate::call::case::Case;
+use crate::engine::evaluate::harness::Harness;
+use crate::engine::evaluate::runner::{Runner, watched};
+use crate::engine::evaluate::screen::Hazard;
+use crate::engine::search::visit::fold;
+use crate::engine::watchdog::{Stopped, WorkerPool};
+use crate::generate::{Recipe, Variations};
+use crate::protocol::mutants::{ShownMutant, ShownSplit, Trial};
+use crate::suite::outline::{DIFFERENTIAL, Outline, Role};
+use crate::sync::locked;
+
+/// A crash costs many times what a case does, so a mutant is given up on after this many.
+const MAX_CRASHES: u64 = 200;
+
+/// A survivor gets as many variations as the suite has cases, within these bounds, since a suite of few
+/// cases is likely a slow one. They are of up to this many of the cases that reach it.
+const VARIATIONS: (usize, usize) = (200, 2_000);
+const VARIED_CASES: usize = 200;
+
+struct MutantSearch {
+    examiner: Examiner,
+    /// It can be read even if the mutant kills its thread.
+    observed: Mutex<Observed>,
+}
+
+#[derive(Default)]
+struct Observed {
+    /// All but the witnesses.
+    trial: Trial,
+    /// The first case to show each sign, and then that as a witness if one is wanted.
+    signs: Vec<(Sign, Case, Option<ShownMutant>)>,
+    crashes: u64,
+}
+
+/// What the next case is run with.
+struct Remaining {
+    /// Without the checks that have failed, unless they are needed to compare specs.
+    full: Harness,
+    narrow: Option<Harness>,
+    /// The last case needed only the narrow look.
+    was_settled: bool,
+}
+
+/// `reaching` has positions in the trace. What was seen before a stop still counts.
+pub(super) fn run(
+    pool: &mut WorkerPool,
+    harness: &Arc<Harness>,
+    examiner: Examiner,
+    reaching: Vec<usize>,
+    wants_witness: bool,
+) -> (Trial, Option<Stopped>) {
+    let search = Arc::new(MutantSearch { examiner, observed: Mutex::default() });
+    let searched = search.run(pool, harness, reaching);
+    let stop = searched.and_then(|()| search.find_witnesses(pool, harness, wants_witness)).err();
+    let observed = std::mem::take(&mut *locked(&search.observed));
+    (observed.into_trial(&harness.outline), stop)
+}
+
+impl Observed {
+    fn into_trial(mut self, outline: &Outline) -> Trial {
+        for (sign, _, witness) in self.signs {
+            match (sign, witness) {
+                (_, None) => {}
+                (Sign::Split(split), Some(witness)) => {
+                    let [accepts, rejects] = split.names(outline).map(Into::into);
+                    let check = outline.items[split.item].name.clone();
+                    self.trial.splits.push(ShownSplit { accepts, rejects, check, witness });
+                }
+                (_, witness) => self.trial.witness = witness,
+            }
+        }
+        self.trial
+    }
+
+    fn is_caught_by(&self, check: &str) -> bool {
+        self.trial.caught_by.iter().any(|known| known == check)
+    }
+
+    fn lacks_a_change(&self) -> bool {
+        !self.trial.is_missed && self.trial.caught_by.is_empty()
+    }
+
+    /// Whether more cases could change its outcome, or catch it without the comparison.
+    fn survives(&self, harness: &Harness) -> bool {
+        let caught_by = &self.trial.caught_by;
+        let is_open = caught_by.is_empty()
+            || (caught_by.iter().all(|check| check == DIFFERENTIAL) && !harness.checks.is_empty());
+        is_open && self.crashes < MAX_CRASHES
+    }
+}
+
+impl MutantSearch {
+    fn run(
+        self: &Arc<Self>,
+        pool: &mut WorkerPool,
+        harness: &Arc<Harness>,
+        reaching: Vec<usize>,
+    ) -> Result<(), Stopped> {
+        let table = &self.examiner.table;
+        let spread = reaching.iter().step_by(reaching.len().div_ceil(VARIED_CASES).max(1));
+        let seeds: Vec<usize> = spread.copied().collect();
+
+        let remaining = Remaining {
+            full: (**harness).clone(),
+            narrow: self.narrowed(harness),
+            was_settled: true,
+        };
+        let search = self.clone();
+        let Remaining { full, .. } =
+            fold(pool, harness, table.cases_at(reaching), remaining, move |left, runner, case| {
+                search.try_traced(left, runner, case)
+            })?;
+        if !locked(&self.observed).survives(&full) {
+            return Ok(());
+        }
+
+        let seeds: Vec<_> = table.cases_at(seeds).filter(|case| !case.is_example()).collect();
+        let seeds: Vec<_> = watched(pool, harness, move |runner| {
+            let traced = |case: &Case| runner.trace(case).map(|it| (case.clone(), it.1, it.2));
+            seeds.iter().filter_map(traced).collect()
+        })?;
+        let mut variations = Variations::new(harness.seed);
+        let turns = (0..seeds.len()).cycle().take(table.len().clamp(VARIATIONS.0, VARIATIONS.1));
+        let varied = turns.filter_map(move |turn| {
+            let (seed, parts, trace) = &seeds[turn];
+            Some(seed.with_recipe(Recipe::Parts(variations.of(parts, trace)?.into())))
+        });
+        let search = self.clone();
+        fold(pool, harness, varied, full, move |full, runner, case| {
+            let Some(input) = runner.open(case) else { return true };
+            let effect = search.examiner.examine(runner, full, case, &*input).effect;
+            search.note(runner, full, case, effect) && locked(&search.observed).survives(full)
+        })?;
+        Ok(())
+    }
+
+    /// Only what the mutant could change: the sides that run it, and their relations. An output that
+    /// is the same needs no invariant, and no other side to be compared with. In a sequence of calls
+    /// the sides follow one another, so none can be left out.
+    fn narrowed(&self, harness: &Harness) -> Option<Harness> {
+        let mut narrow = harness.outline.interface.is_none().then(|| harness.clone())?;
+        narrow.checks.retain(|&item| harness.outline.items[item].role == Role::Relation);
+        narrow.pairs.clear();
+        let others = (0..harness.real).filter(|side| !self.examiner.sides.contains(side));
+        let others: Vec<Hazard> = others.map(|side| (Activity::Call(side), None)).collect();
+        narrow.screen = Some(Arc::new(others));
+        Some(narrow)
+    }
+
+    /// False when there is no more to learn.
+    fn try_traced(&self, remaining: &mut Remaining, runner: &mut Runner, case: &Case) -> bool {
+        let Remaining { full, narrow, was_settled } = remaining;
+        let Some(input) = runner.open(case) else { return true };
+        let glance = |harness| self.examiner.glance(runner, harness, case, &*input);
+        // Where most outputs change, the narrow look would only be done twice.
+        let first = narrow.as_ref().filter(|_| *was_settled).map(glance);
+        // Where it crashes one call, another may still give a wrong answer.
+        let is_one_call = self.examiner.sides.len() == 1
+            && narrow.as_ref().is_some_and(|narrow| narrow.checks.is_empty());
+        let is_settled = |effect: &Effect| {
+            *effect == Effect::Same || (is_one_call && matches!(effect, Effect::Crashed(_)))
+        };
+        let mut effect = first.filter(is_settled).unwrap_or_else(|| glance(full));
+        *was_settled = is_settled(&effect);
+        if effect == Effect::Changed && locked(&self.observed).lacks_a_change() {
+            effect = self.examiner.examine(runner, full, case, &*input).effect;
+        }
+        if matches!(effect, Effect::Caught(..)) {
+            let cases = if case.is_example() { 0 } else { case.index + 1 };
+            locked(&self.observed).trial.caught_after.get_or_insert(cases);
+        }
+        let goes_on = self.note(runner, full, case, effect);
+        narrow.iter_mut().for_each(|narrow| narrow.checks.retain(|it| full.checks.contains(it)));
+        goes_on
+    }
+
+    /// False when there is no more to learn.
+    fn note(&self, runner: &mut Runner, full: &mut Harness, case: &Case, effect: Effect) -> bool {
+        if effect == Effect::OriginalFails {
+            self.note_failure(runner, case);
+        }
+        let mut observed = locked(&self.observed);
+        observed.trial.cases += 1;
+        for sign in effect.signs() {
+            if observed.signs.iter().all(|known| known.0 != *sign) {
+                if let Sign::Check(check) = sign {
+                    observed.trial.caught_by.push(check.clone());
+                }
+                observed.signs.push((sign.clone(), case.clone(), None));
+            }
+        }
+        match effect {
+            Effect::Same | Effect::OriginalFails => {}
+            Effect::Changed => observed.trial.is_missed = true,
+            Effect::Unsteady => observed.trial.is_unsteady = true,
+            Effect::Crashed(how) => {
+                observed.trial.crash.get_or_insert(how);
+                observed.crashes += 1;
+            }
+            Effect::Caught(_) => {
+                let outline = &full.outline;
+                full.checks.retain(|&item| {
+                    (outline.compares_specs() && outline.spec_of(item).is_some())
+                        || !observed.is_caught_by(&outline.items[item].name)
+                });
+                let is_compared = outline.compares() && !observed.is_caught_by(DIFFERENTIAL);
+                return case.is_example() || is_compared || !full.checks.is_empty();
+            }
+        }
+        observed.crashes < MAX_CRASHES
+    }
+
+    fn note_failure(&self, runner: &mut Runner, case: &Case) {
+        if locked(&self.observed).trial.failure.is_none() {
+            let token = witness::token(runner, case);
+            locked(&self.observed).trial.failure = token;
+        }
+    }
+}
