@@ -7,7 +7,7 @@ use serde_json::json;
 use super::plain::Plain;
 use crate::cargo::{Selection, Workspace};
 use crate::error::{Error, Result};
-use crate::gate::hooks::Setup;
+use crate::gate::hooks::Installer;
 use crate::report::VERSION;
 
 #[derive(Args)]
@@ -38,7 +38,7 @@ pub struct Init {
 pub fn run(options: &Init) -> Result<bool> {
     let workspace = Workspace::load(&options.selection)?;
     let mut done = Vec::new();
-    let result = Setup::new(&workspace.root, options.git_hook).and_then(|mut setup| {
+    let result = Installer::new(&workspace.root, options.git_hook).and_then(|mut setup| {
         let result = install(options, &mut setup);
         done = setup.done;
         result
@@ -58,7 +58,7 @@ pub fn run(options: &Init) -> Result<bool> {
     result.map(|()| true)
 }
 
-fn install(options: &Init, setup: &mut Setup) -> Result<()> {
+fn install(options: &Init, setup: &mut Installer) -> Result<()> {
     // First, so that a refusal leaves nothing half done.
     let draft = || setup.draft_workflow(options.source.as_deref(), options.shards);
     let workflow = options.github.then(draft).transpose()?;

@@ -12,7 +12,7 @@ use crate::project::git::Git;
 use crate::project::tree::Tree;
 use crate::report::{Report, ShardInfo};
 use crate::runner::places;
-use crate::system::log::{self, Shown};
+use crate::system::log::{self, Verbosity};
 
 /// They may differ between the shards of one run.
 const INCIDENTAL: [&str; 12] = [
@@ -46,7 +46,7 @@ impl<'a> Invocation<'a> {
     pub fn open(&self, report: &mut Report) -> Result<()> {
         cli::refuse_idle_flags(self.command, self.flags)?;
         let is_set = |flag| matches!(self.flags.try_get_one(flag), Ok(Some(&true)));
-        log::show(Shown { commands: is_set("verbose"), prints: is_set("nocapture") });
+        log::show(Verbosity { commands: is_set("verbose"), prints: is_set("nocapture") });
         let Ok(Some(&shard)) = self.flags.try_get_one::<Shard>("shard") else { return Ok(()) };
         if has_a_random_seed() {
             let why = "with ORACLE_SEED=random each shard would have other cases; give all of them one number";

@@ -46,6 +46,14 @@ struct Case<'a> {
     ids: Vec<String>,
 }
 
+/// What tells a saved case from an artifact, even if the rest is damaged.
+#[derive(Default, serde::Deserialize)]
+#[serde(default)]
+struct CaseHeader {
+    suite: Value,
+    inputs: Value,
+}
+
 pub fn replay(options: &Replay, report: &mut Report) -> Result<()> {
     if let Some(Err(error)) = options.input.as_deref().map(serde_json::from_str::<Value>) {
         return Err(Error::Usage(format!("--input is not JSON: {error}")));
@@ -101,12 +109,13 @@ impl<'a> Case<'a> {
             ))
         })?;
         let path = path::absolute(path).map_err(Error::io("find", path))?;
-        let file =
-            decode_text(&bytes).ok().and_then(|text| serde_json::from_str::<Value>(&text).ok());
+        let file = decode_text(&bytes)
+            .ok()
+            .and_then(|text| serde_json::from_str::<CaseHeader>(&text).ok());
         let folder = path.parent().and_then(Path::file_name).and_then(|name| name.to_str());
         let file = file.unwrap_or_default();
-        let ids = folder.into_iter().chain(file["suite"].as_str()).map(str::to_owned).collect();
-        let is_saved = file["inputs"].is_array()
+        let ids = folder.into_iter().chain(file.suite.as_str()).map(str::to_owned).collect();
+        let is_saved = file.inputs.is_array()
             || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         let form = if is_saved { Only::File } else { Only::Artifact };
         Ok(Self { only: Some(form(path.to_string_lossy().into())), token: None, ids })

@@ -1,6 +1,7 @@
 //! What a critic printed, read as claims.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::markers::{CHARGE, CLOSING, OPENING};
@@ -9,12 +10,61 @@ use crate::report::critique::{Statement, Weight};
 const VERSION: u64 = 1;
 
 #[derive(Debug, Default)]
-pub struct Answer {
+pub struct CriticAnswer {
     pub claims: Vec<Statement>,
     /// The number of an earlier claim, and why the critic takes it back.
     pub retractions: Vec<(u64, String)>,
     /// What could not be read. The claims that could be still count.
-    pub flaw: Option<String>,
+    pub flaw: Option<Flaw>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Flaw {
+    #[error("its answer is empty")]
+    Empty,
+    #[error("its answer has no JSON object with `claims`")]
+    NoAnswer,
+    #[error("its JSON is not valid")]
+    BrokenList,
+    #[error("its JSON is not valid: {0}")]
+    Json(serde_json::Error),
+    #[error("its answer is of version {0}, not {VERSION}")]
+    Newer(u64),
+    #[error("its `claims` is not a list")]
+    NoList,
+    #[error("one of its claims has no `text`")]
+    NoText,
+}
+
+/// Here and in its parts a field takes any value, so that one of the wrong type loses no claim.
+#[derive(Deserialize)]
+struct WrittenAnswer {
+    claims: Value,
+    #[serde(default)]
+    version: Value,
+    #[serde(default)]
+    retractions: Value,
+}
+
+/// Other fields, such as a label that the critic gives itself, are ignored.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct WrittenClaim {
+    text: Value,
+    class: Value,
+    severity: Value,
+    file: Value,
+    line: Value,
+    lesson: Value,
+    revisits: Value,
+    probe: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Retraction {
+    claim: Value,
+    reason: Value,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -26,16 +76,12 @@ pub enum Probe {
     Fix { patch: String, cures: Value },
 }
 
-impl Answer {
+impl CriticAnswer {
     pub fn read(printed: &str) -> Self {
         let mut answer = Self::default();
         if answer.scan(&without_packet(printed)) == 0 {
-            let why = if printed.trim().is_empty() {
-                "is empty"
-            } else {
-                "has no JSON object with `claims`"
-            };
-            answer.flaw.get_or_insert(format!("its answer {why}"));
+            let flaw = if printed.trim().is_empty() { Flaw::Empty } else { Flaw::NoAnswer };
+            answer.flaw.get_or_insert(flaw);
         }
         answer
     }
@@ -45,7 +91,7 @@ impl Answer {
         let mut answers = 0;
         while let Some(start) = text.find('{') {
             if opens_claims(&text[..start]) {
-                self.flaw.get_or_insert("its JSON is not valid".into());
+                self.flaw.get_or_insert(Flaw::BrokenList);
             }
             let mut values = serde_json::Deserializer::from_str(&text[start..]).into_iter();
             let width = match values.next() {
@@ -54,7 +100,7 @@ impl Answer {
                     values.byte_offset()
                 }
                 Some(Err(error)) if begins_an_answer(&text[start + 1..]) => {
-                    self.flaw = Some(format!("its JSON is not valid: {error}"));
+                    self.flaw = Some(Flaw::Json(error));
                     1
                 }
                 _ => 1,
@@ -66,16 +112,16 @@ impl Answer {
 
     /// A tool may wrap the model's words in JSON of its own.
     fn search(&mut self, value: &Value) -> usize {
+        if let Some(answer) = fields(value) {
+            self.flaw = self.take(answer).err().or(self.flaw.take());
+            return 1;
+        }
+        // What is whole in an answer that is not, or a claim that was left out of the list.
+        if let Some(claim) = fields(value).filter(|it: &WrittenClaim| it.probe.is_object()) {
+            self.claims.extend(statement(claim));
+            return 0;
+        }
         match value {
-            Value::Object(fields) if fields.contains_key("claims") => {
-                self.flaw = self.take(value).err().or(self.flaw.take());
-                1
-            }
-            // What is whole in an answer that is not, or a claim that was left out of the list.
-            Value::Object(_) if value["probe"].is_object() => {
-                self.claims.extend(statement(value));
-                0
-            }
             Value::Object(fields) => fields.values().map(|inner| self.search(inner)).sum(),
             Value::Array(items) => items.iter().map(|item| self.search(item)).sum(),
             Value::String(text) => self.scan(text),
@@ -83,19 +129,21 @@ impl Answer {
         }
     }
 
-    fn take(&mut self, answer: &Value) -> Result<(), String> {
-        if answer["version"].as_u64().is_some_and(|version| version > VERSION) {
-            return Err(format!("its answer is of version {}, not {VERSION}", answer["version"]));
+    fn take(&mut self, answer: WrittenAnswer) -> Result<(), Flaw> {
+        if let Some(version) = answer.version.as_u64().filter(|&version| version > VERSION) {
+            return Err(Flaw::Newer(version));
         }
-        for retraction in answer["retractions"].as_array().into_iter().flatten() {
-            let reason = text(&retraction["reason"]).unwrap_or("no reason was given".into());
-            self.retractions.extend(number(&retraction["claim"]).map(|id| (id, reason)));
+        let retractions = answer.retractions.as_array().into_iter().flatten();
+        for Retraction { claim, reason } in retractions.filter_map(fields) {
+            let reason = text(&reason).unwrap_or("no reason was given".into());
+            self.retractions.extend(number(&claim).map(|id| (id, reason)));
         }
-        let claims = answer["claims"].as_array().ok_or("its `claims` is not a list")?;
-        let read: Vec<_> = claims.iter().filter_map(statement).collect();
+        let claims = answer.claims.as_array().ok_or(Flaw::NoList)?;
+        let read: Vec<_> =
+            claims.iter().filter_map(|claim| fields(claim).and_then(statement)).collect();
         let is_whole = read.len() == claims.len();
         self.claims.extend(read);
-        if is_whole { Ok(()) } else { Err("one of its claims has no `text`".into()) }
+        if is_whole { Ok(()) } else { Err(Flaw::NoText) }
     }
 }
 
@@ -134,22 +182,26 @@ fn number(value: &Value) -> Option<u64> {
     value.as_u64().or_else(|| value.as_str()?.trim().parse().ok())
 }
 
-/// Other fields, such as a label that the critic gives itself, are ignored.
-fn statement(claim: &Value) -> Option<Statement> {
-    let probe = claim.get("probe").filter(|probe| !probe.is_null()).cloned();
-    let severity = text(&claim["severity"]).unwrap_or_default().to_lowercase();
+/// Serde would also take a list for a struct.
+fn fields<T: DeserializeOwned>(value: &Value) -> Option<T> {
+    T::deserialize(value.as_object()?).ok()
+}
+
+fn statement(claim: WrittenClaim) -> Option<Statement> {
+    let probe = Some(claim.probe).filter(|probe| !probe.is_null());
+    let severity = text(&claim.severity).unwrap_or_default().to_lowercase();
     Some(Statement {
-        text: text(&claim["text"]).or(probe.as_ref().map(|_| "(no text)".into()))?,
-        class: text(&claim["class"]),
+        text: text(&claim.text).or(probe.as_ref().map(|_| "(no text)".into()))?,
+        class: text(&claim.class),
         severity: match &*severity {
             "high" | "critical" | "blocker" | "severe" => Weight::High,
             "low" | "minor" => Weight::Low,
             _ => Weight::Medium,
         },
-        file: text(&claim["file"]),
-        line: number(&claim["line"]),
-        lesson: text(&claim["lesson"]),
-        revisits: number(&claim["revisits"]),
+        file: text(&claim.file),
+        line: number(&claim.line),
+        lesson: text(&claim.lesson),
+        revisits: number(&claim.revisits),
         probe,
     })
 }
@@ -162,8 +214,12 @@ mod tests {
 
     #[test]
     fn an_answer_of_version_1_is_read() {
-        let answer = Answer::read(include_str!("../../../tests/fixtures/v1/critique-answer.json"));
-        assert_eq!((answer.flaw, answer.retractions[0].0, answer.claims.len()), (None, 2, 5));
+        let answer =
+            CriticAnswer::read(include_str!("../../../tests/fixtures/v1/critique-answer.json"));
+        assert_eq!(
+            (answer.flaw.is_none(), answer.retractions[0].0, answer.claims.len()),
+            (true, 2, 5)
+        );
         let probes = answer.claims.iter().filter_map(|claim| claim.probe.as_ref());
         assert_eq!(probes.filter(|probe| Probe::deserialize(*probe).is_ok()).count(), 4);
     }
@@ -180,8 +236,8 @@ mod tests {
             serde_json::json!({ "a": format!("{OPENING}\n\n{CHARGE} {CLOSING}"), "b": ONE })
                 .to_string(),
         ] {
-            let answer = Answer::read(&printed);
-            assert_eq!((answer.claims.len(), answer.flaw), (1, None), "{printed}");
+            let answer = CriticAnswer::read(&printed);
+            assert_eq!((answer.claims.len(), answer.flaw.is_none()), (1, true), "{printed}");
         }
     }
 
@@ -193,14 +249,14 @@ mod tests {
             format!(r#"Not {{"claims": []}} but {{"summary": "b", "claims": [{claim},]}}"#),
             claim.to_owned(),
         ] {
-            let answer = Answer::read(&printed);
+            let answer = CriticAnswer::read(&printed);
             assert_eq!((answer.claims.len(), answer.flaw.is_some()), (1, true), "{printed}");
         }
     }
 
     #[test]
     fn nonsense_is_no_approval() {
-        assert_eq!(Answer::read(r#"{"claims": []}"#).flaw, None);
+        assert!(CriticAnswer::read(r#"{"claims": []}"#).flaw.is_none());
         for printed in [
             "",
             "Looks good to me!",
@@ -213,7 +269,7 @@ mod tests {
             &format!(r#"{OPENING} {CHARGE} {{"claims": []}}"#),
             &"{\"a\":".repeat(5_000),
         ] {
-            assert!(Answer::read(printed).flaw.is_some(), "{printed}");
+            assert!(CriticAnswer::read(printed).flaw.is_some(), "{printed}");
         }
     }
 }

@@ -9,7 +9,7 @@ use std::{env, iter};
 
 use oracle_core::__cli::shortened;
 
-use super::answer::Answer;
+use super::answer::CriticAnswer;
 use super::change::Blinded;
 use super::packet::Packet;
 use super::untracked::is_named;
@@ -54,7 +54,7 @@ pub struct CriticRunner<'a> {
 }
 
 impl CriticRunner<'_> {
-    pub fn call(&self, critic: &str, packet: &Packet) -> Result<(CriticCall, Answer)> {
+    pub fn call(&self, critic: &str, packet: &Packet) -> Result<(CriticCall, CriticAnswer)> {
         let scratch = temporary_folder()?;
         let scratch = scratch.path();
         let top = scratch.join("project");
@@ -85,9 +85,9 @@ impl CriticRunner<'_> {
             finished => finished.map_err(Error::io("run", critic))?,
         };
 
-        let mut answer = Answer::read(&finished.stdout);
+        let answer = CriticAnswer::read(&finished.stdout);
         let failure = match finished.succeeded() {
-            true => answer.flaw.take(),
+            true => answer.flaw.as_ref().map(ToString::to_string),
             false => Some(format!("it {}", finished.ending())),
         };
         let failure = failure.map(|why| quoting(why, [&finished.stderr, &finished.stdout]));

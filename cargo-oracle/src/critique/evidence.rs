@@ -11,13 +11,13 @@ use crate::source::comments::stripped;
 
 pub const MAX_VALUE: usize = 300;
 
-pub struct Part {
+pub struct PacketPart {
     pub name: String,
     pub text: String,
     pub is_diff: bool,
 }
 
-impl Part {
+impl PacketPart {
     pub fn new(name: String, text: &str) -> Self {
         Self { text: format!("\n## T{}\n\n{}", &name[1..], fenced(text)), name, is_diff: false }
     }
@@ -56,9 +56,9 @@ fn suite(suite: &oracle_core::Report) -> String {
 }
 
 /// One part for each file, with the changed files first.
-pub fn survivors(gate: &Report, blinded: &Blinded) -> Vec<Part> {
+pub fn survivors(gate: &Report, blinded: &Blinded) -> Vec<PacketPart> {
     let mut files = BTreeMap::<_, Vec<&MutantReport>>::new();
-    for mutant in gate.mutation.iter().flat_map(|mutation| &mutation.mutants) {
+    for mutant in gate.mutants() {
         let survived = [Outcome::Missed, Outcome::SameOutput, Outcome::Unreached];
         if survived.contains(&mutant.outcome) && blinded.change.new.has(&mutant.change.file) {
             files.entry(&mutant.change.file).or_default().push(mutant);
@@ -80,15 +80,18 @@ pub fn survivors(gate: &Report, blinded: &Blinded) -> Vec<Part> {
     };
     let part = |(file, mutants): (&String, Vec<&MutantReport>)| {
         let lines: String = mutants.iter().map(line).collect();
-        Part::new(format!("the mutants that survived in {file}"), &lines)
+        PacketPart::new(format!("the mutants that survived in {file}"), &lines)
     };
     files.into_iter().map(part).collect()
 }
 
 /// The lock's known holes that this run of the gate did not try again. Each starts with its file.
-pub fn untried(holes: &BTreeMap<String, String>, gate: &Report, blinded: &Blinded) -> Option<Part> {
-    let tried = gate.mutation.iter().flat_map(|mutation| &mutation.mutants);
-    let tried: BTreeSet<_> = tried.map(|mutant| &mutant.change.id).collect();
+pub fn untried(
+    holes: &BTreeMap<String, String>,
+    gate: &Report,
+    blinded: &Blinded,
+) -> Option<PacketPart> {
+    let tried: BTreeSet<_> = gate.mutants().map(|mutant| &mutant.change.id).collect();
     let mut lines = String::new();
     for (_, hole) in holes.iter().filter(|(id, _)| !tried.contains(id)) {
         let comment = ["//", "/*"].iter().filter_map(|start| hole.find(start)).min();
@@ -97,5 +100,6 @@ pub fn untried(holes: &BTreeMap<String, String>, gate: &Report, blinded: &Blinde
             lines.extend([&hole[..end], "\n"]);
         }
     }
-    (!lines.is_empty()).then(|| Part::new("the mutants that were missed before".into(), &lines))
+    (!lines.is_empty())
+        .then(|| PacketPart::new("the mutants that were missed before".into(), &lines))
 }

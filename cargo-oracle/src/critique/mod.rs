@@ -16,7 +16,7 @@ mod rounds;
 mod untracked;
 mod verifier;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use oracle_core::__cli::listed;
 
@@ -126,12 +126,10 @@ impl Review<'_> {
         (record.critique.base, record.critique.max_rounds) =
             (change.commit.clone(), settings.max_rounds);
 
-        let suites: BTreeSet<_> =
-            report.suites.iter().map(|suite| suite.suite().to_owned()).collect();
         let subject = ProbeContext {
             workspace,
             change: &change,
-            suites: suites.into_iter().collect(),
+            suites: report.suite_ids().into_iter().map(str::to_owned).collect(),
             protected: &baseline.config.gate.protected,
             gate: (self.gate_flags, gate_verdict),
             confines: self.confines,

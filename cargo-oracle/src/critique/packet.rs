@@ -7,7 +7,7 @@ use oracle_core::__cli::shortened;
 
 use super::catalogue::Catalogue;
 use super::change::Blinded;
-use super::evidence::{MAX_VALUE, Part, fenced, suites, survivors, untried};
+use super::evidence::{MAX_VALUE, PacketPart, fenced, suites, survivors, untried};
 use super::markers::{CHARGE, CLOSING, OPENING};
 use crate::cargo::Selection;
 use crate::error::Result;
@@ -36,7 +36,7 @@ pub struct PacketSources {
     /// How to answer, and how to try an input.
     form: String,
     /// In order of importance. Each is given whole or not at all.
-    parts: Vec<Part>,
+    parts: Vec<PacketPart>,
 }
 
 impl PacketSources {
@@ -57,9 +57,9 @@ impl PacketSources {
                 _ => format!("{name} is not text, and has changed\n"),
             };
             if !diff.is_empty() {
-                parts.push(Part {
+                parts.push(PacketPart {
                     is_diff: true,
-                    ..Part::new(format!("the diff of {name}"), &diff)
+                    ..PacketPart::new(format!("the diff of {name}"), &diff)
                 });
             }
         }
@@ -74,7 +74,7 @@ impl PacketSources {
         // A new file is all in its diff.
         for name in files.iter().filter(|name| change.old.has(name)) {
             let text = change.new.text(name)?;
-            whole.extend(text.map(|text| Part::new(format!("the whole of {name}"), &text)));
+            whole.extend(text.map(|text| PacketPart::new(format!("the whole of {name}"), &text)));
         }
         let (locks, rest): (Vec<_>, _) =
             rest.into_iter().partition(|it| it.name.ends_with(".lock"));
@@ -184,8 +184,7 @@ pub fn notes(critique: &Critique, role: Role, edited: &[&str]) -> String {
     let mut claims = String::new();
     for claim in critique.claims.iter().filter(|claim| claim.role == role) {
         let (id, label, why) = (claim.id, claim.measurement.label, &claim.measurement.why);
-        let state =
-            claim.settled.as_ref().map_or("open".into(), |it| format!("settled by a {}", it.by));
+        let state = claim.state();
         let [text, why] = [&claim.statement.text, why].map(|it| shortened(it, MAX_VALUE));
         let _ = writeln!(claims, "claim {id}, {label}, {state}: {text}\n    ({why})");
     }

@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::answer::Answer;
+use super::answer::CriticAnswer;
 use super::critic::CriticRunner;
 use super::packet::{self, Packet, PacketSources};
 use super::probes::{Prober, labelled, untried};
 use super::record::Record;
 use crate::error::{Error, Result};
 use crate::report::critique::{
-    Claim, CriticCall, Critique, Label, Role, Round, SettledBy, Settlement, Statement, Weight,
+    Claim, CriticCall, Critique, Label, ProbeKind, Role, Round, SettledBy, Settlement, Statement,
+    Weight,
 };
 use crate::system::process::children;
 use crate::system::progress::say;
@@ -182,7 +183,7 @@ impl Turn<'_> {
             let claims = &mut self.record.critique.claims;
             // A probe that is known already mends nothing, and a fix is a claim of its own.
             let is_new = claims.iter().all(|it| it.statement.probe != statement.probe);
-            let mends = is_new && statement.probe.as_ref().is_some_and(|it| it["kind"] != "fix");
+            let mends = is_new && statement.probe.is_some() && !is_fix(&statement);
             let is_meant = |it: &Claim| match statement.revisits {
                 Some(id) => id == it.id,
                 None => statement.text == it.statement.text,
@@ -202,7 +203,7 @@ impl Turn<'_> {
     }
 
     /// Gives the claims that it has tried.
-    fn hear(&mut self, role: Role, answer: Answer, blinded: bool) -> Result<Vec<u64>> {
+    fn hear(&mut self, role: Role, answer: CriticAnswer, blinded: bool) -> Result<Vec<u64>> {
         // Without notes, a critic can't know the number of an earlier claim.
         for (id, reason) in answer.retractions.into_iter().filter(|_| !blinded) {
             self.settle_unverified(id, role, SettledBy::Retraction, reason);
@@ -220,10 +221,9 @@ impl Turn<'_> {
     ) -> Result<Vec<u64>> {
         for statement in statements {
             // The finding that a fix is for counts, whatever becomes of the fix.
-            let probe = statement.probe.as_ref().filter(|probe| probe["kind"] == "fix");
-            let cured = probe.and_then(|fix| fix.get("cures")).filter(|it| it["kind"] != "fix");
-            let cures =
-                cured.map(|probe| Statement { probe: Some(probe.clone()), ..statement.clone() });
+            let cured = statement.outline().cures.filter(|_| is_fix(&statement));
+            let finding = cured.map(|probe| Statement { probe: Some(probe), ..statement.clone() });
+            let cures = finding.filter(|finding| !is_fix(finding));
             let cures = cures.map(|finding| self.enter(role, finding, None, &mut entered));
             self.enter(role, statement, cures, &mut entered);
         }
@@ -306,13 +306,9 @@ impl Turn<'_> {
             known.statement.severity = Weight::High;
         }
         let id = match known {
-            Some(known)
-                if known.is_finding() || known.settled.is_some() || known.round == round =>
-            {
-                known.id
-            }
             Some(known) => {
-                queue.push(known.id);
+                let stands = known.is_finding() || known.settled.is_some() || known.round == round;
+                queue.extend((!stands).then_some(known.id));
                 known.id
             }
             None => {
@@ -354,4 +350,8 @@ impl Turn<'_> {
         let made = claims.iter().filter(|claim| round.claims.contains(&claim.id));
         round.severe = made.filter(|claim| claim.is_severe()).count() as u64;
     }
+}
+
+fn is_fix(statement: &Statement) -> bool {
+    statement.outline().kind == ProbeKind::Fix
 }

@@ -106,7 +106,7 @@ fn unreached(baseline: &Baseline, report: &Report) -> Result<Vec<String>> {
         .filter(|it| linked.iter().all(|other| other.id != it.id));
     let mut rows: Vec<_> = packages.map(|it| format!("the package `{}`", it.name)).collect();
     let mut functions = IndexMap::<_, Vec<_>>::new();
-    for mutant in report.mutation.iter().flat_map(|mutation| &mutation.mutants) {
+    for mutant in report.mutants() {
         let Change { file, function, line, .. } = &mutant.change;
         if mutant.outcome != Outcome::Unviable {
             functions

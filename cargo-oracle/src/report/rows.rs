@@ -3,10 +3,9 @@
 use oracle_core::__cli::{counted, either_way, quoted, shortened, show_finding};
 use oracle_core::{Finding, FindingKind};
 
-use super::text::mutants::MutantPages;
-use super::text::{MAX_VALUE, laid_out, on_input, paired};
+use super::text::{MAX_VALUE, on_input, paired};
 use super::{
-    Comparison, Mutation, Outcome, Place, RUN_MISSING, Report, Revisions, Row, Severity, ShardInfo,
+    Mutation, Outcome, Place, Problem, RUN_MISSING, Report, Revisions, Row, Severity, ShardInfo,
     SuitePlace, Verdict,
 };
 
@@ -24,21 +23,18 @@ impl Report {
         rows.extend(self.lasting_mutants.iter().filter_map(|mutant| mutant.row()));
         rows.extend(self.critique.iter().flat_map(|critique| critique.rows()));
         rows.extend(self.revisions.iter().flat_map(of_revisions));
-        rows.extend(self.problems.iter().map(|it| Row {
-            place: Place::of_compiler_error(&it.message),
-            ..Row::new(Severity::Unknown, "unknown", &it.message, &it.cure)
-        }));
+        for Problem { message, cure } in &self.problems {
+            rows.push(Row {
+                place: Place::of_compiler_error(message),
+                ..Row::unknown(message, cure)
+            });
+        }
         rows.extend(self.salvaged.iter().cloned());
         // No format may be green when the verdict is not.
         if self.own_verdict() == Verdict::Unknown
             && rows.iter().all(|row| row.severity != Severity::Unknown)
         {
-            rows.push(Row::new(
-                Severity::Unknown,
-                "unknown",
-                "not everything was checked",
-                "run it again, in full",
-            ));
+            rows.push(Row::unknown("not everything was checked", "run it again, in full"));
         }
         rows.extend(self.shard.iter().map(ShardInfo::row));
         // A missing shard may be the cause of whatever else is unknown.
@@ -49,10 +45,9 @@ impl Report {
 
 fn of_suite(suite: &oracle_core::Report, place: Option<&SuitePlace>) -> Vec<Row> {
     let findings = suite.findings.iter().map(|finding| of_finding(finding, place));
-    let problems = suite.problems.iter().map(|problem| Row {
-        subject: problem.cause.to_string(),
-        place: place.map(|it| it.place.clone()),
-        ..Row::new(Severity::Unknown, "unknown", &problem.message, &problem.cure)
+    let problems = suite.problems.iter().map(|it| {
+        Row::unknown(&it.message, &it.cure)
+            .about(it.cause.to_string(), place.map(|it| it.place.clone()))
     });
     findings
         .chain(problems)
@@ -62,6 +57,7 @@ fn of_suite(suite: &oracle_core::Report, place: Option<&SuitePlace>) -> Vec<Row>
 
 fn of_finding(finding: &Finding, place: Option<&SuitePlace>) -> Row {
     let (check, side) = (finding.check(), finding.implementation.as_deref().unwrap_or_default());
+    let is_own = side.is_empty() || side == check;
     let edit = match finding.kind() {
         FindingKind::Divergence => "make the implementations agree on this input".to_owned(),
         FindingKind::Panic | FindingKind::Hang | FindingKind::Abort => {
@@ -75,25 +71,18 @@ fn of_finding(finding: &Finding, place: Option<&SuitePlace>) -> Row {
             let [accepts, rejects] = finding.exhibit.specs.clone().unwrap_or_default();
             either_way(&accepts, &rejects)
         }
-        _ if side.is_empty() || side == check => format!("mend the code, so that `{check}` holds"),
+        _ if is_own => format!("mend the code, so that `{check}` holds"),
         _ => format!("mend `{side}`, so that `{check}` holds"),
     };
     let inputs = finding.exhibit.inputs.iter().map(|(name, text)| (&**name, &**text));
     let message = shortened(&finding.message, 2 * MAX_VALUE);
     let scenario = message + &on_input(inputs);
     let mut suspects = place.map(|place| place.suspects(finding)).unwrap_or_default().into_iter();
-    Row {
-        place: suspects.next().map(|(_, place)| place),
-        related: suspects.collect(),
-        subject: if side.is_empty() || side == check {
-            check.to_owned()
-        } else {
-            format!("{check}, for {side}")
-        },
-        detail: laid_out(|page| show_finding(page, finding)),
-        finding: Some(finding.clone()),
-        ..Row::new(Severity::Finding, &finding.kind().to_string(), scenario, edit)
-    }
+    let subject = if is_own { check.to_owned() } else { format!("{check}, for {side}") };
+    let row = Row::new(Severity::Finding, &finding.kind().to_string(), scenario, edit)
+        .about(subject, suspects.next().map(|(_, place)| place))
+        .showing(|page| show_finding(page, finding));
+    Row { related: suspects.collect(), finding: Some(finding.clone()), ..row }
 }
 
 fn of_holes(mutation: &Mutation) -> Vec<Row> {
@@ -122,16 +111,11 @@ fn of_holes(mutation: &Mutation) -> Vec<Row> {
                 "a suite or an input that runs this code",
             ),
         };
-        rows.push(Row {
-            subject: change.id.clone(),
-            function: Some(change.function.clone()),
-            place: Some(Place { file: change.file.clone(), line: change.line }),
-            suite: mutant.witness.as_ref().map(|witness| witness.suite.clone()),
-            detail: laid_out(|page| {
-                MutantPages { page, mutation, verbose: false }.in_full(mutant, &rule)
-            }),
-            ..Row::new(Severity::Hole, &rule, scenario, format!("add {cure}"))
-        });
+        let row = Row::new(Severity::Hole, &rule, scenario, format!("add {cure}"))
+            .about(&change.id, Place::new(&change.file, change.line))
+            .showing(|page| mutation.show_in_full(page, mutant, &rule, 0));
+        let suite = mutant.witness.as_ref().map(|witness| witness.suite.clone());
+        rows.push(Row { function: Some(change.function.clone()), suite, ..row });
     }
     rows
 }
@@ -139,16 +123,16 @@ fn of_holes(mutation: &Mutation) -> Vec<Row> {
 fn of_untested(mutation: &Mutation) -> Option<Row> {
     let count = mutation.untested.len() as u64;
     let what = format!("no outcome is known for {}", counted(count, "mutant"));
-    let row =
-        Row::new(Severity::Unknown, "unknown", what, "mend what stopped them, and run it again");
-    (count > 0).then(|| Row { subject: "untested".to_owned(), ..row })
+    (count > 0).then(|| {
+        Row::unknown(what, "mend what stopped them, and run it again").about("untested", None)
+    })
 }
 
 fn of_revisions(revisions: &Revisions) -> Vec<Row> {
     let revision = &revisions.revision;
     let mut rows = Vec::new();
     for function in revisions.objections() {
-        let (name, is_rounding) = (function.path(), function.outcome == Comparison::Rounding);
+        let name = function.path();
         let evidence = function.differences.first().map(|first| {
             let [old, new] = [&first.old, &first.new].map(|text| shortened(text, MAX_VALUE));
             format!("{}: was {old}, now {new}", on_input(paired(&first.arguments, &first.inputs)))
@@ -156,36 +140,21 @@ fn of_revisions(revisions: &Revisions) -> Vec<Row> {
         let scenario = format!("`{name}` differs from {revision}{}", evidence.unwrap_or_default());
         let edit =
             format!("restore the behaviour, or if the change is meant, add `--accept {name}`");
-        rows.push(Row {
-            subject: name,
-            place: function.place.clone(),
-            detail: laid_out(|page| function.show_differences(page)),
-            ..Row::new(
-                Severity::Finding,
-                if is_rounding { "rounding" } else { "diverged" },
-                scenario,
-                edit,
-            )
-        });
+        let rule = function.outcome.to_string();
+        let row =
+            Row::new(Severity::Finding, &rule, scenario, edit).about(name, function.place.clone());
+        rows.push(row.showing(|page| function.show_differences(page)));
     }
     for unrun in revisions.unrun.iter().filter(|unrun| !unrun.accepted) {
         let scenario = format!("changed code in `{}` was never run", unrun.name);
         let edit =
             format!("check it with a suite or by reading, and then add `--accept {}`", unrun.name);
-        rows.push(Row {
-            subject: unrun.name.clone(),
-            place: Some(Place { file: unrun.file.clone(), line: unrun.line }),
-            ..Row::new(Severity::Unknown, "unrun", scenario, edit)
-        });
+        let row = Row::new(Severity::Unknown, "unrun", scenario, edit);
+        rows.push(row.about(&unrun.name, Place::new(&unrun.file, unrun.line)));
     }
     if revisions.compared() == 0 {
         let what = format!("no function was compared with {revision}");
-        rows.push(Row::new(
-            Severity::Unknown,
-            "unknown",
-            what,
-            "see with `--list` what can be called",
-        ));
+        rows.push(Row::unknown(what, "see with `--list` what can be called"));
     }
     rows
 }

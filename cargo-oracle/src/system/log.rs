@@ -6,19 +6,19 @@ use std::sync::OnceLock;
 use super::progress::say;
 
 #[derive(Clone, Copy, Default)]
-pub struct Shown {
+pub struct Verbosity {
     pub commands: bool,
     /// What the code of a suite prints.
     pub prints: bool,
 }
 
-static SHOWN: OnceLock<Shown> = OnceLock::new();
+static SHOWN: OnceLock<Verbosity> = OnceLock::new();
 
-pub fn show(shown: Shown) {
+pub fn show(shown: Verbosity) {
     SHOWN.get_or_init(|| shown);
 }
 
-pub fn shown() -> Shown {
+pub fn shown() -> Verbosity {
     SHOWN.get().copied().unwrap_or_default()
 }
 

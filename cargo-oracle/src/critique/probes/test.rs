@@ -13,7 +13,7 @@ const TARGET: &str = "critics_probe";
 const REPEATS: usize = 8;
 
 /// What came of every run on one side.
-pub(super) struct Runs {
+pub(super) struct TestRuns {
     passed: bool,
     command: String,
     output: String,
@@ -46,7 +46,7 @@ impl<'a> ProbeRun<'a> {
         when: &str,
         code: &str,
         package: &Package,
-    ) -> ProbeResult<Runs> {
+    ) -> ProbeResult<TestRuns> {
         let (folder, mut files) = (self.folder_of(package), files.clone());
         files.set(&format!("{folder}tests/{TARGET}.rs"), Some(code.into()));
         // A package may have `autotests = false`.
@@ -90,7 +90,7 @@ impl<'a> ProbeRun<'a> {
         let Finished { stdout, stderr, .. } = &runs[0];
         // libtest says nothing of an abort.
         let rest = if stdout.contains("test result:") { "" } else { stderr };
-        Ok(Runs {
+        Ok(TestRuns {
             passed: runs[0].succeeded(),
             output: excerpt(&format!("{stdout}{rest}")),
             command,
@@ -121,7 +121,7 @@ fn has_a_pass(stdout: &str) -> bool {
     last.is_some_and(|line| !line.contains(" 0 passed"))
 }
 
-impl Runs {
+impl TestRuns {
     fn labelled(self, label: Label, why: &str) -> Measurement {
         Measurement {
             command: Some(self.command),

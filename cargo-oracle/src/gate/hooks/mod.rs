@@ -21,7 +21,7 @@ use crate::project::toml_file::TomlFile;
 use crate::report::{Report, Row, Severity, Verdict};
 use crate::system::process::limited::{self, Finished, Limits, Stopped};
 
-pub use setup::Setup;
+pub use setup::Installer;
 
 /// What `check` gets, beyond its own time, to write its report.
 const GRACE: Duration = Duration::from_secs(20);

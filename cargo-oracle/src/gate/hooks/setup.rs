@@ -17,7 +17,7 @@ use crate::system::platform::resolve_links;
 
 const TEMPLATE: &str = include_str!("templates/oracle.toml");
 
-pub struct Setup {
+pub struct Installer {
     root: PathBuf,
     /// Of the repository, or else the root.
     top: PathBuf,
@@ -27,7 +27,7 @@ pub struct Setup {
     pub done: Vec<(String, bool)>,
 }
 
-impl Setup {
+impl Installer {
     pub fn new(root: &Path, needs_git: bool) -> Result<Self> {
         let root = resolve_links(root).map_err(Error::io("find", root))?;
         let top = match Git::new(&root).and_then(Git::top) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use oracle_core::__cli::quoted;
 use serde::Deserialize;
-use toml::Value;
+use toml::{Table, Value};
 
 use crate::project::config::{Config, Level};
 
@@ -34,35 +34,16 @@ pub fn settings_of(config: &Config) -> Settings {
             settings.insert(key, value);
         }
     };
-    let sorted = |names: &[String]| {
-        Value::from(
-            names
-                .iter()
-                .cloned()
-                .collect::<std::collections::BTreeSet<_>>()
-                .into_iter()
-                .collect::<Vec<_>>(),
-        )
-    };
-    let gate = &config.gate;
-    for (key, value) in [
-        ("gate.level", gate.level.to_string().into()),
-        ("gate.packages", sorted(&gate.packages)),
-        ("gate.lib", gate.lib.into()),
-        ("gate.bins", gate.bins.into()),
-        ("gate.features", sorted(&gate.features)),
-        ("gate.all-features", gate.all_features.into()),
-        ("gate.no-default-features", gate.no_default_features.into()),
-        ("gate.mutate", sorted(&gate.mutate)),
-        ("gate.files", sorted(&gate.files)),
-        ("gate.no-sandbox", gate.no_sandbox.into()),
-        ("gate.no-ordinary-tests", gate.no_ordinary_tests.into()),
-        ("gate.other-targets", sorted(&gate.other_targets)),
-        ("gate.protected", sorted(&gate.protected)),
-        ("hooks.level", config.hooks.level.to_string().into()),
-        ("hooks.max-rejections", config.hooks.max_rejections.into()),
-    ] {
-        set(key.to_owned(), value);
+    for (name, table) in
+        [("gate", Table::try_from(&config.gate)), ("hooks", Table::try_from(&config.hooks))]
+    {
+        for (key, mut value) in table.expect("it was read from TOML") {
+            if let Value::Array(names) = &mut value {
+                names.sort_by(|a, b| a.as_str().cmp(&b.as_str()));
+                names.dedup();
+            }
+            set(format!("{name}.{key}"), value);
+        }
     }
     for (name, value) in config.critique.locked() {
         set(format!("critique.{name}"), value);

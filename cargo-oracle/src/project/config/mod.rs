@@ -54,7 +54,8 @@ pub enum Level {
     Thorough,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+/// The lock holds each of these, and of the hooks' settings.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct GateSettings {
     pub level: Level,
@@ -89,7 +90,7 @@ pub struct CommandSettings {
     pub timeout: Duration,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct HookSettings {
     pub level: Level,

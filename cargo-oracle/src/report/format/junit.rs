@@ -3,11 +3,10 @@
 //! A test has one name whatever becomes of it, so that a CI service can follow it from run to run.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io;
 
 use oracle_core::__cli::{counted, escaped};
 use quick_xml::Writer;
-use quick_xml::events::{BytesDecl, BytesText, Event};
+use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};
 
 use crate::report::gate::State;
 use crate::report::{Change, Outcome, Report, Row, Severity};
@@ -18,7 +17,9 @@ const MUTANTS: &str = "mutants";
 /// The test that stands for a suite, in the suite's own group.
 const SUITE: &str = "oracle";
 
-enum Status<'a> {
+type Xml = Vec<Event<'static>>;
+
+enum TestResult<'a> {
     Passed,
     Skipped(String),
     /// The worst comes first.
@@ -27,21 +28,27 @@ enum Status<'a> {
 
 #[derive(Default)]
 struct Group<'a> {
-    cases: BTreeMap<String, Status<'a>>,
+    cases: BTreeMap<String, TestResult<'a>>,
     milliseconds: u64,
 }
 
 pub fn render(report: &Report) -> String {
     let rows = report.rows();
+    let groups = groups(report, &rows);
+    let mut attributes = vec![("name", "oracle".to_owned())];
+    attributes.extend(totals(groups.values().flat_map(|group| group.cases.values())));
+    let suites = groups.iter().flat_map(|(name, group)| group.xml(name)).collect();
+    let declaration = Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None));
     let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
-    write(&mut xml, &groups(report, &rows)).expect("a vector takes any bytes");
+    for event in [declaration].into_iter().chain(element("testsuites", attributes, suites)) {
+        xml.write_event(event).expect("a vector takes any bytes");
+    }
     String::from_utf8(xml.into_inner()).expect("only text was written") + "\n"
 }
 
 fn groups<'a>(report: &'a Report, rows: &'a [Row]) -> BTreeMap<&'a str, Group<'a>> {
     let mut groups = every_test(report);
-    let mutants = report.mutation.iter().flat_map(|mutation| &mutation.mutants);
-    let changes: HashMap<_, _> = mutants.map(|it| (&it.change.id, &it.change)).collect();
+    let changes: HashMap<_, _> = report.mutants().map(|it| (&it.change.id, &it.change)).collect();
     for row in rows {
         let (suite, is_hole) = (row.suite.as_deref(), row.severity == Severity::Hole);
         let name = match changes.get(&row.subject) {
@@ -54,10 +61,12 @@ fn groups<'a>(report: &'a Report, rows: &'a [Row]) -> BTreeMap<&'a str, Group<'a
             _ => format!("{}: {}", row.rule, row.subject),
         };
         let group = if is_hole { MUTANTS } else { suite.unwrap_or(OTHERS) };
-        match groups.entry(group).or_default().cases.entry(name).or_insert(Status::Passed) {
-            Status::Failed(rows) => rows.push(row),
-            status if row.severity == Severity::Note => *status = Status::Skipped(row.headline()),
-            status => *status = Status::Failed(vec![row]),
+        match groups.entry(group).or_default().cases.entry(name).or_insert(TestResult::Passed) {
+            TestResult::Failed(rows) => rows.push(row),
+            status if row.severity == Severity::Note => {
+                *status = TestResult::Skipped(row.headline())
+            }
+            status => *status = TestResult::Failed(vec![row]),
         }
     }
     groups
@@ -74,45 +83,45 @@ fn every_test(report: &Report) -> BTreeMap<&str, Group<'_>> {
     for suite in &report.suites {
         let group = groups.entry(suite.suite()).or_default();
         group.milliseconds = group.milliseconds.saturating_add(suite.duration.as_millis() as u64);
-        let status = group.cases.entry(SUITE.to_owned()).or_insert(Status::Passed);
+        let status = group.cases.entry(SUITE.to_owned()).or_insert(TestResult::Passed);
         if suite.verdict() != oracle_core::Verdict::Pass {
             let cases = counted(suite.cases(), "case");
-            *status = Status::Skipped(format!("only a share of {cases} was run"));
+            *status = TestResult::Skipped(format!("only a share of {cases} was run"));
         }
     }
     for (suite, why) in &report.skipped {
         let cases = &mut groups.entry(suite).or_default().cases;
-        cases.entry(SUITE.to_owned()).or_insert_with(|| Status::Skipped(why.clone()));
+        cases.entry(SUITE.to_owned()).or_insert_with(|| TestResult::Skipped(why.clone()));
     }
     let mut add = |group, name, status| groups.entry(group).or_default().cases.insert(name, status);
-    for mutant in report.mutation.iter().flat_map(|mutation| &mutation.mutants) {
+    for mutant in report.mutants() {
         let status = match (mutant.outcome, &mutant.accepted) {
-            (Outcome::Caught, _) => Status::Passed,
-            (outcome, Some(why)) => Status::Skipped(format!("{outcome}, and accepted: {why}")),
-            (outcome, None) => Status::Skipped(outcome.to_string()),
+            (Outcome::Caught, _) => TestResult::Passed,
+            (outcome, Some(why)) => TestResult::Skipped(format!("{outcome}, and accepted: {why}")),
+            (outcome, None) => TestResult::Skipped(outcome.to_string()),
         };
         add(MUTANTS, name_of_mutant(&mutant.change), status);
     }
     for function in report.revisions.iter().flat_map(|revisions| &revisions.functions) {
         let status = match (&function.reason, function.outcome) {
             _ if !function.differences.is_empty() => {
-                Status::Skipped("it differs, which is accepted".into())
+                TestResult::Skipped("it differs, which is accepted".into())
             }
-            (_, outcome) if outcome.is_compared() => Status::Passed,
+            (_, outcome) if outcome.is_compared() => TestResult::Passed,
             (reason, outcome) => {
-                Status::Skipped(reason.clone().unwrap_or_else(|| outcome.to_string()))
+                TestResult::Skipped(reason.clone().unwrap_or_else(|| outcome.to_string()))
             }
         };
         add(OTHERS, function.path(), status);
     }
     if let Some(gate) = &report.gate {
         for command in &gate.commands {
-            add(OTHERS, format!("command: {}", command.name), Status::Passed);
+            add(OTHERS, format!("command: {}", command.name), TestResult::Passed);
         }
         for criterion in gate.directive.iter().flat_map(|directive| &directive.criteria) {
             let status = match criterion.state {
-                State::Met => Status::Passed,
-                state => Status::Skipped(state.to_string()),
+                State::Met => TestResult::Passed,
+                state => TestResult::Skipped(state.to_string()),
             };
             add(OTHERS, format!("criterion: {}", criterion.check), status);
         }
@@ -121,18 +130,64 @@ fn every_test(report: &Report) -> BTreeMap<&str, Group<'_>> {
 }
 
 impl Group<'_> {
-    fn seconds(&self) -> String {
-        format!("{:.3}", self.milliseconds as f64 / 1000.0)
+    fn xml(&self, class: &str) -> Xml {
+        let time = ("time", format!("{:.3}", self.milliseconds as f64 / 1000.0));
+        let cases = self.cases.iter().flat_map(|(name, status)| {
+            let mut attributes = vec![("classname", class.to_owned()), ("name", name.clone())];
+            // Some readers add up the times of the cases, and pass over that of the group.
+            attributes.extend((name == SUITE).then(|| time.clone()));
+            element("testcase", attributes, status.xml())
+        });
+        let mut attributes = vec![("name", class.to_owned())];
+        attributes.extend(totals(self.cases.values()));
+        attributes.extend([("skipped", count(self.cases.values(), "skipped")), time.clone()]);
+        element("testsuite", attributes, cases.collect())
     }
 }
 
-impl Status<'_> {
-    fn element(&self) -> Option<&'static str> {
+impl TestResult<'_> {
+    fn tag(&self) -> &'static str {
         match self {
-            Self::Passed => None,
-            Self::Skipped(_) => Some("skipped"),
-            Self::Failed(rows) if rows[0].severity == Severity::Unknown => Some("error"),
-            Self::Failed(_) => Some("failure"),
+            Self::Passed => "",
+            Self::Skipped(_) => "skipped",
+            Self::Failed(rows) if rows[0].severity == Severity::Unknown => "error",
+            Self::Failed(_) => "failure",
+        }
+    }
+
+    fn xml(&self) -> Xml {
+        match self {
+            Self::Passed => Xml::new(),
+            Self::Skipped(why) => element(self.tag(), vec![("message", why.clone())], Xml::new()),
+            Self::Failed(rows) => {
+                let texts: Vec<_> = rows.iter().map(|row| row.text()).collect();
+                let text = BytesText::new(&legal(&texts.join("\n\n"))).into_owned();
+                let attributes =
+                    vec![("type", rows[0].rule.clone()), ("message", rows[0].headline())];
+                element(self.tag(), attributes, vec![Event::Text(text)])
+            }
+        }
+    }
+}
+
+fn count<'a>(cases: impl Iterator<Item = &'a TestResult<'a>>, tag: &str) -> String {
+    cases.filter(|case| case.tag() == tag).count().to_string()
+}
+
+fn totals<'a>(
+    cases: impl Iterator<Item = &'a TestResult<'a>> + Clone,
+) -> [(&'static str, String); 3] {
+    let [failures, errors] = ["failure", "error"].map(|tag| count(cases.clone(), tag));
+    [("tests", cases.count().to_string()), ("failures", failures), ("errors", errors)]
+}
+
+fn element(name: &'static str, attributes: Vec<(&str, String)>, content: Xml) -> Xml {
+    let mut start = BytesStart::new(name);
+    attributes.iter().for_each(|(name, text)| start.push_attribute((*name, &*legal(text))));
+    match content.is_empty() {
+        true => vec![Event::Empty(start)],
+        false => {
+            [vec![Event::Start(start)], content, vec![Event::End(BytesEnd::new(name))]].concat()
         }
     }
 }
@@ -140,68 +195,4 @@ impl Status<'_> {
 /// XML has no way to write these, nor a NUL or an escape.
 fn legal(text: &str) -> String {
     escaped(text).replace('\u{fffe}', r"\u{fffe}").replace('\u{ffff}', r"\u{ffff}")
-}
-
-fn write(xml: &mut Writer<Vec<u8>>, groups: &BTreeMap<&str, Group>) -> io::Result<()> {
-    let count = |groups: &[&Group], element: Option<&str>| {
-        let cases = groups.iter().flat_map(|group| &group.cases);
-        cases.filter(|case| element.is_none() || case.1.element() == element).count().to_string()
-    };
-    let totals = |groups: &[&Group]| {
-        [("tests", None), ("failures", Some("failure")), ("errors", Some("error"))]
-            .map(|(name, element)| (name, count(groups, element)))
-    };
-    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    let all = totals(&groups.values().collect::<Vec<_>>());
-    let root = xml.create_element("testsuites").with_attribute(("name", "oracle"));
-    root.with_attributes(all.iter().map(|(name, count)| (*name, &**count))).write_inner_content(
-        |xml| {
-            for (&name, group) in groups {
-                xml.create_element("testsuite")
-                    .with_attribute(("name", &*legal(name)))
-                    .with_attributes(totals(&[group]).iter().map(|(name, count)| (*name, &**count)))
-                    .with_attributes([
-                        ("skipped", &*count(&[group], Some("skipped"))),
-                        ("time", &*group.seconds()),
-                    ])
-                    .write_inner_content(|xml| write_cases(xml, name, group))?;
-            }
-            Ok(())
-        },
-    )?;
-    Ok(())
-}
-
-fn write_cases(xml: &mut Writer<Vec<u8>>, class: &str, group: &Group) -> io::Result<()> {
-    let seconds = group.seconds();
-    for (name, status) in &group.cases {
-        let case = xml.create_element("testcase");
-        let case = case.with_attributes([("classname", &*legal(class)), ("name", &*legal(name))]);
-        // Some readers add up the times of the cases, and pass over that of the group.
-        let case = case.with_attributes((name == SUITE).then_some(("time", &*seconds)));
-        let Some(element) = status.element() else {
-            case.write_empty()?;
-            continue;
-        };
-        case.write_inner_content(|xml| {
-            let element = xml.create_element(element);
-            match status {
-                Status::Failed(rows) => {
-                    let texts: Vec<_> = rows.iter().map(|row| row.text()).collect();
-                    element
-                        .with_attributes([
-                            ("type", &*legal(&rows[0].rule)),
-                            ("message", &*legal(&rows[0].headline())),
-                        ])
-                        .write_text_content(BytesText::new(&legal(&texts.join("\n\n"))))
-                }
-                Status::Skipped(why) => {
-                    element.with_attribute(("message", &*legal(why))).write_empty()
-                }
-                Status::Passed => element.write_empty(),
-            }
-            .map(drop)
-        })?;
-    }
-    Ok(())
 }

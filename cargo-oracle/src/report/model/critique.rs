@@ -79,7 +79,42 @@ pub struct Statement {
     pub lesson: Option<String>,
     /// An earlier claim, for which this one brings a probe.
     pub revisits: Option<u64>,
+    /// As it was written, which need not be in the proper form.
     pub probe: Option<Value>,
+}
+
+/// What can be told of a probe, even of one that can't be run.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ProbeOutline {
+    pub kind: ProbeKind,
+    #[serde(deserialize_with = "even_if_null")]
+    pub input: Option<Value>,
+    pub code: Value,
+    #[serde(deserialize_with = "even_if_null")]
+    pub cures: Option<Value>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ProbeKind {
+    Input,
+    Bug,
+    Fix,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+fn even_if_null<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(field).map(Some)
+}
+
+impl Statement {
+    pub fn outline(&self) -> ProbeOutline {
+        let probe = self.probe.as_ref().filter(|probe| probe.is_object());
+        probe.and_then(|probe| ProbeOutline::deserialize(probe).ok()).unwrap_or_default()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -201,14 +236,13 @@ impl Claim {
         self.is_open_finding() || self.is_untried() || self.is_in_doubt()
     }
 
-    /// `input`, `bug`, `test` or `fix`, if the probe is in the proper form.
-    pub fn kind(&self) -> &str {
-        self.statement.probe.as_ref().and_then(|probe| probe["kind"].as_str()).unwrap_or_default()
+    pub fn kind(&self) -> ProbeKind {
+        self.statement.outline().kind
     }
 
     /// A run has shown something to be wrong.
     pub fn is_finding(&self) -> bool {
-        self.measurement.label == Label::Verified && self.kind() != "fix"
+        self.measurement.label == Label::Verified && self.kind() != ProbeKind::Fix
     }
 
     pub fn is_open_finding(&self) -> bool {
@@ -218,7 +252,7 @@ impl Claim {
     pub fn verdict(&self) -> Verdict {
         match self.kind() {
             _ if !self.is_open_finding() => Verdict::Go,
-            "bug" => Verdict::GoWithChanges,
+            ProbeKind::Bug => Verdict::GoWithChanges,
             _ => Verdict::NoGo,
         }
     }

@@ -12,7 +12,7 @@ mod row;
 pub mod shard;
 mod stamp;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use oracle_core::__cli::is_clean;
@@ -160,6 +160,15 @@ impl Report {
                 },
             ),
         }
+    }
+
+    pub fn mutants(&self) -> impl Iterator<Item = &MutantReport> + Clone {
+        self.mutation.iter().flat_map(|mutation| &mutation.mutants)
+    }
+
+    /// Each once, though a suite may have run under several seeds.
+    pub fn suite_ids(&self) -> BTreeSet<&str> {
+        self.suites.iter().map(|suite| suite.suite()).collect()
     }
 
     pub fn has_findings(&self) -> bool {

@@ -34,6 +34,10 @@ pub struct SuitePlace {
 }
 
 impl Place {
+    pub fn new(file: impl Into<String>, line: usize) -> Self {
+        Self { file: file.into(), line }
+    }
+
     /// The first that a message from the compiler points at.
     pub fn of_compiler_error(message: &str) -> Option<Self> {
         let mut sites = message.lines().filter_map(|line| line.trim_start().strip_prefix("--> "));

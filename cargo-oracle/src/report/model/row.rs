@@ -68,6 +68,21 @@ impl Row {
         Self { severity, rule: rule.to_owned(), scenario, edit, ..Self::default() }
     }
 
+    pub fn unknown(what: impl Into<String>, cure: impl Into<String>) -> Self {
+        Self::new(Severity::Unknown, "unknown", what, cure)
+    }
+
+    pub fn about(self, subject: impl Into<String>, place: impl Into<Option<Place>>) -> Self {
+        Self { subject: subject.into(), place: place.into(), ..self }
+    }
+
+    /// With the evidence that `show` lays out.
+    pub fn showing(self, show: impl FnOnce(&mut Page)) -> Self {
+        let mut page = Page::new(false);
+        show(&mut page);
+        Self { detail: page.text, ..self }
+    }
+
     /// The scenario on one line.
     pub fn headline(&self) -> String {
         shortened(&self.scenario.lines().collect::<Vec<_>>().join(" "), MAX_HEADLINE)

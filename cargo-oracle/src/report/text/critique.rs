@@ -3,10 +3,11 @@
 use std::fmt;
 
 use oracle_core::__cli::{Page, counted, shortened};
-use serde_json::Value;
 
 use super::{GREEN, RED, YELLOW};
-use crate::report::critique::{Claim, Critique, Label, LastingMutant, Round, Settlement};
+use crate::report::critique::{
+    Claim, Critique, Label, LastingMutant, ProbeKind, Round, Settlement,
+};
 use crate::report::{Place, Row, Severity, Verdict};
 
 /// The most of a critic's words, or of a patch, that is shown without `--verbose`.
@@ -94,13 +95,16 @@ impl Claim {
         shortened(&about.into_iter().flatten().collect::<Vec<_>>().join(", "), 200)
     }
 
+    pub fn state(&self) -> String {
+        self.settled.as_ref().map_or("open".into(), |it| format!("settled by a {}", it.by))
+    }
+
     /// The probe and what came of it, each part with its label.
     pub fn evidence(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let (probe, measurement) = (self.statement.probe.as_ref(), self.measurement.clone());
-        let field = |name| probe.and_then(|probe| probe.get(name));
+        let (probe, measurement) = (self.statement.outline(), self.measurement.clone());
         let parts = [
-            ("input", field("input").map(Value::to_string)),
-            ("test", field("code").and_then(Value::as_str).map(str::to_owned)),
+            ("input", probe.input.map(|input| input.to_string())),
+            ("test", probe.code.as_str().map(str::to_owned)),
             ("patch", measurement.patch),
             ("command", measurement.command),
             ("output", measurement.output),
@@ -118,11 +122,13 @@ impl Claim {
         let keep = format!("`cargo oracle critique keep {id}`");
         let retract = format!("`cargo oracle critique settle {id} --reason WHY`");
         match (self.measurement.label, self.kind()) {
-            (Label::Verified, "input") => format!("mend the code; {keep} saves the input"),
-            (Label::Verified, "bug") => {
+            (Label::Verified, ProbeKind::Input) => format!("mend the code; {keep} saves the input"),
+            (Label::Verified, ProbeKind::Bug) => {
                 format!("add a check that fails on it; {keep} keeps the bug")
             }
-            (Label::Verified, "fix") => "read the patch, and apply it if you agree".to_owned(),
+            (Label::Verified, ProbeKind::Fix) => {
+                "read the patch, and apply it if you agree".to_owned()
+            }
             (Label::Verified, _) => format!("restore the behaviour, or if it is meant, {retract}"),
             _ if self.is_untried() => format!("the next run tries it; {retract} retracts it"),
             _ => format!("no run backs it, so judge it yourself; {retract} retracts it"),
@@ -164,25 +170,18 @@ impl Claim {
         };
         let (label, text) = (self.measurement.label, shortened(&self.statement.text, 400));
         let scenario = format!("{label}: {}; the critic says: {text}", self.measurement.why);
-        let mut page = Page::new(false);
-        self.show(&mut page, true, false);
         let rule = format!("{}-claim", label.to_string().to_lowercase());
-        Row {
-            subject: format!("claim {}", self.id),
-            place: self.place(),
-            detail: page.text,
-            ..Row::new(severity, &rule, scenario, self.next_step())
-        }
+        Row::new(severity, &rule, scenario, self.next_step())
+            .about(format!("claim {}", self.id), self.place())
+            .showing(|page| self.show(page, true, false))
     }
 }
 
 impl LastingMutant {
     pub fn row(&self) -> Option<Row> {
         let scenario = format!("the bug planted by {} fails no check", self.file);
-        (!self.caught).then(|| Row {
-            subject: self.file.clone(),
-            place: Some(Place { file: self.file.clone(), line: 1 }),
-            ..Row::new(Severity::Hole, "missed", scenario, "add a check that fails with it applied")
-        })
+        let row =
+            Row::new(Severity::Hole, "missed", scenario, "add a check that fails with it applied");
+        (!self.caught).then(|| row.about(&self.file, Place::new(&self.file, 1)))
     }
 }

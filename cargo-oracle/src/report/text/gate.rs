@@ -10,12 +10,15 @@ use crate::report::{Row, Severity};
 const LAST_LINES: usize = 30;
 
 impl Gate {
+    /// What follows the name of the evidence.
+    pub fn reuse(&self) -> &str {
+        if self.reused { ", reused since the tree is unchanged" } else { "" }
+    }
+
     pub fn rows(&self) -> Vec<Row> {
-        let changes = self.unapproved.iter().map(|change| Row {
-            subject: change.what.clone(),
-            place: Some(change.place.clone()),
-            suite: change.suite.clone(),
-            ..Row::new(Severity::Finding, "unapproved", &change.what, &change.edit)
+        let changes = self.unapproved.iter().map(|it| {
+            let row = Row::new(Severity::Finding, "unapproved", &it.what, &it.edit);
+            Row { suite: it.suite.clone(), ..row.about(&it.what, it.place.clone()) }
         });
         let commands = self.commands.iter().filter_map(CommandRun::row);
         let criteria = self.directive.iter().flat_map(|it| &it.criteria).filter_map(Criterion::row);
@@ -24,16 +27,8 @@ impl Gate {
                 "`{}` is new or changed, and no input ran it in the build that has it",
                 it.function
             );
-            Row {
-                subject: it.function.clone(),
-                place: Some(it.place.clone()),
-                ..Row::new(
-                    Severity::Hole,
-                    "unreached",
-                    what,
-                    "write a suite that calls it, under the same `cfg`",
-                )
-            }
+            let edit = "write a suite that calls it, under the same `cfg`";
+            Row::new(Severity::Hole, "unreached", what, edit).about(&it.function, it.place.clone())
         });
         changes.chain(commands).chain(criteria).chain(unreached).collect()
     }
@@ -50,12 +45,22 @@ impl CommandRun {
             ),
             Status::Unknown => (Severity::Unknown, "make it run to its end"),
         };
-        Some(Row {
-            subject: self.name.clone(),
-            place: Some(self.place.clone()),
-            detail: of_command(self),
-            ..Row::new(severity, "command", format!("`{}` {}", self.command, self.ending), edit)
-        })
+        let row =
+            Row::new(severity, "command", format!("`{}` {}", self.command, self.ending), edit);
+        Some(row.about(&self.name, self.place.clone()).showing(|page| self.show(page)))
+    }
+
+    fn show(&self, page: &mut Page) {
+        page.line("command:", RED, &format!("`{}` {}", self.command, self.ending));
+        let lines: Vec<_> = self.output.trim_end().lines().collect();
+        let (before, last) = lines.split_at(lines.len().saturating_sub(LAST_LINES));
+        if !last.is_empty() {
+            page.label("output").row(&last.join("\n"));
+        }
+        if !before.is_empty() {
+            let before = counted(before.len() as u64, "line");
+            page.label("note").row(&format!("the evidence has the {before} before these"));
+        }
     }
 }
 
@@ -75,25 +80,6 @@ impl Criterion {
         let what = format!("the criterion \"{}\" is not met: `{}` {why}", self.text, self.check);
         let severity =
             if self.state == State::Failed { Severity::Finding } else { Severity::Unknown };
-        Some(Row {
-            subject: self.check.clone(),
-            place: Some(self.place.clone()),
-            ..Row::new(severity, "criterion", what, edit)
-        })
+        Some(Row::new(severity, "criterion", what, edit).about(&self.check, self.place.clone()))
     }
-}
-
-fn of_command(run: &CommandRun) -> String {
-    let mut page = Page::new(false);
-    page.line("command:", RED, &format!("`{}` {}", run.command, run.ending));
-    let lines: Vec<_> = run.output.trim_end().lines().collect();
-    let (before, last) = lines.split_at(lines.len().saturating_sub(LAST_LINES));
-    if !last.is_empty() {
-        page.label("output").row(&last.join("\n"));
-    }
-    if !before.is_empty() {
-        let before = counted(before.len() as u64, "line");
-        page.label("note").row(&format!("the evidence has the {before} before these"));
-    }
-    page.text
 }

@@ -29,8 +29,24 @@ pub fn paired<'a>(
     names.iter().zip(values).map(|(name, value)| (&**name, &**value))
 }
 
-pub fn laid_out(show: impl FnOnce(&mut Page)) -> String {
-    let mut page = Page::new(false);
-    show(&mut page);
-    page.text
+pub fn show_inputs(page: &mut Page, names: &[String], values: &[String], limit: usize) {
+    let inputs = paired(names, values).map(|(name, text)| (name.into(), shortened(text, limit)));
+    page.label("input").table(&inputs.collect::<Vec<_>>(), " = ");
+}
+
+/// The warnings of one suite, each after its id.
+pub fn warnings_of(suite: &oracle_core::Report) -> impl Iterator<Item = String> {
+    suite.warnings.iter().map(|warning| format!("{}: {warning}", suite.suite()))
+}
+
+/// Each distinct answer, with the names of all who gave it.
+pub fn alike<'a, T: PartialEq>(answers: impl Iterator<Item = (&'a str, T)>) -> Vec<(String, T)> {
+    let mut distinct: Vec<(String, T)> = Vec::new();
+    for (name, answer) in answers {
+        match distinct.iter_mut().find(|known| known.1 == answer) {
+            Some(known) => known.0 += &format!(", {name}"),
+            None => distinct.push((name.to_owned(), answer)),
+        }
+    }
+    distinct
 }

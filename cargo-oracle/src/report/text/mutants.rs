@@ -1,12 +1,12 @@
 //! The mutants as text, ending with those that call for a change.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use oracle_core::__cli::{Page, counted, grouped, quoted, shortened};
 
-use super::{GREEN, RED, YELLOW};
+use super::{GREEN, RED, YELLOW, alike, show_inputs};
 use crate::report::{
-    Change, DIFFERENTIAL, Matrix, MutantReport, Mutation, Outcome, SharedCode, Witness,
+    Change, DIFFERENTIAL, Matrix, MutantReport, Mutation, Outcome, Standing, Witness,
 };
 
 /// Without `--verbose`: how many mutants of a kind are shown in full, and how many on a line each.
@@ -28,27 +28,18 @@ impl<'a> MutantPages<'a> {
         if self.verbose {
             let mut mutants: Vec<_> = mutation.mutants.iter().collect();
             mutants.sort_by_key(|mutant| mutant.outcome == Outcome::Missed);
-            mutants
-                .into_iter()
-                .for_each(|mutant| self.in_full(mutant, &mutant.outcome.to_string()));
+            for mutant in mutants {
+                let code = if mutant.outcome == Outcome::Caught { GREEN } else { colour(mutant) };
+                mutation.show_in_full(self.page, mutant, &mutant.outcome.to_string(), code);
+            }
         } else {
-            let open = |outcome| {
-                mutation
-                    .mutants
-                    .iter()
-                    .filter(move |mutant| mutant.outcome == outcome && mutant.accepted.is_none())
-            };
-            self.list(
-                "same-output:",
-                "changed no output: they are equivalent, or the inputs are too tame",
-                open(Outcome::SameOutput).collect(),
-            );
+            let (accepted, others): (Vec<_>, Vec<_>) =
+                mutation.mutants.iter().partition(|mutant| mutant.accepted.is_some());
+            let open = |outcome| others.iter().copied().filter(move |it| it.outcome == outcome);
+            let tame = "changed no output: they are equivalent, or the inputs are too tame";
+            self.list("same-output:", tame, open(Outcome::SameOutput).collect());
             self.unreached(open(Outcome::Unreached).collect());
-            self.list(
-                "accepted:",
-                "may survive, as oracle.toml says",
-                mutation.mutants.iter().filter(|mutant| mutant.accepted.is_some()).collect(),
-            );
+            self.list("accepted:", "may survive, as oracle.toml says", accepted);
             let has_rules = |suite: &str| {
                 mutation.matrix.iter().any(|matrix| matrix.suite == suite && matrix.has_rules())
             };
@@ -75,49 +66,42 @@ impl<'a> MutantPages<'a> {
     }
 
     fn list(&mut self, lead: &str, what: &str, mutants: Vec<&MutantReport>) {
+        self.under_heading(lead, what, &mutants, mutants.iter().map(|it| it.change.on_one_line()));
+    }
+
+    fn under_heading(
+        &mut self,
+        lead: &str,
+        what: &str,
+        mutants: &[&MutantReport],
+        rows: impl Iterator<Item = String>,
+    ) {
         if !mutants.is_empty() {
-            self.page.heading(
-                lead,
-                YELLOW,
-                &format!("{} {what}", counted(mutants.len() as u64, "mutant")),
-            );
-            self.rows(mutants.iter().map(|mutant| mutant.change.on_one_line()).collect());
+            let count = counted(mutants.len() as u64, "mutant");
+            self.page.heading(lead, YELLOW, &format!("{count} {what}"));
+            self.rows(rows.collect());
         }
     }
 
     /// By function, since most often a whole one is.
-    fn unreached(&mut self, mutants: Vec<&MutantReport>) {
+    fn unreached(&mut self, mutants: Vec<&'a MutantReport>) {
         if self.mutation.is_in_diff {
             return self.list("unreached:", "in changed lines that no implementation ran", mutants);
         }
-        if mutants.is_empty() {
-            return;
-        }
-        self.page.heading(
-            "unreached:",
-            YELLOW,
-            &format!(
-                "{} in code that no implementation ran",
-                counted(mutants.len() as u64, "mutant")
-            ),
-        );
-        let functions = mutants.chunk_by(|a, b| {
-            (&a.change.file, &a.change.function) == (&b.change.file, &b.change.function)
-        });
+        let function = |mutant: &&'a MutantReport| (&mutant.change.file, &mutant.change.function);
         let reached = self.mutation.mutants.iter().filter(|mutant| !mutant.suites.is_empty());
-        let entered: BTreeSet<_> =
-            reached.map(|it| (&it.change.file, &it.change.function)).collect();
+        let entered: BTreeSet<_> = reached.map(|mutant| function(&mutant)).collect();
         // A gap in a function that is under test matters most, so it comes first.
-        let (gaps, whole): (Vec<_>, Vec<_>) = functions.partition(|alike| {
-            entered.contains(&(&alike[0].change.file, &alike[0].change.function))
-        });
+        let functions = mutants.chunk_by(|a, b| function(a) == function(b));
+        let (gaps, whole): (Vec<_>, Vec<_>) =
+            functions.partition(|alike| entered.contains(&function(&alike[0])));
         let row = |alike: &&[&MutantReport], part: &str| {
             let Change { function, .. } = &alike[0].change;
             format!("{}: {} in {part}`{function}`", alike[0].change.place(), alike.len())
         };
         let rows =
             gaps.iter().map(|it| row(it, "part of ")).chain(whole.iter().map(|it| row(it, "")));
-        self.rows(rows.collect());
+        self.under_heading("unreached:", "in code that no implementation ran", &mutants, rows);
         self.page.label("help");
         if !gaps.is_empty() {
             self.page.row("for part of a function, widen the inputs: long ones take `#[len]`, and rare ones `#[matching]` or `#[with]`");
@@ -139,97 +123,10 @@ impl<'a> MutantPages<'a> {
                 mutants.len() <= most || shown.iter().all(|&known| inputs(known) != inputs(mutant));
             if is_new && shown.len() < most { shown.push(mutant) } else { rest.push(mutant) }
         }
-        shown.into_iter().for_each(|mutant| self.in_full(mutant, lead));
+        for mutant in shown {
+            self.mutation.show_in_full(self.page, mutant, lead, colour(mutant));
+        }
         self.list(&format!("{lead}:"), "besides those", rest);
-    }
-
-    pub fn in_full(&mut self, mutant: &MutantReport, lead: &str) {
-        let change = &mutant.change;
-        let code = match mutant.outcome {
-            Outcome::Missed => RED,
-            Outcome::Caught if self.verbose => GREEN,
-            _ => YELLOW,
-        };
-        self.page.heading(&format!("{lead}:"), code, &change.whereabouts());
-        self.change(change);
-        if let Some(witness) = &mutant.witness {
-            self.witness(witness);
-        }
-        if !mutant.caught_by.is_empty() {
-            self.page.label("caught").row(&format!("by {}", quoted(&mutant.caught_by)));
-        }
-        let why = mutant
-            .witness
-            .as_ref()
-            .filter(|_| mutant.outcome == Outcome::Missed)
-            .map(|witness| self.why_missed(mutant, &witness.suite));
-        let accepted = mutant.accepted.as_ref().map(|reason| format!("accepted: {reason}"));
-        self.page.label("note");
-        for note in why
-            .iter()
-            .chain(&mutant.detail)
-            .chain(&accepted)
-            .chain(mutant.witness.iter().flat_map(|witness| &witness.notes))
-        {
-            self.page.row(&shortened(note, MAX_TEXT));
-        }
-    }
-
-    pub fn change(&mut self, change: &Change) {
-        self.page.label("source").row(&shortened(&change.source_line, MAX_TEXT));
-        let mutated =
-            if change.mutated_line.is_empty() { "(deleted)" } else { &change.mutated_line };
-        self.page.label("mutant").row(&shortened(mutated, MAX_TEXT));
-    }
-
-    pub fn witness(&mut self, witness: &Witness) {
-        let inputs = witness.arguments.iter().zip(&witness.inputs);
-        let inputs: Vec<_> =
-            inputs.map(|(name, text)| (name.clone(), shortened(text, MAX_TEXT))).collect();
-        self.page.label("input").table(&inputs, " = ");
-        let mut changes: Vec<(String, &str, &str)> = Vec::new();
-        for (output, original) in witness
-            .outputs
-            .iter()
-            .zip(&witness.original)
-            .filter(|(output, original)| output.text != **original)
-        {
-            match changes.iter_mut().find(|known| (known.1, known.2) == (original, &output.text)) {
-                Some(known) => known.0 += &format!(", {}", output.implementation),
-                None => changes.push((output.implementation.clone(), original, &output.text)),
-            }
-        }
-        for (names, was, now) in changes {
-            self.page.label("was").row(&format!("{names} -> {}", shortened(was, MAX_TEXT)));
-            self.page.label("now").row(&format!("{names} -> {}", shortened(now, MAX_TEXT)));
-        }
-    }
-
-    pub fn why_missed(&self, mutant: &MutantReport, suite: &str) -> String {
-        let shared = self
-            .mutation
-            .shared
-            .iter()
-            .find(|shared| shared.suite == suite && shared.holds(&mutant.change));
-        let compares =
-            self.mutation.matrix.iter().any(|matrix| matrix.suite == suite && matrix.compares());
-        let waivers = mutant.witness.as_ref().map_or(&[][..], |witness| &witness.waived_by);
-        match shared {
-            Some(shared) => format!(
-                "{} share this code, so they are wrong alike",
-                quoted(&shared.implementations)
-            ),
-            None if !waivers.is_empty() => {
-                format!(
-                    "in {suite}, this is waived by {}; narrow that, or add an invariant",
-                    quoted(waivers)
-                )
-            }
-            None if compares => {
-                format!("in {suite}, the comparison or a skip lets this through")
-            }
-            None => format!("every check of {suite} holds for this output"),
-        }
     }
 
     fn matrix(&mut self, matrix: &Matrix) {
@@ -268,21 +165,87 @@ impl<'a> MutantPages<'a> {
                 "there is no other check, for where the implementations are wrong alike".to_owned()
             });
         }
-        let shared: Vec<_> =
-            self.mutation.shared.iter().filter(|shared| shared.suite == matrix.suite).collect();
-        let mut groups: Vec<_> = shared.iter().map(|shared| &shared.implementations).collect();
-        groups.sort();
-        groups.dedup();
-        for group in groups {
-            self.page
-                .label("shared")
-                .row(&format!("the differential net is blind in code that {} run:", quoted(group)));
-            let row = |shared: &&SharedCode| {
-                format!("{}:{} `{}`", shared.file, shared.line, shared.function)
-            };
-            self.rows(
-                shared.iter().filter(|shared| shared.implementations == *group).map(row).collect(),
-            );
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for shared in self.mutation.shared.iter().filter(|shared| shared.suite == matrix.suite) {
+            let row = format!("{}:{} `{}`", shared.file, shared.line, shared.function);
+            groups.entry(&shared.implementations).or_default().push(row);
+        }
+        for (group, rows) in groups {
+            let blind =
+                format!("the differential net is blind in code that {} run:", quoted(group));
+            self.page.label("shared").row(&blind);
+            self.rows(rows);
+        }
+    }
+}
+
+fn colour(mutant: &MutantReport) -> u8 {
+    if mutant.outcome == Outcome::Missed { RED } else { YELLOW }
+}
+
+impl Mutation {
+    pub fn show_in_full(&self, page: &mut Page, mutant: &MutantReport, lead: &str, code: u8) {
+        page.heading(&format!("{lead}:"), code, &mutant.change.whereabouts());
+        mutant.change.show(page);
+        mutant.witness.iter().for_each(|witness| witness.show(page));
+        if !mutant.caught_by.is_empty() {
+            page.label("caught").row(&format!("by {}", quoted(&mutant.caught_by)));
+        }
+        let accepted = mutant.accepted.as_ref().map(|reason| format!("accepted: {reason}"));
+        let notes = [self.why_missed(mutant), mutant.detail.clone(), accepted];
+        page.label("note");
+        for note in notes.iter().flatten().chain(mutant.witness.iter().flat_map(|it| &it.notes)) {
+            page.row(&shortened(note, MAX_TEXT));
+        }
+    }
+
+    pub fn why_missed(&self, mutant: &MutantReport) -> Option<String> {
+        let Witness { suite, waived_by, .. } =
+            mutant.witness.as_ref().filter(|_| mutant.outcome == Outcome::Missed)?;
+        let shared = self.shared.iter().find(|it| it.suite == *suite && it.holds(&mutant.change));
+        let compares = self.matrix.iter().any(|matrix| matrix.suite == *suite && matrix.compares());
+        Some(match shared {
+            Some(shared) => format!(
+                "{} share this code, so they are wrong alike",
+                quoted(&shared.implementations)
+            ),
+            None if !waived_by.is_empty() => format!(
+                "in {suite}, this is waived by {}; narrow that, or add an invariant",
+                quoted(waived_by)
+            ),
+            None if compares => format!("in {suite}, the comparison or a skip lets this through"),
+            None => format!("every check of {suite} holds for this output"),
+        })
+    }
+}
+
+impl MutantReport {
+    pub fn is_known_hole(&self) -> bool {
+        self.standing == Some(Standing::KnownHole) && self.outcome == Outcome::Missed
+    }
+}
+
+impl Change {
+    pub fn show(&self, page: &mut Page) {
+        page.label("source").row(&shortened(&self.source_line, MAX_TEXT));
+        let mutated = if self.mutated_line.is_empty() { "(deleted)" } else { &self.mutated_line };
+        page.label("mutant").row(&shortened(mutated, MAX_TEXT));
+    }
+}
+
+impl Witness {
+    /// Each output as it was and as it is with the mutant, after the names of all who gave it.
+    pub fn changes(&self) -> Vec<(String, (&String, &String))> {
+        let changed =
+            self.outputs.iter().zip(&self.original).filter(|(now, was)| now.text != **was);
+        alike(changed.map(|(now, was)| (&*now.implementation, (was, &now.text))))
+    }
+
+    pub fn show(&self, page: &mut Page) {
+        show_inputs(page, &self.arguments, &self.inputs, MAX_TEXT);
+        for (names, (was, now)) in self.changes() {
+            page.label("was").row(&format!("{names} -> {}", shortened(was, MAX_TEXT)));
+            page.label("now").row(&format!("{names} -> {}", shortened(now, MAX_TEXT)));
         }
     }
 }

@@ -2,17 +2,17 @@
 
 use oracle_core::__cli::{Page, counted, grouped, shortened};
 
-use super::{GREEN, RED, YELLOW};
+use super::{GREEN, RED, YELLOW, show_inputs};
 use crate::report::{Comparison, FunctionReport, Revisions, Verdict};
 
 const MAX_TEXT: usize = 1000;
+/// More functions than this that gave the same results are only counted.
+const MAX_SAME: usize = 30;
 
 impl FunctionReport {
     pub fn show_differences(&self, page: &mut Page) {
         for difference in &self.differences {
-            let inputs = difference.inputs.iter().map(|text| shortened(text, MAX_TEXT));
-            let inputs = difference.arguments.iter().cloned().zip(inputs);
-            page.label("input").table(&inputs.collect::<Vec<_>>(), " = ");
+            show_inputs(page, &difference.arguments, &difference.inputs, MAX_TEXT);
             page.label("old").row(&shortened(&difference.old, MAX_TEXT));
             page.label("new").row(&shortened(&difference.new, MAX_TEXT));
         }
@@ -47,39 +47,27 @@ impl Revisions {
     }
 
     pub fn render(&self, page: &mut Page, verbose: bool) {
-        let mut list = |outcome, lead: &str, code, what: &str, is_shown: bool| {
-            let row = |it: &FunctionReport| match (&it.reason, it.cases) {
-                (Some(reason), _) => (it.path(), shortened(reason, MAX_TEXT)),
-                (None, 0) => (it.path(), String::new()),
-                (None, cases) => (it.path(), counted(cases, "case")),
-            };
+        let row = |it: &FunctionReport| match (&it.reason, it.cases) {
+            (Some(reason), _) => (it.path(), shortened(reason, MAX_TEXT)),
+            (None, 0) => (it.path(), String::new()),
+            (None, cases) => (it.path(), counted(cases, "case")),
+        };
+        for (outcome, code, what) in [
+            (Comparison::Same, GREEN, "gave the same results"),
+            (Comparison::Added, GREEN, "with nothing to be compared with"),
+            (Comparison::Removed, YELLOW, "that only the old version has"),
+            (Comparison::NotCompared, YELLOW, "could not be called"),
+            (Comparison::Callable, YELLOW, "would be called with made-up arguments"),
+        ] {
             let rows: Vec<_> = self.with(outcome).map(row).collect();
             if !rows.is_empty() {
-                page.heading(
-                    lead,
-                    code,
-                    &format!("{} {what}", counted(rows.len() as u64, "function")),
-                );
-                page.table(if is_shown { &rows } else { &[] }, "  ");
+                let count = counted(rows.len() as u64, "function");
+                page.heading(&format!("{outcome}:"), code, &format!("{count} {what}"));
             }
-        };
-        list(
-            Comparison::Same,
-            "same:",
-            GREEN,
-            "gave the same results",
-            verbose || self.with(Comparison::Same).count() <= 30,
-        );
-        list(Comparison::Added, "added:", GREEN, "with nothing to be compared with", true);
-        list(Comparison::Removed, "removed:", YELLOW, "that only the old version has", true);
-        list(Comparison::NotCompared, "not-compared:", YELLOW, "could not be called", true);
-        list(
-            Comparison::Callable,
-            "callable:",
-            YELLOW,
-            "would be called with made-up arguments",
-            true,
-        );
+            if verbose || outcome != Comparison::Same || rows.len() <= MAX_SAME {
+                page.table(&rows, "  ");
+            }
+        }
         for function in self.with(Comparison::Rounding).chain(self.with(Comparison::Diverged)) {
             let is_rounding = function.outcome == Comparison::Rounding;
             let (lead, how) = if is_rounding {

@@ -2,8 +2,7 @@
 
 use oracle_core::__cli::{Page, counted, either_way};
 
-use super::mutants::MutantPages;
-use super::{RED, laid_out, on_input, paired};
+use super::{RED, on_input, paired};
 use crate::report::{Change, Disagreement, Mutation, Place, Row, Severity};
 
 /// The same as the kind of finding, when the output is not an automatic mutant's.
@@ -14,13 +13,12 @@ impl Disagreement {
         format!("`{}` accepts a mutant's output that `{}` rejects", self.accepts, self.rejects)
     }
 
-    fn show(&self, page: &mut Page, mutation: &Mutation, change: &Change) {
+    fn show(&self, page: &mut Page, change: &Change) {
         page.heading(&format!("{RULE}:"), RED, &self.headline());
         page.label("suite").row(&self.witness.suite);
         page.label("at").row(&change.whereabouts());
-        let mut pages = MutantPages { page, mutation, verbose: false };
-        pages.change(change);
-        pages.witness(&self.witness);
+        change.show(page);
+        self.witness.show(page);
         page.label("failed").row(&format!("invariant {}", self.check));
         page.label("note").row(&either_way(&self.accepts, &self.rejects));
         self.witness.notes.iter().for_each(|note| page.row(note));
@@ -34,7 +32,7 @@ pub fn summary(mutation: &Mutation) -> Option<String> {
 }
 
 pub fn show(page: &mut Page, mutation: &Mutation) {
-    mutation.disagreements().iter().for_each(|(change, found)| found.show(page, mutation, change));
+    mutation.disagreements().iter().for_each(|(change, found)| found.show(page, change));
 }
 
 pub fn rows(mutation: &Mutation) -> Vec<Row> {
@@ -42,13 +40,12 @@ pub fn rows(mutation: &Mutation) -> Vec<Row> {
         let input = on_input(paired(&found.witness.arguments, &found.witness.inputs));
         let scenario =
             format!("{}{input}: in `{}`, {}", found.headline(), change.function, change.edit());
-        Row {
-            subject: format!("{}, against {}", found.check, found.accepts),
-            place: Some(Place { file: change.file.clone(), line: change.line }),
-            suite: Some(found.witness.suite.clone()),
-            detail: laid_out(|page| found.show(page, mutation, change)),
-            ..Row::new(Severity::Hole, RULE, scenario, either_way(&found.accepts, &found.rejects))
-        }
+        let subject = format!("{}, against {}", found.check, found.accepts);
+        let row =
+            Row::new(Severity::Hole, RULE, scenario, either_way(&found.accepts, &found.rejects))
+                .about(subject, Place::new(&change.file, change.line))
+                .showing(|page| found.show(page, change));
+        Row { suite: Some(found.witness.suite.clone()), ..row }
     };
     mutation.disagreements().into_iter().map(row).collect()
 }

@@ -4,7 +4,7 @@
 use oracle_core::__cli::shortened;
 
 use super::evidence::MAX_TEXT;
-use super::tables::{Entry, Table, Tone};
+use super::tables::{Table, TableEntry, Tone};
 use crate::report::critique::{Claim, CriticCall, Critique, Round};
 
 const MAX_TITLE: usize = 200;
@@ -25,16 +25,12 @@ pub fn table(critique: &Critique) -> Table {
     }
 }
 
-fn claim(claim: &Claim) -> Entry {
+fn claim(claim: &Claim) -> TableEntry {
     let text = &claim.statement.text;
     let whole = (text.len() > MAX_TITLE).then(|| ("claim", text.clone()));
     let facts = whole.into_iter().chain([("because", claim.measurement.why.clone())]);
     let settled = claim.settled.as_ref().map(|it| ("settled", it.to_string()));
-    let state = match &claim.settled {
-        None => "open".to_owned(),
-        Some(settled) => format!("settled by a {}", settled.by),
-    };
-    Entry {
+    TableEntry {
         outcome: claim.measurement.label.to_string(),
         tone: match claim.settled {
             Some(_) => Tone::Plain,
@@ -42,25 +38,25 @@ fn claim(claim: &Claim) -> Entry {
             None => Tone::Unsure,
         },
         title: format!("claim {}: {}", claim.id, shortened(text, MAX_TITLE)),
-        remark: format!("{}; {state}", claim.about()),
+        remark: format!("{}; {}", claim.about(), claim.state()),
         facts: cut(facts.chain(claim.evidence()).chain(settled)),
-        ..Entry::default()
+        ..TableEntry::default()
     }
 }
 
-fn critic_call(round: &Round, critic_call: &CriticCall) -> Entry {
+fn critic_call(round: &Round, critic_call: &CriticCall) -> TableEntry {
     let facts = [
         ("critic", critic_call.critic.clone()),
         ("because", critic_call.failure.clone().unwrap_or_default()),
         ("left out", critic_call.left_out.join("\n")),
         ("answer", critic_call.answer.clone()),
     ];
-    Entry {
+    TableEntry {
         outcome: if critic_call.failure.is_some() { "no review" } else { "answered" }.into(),
         tone: if critic_call.failure.is_some() { Tone::Unsure } else { Tone::Plain },
         title: format!("round {}: the {} critic", round.number, critic_call.role),
         facts: cut(facts.into_iter().filter(|fact| !fact.1.is_empty())),
-        ..Entry::default()
+        ..TableEntry::default()
     }
 }
 

@@ -6,6 +6,7 @@ use oracle_core::FindingKind::{Abort, Hang, Nondeterminism, Panic};
 use serde::Serialize;
 
 use super::marks::{Pieces, marked, unmarked};
+use crate::report::text::alike;
 use crate::report::{Difference, Report, Witness};
 
 pub const MAX_TEXT: usize = 2000;
@@ -79,11 +80,7 @@ impl ShownCase {
 
     pub fn of_witness(witness: &Witness, report: &Report) -> Self {
         let mut evidence = Self::on(&witness.arguments, &witness.inputs);
-        let answers = witness.outputs.iter().zip(&witness.original);
-        let changes = answers.filter(|(now, was)| now.text != **was);
-        for (names, (was, now)) in
-            alike(changes.map(|(now, was)| (&*now.implementation, (was, &now.text))))
-        {
+        for (names, (was, now)) in witness.changes() {
             evidence.compare([format!("original: {names}"), "with the mutant".into()], was, now);
         }
         witness.notes.iter().for_each(|note| evidence.add("note", note));
@@ -129,18 +126,6 @@ impl ShownCase {
             self.replay = Some(command.to_owned()).filter(|command| !command.is_empty());
         }
     }
-}
-
-/// Each distinct answer, with the names of all who gave it.
-fn alike<'a, T: PartialEq>(answers: impl Iterator<Item = (&'a str, T)>) -> Vec<(String, T)> {
-    let mut distinct: Vec<(String, T)> = Vec::new();
-    for (name, answer) in answers {
-        match distinct.iter_mut().find(|known| known.1 == answer) {
-            Some(known) => known.0 += &format!(", {name}"),
-            None => distinct.push((name.to_owned(), answer)),
-        }
-    }
-    distinct
 }
 
 /// None is the right one, so each is marked against the first that it disagrees with.

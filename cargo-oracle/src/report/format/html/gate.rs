@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use oracle_core::__cli::shortened;
 
 use super::evidence::MAX_TEXT;
-use super::tables::{Entry, Table, Tone, name_of};
+use super::tables::{Table, TableEntry, Tone, name_of};
 use crate::report::gate::{CheckClaim, Criterion, Directive, Gate, State, Status, Strength};
 
 pub fn tables(gate: &Gate) -> impl Iterator<Item = Table> {
@@ -17,7 +17,7 @@ fn assignments(variables: &BTreeMap<String, String>) -> String {
 }
 
 fn directive(directive: &Directive) -> Table {
-    let entry = |criterion: &Criterion| Entry {
+    let entry = |criterion: &Criterion| TableEntry {
         outcome: criterion.state.to_string(),
         tone: match criterion.state {
             State::Met => Tone::Good,
@@ -27,7 +27,7 @@ fn directive(directive: &Directive) -> Table {
         title: criterion.text.clone(),
         remark: format!("`{}`", criterion.check),
         suite: criterion.names.first().map(|(suite, _)| suite.clone()),
-        ..Entry::default()
+        ..TableEntry::default()
     };
     Table {
         title: "Directive",
@@ -37,7 +37,7 @@ fn directive(directive: &Directive) -> Table {
     }
 }
 
-fn claim(claim: &CheckClaim) -> Entry {
+fn claim(claim: &CheckClaim) -> TableEntry {
     let (outcome, tone) = match (claim.verdict, claim.strength) {
         (Status::Pass, Strength::Strong) => (name_of(claim.strength), Tone::Good),
         (Status::Pass, _) => (name_of(claim.strength), Tone::Warn),
@@ -51,33 +51,32 @@ fn claim(claim: &CheckClaim) -> Entry {
         claim.control.iter().map(|it| ("control", format!("it failed on the mutant `{it}`"))),
     );
     facts.retain(|fact| !fact.1.is_empty());
-    Entry {
+    TableEntry {
         outcome,
         tone,
         title: format!("`{}`", claim.check),
         remark: format!("`{}`", claim.suite.as_ref().unwrap_or(&claim.command)),
         suite: claim.suite.clone(),
         facts,
-        ..Entry::default()
+        ..TableEntry::default()
     }
 }
 
 fn claims(gate: &Gate) -> Table {
-    let reused = if gate.reused { ", reused since the tree is unchanged" } else { "" };
     let code = |text: &String| format!("`{text}`");
     let facts = [
         ("tree", Some(code(&gate.tree))),
         ("base", gate.base.as_ref().map(code)),
         ("lock", gate.lock.as_ref().map(code)),
         ("under", Some(assignments(&gate.environment)).filter(|it| !it.is_empty())),
-        ("evidence", gate.evidence.as_ref().map(|file| code(file) + reused)),
+        ("evidence", gate.evidence.as_ref().map(|file| code(file) + gate.reuse())),
     ];
     let facts = facts.into_iter().filter_map(|(label, fact)| Some((label, fact?)));
-    let unlocked = gate.unlocked.iter().map(|what| Entry {
+    let unlocked = gate.unlocked.iter().map(|what| TableEntry {
         outcome: "unlocked".into(),
         title: what.clone(),
         remark: "new since the last approval, and so not yet protected".into(),
-        ..Entry::default()
+        ..TableEntry::default()
     });
     let mut entries: Vec<_> = gate.claims.iter().map(claim).chain(unlocked).collect();
     entries.sort_by_key(|entry| entry.tone);

@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 
-use oracle_core::__cli::{Page, shortened};
+use oracle_core::__cli::shortened;
 use oracle_core::FindingKind;
 use serde_json::{Value, json};
 
 use super::evidence::{MAX_TEXT, ShownCase};
 use super::marks::marked;
-use crate::report::text::mutants::MutantPages;
-use crate::report::{Change, MutantReport, Mutation, Outcome, Report, Row, Severity, Standing};
+use crate::report::{Change, MutantReport, Mutation, Report, Row, Severity};
 use crate::rewrite::catalog::Operator;
 
 pub fn automatic(report: &Report, mutation: &Mutation, rows: &[Row]) -> Vec<Value> {
@@ -18,8 +17,6 @@ pub fn automatic(report: &Report, mutation: &Mutation, rows: &[Row]) -> Vec<Valu
     let shown = |mutant: &MutantReport| {
         let change = &mutant.change;
         let is_on_one_line = change.line == change.end_line;
-        let is_known =
-            mutant.standing == Some(Standing::KnownHole) && mutant.outcome == Outcome::Missed;
         json!({
             "id": change.id,
             "title": title(change),
@@ -31,8 +28,8 @@ pub fn automatic(report: &Report, mutation: &Mutation, rows: &[Row]) -> Vec<Valu
             "width": if is_on_one_line { change.original.chars().count() } else { 0 },
             "function": change.function,
             "change": marked(&change.source_line, &change.mutated_line),
-            "why": why(mutation, mutant).map(|why| shortened(&why, MAX_TEXT)),
-            "accepted": mutant.accepted.as_deref().or(is_known.then_some("the lock records this hole")),
+            "why": mutation.why_missed(mutant).or(mutant.detail.clone()).map(|why| shortened(&why, MAX_TEXT)),
+            "accepted": mutant.accepted.as_deref().or(mutant.is_known_hole().then_some("the lock records this hole")),
             "edit": edits.get(&change.id),
             "trials": mutant.suites,
             "evidence": Vec::from_iter(mutant.witness.iter().map(|it| ShownCase::of_witness(it, report))),
@@ -49,12 +46,6 @@ fn title(change: &Change) -> String {
         }
         _ => format!("{} in `{function}`", change.edit().replacen("` -> `", "` → `", 1)),
     }
-}
-
-fn why(mutation: &Mutation, mutant: &MutantReport) -> Option<String> {
-    let witness = mutant.witness.as_ref().filter(|_| mutant.outcome == Outcome::Missed);
-    let pages = MutantPages { page: &mut Page::default(), mutation, verbose: false };
-    witness.map(|witness| pages.why_missed(mutant, &witness.suite)).or(mutant.detail.clone())
 }
 
 /// A suite's own `#[mutant]`s, which have no place in the source.

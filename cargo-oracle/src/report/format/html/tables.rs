@@ -12,11 +12,11 @@ pub struct Table {
     pub about: String,
     /// Each with its label.
     pub facts: Vec<(&'static str, String)>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<TableEntry>,
 }
 
 #[derive(Default, Serialize)]
-pub struct Entry {
+pub struct TableEntry {
     pub outcome: String,
     pub tone: Tone,
     pub title: String,
@@ -51,7 +51,7 @@ pub fn differences(revisions: &Revisions, function: &FunctionReport) -> Vec<Show
 }
 
 pub fn functions(revisions: &Revisions) -> Table {
-    let entry = |function: &FunctionReport| Entry {
+    let entry = |function: &FunctionReport| TableEntry {
         outcome: name_of(function.outcome),
         tone: match function.outcome {
             Comparison::Diverged if !function.accepted => Tone::Bad,
@@ -68,7 +68,7 @@ pub fn functions(revisions: &Revisions) -> Table {
             (None, cases) => format!("agreed on {}", counted(cases, "case")),
         },
         evidence: differences(revisions, function),
-        ..Entry::default()
+        ..TableEntry::default()
     };
     let mut entries: Vec<_> = revisions.functions.iter().map(entry).collect();
     entries.sort_by_key(|entry| entry.tone);

@@ -1,6 +1,6 @@
 //! What the page's script is given. `script/view.d.ts` has the same shape.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use oracle_core::__cli::{counted, grouped, listed, report_json, shortened};
 use serde_json::{Value, json};
@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::evidence::{MAX_TEXT, ShownCase};
 use super::{mutants, tables};
 use crate::report::gate::Control;
+use crate::report::text::warnings_of;
 use crate::report::{Outcome, Report, Row, Severity, Verdict};
 
 /// The terminal's layout of a row's evidence has several values in it.
@@ -19,10 +20,7 @@ pub fn of(report: &Report) -> Value {
         Some(mutation) => mutants::automatic(report, mutation, &rows),
         None => suites.iter().flat_map(mutants::planted).collect(),
     };
-    let own_warnings = suites.iter().flat_map(|suite| {
-        suite.warnings.iter().map(|warning| format!("{}: {warning}", suite.suite()))
-    });
-    let warnings = report.warnings.iter().cloned().chain(own_warnings);
+    let warnings = report.warnings.iter().cloned().chain(suites.iter().flat_map(warnings_of));
     let locked = locked(report);
     json!({
         "verdict": report.verdict().to_string(),
@@ -42,20 +40,19 @@ pub fn of(report: &Report) -> Value {
 
 /// The gate's controls, but for those whose mutant was tried afresh.
 fn locked(report: &Report) -> Vec<&Control> {
-    let mutants = report.mutation.iter().flat_map(|mutation| &mutation.mutants);
-    let tried: HashSet<_> = mutants.map(|mutant| &mutant.change.id).collect();
+    let tried: HashSet<_> = report.mutants().map(|mutant| &mutant.change.id).collect();
     let controls = report.gate.iter().flat_map(|gate| &gate.controls);
     controls.filter(|control| !tried.contains(&control.mutant)).collect()
 }
 
 fn subject(report: &Report) -> String {
-    let ids = BTreeSet::from_iter(report.suites.iter().map(|suite| suite.suite().to_owned()));
+    let ids: Vec<_> = report.suite_ids().into_iter().map(str::to_owned).collect();
     match (&report.gate, &report.revisions) {
         (Some(gate), _) => {
             format!("the gate, at level {}, on the tree {:.12}", gate.level, gate.tree)
         }
         (_, Some(it)) => format!("the working tree against {} ({:.12})", it.revision, it.commit),
-        _ if ids.len() <= 2 => listed(&Vec::from_iter(ids)),
+        _ if ids.len() <= 2 => listed(&ids),
         _ => counted(ids.len() as u64, "suite"),
     }
 }
@@ -106,8 +103,8 @@ fn figures(report: &Report, locked: &[&Control]) -> Vec<(String, &'static str)> 
 }
 
 fn findings(report: &Report, rows: &[Row]) -> Vec<Value> {
-    let mutants = report.mutation.iter().flat_map(|mutation| &mutation.mutants);
-    let mutants: HashMap<_, _> = mutants.map(|mutant| &mutant.change.id).zip(0_usize..).collect();
+    let mutants: HashMap<_, _> =
+        report.mutants().map(|mutant| &mutant.change.id).zip(0_usize..).collect();
     let functions =
         report.revisions.iter().flat_map(|all| all.objections().map(move |it| (all, it)));
     let functions: HashMap<_, _> = functions.map(|(all, it)| (it.path(), (all, it))).collect();

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use oracle_core::__cli::{Page, counted, grouped, listed};
+use oracle_core::__cli::{Page, counted, listed};
 
+use super::verdict;
 use crate::cargo::suites::Suite;
-use crate::report::gate::Strength;
-use crate::report::gate::{CheckClaim, Directive, Gate};
-use crate::report::text::{GREEN, RED, YELLOW};
-use crate::report::{Outcome, Report, Row, Severity, Standing, Verdict};
+use crate::report::gate::{CheckClaim, Criterion, Directive, Gate, Strength};
+use crate::report::text::{RED, YELLOW, warnings_of};
+use crate::report::{Report, Row, Severity, Verdict};
 
 /// The rows whose evidence is shown, unless all are asked for.
 const IN_FULL: usize = 5;
@@ -17,10 +17,9 @@ impl Gate {
     pub fn render(&self, report: &Report, page: &mut Page, verbose: bool) {
         let mut seen = BTreeSet::new();
         // Under another seed a suite has nothing new to say of itself.
-        for run in report.suites.iter().filter(|run| seen.insert(run.suite())) {
-            for warning in &run.warnings {
-                page.line("warning:", YELLOW, &format!("{}: {warning}", run.suite()));
-            }
+        let first_runs = report.suites.iter().filter(|run| seen.insert(run.suite()));
+        for warning in report.warnings.iter().cloned().chain(first_runs.flat_map(warnings_of)) {
+            page.line("warning:", YELLOW, &warning);
         }
         let mut rows = report.rows();
         // Claims have numbers of their own, and are shown by them.
@@ -53,20 +52,12 @@ impl Gate {
         }
         self.directive.iter().for_each(|directive| directive.render(page));
 
-        let verdict = report.verdict();
-        let code = match verdict {
-            Verdict::Go => GREEN,
-            Verdict::NoGo => RED,
-            _ => YELLOW,
-        };
-        let lead =
-            if verdict == report.own_verdict() { verdict.to_string() } else { "SHARD".into() };
-        page.heading(&format!("{lead}:"), code, &report.summary());
+        verdict::heading(page, report, report.verdict(), &report.summary());
         self.facts(report, page);
     }
 
     fn facts(&self, report: &Report, page: &mut Page) {
-        let ids: BTreeSet<_> = report.suites.iter().map(|it| it.suite()).collect();
+        let ids = report.suite_ids();
         let cases = counted(report.suites.iter().map(|suite| suite.cases()).sum(), "case");
         let suites = counted(ids.len() as u64, "suite");
         let (tests, commands): (Vec<_>, Vec<_>) =
@@ -80,21 +71,12 @@ impl Gate {
         parts.extend((!commands.is_empty()).then(|| counted(commands.len() as u64, "command")));
         page.label("checked").row(&format!("{}, at level {}", listed(&parts), self.level));
 
-        let mutants = report.mutation.iter().flat_map(|mutation| &mutation.mutants);
-        let of_outcome = |outcome| mutants.clone().filter(|it| it.outcome == outcome).count();
-        let counts = Outcome::ALL.map(|outcome| (of_outcome(outcome), outcome.to_string()));
-        let known = mutants.clone().filter(|it| it.standing == Some(Standing::KnownHole));
-        let known = known.filter(|mutant| mutant.outcome == Outcome::Missed).count();
+        let known = report.mutants().filter(|it| it.is_known_hole()).count();
         let more = [
-            (known, "of the missed known to the lock".to_owned()),
-            (self.controls.len(), "caught again on a locked witness".to_owned()),
+            (known, "of the missed known to the lock"),
+            (self.controls.len(), "caught again on a locked witness"),
         ];
-        let counts = counts.into_iter().chain(more).filter(|count| count.0 > 0);
-        let counts: Vec<_> =
-            counts.map(|it| format!("{} {}", grouped(it.0 as u64), it.1)).collect();
-        if !counts.is_empty() {
-            page.label("mutants").row(&counts.join(", "));
-        }
+        verdict::count_mutants(page, report, &more);
 
         let with = |strength| self.claims.iter().filter(move |claim| claim.strength == strength);
         let name = |claim: &CheckClaim| match claim.suite.as_ref().filter(|_| ids.len() > 1) {
@@ -133,8 +115,7 @@ impl Gate {
                 .row("to live with these holes, have a person run `cargo oracle approve`");
         }
         if let Some(file) = &self.evidence {
-            let how = if self.reused { ", reused since the tree is unchanged" } else { "" };
-            page.label("evidence").row(&format!("{file}{how}"));
+            page.label("evidence").row(&format!("{file}{}", self.reuse()));
         }
     }
 }
@@ -185,9 +166,7 @@ impl Directive {
 
     fn render(&self, page: &mut Page) {
         page.heading("directive:", YELLOW, &self.frozenness());
-        let row = |it: &crate::report::gate::Criterion| {
-            (it.state.to_string(), format!("{} (`{}`)", it.text, it.check))
-        };
+        let row = |it: &Criterion| (it.state.to_string(), format!("{} (`{}`)", it.text, it.check));
         page.table(&self.criteria.iter().map(row).collect::<Vec<_>>(), "  ");
     }
 }

@@ -1,17 +1,17 @@
 //! The report as text. The verdict comes last, where a terminal and a log both end.
 
-pub mod gate;
+mod gate;
+mod verdict;
 
 use oracle_core::__cli::{Page, counted, escaped, grouped, is_clean, render_report};
 
 use crate::report::text::mutants::MutantPages;
-use crate::report::text::{GREEN, RED, YELLOW, specs};
+use crate::report::text::{GREEN, YELLOW, specs, warnings_of};
 use crate::report::{Campaign, Mutation, Outcome, Report, Severity, ShardInfo, Verdict};
 
 pub fn render(report: &Report, verbose: bool, colour: bool) -> String {
     let mut page = Page::new(colour);
     if let Some(gate) = &report.gate {
-        report.warnings.iter().for_each(|warning| page.line("warning:", YELLOW, warning));
         gate.render(report, &mut page, verbose);
         return page.text;
     }
@@ -24,8 +24,7 @@ pub fn render(report: &Report, verbose: bool, colour: bool) -> String {
             GREEN,
             &format!("{}: nothing found in {}", suite.suite(), counted(suite.cases(), "case")),
         );
-        warnings
-            .extend(suite.warnings.iter().map(|warning| format!("{}: {warning}", suite.suite())));
+        warnings.extend(warnings_of(suite));
     }
     for suite in full {
         page.gap();
@@ -51,7 +50,7 @@ pub fn render(report: &Report, verbose: bool, colour: bool) -> String {
         page.heading("unknown:", YELLOW, &problem.message);
         page.label("help").row(&problem.cure);
     }
-    verdict(&mut page, report);
+    ending(&mut page, report);
     page.text
 }
 
@@ -94,31 +93,14 @@ impl Report {
     }
 }
 
-fn verdict(page: &mut Page, report: &Report) {
-    let verdict = report.own_verdict();
-    let code = match verdict {
-        Verdict::Go => GREEN,
-        Verdict::NoGo => RED,
-        Verdict::Unknown | Verdict::GoWithChanges => YELLOW,
-    };
-    let lead =
-        if verdict != report.verdict() { "SHARD:".to_owned() } else { format!("{verdict}:") };
-    page.heading(&lead, code, &report.summary());
+fn ending(page: &mut Page, report: &Report) {
+    verdict::heading(page, report, report.own_verdict(), &report.summary());
     if report.shard.is_some() {
         page.label("help").row(ShardInfo::NEXT_STEP);
     }
     report.campaign.iter().for_each(|campaign| campaign.show(page));
     let Some(mutation) = &report.mutation else { return };
-    let counts = Outcome::ALL.map(|outcome| (mutation.count(outcome), outcome.to_string()));
-    let counts =
-        counts.into_iter().chain([(mutation.untested.len() as u64, "not tried".to_owned())]);
-    let counts: Vec<_> = counts
-        .filter(|count| count.0 > 0)
-        .map(|(count, what)| format!("{} {what}", grouped(count)))
-        .collect();
-    if !counts.is_empty() {
-        page.label("mutants").row(&counts.join(", "));
-    }
+    verdict::count_mutants(page, report, &[(mutation.untested.len(), "not tried")]);
     if let Some(hole) = mutation.holes().next() {
         let cure = if hole.outcome == Outcome::Missed {
             "a check that fails on the input shown"
