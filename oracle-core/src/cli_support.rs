@@ -8,6 +8,8 @@ use crate::Report;
 #[cfg(feature = "cli")]
 pub use crate::engine::shard::merge::{RUN_OTHER_SHARDS, merge as merge_shares};
 pub use crate::json::{Json, JsonError};
+#[cfg(feature = "cli")]
+pub use crate::protocol::campaign;
 pub use crate::protocol::reply::{Declared, Hello, Versions};
 pub use crate::protocol::request::{Request, RunSettings};
 pub use crate::protocol::{

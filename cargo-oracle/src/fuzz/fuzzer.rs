@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
-use oracle_core::__cli::quoted;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use oracle_core::__cli::campaign::{CampaignOrders, TargetHello, VARIABLE};
+use oracle_core::__cli::{Json, quoted};
 use tempfile::TempDir;
 
 use super::{Target, corpus};
@@ -16,33 +15,21 @@ use crate::cargo::release::Release;
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
 use crate::report::Report;
+use crate::system::files::temporary_folder;
 use crate::system::process::children::{self, Child};
 
 /// Only a generator that hangs takes this long.
 const SEEDING_TIME: Duration = Duration::from_secs(60);
 
 pub struct Fuzzer<'a> {
-    suite: &'a Suite,
     pub target: &'a Target,
     /// The suite's test with the target in its place, so that it runs as that does.
     pub binary: TestBinary,
+    pub orders: CampaignOrders,
     pub scratch: TempDir,
     /// For one input, which every implementation is called on.
     pub timeout: Duration,
     memory_mib: u64,
-}
-
-/// What a target says of its suite, once it has written the seeds.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Hello {
-    #[serde(flatten)]
-    release: Release,
-    names: Vec<String>,
-    /// In seconds.
-    timeout: f64,
-    /// In bytes.
-    memory: Option<u64>,
 }
 
 /// A running target.
@@ -54,31 +41,39 @@ pub struct Process {
 impl<'a> Fuzzer<'a> {
     /// `report` has the suite's ordinary run, which the target must be like.
     pub fn seeded(
-        suite: &'a Suite,
+        suite: &Suite,
         target: &'a Target,
         path: PathBuf,
         report: &mut Report,
     ) -> Result<Self> {
-        let scratch =
-            tempfile::tempdir().map_err(Error::io("create a folder in", std::env::temp_dir()))?;
         let mut binary = suite.binary.clone();
         binary.path = path;
-        let mut fuzzer =
-            Self { suite, target, binary, scratch, timeout: Duration::ZERO, memory_mib: 0 };
+        let orders = CampaignOrders {
+            suite: suite.id.clone(),
+            root: binary.package_root.to_string_lossy().into(),
+            artifacts: target.artifacts().to_string_lossy().into(),
+            counts: None,
+            seeds: None,
+        };
+        let (scratch, timeout) = (temporary_folder()?, Duration::ZERO);
+        let mut fuzzer = Self { target, binary, orders, scratch, timeout, memory_mib: 0 };
         let (seeds, source) = (fuzzer.seeds(), target.source.display());
         fs::create_dir(&seeds).map_err(Error::io("create", &seeds))?;
-        let orders = json!({ "seeds": seeds.to_string_lossy() });
-        let mut seeding = fuzzer.start(fuzzer.binary.command().arg("-runs=0"), "seeds", orders)?;
+        let orders =
+            CampaignOrders { seeds: Some(seeds.to_string_lossy().into()), ..fuzzer.orders.clone() };
+        let mut seeding = fuzzer.start(fuzzer.binary.command().arg("-runs=0"), "seeds", &orders)?;
         let has_finished = seeding.wait(SEEDING_TIME)?.is_some_and(|status| status.success());
 
         let hello = fs::read(seeds.with_extension("json")).unwrap_or_default();
-        let hello: Hello = serde_json::from_slice(&hello).map_err(|_| {
+        let hello = serde_json::from_slice(&hello)
+            .and_then(|release: Release| Ok((release, serde_json::from_slice(&hello)?)));
+        let (release, hello): (_, TargetHello) = hello.map_err(|_| {
             let said = seeding.last_words();
             Error::Build(format!(
                 "{source} did not start as `oracle_core::fuzz_target!` does:\n{said}"
             ))
         })?;
-        hello.release.check(&source.to_string())?;
+        release.check(&source.to_string())?;
         let (theirs, ours) = (quoted(&hello.names), names(&report.suites[0]));
         if theirs != ours {
             return Err(Error::Build(format!(
@@ -90,7 +85,8 @@ impl<'a> Fuzzer<'a> {
         if !has_finished {
             report.warnings.push("a generator hung or died, so some seeds are missing".into());
         }
-        fuzzer.timeout = Duration::from_secs_f64(hello.timeout.ceil().clamp(1.0, i32::MAX.into()));
+        let seconds = hello.timeout.as_secs_f64().ceil().clamp(1.0, i32::MAX.into());
+        fuzzer.timeout = Duration::from_secs_f64(seconds);
         fuzzer.memory_mib = hello.memory.unwrap_or(0) >> 20;
         Ok(fuzzer)
     }
@@ -101,7 +97,7 @@ impl<'a> Fuzzer<'a> {
             return Ok(());
         }
         let mut command = self.binary.command();
-        let mut process = self.start(command.args(flags).arg("-help=1"), "flags", json!({}))?;
+        let mut process = self.start(command.args(flags).arg("-help=1"), "flags", &self.orders)?;
         process.wait(SEEDING_TIME)?;
         let refuse = |flag| Err(Error::Usage(format!("libFuzzer has no flag `{flag}`")));
         process.unknown_flag().map_or(Ok(()), refuse)
@@ -123,12 +119,14 @@ impl<'a> Fuzzer<'a> {
         command
     }
 
-    pub fn start(&self, command: &mut Command, name: &str, mut orders: Value) -> Result<Process> {
+    pub fn start(
+        &self,
+        command: &mut Command,
+        name: &str,
+        orders: &CampaignOrders,
+    ) -> Result<Process> {
         let log = self.scratch.path().join(format!("{name}.log"));
-        orders["suite"] = self.suite.id.as_str().into();
-        orders["root"] = self.binary.package_root.to_string_lossy().into();
-        orders["artifacts"] = self.target.artifacts().to_string_lossy().into();
-        command.env("ORACLE_CAMPAIGN", orders.to_string()).stdin(Stdio::null());
+        command.env(VARIABLE, orders.to_value().to_string()).stdin(Stdio::null());
         command
             .stdout(Stdio::null())
             .stderr(File::create(&log).map_err(Error::io("create", &log))?);

@@ -3,8 +3,6 @@
 use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 
-use serde_json::json;
-
 use super::corpus;
 use super::fuzzer::Fuzzer;
 use crate::error::{Error, Result};
@@ -38,7 +36,7 @@ pub fn merge(fuzzer: &Fuzzer, folders: &[PathBuf]) -> Result<u64> {
     }
 
     let before = corpus::inputs(&ours)?.len();
-    let mut process = fuzzer.start(&mut command, "merge", json!({}))?;
+    let mut process = fuzzer.start(&mut command, "merge", &fuzzer.orders)?;
     if !process.wait(Duration::MAX)?.is_some_and(|status| status.success()) {
         return Err(Error::Build(format!("the merge failed:\n{}", process.last_words())));
     }

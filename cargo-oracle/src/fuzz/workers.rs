@@ -2,11 +2,10 @@
 //!
 //! libFuzzer's own `-fork` and `-jobs` pass paths through a shell unquoted, so they are not used.
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use serde_json::json;
+use oracle_core::__cli::campaign::CampaignOrders;
 
 use super::TICK;
 use super::fuzzer::{Fuzzer, Process};
@@ -20,7 +19,7 @@ pub struct FuzzWorkers<'a> {
     /// Each with its place in `counts`.
     running: Vec<(Process, usize)>,
     /// The file in which each process, past or present, has its counts.
-    counts: Vec<PathBuf>,
+    counts: Vec<String>,
     pub deaths: usize,
 }
 
@@ -34,13 +33,14 @@ impl<'a> FuzzWorkers<'a> {
         while self.running.len() < self.jobs {
             let (fuzzer, number) = (self.fuzzer, self.counts.len());
             let counts = fuzzer.scratch.path().join(format!("{number}.counts"));
+            let counts = counts.to_string_lossy().into_owned();
             let mut command = fuzzer.command(&fuzzer.binary, &fuzzer.target.artifacts());
             // A quieter worker would not say that it has finished.
             command.args(self.flags).arg("-verbosity=1");
             // What is new goes in the first folder.
             command.args([fuzzer.target.corpus(), fuzzer.seeds()]);
-            let orders = json!({ "counts": counts.to_string_lossy() });
-            self.running.push((fuzzer.start(&mut command, &number.to_string(), orders)?, number));
+            let orders = CampaignOrders { counts: Some(counts.clone()), ..fuzzer.orders.clone() };
+            self.running.push((fuzzer.start(&mut command, &number.to_string(), &orders)?, number));
             self.counts.push(counts);
         }
         Ok(())

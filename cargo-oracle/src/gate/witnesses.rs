@@ -8,7 +8,7 @@ use oracle_core::__cli::{counted, shortened};
 
 use super::lock::{APPROVE_OR_RESTORE, Catch, Differences, Kind, LockedSuite};
 use crate::error::{Error, Result};
-use crate::mutation::{Scores, Traced, Workers};
+use crate::mutation::{Traced, Trials};
 use crate::report::gate::Control;
 use crate::report::{DIFFERENTIAL, Place};
 use crate::rewrite::catalog::Mutant;
@@ -23,37 +23,32 @@ pub struct WitnessRun<'a> {
 }
 
 /// `None` for each that was not tried, and the reason for that.
-fn try_each(workers: Workers, pairs: &[(&Mutant, &str)]) -> (Vec<Option<Replayed>>, Result<()>) {
-    let traced = workers.traced;
-    let request = |place: usize| {
-        let (mutant, witness) = pairs[place];
-        MutantRequest::Replay {
-            mutant: traced.activate(mutant),
-            example: witness.strip_prefix(EXAMPLE).map(Into::into),
-            token: format!("{}:{witness}", traced.suite.id),
-        }
+fn try_each(traced: &Traced, pairs: &[(&Mutant, &str)]) -> (Vec<Option<Replayed>>, Result<()>) {
+    let request = |&(mutant, witness): &(&Mutant, &str)| MutantRequest::Replay {
+        mutant: traced.activate(mutant),
+        example: witness.strip_prefix(EXAMPLE).map(Into::into),
+        token: format!("{}:{witness}", traced.suite.id),
     };
-    let (replies, result) = workers.ask_all(pairs.len(), &request, &|| ());
+    let (replies, result) = traced.ask_all(pairs, request, || ());
     (replies.into_iter().map(|reply| Some(reply?.unwrap_or_default())).collect(), result)
 }
 
 /// What to lock of the mutants that the suite has just caught.
 pub fn record(
-    workers: Workers,
-    scores: &Scores,
+    traced: &Traced,
+    trials: &Trials,
 ) -> Result<BTreeMap<String, BTreeMap<String, Catch>>> {
-    let catches = scores.catches_of(&workers.traced.suite.id);
-    let keyed = catches.iter().filter_map(|(mutant, witness)| {
+    let keyed = trials.catches_of(&traced.suite.id).filter_map(|(mutant, witness)| {
         let key = match &witness.token {
             Some(token) => token.split_once(':')?.1.to_owned(),
             None => format!("{EXAMPLE}{}", witness.exhibit.failures.first()?.check),
         };
-        Some((*mutant, key))
+        Some((mutant, key))
     });
     let keyed: Vec<_> = keyed.collect();
     let pairs: Vec<_> = keyed.iter().map(|(mutant, key)| (*mutant, &**key)).collect();
     let mut witnesses = BTreeMap::<_, BTreeMap<_, _>>::new();
-    let (seen, result) = try_each(workers, &pairs);
+    let (seen, result) = try_each(traced, &pairs);
     result?;
     for ((mutant, key), mut seen) in pairs.iter().zip(seen.into_iter().flatten()) {
         if !seen.failed.is_empty() {
@@ -67,7 +62,7 @@ pub fn record(
 
 /// `mutants` are those that this run is to try, by id.
 pub fn replay<'a>(
-    workers: Workers,
+    traced: &Traced,
     locked: &'a LockedSuite,
     mutants: &HashMap<&str, &'a Mutant>,
 ) -> Result<Vec<WitnessRun<'a>>> {
@@ -79,7 +74,7 @@ pub fn replay<'a>(
             catches.push(catch);
         }
     }
-    let (seen, result) = try_each(workers, &pairs);
+    let (seen, result) = try_each(traced, &pairs);
     // What was seen before a stop still counts, and the stop ends the next step.
     result.or_else(|error| if let Error::Interrupted = error { Ok(()) } else { Err(error) })?;
     let all = pairs.iter().zip(catches).zip(seen);

@@ -5,7 +5,7 @@ use oracle_core::__cli::Shard;
 use crate::cargo::Workspace;
 use crate::error::{BadFile, Result};
 use crate::project::config::Config;
-use crate::project::patch;
+use crate::project::patch::{self, BadPatch};
 use crate::project::snapshot::Snapshot;
 use crate::project::tree::Tree;
 use crate::report::critique::LastingMutant;
@@ -24,6 +24,19 @@ pub const CATALOGUE: &str = "oracle-catalogue.toml";
 
 const HEADER: &str = "oracle mutant, version ";
 const VERSION: u64 = 1;
+
+#[derive(Debug, thiserror::Error)]
+enum Untried {
+    #[error(transparent)]
+    File(#[from] BadFile),
+    #[error(transparent)]
+    Patch(#[from] BadPatch),
+    #[error("it changes nothing")]
+    NoChange,
+    /// Why the run in the copy has no verdict.
+    #[error("{0}")]
+    Unknown(String),
+}
 
 /// Whether the lock protects this path from the workspace root, whatever `gate.protected` says.
 pub fn is_locked(path: &str) -> bool {
@@ -58,7 +71,7 @@ pub fn try_all(
         ScratchCopy::open(workspace, "mutants", confines && obstacle.is_none(), timeout)?;
     // A suite that fails in the copy for some other reason would seem to catch them all.
     copy.lay(&files)?;
-    if let Err(why) = run(&copy)?.and_then(|finding| finding.map_or(Ok(()), Err)) {
+    if let Err(why) | Ok(Some(why)) = run(&copy)?.map_err(|why| why.to_string()) {
         let what =
             format!("no lasting mutant was tried, since an unchanged copy does not pass: {why}");
         report.unknown(what, "let the suites do without ignored files, or set `gate.no-sandbox`");
@@ -66,21 +79,14 @@ pub fn try_all(
     }
     for name in names {
         say(&format!("trying {name}"));
-        let outcome = match parse(files.read(name)?.unwrap_or_default())
-            .map(|it| patch::apply(&it, &files))
-        {
-            Ok(Ok(patched)) if patched.changed.is_empty() => Err("it changes nothing".to_owned()),
-            Ok(Ok(patched)) => copy.lay(&patched.files).and_then(|()| run(&copy))?,
-            Ok(Err(why)) => Err(why.to_string()),
-            Err(why) => Err(why.to_string()),
+        let outcome = match patched(files.read(name)?.unwrap_or_default(), &files) {
+            Ok(files) => copy.lay(&files).and_then(|()| run(&copy))?,
+            Err(why) => Err(why),
         };
         match outcome {
             Ok(finding) => {
-                report.lasting_mutants.push(LastingMutant {
-                    file: name.into(),
-                    caught: finding.is_some(),
-                    finding,
-                });
+                let (file, caught) = (name.into(), finding.is_some());
+                report.lasting_mutants.push(LastingMutant { file, caught, finding });
             }
             Err(why) => report.unknown(
                 format!("the lasting mutant {name} could not be tried: {why}"),
@@ -91,21 +97,25 @@ pub fn try_all(
     Ok(())
 }
 
-/// The first finding, if there is one. The error is why that is not known.
-fn run(copy: &ScratchCopy) -> Result<std::result::Result<Option<String>, String>> {
-    let report = copy.report(&["run"], &copy.selection)?.map_err(|failure| failure.why);
+fn patched(mutant: Vec<u8>, files: &Snapshot) -> Result<Snapshot, Untried> {
+    let patched = patch::apply(&parse(mutant)?, files)?;
+    if patched.changed.is_empty() { Err(Untried::NoChange) } else { Ok(patched.files) }
+}
+
+/// The first finding, if there is one.
+fn run(copy: &ScratchCopy) -> Result<Result<Option<String>, Untried>> {
+    let report = copy.report(&["run"], &copy.selection)?.map_err(|it| Untried::Unknown(it.why));
     Ok(report.and_then(|report| {
         let first = report.rows().into_iter().next().map(|row| row.scenario);
-        if report.verdict() == Verdict::Unknown {
-            Err(first.unwrap_or_default())
-        } else {
-            Ok(first)
+        match report.verdict() {
+            Verdict::Unknown => Err(Untried::Unknown(first.unwrap_or_default())),
+            _ => Ok(first),
         }
     }))
 }
 
 /// A patch with no header is of version 1.
-fn parse(bytes: Vec<u8>) -> std::result::Result<String, BadFile> {
+fn parse(bytes: Vec<u8>) -> Result<String, BadFile> {
     let text = oracle_core::__cli::decode_text(&bytes)?;
     let version = text.trim_start().lines().next().and_then(|line| line.strip_prefix(HEADER));
     if let Some(version) = version.filter(|it| it.trim().parse() != Ok(VERSION)) {

@@ -1,15 +1,15 @@
-//! Scores mutants: traces what the inputs of each suite reach, and tries each mutant on those that
-//! reach it. `rewrite` makes the mutants.
+//! Scores the mutants that `rewrite` has made and `cargo::mutated` has built.
+//!
+//! A `trace` says what the cases of each suite reach. In the `trials`, `workers` try each mutant on the
+//! cases that reach it, by way of the library's `server::mutants`. `scoring` puts that in the report.
 
-pub mod cover;
+pub mod change;
 pub mod lasting;
-pub mod scoring;
-pub mod source_line;
-pub mod traced;
-pub mod trials;
-pub mod workers;
+pub mod save;
+mod scoring;
+mod trace;
+mod trials;
+mod workers;
 
-pub use scoring::{Plan, Scores};
-pub use traced::Traced;
-pub use trials::{SandboxFolder, try_reached};
-pub use workers::Workers;
+pub use trace::{Traced, Tracer};
+pub use trials::{Plan, Trials};

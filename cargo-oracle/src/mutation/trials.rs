@@ -1,88 +1,136 @@
 //! Trying each mutant on the suites that reach it.
 
-use std::fs;
-use std::path::PathBuf;
+use std::collections::HashSet;
 
-use oracle_core::__cli::mutants::{MutantRequest, Trial};
-use oracle_core::__cli::{RunSettings, counted};
-use tempfile::TempDir;
+use oracle_core::__cli::mutants::{MutantRequest, ShownMutant, Trial};
+use oracle_core::__cli::{RunSettings, Shard, counted};
 
-use super::scoring::Scores;
-use super::traced::Traced;
-use super::workers::Workers;
-use crate::error::{Error, Result};
-use crate::report::Report;
+use super::trace::Traced;
+use crate::error::Result;
+use crate::report::shard::share_of;
+use crate::report::{DIFFERENTIAL, Outcome, Report};
+use crate::rewrite::catalog::{Catalog, Mutant};
 use crate::runner::session::{Ended, run_suite};
-use crate::system::process::sandbox::Sandbox;
 use crate::system::progress::Progress;
 
-/// The one folder that mutants may write in, since a planted bug may delete the wrong file.
-pub struct SandboxFolder {
-    folder: TempDir,
-    pub sandbox: Option<Sandbox>,
+/// How the mutants were selected, and what is wanted of them.
+#[derive(Clone, Copy, Default)]
+pub struct Plan {
+    pub shard: Option<Shard>,
+    pub is_in_diff: bool,
+    /// By file or by line.
+    pub is_narrowed: bool,
+    pub is_all_packages: bool,
+    /// So what no suite is seen to reach, none does.
+    pub is_all_traced: bool,
+    /// Each suite is to find a witness, although another has.
+    pub wants_every_witness: bool,
 }
 
-impl SandboxFolder {
-    pub fn new(wants_sandbox: bool, report: &mut Report) -> Result<Self> {
-        let folder =
-            tempfile::tempdir().map_err(Error::io("create a folder in", std::env::temp_dir()))?;
-        let temporary = folder.path().join("tmp");
-        fs::create_dir(&temporary).map_err(Error::io("create", &temporary))?;
-        let obstacle = wants_sandbox.then(Sandbox::obstacle).flatten();
-        let sandbox = (wants_sandbox && obstacle.is_none())
-            .then(|| Sandbox::new(vec![temporary, folder.path().to_owned()]));
-        report
-            .warnings
-            .extend(obstacle.map(|why| format!("the mutants ran with no sandbox, since {why}")));
-        Ok(Self { folder, sandbox })
+pub struct Trials<'a> {
+    pub(super) catalog: &'a Catalog,
+    pub(super) traces: &'a [Traced<'a>],
+    pub(super) plan: Plan,
+    /// The ids that every shard wants.
+    pub(super) selected: Vec<String>,
+    /// Those that fall to this shard.
+    pub(super) candidates: Vec<Candidate<'a>>,
+}
+
+/// A mutant that is to get an outcome.
+pub(super) struct Candidate<'a> {
+    pub mutant: &'a Mutant,
+    /// Each with its suite.
+    pub trials: Vec<(String, Trial)>,
+}
+
+impl<'a> Trials<'a> {
+    pub fn new(catalog: &'a Catalog, traces: &'a [Traced], plan: Plan) -> Self {
+        let own = share_of(plan.shard, &catalog.mutants);
+        let candidates = own.map(|mutant| Candidate { mutant, trials: Vec::new() }).collect();
+        let selected = catalog.mutants.iter().map(|mutant| mutant.id.clone()).collect();
+        Self { catalog, traces, plan, selected, candidates }
     }
 
-    pub fn trace_file(&self, suite: usize) -> PathBuf {
-        self.folder.path().join(suite.to_string())
+    /// Leaves the others out of the run and of the report. Every shard must want the same ones, and
+    /// may add ids of its own.
+    pub fn choose(&mut self, is_wanted: impl Fn(&Mutant) -> bool, own: &HashSet<&str>) {
+        let wanted = self.catalog.mutants.iter().filter(|mutant| is_wanted(mutant));
+        self.selected = wanted.map(|mutant| mutant.id.clone()).collect();
+        self.candidates.retain(|it| is_wanted(it.mutant) || own.contains(&*it.mutant.id));
+    }
+
+    pub fn run(&mut self, report: &mut Report) -> Result<()> {
+        let reached_by = |traced| self.candidates.iter().filter(move |it| it.row(traced).is_some());
+        let progress = Progress::new(self.traces.iter().flat_map(reached_by).count());
+        for traced in self.traces {
+            let (id, wants_every_witness) = (&traced.suite.id, self.plan.wants_every_witness);
+            let reached = self.candidates.iter_mut().filter_map(|it| Some((it.row(traced)?, it)));
+            let reached: Vec<_> = reached.collect();
+            if reached.is_empty() {
+                continue;
+            }
+            progress.begin(&format!("trying {} on {id}", counted(reached.len() as u64, "mutant")));
+            let request = |(row, candidate): &(usize, &mut Candidate)| MutantRequest::Try {
+                mutant: traced.activate(candidate.mutant),
+                row: *row,
+                // One that a rule failed on is as good as they get.
+                wants_witness: wants_every_witness
+                    || !candidate.trials.iter().any(|(_, trial)| is_caught_by_a_rule(trial)),
+            };
+            let (replies, result) = traced.ask_all(&reached, request, || progress.step());
+            let mut failure = None;
+            for ((_, candidate), reply) in reached.into_iter().zip(replies) {
+                let Some(reply) = reply else { continue };
+                let trial = reply.unwrap_or_else(|Ended(status)| Trial {
+                    crash: Some(format!("ended the process ({status})")),
+                    ..Trial::default()
+                });
+                failure = failure.or(trial.failure.clone());
+                candidate.trials.push((id.clone(), trial));
+            }
+            failure.inspect(|token| add_real_failure(traced, token, report));
+            result?;
+        }
+        Ok(())
+    }
+
+    /// Each mutant that the suite caught, with its own witness.
+    pub fn catches_of(&self, suite: &str) -> impl Iterator<Item = (&Mutant, &ShownMutant)> {
+        self.candidates.iter().filter_map(move |candidate| {
+            let (_, trial) = candidate.trials.iter().find(|it| it.0 == suite)?;
+            Some((candidate.mutant, catch(trial)?))
+        })
+    }
+
+    /// Each caught mutant whose best witness is an input of this suite, with its token.
+    pub(super) fn witnesses_of(&self, suite: &str) -> impl Iterator<Item = (&Mutant, &String)> {
+        self.candidates.iter().filter_map(move |candidate| {
+            let (_, best) = candidate.best().filter(|it| it.0 == suite)?;
+            Some((candidate.mutant, catch(best)?.token.as_ref()?))
+        })
     }
 }
 
-pub fn try_reached(
-    traces: &[Traced],
-    jobs: usize,
-    scores: &mut Scores,
-    report: &mut Report,
-) -> Result<()> {
-    let progress = Progress::new(traces.iter().map(|traced| scores.reached_by(traced).len()).sum());
-    for traced in traces {
-        let reached = scores.reached_by(traced);
-        if reached.is_empty() {
-            continue;
-        }
-        progress.begin(&format!(
-            "trying {} on {}",
-            counted(reached.len() as u64, "mutant"),
-            traced.suite.id
-        ));
-        let request = |place: usize| {
-            let (mutant, wants_witness) =
-                (&scores.mutants[reached[place]], scores.wants_witness(reached[place]));
-            let row = traced.row(mutant.probe).expect("it is reached");
-            MutantRequest::Try { mutant: traced.activate(mutant), row, wants_witness }
-        };
-        let (replies, result) =
-            Workers { traced, jobs }.ask_all(reached.len(), &request, &|| progress.step());
-        let mut failure = None;
-        for (&mutant, reply) in reached.iter().zip(replies) {
-            let Some(reply) = reply else { continue };
-            let trial = reply.unwrap_or_else(|Ended(status)| Trial {
-                crash: Some(format!("ended the process ({status})")),
-                ..Trial::default()
-            });
-            failure = failure.or(trial.failure.clone());
-            scores.add(mutant, &traced.suite.id, trial);
-        }
-        if let Some(token) = failure {
-            add_real_failure(traced, &token, report);
-        }
-        result?;
+impl Candidate<'_> {
+    /// Its row in the trace, if it is to be tried on that suite.
+    pub fn row(&self, traced: &Traced) -> Option<usize> {
+        traced.row(self.mutant.probe).filter(|_| self.mutant.rejected.is_none())
     }
-    Ok(())
+
+    pub fn best(&self) -> Option<&(String, Trial)> {
+        self.trials.iter().min_by_key(|(_, trial)| {
+            (Outcome::of(trial), trial.witness.is_none(), !is_caught_by_a_rule(trial))
+        })
+    }
+}
+
+fn catch(trial: &Trial) -> Option<&ShownMutant> {
+    trial.witness.as_ref().filter(|_| !trial.caught_by.is_empty())
+}
+
+fn is_caught_by_a_rule(trial: &Trial) -> bool {
+    trial.caught_by.iter().any(|check| check != DIFFERENTIAL)
 }
 
 /// The search for a witness goes beyond the suite's own inputs, and may come on a real bug. In a

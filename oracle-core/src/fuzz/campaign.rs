@@ -11,20 +11,17 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 use std::{env, process, thread};
 
-use serde_json::Value;
-
 use super::{say, seeds};
 use crate::engine::evaluate::fault::{self, Fault, Key};
 use crate::engine::evaluate::harness::Harness;
 use crate::engine::evaluate::runner::Runner;
+use crate::json::Json;
+use crate::protocol::campaign::{CampaignOrders, VARIABLE};
 use crate::store::write_atomically;
 use crate::suite::settings::Settings;
 use crate::sync::locked;
 use crate::sys;
 use crate::text::stable_hash;
-
-/// Holds the orders, as JSON.
-const VARIABLE: &str = "ORACLE_CAMPAIGN";
 
 const BETWEEN_COUNTS: Duration = Duration::from_millis(100);
 
@@ -39,26 +36,25 @@ pub(super) struct Campaign {
 }
 
 impl Campaign {
-    /// Null under plain `cargo fuzz run`.
-    pub fn orders() -> Value {
-        serde_json::from_str(&env::var(VARIABLE).unwrap_or_default()).unwrap_or_default()
+    /// `None` under plain `cargo fuzz run`.
+    pub fn orders() -> Option<CampaignOrders> {
+        Json::from_value(&env::var(VARIABLE).ok()?.parse().ok()?).ok()
     }
 
-    /// `None` if there are no orders. If they are to write seeds, it does that and exits.
-    pub fn join(runner: &mut Runner, settings: &Settings, orders: &Value) -> Option<Campaign> {
-        let artifacts = orders["artifacts"].as_str()?.into();
-        *locked(&COUNTS) = orders["counts"].as_str().map(|path| {
+    /// If the orders are to write seeds, it does that and exits.
+    pub fn join(runner: &mut Runner, settings: &Settings, orders: CampaignOrders) -> Campaign {
+        *locked(&COUNTS) = orders.counts.as_ref().map(|path| {
             File::create(path).unwrap_or_else(|error| give_up(Path::new(path), &error))
         });
         let parent = sys::parent_id();
         thread::spawn(move || keep_in_touch(parent));
         sys::fuzzing::at_exit(publish_counts);
-        if let Some(folder) = orders["seeds"].as_str() {
+        if let Some(folder) = &orders.seeds {
             let written = seeds::write(runner, settings, Path::new(folder));
             written.unwrap_or_else(|error| give_up(Path::new(folder), &error));
             process::exit(0);
         }
-        Some(Campaign { artifacts, seen: Vec::new() })
+        Campaign { artifacts: orders.artifacts.into(), seen: Vec::new() }
     }
 
     pub fn count(&self, was_checked: bool) {
@@ -103,7 +99,6 @@ fn keep_in_touch(parent: Option<u32>) {
     sys::exit(1)
 }
 
-/// As two little-endian words.
 extern "C" fn publish_counts() {
     if let Some(file) = &mut *locked(&COUNTS) {
         let words = [&CHECKED, &EXECUTED].map(|count| count.load(Relaxed).to_le_bytes());

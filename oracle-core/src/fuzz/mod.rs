@@ -77,9 +77,8 @@ thread_local! {
 /// Readies this thread to check inputs.
 pub fn start(mut suite: Suite) {
     let orders = Campaign::orders();
-    // Compiled into a fuzz crate, a suite has another id and root than in its own test.
-    if let (Some(id), Some(root)) = (orders["suite"].as_str(), orders["root"].as_str()) {
-        (suite.outline.id, suite.outline.root) = (id.into(), root.into());
+    if let Some(orders) = &orders {
+        (suite.outline.id, suite.outline.root) = (orders.suite.clone(), orders.root.clone().into());
     }
     let (settings, mut problems) = Settings::resolve(&suite.outline);
     problems.extend(vacuity::of_suite(&suite.outline));
@@ -96,7 +95,7 @@ pub fn start(mut suite: Suite) {
     }
     harness.halting_problem().inspect(|problem| give_up(problem));
     let mut runner = Runner::new(harness, Box::leak(Box::new(Worker::unwatched())));
-    let campaign = Campaign::join(&mut runner, &settings, &orders);
+    let campaign = orders.map(|orders| Campaign::join(&mut runner, &settings, orders));
     let origin = Origin::Fuzzed("the fuzzer's input".into());
     TARGET.set(Some(FuzzTarget { runner, inputs: harness.subject.inputs(), origin, campaign }));
 }
@@ -105,7 +104,7 @@ pub fn start(mut suite: Suite) {
 pub fn check(bytes: &[u8]) -> bool {
     TARGET.with_borrow_mut(|target| {
         let target = target.as_mut().expect("libFuzzer starts a target before it calls it");
-        let was_checked = target.evaluator(bytes);
+        let was_checked = target.evaluate(bytes);
         target.inputs.clear();
         target.runner.harness.halting_problem().inspect(|problem| give_up(problem));
         if let Some(campaign) = &target.campaign {
@@ -116,7 +115,7 @@ pub fn check(bytes: &[u8]) -> bool {
 }
 
 impl FuzzTarget {
-    fn evaluator(&mut self, bytes: &[u8]) -> bool {
+    fn evaluate(&mut self, bytes: &[u8]) -> bool {
         let harness = self.runner.harness;
         let recipe = corpus::recipe(bytes, harness.outline.arguments.len());
         let case = Case { index: 0, origin: self.origin.clone(), recipe };

@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::{fs, io};
 
-use serde_json::json;
-
 use super::transcribe::transcribe;
 use crate::call::case::{Case, Origin};
 use crate::engine::evaluate::runner::Runner;
 use crate::engine::search::phase::{self, Phase};
 use crate::generate::{Part, Recipe};
-use crate::protocol;
+use crate::json::Json;
+use crate::protocol::campaign::TargetHello;
+use crate::protocol::reply::hello;
 use crate::store::corpus::MARK;
 use crate::suite::settings::Settings;
 
@@ -24,13 +24,12 @@ const MAX_GENERATED_SIZE: usize = 4096;
 pub(super) fn write(runner: &mut Runner, settings: &Settings, folder: &Path) -> io::Result<()> {
     let outline = runner.harness.outline.clone();
     let sides = outline.implementations.iter().map(|side| side.name.as_str());
-    let names: Vec<_> = sides.chain(outline.checks().iter().map(|check| check.0)).collect();
-    let hello = protocol::reply::hello(json!({
-        "names": names,
-        "timeout": settings.timeout.as_secs_f64() * outline.implementations.len() as f64,
-        "memory": settings.memory,
-    }));
-    fs::write(folder.with_extension("json"), hello.to_string())?;
+    let target = TargetHello {
+        names: sides.chain(outline.checks().iter().map(|it| it.0)).map(Into::into).collect(),
+        timeout: settings.timeout.saturating_mul(outline.implementations.len() as u32),
+        memory: settings.memory,
+    };
+    fs::write(folder.with_extension("json"), hello(target.to_value()).to_string())?;
 
     let settings = Settings { cases: MAX_SEEDS as u64, only: None, ..settings.clone() };
     for (place, phase) in phase::phases(&outline, &settings, &mut Vec::new()).iter().enumerate() {

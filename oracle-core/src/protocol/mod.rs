@@ -6,6 +6,8 @@
 
 #![allow(missing_docs, reason = "public only for the CLI")]
 
+#[cfg(any(feature = "cli", feature = "fuzz"))]
+pub mod campaign;
 pub(crate) mod case;
 pub(crate) mod child;
 pub mod claims;

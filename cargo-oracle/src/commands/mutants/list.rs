@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Mutants, build_selected};
 use crate::cargo::{Scope, Workspace};
 use crate::error::{Error, Result};
-use crate::mutation::source_line::Sources;
+use crate::mutation::change::SourceTexts;
 use crate::report::shard::share_of;
 use crate::report::{Format, VERSION, no_mutant};
 
@@ -21,7 +21,7 @@ pub fn list(options: &Mutants) -> Result<bool> {
     let scope = Scope { without_suites: true, ..options.scope.clone() };
     let (_, catalog) =
         build_selected(options, &Workspace::load(&options.selection)?, scope, &mut Vec::new())?;
-    let mut sources = Sources::default();
+    let mut sources = SourceTexts::default();
     let changes: Vec<_> =
         share_of(options.shard, &catalog.mutants).map(|mutant| sources.change(mutant)).collect();
     let text = match options.output.format {

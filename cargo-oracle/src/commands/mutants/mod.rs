@@ -12,9 +12,7 @@ use crate::cargo::suites::Suite;
 use crate::cargo::{self, Scope, Selection, TestBinary, Workspace};
 use crate::error::Result;
 use crate::fuzz;
-use crate::mutation::Scores;
-use crate::mutation::Workers;
-use crate::mutation::{Plan, SandboxFolder, Traced, cover, try_reached};
+use crate::mutation::{Plan, Traced, Tracer, Trials, save};
 use crate::project::changes::Changes;
 use crate::project::config::Config;
 use crate::project::toml_file::TomlFile;
@@ -75,26 +73,35 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     if suites.is_empty() {
         return Ok(());
     }
+    let tracer = Tracer::new(&catalog, options.selection.jobs(), !options.no_sandbox, report)?;
     for suite in &mut suites {
         suite.fuzzed = fuzz::corpus_of(&workspace, suite)?;
+        suite.sandbox.clone_from(&tracer.sandbox);
     }
+    let mut traces = Vec::new();
+    let result = trace_all(&suites, &catalog, &tracer, report).map(|all| traces = all);
     let plan = Plan {
         shard: options.shard,
         is_in_diff: options.in_diff.is_some(),
         is_narrowed: options.is_narrowed(),
         is_all_packages: options.selection.package.is_empty(),
+        is_all_traced: traces.len() == suites.len(),
         wants_every_witness: false,
     };
-    let mut scores = Scores::new(&catalog, plan);
-    let scratch = SandboxFolder::new(!options.no_sandbox, report)?;
-    suites.iter_mut().for_each(|suite| suite.sandbox.clone_from(&scratch.sandbox));
-    let result = try_all(options, &suites, &scratch, &mut scores, report);
-    if scratch.sandbox.is_some()
+    let mut trials = Trials::new(&catalog, &traces, plan);
+    let result = result.and_then(|()| {
+        trials.run(report)?;
+        for traced in traces.iter().filter(|_| options.save) {
+            report.mutation.get_or_insert_default().saved.extend(save::witnesses(traced, &trials)?);
+        }
+        Ok(())
+    });
+    if tracer.sandbox.is_some()
         && report.suites.iter().any(|suite| suite.verdict() != oracle_core::Verdict::Pass)
     {
         report.warnings.push("the suites ran in a sandbox; if one needs the network, or to write outside TMPDIR, add `--no-sandbox`".into());
     }
-    scores.fill_in(&workspace.root, &config, report);
+    trials.score(&workspace.root, &config, report);
     result
 }
 
@@ -133,40 +140,24 @@ fn build_selected(
     Ok((binaries, catalog))
 }
 
-fn try_all(
-    options: &Mutants,
-    suites: &[Suite],
-    scratch: &SandboxFolder,
-    scores: &mut Scores,
+/// Those of the suites that pass, or none if any has a finding.
+fn trace_all<'a>(
+    suites: &'a [Suite],
+    catalog: &Catalog,
+    tracer: &Tracer,
     report: &mut Report,
-) -> Result<()> {
+) -> Result<Vec<Traced<'a>>> {
     // The user's files are left alone, so a finding here is printed and not saved. A shard runs
     // every case too, since any of them may be the one to reach its mutants.
     session::run_each(suites, false, None, report)?;
-    if report.has_findings() || scores.mutants.is_empty() {
-        return Ok(());
-    }
     let mut traces = Vec::new();
-    for (place, suite) in suites.iter().enumerate() {
+    if report.has_findings() || catalog.mutants.is_empty() {
+        return Ok(traces);
+    }
+    for suite in suites {
         let passed = report.suites.iter().find(|run| run.suite() == suite.id && is_clean(run));
         let Some(run) = passed.cloned() else { continue };
-        traces.extend(Traced::new(
-            suite,
-            &run,
-            scratch.trace_file(place),
-            scores.catalog.keeps_state,
-            report,
-        )?);
+        traces.extend(tracer.trace(suite, &run, report)?);
     }
-    scores.begin(&traces, traces.len() == suites.len());
-
-    let jobs = options.selection.jobs();
-    try_reached(&traces, jobs, scores, report)?;
-    if options.save {
-        for traced in &traces {
-            let saved = cover::save(Workers { traced, jobs }, scores)?;
-            report.mutation.get_or_insert_default().saved.extend(saved);
-        }
-    }
-    Ok(())
+    Ok(traces)
 }

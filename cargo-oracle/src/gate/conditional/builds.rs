@@ -11,7 +11,7 @@ use crate::cargo::{self, Scope, Selection, Workspace};
 use crate::error::{Error, Result};
 use crate::gate::ordinary;
 use crate::gate::runs::{Runs, suites_in};
-use crate::mutation::{SandboxFolder, Traced};
+use crate::mutation::Tracer;
 use crate::report::gate::{Status, Unreached};
 use crate::report::{Place, Report};
 use crate::rewrite::catalog::{Catalog, Compiled};
@@ -191,12 +191,12 @@ fn unreached(
     let mutated: BTreeSet<_> = catalog.mutants.iter().map(|it| (&it.file, &it.function)).collect();
     let mut functions: Vec<_> =
         catalog.functions.iter().filter(|it| mutated.contains(&(&it.file, &it.name))).collect();
-    let scratch = SandboxFolder::new(false, report)?;
-    for (place, suite) in suites.iter().enumerate() {
+    let tracer = Tracer::new(catalog, 1, false, report)?;
+    for suite in suites {
         let run =
             passes.iter().find(|run| run.suite() == suite.id).filter(|_| !functions.is_empty());
         let Some(run) = run else { continue };
-        if let Some(traced) = Traced::new(suite, run, scratch.trace_file(place), false, report)? {
+        if let Some(traced) = tracer.trace(suite, run, report)? {
             functions.retain(|function| traced.row(function.probe).is_none());
         }
     }

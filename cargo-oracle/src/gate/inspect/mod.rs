@@ -11,7 +11,7 @@ use super::{omissions, ordinary, recall};
 use crate::cargo;
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
-use crate::mutation::SandboxFolder;
+use crate::mutation::Tracer;
 use crate::project::config::Level;
 use crate::report::Report;
 use crate::report::shard::share_of;
@@ -82,10 +82,11 @@ fn measure(
     report: &mut Report,
 ) -> Result<()> {
     let Runs { baseline, shard, .. } = *runs;
-    let scratch = SandboxFolder::new(!baseline.config.gate.no_sandbox, report)?;
-    let confined = |suite: &Suite| Suite { sandbox: scratch.sandbox.clone(), ..suite.clone() };
+    let jobs = baseline.workspace.selection.jobs();
+    let tracer = Tracer::new(catalog, jobs, !baseline.config.gate.no_sandbox, report)?;
+    let confined = |suite: &Suite| Suite { sandbox: tracer.sandbox.clone(), ..suite.clone() };
     let confined: Vec<_> = suites.iter().map(confined).collect();
-    let traces = surveyed.measure(&confined, catalog, &scratch, draft, report)?;
+    let traces = surveyed.measure(&confined, catalog, &tracer, draft, report)?;
     mutants::try_all(runs, &traces, &mut surveyed, catalog, draft, report)?;
     for suite in share_of(shard, suites).filter(|_| surveyed.purpose == Purpose::Check) {
         recall::replay_deleted(baseline, suite, shard.is_none(), report)?;

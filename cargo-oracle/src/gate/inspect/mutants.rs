@@ -10,7 +10,7 @@ use crate::gate::lock::Lock;
 use crate::gate::lock::history::{self, History};
 use crate::gate::runs::Runs;
 use crate::gate::witnesses::{self, Judged};
-use crate::mutation::{Plan, Scores, Traced, Workers, try_reached};
+use crate::mutation::{Plan, Traced, Trials};
 use crate::project::config::Level;
 use crate::report::shard::share_of;
 use crate::report::{Mutation, Outcome, Report, Standing};
@@ -27,13 +27,12 @@ pub fn try_all(
 ) -> Result<()> {
     let Runs { baseline, level, shard, .. } = *runs;
     let approves = surveyed.purpose == Purpose::Approve;
-    let jobs = baseline.workspace.selection.jobs();
     let own = share_of(shard, &catalog.mutants).filter(|mutant| mutant.rejected.is_none());
     let own: HashMap<_, _> = own.map(|mutant| (&*mutant.id, mutant)).collect();
     let mut lapsed = HashSet::new();
     for traced in traces {
         if let Some(old) = baseline.locked(&traced.suite.id) {
-            let replays = witnesses::replay(Workers { traced, jobs }, old, &own)?;
+            let replays = witnesses::replay(traced, old, &own)?;
             let controls = replays.iter().filter_map(|replay| replay.control(traced));
             report.gate.get_or_insert_default().controls.extend(controls);
             let new = &surveyed.by_id[&traced.suite.id].suite;
@@ -46,21 +45,27 @@ pub fn try_all(
     controls.sort_by(|a, b| (&a.suite, &a.mutant).cmp(&(&b.suite, &b.mutant)));
 
     let is_all_packages = !surveyed.is_narrowed && baseline.config.gate.files.is_empty();
-    let plan = Plan { shard, is_all_packages, wants_every_witness: approves, ..Plan::default() };
+    let is_all_traced = traces.len() == surveyed.by_id.len() && !surveyed.is_narrowed;
+    let plan = Plan {
+        shard,
+        is_all_packages,
+        is_all_traced,
+        wants_every_witness: approves,
+        ..Plan::default()
+    };
     let history = baseline.lock.as_ref().map(|old| History::new(old, catalog));
-    let mut scores = Scores::new(catalog, plan);
+    let mut trials = Trials::new(catalog, traces, plan);
     if level == Level::Quick && !approves {
-        scores.choose(is_unanswered(baseline, traces, history.as_ref(), report), &lapsed);
+        trials.choose(is_unanswered(baseline, traces, history.as_ref(), report), &lapsed);
     }
-    scores.begin(traces, traces.len() == surveyed.by_id.len() && !surveyed.is_narrowed);
-    let result = try_reached(traces, jobs, &mut scores, report);
+    let result = trials.run(report);
     if approves && result.is_ok() {
         for traced in traces {
             let suite = &mut surveyed.by_id.get_mut(&traced.suite.id).expect("each was read").suite;
-            suite.witnesses = witnesses::record(Workers { traced, jobs }, &scores)?;
+            suite.witnesses = witnesses::record(traced, &trials)?;
         }
     }
-    scores.fill_in(&baseline.workspace.root, &baseline.config, report);
+    trials.score(&baseline.workspace.root, &baseline.config, report);
     let mutation = report.mutation.get_or_insert_default();
     take_stock(baseline, surveyed, catalog, history.as_ref(), mutation, &mut draft.lock);
     result

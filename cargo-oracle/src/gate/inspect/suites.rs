@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::gate::baseline::Baseline;
 use crate::gate::lock::{LockedSuite, Surveyed};
 use crate::gate::survey::{Surveyor, TestedCode};
-use crate::mutation::{SandboxFolder, Traced};
+use crate::mutation::{Traced, Tracer};
 use crate::report::Report;
 use crate::rewrite::catalog::Catalog;
 
@@ -63,17 +63,16 @@ impl<'a> SurveyedSuites<'a> {
         &mut self,
         suites: &'s [Suite],
         catalog: &Catalog,
-        scratch: &SandboxFolder,
+        tracer: &Tracer,
         draft: &mut Draft,
         report: &mut Report,
     ) -> Result<Vec<Traced<'s>>> {
         let mut passed = Vec::new();
         let (mut outdated, code) = (Vec::new(), TestedCode::read(self.baseline, catalog));
-        for (place, suite) in suites.iter().enumerate() {
+        for suite in suites {
             let run = report.suites.iter().find(|run| run.suite() == suite.id).cloned();
             let Some(run) = run else { continue };
-            let file = scratch.trace_file(place);
-            let Some(traced) = Traced::new(suite, &run, file, catalog.keeps_state, report)? else {
+            let Some(traced) = tracer.trace(suite, &run, report)? else {
                 continue;
             };
             let old = self.baseline.locked(&suite.id);

@@ -56,7 +56,7 @@ impl FollowUp for Searches<'_> {
             seen.retain(|it| it.case.is_example() || it.case.index < stuck.case.index);
         }
         report.count_rejections(&searched.total);
-        specs::on_mutant(self.pool, plan, &harness, &seen, &mut self.splits, report);
+        self.on_mutant(&harness, &seen, report);
         witnesses::attempt(self.pool, plan, &harness, &seen, searched, self.main.total.skipped)
     }
 
@@ -65,7 +65,7 @@ impl FollowUp for Searches<'_> {
         unfinished::tell(plan, report, &[], &[]);
         // An invariant of a state is not about the calls that led there, so it has nothing to borrow.
         if outline.compares_specs() && outline.interface.is_none() {
-            specs::on_borrowed(self.pool, plan, self.main, &mut self.splits, report);
+            self.on_borrowed(report);
         }
     }
 }

@@ -9,7 +9,6 @@ mod profile;
 mod trace;
 mod trial;
 
-use std::error::Error;
 use std::sync::{Arc, mpsc};
 use std::{fmt, io};
 
@@ -29,6 +28,7 @@ use crate::protocol::mutants::{
 };
 use crate::protocol::reply::Reply;
 use crate::protocol::request::RunSettings;
+use crate::store::FileError;
 use crate::store::saved::Store;
 use crate::store::token::ReplayToken;
 use crate::suite::Suite;
@@ -50,7 +50,7 @@ enum MutantError {
     Unwritable(String, io::Error),
     Unreadable(String, io::Error),
     BadToken,
-    Unsaved(Box<dyn Error + Send + Sync>),
+    Unsaved(FileError),
 }
 
 impl fmt::Display for MutantError {
@@ -233,7 +233,7 @@ impl MutantServer {
                 let kept = case_of(token, 0).and_then(|case| runner.kept(&case));
                 let saved =
                     store.save(&kept.ok_or(MutantError::BadToken)?, "witness", "mutants", None);
-                saved.map_err(|error| MutantError::Unsaved(error.into()))
+                saved.map_err(MutantError::Unsaved)
             };
             tokens.iter().map(save).collect()
         })?

@@ -3,23 +3,15 @@
 use oracle_core::__cli::Request;
 use oracle_core::__cli::mutants::MutantRequest;
 
-use super::scoring::Scores;
-use super::workers::{Reply, Workers};
+use super::trace::Traced;
+use super::trials::Trials;
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
 use crate::runner::session::Session;
 
-/// The places of the witnesses that catch a mutant. One that ends the process is caught by none.
-fn catches(reply: Option<Reply<Vec<usize>>>) -> Vec<usize> {
-    reply.and_then(Reply::ok).unwrap_or_default()
-}
-
 /// Gives the saved files, relative to the package root.
-pub fn save(workers: Workers, scores: &Scores) -> Result<Vec<String>> {
-    let suite = workers.traced.suite;
-    let mut caught = scores.witnesses_of(&suite.id);
-    let traced = workers.traced;
-
+pub fn witnesses(traced: &Traced, trials: &Trials) -> Result<Vec<String>> {
+    let mut caught: Vec<_> = trials.witnesses_of(&traced.suite.id).collect();
     // Trying every witness on every mutant would be quadratic. Large ones tend to catch the most,
     // so they go first, and another is added only for a mutant that none so far catches.
     caught.sort_by_key(|(_, token)| std::cmp::Reverse(token.len()));
@@ -27,27 +19,25 @@ pub fn save(workers: Workers, scores: &Scores) -> Result<Vec<String>> {
         mutant: traced.activate(mutant),
         tokens: tokens.to_vec(),
     };
-    let (mut candidates, mut own, mut session) = (Vec::new(), Vec::new(), None);
+    let (mut tokens, mut catchers, mut session) = (Vec::new(), Vec::new(), None);
     for &(mutant, token) in &caught {
-        let reply = workers.ask(&mut session, request(mutant, &candidates))?;
-        let known = catches(Some(reply)).first().copied();
-        own.push(known.unwrap_or(candidates.len()));
-        candidates.extend(known.is_none().then(|| token.to_owned()));
+        // A mutant that ends the process is caught by none.
+        let known: Vec<usize> =
+            traced.ask(&mut session, request(mutant, &tokens))?.unwrap_or_default();
+        catchers.push(vec![known.first().copied().unwrap_or(tokens.len())]);
+        tokens.extend(known.is_empty().then(|| token.clone()));
     }
-    let request = |place: usize| request(caught[place].0, &candidates);
-    let (replies, result) = workers.ask_all(caught.len(), &request, &|| ());
+    let (replies, result) = traced.ask_all(&caught, |it| request(it.0, &tokens), || ());
     result?;
-    let catchers =
-        replies.into_iter().zip(own).map(|(reply, own)| [catches(reply), vec![own]].concat());
-    let tokens: Vec<_> = greedy_cover(catchers.collect(), candidates.len())
-        .iter()
-        .map(|&place| candidates[place].clone())
-        .collect();
+    for (catchers, more) in catchers.iter_mut().zip(replies) {
+        catchers.extend::<Vec<usize>>(more.and_then(Result::ok).unwrap_or_default());
+    }
+    let chosen = greedy_cover(catchers, tokens.len()).into_iter().map(|it| tokens[it].clone());
 
     // It calls no implementation, and has to write in the package.
-    let outside = Suite { sandbox: None, ..suite.clone() };
+    let outside = Suite { sandbox: None, ..traced.suite.clone() };
     Session::start(&outside, &traced.settings, &[])?
-        .ask(&Request::Mutants(MutantRequest::Save(tokens)))?
+        .ask(&Request::Mutants(MutantRequest::Save(chosen.collect())))?
         .map_err(|why| Error::Build(format!("the witnesses could not be saved: {why}")))
 }
 

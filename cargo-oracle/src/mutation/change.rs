@@ -12,7 +12,7 @@ const CONTEXT: usize = 200;
 
 /// Each file's text, or `None` once it is seen to have been edited since the build.
 #[derive(Default)]
-pub struct Sources(HashMap<String, Option<String>>);
+pub struct SourceTexts(HashMap<String, Option<String>>);
 
 /// On one line. Of a body or a statement that takes many, only the ends.
 fn flattened(text: &str) -> String {
@@ -22,7 +22,7 @@ fn flattened(text: &str) -> String {
     }
 }
 
-impl Sources {
+impl SourceTexts {
     pub fn into_texts(self) -> impl Iterator<Item = (String, String)> {
         self.0.into_iter().filter_map(|(file, text)| Some((file, text?)))
     }

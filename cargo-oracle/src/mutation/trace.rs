@@ -1,0 +1,124 @@
+//! A suite that has passed, and the code that its inputs reach.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::fs;
+
+use oracle_core::__cli::mutants::{ActiveMutant, MutantRequest, TraceSummary};
+use oracle_core::__cli::{Request, RunSettings, counted};
+use tempfile::TempDir;
+
+use crate::cargo::suites::Suite;
+use crate::error::{Error, Result};
+use crate::report::Report;
+use crate::rewrite::catalog::{Catalog, Mutant};
+use crate::runner::session::Session;
+use crate::system::files::temporary_folder;
+use crate::system::process::sandbox::Sandbox;
+
+pub struct Tracer {
+    /// It has the traces, and is all that mutants may write in, since one may delete the wrong file.
+    folder: TempDir,
+    pub sandbox: Option<Sandbox>,
+    traces: Cell<usize>,
+    keeps_state: bool,
+    jobs: usize,
+}
+
+pub struct Traced<'a> {
+    pub suite: &'a Suite,
+    pub implementations: Vec<String>,
+    pub checks: Vec<String>,
+    /// Its code has a cache or a lazy initialiser, so each mutant needs a process of its own.
+    pub(super) keeps_state: bool,
+    /// With the seed of the traced cases.
+    pub(super) settings: RunSettings,
+    /// How many workers try its mutants at once.
+    pub(super) jobs: usize,
+    file: String,
+    /// Each probe's row in the trace, and the implementations that reach it.
+    probes: HashMap<u64, (usize, Vec<usize>)>,
+}
+
+impl Tracer {
+    pub fn new(
+        catalog: &Catalog,
+        jobs: usize,
+        confines: bool,
+        report: &mut Report,
+    ) -> Result<Self> {
+        let folder = temporary_folder()?;
+        let temporary = folder.path().join("tmp");
+        fs::create_dir(&temporary).map_err(Error::io("create", &temporary))?;
+        let obstacle = confines.then(Sandbox::obstacle).flatten();
+        let sandbox = (confines && obstacle.is_none())
+            .then(|| Sandbox::new(vec![temporary, folder.path().to_owned()]));
+        let warning = |why| format!("the mutants ran with no sandbox, since {why}");
+        report.warnings.extend(obstacle.map(warning));
+        Ok(Self { folder, sandbox, traces: Cell::new(0), keeps_state: catalog.keeps_state, jobs })
+    }
+
+    /// `None` if the suite can't be traced, which the report then says.
+    pub fn trace<'a>(
+        &self,
+        suite: &'a Suite,
+        run: &oracle_core::Report,
+        report: &mut Report,
+    ) -> Result<Option<Traced<'a>>> {
+        let (id, number) = (&suite.id, self.traces.replace(self.traces.get() + 1));
+        let settings = RunSettings { seed: Some(run.seed()), ..RunSettings::default() };
+        let file = self.folder.path().join(number.to_string()).to_string_lossy().into_owned();
+        let request = MutantRequest::Trace { file: file.clone(), keeps_state: self.keeps_state };
+        let answer = Session::start(suite, &settings, &[])?.ask(&Request::Mutants(request))?;
+        let TraceSummary { probes, keeps_state, too_deep, cases_left_out } = match answer {
+            Ok(summary) => summary,
+            Err(why) => {
+                let cure = "if it is only slow with the mutants built in, raise its `timeout`";
+                report.unknown(format!("the suite `{id}` could not be traced: {why}"), cure);
+                return Ok(None);
+            }
+        };
+        let untried = [
+            (cases_left_out, "beyond the first 100,000"),
+            (too_deep, "that need over 4 MiB of stack"),
+        ];
+        for (cases, why) in untried.into_iter().filter(|(cases, _)| *cases > 0) {
+            let cases = counted(cases, "case");
+            report.warnings.push(format!("{id}: no mutant was tried on the {cases} {why}"));
+        }
+        let rows = probes.into_iter().enumerate();
+        Ok(Some(Traced {
+            suite,
+            implementations: run.implementations.clone(),
+            checks: run.checks.iter().map(|check| check.name.clone()).collect(),
+            keeps_state,
+            settings,
+            jobs: self.jobs,
+            file,
+            probes: rows.map(|(row, (probe, sides))| (probe, (row, sides))).collect(),
+        }))
+    }
+}
+
+impl Traced<'_> {
+    pub fn activate(&self, mutant: &Mutant) -> ActiveMutant {
+        let sides = self.sides(mutant.probe).to_vec();
+        ActiveMutant { trace: self.file.clone(), switch: mutant.switch, sides }
+    }
+
+    pub fn row(&self, probe: u64) -> Option<usize> {
+        self.probes.get(&probe).map(|(row, _)| *row)
+    }
+
+    /// The implementations that run a probe's code.
+    fn sides(&self, probe: u64) -> &[usize] {
+        self.probes.get(&probe).map_or(&[], |(_, sides)| sides)
+    }
+
+    /// Their names, in the suite's order.
+    pub fn reaching(&self, probe: u64) -> Vec<String> {
+        let sides = self.sides(probe);
+        let all = self.implementations.iter().enumerate();
+        all.filter(|(side, _)| sides.contains(side)).map(|(_, name)| name.clone()).collect()
+    }
+}
