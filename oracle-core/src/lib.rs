@@ -34,6 +34,7 @@ mod generate;
 mod hidden_fields;
 #[allow(dead_code, unused_imports, unused_macros, reason = "its users follow")]
 mod json;
+mod literals;
 mod order;
 mod probe;
 mod protocol;

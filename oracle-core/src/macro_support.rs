@@ -21,10 +21,10 @@ pub use crate::compare::{agree_float, erase_error};
 pub use crate::foreign::{CallRequest, Language, Left, Received, Sent, call as call_foreign};
 pub use crate::generate::Drawn;
 pub use crate::generate::argument::{Argument, Owned, WriteBack};
+pub use crate::generate::lengths::Lengths;
 pub use crate::generate::tape::Arguments;
 pub use crate::generate::tape::Tape;
 pub use crate::generate::tape::lengths::lengths;
-pub use crate::generate::tape::list::Lengths;
 pub use crate::generate::tape::rules::Matching;
 use crate::generate::tape::rules::Within;
 use crate::generate::tape::strategy::strategy;
@@ -137,6 +137,9 @@ requirements! {
     Editable: [Serialize + DeserializeOwned]
         "`#[editable]` edits a value through serde, which `{Self}` lacks",
         "derive `Serialize` and `Deserialize`, or remove `#[editable]`";
+    Seeded: [Serialize + DeserializeOwned]
+        "`#[seeds]` are kept and varied through serde, which `{Self}` lacks",
+        "derive `Serialize` and `Deserialize`, or give the inputs in an `#[example]`";
     Readable: [DeserializeOwned]
         "`data` reads inputs through serde, which `{Self}` lacks",
         "add `#[derive(Deserialize)]` to the type";

@@ -13,8 +13,8 @@ use serde_core::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::compare::agree;
+use crate::generate::lengths::Lengths;
 use crate::generate::tape::Tape;
-use crate::generate::tape::list::Lengths;
 use crate::generate::tape::native::{Native, array_of, option_of, vec_of};
 use crate::generate::tape::opaque::opaque;
 use crate::generate::tape::rules::{With, with};

@@ -1,8 +1,10 @@
 //! A run in this process: search, triage and conclude, in that order.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::conclude::{conclude, conclude_replay, summary};
+use super::explore::explore;
 use super::follow_up::Searches;
 use super::search::failures::Failure;
 use super::search::plan::Plan;
@@ -55,7 +57,8 @@ pub(super) fn run(
     } else if report.findings.is_empty() && plan.is_replay {
         conclude_replay(&mut report, outline, tally);
     } else if report.findings.is_empty() {
-        conclude(&mut report, outline, tally, plan.is_extra, &mut follow_up);
+        let learned = searched.explored.as_ref().map(|explored| &explored.tally);
+        conclude(&mut report, outline, tally, learned, plan.is_extra, &mut follow_up);
     }
     plan.harness.bridge.iter().for_each(|bridge| bridge.close());
     note_troubles(&mut report, plan);
@@ -78,7 +81,10 @@ pub(super) fn main_search(
         if let Some(early) = early.filter(|_| !is_allowed) {
             pool.on_tick = Some(early.hook(&pool.name, harness, &failures));
         }
-        (search(pool, plan, harness, &Goal::Findings(failures.clone()), None), failures)
+        let (goal, began) = (Goal::Findings(failures.clone()), Instant::now());
+        let mut searched = search(pool, plan, harness, &goal, None);
+        explore(pool, plan, harness, &goal, &mut searched, Some(began.elapsed()));
+        (searched, failures)
     };
     bridge.inspect(|bridge| bridge.connect());
     let (mut searched, mut failures) = once();
@@ -94,7 +100,10 @@ pub(super) fn main_search(
 fn count(report: &mut Report, plan: &Plan, searched: &Searched) {
     let outline = &plan.harness.outline;
     for (place, (phase, (start, tally))) in plan.phases.iter().zip(&searched.phases).enumerate() {
-        let stopped = searched.stopped.as_ref().filter(|_| place + 1 == searched.phases.len());
+        let stopped = searched
+            .stopped
+            .as_ref()
+            .filter(|_| place + 1 == searched.phases.len() && searched.explored.is_none());
         summary::count_phase(report, outline, phase, *start, tally, stopped);
         if let Some(share) = &mut report.share {
             shard::note_phase(share, outline, phase, tally);
@@ -102,6 +111,7 @@ fn count(report: &mut Report, plan: &Plan, searched: &Searched) {
     }
     note_troubles(report, plan);
     summary::summarize(report, outline, &searched.total);
+    searched.explored.iter().for_each(|explored| summary::add_explored(report, outline, explored));
 }
 
 /// Those of the workers in other languages.

@@ -1,24 +1,35 @@
 //! An argument of a suite, and the owned type that is generated for it.
 
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
+
+use serde_json::Value;
 
 #[derive(Clone, Debug)]
 pub struct Argument {
     pub name: &'static str,
     pub owned_type: TypeId,
+    pub type_name: &'static str,
     /// Its attributes read earlier arguments.
     pub dependent: bool,
     /// It is known that its generator can make every value of the type.
     pub unconstrained: bool,
     /// The user says that every value of the type is a legal input.
     pub editable: bool,
+    pub seeds: Vec<Value>,
 }
 
 impl Argument {
     /// One of whose domain nothing is known.
     pub(crate) fn plain<T: 'static>(name: &'static str) -> Argument {
-        let owned_type = TypeId::of::<T>();
-        Argument { name, owned_type, dependent: false, unconstrained: false, editable: false }
+        Argument {
+            name,
+            owned_type: TypeId::of::<T>(),
+            type_name: type_name::<T>(),
+            dependent: false,
+            unconstrained: false,
+            editable: false,
+            seeds: Vec::new(),
+        }
     }
 }
 

@@ -7,8 +7,11 @@
 #[allow(missing_docs, reason = "public only for the macros")]
 pub(crate) mod argument;
 pub(crate) mod domain;
+pub(crate) mod edit;
 pub(crate) mod layout;
+pub(crate) mod lengths;
 pub(crate) mod mix;
+pub(crate) mod pattern;
 pub(crate) mod rng;
 #[allow(missing_docs, reason = "public only for the macros")]
 pub(crate) mod tape;

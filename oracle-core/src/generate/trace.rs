@@ -1,10 +1,12 @@
 //! What the bytes of a recipe mean, as learned by decoding them. The reducer edits by it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::mix::chars::Class;
 use super::mix::floats::Floats;
 use super::mix::ints::Ints;
+use super::pattern::Pattern;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Trace {
@@ -19,6 +21,16 @@ pub(crate) struct Trace {
     pub tags: Vec<(Span, Span)>,
     /// The first argument that is drawn from a pattern, and the pattern.
     pub pattern: Option<(usize, String)>,
+    /// Only if the tape was asked to describe.
+    pub described: Vec<(Span, Described)>,
+}
+
+/// What some bytes gave, where that can't be read off them.
+#[derive(Clone, Debug)]
+pub(crate) enum Described {
+    Matching(Arc<Pattern>, String),
+    /// A blob with its count, and the `Debug` text of its value.
+    Opaque(Used, String),
 }
 
 impl Trace {

@@ -3,10 +3,11 @@
 use super::diff;
 use crate::order::Arrange;
 use crate::report::{
-    Exhibit, FailedCheck, Finding, FindingKind, MutantOutcome, Origin, Output, Report, Verdict,
+    Exhibit, FailedCheck, Finding, FindingKind, Largest, Limit, MutantOutcome, Origin, Output,
+    Report, Verdict,
 };
 use crate::text::layout::{Page, escaped, shortened};
-use crate::text::{counted, grouped, quoted};
+use crate::text::{counted, grouped, listed, quoted};
 
 const RED: u8 = 31;
 const GREEN: u8 = 32;
@@ -146,6 +147,34 @@ fn inputs(page: &mut Page, report: &Report) {
     }
     for (reason, count) in &inputs.skips {
         page.row(&format!("{} skipped: {reason}", grouped(*count)));
+    }
+    if let Some(learned) = &inputs.learned {
+        let from = [(learned.seeds, "seed"), (learned.literals, "literal")];
+        let from = from.iter().filter(|from| from.0 > 0).map(|&(count, noun)| counted(count, noun));
+        let from = listed(&from.chain(["other inputs".into()]).collect::<Vec<_>>());
+        let more = (learned.cases, format!("more, from {from}"));
+        page.label("learned").row(&sentence(&[more]));
+        let outcomes = sentence(&[
+            (learned.failed, "failed".into()),
+            (learned.ok, "gave Ok".into()),
+            (learned.err, "gave Err".into()),
+            (learned.skipped, "skipped".into()),
+        ]);
+        if !outcomes.is_empty() {
+            page.row(&outcomes);
+        }
+    }
+    if let Some(Largest { size, unit, limit }) = &inputs.largest {
+        let why = match limit {
+            Limit::Top => "which is as large as inputs are made",
+            Limit::Declared => "which is as large as the suite admits",
+            Limit::Time => "since a larger input would take too long",
+            Limit::Stack => "since a larger input would need too much stack",
+            Limit::Memory => "since a larger input needed too much memory",
+            Limit::Hang => "but a call on a large input did not return in time",
+            Limit::Failure => "which failed",
+        };
+        page.label("largest").row(&format!("{} {}, {why}", grouped(*size), unit.name()));
     }
 }
 

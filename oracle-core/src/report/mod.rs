@@ -1,5 +1,6 @@
 //! The one model of a run's result. Each format is a pure function of it.
 
+mod explored;
 mod finding;
 pub(crate) mod json;
 pub(crate) mod read;
@@ -9,6 +10,7 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::json::Json;
+pub use explored::{Largest, Learned, Limit, Unit};
 pub use finding::{Exhibit, FailedCheck, Finding, FindingKind, Origin, Output, either_way};
 pub(crate) use spread::Spread;
 
@@ -126,6 +128,8 @@ pub struct Inputs {
     pub panicked: u64,
     pub failed: u64,
     pub methods: Vec<MethodReport>,
+    pub learned: Option<Learned>,
+    pub largest: Option<Largest>,
 }
 
 /// What became of the calls of one method of a trait.

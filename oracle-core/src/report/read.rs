@@ -87,6 +87,8 @@ fn inputs(inputs: &Value) -> Option<Inputs> {
         panicked: count("panicked"),
         failed: count("failed"),
         // A report of version 1 need not have this field.
+        learned: None,
+        largest: None,
         methods: items(inputs.get("methods").unwrap_or(&Value::Array(Vec::new())), |method| {
             Some(MethodReport {
                 name: text(&method["name"])?,

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 
 use super::{Reducer, Target};
 use crate::generate::argument::Argument;
-use crate::generate::tape::list::Lengths;
+use crate::generate::lengths::Lengths;
 use crate::generate::tape::native::Native;
 use crate::generate::tape::opaque::opaque;
 use crate::generate::tape::strategy::strategy;

@@ -37,6 +37,8 @@ pub struct CallSyntax {
     /// It returns something, or has a `&mut` argument.
     pub answers: bool,
     pub must_use: bool,
+    /// It takes `&mut self`.
+    pub mutates: bool,
     /// What goes before and after the call to give the value that is compared.
     pub around: [&'static str; 2],
     /// The type of that value, if a function can return it.
@@ -60,7 +62,7 @@ pub struct Interface {
     /// By key, the expression that makes each side, and the statement that asserts each invariant.
     pub constructors: Vec<[&'static str; 2]>,
     pub assertions: &'static [&'static str],
-    pub steps: u64,
+    pub steps: Option<u64>,
 }
 
 impl Interface {
@@ -74,7 +76,7 @@ impl Interface {
             shapes,
             constructors,
             assertions: &[],
-            steps: 100,
+            steps: None,
         }
     }
 

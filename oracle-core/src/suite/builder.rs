@@ -238,6 +238,17 @@ impl<I: Debug + 'static, O: Debug + PartialEq + 'static> Builder<I, O> {
         self
     }
 
+    /// Adds inputs to start from, which are run as they are and varied. It implies
+    /// [`save_by_value`](Self::save_by_value).
+    pub fn seeds(mut self, seeds: impl IntoIterator<Item = I>) -> Self
+    where
+        I: Serialize + DeserializeOwned,
+    {
+        let values = seeds.into_iter().map(|seed| crate::value::write(&seed).unwrap_or_default());
+        self.outline.arguments[0].seeds.extend(values);
+        self.save_by_value()
+    }
+
     /// Finishes the suite.
     pub fn build(self) -> Suite {
         self.outline.finish(self.closures)

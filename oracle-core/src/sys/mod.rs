@@ -45,8 +45,8 @@ use std::thread::{self, Thread};
 #[cfg(feature = "switch")]
 pub(crate) use system::peak_memory;
 pub(crate) use system::{
-    DeathHandlers, claim_death, end_with, exit, is_memory_limited, kill_group, lead_own_group,
-    limit_memory, on_this_thread, parent_id, stray_death, take_stdio,
+    DeathHandlers, StackMark, abandon_dying_thread, claim_death, end_with, exit, is_memory_limited,
+    kill_group, lead_own_group, limit_memory, on_this_thread, parent_id, stray_death, take_stdio,
 };
 pub(crate) use task::inherited_name;
 use task::{KernelTask, Wait};
@@ -90,6 +90,11 @@ impl Death {
             1.. => Some(Death::Signal(code)),
             _ => NAMED.get((-1 - code) as usize).copied(),
         }
+    }
+
+    /// Whether it comes of running out of time or of room.
+    pub fn is_exhaustion(self) -> bool {
+        matches!(self, Death::Hang | Death::StackOverflow | Death::OutOfMemory)
     }
 
     /// As it is stored.

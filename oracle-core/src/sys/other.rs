@@ -30,6 +30,46 @@ pub(crate) fn stray_death() -> Option<Death> {
 
 pub(crate) fn claim_death() {}
 
+pub(crate) fn abandon_dying_thread() {}
+
+/// A place in this thread's stack, far below what is in use. It shows whether a call came so deep.
+pub(crate) struct StackMark(#[cfg_attr(not(windows), allow(dead_code))] usize);
+
+impl StackMark {
+    pub fn at(depth: usize) -> StackMark {
+        StackMark(std::ptr::from_ref(&depth).addr().saturating_sub(depth))
+    }
+
+    /// Windows commits the pages of a stack as they are first used.
+    #[cfg(windows)]
+    #[allow(unsafe_code, reason = "the standard library has no such call")]
+    pub fn is_passed(&self) -> bool {
+        #[repr(C)]
+        #[derive(Default)]
+        struct Region {
+            bases: [usize; 2],
+            first_protection: usize,
+            size: usize,
+            state: u32,
+            rest: [u32; 2],
+        }
+        #[link(name = "kernel32")]
+        unsafe extern "system" {
+            fn VirtualQuery(address: usize, region: *mut Region, length: usize) -> usize;
+        }
+        const COMMITTED: u32 = 0x1000;
+        let mut region = Region::default();
+        // SAFETY: `Region` is laid out as `MEMORY_BASIC_INFORMATION`, and the address is not read.
+        unsafe { VirtualQuery(self.0, &mut region, size_of::<Region>()) };
+        region.state == COMMITTED
+    }
+
+    #[cfg(not(windows))]
+    pub fn is_passed(&self) -> bool {
+        false
+    }
+}
+
 pub(super) fn describe_signal(signal: i32) -> String {
     format!("ended the process with signal {signal}")
 }

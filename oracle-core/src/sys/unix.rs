@@ -41,6 +41,7 @@ static WATCHERS: AtomicUsize = AtomicUsize::new(0);
 static DYING: AtomicBool = AtomicBool::new(false);
 static EXITING: AtomicBool = AtomicBool::new(false);
 static CLAIMED: AtomicBool = AtomicBool::new(false);
+static ABANDONED: AtomicUsize = AtomicUsize::new(0);
 static STRAY: AtomicI32 = AtomicI32::new(0);
 
 thread_local! {
@@ -121,6 +122,39 @@ pub(crate) fn claim_death() {
     IS_REPORTER.set(true);
 }
 
+/// Takes back a claim: the worker that is dying sleeps for ever, and the process goes on.
+pub(crate) fn abandon_dying_thread() {
+    DYING.store(false, SeqCst);
+    CLAIMED.store(false, SeqCst);
+    IS_REPORTER.set(false);
+    ABANDONED.fetch_add(1, SeqCst);
+}
+
+/// A stretch of this thread's stack, far below what is in use. It shows whether a call came so deep.
+pub(crate) struct StackMark(usize);
+
+impl StackMark {
+    const WORDS: usize = 4096;
+
+    /// For a worker, whose stack must be well over `depth` bytes long.
+    pub fn at(depth: usize) -> StackMark {
+        let mark = StackMark((ptr::from_ref(&depth).expose_provenance() - depth) & !7);
+        // SAFETY: the words are in this thread's stack, and in no frame.
+        mark.words().for_each(|word| unsafe { word.write_volatile(0) });
+        mark
+    }
+
+    /// To be asked on the same thread.
+    pub fn is_passed(&self) -> bool {
+        // SAFETY: as above.
+        self.words().any(|word| unsafe { word.read_volatile() } != 0)
+    }
+
+    fn words(&self) -> impl Iterator<Item = *mut u64> {
+        (0..Self::WORDS).map(|at| ptr::with_exposed_provenance_mut(self.0 - 8 * at))
+    }
+}
+
 /// False in a process that users' code has forked.
 fn is_watched() -> bool {
     let is_ours = INSTALLED.get().is_some_and(|installed| installed.process == process::id());
@@ -132,6 +166,7 @@ fn await_report(death: Death) {
     if IS_REPORTER.get() {
         return;
     }
+    let abandoned = ABANDONED.load(SeqCst);
     DYING.store(true, SeqCst);
     // SAFETY: `on_this_thread` borrows the status for as long as the pointer is set.
     match unsafe { STATUS.get().as_ref() } {
@@ -141,7 +176,7 @@ fn await_report(death: Death) {
     let mut tenths = 0;
     while tenths < if CLAIMED.load(SeqCst) { TENTHS_TO_REPORT } else { TENTHS_TO_CLAIM } {
         thread::sleep(Duration::from_millis(100));
-        tenths += 1;
+        tenths = if ABANDONED.load(SeqCst) == abandoned { tenths + 1 } else { 0 };
     }
 }
 

@@ -2,11 +2,11 @@
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
-use syn::{Expr, Index};
+use syn::{Expr, ExprLit, Index, Lit};
 
 use super::Expansion;
 use crate::model::{Input, Passing, Source};
-use crate::tokens::{at, elide_lifetimes, find_word, mentions};
+use crate::tokens::{at, elide_lifetimes, find_word, mentions, text};
 
 impl Expansion<'_> {
     pub(super) fn inputs(&self) -> &[Input] {
@@ -125,6 +125,32 @@ impl Expansion<'_> {
             }
         };
         quote!(let __lengths = #bounds; #generate)
+    }
+
+    /// The values of `#[seeds]`, in the form in which they are stored.
+    pub(super) fn seeds(&self, input: &Input) -> TokenStream {
+        if input.seeds.is_empty() {
+            return quote!(::std::vec::Vec::new());
+        }
+        let (owned, probe) = (self.owned_type(input), self.probe(input));
+        let seeds = input.seeds.iter().map(|seed| {
+            // A conversion would keep rustc from giving a bare number the argument's type.
+            let value = match seed {
+                Expr::Lit(ExprLit { lit: Lit::Int(_) | Lit::Float(_), .. })
+                | Expr::Unary(_)
+                | Expr::Binary(_)
+                | Expr::Tuple(_) => seed.to_token_stream(),
+                Expr::Call(call) if text(&call.func) == "Some" => seed.to_token_stream(),
+                Expr::Path(path) if text(path) == "None" => seed.to_token_stream(),
+                _ => at(quote!(::core::convert::Into::<#owned>::into(#seed)), seed),
+            };
+            quote!(#probe.store(&#value).unwrap_or(_oracle::Value::Null))
+        });
+        quote!({
+            #[allow(clippy::useless_conversion)]
+            let seeds = ::std::vec![#(#seeds),*];
+            seeds
+        })
     }
 
     pub(super) fn argument(&self) -> TokenStream {

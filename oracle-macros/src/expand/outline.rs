@@ -56,6 +56,7 @@ impl Expansion<'_> {
         let input = &self.inputs()[position];
         let (owned, dependent) = (self.owned_type(input), !self.dependencies(position).is_empty());
         let (is_bare, editable) = (input.expressions().next().is_none(), input.editable);
+        let seeds = self.seeds(input);
         quote! {
             _oracle::Argument {
                 name: #name,
@@ -63,6 +64,8 @@ impl Expansion<'_> {
                 dependent: #dependent,
                 unconstrained: _oracle::Probe::<#owned>::NEW.is_unconstrained(#is_bare),
                 editable: #editable,
+                type_name: ::core::any::type_name::<#owned>(),
+                seeds: #seeds,
             }
         }
     }

@@ -45,6 +45,7 @@ impl<'a> Expansion<'a> {
                 ("Printed", true),
                 ("Copied", input.passing() != Passing::Shared),
                 ("Editable", input.editable),
+                ("Seeded", !input.seeds.is_empty() && !input.editable),
                 ("Readable", self.suite.options.data.is_some() && !input.editable),
             ];
             let wanted = wanted.into_iter().filter(|(_, is_wanted)| *is_wanted);

@@ -93,6 +93,7 @@ impl<'a> Expansion<'a> {
         let answers = output.is_some() || !self.left().is_empty();
         let is_lazy = ["impl", "dyn"].iter().any(|word| find_word(output, word).is_some());
         let must_use = method.must_use || is_lazy || output.is_some_and(is_result);
+        let mutates = method.mutates;
         let (before, after, returns) = match shape {
             _ if self.ignores_errors() => ("", ".ok()", None),
             Some(Returned::Items(_)) if is_lazy => ("Vec::from_iter(", ")", None),
@@ -116,6 +117,7 @@ impl<'a> Expansion<'a> {
                 is_async: #is_async,
                 answers: #answers,
                 must_use: #must_use,
+                mutates: #mutates,
                 around: [#before, #after],
                 returns: ::core::option::Option::#returns,
             }

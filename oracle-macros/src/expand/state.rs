@@ -88,7 +88,7 @@ impl Expansion<'_> {
             #descriptions
             __interface.constructors = ::std::vec![#(#constructors),*];
             __interface.assertions = &[#(#assertions),*];
-            #(__interface.steps = #steps;)*
+            #(__interface.steps = ::core::option::Option::Some(#steps);)*
             __interface.finish(__outline)
         }
     }

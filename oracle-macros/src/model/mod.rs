@@ -63,6 +63,8 @@ pub struct Method {
     /// Its `#[cfg]` attributes.
     pub conditions: Vec<Attribute>,
     pub must_use: bool,
+    /// It takes `&mut self`.
+    pub mutates: bool,
     /// Without `self`.
     pub signature: Signature,
 }
@@ -127,6 +129,7 @@ pub struct Input {
     pub source: Option<Source>,
     pub length: Option<Expr>,
     pub editable: bool,
+    pub seeds: Vec<Expr>,
 }
 
 #[derive(Clone)]

@@ -1,18 +1,22 @@
 //! The signature, and the attributes on its arguments.
 
-use syn::{Attribute, Error, Expr, ExprLit, FnArg, GenericParam, Lit, PatType, Result, Type};
+use syn::punctuated::Punctuated;
+use syn::{
+    Attribute, Error, Expr, ExprLit, FnArg, GenericParam, Lit, PatType, Result, Token, Type,
+};
 
 use super::nearest;
 use crate::model::returned::binding;
 use crate::model::{Input, Signature, Source, output_of};
 
 /// Each attribute, with an example of it.
-pub const ATTRIBUTES: [(&str, &str); 6] = [
+pub const ATTRIBUTES: [(&str, &str); 7] = [
     ("within", "#[within(0..=28)]"),
     ("matching", "#[matching(\"[a-z]{0,10}\")]"),
     ("with", "#[with(path::to::generator)]"),
     ("strategy", "#[strategy(any::<u8>())]"),
     ("len", "#[len(1..=100)]"),
+    ("seeds", "#[seeds(\"1.2.3\", \"^0.4\")]"),
     ("editable", "#[editable]"),
 ];
 
@@ -73,6 +77,7 @@ fn input(typed: &mut PatType) -> Result<Input> {
         source: None,
         length: None,
         editable: false,
+        seeds: Vec::new(),
     };
     let (lints, ours): (Vec<_>, Vec<_>) = typed.attrs.drain(..).partition(is_lint);
     typed.attrs = lints;
@@ -82,7 +87,7 @@ fn input(typed: &mut PatType) -> Result<Input> {
         let Some((_, example)) = ATTRIBUTES.iter().find(|known| known.0 == name) else {
             let hint = match nearest(&name, ATTRIBUTES.map(|known| known.0)) {
                 Some(near) => format!("did you mean `{near}`?"),
-                None => "expected `within`, `matching`, `with`, `strategy`, `len` or `editable`"
+                None => "expected `within`, `matching`, `with`, `strategy`, `len`, `seeds` or `editable`"
                     .to_owned(),
             };
             return Err(Error::new_spanned(
@@ -94,6 +99,11 @@ fn input(typed: &mut PatType) -> Result<Input> {
         if name == "editable" {
             attribute.meta.require_path_only().map_err(|_| misshapen())?;
             input.editable = true;
+            continue;
+        }
+        if name == "seeds" {
+            let seeds = attribute.parse_args_with(Punctuated::<Expr, Token![,]>::parse_terminated);
+            input.seeds.extend(seeds.ok().filter(|seeds| !seeds.is_empty()).ok_or_else(misshapen)?);
             continue;
         }
         let expression: Expr = attribute.parse_args().map_err(|_| misshapen())?;

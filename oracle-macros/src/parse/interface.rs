@@ -56,6 +56,7 @@ fn method(function: &mut TraitItemFn) -> Result<Method> {
         name: signature.ident.clone(),
         conditions: with("cfg").cloned().collect(),
         must_use: with("must_use").next().is_some(),
+        mutates: written.contains("mut "),
         signature: input::read(signature, 1)?,
     })
 }

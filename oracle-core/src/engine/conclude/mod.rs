@@ -24,16 +24,19 @@ pub(crate) trait FollowUp {
     fn cross_check_specs(&mut self, report: &mut Report);
 }
 
-/// `tally` is of all the cases. On an extra seed, the specs need not have rejected anything.
+/// `tally` is of all the cases but the `learned` ones. On an extra seed, the specs need not have rejected anything.
 pub(crate) fn conclude(
     report: &mut Report,
     outline: &Outline,
     tally: &Tally,
+    learned: Option<&Tally>,
     is_extra: bool,
     follow_up: &mut dyn FollowUp,
 ) {
     let vacuous = vacuity::of_run(outline, report, tally, &mut || follow_up.tells_apart());
-    report.problems.extend(vacuous);
+    if !learned.is_some_and(|learned| vacuity::is_made_up_for(outline, report, tally, learned)) {
+        report.problems.extend(vacuous);
+    }
     // What was left unchecked may be just what needs a waiver, or what catches a mutant.
     if !report.problems.is_empty() {
         return;

@@ -1,6 +1,7 @@
 //! The parts of the report that describe the run as a whole.
 
 use super::vacuity;
+use crate::engine::search::Explored;
 use crate::engine::search::phase::Phase;
 use crate::engine::search::tally::Tally;
 use crate::engine::watchdog::Stopped;
@@ -102,6 +103,21 @@ pub(crate) fn summarize(report: &mut Report, outline: &Outline, tally: &Tally) {
             what,
             "mend those above, and run again to see the rest",
         ));
+    }
+}
+
+/// Enters what came after the generated cases.
+pub(crate) fn add_explored(report: &mut Report, outline: &Outline, explored: &Explored) {
+    report.inputs.learned.clone_from(&explored.learned);
+    report.inputs.largest.clone_from(&explored.largest);
+    let waivers = outline.items.iter().enumerate().filter(|(_, item)| item.role.is_waiver());
+    for (waiver, (item, _)) in report.waivers.iter_mut().zip(waivers) {
+        waiver.hits += explored.tally.needed.of(&item);
+    }
+    for problem in &explored.tally.problems {
+        if !report.problems.iter().any(|known| known.repeats(problem)) {
+            report.problems.push(problem.clone());
+        }
     }
 }
 

@@ -54,6 +54,21 @@ pub(crate) fn of_run(
     skipped_checks(outline, tally)
 }
 
+/// Whether the learned cases show none of those signs, and are enough to stand for the run.
+pub(crate) fn is_made_up_for(
+    outline: &Outline,
+    report: &Report,
+    tally: &Tally,
+    learned: &Tally,
+) -> bool {
+    let mut learned = learned.clone();
+    let of_example = |count: &&(usize, u64)| outline.items[count.0].role == Role::Example;
+    learned.unevaluated.0.extend(tally.unevaluated.0.iter().filter(of_example));
+    learned.idle.0.extend(tally.idle.0.iter().filter(of_example));
+    !is_scarce(learned.cases, tally.cases)
+        && of_run(outline, report, &learned, &mut || learned.told_apart).is_empty()
+}
+
 impl Report {
     /// Asks whether the specs had any chance to differ.
     pub(crate) fn judge_specs(&mut self) {
@@ -85,8 +100,7 @@ pub(crate) fn reason(outline: &Outline, skip: &Skip) -> String {
     }
 }
 
-const MAKE_VALID_INPUTS: &str =
-    "make valid inputs directly, with `#[within]`, `#[matching]`, `#[with]` or `#[strategy]`";
+const MAKE_VALID_INPUTS: &str = "give a few valid inputs in `#[seeds]`, or make them directly, with `#[within]`, `#[matching]`, `#[with]` or `#[strategy]`";
 
 /// Whether nearly all the cases of `tally`, which are `what`, went unchecked.
 pub(crate) fn mostly_skipped(

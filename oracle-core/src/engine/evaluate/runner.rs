@@ -89,6 +89,14 @@ impl<'a> Runner<'a> {
         Some((input, parts, trace))
     }
 
+    /// The same, with a trace that has descriptions.
+    pub fn describe(&mut self, case: &Case) -> Option<(Vec<Part>, Trace)> {
+        self.tape.describes = true;
+        let traced = self.trace(case);
+        self.tape.describes = false;
+        traced.map(|(_, parts, trace)| (parts, trace))
+    }
+
     pub fn evaluator<'b>(&self, inputs: &'b dyn InputBatch) -> Evaluator<'b>
     where
         'a: 'b,

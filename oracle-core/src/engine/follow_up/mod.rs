@@ -10,6 +10,7 @@ use super::conclude::FollowUp;
 use super::conclude::mutants::Attempt;
 use super::evaluate::fault::Split;
 use super::evaluate::harness::Harness;
+use super::explore::explore;
 use super::search::failures::Failures;
 use super::search::plan::Plan;
 use super::search::{Goal, Searched, search};
@@ -50,7 +51,11 @@ impl FollowUp for Searches<'_> {
         unfinished::tell(plan, report, &[], &[]);
         let harness = Arc::new(plan.harness.with_mutant(&plan.harness.outline.mutants[place]));
         let failures = Arc::new(Failures::default());
-        let searched = self.search(&harness, Goal::Catches(failures.clone()));
+        let goal = Goal::Catches(failures.clone());
+        let mut searched = self.search(&harness, goal.clone());
+        if failures.in_order().is_empty() {
+            explore(self.pool, plan, &harness, &goal, &mut searched, None);
+        }
         let mut seen = failures.in_order();
         if let Some(Stopped::Stuck(stuck)) = &searched.stopped {
             seen.retain(|it| it.case.is_example() || it.case.index < stuck.case.index);

@@ -102,7 +102,13 @@ impl Search {
         tally: &mut Tally,
         seen: &mut Vec<Key>,
     ) {
-        tally.count(evaluator.evaluate(case, input.1));
+        evaluator.evaluate(case, input.1);
+        if let Some(watch) = &self.watch
+            && !watch.see(evaluator, case, tally)
+        {
+            return evaluator.clear();
+        }
+        tally.count(&evaluator.last);
         if let Some(sequence) = evaluator.sequence() {
             tally.calls.count(sequence);
         }

@@ -8,9 +8,10 @@ mod batch;
 mod calls;
 pub(crate) mod cross_check;
 pub(crate) mod failures;
+pub(crate) mod feedback;
 pub(crate) mod phase;
 pub(crate) mod plan;
-mod source;
+pub(crate) mod source;
 pub(crate) mod tally;
 pub(crate) mod visit;
 
@@ -23,9 +24,11 @@ use super::watchdog::{Stopped, Worker, WorkerPool};
 use crate::call::Focus;
 use crate::call::case::Case;
 use crate::call::panic::strays::finish_tasks;
+use crate::report::{Largest, Learned};
 use crate::suite::Allow;
 use crate::sync::locked;
 use failures::Failures;
+use feedback::Watch;
 use phase::Phase;
 use plan::Plan;
 use source::Source;
@@ -53,6 +56,7 @@ struct Search {
     goal: Goal,
     /// Every generated case whose number this divides is in the sample of inputs.
     stride: u64,
+    watch: Option<Watch>,
     queue: Mutex<Queue>,
 }
 
@@ -70,8 +74,18 @@ pub(crate) struct Searched {
     /// For each phase that was begun, the index of its first case, and its counts.
     pub phases: Vec<(u64, Tally)>,
     pub total: Tally,
-    /// What stopped the last of those phases.
+    pub explored: Option<Explored>,
+    /// What stopped the last of those.
     pub stopped: Option<Stopped>,
+}
+
+/// What came after the phases.
+#[derive(Default)]
+pub(crate) struct Explored {
+    /// Of the seeds and the learned cases.
+    pub tally: Tally,
+    pub learned: Option<Learned>,
+    pub largest: Option<Largest>,
 }
 
 /// Searches each phase of the plan in turn, until one is stopped.
@@ -112,7 +126,7 @@ pub(crate) fn search(
     searched
 }
 
-fn search_source(
+pub(crate) fn search_source(
     pool: &mut WorkerPool,
     harness: &Arc<Harness>,
     source: Box<dyn Source>,
@@ -122,11 +136,17 @@ fn search_source(
     harness.focus(Focus::Search);
     let is_serial = harness.bridge.as_ref().is_some_and(|bridge| bridge.incidents().is_serial);
     let workers = if is_serial { 1 } else { source.workers() };
+    let watch = source.watch();
     let queue =
         Queue { source, claimed: 0, added: 0, waiting: Vec::new(), total: Tally::default() };
     let retry = if let Goal::Visit(it) = &goal { it.retry(harness) } else { retry(harness) };
-    let search =
-        Arc::new(Search { harness: harness.clone(), goal, stride, queue: Mutex::new(queue) });
+    let search = Arc::new(Search {
+        harness: harness.clone(),
+        goal,
+        stride,
+        watch,
+        queue: Mutex::new(queue),
+    });
     let shared = search.clone();
     let stopped = pool.run(workers, Arc::new(move |worker| shared.work(worker)), &retry);
     let total = std::mem::take(&mut locked(&search.queue).total);
@@ -207,6 +227,7 @@ impl Queue {
             self.waiting.extend(next.take().map(|tally| (number, tally)));
         }
         while let Some(tally) = next {
+            self.source.hear(&tally);
             self.total.absorb(tally);
             self.added += 1;
             let place = self.waiting.iter().position(|waiting| waiting.0 == self.added);

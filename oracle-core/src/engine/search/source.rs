@@ -2,12 +2,15 @@
 
 use std::iter::Peekable;
 use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
+use super::feedback::Watch;
 use super::tally::Tally;
 use crate::call::case::{Case, Origin};
 use crate::generate::Recipe;
 use crate::report::Problem;
 use crate::suite::settings::Shard;
+use crate::sync::locked;
 
 /// The most generated inputs that are looked at to say how varied they are.
 const SAMPLE: u64 = 1000;
@@ -27,6 +30,37 @@ pub(crate) trait Source: Send {
     /// The gap between the generated cases that are sampled, or 0 for no sample.
     fn stride(&self) -> u64 {
         0
+    }
+
+    /// What else to note in the tallies.
+    fn watch(&self) -> Option<Watch> {
+        None
+    }
+
+    /// Is given the tally of each batch, in order.
+    fn hear(&mut self, _: &Tally) {}
+}
+
+/// For a source that is read afterwards.
+impl<S: Source> Source for Arc<Mutex<S>> {
+    fn next_batch(&mut self, cases: &mut Vec<Case>, tally: &mut Tally) -> bool {
+        locked(self).next_batch(cases, tally)
+    }
+
+    fn next_index(&self) -> u64 {
+        locked(self).next_index()
+    }
+
+    fn workers(&self) -> usize {
+        locked(self).workers()
+    }
+
+    fn watch(&self) -> Option<Watch> {
+        locked(self).watch()
+    }
+
+    fn hear(&mut self, tally: &Tally) {
+        locked(self).hear(tally);
     }
 }
 
@@ -85,7 +119,7 @@ fn renumber(cases: &mut Vec<Case>, count: usize, index: u64, number: u64) {
 pub(super) type Listing = Box<dyn Iterator<Item = Result<(Origin, Recipe), Problem>> + Send>;
 
 /// Cases that are written down. How many there are is not known, so shards take them in turn.
-pub(super) struct Listed {
+pub(crate) struct Listed {
     cases: Peekable<Listing>,
     index: u64,
     batch: usize,

@@ -1,9 +1,11 @@
 //! Counts of what became of the cases. Their size does not depend on how many there were.
 
 use super::calls::CallCounts;
+use super::feedback::Feedback;
 use crate::call::case::Case;
 use crate::engine::evaluate::{Answer, Evaluation, Skip};
 use crate::report::{Problem, Spread};
+use crate::sys::Death;
 
 /// The most reasons for skipping that are told apart, and the most problems that are listed.
 const MAX_LISTED: usize = 16;
@@ -65,6 +67,9 @@ pub(crate) struct Tally {
     pub ignored: Option<String>,
     pub problems: Vec<Problem>,
     pub unlisted_problems: u64,
+    /// These two are only for a source that asks for them.
+    pub feedback: Vec<Feedback>,
+    pub exhausted: Option<Death>,
 }
 
 impl Tally {
@@ -152,6 +157,7 @@ impl Tally {
         self.told_apart |= next.told_apart;
         self.ignored = self.ignored.take().or(next.ignored);
         self.sample.extend(next.sample);
+        self.feedback.extend(next.feedback);
         self.spread.absorb(next.spread);
         self.unlisted_problems += next.unlisted_problems;
         next.problems.into_iter().for_each(|problem| self.problem(problem));

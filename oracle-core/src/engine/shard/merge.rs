@@ -77,7 +77,7 @@ fn judge_whole(whole: &mut Report, shares: &[&Value]) -> Option<()> {
     let tells_apart =
         is_settled || if answers.is_empty() { all.waived > 0 } else { all.panicked > 0 };
     let mut recorded = Recorded { shares, tells_apart, is_damaged: false };
-    conclude(whole, &outline, &all, shares[0]["terms"]["extra"] == true, &mut recorded);
+    conclude(whole, &outline, &all, None, shares[0]["terms"]["extra"] == true, &mut recorded);
     (!recorded.is_damaged).then_some(())
 }
 

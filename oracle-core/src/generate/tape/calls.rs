@@ -3,9 +3,12 @@
 use std::ops::Range;
 
 use super::Tape;
-use super::list::MAX_LENGTH;
+use crate::generate::lengths::MAX_LENGTH;
 use crate::generate::trace::{COUNT_WIDTH, List, Scalar};
 use crate::generate::{Drawn, Part, Rejection};
+
+/// The most calls in a generated sequence. Longer ones are left to the climb in size.
+const USUAL_STEPS: usize = 100;
 
 /// What the tape knows of a method.
 pub(crate) struct Shape {
@@ -44,10 +47,16 @@ impl Tape {
         stored
     }
 
-    /// Draws up to `most` calls. One whose arguments can't be made is left out, so that any bytes
+    /// Draws calls, up to `steps` if that is declared. One whose arguments can't be made is left out, so that any bytes
     /// give a sequence.
-    pub(crate) fn calls(&mut self, methods: &[Shape], most: usize, draw: DrawCall) -> Drawn<()> {
-        let most = most.min(MAX_LENGTH);
+    pub(crate) fn calls(
+        &mut self,
+        methods: &[Shape],
+        steps: Option<usize>,
+        draw: DrawCall,
+    ) -> Drawn<()> {
+        let most =
+            steps.unwrap_or(if self.fresh { USUAL_STEPS } else { MAX_LENGTH }).min(MAX_LENGTH);
         let count = if self.fresh { self.plan_calls(most) } else { self.read_count().min(most) };
         self.recording |= self.fresh;
         self.record_count(0);
@@ -244,7 +253,7 @@ mod tests {
             calls.push((method, text));
             Ok(())
         };
-        tape.calls(&shapes, 20, &mut draw).unwrap();
+        tape.calls(&shapes, Some(20), &mut draw).unwrap();
         (calls, Recipe::Parts(tape.finish().0.into()))
     }
 

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::Tape;
-use super::list::Lengths;
 use super::native::{Native, vec_of};
+use crate::generate::lengths::Lengths;
 use crate::generate::mix::floats::Floats;
 use crate::generate::trace::COUNT_WIDTH;
 use crate::generate::{Drawn, Rejection};

@@ -7,9 +7,9 @@ use std::ops::{
 };
 use std::path::PathBuf;
 
-use super::list::{Lengths, MAX_LENGTH};
 use super::native::Native;
 use super::rules::{Ends, closed};
+use crate::generate::lengths::{Lengths, MAX_LENGTH};
 use crate::generate::{Drawn, Rejection};
 
 /// The types that `#[len]` applies to.

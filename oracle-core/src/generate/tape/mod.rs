@@ -7,7 +7,7 @@ pub(crate) mod list;
 pub(crate) mod native;
 mod numerals;
 pub(crate) mod opaque;
-pub(crate) mod pattern;
+mod pattern;
 pub(crate) mod rules;
 mod standard;
 pub(crate) mod strategy;
@@ -24,13 +24,13 @@ use super::mix::Mix;
 use super::mix::chars::{self, Class};
 use super::mix::floats::Floats;
 use super::mix::ints::Ints;
-use super::trace::{Field, Scalar, Span, Trace};
+use super::pattern::Pattern;
+use super::trace::{Described, Field, Scalar, Span, Trace};
 use super::{Drawn, Part, Recipe, Rejection};
 use crate::value;
 use calls::Calls;
 use list::Echoes;
 use opaque::survey::Survey;
-use pattern::Pattern;
 use strategy::Walker;
 
 /// What is worked out once per run about one argument's generator.
@@ -39,7 +39,7 @@ pub(crate) struct Memo {
     pub(crate) owned_type: TypeId,
     /// The generator reads earlier arguments, so nothing about it can be kept.
     pub dependent: bool,
-    pub(crate) pattern: OnceLock<Drawn<Pattern>>,
+    pub(crate) pattern: OnceLock<Drawn<Arc<Pattern>>>,
     pub(crate) survey: OnceLock<Survey>,
 }
 
@@ -67,6 +67,8 @@ pub struct Tape {
     pub(crate) begun: usize,
     pub(crate) calls: Calls,
     pub(crate) trace: Option<Trace>,
+    /// The trace is to have descriptions.
+    pub(crate) describes: bool,
     pub(crate) echoes: Echoes,
     pub(crate) memos: Arc<[Memo]>,
     /// Per argument. Strategies are not `Sync`, so each tape builds its own.
@@ -91,6 +93,7 @@ impl Tape {
             begun: 0,
             calls: Calls::default(),
             trace: None,
+            describes: false,
             echoes: Echoes::default(),
             walkers: memos.iter().map(|_| Walker::default()).collect(),
             memos,
@@ -253,6 +256,14 @@ impl Tape {
     pub(crate) fn span_from(&self, start: usize) -> Span {
         let base = self.starts[self.argument()];
         Span { argument: self.argument(), bytes: start - base..self.taken.len() - base }
+    }
+
+    /// Says what the bytes from `start` in `taken` gave, if that is wanted.
+    pub(crate) fn describe(&mut self, start: usize, what: impl FnOnce() -> Described) {
+        if self.describes && self.trace.is_some() {
+            let span = self.span_from(start);
+            self.trace.get_or_insert_default().described.push((span, what()));
+        }
     }
 
     pub(crate) fn record(&mut self, bytes: &[u8], scalar: impl FnOnce() -> Scalar) {

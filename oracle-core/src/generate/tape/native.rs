@@ -8,8 +8,8 @@ use std::hash::Hash;
 use std::path::PathBuf;
 
 use super::Tape;
-use super::list::Lengths;
 use super::numerals::counted;
+use crate::generate::lengths::Lengths;
 use crate::generate::mix::Flavour;
 use crate::generate::mix::chars::Class;
 use crate::generate::mix::floats::Floats;

@@ -1,7 +1,7 @@
 //! Text that spells a telling number. Random digits never make "65536".
 
 use super::Tape;
-use super::list::Lengths;
+use crate::generate::lengths::Lengths;
 use crate::generate::mix::Flavour;
 use crate::generate::mix::chars::{Class, Script};
 use crate::generate::mix::ints::Ints;

@@ -10,9 +10,9 @@ use std::path::PathBuf;
 use arbitrary::Unstructured;
 
 use super::Tape;
-use super::list::Lengths;
 use super::native::{array_of, chars_of, ints_of, keyed, option_of, vec_of};
 use super::opaque::opaque;
+use crate::generate::lengths::Lengths;
 use crate::generate::mix::chars::Class;
 use crate::generate::mix::floats::Floats;
 use crate::generate::mix::ints::Ints;

@@ -10,9 +10,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Tape;
-use super::list::Lengths;
 use super::native::{Native, any, native};
 use crate::generate::Drawn;
+use crate::generate::lengths::Lengths;
 use crate::generate::mix::ints::Ints;
 
 const SECOND: u128 = 1_000_000_000;

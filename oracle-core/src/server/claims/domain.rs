@@ -86,8 +86,8 @@ fn unwrapped<'a>(name: &str, given: &'a Value) -> Option<&'a Value> {
 
 fn calls(runner: &Runner, interface: &Interface, given: &Value) -> Result<(), Exclusion> {
     let calls = given.as_array().map_or(&[][..], Vec::as_slice);
-    if calls.len() as u64 > interface.steps {
-        return Err(Exclusion::Outside(format!("it has over {} calls", interface.steps)));
+    if let Some(steps) = interface.steps.filter(|&steps| calls.len() as u64 > steps) {
+        return Err(Exclusion::Outside(format!("it has over {steps} calls")));
     }
     let mut tape = runner.harness.tape();
     // What is not in the form of a call is refused when the whole is read.

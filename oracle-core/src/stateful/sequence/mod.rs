@@ -84,7 +84,7 @@ impl Sequence {
         if let Some(part) = tape.begin_sequence() {
             calls = stored::load(interface, &part, tape)?;
         } else {
-            let most = interface.steps.try_into().unwrap_or(usize::MAX);
+            let most = interface.steps.map(|steps| steps.try_into().unwrap_or(usize::MAX));
             tape.calls(&interface.shapes, most, &mut |tape, method| {
                 let start = tape.traced_length();
                 let arguments = (interface.methods[method].draw)(tape)?;

@@ -12,7 +12,7 @@ use arbitrary::Unstructured;
 
 use super::Tape;
 use crate::generate::layout::Reading;
-use crate::generate::trace::{Blob, Used};
+use crate::generate::trace::{Blob, COUNT_WIDTH, Described, Used};
 use crate::generate::trim::trimmed;
 use crate::generate::{Drawn, Rejection};
 use survey::Survey;
@@ -92,6 +92,7 @@ impl Tape {
             self.echoes.blobs.push((value_type, start..self.taken.len()));
             if self.trace.is_some() {
                 self.trace_blob(start, used, decoder)?;
+                self.describe(start - COUNT_WIDTH, || Described::Opaque(used, decoder.text()));
             }
         }
         Ok(())

@@ -1,0 +1,113 @@
+"""Runs plain suites on releases with known bugs, and on later ones as controls.
+
+Each release is copied from cargo's download to a temporary folder, so that it is a path dependency
+with its tests and docs, as it is for its maintainer.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+REPOSITORY = HERE.parent.parent
+
+
+@dataclass
+class Bug:
+    """A crate, its buggy release, and a release that is believed to be right."""
+
+    crate: str
+    buggy: str
+    control: str
+    others: list[str] = field(default_factory=list)
+
+
+BUGS = [
+    Bug("speedate", "0.13.0", "0.14.0"),
+    Bug("yaml-rust", "0.4.3", "yaml-rust2@0.13.2"),
+    Bug("weezl", "0.1.2", "0.1.3"),
+    Bug("deflate", "0.7.7", "1.0.0", ['miniz_oxide = "=0.9.1"']),
+    Bug("indexset", "0.4.0", "0.4.1"),
+    Bug("im", "15.0.0", "15.1.0"),
+    Bug("twox-hash", "2.1.2", "2.1.3", ['xxhash-rust = { version = "=0.8.21", features = ["xxh32"] }']),
+]
+
+
+def cargo(folder: Path, *arguments: str, seed: int = 0) -> subprocess.CompletedProcess[str]:
+    variables = {
+        "CARGO_TARGET_DIR": str(REPOSITORY / "target/hard-bugs"),
+        "ORACLE_SEED": str(seed),
+        "ORACLE_SAVE": "off",
+        "ORACLE_REPORT": str(folder / "reports"),
+    }
+    command = ["cargo", *arguments]
+    return subprocess.run(command, cwd=folder, env=os.environ | variables, capture_output=True, text=True, check=False)
+
+
+def write_project(folder: Path, bug: Bug, release: str, *, as_path: bool) -> None:
+    package, _, version = release.rpartition("@")
+    package = package or bug.crate
+    (folder / "src").mkdir(parents=True)
+    shutil.copy(HERE / "src" / f"{bug.crate.replace('-', '_')}.rs", folder / "src/lib.rs")
+    shutil.copy(REPOSITORY / "Cargo.lock", folder)
+
+    def write_manifest(source: str) -> None:
+        lines = [
+            f'[package]\nname = "check-{bug.crate}"\nedition = "2024"\n[dependencies]',
+            f"oracle-core.path = {json.dumps(str(REPOSITORY / 'oracle-core'))}",
+            f'{bug.crate} = {{ package = "{package}", {source} }}',
+            *bug.others,
+        ]
+        (folder / "Cargo.toml").write_text("\n".join(lines) + "\n")
+
+    write_manifest(f'version = "={version}"')
+    if as_path:
+        packages = json.loads(cargo(folder, "metadata", "--format-version=1").stdout)["packages"]
+        manifest = next(it["manifest_path"] for it in packages if (it["name"], it["version"]) == (package, version))
+        shutil.copytree(Path(manifest).parent, folder.with_name("release"))
+        write_manifest('path = "../release"')
+
+
+def measure(folder: Path, seeds: int, *, shows: bool) -> str:
+    built = cargo(folder, "test", "--lib", "--no-run")
+    if built.returncode != 0:
+        raise SystemExit(built.stderr)
+    found, times = [], []
+    for seed in range(seeds):
+        began = time.monotonic()
+        run = cargo(folder, "test", "--lib", seed=seed)
+        times.append(time.monotonic() - began)
+        report = json.loads(next((folder / "reports").glob("*.json")).read_text())
+        found.append(report["verdict"])
+        if shows:
+            print(re.sub(r"(?m)^(.{200}).+", r"\1", run.stdout))
+    return f"{found.count('fail')} of {seeds} fail, {found.count('unknown')} unknown; {max(times):.1f} s at most"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("crates", nargs="*")
+    parser.add_argument("--controls", action="store_true", help="use the releases without the bugs")
+    parser.add_argument("--registry", action="store_true", help="depend on the registry's copy")
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--show", action="store_true", help="print what each run prints")
+    options = parser.parse_args()
+    for bug in BUGS:
+        if options.crates and bug.crate not in options.crates:
+            continue
+        release = bug.control if options.controls else bug.buggy
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch) / "check"
+            write_project(folder, bug, release, as_path=not options.registry)
+            print(f"{bug.crate} {release}: {measure(folder, options.seeds, shows=options.show)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,149 @@
+//! Goes up each ladder of sizes for as long as the sides can take it.
+//!
+//! What a step cost, in time and in stack, foretells the next. So a ladder can end before a slow or
+//! recursive side is harmed.
+
+use std::time::{Duration, Instant};
+
+use super::ladders::{Ladder, Ladders};
+use crate::call::case::{Case, Origin};
+use crate::engine::search::feedback::Watch;
+use crate::engine::search::source::Source;
+use crate::engine::search::tally::Tally;
+use crate::engine::watchdog::STACK_SIZE;
+use crate::generate::Recipe;
+use crate::report::{Largest, Limit, Unit};
+use crate::sys::{Death, StackMark};
+
+/// The first pass may take this long, or as long as the generated cases did.
+const FIRST_PASS: Duration = Duration::from_secs(2);
+/// The others end at this time, or at a third of that of the generated cases.
+const LATER_PASSES: Duration = Duration::from_millis(100);
+
+struct Ascent {
+    ladder: Ladder,
+    stack: StackMark,
+    /// The step under way: its size, and when it began.
+    step: Option<(u64, Unit, Instant)>,
+    /// What the two steps before it took, the earlier first.
+    before: [Duration; 2],
+}
+
+pub(super) struct Climb {
+    ladders: Ladders,
+    ascent: Option<Ascent>,
+    index: u64,
+    began: Instant,
+    /// On the generated cases.
+    spent: Duration,
+    has_failed: bool,
+    /// Its limit is `Failure` until its ladder has ended otherwise.
+    largest: Option<Largest>,
+}
+
+impl Climb {
+    pub fn new(ladders: Ladders, index: u64, spent: Duration) -> Climb {
+        let began = Instant::now();
+        Climb { ladders, ascent: None, index, began, spent, has_failed: false, largest: None }
+    }
+
+    /// How long to wait for a call. No step follows one that took an eighth of this.
+    pub fn patience(&self) -> Duration {
+        FIRST_PASS.max(self.spent)
+    }
+
+    pub fn largest(&self) -> Option<Largest> {
+        self.largest.clone()
+    }
+
+    /// Ends the ladder, whose last step was too much for a side.
+    pub fn give_up(&mut self, death: Death) {
+        self.end_ladder(match death {
+            Death::StackOverflow => Limit::Stack,
+            Death::OutOfMemory => Limit::Memory,
+            _ => Limit::Hang,
+        });
+    }
+
+    /// The limit to report is the one met at the largest size. But a hang may be a bug.
+    fn end_ladder(&mut self, limit: Limit) {
+        self.ascent = None;
+        let is_news =
+            |largest: &&mut Largest| largest.limit == Limit::Failure || limit == Limit::Hang;
+        self.largest.iter_mut().filter(is_news).for_each(|largest| largest.limit = limit);
+    }
+
+    fn next_input(&mut self) -> Option<Recipe> {
+        while !self.has_failed {
+            let (patience, began) = (self.patience(), Instant::now());
+            let Some(Ascent { ladder, step, .. }) = &mut self.ascent else {
+                let (ladder, stack) = (self.ladders.next()?, StackMark::at(STACK_SIZE / 6));
+                self.ascent =
+                    Some(Ascent { ladder, stack, step: None, before: [Duration::MAX; 2] });
+                continue;
+            };
+            let Some(size) = ladder.sizes.pop() else {
+                self.end_ladder(self.ladders.steps.map_or(Limit::Top, |_| Limit::Declared));
+                continue;
+            };
+            let allowed =
+                if ladder.is_in_first_pass { patience } else { LATER_PASSES.max(self.spent / 3) };
+            if began - self.began > allowed {
+                self.end_ladder(Limit::Time);
+                break;
+            }
+            if let Some((parts, unit)) = self.ladders.input(ladder, size) {
+                *step = Some((size as u64, unit, began));
+                return Some(Recipe::Parts(parts.into()));
+            }
+            self.end_ladder(Limit::Declared);
+        }
+        None
+    }
+}
+
+impl Source for Climb {
+    fn next_batch(&mut self, cases: &mut Vec<Case>, _: &mut Tally) -> bool {
+        let Some(recipe) = self.next_input() else { return false };
+        *cases = vec![Case { index: self.index, origin: Origin::Generated, recipe }];
+        self.index += 1;
+        true
+    }
+
+    fn hear(&mut self, tally: &Tally) {
+        let (patience, brief) = (self.patience(), LATER_PASSES.max(self.spent / 3) / 16);
+        let Some(ascent) = &mut self.ascent else { return };
+        let Some((size, unit, began)) = ascent.step.take() else { return };
+        if let Some(death) = tally.exhausted {
+            return self.give_up(death);
+        }
+        if tally.skipped == 0 && self.largest.as_ref().is_none_or(|largest| largest.size < size) {
+            self.largest = Some(Largest { size, unit, limit: Limit::Failure });
+        }
+        let (took, [earlier, last]) = (began.elapsed(), ascent.before);
+        ascent.before = [last, took];
+        // Two steps are asked, since a busy machine can make any one look steep.
+        let is_steep = took > brief && took / 3 > last && last / 3 > earlier;
+        self.has_failed = tally.failed > 0;
+        if self.has_failed || ascent.ladder.sizes.is_empty() {
+        } else if tally.skipped > 0 {
+            self.end_ladder(Limit::Declared);
+        } else if ascent.stack.is_passed() {
+            self.end_ladder(Limit::Stack);
+        } else if is_steep || took > patience / 8 {
+            self.end_ladder(Limit::Time);
+        }
+    }
+
+    fn next_index(&self) -> u64 {
+        self.index
+    }
+
+    fn workers(&self) -> usize {
+        1
+    }
+
+    fn watch(&self) -> Option<Watch> {
+        Some(Watch::Exhaustion)
+    }
+}

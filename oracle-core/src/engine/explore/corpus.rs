@@ -1,0 +1,235 @@
+//! The inputs that did something new, and the cases that are made by editing them.
+//!
+//! Cases come in rounds. The corpus changes only between two, in the order of the cases, so the
+//! search is the same on any number of threads.
+
+use std::mem;
+use std::sync::Arc;
+
+use super::models::Models;
+use crate::call::case::{Case, Origin};
+use crate::engine::search::feedback::{Feature, Features, Feedback, Watch};
+use crate::engine::search::source::Source;
+use crate::engine::search::tally::Tally;
+use crate::generate::edit::Editor;
+use crate::generate::edit::tree::{self, Node, Tree};
+use crate::generate::{Part, Recipe};
+use crate::literals::Literals;
+use crate::text::stable_hash;
+
+const ROUND: usize = 256;
+const BATCH: usize = 16;
+const MAX_KEPT: usize = 4096;
+
+/// The budget is in work, not time, so that a seed always gives the same cases. A case costs this
+/// much, and one more for each of its bytes.
+const CASE: u64 = 32;
+
+/// Every suite gets one part in this many of the work of its generated cases.
+const SHARE: u64 = 8;
+
+/// These add to that for a suite of the default size, in cases. Others get them in proportion.
+const DEFAULT_CASES: u64 = 10_000;
+const FOR_TEXT: u64 = 1000;
+const FOR_EACH_TEXT: u64 = 40;
+const FOR_EACH_EXAMPLE: u64 = 1500;
+const FOR_EACH_INT: u64 = 3;
+const FOR_EACH_FIND: u64 = 100;
+const MOST_AT_FIRST: u64 = 40_000;
+const MOST_FOR_FINDS: u64 = 40_000;
+
+pub(super) struct Corpus {
+    editor: Editor,
+    /// To be run as they are, from last to first.
+    waiting: Vec<Tree>,
+    /// How many literals are still to be run whole.
+    unplaced: usize,
+    generated: Vec<Tree>,
+    accepted: Vec<Tree>,
+    refused: Vec<Tree>,
+    known: Arc<Features>,
+    /// A bit for the hash of each input so far.
+    tried: Vec<u64>,
+    /// The marks that accepted texts have had.
+    marks: [bool; 129],
+    /// The cases of this round, and the index of the first.
+    round: Vec<Tree>,
+    start: u64,
+    seen: u64,
+    refusals: u64,
+    /// The work that is left, what a find adds to it, and how much finds may still add.
+    budget: u64,
+    reward: u64,
+    rewards: u64,
+}
+
+impl Corpus {
+    pub fn new(seed: u64, cases: u64, models: Models, literals: &Arc<Literals>) -> Corpus {
+        let Models { generated, given, examples, .. } = models;
+        let mut editor = Editor::new(seed, literals.clone(), Arc::new(examples));
+        let (mut has_text, mut can_edit, mut ranges) = (false, false, Vec::new());
+        for (argument, nodes) in generated.iter().flat_map(|model| model.0.iter().enumerate()) {
+            tree::each(nodes, &mut |node| {
+                can_edit = true;
+                match node {
+                    Node::Text(_) => has_text = true,
+                    Node::Int(ints, _) if !ranges.contains(&(argument, *ints)) => {
+                        ranges.push((argument, *ints));
+                    }
+                    _ => {}
+                }
+            });
+        }
+        let texts = if has_text { literals.texts.len() } else { 0 };
+        let ints: usize = ranges.iter().take(4).map(|(_, ints)| editor.fitting(ints)).sum();
+        let extra = FOR_TEXT * u64::from(has_text)
+            + FOR_EACH_TEXT * texts as u64
+            + FOR_EACH_EXAMPLE * given.len() as u64
+            + FOR_EACH_INT * ints as u64;
+        let scaled = |count: u64| (count * CASE).saturating_mul(cases) / DEFAULT_CASES;
+        let costs = generated.iter().filter_map(Tree::parts).map(|parts| cost(&parts));
+        let usual = costs.sum::<u64>() / generated.len().max(1) as u64;
+        let budget = usual.saturating_mul(cases) / SHARE + scaled(extra.min(MOST_AT_FIRST));
+        Corpus {
+            editor,
+            waiting: generated.iter().chain(given.iter().rev()).cloned().collect(),
+            unplaced: texts.min((budget / CASE / 4) as usize),
+            generated,
+            accepted: Vec::new(),
+            refused: Vec::new(),
+            known: Arc::new(vec![false; usize::from(Feature::MAX) + 1]),
+            tried: vec![0; (budget / CASE).clamp(1 << 15, 1 << 22) as usize],
+            marks: [false; 129],
+            round: Vec::new(),
+            start: 0,
+            seen: 0,
+            refusals: 0,
+            budget: if can_edit { budget } else { 0 },
+            reward: scaled(FOR_EACH_FIND),
+            rewards: scaled(MOST_FOR_FINDS),
+        }
+    }
+
+    /// False if the budget is spent.
+    pub fn begin_round(&mut self, start: u64) -> bool {
+        self.start = start;
+        self.budget > 0
+    }
+
+    /// Keeps each case of the round that was the first to do something.
+    pub fn learn(&mut self, feedback: Vec<Feedback>) {
+        let mut round: Vec<_> = mem::take(&mut self.round).into_iter().map(Some).collect();
+        self.seen += feedback.len() as u64;
+        self.refusals += feedback.iter().filter(|it| !it.is_accepted).count() as u64;
+        let is_choosy = self.is_choosy();
+        for Feedback { index, is_accepted, features } in feedback {
+            let Some(tree) = round[(index - self.start) as usize].take() else { continue };
+            let mut is_new = is_accepted && is_choosy && self.note_marks(&tree);
+            for feature in features {
+                let known = &mut Arc::make_mut(&mut self.known)[usize::from(feature)];
+                is_new |= !mem::replace(known, true);
+            }
+            let kept = if is_accepted { &mut self.accepted } else { &mut self.refused };
+            if is_new && kept.len() < MAX_KEPT {
+                kept.push(tree);
+                let reward = if is_choosy { self.reward.min(self.rewards) } else { 0 };
+                self.budget = self.budget.saturating_add(reward);
+                self.rewards -= reward;
+            }
+        }
+    }
+
+    /// Whether it has a new one. Text that gets past a parser with that has met more of its grammar.
+    fn note_marks(&mut self, tree: &Tree) -> bool {
+        let mut is_new = false;
+        for nodes in &tree.0 {
+            tree::each(nodes, &mut |node| {
+                let Node::Text(text) = node else { return };
+                for &byte in text.bytes.iter().filter(|byte| !byte.is_ascii_alphanumeric()) {
+                    is_new |= !mem::replace(&mut self.marks[usize::from(byte.min(0x80))], true);
+                }
+            });
+        }
+        is_new
+    }
+
+    /// Whether the code refuses many inputs, so that those it accepts are worth varying.
+    fn is_choosy(&self) -> bool {
+        self.refusals * 4 > self.seen
+    }
+
+    /// Inputs to make large ones from, the likeliest to be accepted first.
+    pub fn models(&self) -> Vec<Tree> {
+        let accepted = self.accepted.iter().take(if self.is_choosy() { 32 } else { 0 });
+        accepted.chain(&self.generated).cloned().collect()
+    }
+
+    /// One accepted input, run again and again, must not pass for many.
+    fn is_untried(&mut self, parts: &[Part]) -> bool {
+        let hash =
+            parts.iter().fold(0_u64, |hash, it| hash.rotate_left(7) ^ stable_hash(it.bytes()));
+        let bit =
+            (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % (64 * self.tried.len());
+        let (word, mask) = (&mut self.tried[bit / 64], 1 << (bit % 64));
+        mem::replace(word, *word | mask) & mask == 0
+    }
+
+    fn next_input(&mut self) -> Option<Tree> {
+        if let Some(waiting) = self.waiting.pop() {
+            return Some(waiting);
+        }
+        let is_choosy = self.is_choosy();
+        let (generated, accepted, refused) = (&self.generated, &self.accepted, &self.refused);
+        let mut pick = || {
+            let rng = self.editor.rng();
+            let pool = match rng.below(8) {
+                ..6 if is_choosy && !accepted.is_empty() => accepted,
+                ..3 if !accepted.is_empty() => accepted,
+                ..7 if is_choosy && !refused.is_empty() => refused,
+                _ => generated,
+            };
+            &pool[rng.below(pool.len())]
+        };
+        let (parent, donor) = (pick(), pick());
+        if self.unplaced > 0 {
+            self.unplaced -= 1;
+            return self.editor.with_next_literal(parent);
+        }
+        let fresh = if is_choosy && !accepted.is_empty() { 2 } else { 7 };
+        self.editor.edit(parent, donor, fresh)
+    }
+}
+
+fn cost(parts: &[Part]) -> u64 {
+    CASE + parts.iter().map(|part| part.bytes().len() as u64).sum::<u64>()
+}
+
+impl Source for Corpus {
+    fn next_batch(&mut self, cases: &mut Vec<Case>, _: &mut Tally) -> bool {
+        cases.clear();
+        while cases.len() < BATCH && self.round.len() < ROUND && self.budget > 0 {
+            let made = self.next_input().and_then(|tree| Some((tree.parts()?, tree)));
+            let made = made.filter(|(parts, _)| self.is_untried(parts));
+            let cost = made.as_ref().map_or(CASE / 4, |(parts, _)| cost(parts));
+            self.budget = self.budget.saturating_sub(cost);
+            if let Some((parts, tree)) = made {
+                let recipe = Recipe::Parts(parts.into());
+                cases.push(Case { index: self.next_index(), origin: Origin::Generated, recipe });
+                self.round.push(tree);
+            }
+        }
+        !cases.is_empty()
+    }
+
+    fn next_index(&self) -> u64 {
+        self.start + self.round.len() as u64
+    }
+
+    fn workers(&self) -> usize {
+        ROUND / BATCH
+    }
+
+    fn watch(&self) -> Option<Watch> {
+        Some(Watch::Outputs(self.known.clone()))
+    }
+}

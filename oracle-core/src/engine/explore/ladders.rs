@@ -1,0 +1,165 @@
+//! Which large inputs to try. A ladder is one kind of content, in the same arguments, at sizes that
+//! about double. They follow from the seed and the source alone.
+
+use crate::engine::evaluate::harness::Harness;
+use crate::generate::Part;
+use crate::generate::edit::large::{Content, Growth, Method, is_open};
+use crate::generate::edit::tree::{self, Tree};
+use crate::generate::rng::Rng;
+use crate::literals::Literals;
+use crate::order::Arrange;
+use crate::report::Unit;
+
+/// The powers of two that a ladder starts and ends near.
+const FIRST_POWER: u32 = 7;
+const LAST_POWER: u32 = 16;
+const LAST_POWER_OF_CALLS: u32 = 13;
+
+/// A constant below twice this is tried as a length.
+const LAST_POWER_OF_CONSTANTS: u32 = 19;
+
+/// Each pass has every target and content, at other sizes.
+const PASSES: usize = 12;
+
+#[derive(Clone)]
+struct Target {
+    content: Content,
+    /// The arguments to grow, and how many open nodes to pass over in each.
+    arguments: Vec<usize>,
+    skipped: usize,
+}
+
+pub(super) struct Ladder {
+    target: Target,
+    rng: Rng,
+    pub is_in_first_pass: bool,
+    /// Those that are left, from last to first.
+    pub sizes: Vec<usize>,
+}
+
+pub(super) struct Ladders {
+    models: Vec<Tree>,
+    methods: Vec<Method>,
+    /// The most calls in a sequence, if that is declared.
+    pub steps: Option<usize>,
+    constants: Vec<usize>,
+    targets: Vec<Target>,
+    taken: usize,
+    rng: Rng,
+}
+
+impl Ladders {
+    /// `None` if every size is bounded.
+    pub fn new(harness: &Harness, models: Vec<Tree>, literals: &Literals) -> Option<Ladders> {
+        let interface = harness.outline.interface.as_deref();
+        let methods = interface.iter().flat_map(|it| &it.methods).map(|it| Method {
+            mutates: it.spelling.mutates,
+            has_arguments: !it.parameters.is_empty(),
+        });
+        let methods: Vec<_> = methods.collect();
+        let steps = interface.and_then(|it| it.steps?.try_into().ok());
+        let mut constants: Vec<_> =
+            literals.ints.iter().filter_map(|&it| it.try_into().ok()).collect();
+        constants.arrange();
+        let targets = if interface.is_some() { of_calls(&methods) } else { of_arguments(&models) };
+        let is_open = !targets.is_empty() && steps.is_none_or(|steps| steps > 1 << FIRST_POWER);
+        let rng = Rng::new(harness.seed, u64::MAX - 2);
+        (is_open && !models.is_empty()).then_some(Ladders {
+            models,
+            methods,
+            steps,
+            constants,
+            targets,
+            taken: 0,
+            rng,
+        })
+    }
+
+    pub fn next(&mut self) -> Option<Ladder> {
+        let (pass, at) = (self.taken / self.targets.len(), self.taken % self.targets.len());
+        self.taken += 1;
+        (pass < PASSES).then(|| Ladder {
+            target: self.targets[at].clone(),
+            sizes: self.sizes(pass),
+            rng: Rng::new(self.rng.next(), 0),
+            is_in_first_pass: pass == 0,
+        })
+    }
+
+    fn sizes(&mut self, pass: usize) -> Vec<usize> {
+        let (last, limit) = match self.methods[..] {
+            [] => (LAST_POWER + u32::from(pass == 2), LAST_POWER_OF_CONSTANTS),
+            _ => (LAST_POWER_OF_CALLS, LAST_POWER_OF_CALLS),
+        };
+        let size = |power: u32| {
+            let low = 1_usize << power;
+            let [from, to] =
+                [low, 2 * low].map(|end| self.constants.partition_point(|&it| it < end));
+            let (constants, rng) = (&self.constants[from..to], &mut self.rng);
+            let size = match pass {
+                0 => (power <= last).then_some(low + 1),
+                2 | 4 => (power <= last).then_some(low - pass / 4),
+                _ if constants.is_empty() => (power < last).then(|| low + rng.below(low)),
+                _ => Some(rng.pick(constants) + rng.pick(&[0, 1, 1, 2]) - 1),
+            };
+            Some(self.steps.unwrap_or(usize::MAX).min(size?))
+        };
+        let mut sizes: Vec<_> = (FIRST_POWER..=limit).map_while(size).collect();
+        sizes.dedup();
+        sizes.reverse();
+        sizes
+    }
+
+    /// The ladder's input of one size, and what that size counts.
+    pub fn input(&self, ladder: &Ladder, size: usize) -> Option<(Vec<Part>, Unit)> {
+        let (Target { content, arguments, skipped }, models) = (&ladder.target, &self.models[..]);
+        let (methods, rng) = (&self.methods[..], ladder.rng.clone());
+        let mut growth = Growth { size, content: *content, rng, models, methods };
+        let first = growth.rng.below(models.len().min(8));
+        let (mut tree, mut unit) = (models[first].clone(), Unit::Calls);
+        for &argument in arguments {
+            (tree.0[argument], unit) = (0..models.len()).find_map(|at| {
+                let mut nodes = models[(first + at) % models.len()].0[argument].clone();
+                let is_text = growth.grow(&mut nodes, &mut skipped.clone())?;
+                Some((nodes, if is_text { Unit::Bytes } else { Unit::Items }))
+            })?;
+        }
+        Some((tree.parts()?, if methods.is_empty() { unit } else { Unit::Calls }))
+    }
+}
+
+/// Each method that may fill a structure, before each that may drain it.
+fn of_calls(methods: &[Method]) -> Vec<Target> {
+    // If none takes `&mut self`, any may change the state.
+    let has_any = methods.iter().any(|method| method.mutates);
+    let mutating: Vec<_> =
+        (0..methods.len()).filter(|&at| methods[at].mutates || !has_any).collect();
+    let count = mutating.len();
+    let pairs = (1..count.max(2)).flat_map(|gap| (0..count).map(move |at| [at, at + gap]));
+    let phases = pairs.map(|pair| Content::Phases(pair.map(|at| mutating[at % count])));
+    phases.map(|content| Target { content, arguments: vec![0], skipped: 0 }).collect()
+}
+
+/// The first few open nodes of each argument, and then all the arguments at once.
+fn of_arguments(models: &[Tree]) -> Vec<Target> {
+    let open = |argument: usize| {
+        let count = |model: &Tree| {
+            let mut count = 0;
+            tree::each(&model.0[argument], &mut |node| count += usize::from(is_open(node)));
+            count
+        };
+        models.iter().map(count).max().unwrap_or(0).min(2)
+    };
+    let arguments = 0..models.first().map_or(0, |model| model.0.len());
+    let arguments: Vec<_> = arguments.filter(|&at| open(at) > 0).collect();
+    let mut targets = Vec::new();
+    for content in [Content::Constant, Content::Random, Content::Repeating, Content::Rising] {
+        let target =
+            |arguments: &[usize], skipped| Target { content, arguments: arguments.into(), skipped };
+        for &argument in &arguments {
+            targets.extend((0..open(argument)).map(|skipped| target(&[argument], skipped)));
+        }
+        targets.extend((arguments.len() > 1).then(|| target(&arguments, 0)));
+    }
+    targets
+}

@@ -1,0 +1,141 @@
+//! The searches that follow the generated cases: one learns from the source and from what the code
+//! accepts, and one climbs in size.
+//!
+//! Their inputs change whenever the code does, so they are counted apart, and no lock digests them.
+
+mod climb;
+mod corpus;
+mod ladders;
+mod models;
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use super::evaluate::harness::Harness;
+use super::evaluate::runner::watched;
+use super::search::phase::Phase;
+use super::search::plan::Plan;
+use super::search::source::{Listed, Source};
+use super::search::tally::Tally;
+use super::search::{Explored, Goal, Searched, search_source};
+use super::watchdog::{Stopped, WorkerPool};
+use crate::literals::Literals;
+use crate::report::{Cause, Learned};
+use crate::sync::locked;
+use climb::Climb;
+use corpus::Corpus;
+use ladders::Ladders;
+use models::Models;
+
+/// Goes on from `searched`, which took the time `spent`. It does not climb if that is `None`.
+///
+/// Each round depends on the last, so the work can't be shared out, and falls to the last shard.
+pub(crate) fn explore(
+    pool: &mut WorkerPool,
+    plan: &Plan,
+    harness: &Arc<Harness>,
+    goal: &Goal,
+    searched: &mut Searched,
+    spent: Option<Duration>,
+) {
+    let is_ours = plan.shard.is_none_or(|shard| shard.index == shard.count);
+    if let (Some(&Phase::Generated(cases @ 1..)), Some((start, _)), None, true) =
+        (plan.phases.last(), searched.phases.last(), &searched.stopped, is_ours)
+    {
+        let mut explorer = Explorer { pool, harness, goal, next: start + cases };
+        let explored = searched.explored.insert(Explored::default());
+        searched.stopped = explorer.run(plan, cases, spent, explored).err();
+        // A generator need not expect every edit of its bytes.
+        explored.tally.problems.retain(|problem| problem.cause != Cause::Generator);
+    }
+}
+
+struct Explorer<'a> {
+    pool: &'a mut WorkerPool,
+    harness: &'a Arc<Harness>,
+    goal: &'a Goal,
+    /// The index of the next case.
+    next: u64,
+}
+
+impl Explorer<'_> {
+    fn run(
+        &mut self,
+        plan: &Plan,
+        cases: u64,
+        spent: Option<Duration>,
+        explored: &mut Explored,
+    ) -> Result<(), Stopped> {
+        let phases = plan.phases.clone();
+        let mut models =
+            watched(self.pool, self.harness, move |runner| Models::of(runner, &phases))?;
+        let seeds = std::mem::take(&mut models.seeds);
+        let (seed_count, literals) = (seeds.len() as u64, Literals::of(&self.harness.outline.root));
+        let Explored { tally, learned, .. } = explored;
+        let mut result = match seed_count {
+            0 => Ok(()),
+            _ => self.search(Box::new(Listed::one_by_one(seeds, self.next, None)), tally),
+        };
+
+        let corpus = Arc::new(Mutex::new(Corpus::new(self.harness.seed, cases, models, &literals)));
+        while result.is_ok() && !self.is_over(tally) && locked(&corpus).begin_round(self.next) {
+            result = self.search(Box::new(corpus.clone()), tally);
+            locked(&corpus).learn(std::mem::take(&mut tally.feedback));
+        }
+        *learned = (tally.cases > 0).then(|| Learned {
+            cases: tally.cases,
+            seeds: seed_count,
+            literals: literals.count() as u64,
+            ok: tally.ok,
+            err: tally.err,
+            skipped: tally.skipped,
+            failed: tally.failed,
+        });
+        result?;
+
+        // A large input would only show the same failure again, and less clearly.
+        let Some(spent) = spent.filter(|_| tally.failed == 0 && !self.is_over(tally)) else {
+            return Ok(());
+        };
+        match Ladders::new(self.harness, locked(&corpus).models(), &literals) {
+            Some(ladders) => self.climb(Climb::new(ladders, self.next, spent), explored),
+            None => Ok(()),
+        }
+    }
+
+    fn is_over(&self, tally: &Tally) -> bool {
+        let is_halted =
+            self.harness.bridge.as_ref().is_some_and(|bridge| bridge.incidents().is_halted);
+        is_halted
+            || (tally.failed > 0 && (self.harness.blames_threads || self.harness.has_mutant()))
+    }
+
+    fn search(&mut self, source: Box<dyn Source>, total: &mut Tally) -> Result<(), Stopped> {
+        let (tally, stopped) = search_source(self.pool, self.harness, source, 0, self.goal.clone());
+        self.next += tally.cases;
+        total.absorb(tally);
+        stopped.map_or(Ok(()), Err)
+    }
+
+    fn climb(&mut self, climb: Climb, explored: &mut Explored) -> Result<(), Stopped> {
+        let (timeout, death) = (self.pool.timeout, self.pool.death);
+        self.pool.timeout = timeout.min(climb.patience());
+        let climb = Arc::new(Mutex::new(climb));
+        let mut result = self.search(Box::new(climb.clone()), &mut Tally::default());
+        self.pool.timeout = timeout;
+        let mut climb = locked(&climb);
+        if let Err(Stopped::Stuck(stuck)) = &result
+            && stuck.death.is_exhaustion()
+            && stuck.confirmed
+        {
+            climb.give_up(stuck.death);
+            self.pool.death = death;
+            if stuck.death != crate::sys::Death::Hang {
+                crate::sys::abandon_dying_thread();
+            }
+            result = Ok(());
+        }
+        explored.largest = climb.largest();
+        result
+    }
+}

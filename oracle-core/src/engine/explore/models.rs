@@ -1,0 +1,156 @@
+//! The inputs that a search learns from at first: a few generated ones, and the user's own.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::call::case::{Case, Origin};
+use crate::engine::evaluate::runner::Runner;
+use crate::engine::search::phase::Phase;
+use crate::generate::argument::Argument;
+use crate::generate::edit::tree::{Node, Tree};
+use crate::generate::edit::{imitate, is_path_name};
+use crate::generate::mix::OPENING;
+use crate::generate::{Part, Recipe};
+use crate::literals::Literals;
+use crate::suite::outline::Outline;
+
+const GENERATED: u64 = 32;
+const MAX_SAMPLES: usize = 256;
+
+/// In bytes. A larger input makes slow edits, few of which matter.
+const MAX_SIZE: usize = 8192;
+
+#[derive(Default)]
+pub(super) struct Models {
+    pub generated: Vec<Tree>,
+    /// Seeds, samples and saved cases, as near as the generators can come to them.
+    pub given: Vec<Tree>,
+    /// The texts and numbers in those.
+    pub examples: Literals,
+    /// The seeds as they are.
+    pub seeds: Vec<(Origin, Recipe)>,
+}
+
+impl Models {
+    pub fn of(runner: &mut Runner, phases: &[Phase]) -> Models {
+        let (mut models, outline) = (Models::default(), &*runner.harness.outline);
+        let parts = |number| Some(runner.trace(&case(Recipe::Fresh(number)))?.1);
+        let generated: Vec<_> = (OPENING..OPENING + GENERATED).filter_map(parts).collect();
+        models.generated = generated.iter().filter_map(|parts| tree_of(runner, parts)).collect();
+
+        models.seeds = seeds(&outline.arguments, &generated);
+        let of_methods = outline.interface.iter().flat_map(|interface| interface.arguments());
+        of_methods.flat_map(|argument| &argument.seeds).for_each(|seed| models.note(seed));
+        let stored =
+            phases.iter().filter(|phase| matches!(phase, Phase::Saved(_) | Phase::Data(_)));
+        let stored = stored.flat_map(|phase| phase.cases(outline).take(MAX_SAMPLES));
+        let seeds = models.seeds.clone().into_iter().map(|seed| seed.1);
+        for (at, recipe) in seeds.chain(stored.map(|case| case.recipe)).enumerate() {
+            let Recipe::Parts(parts) = recipe else { continue };
+            models.add_given(runner, &parts, at);
+        }
+        models
+    }
+
+    fn add_given(&mut self, runner: &mut Runner, parts: &[Part], turn: usize) -> Option<()> {
+        if parts.iter().all(|part| matches!(part, Part::Bytes(_))) {
+            self.given.push(tree_of(runner, parts)?);
+            return Some(());
+        }
+        let mut tree = self.generated.get(turn % self.generated.len().max(1))?.clone();
+        for (at, part) in parts.iter().enumerate() {
+            let value = match part {
+                Part::Stored(value) | Part::Sample(value) => value.clone(),
+                Part::File(bytes) if bytes.len() <= MAX_SIZE => Arc::new(bytes.to_vec().into()),
+                _ => continue,
+            };
+            self.note(&value);
+            let mut shapes = self.generated.iter().map(|model| model.0[at].clone());
+            match shapes.find_map(|mut nodes| imitate(&mut nodes, &value).then_some(nodes)) {
+                Some(nodes) => tree.0[at] = nodes,
+                None => _ = imitate(&mut tree.0[at], &value),
+            }
+        }
+        self.given.push(tree_of(runner, &tree.parts()?)?);
+        Some(())
+    }
+
+    fn note(&mut self, value: &Value) {
+        let Literals { texts, ints, .. } = &mut self.examples;
+        match value {
+            Value::String(text) if text.len() <= MAX_SIZE => texts.push(text.clone().into()),
+            Value::Number(number) => ints.extend(number.as_i128().map(|int| int as u128)),
+            Value::Array(items) => {
+                let bytes = items.iter().map(|item| u8::try_from(item.as_u64()?).ok());
+                match bytes.take(MAX_SIZE).collect() {
+                    Some(bytes) => texts.push(bytes),
+                    None => items.iter().take(16).for_each(|item| self.note(item)),
+                }
+            }
+            Value::Object(fields) => fields.values().for_each(|field| self.note(field)),
+            _ => {}
+        }
+    }
+}
+
+/// Every combination of the arguments' seeds if there are few, and otherwise each seed once. An
+/// argument without seeds takes its turn among the `generated` inputs.
+fn seeds(arguments: &[Argument], generated: &[Vec<Part>]) -> Vec<(Origin, Recipe)> {
+    let counts = || arguments.iter().map(|argument| argument.seeds.len());
+    let combinations =
+        counts().fold(1_usize, |product, count| product.saturating_mul(count.max(1)));
+    let (most, is_whole) = (counts().max().unwrap_or(0), combinations <= MAX_SAMPLES);
+    let seed = |turn: usize| {
+        let (mut rest, other) = (turn, generated.get(turn % generated.len().max(1)));
+        let part = |(at, argument): (usize, &Argument)| match &argument.seeds[..] {
+            [] => other.map_or(Part::Bytes(Vec::new()), |parts| parts[at].clone()),
+            seeds => {
+                let seed = seeds[rest % seeds.len()].clone();
+                rest /= if is_whole { seeds.len() } else { 1 };
+                Part::Sample(Arc::new(seed))
+            }
+        };
+        let parts = arguments.iter().enumerate().map(part).collect();
+        (Origin::Sample("the seeds".into()), Recipe::Parts(parts))
+    };
+    (0..if is_whole && most > 0 { combinations } else { most }).map(seed).collect()
+}
+
+fn case(recipe: Recipe) -> Case {
+    Case { index: 0, origin: Origin::Generated, recipe }
+}
+
+fn tree_of(runner: &mut Runner, parts: &[Part]) -> Option<Tree> {
+    if parts.iter().map(|part| part.bytes().len()).sum::<usize>() > MAX_SIZE {
+        return None;
+    }
+    let (parts, trace) = runner.describe(&case(Recipe::Parts(parts.into())))?;
+    let mut tree = Tree::new(&parts, &trace);
+    fix_paths(&runner.harness.outline, &mut tree);
+    Some(tree)
+}
+
+/// Keeps edits away from paths, since the code may write to one, or delete it.
+fn fix_paths(outline: &Outline, tree: &mut Tree) {
+    let is_path = |argument: &Argument| {
+        let has_type = |name| argument.type_name.contains(name);
+        is_path_name(argument.name) || has_type("::PathBuf") || has_type("::OsString")
+    };
+    for (argument, nodes) in outline.arguments.iter().zip(&mut tree.0) {
+        if is_path(argument) {
+            Node::fix(nodes);
+        }
+    }
+    let (Some(interface), Some(Node::List(calls))) = (&outline.interface, tree.0[0].first_mut())
+    else {
+        return;
+    };
+    for call in &mut calls.items {
+        let Some(Node::Fixed(start)) = call.first() else { continue };
+        let parameters = &interface.methods[usize::from(start[0])].parameters;
+        if parameters.iter().any(|parameter| is_path(&parameter.argument)) {
+            Node::fix(call);
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! What a source may want to know of its cases, beyond whether they failed.
+
+use std::fmt::{self, Write};
+use std::sync::Arc;
+
+use super::tally::Tally;
+use crate::call::activity::Activity;
+use crate::call::case::Case;
+use crate::engine::evaluate::fault::Fault;
+use crate::engine::evaluate::{Answer, Evaluator};
+use crate::sys::Death;
+
+/// A hash of one thing that a case did, such as giving a certain variant.
+pub(crate) type Feature = u16;
+
+/// For each feature, whether some case has had it.
+pub(crate) type Features = Vec<bool>;
+
+/// How many pieces of an output's text are looked at.
+const PIECES: usize = 48;
+
+#[derive(Clone)]
+pub(crate) enum Watch {
+    /// Whether each case was accepted, and its features that are not among these.
+    Outputs(Arc<Features>),
+    /// Whether a side could not take the size of the input, which is no failure.
+    Exhaustion,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Feedback {
+    pub index: u64,
+    /// Some side gave a value that is not `Err`, `None` or `false`.
+    pub is_accepted: bool,
+    pub features: Vec<Feature>,
+}
+
+impl Watch {
+    /// Looks at the case just evaluated. False if it is not to count.
+    #[inline(never)]
+    pub(super) fn see(&self, evaluator: &Evaluator, case: &Case, tally: &mut Tally) -> bool {
+        match self {
+            Watch::Outputs(known) => tally.feedback.push(feedback(evaluator, case, known)),
+            Watch::Exhaustion => {
+                tally.exhausted = evaluator.last.faults.iter().find_map(exhaustion);
+            }
+        }
+        tally.exhausted.is_none()
+    }
+}
+
+fn exhaustion(fault: &Fault) -> Option<Death> {
+    // In Python, JavaScript and Java it is an exception.
+    let remote = fault.panic.as_ref().filter(|panic| panic.remote.is_some());
+    let says =
+        |words: &[&str]| remote.is_some_and(|it| words.iter().any(|w| it.message.contains(w)));
+    match fault.key.death() {
+        Some(death) => Some(death).filter(|death| death.is_exhaustion()),
+        None if says(&["RecursionError", "call stack size", "StackOverflowError"]) => {
+            Some(Death::StackOverflow)
+        }
+        None => says(&["MemoryError"]).then_some(Death::OutOfMemory),
+    }
+}
+
+fn feedback(evaluator: &Evaluator, case: &Case, known: &Features) -> Feedback {
+    let mut shape = Shape::new(known);
+    let mut is_accepted = false;
+    let last = &evaluator.last;
+    // The sides agree, or there is a finding, so one output stands for all.
+    if let (Some(Answer::Value(_)), None) = (last.answers.first(), &last.skipped) {
+        let output = evaluator.outputs.output(evaluator.bank);
+        let _cut_short =
+            evaluator.heartbeat.guard(Activity::Handle, || write!(shape, "{output:?}"));
+        is_accepted = !shape.is_refusal;
+    }
+    Feedback { index: case.index, is_accepted, features: shape.features }
+}
+
+/// Takes `Debug` text in the pieces in which it is written. A feature is a piece with the name
+/// before it, where numbers and strings count only by their rough size.
+struct Shape<'a> {
+    known: &'a Features,
+    features: Vec<Feature>,
+    pieces: usize,
+    name: u32,
+    /// Inside a string, how long it is so far.
+    string: Option<usize>,
+    is_refusal: bool,
+}
+
+impl Shape<'_> {
+    fn new(known: &Features) -> Shape<'_> {
+        Shape { known, features: Vec::new(), pieces: 0, name: 0, string: None, is_refusal: false }
+    }
+
+    fn add(&mut self, piece: u32) {
+        let feature =
+            ((self.name ^ piece.rotate_left(13)).wrapping_mul(0x9e37_79b1) >> 16) as Feature;
+        if !self.known[usize::from(feature)] {
+            self.features.push(feature);
+        }
+    }
+}
+
+fn hash(word: &[u8]) -> u32 {
+    let (mut hash, mut at) = (0x811c_9dc5_u32, 0);
+    while at < word.len() && at < 16 {
+        hash = (hash ^ word[at] as u32).wrapping_mul(0x0100_0193);
+        at += 1;
+    }
+    hash
+}
+
+impl Write for Shape<'_> {
+    fn write_str(&mut self, piece: &str) -> fmt::Result {
+        if self.pieces == 0 {
+            self.is_refusal = matches!(piece, "Err" | "None" | "false");
+        }
+        self.pieces += 1;
+        match (piece.as_bytes(), self.string) {
+            ([b'"' | b'\''], None) => self.string = Some(0),
+            ([b'"' | b'\''], Some(length)) => {
+                self.add(length.min(2) as u32);
+                self.string = None;
+            }
+            (bytes, Some(length)) => {
+                // The first words of an error's message tell one error from another.
+                if self.is_refusal && length == 0 && bytes.len() > 16 {
+                    self.add(hash(&bytes[..12]));
+                }
+                self.string = Some(length + bytes.len());
+            }
+            ([b'0'], _) => self.add(3),
+            (digits @ [b'0'..=b'9', ..], _) => self.add(4 + digits.len().ilog2()),
+            (word @ [b'a'..=b'z' | b'A'..=b'Z', ..], _) => {
+                let word = hash(word);
+                self.add(word);
+                self.name = word;
+            }
+            ([mark @ (b'-' | b',' | b']'), ..], _) => self.add(*mark as u32),
+            _ => {}
+        }
+        if self.pieces < PIECES { Ok(()) } else { Err(fmt::Error) }
+    }
+}

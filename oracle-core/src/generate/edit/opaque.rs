@@ -1,0 +1,143 @@
+//! The numbers, strings and lists inside a value that `Arbitrary` makes.
+//!
+//! Its reads can't be seen, so each thing in its `Debug` text is looked for in its bytes, in the form
+//! in which the `arbitrary` crate reads it. A wrong guess only gives another value of the domain.
+
+use super::tree::{self, Form, List, Node, Text};
+use crate::generate::lengths::Lengths;
+use crate::generate::mix::floats::Floats;
+use crate::generate::mix::ints::Ints;
+use crate::generate::trace::Used;
+use crate::text::{Kind, Token, tokens};
+
+const WIDTHS: [usize; 4] = [8, 4, 2, 1];
+
+/// How many bytes that choose shapes may lie before the next thing.
+const MAX_GAP: usize = 32;
+
+/// `None` if a length was read that belongs to no string, since every length has to be written anew.
+pub(super) fn read(blob: &[u8], used: Used, shown: &str) -> Option<Vec<Node>> {
+    let mut front = blob[..used.front].to_vec();
+    if used.front + used.back == blob.len() {
+        // Past its end, an `Unstructured` gives zeros.
+        front.extend([0; 16]);
+    }
+    let tokens = tokens(shown);
+    let (mut nodes, mut read, mut at, mut strings) = (Vec::new(), 0, 0, 0);
+    while at < tokens.len() {
+        let places = read..front.len().min(read + MAX_GAP) + 1;
+        let found = places.into_iter().find_map(|place| {
+            let (node, bytes, tokens) = find(&tokens[at..], &front[place..])?;
+            Some((place, node, bytes, tokens))
+        });
+        let Some((place, node, bytes, passed)) = found else {
+            at += 1;
+            continue;
+        };
+        strings += usize::from(tokens[at].kind == Kind::Str);
+        nodes.push(Node::Fixed(front[read..place].into()));
+        let is_path = at >= 2 && super::is_path_name(tokens[at - 2].text);
+        nodes.push(match node {
+            Node::Text(text) if is_path => {
+                Node::Text(Text { bytes: Vec::new(), lengths: Lengths::exactly(0), ..text })
+            }
+            node => node,
+        });
+        (read, at) = (place + bytes, at + passed);
+    }
+    nodes.push(Node::Fixed(front[read..].into()));
+    (used.back <= 2 * strings).then_some(nodes)
+}
+
+/// If `bytes` start with what `tokens` start with: its node, and how many of each it takes.
+fn find(tokens: &[Token], bytes: &[u8]) -> Option<(Node, usize, usize)> {
+    let text = |bytes: Vec<u8>, form| Node::Text(Text { bytes, form, lengths: Lengths::ANY });
+    let first = tokens.first()?;
+    match first.kind {
+        Kind::Str => {
+            let string = String::from_iter(first.chars()).into_bytes();
+            let length = string.len();
+            bytes.starts_with(&string).then(|| (text(string, Form::Chars), length, 1))
+        }
+        Kind::Int => {
+            WIDTHS.into_iter().find_map(|width| Some((int(first, bytes, width)?, width, 1)))
+        }
+        Kind::Float => [false, true].into_iter().find_map(|single| {
+            let floats = Floats::all(single);
+            let float = floats.round(first.text.parse().ok()?);
+            bytes
+                .starts_with(&floats.encode(float))
+                .then(|| (Node::Float(floats, float), floats.width(), 1))
+        }),
+        // An odd byte comes before each item, and an even one after the last.
+        Kind::Open if first.text == "[" => {
+            let end = tokens.iter().position(|it| {
+                !matches!(it.kind, Kind::Int | Kind::Punct) && it.start > first.start
+            })?;
+            let shown: Vec<_> = tokens[1..end].iter().step_by(2).collect();
+            WIDTHS.into_iter().filter(|_| !shown.is_empty()).find_map(|width| {
+                let length = shown.len() * (1 + width);
+                let read = bytes
+                    .get(..length)
+                    .filter(|_| bytes.get(length).is_some_and(|end| end % 2 == 0))?;
+                let item = |(token, item): (&&Token, &[u8])| {
+                    int(token, &item[1..], width).filter(|_| item[0] % 2 == 1).map(|it| vec![it])
+                };
+                let items =
+                    shown.iter().zip(read.chunks(1 + width)).map(item).collect::<Option<_>>()?;
+                let node = match width {
+                    1 => text(read.iter().skip(1).step_by(2).copied().collect(), Form::Bytes),
+                    _ => Node::List(List { items, lengths: Lengths::ANY, item_type: "integer" }),
+                };
+                Some((node, length + 1, end))
+            })
+        }
+        _ => None,
+    }
+}
+
+fn int(token: &Token, bytes: &[u8], width: usize) -> Option<Node> {
+    let (ints, value) = (Ints::all(width, token.text.starts_with('-')), token.int()?);
+    (ints.decode(bytes.get(..width)?) == value).then_some(Node::Int(ints, value))
+}
+
+pub(super) fn write(nodes: &[Node]) -> Option<Vec<u8>> {
+    // Each string's start and length.
+    let (mut blob, mut strings) = (Vec::new(), Vec::new());
+    for node in nodes {
+        match node {
+            Node::Text(text) if text.is_utf8() => {
+                let length = text.lengths.clamp(text.bytes.len());
+                let string = String::from_utf8_lossy(&text.bytes[..length]);
+                strings.push((blob.len(), string.len()));
+                blob.extend_from_slice(string.as_bytes());
+            }
+            Node::Text(text) => {
+                text.bytes.iter().for_each(|&byte| blob.extend_from_slice(&[1, byte]));
+                blob.push(0);
+            }
+            Node::List(list) => {
+                for item in &list.items {
+                    blob.push(1);
+                    tree::write(item, &mut blob)?;
+                }
+                blob.push(0);
+            }
+            _ => tree::write(std::slice::from_ref(node), &mut blob)?,
+        }
+    }
+    // Lengths come from the back, in as many bytes as it takes to count all that is left.
+    for (start, length) in strings.into_iter().rev() {
+        let left = blob.len() - start;
+        let (width, counted) = match left {
+            ..0x100 => (1, 1),
+            0x100..0x1_0000 => (2, 2),
+            0x1_0000..0x100_0000 => (4, 3),
+            _ => (4, 4),
+        };
+        let end = blob.len() + width;
+        blob.extend_from_slice(&(length as u32).to_be_bytes()[4 - counted..]);
+        blob.resize(end, 0);
+    }
+    Some(blob)
+}

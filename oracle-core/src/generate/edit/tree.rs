@@ -1,0 +1,251 @@
+//! An input as a tree of the numbers, texts and lists that its generators read.
+//!
+//! A tree is written back as bytes for those generators, so no edit can leave the domain.
+
+use std::any::type_name;
+use std::sync::Arc;
+
+use super::opaque;
+use crate::generate::Part;
+use crate::generate::lengths::Lengths;
+use crate::generate::mix::chars;
+use crate::generate::mix::floats::Floats;
+use crate::generate::mix::ints::Ints;
+use crate::generate::pattern::Pattern;
+use crate::generate::trace::{self, COUNT_WIDTH, Described, Scalar, Trace};
+
+/// The nodes of each argument.
+#[derive(Clone)]
+pub(crate) struct Tree(pub Vec<Vec<Node>>);
+
+#[derive(Clone)]
+pub(crate) enum Node {
+    /// Bytes that choose a shape, or whose meaning is not known.
+    Fixed(Vec<u8>),
+    Int(Ints, u128),
+    Float(Floats, f64),
+    Text(Text),
+    List(List),
+    /// What an `Unstructured` holds.
+    Opaque(Vec<Node>),
+}
+
+/// A string or bytes.
+#[derive(Clone)]
+pub(crate) struct Text {
+    pub bytes: Vec<u8>,
+    pub form: Form,
+    pub lengths: Lengths,
+}
+
+/// How a text is written for its generator.
+#[derive(Clone)]
+pub(crate) enum Form {
+    Char,
+    Chars,
+    Bytes,
+    Matching(Arc<Pattern>),
+}
+
+#[derive(Clone)]
+pub(crate) struct List {
+    pub items: Vec<Vec<Node>>,
+    pub lengths: Lengths,
+    pub item_type: &'static str,
+}
+
+impl Tree {
+    /// `trace` must have its descriptions.
+    pub fn new(parts: &[Part], trace: &Trace) -> Tree {
+        let argument = |(argument, part): (usize, &Part)| {
+            let mut starts = Vec::new();
+            starts.resize_with(part.bytes().len(), || None);
+            let mut mark = |span: &trace::Span, start| {
+                if span.argument == argument && !span.bytes.is_empty() {
+                    starts[span.bytes.start] = Some((span.bytes.end, start));
+                }
+            };
+            // Of two that start together, the later one here holds the other.
+            trace.fields.iter().for_each(|field| mark(&field.span, Start::Field(&field.scalar)));
+            trace.lists.iter().for_each(|list| mark(&list.whole(), Start::List(list)));
+            trace.described.iter().for_each(|(span, what)| mark(span, Start::Described(what)));
+            Reader { bytes: part.bytes(), starts }.nodes(0, part.bytes().len())
+        };
+        Tree(parts.iter().enumerate().map(argument).collect())
+    }
+
+    /// `None` if a text does not match its pattern.
+    pub fn parts(&self) -> Option<Vec<Part>> {
+        let mut parts = Vec::with_capacity(self.0.len());
+        for nodes in &self.0 {
+            let mut bytes = Vec::with_capacity(64);
+            write(nodes, &mut bytes)?;
+            parts.push(Part::Bytes(bytes));
+        }
+        Some(parts)
+    }
+}
+
+enum Start<'a> {
+    Field(&'a Scalar),
+    List(&'a trace::List),
+    Described(&'a Described),
+}
+
+struct Reader<'a> {
+    bytes: &'a [u8],
+    /// By place, what starts there and where it ends.
+    starts: Vec<Option<(usize, Start<'a>)>>,
+}
+
+impl Reader<'_> {
+    fn nodes(&self, mut at: usize, end: usize) -> Vec<Node> {
+        let mut nodes = Vec::new();
+        while at < end {
+            let (next, node) = match &self.starts[at] {
+                Some((next, start)) => (*next, self.node(start, &self.bytes[at..*next])),
+                None => (at + 1, Node::Fixed(vec![self.bytes[at]])),
+            };
+            match (nodes.last_mut(), node) {
+                (Some(Node::Fixed(before)), Node::Fixed(more)) => before.extend(more),
+                (_, node) => nodes.push(node),
+            }
+            at = next;
+        }
+        nodes
+    }
+
+    fn node(&self, start: &Start, bytes: &[u8]) -> Node {
+        let text =
+            |bytes: &[u8], form, lengths| Node::Text(Text { bytes: bytes.into(), form, lengths });
+        match start {
+            Start::Field(Scalar::Int(ints)) => Node::Int(*ints, ints.decode(bytes)),
+            Start::Field(Scalar::Float(floats)) => Node::Float(*floats, floats.decode(bytes)),
+            Start::Field(Scalar::Char(_)) => text(bytes, Form::Char, Lengths::exactly(1)),
+            Start::Field(_) => Node::Fixed(bytes.into()),
+            Start::Described(Described::Matching(pattern, matched)) => {
+                text(matched.as_bytes(), Form::Matching(pattern.clone()), Lengths::ANY)
+            }
+            Start::Described(Described::Opaque(used, shown)) => {
+                opaque::read(&bytes[COUNT_WIDTH..], *used, shown)
+                    .map_or_else(|| Node::Fixed(bytes.into()), Node::Opaque)
+            }
+            Start::List(list) => {
+                let lengths = Lengths { least: list.least, most: list.most };
+                let first = self.starts.get(list.fences[0]).filter(|_| list.len() > 0);
+                let is_narrow = matches!(first, Some(Some((_, Start::Field(Scalar::Int(ints))))) if ints.span < 0x7f);
+                // `#[with]` may make each item from several bytes.
+                let is_plain = matches!(first, None | Some(Some((_, Start::Field(_)))));
+                if is_plain && list.item_type == type_name::<char>() {
+                    text(&bytes[COUNT_WIDTH..], Form::Chars, lengths)
+                } else if is_plain && list.item_type == type_name::<u8>() && !is_narrow {
+                    text(&bytes[COUNT_WIDTH..], Form::Bytes, lengths)
+                } else {
+                    let items = list.fences.windows(2).map(|ends| self.nodes(ends[0], ends[1]));
+                    Node::List(List { items: items.collect(), lengths, item_type: list.item_type })
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn write(nodes: &[Node], out: &mut Vec<u8>) -> Option<()> {
+    for node in nodes {
+        match node {
+            Node::Fixed(bytes) => out.extend_from_slice(bytes),
+            Node::Int(ints, int) => out.extend_from_slice(&int.to_le_bytes()[..ints.width]),
+            Node::Float(floats, float) => out.extend(floats.encode(*float)),
+            Node::Text(text) => text.write(out)?,
+            Node::List(list) => {
+                // The generator reads as many items as its bounds say, whatever the count.
+                let count = list.lengths.clamp(list.items.len());
+                write_count(count, out);
+                for item in list.items.iter().cycle().take(count) {
+                    write(item, out)?;
+                }
+            }
+            Node::Opaque(inside) => {
+                let blob = opaque::write(inside)?;
+                write_count(blob.len(), out);
+                out.extend_from_slice(&blob);
+            }
+        }
+    }
+    Some(())
+}
+
+pub(super) fn write_count(count: usize, out: &mut Vec<u8>) {
+    out.extend_from_slice(&(count as u32).to_le_bytes());
+}
+
+impl Node {
+    /// Makes `nodes` one that no edit changes.
+    pub fn fix(nodes: &mut Vec<Node>) {
+        let mut bytes = Vec::new();
+        write(nodes, &mut bytes);
+        *nodes = vec![Node::Fixed(bytes)];
+    }
+}
+
+impl Text {
+    pub fn is_utf8(&self) -> bool {
+        !matches!(self.form, Form::Bytes)
+    }
+
+    fn write(&self, out: &mut Vec<u8>) -> Option<()> {
+        match &self.form {
+            Form::Matching(pattern) => {
+                out.extend(pattern.choices(str::from_utf8(&self.bytes).ok()?)?)
+            }
+            Form::Char => out.extend(chars::decode(&self.bytes).0.to_string().bytes()),
+            Form::Bytes => {
+                let count = self.lengths.clamp(self.bytes.len());
+                write_count(count, out);
+                let end = out.len() + count;
+                out.extend_from_slice(&self.bytes);
+                out.resize(end, 0);
+            }
+            Form::Chars => {
+                let text = String::from_utf8_lossy(&self.bytes);
+                let length = text.chars().count();
+                let count = self.lengths.clamp(length);
+                write_count(count, out);
+                match count == length {
+                    true => out.extend_from_slice(text.as_bytes()),
+                    false => {
+                        let padded = text.chars().chain(std::iter::repeat('a'));
+                        out.extend(padded.take(count).collect::<String>().bytes());
+                    }
+                }
+            }
+        }
+        Some(())
+    }
+}
+
+/// Calls `visit` on each node that is neither fixed nor opaque, a list before its items.
+pub(crate) fn each<'a>(nodes: &'a [Node], visit: &mut dyn FnMut(&'a Node)) {
+    for node in nodes {
+        match node {
+            Node::Fixed(_) => {}
+            Node::Opaque(inside) => each(inside, visit),
+            Node::List(list) => {
+                visit(node);
+                list.items.iter().for_each(|item| each(item, visit));
+            }
+            _ => visit(node),
+        }
+    }
+}
+
+/// The same without the lists, in order to change them.
+pub(super) fn each_leaf(nodes: &mut [Node], visit: &mut dyn FnMut(&mut Node)) {
+    for node in nodes {
+        match node {
+            Node::Fixed(_) => {}
+            Node::Opaque(inside) => each_leaf(inside, visit),
+            Node::List(list) => list.items.iter_mut().for_each(|item| each_leaf(item, visit)),
+            _ => visit(node),
+        }
+    }
+}
