@@ -6,9 +6,10 @@ mod packages;
 mod scan;
 
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use crate::sync::locked;
 use scan::Literal;
@@ -28,6 +29,8 @@ pub(crate) struct Literals {
     pub messages: Vec<Vec<u8>>,
     /// Characters, and the short texts.
     pub tokens: Vec<Vec<u8>>,
+    /// Texts with several numbers in them, such as dates, and only one for each arrangement.
+    pub records: Vec<Vec<u8>>,
     pub ints: Vec<u128>,
     pub floats: Vec<f64>,
 }
@@ -59,6 +62,14 @@ impl Literals {
                 _ => scan::markdown(&source, &mut add),
             }
         }
+        let mut shapes = HashSet::new();
+        let is_record = |text: &&Vec<u8>| {
+            let runs = text.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
+            let shape: Vec<_> =
+                runs.map(|run| if run[0].is_ascii_digit() { b'0' } else { run[0] }).collect();
+            shape.iter().filter(|&&byte| byte == b'0').count() > 1 && shapes.insert(shape)
+        };
+        literals.records = literals.texts.iter().filter(is_record).cloned().collect();
         literals
     }
 
@@ -84,8 +95,16 @@ impl Literals {
 
 /// Whether it is the path of something that exists, which code under test might change or delete.
 pub(crate) fn names_a_file(text: &[u8]) -> bool {
-    text.len() <= MAX_TEXT
-        && str::from_utf8(text).is_ok_and(|path| fs::symlink_metadata(path.trim()).is_ok())
+    // Asking the system about every input would cost more than making it.
+    static HERE: LazyLock<Vec<OsString>> = LazyLock::new(|| {
+        fs::read_dir(".").into_iter().flatten().flatten().map(|entry| entry.file_name()).collect()
+    });
+    let Ok(path) = str::from_utf8(text.trim_ascii()).map(Path::new) else { return false };
+    let may_exist = match path.components().next() {
+        Some(Component::Normal(first)) => HERE.iter().any(|name| name.eq_ignore_ascii_case(first)),
+        first => first.is_some(),
+    };
+    may_exist && path.symlink_metadata().is_ok()
 }
 
 /// It has a placeholder, or three words in a row.

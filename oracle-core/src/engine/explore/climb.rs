@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::ladders::{Ladder, Ladders};
+use super::ladders::{Ladder, Ladders, Priority};
 use crate::call::case::{Case, Origin};
 use crate::engine::search::feedback::Watch;
 use crate::engine::search::source::Source;
@@ -15,10 +15,8 @@ use crate::generate::Recipe;
 use crate::report::{Largest, Limit, Unit};
 use crate::sys::{Death, StackMark};
 
-/// The first pass may take this long, or as long as the generated cases did.
-const FIRST_PASS: Duration = Duration::from_secs(2);
-/// The others end at this time, or at a third of that of the generated cases.
-const LATER_PASSES: Duration = Duration::from_millis(100);
+/// The least time to wait for a call.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 struct Ascent {
     ladder: Ladder,
@@ -49,7 +47,7 @@ impl Climb {
 
     /// How long to wait for a call. No step follows one that took an eighth of this.
     pub fn patience(&self) -> Duration {
-        FIRST_PASS.max(self.spent)
+        PATIENCE.max(self.spent)
     }
 
     pub fn largest(&self) -> Option<Largest> {
@@ -75,7 +73,7 @@ impl Climb {
 
     fn next_input(&mut self) -> Option<Recipe> {
         while !self.has_failed {
-            let (patience, began) = (self.patience(), Instant::now());
+            let began = Instant::now();
             let Some(Ascent { ladder, step, .. }) = &mut self.ascent else {
                 let (ladder, stack) = (self.ladders.next()?, StackMark::at(STACK_SIZE / 6));
                 self.ascent =
@@ -86,8 +84,7 @@ impl Climb {
                 self.end_ladder(self.ladders.steps.map_or(Limit::Top, |_| Limit::Declared));
                 continue;
             };
-            let allowed =
-                if ladder.is_in_first_pass { patience } else { LATER_PASSES.max(self.spent / 3) };
+            let allowed = allowance(ladder.priority, self.spent);
             if began - self.began > allowed {
                 self.end_ladder(Limit::Time);
                 break;
@@ -102,6 +99,15 @@ impl Climb {
     }
 }
 
+/// Until when a ladder may go on, given what the generated cases took.
+fn allowance(priority: Priority, spent: Duration) -> Duration {
+    match priority {
+        Priority::First => PATIENCE.max(spent),
+        Priority::FirstPass => Duration::from_millis(250).max(spent / 2),
+        Priority::Later => Duration::from_millis(100).max(spent / 3),
+    }
+}
+
 impl Source for Climb {
     fn next_batch(&mut self, cases: &mut Vec<Case>, _: &mut Tally) -> bool {
         let Some(recipe) = self.next_input() else { return false };
@@ -111,7 +117,7 @@ impl Source for Climb {
     }
 
     fn hear(&mut self, tally: &Tally) {
-        let (patience, brief) = (self.patience(), LATER_PASSES.max(self.spent / 3) / 16);
+        let (patience, brief) = (self.patience(), allowance(Priority::Later, self.spent) / 16);
         let Some(ascent) = &mut self.ascent else { return };
         let Some((size, unit, began)) = ascent.step.take() else { return };
         if let Some(death) = tally.exhausted {

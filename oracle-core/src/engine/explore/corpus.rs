@@ -8,11 +8,13 @@ use std::sync::Arc;
 
 use super::models::Models;
 use crate::call::case::{Case, Origin};
+use crate::engine::evaluate::harness::Harness;
 use crate::engine::search::feedback::{Feature, Features, Feedback, Watch};
 use crate::engine::search::source::Source;
 use crate::engine::search::tally::Tally;
 use crate::generate::edit::Editor;
 use crate::generate::edit::tree::{self, Node, Tree};
+use crate::generate::mix::ints::Ints;
 use crate::generate::{Part, Recipe};
 use crate::literals::Literals;
 use crate::text::stable_hash;
@@ -31,19 +33,23 @@ const SHARE: u64 = 8;
 /// These add to that for a suite of the default size, in cases. Others get them in proportion.
 const DEFAULT_CASES: u64 = 10_000;
 const FOR_TEXT: u64 = 1000;
-const FOR_EACH_TEXT: u64 = 40;
+const FOR_EACH_TEXT: u64 = 8;
+/// More, where the code refuses many inputs, or is a property and so may do that unseen.
+const FOR_EACH_TEXT_OF_A_PARSER: u64 = 100;
 const FOR_EACH_EXAMPLE: u64 = 1500;
-const FOR_EACH_INT: u64 = 3;
+const FOR_EACH_INT: u64 = 4;
 const FOR_EACH_FIND: u64 = 100;
-const MOST_AT_FIRST: u64 = 40_000;
+const MOST_AT_FIRST: u64 = 20_000;
+const MOST_FOR_A_PARSER: u64 = 40_000;
 const MOST_FOR_FINDS: u64 = 40_000;
 
 pub(super) struct Corpus {
     editor: Editor,
     /// To be run as they are, from last to first.
     waiting: Vec<Tree>,
-    /// How many literals are still to be run whole.
-    unplaced: usize,
+    /// The literals that are still to be tried as they are, each with how many there are: texts, or
+    /// the constants that fit a range of an argument.
+    unplaced: Vec<(Option<(usize, Ints)>, usize)>,
     generated: Vec<Tree>,
     accepted: Vec<Tree>,
     refused: Vec<Tree>,
@@ -61,12 +67,14 @@ pub(super) struct Corpus {
     budget: u64,
     reward: u64,
     rewards: u64,
+    /// What is added once the code is seen to refuse many inputs.
+    for_a_parser: u64,
 }
 
 impl Corpus {
-    pub fn new(seed: u64, cases: u64, models: Models, literals: &Arc<Literals>) -> Corpus {
+    pub fn new(harness: &Harness, cases: u64, models: Models, literals: &Arc<Literals>) -> Corpus {
         let Models { generated, given, examples, .. } = models;
-        let mut editor = Editor::new(seed, literals.clone(), Arc::new(examples));
+        let mut editor = Editor::new(harness.seed, literals.clone(), Arc::new(examples));
         let (mut has_text, mut can_edit, mut ranges) = (false, false, Vec::new());
         for (argument, nodes) in generated.iter().flat_map(|model| model.0.iter().enumerate()) {
             tree::each(nodes, &mut |node| {
@@ -81,7 +89,12 @@ impl Corpus {
             });
         }
         let texts = if has_text { literals.texts.len() } else { 0 };
-        let ints: usize = ranges.iter().take(4).map(|(_, ints)| editor.fitting(ints)).sum();
+        // Twice, since what a constant does often depends on the other arguments.
+        let constants =
+            ranges.iter().take(4).map(|range| (Some(*range), 2 * editor.fitting(&range.1)));
+        let mut unplaced: Vec<_> = constants.collect();
+        let ints: usize = unplaced.iter().map(|range| range.1).sum();
+        unplaced.push((None, texts));
         let extra = FOR_TEXT * u64::from(has_text)
             + FOR_EACH_TEXT * texts as u64
             + FOR_EACH_EXAMPLE * given.len() as u64
@@ -89,11 +102,19 @@ impl Corpus {
         let scaled = |count: u64| (count * CASE).saturating_mul(cases) / DEFAULT_CASES;
         let costs = generated.iter().filter_map(Tree::parts).map(|parts| cost(&parts));
         let usual = costs.sum::<u64>() / generated.len().max(1) as u64;
-        let budget = usual.saturating_mul(cases) / SHARE + scaled(extra.min(MOST_AT_FIRST));
+        let mut budget = usual.saturating_mul(cases) / SHARE + scaled(extra.min(MOST_AT_FIRST));
+        let mut for_a_parser =
+            scaled(MOST_FOR_A_PARSER.min(FOR_EACH_TEXT_OF_A_PARSER * texts as u64));
+        if harness.outline.property.is_some() {
+            budget += mem::take(&mut for_a_parser);
+        }
+        let most = budget / usual.max(1) * 3 / 4 / unplaced.len().saturating_sub(1).max(1) as u64;
+        unplaced.iter_mut().for_each(|kind| kind.1 = kind.1.min(most as usize));
+        unplaced.retain(|kind| kind.1 > 0);
         Corpus {
             editor,
             waiting: generated.iter().chain(given.iter().rev()).cloned().collect(),
-            unplaced: texts.min((budget / CASE / 4) as usize),
+            unplaced,
             generated,
             accepted: Vec::new(),
             refused: Vec::new(),
@@ -107,6 +128,7 @@ impl Corpus {
             budget: if can_edit { budget } else { 0 },
             reward: scaled(FOR_EACH_FIND),
             rewards: scaled(MOST_FOR_FINDS),
+            for_a_parser,
         }
     }
 
@@ -122,6 +144,9 @@ impl Corpus {
         self.seen += feedback.len() as u64;
         self.refusals += feedback.iter().filter(|it| !it.is_accepted).count() as u64;
         let is_choosy = self.is_choosy();
+        if is_choosy {
+            self.budget += mem::take(&mut self.for_a_parser);
+        }
         for Feedback { index, is_accepted, features } in feedback {
             let Some(tree) = round[(index - self.start) as usize].take() else { continue };
             let mut is_new = is_accepted && is_choosy && self.note_marks(&tree);
@@ -191,9 +216,12 @@ impl Corpus {
             &pool[rng.below(pool.len())]
         };
         let (parent, donor) = (pick(), pick());
-        if self.unplaced > 0 {
-            self.unplaced -= 1;
-            return self.editor.with_next_literal(parent);
+        if let Some((range, left)) = self.unplaced.pop() {
+            self.unplaced.extend((left > 1).then_some((range, left - 1)));
+            return match range {
+                Some((argument, ints)) => self.editor.with_next_int(parent, argument, &ints),
+                None => self.editor.with_next_text(parent),
+            };
         }
         let fresh = if is_choosy && !accepted.is_empty() { 2 } else { 7 };
         self.editor.edit(parent, donor, fresh)

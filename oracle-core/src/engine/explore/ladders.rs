@@ -29,10 +29,17 @@ struct Target {
     skipped: usize,
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Priority {
+    First,
+    FirstPass,
+    Later,
+}
+
 pub(super) struct Ladder {
     target: Target,
     rng: Rng,
-    pub is_in_first_pass: bool,
+    pub priority: Priority,
     /// Those that are left, from last to first.
     pub sizes: Vec<usize>,
 }
@@ -55,6 +62,7 @@ impl Ladders {
         let methods = interface.iter().flat_map(|it| &it.methods).map(|it| Method {
             mutates: it.spelling.mutates,
             has_arguments: !it.parameters.is_empty(),
+            name: it.name,
         });
         let methods: Vec<_> = methods.collect();
         let steps = interface.and_then(|it| it.steps?.try_into().ok());
@@ -82,7 +90,11 @@ impl Ladders {
             target: self.targets[at].clone(),
             sizes: self.sizes(pass),
             rng: Rng::new(self.rng.next(), 0),
-            is_in_first_pass: pass == 0,
+            priority: match (pass, at) {
+                (0, 0) => Priority::First,
+                (0, _) => Priority::FirstPass,
+                _ => Priority::Later,
+            },
         })
     }
 
@@ -136,8 +148,16 @@ fn of_calls(methods: &[Method]) -> Vec<Target> {
         (0..methods.len()).filter(|&at| methods[at].mutates || !has_any).collect();
     let count = mutating.len();
     let pairs = (1..count.max(2)).flat_map(|gap| (0..count).map(move |at| [at, at + gap]));
-    let phases = pairs.map(|pair| Content::Phases(pair.map(|at| mutating[at % count])));
-    phases.map(|content| Target { content, arguments: vec![0], skipped: 0 }).collect()
+    let mut pairs: Vec<_> = pairs.map(|pair| pair.map(|at| mutating[at % count])).collect();
+    let may_fill = |pair: &[usize; 2]| {
+        let words = ["remove", "delete", "pop", "take", "clear", "drain", "truncate", "retain"];
+        !words.iter().any(|word| methods[pair[0]].name.starts_with(word))
+    };
+    if pairs.iter().any(may_fill) {
+        pairs.retain(may_fill);
+    }
+    let target = |pair| Target { content: Content::Phases(pair), arguments: vec![0], skipped: 0 };
+    pairs.into_iter().map(target).collect()
 }
 
 /// The first few open nodes of each argument, and then all the arguments at once.

@@ -77,7 +77,7 @@ impl Explorer<'_> {
             _ => self.search(Box::new(Listed::one_by_one(seeds, self.next, None)), tally),
         };
 
-        let corpus = Arc::new(Mutex::new(Corpus::new(self.harness.seed, cases, models, &literals)));
+        let corpus = Arc::new(Mutex::new(Corpus::new(self.harness, cases, models, &literals)));
         while result.is_ok() && !self.is_over(tally) && locked(&corpus).begin_round(self.next) {
             result = self.search(Box::new(corpus.clone()), tally);
             locked(&corpus).learn(std::mem::take(&mut tally.feedback));

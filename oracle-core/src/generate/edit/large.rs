@@ -4,6 +4,9 @@ use std::collections::VecDeque;
 
 use super::tree::{self, Form, List, Node, Text, Tree};
 use crate::generate::rng::Rng;
+use crate::generate::trace::COUNT_WIDTH;
+
+const PERIODS: [usize; 5] = [2, 3, 7, 64, 257];
 
 /// What a large text or list holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +24,7 @@ pub(crate) enum Content {
 pub(crate) struct Method {
     pub mutates: bool,
     pub has_arguments: bool,
+    pub name: &'static str,
 }
 
 pub(crate) struct Growth<'a> {
@@ -53,7 +57,14 @@ impl Growth<'_> {
                     self.text(text);
                     Some(true)
                 }
-                Node::List(list) if is_chosen => self.list(list).map(|()| false),
+                Node::List(list) if is_chosen => {
+                    let items = self.items_like(list)?;
+                    match self.content {
+                        Content::Phases(phases) => *node = Node::Fixed(self.calls(items, phases)?),
+                        _ => list.items = self.items(&items),
+                    }
+                    Some(false)
+                }
                 Node::List(list) => list.items.iter_mut().find_map(|it| self.grow(it, skipped)),
                 Node::Opaque(inside) => self.grow(inside, skipped),
                 _ => None,
@@ -87,7 +98,7 @@ impl Growth<'_> {
             Content::Constant => vec![rng.pick(&[0, 0, 0xff])],
             Content::Repeating if ascii.len() > 1 && rng.one_in(2) => ascii,
             Content::Repeating => {
-                let length = rng.pick(&[2, 3, 7, 64, 257]);
+                let length = rng.pick(&PERIODS);
                 noise(rng, length)
             }
             Content::Rising => (0..=if is_utf8 { 0x7f } else { 0xff }).collect(),
@@ -97,44 +108,46 @@ impl Growth<'_> {
         text.bytes.truncate(size);
     }
 
-    fn list(&mut self, list: &mut List) -> Option<()> {
+    /// Items of the type that `list` holds, if the models have any.
+    fn items_like(&self, list: &List) -> Option<Vec<Vec<Node>>> {
         let mut items = Vec::new();
         for nodes in self.models.iter().flat_map(|model| &model.0) {
             tree::each(nodes, &mut |node| match node {
                 Node::List(other) if other.item_type == list.item_type => {
-                    items
-                        .extend(other.items.iter().take(16).filter(|item| is_small(item)).cloned());
+                    items.extend(other.items.iter().take(16).filter(|it| is_small(it)).cloned());
                 }
                 _ => {}
             });
         }
-        items.first()?;
-        list.items = match self.content {
-            Content::Phases(phases) => self.calls(items, phases),
-            content => {
-                let period = match content {
-                    Content::Constant => 1,
-                    Content::Repeating => self.rng.pick(&[2, 3, 7, 64, 257]),
-                    _ => self.size,
-                };
-                let item = |at| {
-                    let mut item = items[self.rng.below(items.len())].clone();
-                    match content {
-                        Content::Rising => set_key(&mut item, at as u128),
-                        Content::Random => set_key(&mut item, self.rng.next().into()),
-                        _ => {}
-                    }
-                    item
-                };
-                let period: Vec<_> = (0..period).map(item).collect();
-                period.into_iter().cycle().take(self.size).collect()
-            }
-        };
-        Some(())
+        (!items.is_empty()).then_some(items)
     }
 
-    /// Most calls are of the phase's method. The others look at what it has done.
-    fn calls(&mut self, calls: Vec<Vec<Node>>, phases: [usize; 2]) -> Vec<Vec<Node>> {
+    fn items(&mut self, models: &[Vec<Node>]) -> Vec<Vec<Node>> {
+        let period = match self.content {
+            Content::Constant => 1,
+            Content::Repeating => self.rng.pick(&PERIODS),
+            _ => self.size,
+        };
+        let item = |at| {
+            let mut item = models[self.rng.below(models.len())].clone();
+            match self.content {
+                Content::Rising => set_key(&mut item, at as u128),
+                Content::Random => set_key(&mut item, self.rng.next().into()),
+                _ => {}
+            }
+            item
+        };
+        let mut items: Vec<_> = (0..period).map(item).collect();
+        while items.len() < self.size {
+            items.extend_from_within(..items.len().min(self.size - items.len()));
+        }
+        items.truncate(self.size);
+        items
+    }
+
+    /// Most calls are of the phase's method. The others look at what it has done. It gives bytes,
+    /// since a tree of every call would take longer to make than the calls take to run.
+    fn calls(&mut self, calls: Vec<Vec<Node>>, phases: [usize; 2]) -> Option<Vec<u8>> {
         let mut by_method = vec![Vec::new(); self.methods.len()];
         for call in calls {
             if let Some(Node::Fixed(bytes)) = call.first() {
@@ -149,28 +162,33 @@ impl Growth<'_> {
         let surveys = those(&|method| !method.mutates && !method.has_arguments);
         let rng = &mut self.rng;
         let mut keys = Keys { live: VecDeque::new(), next: 0, size: self.size };
-        let orders = [(); 2].map(|()| rng.pick(&[Order::Rising, Order::Falling, Order::Random]));
-        let (turn, mixes) = (self.size * 11 / 20, rng.one_in(3));
-        let mut sequence = Vec::with_capacity(self.size);
+        let order = |_| rng.pick(&[Order::Rising, Order::Falling, Order::Random, Order::Random]);
+        let [adding, taking] = [(); 2].map(order);
+        // In eighths of the sequence: where it stops only growing, and where it starts to drain.
+        let ends = rng.pick(&[[4, 4], [3, 6], [2, 7], [2, 8]]).map(|end| end * self.size / 8);
+        let (mut bytes, mut count) = (vec![0; COUNT_WIDTH], 0_u32);
         for step in 0..self.size {
-            let phase = usize::from(step >= turn);
+            let (is_growing, is_draining) = (step < ends[0], step >= ends[1]);
             let (method, key) = match rng.below(16) {
                 _ if !surveys.is_empty() && (step + 1) % (self.size / 4).max(1) == 0 => {
                     (rng.pick(&surveys), 0)
                 }
-                0 | 1 if !probes.is_empty() => (rng.pick(&probes), keys.any(rng)),
-                2 if mixes => (phases[1 - phase], keys.any(rng)),
-                3 | 4 => (phases[phase], keys.any(rng)),
-                _ if phase == 0 => (phases[0], keys.add(orders[0], rng)),
-                _ => (phases[1], keys.take(orders[1], rng)),
+                0 if !probes.is_empty() => (rng.pick(&probes), keys.any(rng)),
+                1 | 2 => (phases[usize::from(is_draining)], keys.any(rng)),
+                _ if is_draining => (phases[1], keys.take(taking, rng)),
+                // In between it grows slowly, so that keys go from it in every state.
+                3..8 if !is_growing => (phases[1], keys.take(Order::Random, rng)),
+                _ => (phases[0], keys.add(adding, rng)),
             };
-            if let Some(call) = by_method[method].get(rng.below(by_method[method].len())) {
-                let mut call = call.clone();
-                set_key(&mut call, key as u128);
-                sequence.push(call);
+            let at = rng.below(by_method[method].len());
+            if let Some(call) = by_method[method].get_mut(at) {
+                set_key(call, key as u128);
+                tree::write(call, &mut bytes)?;
+                count += 1;
             }
         }
-        sequence
+        bytes[..COUNT_WIDTH].copy_from_slice(&count.to_le_bytes());
+        Some(bytes)
     }
 }
 

@@ -40,6 +40,7 @@ struct Turns {
     texts: Turn,
     messages: Turn,
     tokens: Turn,
+    records: Turn,
     ints: Turn,
 }
 
@@ -59,7 +60,13 @@ impl Editor {
     pub fn new(seed: u64, literals: Arc<Literals>, examples: Arc<Literals>) -> Editor {
         let mut rng = Rng::new(seed, u64::MAX - 1);
         let mut turn = || Turn(rng.below(1 << 20));
-        let turns = Turns { texts: turn(), messages: turn(), tokens: turn(), ints: turn() };
+        let turns = Turns {
+            texts: turn(),
+            messages: turn(),
+            tokens: turn(),
+            records: turn(),
+            ints: turn(),
+        };
         let (seed, mut mix) = (rng.next(), Mix::new());
         mix.start(seed, OPENING);
         Editor { literals, examples, seed, mix, edits: OPENING, turns, fitting: Vec::new() }
@@ -96,23 +103,27 @@ impl Editor {
     }
 
     /// `parent` with one of its texts replaced by a literal, each in its turn.
-    pub fn with_next_literal(&mut self, parent: &Tree) -> Option<Tree> {
-        let literal = self.turns.texts.next(&self.literals.texts);
-        let (mut tree, mut count) = (parent.clone(), 0);
-        for nodes in &tree.0 {
-            tree::each(nodes, &mut |node| count += usize::from(matches!(node, Node::Text(_))));
-        }
-        let (chosen, mut at) = (self.mix.rng.below(count), 0);
+    pub fn with_next_text(&mut self, parent: &Tree) -> Option<Tree> {
+        let (mut tree, literal) = (parent.clone(), self.turns.texts.next(&self.literals.texts));
+        let mut texts = Vec::new();
         for nodes in &mut tree.0 {
-            tree::each_leaf(nodes, &mut |node| {
-                let Node::Text(text) = node else { return };
-                if at == chosen {
-                    text.bytes.clone_from(literal);
-                }
-                at += 1;
-            });
+            tree::each_leaf(nodes, &mut |node| texts.extend(node.as_text()));
         }
-        (count > 0 && !names_a_file(literal)).then_some(tree)
+        let at = self.mix.rng.below(texts.len());
+        texts.get_mut(at)?.bytes.clone_from(literal);
+        (!names_a_file(literal)).then_some(tree)
+    }
+
+    /// The same for a constant, and a number of one argument that has this range.
+    pub fn with_next_int(&mut self, parent: &Tree, argument: usize, range: &Ints) -> Option<Tree> {
+        let (mut tree, mut numbers) = (parent.clone(), Vec::new());
+        tree::each_leaf(&mut tree.0[argument], &mut |node| match node {
+            Node::Int(ints, int) if ints == range => numbers.push(int),
+            _ => {}
+        });
+        let at = self.mix.rng.below(numbers.len());
+        **numbers.get_mut(at)? = self.fitting_constant(range)?;
+        Some(tree)
     }
 
     /// `None` if the result must not be run.
@@ -278,6 +289,11 @@ impl Editor {
                 ..5 => {
                     *bytes = self.new_text();
                     0
+                }
+                ..9 if !self.literals.records.is_empty() => {
+                    bytes.clone_from(self.turns.records.next(&self.literals.records));
+                    self.edit_fields(bytes);
+                    self.mix.rng.pick(&[0, 0, 1])
                 }
                 _ => {
                     *bytes = self.literal().unwrap_or_else(|| self.new_text());

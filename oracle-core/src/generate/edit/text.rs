@@ -39,7 +39,8 @@ impl Editor {
     pub(super) fn edit_text(&mut self, text: &mut Vec<u8>, is_utf8: bool, other: &[u8]) {
         let run = self.run(text);
         let (place, new) = match self.mix.rng.below(if is_utf8 { 20 } else { 24 }) {
-            0..4 => return self.edit_number(text),
+            0 => return self.edit_fields(text),
+            1..4 => return self.edit_number(text),
             4..7 => (self.gap(text), self.token()),
             7 | 8 => (run, self.token()),
             9 | 10 => (self.character(text), self.token()),
@@ -91,6 +92,20 @@ impl Editor {
             _ => self.token(),
         };
         (0..count).map(piece).collect::<Vec<_>>().concat()
+    }
+
+    /// Keeps the form of a text, and changes many of its numbers and signs at once.
+    pub(super) fn edit_fields(&mut self, text: &mut [u8]) {
+        let rng = &mut self.mix.rng;
+        for run in text.chunk_by_mut(|a, b| a.is_ascii_digit() && b.is_ascii_digit()) {
+            match (run[0], rng.below(8)) {
+                (b'+', ..3) => run[0] = b'-',
+                (b'-', 0) => run[0] = b'+',
+                (b'0'..=b'9', ..2) => run.fill(b'0'),
+                (b'0'..=b'9', 2..4) => run[run.len() - 1] = rng.pick(b"0112345789"),
+                _ => {}
+            }
+        }
     }
 
     /// Gives a run of digits another value, most often in the same width.

@@ -179,6 +179,10 @@ pub(super) fn write_count(count: usize, out: &mut Vec<u8>) {
 }
 
 impl Node {
+    pub(super) fn as_text(&mut self) -> Option<&mut Text> {
+        if let Node::Text(text) = self { Some(text) } else { None }
+    }
+
     /// Makes `nodes` one that no edit changes.
     pub fn fix(nodes: &mut Vec<Node>) {
         let mut bytes = Vec::new();
@@ -239,7 +243,7 @@ pub(crate) fn each<'a>(nodes: &'a [Node], visit: &mut dyn FnMut(&'a Node)) {
 }
 
 /// The same without the lists, in order to change them.
-pub(super) fn each_leaf(nodes: &mut [Node], visit: &mut dyn FnMut(&mut Node)) {
+pub(super) fn each_leaf<'a>(nodes: &'a mut [Node], visit: &mut dyn FnMut(&'a mut Node)) {
     for node in nodes {
         match node {
             Node::Fixed(_) => {}
