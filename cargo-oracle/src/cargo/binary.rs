@@ -6,11 +6,11 @@ use std::process::Command;
 use std::sync::Arc;
 use std::{env, fs};
 
-use cargo_metadata::Package;
+use cargo_metadata::{Package, Target};
 use tempfile::TempPath;
 
 use super::invoke::{self, Built};
-use super::manifest::{has_harness, kind, package_root, read_manifest};
+use super::manifest::{kind, package_root, targets_without_harness};
 use super::wrapper::DepInfo;
 use super::{Toolchain, Workspace};
 use crate::error::{Error, Result};
@@ -60,7 +60,7 @@ impl TestBinary {
 
     /// The files of its own crate, from the workspace root.
     pub fn sources(&self) -> Result<Vec<PathBuf>> {
-        Ok(DepInfo::read(self.dep_info.clone())?.sources().collect())
+        Ok(DepInfo::read(&self.dep_info)?.sources().collect())
     }
 
     /// The binaries of `packages` that use the standard test harness, in a fixed order.
@@ -68,20 +68,24 @@ impl TestBinary {
         workspace: &Workspace,
         built: &Built,
         packages: &[&Package],
-        toolchain: &Toolchain,
     ) -> Result<Vec<Self>> {
-        let mut libraries = library_folders(workspace, built);
-        libraries.push(toolchain.library_dir()?);
+        let (toolchain, mut libraries) = (Toolchain::find()?, library_folders(workspace, built));
+        libraries.push(toolchain.library_dir()?.into());
         let mut binaries = Vec::new();
         for package in packages {
-            let manifest = read_manifest(package.manifest_path.as_ref())?;
+            let without_harness = targets_without_harness(package)?;
+            let flags =
+                workspace.selection.to_rebuild(&package.name, workspace.selected().len() == 1);
             let tests = built.artifacts.iter().filter(|artifact| artifact.profile.test);
             for artifact in tests.filter(|artifact| artifact.package_id == package.id) {
                 let (Some(path), Some(kind)) = (&artifact.executable, kind(&artifact.target))
                 else {
                     continue;
                 };
-                if !has_harness(&manifest, kind, &artifact.target.name) {
+                if without_harness
+                    .iter()
+                    .any(|it| it.name == artifact.target.name && it.kind == artifact.target.kind)
+                {
                     continue;
                 }
                 let mut env = toolchain.env.clone();
@@ -94,9 +98,7 @@ impl TestBinary {
                     source: artifact.target.src_path.clone().into(),
                     kind,
                     path: path.into(),
-                    flags: workspace
-                        .selection
-                        .to_rebuild(&package.name, workspace.selected().len() == 1),
+                    flags: flags.clone(),
                     dep_info: path.with_extension("d").into(),
                     env,
                     copy: None,
@@ -106,6 +108,32 @@ impl TestBinary {
         binaries.sort_by_key(|binary| (binary.package.clone(), binary.kind, binary.target.clone()));
         Ok(binaries)
     }
+}
+
+/// The test targets that cargo leaves out, without a word, for want of their `required-features`.
+/// `binaries` are all that the build gave.
+pub fn featureless<'a>(
+    workspace: &'a Workspace,
+    binaries: &[TestBinary],
+) -> Result<Vec<(&'a Package, &'a Target)>> {
+    let selection = &workspace.selection;
+    let wants_tests = selection.target_flags().iter().any(|flag| flag == "--tests");
+    let mut found = Vec::new();
+    for package in workspace.suite_holders()? {
+        let without_harness = targets_without_harness(package)?;
+        for target in package.targets.iter().filter(|it| !it.required_features.is_empty()) {
+            let is_wanted = (wants_tests && target.test) || (selection.bins && target.is_bin());
+            let is_built = binaries.iter().any(|it| {
+                *package.name == it.package
+                    && Some(it.kind) == kind(target)
+                    && it.target == target.name
+            });
+            if is_wanted && !is_built && !without_harness.contains(&target) {
+                found.push((package, target));
+            }
+        }
+    }
+    Ok(found)
 }
 
 fn package_variables(package: &Package, built: &Built) -> Vec<(String, OsString)> {

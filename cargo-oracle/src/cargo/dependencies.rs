@@ -7,9 +7,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use cargo_metadata::PackageId;
-
-use super::{Built, Workspace, read_manifest};
+use super::{Built, Workspace, plain, read_manifest};
 use crate::error::Result;
 use crate::system::platform;
 use crate::system::walk::walk;
@@ -30,13 +28,12 @@ impl Dependencies {
 
     /// Those of the ordinary tests, which are built if they are not fresh.
     pub fn of(workspace: &Workspace) -> Result<Self> {
-        if super::linked_to_suites(workspace)?[0].is_empty() {
+        if workspace.suite_holders()?.is_empty() {
             return Ok(Self::none(workspace));
         }
-        let (Built { artifacts, scripts }, ..) = super::plain_build(workspace)?;
-        let is_foreign = |id: &PackageId| workspace.packages.iter().all(|member| member.id != *id);
-        let built = artifacts.iter().filter(|artifact| is_foreign(&artifact.package_id));
-        let ran = scripts.iter().filter(|script| is_foreign(&script.package_id));
+        let Built { artifacts, scripts } = plain::build(workspace)?;
+        let built = artifacts.iter().filter(|artifact| !workspace.is_member(&artifact.package_id));
+        let ran = scripts.iter().filter(|script| !workspace.is_member(&script.package_id));
         let outputs = built.flat_map(|it| &it.filenames).chain(ran.map(|it| &it.out_dir));
         // Each lies in `PROFILE/build/NAME/HASH/out/`, or before cargo 1.100, in
         // `PROFILE/deps/NAME-HASH.*` or `PROFILE/build/NAME-HASH/`.

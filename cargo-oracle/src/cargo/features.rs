@@ -1,31 +1,45 @@
 //! Features, for the builds that cargo can't unify them in: those of a crate that we write.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cargo_metadata::{DependencyKind, Package};
 
-use super::Workspace;
+use super::{Selection, Workspace};
+
+/// What each of a package's features turns on.
+pub type Features = BTreeMap<String, Vec<String>>;
 
 /// These features, and those of the same package that they turn on.
-pub fn implied(package: &Package, features: impl IntoIterator<Item = String>) -> BTreeSet<String> {
-    let (mut all, mut pending) = (BTreeSet::new(), Vec::from_iter(features));
-    while let Some(name) = pending.pop() {
-        if let Some(more) = package.features.get(&name).filter(|_| all.insert(name.clone())) {
-            pending.extend(more.iter().map(|it| it.split('/').next().unwrap_or(it).to_owned()));
+pub fn implied(
+    declared: &Features,
+    names: impl IntoIterator<Item: AsRef<str>>,
+) -> BTreeSet<String> {
+    let names = Vec::from_iter(names);
+    let (mut all, mut pending) = (BTreeSet::new(), Vec::from_iter(names.iter().map(AsRef::as_ref)));
+    while let Some(name) = pending.pop().and_then(|it| it.split('/').next()) {
+        if let Some(more) = declared.get(name).filter(|_| all.insert(name.to_owned())) {
+            pending.extend(more.iter().map(String::as_str));
         }
     }
     all
 }
 
+/// Those that the flags turn on in the package of that name.
+pub fn selected(selection: &Selection, package: &str, declared: &Features) -> BTreeSet<String> {
+    let own = format!("{package}/");
+    let named = selection.named_features().map(|it| it.strip_prefix(&own).unwrap_or(it));
+    let every = declared.keys().map(String::as_str).filter(|_| selection.all_features);
+    implied(
+        declared,
+        named.chain(every).chain((!selection.no_default_features).then_some("default")),
+    )
+}
+
 /// Those of `package` that the other selected members turn on, each as `PACKAGE/FEATURE`.
 pub fn unified(workspace: &Workspace, package: &Package) -> Vec<String> {
-    let (selection, mut all) = (&workspace.selection, BTreeSet::new());
+    let mut all = BTreeSet::new();
     for member in workspace.selected().into_iter().filter(|it| it.id != package.id) {
-        let asked = selection.features.iter().flat_map(|list| list.split([' ', ',']));
-        let asked = asked.map(|it| it.strip_prefix(&format!("{}/", member.name)).unwrap_or(it));
-        let every = member.features.keys().map(String::as_str).filter(|_| selection.all_features);
-        let default = (!selection.no_default_features).then_some("default");
-        let own = implied(member, asked.chain(every).chain(default).map(str::to_owned));
+        let own = selected(&workspace.selection, &member.name, &member.features);
         let effects: Vec<_> = own.iter().flat_map(|name| &member.features[name]).collect();
         let uses =
             member.dependencies.iter().filter(|it| it.path.is_some() && it.name == *package.name);
@@ -38,14 +52,8 @@ pub fn unified(workspace: &Workspace, package: &Package) -> Vec<String> {
                 || effects.contains(&&format!("dep:{key}"))
                 || passed("/").next().is_some()
             {
-                all.extend(
-                    used.features
-                        .iter()
-                        .map(String::as_str)
-                        .chain(passed("/"))
-                        .chain(passed("?/"))
-                        .map(str::to_owned),
-                );
+                all.extend(used.features.iter().map(String::as_str));
+                all.extend(passed("/").chain(passed("?/")));
             }
         }
     }
@@ -55,7 +63,6 @@ pub fn unified(workspace: &Workspace, package: &Package) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cargo::Selection;
 
     #[test]
     fn a_selected_member_turns_on_what_it_asks_for_and_passes_on() {

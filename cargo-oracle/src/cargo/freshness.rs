@@ -11,15 +11,15 @@ use cargo_metadata::Package;
 
 use super::manifest::package_root;
 use super::wrapper::DepInfo;
-use super::{Built, Graph, Workspace, invoke};
+use super::{Built, Workspace, invoke};
 use crate::error::{Error, Result};
 use crate::system::digest::{digest, hash_file};
 use crate::system::paths::{normalize, relative};
 use crate::system::{platform, progress};
 
 /// Runs a build, in which each local file that has changed since the last one counts as changed.
-pub(super) fn build(workspace: &Workspace, graph: &Graph, command: &mut Command) -> Result<Built> {
-    let local = graph.packages.iter().filter(|package| package.source.is_none());
+pub(super) fn build(workspace: &Workspace, command: &mut Command) -> Result<Built> {
+    let local = workspace.path_packages()?.into_iter();
     // We write those ourselves, each change with a new time.
     let local = local.filter(|package| !package.manifest_path.starts_with(workspace.oracle_dir()));
     let mut records: Vec<_> = local.map(|package| SourceHashes::read(workspace, package)).collect();
@@ -73,7 +73,7 @@ impl<'a> SourceHashes<'a> {
         for artifact in built.artifacts.iter().filter(|it| it.package_id == self.package.id) {
             let mut sources = vec![artifact.target.src_path.clone().into()];
             if let Some(path) = DepInfo::find(artifact) {
-                sources.extend(DepInfo::read(path)?.sources());
+                sources.extend(DepInfo::read(&path)?.sources());
             }
             for file in sources.iter().map(|source| normalize(&workspace.root.join(source))) {
                 let name = relative(&root, &file);

@@ -7,7 +7,7 @@ use cargo_metadata::{DependencyKind, Metadata, Node, Package, PackageId};
 /// The package that runs suites.
 pub const ENGINE: &str = "oracle-core";
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Graph {
     pub packages: Vec<Package>,
     nodes: HashMap<PackageId, Node>,
@@ -18,12 +18,6 @@ impl Graph {
         let nodes = metadata.resolve.into_iter().flat_map(|resolve| resolve.nodes);
         let nodes = nodes.map(|node| (node.id.clone(), node)).collect();
         Self { packages: metadata.packages, nodes }
-    }
-
-    /// Those of `members` whose tests link the engine.
-    pub fn with_suites<'a>(&self, mut members: Vec<&'a Package>) -> Vec<&'a Package> {
-        members.retain(|member| self.linked_by(&[member]).any(|linked| *linked.name == ENGINE));
-        members
     }
 
     /// The packages that the tests of `members` link, themselves included.

@@ -6,22 +6,16 @@ use std::path::{Path, PathBuf};
 
 use super::manifest::package_root;
 use super::wrapper::DepInfo;
-use super::{Workspace, freshness};
+use super::{Workspace, plain};
 use crate::error::Result;
 use crate::system::paths::normalize;
 
 /// Those of the selected packages' tests, which are built if they are not fresh.
 pub fn inputs(workspace: &Workspace) -> Result<HashSet<PathBuf>> {
-    let graph = workspace.graph(false)?;
-    let mut command = workspace.cargo_build_tests();
-    command.arg("--target-dir").arg(&workspace.target_dir);
-    command.args(workspace.selection.profile_flags());
-    let built = freshness::build(workspace, graph, &mut command)?;
-
+    let built = plain::build(workspace)?;
     let at_root = ["Cargo.toml", "Cargo.lock", "rust-toolchain", "rust-toolchain.toml"];
     let mut files = at_root.map(PathBuf::from).to_vec();
-    for package in graph.packages.iter().chain(&workspace.packages).filter(|it| it.source.is_none())
-    {
+    for package in workspace.path_packages()?.into_iter().chain(&workspace.packages) {
         files.push(package.manifest_path.clone().into());
         files.extend(package.targets.iter().map(|target| target.src_path.clone().into()));
         for artifact in built.artifacts.iter().filter(|it| it.package_id == package.id) {
@@ -32,7 +26,7 @@ pub fn inputs(workspace: &Workspace) -> Result<HashSet<PathBuf>> {
                 false => Vec::from_iter(DepInfo::find(artifact)),
             };
             for list in lists {
-                files.extend(DepInfo::read(list)?.sources());
+                files.extend(DepInfo::read(&list)?.sources());
             }
         }
         for script in built.scripts.iter().filter(|it| it.package_id == package.id) {

@@ -56,10 +56,10 @@ pub fn instrumented(
 
 /// The selected features, as a crate that depends on `package` names them.
 fn features(selection: &Selection, package: &Package) -> Vec<String> {
-    let named = selection.features.iter().flat_map(|list| list.split([' ', ',']));
+    let named = selection.named_features();
     let all = package.features.keys().map(String::as_str).filter(|_| selection.all_features);
     let qualified = |name: &str| {
         if name.contains('/') { name.to_owned() } else { format!("{}/{name}", package.name) }
     };
-    named.chain(all).filter(|name| !name.is_empty()).map(qualified).collect()
+    named.chain(all).map(qualified).collect()
 }

@@ -5,10 +5,12 @@ use std::ffi::OsString;
 use std::process::Command;
 
 use cargo_metadata::diagnostic::DiagnosticLevel;
-use cargo_metadata::{Artifact, BuildScript, Message, Metadata};
+use cargo_metadata::{Artifact, BuildScript, Message, Metadata, Package};
 
-use super::Selection;
+use super::{Selection, Toolchain};
 use crate::error::{Error, Result};
+use crate::rewrite::catalog::Compiled;
+use crate::source::cfg::{DEBUG, feature_option};
 use crate::system::process::tool::{ToolOutput, run_tool};
 
 /// How cargo words the failures that are the command line's fault.
@@ -23,11 +25,33 @@ const BAD_USAGE: [&str; 8] = [
     "error: profile `",
 ];
 
+/// The variables that name the folders that cargo writes to.
+pub(super) const OUTPUTS: [&str; 2] = ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"];
+
 /// What a successful build made.
 #[derive(Default)]
 pub(super) struct Built {
     pub artifacts: Vec<Artifact>,
     pub scripts: Vec<BuildScript>,
+}
+
+impl Built {
+    /// How the crates of `packages` were compiled.
+    pub fn compiled(&self, packages: &[&Package]) -> Result<Vec<Compiled>> {
+        let of_target = Toolchain::find()?.cfg()?;
+        let of = |artifact: &Artifact| {
+            let package = packages.iter().find(|it| it.id == artifact.package_id)?;
+            let scripts = self.scripts.iter().filter(|script| script.package_id == package.id);
+            let mut options = of_target.clone();
+            options.extend(scripts.flat_map(|it| &it.cfgs).map(|it| it.replacen(" = ", "=", 1)));
+            options.extend(artifact.features.iter().map(|name| feature_option(name)));
+            options.extend(artifact.profile.debug_assertions.then(|| DEBUG.to_owned()));
+            options.extend(artifact.profile.test.then(|| "test".to_owned()));
+            options.extend(Compiled::option_of(&artifact.target));
+            Some(Compiled { package: package.name.to_string(), options })
+        };
+        Ok(self.artifacts.iter().filter(|it| !it.target.is_custom_build()).filter_map(of).collect())
+    }
 }
 
 pub fn program() -> OsString {
@@ -44,8 +68,6 @@ pub fn command(subcommand: &str, selection: &Selection) -> Command {
 }
 
 pub(super) fn metadata(command: &mut Command) -> Result<Metadata> {
-    // That cache is a file in the user's target folder.
-    command.env("CARGO_CACHE_RUSTC_INFO", "0");
     let output = run_tool(command.arg("--format-version=1"))?;
     if !output.success {
         return Err(failure(&output.stderr));

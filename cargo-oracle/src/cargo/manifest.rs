@@ -4,10 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use cargo_metadata::{Package, Target, TargetKind};
+use toml::Value;
 
 use crate::error::{Error, Result};
 
-pub(super) fn package_root(package: &Package) -> PathBuf {
+pub fn package_root(package: &Package) -> PathBuf {
     package.manifest_path.parent().expect("a manifest is in a folder").into()
 }
 
@@ -28,20 +29,16 @@ pub fn read_manifest(path: &Path) -> Result<toml::Table> {
     text.parse().map_err(|error| Error::Usage(format!("cannot read {}: {error}", path.display())))
 }
 
+/// Cargo's metadata does not say, so the manifest has to.
 pub fn targets_without_harness(package: &Package) -> Result<Vec<&Target>> {
     let manifest = read_manifest(package.manifest_path.as_ref())?;
-    let lacks_it =
-        |it: &&Target| kind(it).is_some_and(|kind| !has_harness(&manifest, kind, &it.name));
-    Ok(package.targets.iter().filter(lacks_it).collect())
-}
-
-/// Cargo's metadata does not say, so the manifest has to.
-pub(super) fn has_harness(manifest: &toml::Table, kind: &str, name: &str) -> bool {
-    let is_named =
-        |entry: &&toml::Value| entry.get("name").and_then(|it| it.as_str()) == Some(name);
-    let entry = match manifest.get(kind) {
-        Some(toml::Value::Array(entries)) => entries.iter().find(is_named),
-        library => library,
+    let lacks_it = |target: &&Target| {
+        let is_named = |it: &&Value| it.get("name").and_then(Value::as_str) == Some(&target.name);
+        let entry = match kind(target).and_then(|kind| manifest.get(kind)) {
+            Some(Value::Array(entries)) => entries.iter().find(is_named),
+            library => library,
+        };
+        entry.and_then(|entry| entry.get("harness")?.as_bool()) == Some(false)
     };
-    entry.and_then(|entry| entry.get("harness")?.as_bool()).unwrap_or(true)
+    Ok(package.targets.iter().filter(lacks_it).collect())
 }

@@ -3,7 +3,7 @@
 use std::env;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use cargo_metadata::{Artifact, Package};
 use fs4::FileExt;
@@ -12,7 +12,7 @@ use super::graph::ENGINE;
 use super::manifest::{kind, package_root};
 use super::release::Release;
 use super::wrapper::{self, DepInfo, PackageSetup, Setup};
-use super::{Scope, TestBinary, Toolchain, Workspace, compiled, freshness};
+use super::{Scope, TestBinary, Toolchain, Workspace, freshness};
 use crate::error::{Error, Result};
 use crate::rewrite::catalog::Catalog;
 use crate::system::process::children;
@@ -42,7 +42,7 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
     let selected = workspace.selected();
     let linked: Vec<_> = graph.linked_by(&selected).collect();
     let mut subjects = scope.subjects(workspace, &linked)?;
-    let packages = if scope.without_suites { selected } else { graph.with_suites(selected) };
+    let packages = if scope.without_suites { selected } else { workspace.suite_holders()? };
     if packages.is_empty() {
         return Ok(Default::default());
     }
@@ -96,8 +96,8 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
         }
     }
 
-    let built = freshness::build(workspace, graph, &mut command)?;
-    let mut binaries = TestBinary::collect(workspace, &built, &packages, toolchain)?;
+    let built = freshness::build(workspace, &mut command)?;
+    let mut binaries = TestBinary::collect(workspace, &built, &packages)?;
     binaries.iter_mut().try_for_each(TestBinary::detach)?;
     let is_subject = |artifact: &&Artifact| {
         let root = artifact.manifest_path.as_std_path().parent();
@@ -107,7 +107,7 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
     let catalogs = built.artifacts.iter().filter(is_subject);
     let catalogs = catalogs.map(|artifact| read_catalog(artifact, &for_target));
     let catalog = Catalog::merge(catalogs.collect::<Result<Vec<_>>>()?);
-    Ok((binaries, Catalog { compiled: compiled(workspace, &built)?, ..catalog }))
+    Ok((binaries, Catalog { compiled: built.compiled(&workspace.path_packages()?)?, ..catalog }))
 }
 
 /// Waits until no other run is using the folder.
@@ -132,7 +132,8 @@ pub fn this_program() -> Result<(PathBuf, String)> {
     let program = env::current_exe().map_err(Error::io("find", "cargo-oracle"))?;
     let modified = fs::metadata(&program).and_then(|metadata| metadata.modified());
     let modified = modified.map_err(Error::io("read", &program))?;
-    Ok((program, format!("{} {modified:?}", env!("CARGO_PKG_VERSION"))))
+    let time = modified.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
+    Ok((program, format!("{} {time}", env!("CARGO_PKG_VERSION"))))
 }
 
 /// What the wrapper left beside an artifact. It is empty for a target that is not rewritten.

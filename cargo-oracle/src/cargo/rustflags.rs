@@ -55,8 +55,7 @@ impl Rustflags {
         let selection = Selection { manifest_path, offline: true, ..Selection::default() };
         let mut command = invoke::command("check", &selection);
         command.arg("--message-format=json").current_dir(folder);
-        let outputs = ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"];
-        command.envs(outputs.map(|name| (name, package.path().join("target"))));
+        command.envs(invoke::OUTPUTS.map(|name| (name, package.path().join("target"))));
         let said = invoke::build(&mut command)?.scripts.into_iter().flat_map(|script| script.env);
         let said: String = said.map(|(_, flags)| flags).collect();
         Ok(Self(said.split_terminator(SEPARATOR).map(Into::into).collect()))

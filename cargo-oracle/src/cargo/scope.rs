@@ -53,10 +53,10 @@ impl Scope {
         workspace: &Workspace,
         linked: &[&Package],
     ) -> Result<Vec<Subject>> {
-        let is_member = |package: &Package| workspace.packages.iter().any(|it| it.id == package.id);
         let is_named = |package: &Package| self.mutate.iter().any(|it| spec_matches(it, package));
         let why_immutable = |package: &Package| {
-            let is_self_check = *package.name == ENGINE && is_member(package) && is_named(package);
+            let is_self_check =
+                *package.name == ENGINE && workspace.is_member(&package.id) && is_named(package);
             why_immutable(package).filter(|_| !is_self_check)
         };
         for spec in &self.mutate {
@@ -65,7 +65,7 @@ impl Scope {
         let files = self.patterns()?;
         let mut subjects = Vec::new();
         for package in linked.iter().filter(|package| why_immutable(package).is_none()) {
-            let is_member = is_member(package);
+            let is_member = workspace.is_member(&package.id);
             let is_linked = self.if_linked.iter().any(|spec| spec_matches(spec, package));
             if !is_member && !is_named(package) && !is_linked {
                 continue;

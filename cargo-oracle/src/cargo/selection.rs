@@ -71,6 +71,11 @@ impl Selection {
         self.jobs.unwrap_or_else(cores)
     }
 
+    /// Each of `--features`.
+    pub(super) fn named_features(&self) -> impl Iterator<Item = &str> {
+        self.features.iter().flat_map(|list| list.split([' ', ','])).filter(|it| !it.is_empty())
+    }
+
     pub(super) fn feature_flags(&self) -> Vec<String> {
         let mut flags = switches([
             ("--all-features", self.all_features),

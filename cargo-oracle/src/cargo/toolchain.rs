@@ -1,6 +1,7 @@
 //! The compiler that cargo would use here, as the user has configured it.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,22 +12,26 @@ use cargo_config2::{Config, EnvConfigValue, Walk};
 use super::included::{self, Variable};
 use super::once;
 use crate::error::{Error, Result};
+use crate::source::cfg::{CfgOptions, DEBUG};
 use crate::system::digest::digest;
 use crate::system::process::tool;
 
-pub(super) struct Toolchain {
+pub struct Toolchain {
     rustc: PathBuf,
-    version: OnceLock<String>,
+    /// All that `rustc -vV` says.
+    version: String,
+    /// The folder of the standard library's dynamic libraries, and the options of `cfg`.
+    printed: OnceLock<(PathBuf, CfgOptions)>,
     /// The user's own wrapper, such as sccache.
     pub wrapper: Option<PathBuf>,
     pub target: String,
     pub rustflags: Vec<String>,
     /// The `[env]` table, less what the environment overrides.
-    pub env: Vec<(String, std::ffi::OsString)>,
+    pub env: Vec<(String, OsString)>,
 }
 
 impl Toolchain {
-    /// It is looked for once, since that starts cargo.
+    /// It is looked for once, since that starts rustc.
     pub fn find() -> Result<&'static Self> {
         static FOUND: OnceLock<Toolchain> = OnceLock::new();
         once(&FOUND, Self::look)
@@ -35,11 +40,13 @@ impl Toolchain {
     fn look() -> Result<Self> {
         let unreadable = |error| Error::Usage(format!("cannot read cargo's settings: {error}"));
         let config = Config::load().map_err(unreadable)?;
+        let rustc = config.build.rustc.clone().unwrap_or_else(|| "rustc".into());
+        let version = ask(Command::new(&rustc).arg("-vV"))?;
         let configured = config.build_target_for_cli(None::<&str>).map_err(unreadable)?;
-        let target = match configured.into_iter().next() {
-            Some(target) => target,
-            None => config.host_triple().map_err(unreadable)?.to_owned(),
-        };
+        let host = version.lines().find_map(|line| line.strip_prefix("host: ")).map(Into::into);
+        let target = configured.into_iter().chain(host).next();
+        let target =
+            target.ok_or_else(|| Error::Build(format!("{} names no host", rustc.display())))?;
         let rustflags = config.rustflags(&*target).map_err(unreadable)?.unwrap_or_default().flags;
         let included = included::variables(Walk::new(config.current_dir()))?;
         let variable =
@@ -48,8 +55,9 @@ impl Toolchain {
         let mut env: BTreeMap<_, _> = own.chain(included).collect();
         env.retain(|name, entry| entry.is_forced || std::env::var_os(name).is_none());
         Ok(Self {
-            rustc: config.build.rustc.unwrap_or_else(|| "rustc".into()),
-            version: OnceLock::new(),
+            rustc,
+            version,
+            printed: OnceLock::new(),
             wrapper: config.build.rustc_wrapper.filter(|path| !path.as_os_str().is_empty()),
             target,
             rustflags,
@@ -57,31 +65,47 @@ impl Toolchain {
         })
     }
 
-    /// Where the standard library's dynamic libraries are.
-    pub fn library_dir(&self) -> Result<PathBuf> {
-        let printed = self.ask(self.rustc().args(["--print", "target-libdir"]))?;
-        Ok(printed.trim_end().into())
+    /// The compiler's version, target and flags.
+    pub fn facts(&self) -> BTreeMap<String, String> {
+        let facts = [
+            ("rustc", self.version.lines().next().unwrap_or_default()),
+            ("target", &self.target),
+            ("rustflags", &self.rustflags.join(" ")),
+        ];
+        facts.map(|(name, value)| (name.to_owned(), value.to_owned())).into()
     }
 
-    pub fn version(&self) -> Result<&String> {
-        once(&self.version, || self.ask(self.rustc().arg("-vV")))
+    /// The options that this build's target and flags set in any profile.
+    pub fn cfg(&self) -> Result<&CfgOptions> {
+        Ok(&self.printed()?.1)
     }
 
-    pub fn cfg(&self) -> Result<String> {
-        self.ask(self.rustc().args(["--print", "cfg"]))
+    /// Those of another target, with no flags.
+    pub fn cfg_of(&self, target: &str) -> Result<CfgOptions> {
+        Ok(self.print(target, &[])?.1)
     }
 
-    pub fn cfg_of(&self, target: Option<&str>) -> Result<String> {
+    pub(super) fn library_dir(&self) -> Result<&Path> {
+        Ok(&self.printed()?.0)
+    }
+
+    fn printed(&self) -> Result<&(PathBuf, CfgOptions)> {
+        once(&self.printed, || self.print(&self.target, &self.rustflags))
+    }
+
+    fn print(&self, target: &str, flags: &[String]) -> Result<(PathBuf, CfgOptions)> {
         let mut rustc = Command::new(&self.rustc);
-        rustc.args(["--print", "cfg", "--target", target.unwrap_or(&self.target)]);
-        self.ask(rustc.args(self.rustflags.iter().filter(|_| target.is_none())))
+        rustc.args(["--print=target-libdir", "--print=cfg", "--target", target]).args(flags);
+        let printed = ask(&mut rustc)?;
+        let mut lines = printed.lines();
+        let folder = lines.next().unwrap_or_default().into();
+        Ok((folder, lines.filter(|it| *it != DEBUG).map(str::to_owned).collect()))
     }
 
     /// Compiles `oracle-switch` into a folder under `parent`, unless it is there already.
-    pub fn build_switch(&self, parent: &Path) -> Result<PathBuf> {
-        let version = self.version()?;
+    pub(super) fn build_switch(&self, parent: &Path) -> Result<PathBuf> {
         let sources = oracle_switch::SOURCES.map(|(_, text)| text);
-        let key = digest(sources.into_iter().chain([version.as_str(), &self.target]));
+        let key = digest(sources.into_iter().chain([&*self.version, &self.target]));
         let folder = parent.join(format!("{key:016x}"));
         let library = folder.join("liboracle_switch.rlib");
         if library.exists() {
@@ -94,26 +118,21 @@ impl Toolchain {
         }
         // Renamed once whole, so that a killed run leaves nothing that looks finished.
         let unfinished = folder.join("unfinished");
-        let mut rustc = self.rustc();
+        let mut rustc = Command::new(&self.rustc);
+        rustc.args(["--target", &self.target]);
         rustc.args(["--crate-name=oracle_switch", "--crate-type=rlib", "--edition=2024"]);
         rustc.args(["-Copt-level=2", "-Coverflow-checks=on", "-Cmetadata=cargo-oracle"]);
-        self.ask(rustc.arg(folder.join("lib.rs")).arg("-o").arg(&unfinished))?;
+        ask(rustc.arg(folder.join("lib.rs")).arg("-o").arg(&unfinished))?;
         fs::rename(&unfinished, &library).map_err(Error::io("write", &library))?;
         Ok(library)
     }
+}
 
-    fn rustc(&self) -> Command {
-        let mut command = Command::new(&self.rustc);
-        command.args(["--target", &self.target]);
-        command
+fn ask(rustc: &mut Command) -> Result<String> {
+    let output = tool::run_tool(rustc)?;
+    if !output.success {
+        let (rustc, said) = (rustc.get_program().display(), output.stderr.trim_end());
+        return Err(Error::Build(format!("{rustc} failed:\n{said}")));
     }
-
-    fn ask(&self, rustc: &mut Command) -> Result<String> {
-        let output = tool::run_tool(rustc)?;
-        if !output.success {
-            let (rustc, said) = (self.rustc.display(), output.stderr.trim_end());
-            return Err(Error::Build(format!("{rustc} failed:\n{said}")));
-        }
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -7,11 +7,11 @@ use std::sync::OnceLock;
 use cargo_metadata::{Package, PackageId};
 use globset::Glob;
 
-use super::{Graph, Selection, Toolchain, invoke, once};
+use super::{ENGINE, Graph, Selection, Toolchain, invoke, once};
 use crate::error::{Error, Result};
 use crate::system::paths::slashed;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Workspace {
     pub root: PathBuf,
     pub target_dir: PathBuf,
@@ -27,41 +27,47 @@ pub struct Workspace {
 impl Workspace {
     /// Reads the manifests. It resolves no dependencies and writes nothing.
     pub fn load(selection: &Selection) -> Result<Self> {
-        let metadata = invoke::metadata(invoke::command("metadata", selection).arg("--no-deps"))
-            .map_err(|error| match error {
-                Error::Build(message) => Error::Usage(message),
-                other => other,
-            })?;
-        let packages = metadata.packages;
-        let mut selected = if selection.workspace {
-            metadata.workspace_members
-        } else if selection.package.is_empty() {
-            metadata.workspace_default_members.to_vec()
-        } else {
-            Vec::new()
-        };
-        for spec in &selection.package {
-            selected.extend(members_named(&packages, spec)?);
-        }
-        for spec in &selection.exclude {
-            let excluded = members_named(&packages, spec)?;
-            selected.retain(|id| !excluded.contains(id));
-        }
+        let mut command = invoke::command("metadata", selection);
+        // That cache is a file in the user's target folder.
+        command.arg("--no-deps").env("CARGO_CACHE_RUSTC_INFO", "0");
+        let metadata = invoke::metadata(&mut command).map_err(|error| match error {
+            Error::Build(message) => Error::Usage(message),
+            other => other,
+        })?;
         let build_dir = metadata.build_directory.filter(|it| *it != metadata.target_directory);
         let target_dir = match &selection.target_dir {
             Some(folder) => path::absolute(folder).map_err(Error::io("find", folder))?,
             None => metadata.target_directory.into(),
         };
-        let root = metadata.workspace_root.into();
-        Ok(Self {
-            root,
+        let by_default = Self {
+            root: metadata.workspace_root.into(),
             build_dir: build_dir.map_or_else(|| target_dir.clone(), Into::into),
             target_dir,
-            packages,
-            selection: selection.clone(),
-            selected,
+            packages: metadata.packages,
+            selection: Selection::default(),
+            selected: metadata.workspace_default_members.to_vec(),
             graph: OnceLock::new(),
-        })
+        };
+        by_default.select(selection.clone())
+    }
+
+    /// The same workspace under other flags. If they name no package, those selected now stay.
+    pub fn select(&self, selection: Selection) -> Result<Self> {
+        let mut selected = if selection.workspace {
+            self.packages.iter().map(|package| package.id.clone()).collect()
+        } else if selection.package.is_empty() {
+            self.selected.clone()
+        } else {
+            Vec::new()
+        };
+        for spec in &selection.package {
+            selected.extend(members_named(&self.packages, spec)?);
+        }
+        for spec in &selection.exclude {
+            let excluded = members_named(&self.packages, spec)?;
+            selected.retain(|id| !excluded.contains(id));
+        }
+        Ok(Self { selection, selected, graph: OnceLock::new(), ..self.clone() })
     }
 
     /// Its dependencies, which are resolved once. Unless it is to `keep_lock`, that brings
@@ -77,6 +83,8 @@ impl Workspace {
             if let ([only], None) = (self.selected().as_slice(), &selection.manifest_path) {
                 command.arg("--manifest-path").arg(&only.manifest_path);
             }
+            // Cargo keeps what it has learnt of rustc there, and so need not start it again.
+            command.envs(invoke::OUTPUTS.map(|name| (name, self.oracle_dir())));
             invoke::metadata(&mut command).map(Graph::of)
         })
     }
@@ -84,6 +92,28 @@ impl Workspace {
     /// The members whose tests are wanted.
     pub fn selected(&self) -> Vec<&Package> {
         self.packages.iter().filter(|package| self.selected.contains(&package.id)).collect()
+    }
+
+    /// Those of them whose tests link the engine, and so can hold a suite.
+    pub fn suite_holders(&self) -> Result<Vec<&Package>> {
+        let (graph, mut members) = (self.graph(false)?, self.selected());
+        members.retain(|member| graph.linked_by(&[member]).any(|linked| *linked.name == ENGINE));
+        Ok(members)
+    }
+
+    /// The members that the tests of those link, themselves included.
+    pub fn linked_to_suites(&self) -> Result<Vec<&Package>> {
+        let linked = self.graph(false)?.linked_by(&self.suite_holders()?);
+        Ok(linked.filter(|package| self.is_member(&package.id)).collect())
+    }
+
+    /// The packages that come from a path. Like a build, it brings Cargo.lock up to date.
+    pub fn path_packages(&self) -> Result<Vec<&Package>> {
+        Ok(self.graph(false)?.packages.iter().filter(|it| it.source.is_none()).collect())
+    }
+
+    pub fn is_member(&self, package: &PackageId) -> bool {
+        self.packages.iter().any(|member| member.id == *package)
     }
 
     pub fn member(&self, name: &str) -> &Package {

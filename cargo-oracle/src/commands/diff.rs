@@ -51,7 +51,6 @@ pub fn run(options: &Diff, report: &mut Report) -> Result<()> {
     let diff = RevisionDiff {
         workspace: &workspace,
         checkout,
-        host: cargo::host_cfg()?,
         filter: options.filter.as_deref(),
         is_sandboxed: !options.no_sandbox,
         only_lists: options.list || obstacle.is_some(),

@@ -72,7 +72,7 @@ mod tests {
         std::fs::write(root.join("Cargo.toml"), "").unwrap();
         let read = |text: &str| {
             std::fs::write(&file, text).unwrap();
-            Library::at("p", root, &file, &Selection::default(), "").unwrap()
+            Library::at("p", root, &file, &Selection::default()).unwrap()
         };
         let old = "use a::f; struct S { #[arg(default = 1)] n: u8 } fn main() { f() }";
         let count = |from, to| edited(&[read(old), read(&old.replace(from, to))]).len();

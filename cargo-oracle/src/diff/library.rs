@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use toml::Value;
-
-use crate::cargo::{Selection, read_manifest};
+use crate::cargo::features::{self, Features};
+use crate::cargo::{Selection, Toolchain, read_manifest};
 use crate::error::Result;
-use crate::source::Cfg;
+use crate::source::cfg::{Cfg, with_features};
 use crate::source::index::CrateIndex;
 
 pub struct Library {
@@ -19,61 +18,36 @@ pub struct Library {
 }
 
 impl Library {
-    /// `None` if the package has no library. `host` is what `rustc --print cfg` says.
-    pub fn read(
-        package: &str,
-        root: &Path,
-        selection: &Selection,
-        host: &str,
-    ) -> Result<Option<Self>> {
+    /// `None` if the package has no library.
+    pub fn read(package: &str, root: &Path, selection: &Selection) -> Result<Option<Self>> {
         let manifest = read_manifest(&root.join("Cargo.toml"))?;
         let path = manifest.get("lib").and_then(|lib| lib.get("path")?.as_str());
         let file = root.join(path.unwrap_or("src/lib.rs"));
-        file.exists().then(|| Self::at(package, root, &file, selection, host)).transpose()
+        file.exists().then(|| Self::at(package, root, &file, selection)).transpose()
     }
 
     /// The crate whose root is `file`.
-    pub fn at(
-        package: &str,
-        root: &Path,
-        file: &Path,
-        selection: &Selection,
-        host: &str,
-    ) -> Result<Self> {
+    pub fn at(package: &str, root: &Path, file: &Path, selection: &Selection) -> Result<Self> {
         let manifest = read_manifest(&root.join("Cargo.toml"))?;
-        let declared =
-            manifest.get("features").and_then(Value::as_table).cloned().unwrap_or_default();
-        let is_optional = |name: &str| {
-            let dependency = manifest.get("dependencies").and_then(|all| all.get(name));
-            let is_explicit = declared
-                .values()
-                .any(|enables| enables.to_string().contains(&format!("dep:{name}\"")));
-            !is_explicit && dependency.and_then(|it| it.get("optional")?.as_bool()) == Some(true)
-        };
-        let asked = selection.features.iter().flat_map(|list| list.split([' ', ',']));
-        let own = format!("{package}/");
-        let mut pending: Vec<_> =
-            asked.map(|name| name.strip_prefix(&own).unwrap_or(name)).collect();
-        pending.extend((!selection.no_default_features).then_some("default"));
-        pending.extend(declared.keys().filter(|_| selection.all_features).map(String::as_str));
-        let mut features = BTreeSet::new();
-        while let Some(name) = pending.pop() {
-            let name = name.split('/').next().unwrap_or(name);
-            if (declared.contains_key(name) || is_optional(name))
-                && features.insert(name.to_owned())
-            {
-                pending.extend(
-                    declared
-                        .get(name)
-                        .and_then(Value::as_array)
-                        .into_iter()
-                        .flatten()
-                        .filter_map(Value::as_str),
-                );
-            }
-        }
-        let enabled: String = features.iter().map(|name| format!("feature=\"{name}\"\n")).collect();
-        let source = CrateIndex::read(file, &Cfg::new(&format!("{enabled}{host}"), false))?;
+        let features = features::selected(selection, package, &declared_features(&manifest));
+        let cfg = Cfg::new(with_features(Toolchain::find()?.cfg()?, &features), false);
+        let source = CrateIndex::read(file, &cfg)?;
         Ok(Self { package: package.to_owned(), root: root.to_owned(), features, source })
     }
+}
+
+/// As cargo's metadata has them, which there is none of for the old version.
+fn declared_features(manifest: &toml::Table) -> Features {
+    let table = manifest.get("features").and_then(|it| it.clone().try_into().ok());
+    let mut declared: Features = table.unwrap_or_default();
+    for (name, entry) in
+        manifest.get("dependencies").and_then(|it| it.as_table()).into_iter().flatten()
+    {
+        let is_explicit =
+            declared.values().flatten().any(|it| it.strip_prefix("dep:") == Some(name));
+        if !is_explicit && entry.get("optional") == Some(&true.into()) {
+            declared.entry(name.clone()).or_default();
+        }
+    }
+    declared
 }

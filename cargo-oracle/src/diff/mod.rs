@@ -34,8 +34,6 @@ pub use checkout::Checkout;
 pub struct RevisionDiff<'a> {
     pub workspace: &'a Workspace,
     pub checkout: Checkout,
-    /// What `rustc --print cfg` says.
-    pub host: String,
     /// Part of the path of each function that is to be compared.
     pub filter: Option<&'a str>,
     pub is_sandboxed: bool,
@@ -73,7 +71,7 @@ impl RevisionDiff<'_> {
             return Ok(None);
         };
         let selection = self.selection(package);
-        let read = |name: &str, root: &Path| Library::read(name, root, &selection, &self.host);
+        let read = |name: &str, root: &Path| Library::read(name, root, &selection);
         Ok(read(old_name, old_root)?.zip(read(&package.name, root)?).map(<[Library; 2]>::from))
     }
 
@@ -229,7 +227,7 @@ impl RevisionDiff<'_> {
         let root = package.manifest_path.parent().expect("a manifest is in a folder").as_std_path();
         let Some((_, old_root)) = self.checkout.package(&package.name, root) else { return Ok(()) };
         let read = |root: &Path, file: &Path| {
-            Library::at(&package.name, root, file, &self.workspace.selection, &self.host)
+            Library::at(&package.name, root, file, &self.workspace.selection)
         };
         let pairs = binaries::of_both(package, old_root, read)?;
         let mut edited: Vec<_> = pairs.iter().flat_map(binaries::edited).collect();

@@ -7,7 +7,7 @@ use cargo_metadata::{Dependency, DependencyKind, Package};
 use toml::{Table, Value};
 
 use super::Target;
-use crate::cargo::{self, ENGINE, Workspace, read_manifest};
+use crate::cargo::{ENGINE, Toolchain, Workspace, read_manifest};
 use crate::error::{Error, Result};
 use crate::system::paths::{relative, slashed};
 
@@ -70,8 +70,8 @@ fn opening(workspace: &Workspace, package: &Package, folder: &Path) -> Result<St
 
 fn dependencies(workspace: &Workspace, package: &Package, folder: &Path) -> Result<Table> {
     // One for another platform may not build on this one.
-    let triple = cargo::compiler_facts()?.remove("target").unwrap_or_default();
-    let cfg: Vec<_> = cargo::host_cfg()?.lines().flat_map(str::parse).collect();
+    let toolchain = Toolchain::find()?;
+    let cfg: Vec<_> = toolchain.cfg()?.iter().flat_map(|option| option.parse()).collect();
     let mut all = table([("libfuzzer-sys", table([("version", "0.4".into())]).into())]);
     if package.targets.iter().any(|target| target.is_lib() || target.is_rlib()) {
         let mut own = table([("path", "..".into())]);
@@ -85,7 +85,7 @@ fn dependencies(workspace: &Workspace, package: &Package, folder: &Path) -> Resu
             && (!dependency.optional || dependency.name == ENGINE)
     };
     let is_for_here = |dependency: &&Dependency| {
-        dependency.target.as_ref().is_none_or(|platform| platform.matches(&triple, &cfg))
+        dependency.target.as_ref().is_none_or(|platform| platform.matches(&toolchain.target, &cfg))
     };
     let used: Vec<_> = package.dependencies.iter().filter(is_used).filter(is_for_here).collect();
     for dependency in &used {

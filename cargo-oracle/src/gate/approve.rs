@@ -8,7 +8,6 @@ use super::inspect::{Draft, Purpose, inspect};
 use super::lock::{Differences, Lock};
 use super::runs::Runs;
 use super::variables::Extra;
-use crate::cargo;
 use crate::error::{Error, Result};
 use crate::project::config::Level;
 use crate::project::toml_file::TomlFile;
@@ -98,7 +97,7 @@ impl Proposal {
 
 /// The packages that no suite links, and then each function with code that no input reaches.
 fn unreached(baseline: &Baseline, report: &Report) -> Result<Vec<String>> {
-    let [_, linked] = cargo::linked_to_suites(&baseline.workspace)?;
+    let linked = baseline.workspace.linked_to_suites()?;
     let packages = baseline
         .workspace
         .selected()

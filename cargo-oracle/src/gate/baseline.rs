@@ -97,8 +97,9 @@ impl Baseline {
         let mut selection = laid_over(&self.asked, &self.config.gate);
         // So that the verdict does not depend on the folder that it is asked for in.
         selection.manifest_path = Some(self.workspace.root.join("Cargo.toml"));
-        self.workspace = Workspace::load(&selection)?;
-        self.local_packages = cargo::local_packages(&self.workspace)?;
+        self.workspace = self.workspace.select(selection)?;
+        self.local_packages =
+            self.workspace.path_packages()?.into_iter().map(cargo::package_root).collect();
         Ok(())
     }
 

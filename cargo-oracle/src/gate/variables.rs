@@ -83,7 +83,7 @@ impl Extra {
 
 /// What a report may show.
 pub fn environment() -> Result<BTreeMap<String, String>> {
-    let mut environment = cargo::compiler_facts()?;
+    let mut environment = cargo::Toolchain::find()?.facts();
     environment.insert("cargo-oracle".into(), env!("CARGO_PKG_VERSION").into());
     environment.extend(OWN.iter().filter_map(|&name| Some((name.to_owned(), given(name)?))));
     let names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());

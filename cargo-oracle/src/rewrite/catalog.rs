@@ -7,6 +7,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::source::cfg::CfgOptions;
+
 /// Each list is sorted by file and position.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Catalog {
@@ -27,8 +29,8 @@ pub struct Catalog {
 #[derive(Clone, Debug)]
 pub struct Compiled {
     pub package: String,
-    /// Those of `cfg` that were set, as rustc prints them, and one of ours that names the target.
-    pub options: BTreeSet<String>,
+    /// Those that were set, and one of ours that names the target.
+    pub options: CfgOptions,
 }
 
 impl Compiled {

@@ -16,7 +16,7 @@ fn planned(text: &str) -> File {
         text.into(),
         super::Treatment::Mutants,
     );
-    let cfg = Cfg::new("unix\nfeature=\"std\"", true);
+    let cfg = Cfg::new(["unix", "feature=\"std\""], true);
     file.plan(Module::owning_its_folder("/lib.rs".into()), &cfg);
     file
 }

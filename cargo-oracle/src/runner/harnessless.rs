@@ -21,8 +21,7 @@ pub fn notice(
     is_known: impl Fn(&Path) -> bool,
     report: &mut Report,
 ) -> Result<()> {
-    let [holders, _] = cargo::linked_to_suites(workspace)?;
-    for package in holders {
+    for package in workspace.suite_holders()? {
         for target in cargo::targets_without_harness(package)? {
             let selection = &workspace.selection;
             let is_named =

@@ -1,6 +1,6 @@
 //! Decides `#[cfg]` and `#[cfg_attr]` as the compiler will.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use syn::{Attribute, Meta};
 
@@ -20,22 +20,40 @@ const EXEMPTING: [&str; 9] = [
     "naked",
 ];
 
+pub const DEBUG: &str = "debug_assertions";
+
+/// As rustc prints them: `unix`, `feature="std"`.
+pub type CfgOptions = BTreeSet<String>;
+
+pub fn feature_option(name: &str) -> String {
+    format!("feature=\"{name}\"")
+}
+
+/// The name, if it is such an option.
+pub fn feature_in(option: &str) -> Option<&str> {
+    option.strip_prefix("feature=\"")?.strip_suffix('"')
+}
+
+/// Those of an ordinary build with `features`, for a target that sets `options`.
+pub fn with_features(options: &CfgOptions, features: &BTreeSet<String>) -> CfgOptions {
+    let own = features.iter().map(|name| feature_option(name)).chain([DEBUG.to_owned()]);
+    own.chain(options.clone()).collect()
+}
+
 pub struct Cfg {
-    /// As rustc prints them: `unix`, `feature="std"`.
-    options: HashSet<String>,
+    options: CfgOptions,
     is_test: bool,
     admits_all: bool,
 }
 
 impl Cfg {
-    /// Takes the output of `rustc --print cfg`.
-    pub fn new(printed: &str, is_test: bool) -> Self {
-        Self { options: printed.lines().map(str::to_owned).collect(), is_test, admits_all: false }
+    pub fn new(options: impl IntoIterator<Item: Into<String>>, is_test: bool) -> Self {
+        Self { options: options.into_iter().map(Into::into).collect(), is_test, admits_all: false }
     }
 
     /// For finding where something is written, whether or not it is compiled.
     pub fn admitting_all() -> Self {
-        Self { admits_all: true, ..Self::new("", false) }
+        Self { admits_all: true, ..Self::new(CfgOptions::new(), false) }
     }
 
     /// Whether code with these attributes is compiled, and is neither a test nor a suite.

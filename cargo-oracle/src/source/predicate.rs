@@ -32,10 +32,6 @@ impl Predicate {
         if flat.len() == 1 { flat.remove(0) } else { Self::All(flat) }
     }
 
-    pub fn feature(name: &str) -> Self {
-        Self::Option(format!("feature=\"{name}\""))
-    }
-
     pub fn negated(&self) -> Self {
         match self {
             Self::Not(inner) => (**inner).clone(),

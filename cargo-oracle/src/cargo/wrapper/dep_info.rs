@@ -12,6 +12,10 @@ pub struct DepInfo {
     text: String,
 }
 
+pub fn catalog_beside(dep_info: &Path) -> PathBuf {
+    dep_info.with_extension("mutants.json")
+}
+
 impl DepInfo {
     /// The path of the one that rustc wrote with an artifact.
     pub fn find(artifact: &Artifact) -> Option<PathBuf> {
@@ -26,9 +30,9 @@ impl DepInfo {
         places.flatten().find(|path| path.exists())
     }
 
-    pub fn read(path: PathBuf) -> Result<Self> {
-        let text = fs::read_to_string(&path).map_err(Error::io("read", &path))?;
-        Ok(Self { path, text })
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = fs::read_to_string(path).map_err(Error::io("read", path))?;
+        Ok(Self { path: path.to_owned(), text })
     }
 
     /// Makes cargo rebuild the crate when the variable is set, unset or changed.

@@ -9,8 +9,6 @@ use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
 
-const CATALOG_EXTENSION: &str = "mutants.json";
-
 #[derive(Clone)]
 pub(super) struct RustcCommand {
     /// Any further wrappers, then rustc, then its arguments.
@@ -58,12 +56,8 @@ impl RustcCommand {
         self.values(flag).next()
     }
 
-    pub fn push(&mut self, flag: &str, value: impl AsRef<OsStr>) {
+    pub fn push(&mut self, flag: &str, value: impl AsRef<OsStr>) -> &mut Self {
         self.words.extend([flag.into(), value.as_ref().to_owned()]);
-    }
-
-    pub fn with(mut self, flag: &str, value: &str) -> Self {
-        self.push(flag, value);
         self
     }
 
@@ -102,10 +96,6 @@ fn command(words: &[OsString]) -> Command {
     command
 }
 
-pub fn catalog_beside(dep_info: &Path) -> PathBuf {
-    dep_info.with_extension(CATALOG_EXTENSION)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -115,7 +105,8 @@ mod tests {
         let file = NamedTempFile::new().unwrap();
         fs::write(&file, "--crate-name\na b\n").unwrap();
         let words = vec!["rustc".into(), format!("@{}", file.path().display()).into()];
-        let rustc = RustcCommand::new(words).unwrap().with("--cfg", "c");
+        let mut rustc = RustcCommand::new(words).unwrap();
+        rustc.push("--cfg", "c");
         assert_eq!(rustc.value("--crate-name"), Some("a b"));
         let passed = rustc.run(|command| {
             let words: Vec<_> = command.get_args().collect();

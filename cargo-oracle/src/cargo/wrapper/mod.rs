@@ -11,13 +11,12 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-pub use dep_info::DepInfo;
-pub use invocation::catalog_beside;
+pub use dep_info::{DepInfo, catalog_beside};
 pub use orders::{PackageSetup, Setup};
 
 use crate::error::Result;
 use invocation::RustcCommand;
-use subject::Unit;
+use subject::Compilation;
 
 /// Cargo refuses two path packages of one name and version, but tells build metadata apart.
 pub const OLD_MARK: &str = "oracle-old";
@@ -55,12 +54,12 @@ fn compile(mut rustc: RustcCommand, setup: &Setup) -> Result<bool> {
         rustc.push_path("--extern", "oracle_switch", &setup.switch);
     }
     let subject = orders.and_then(|orders| orders.subject);
-    let succeeded = match subject.and_then(|subject| Unit::find(&rustc, setup, &subject)) {
-        Some(unit) => unit.compile(dep_info.clone(), &catalog_beside(&dep_info))?,
+    let succeeded = match subject.and_then(|subject| Compilation::find(&rustc, setup, &subject)) {
+        Some(compilation) => compilation.run(&dep_info)?,
         None => run(&rustc)?,
     };
     if succeeded {
-        let mut dep_info = DepInfo::read(dep_info)?;
+        let mut dep_info = DepInfo::read(&dep_info)?;
         dep_info.add_variable(&PackageSetup::variable(&package_root));
         dep_info.write()?;
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use super::dep_info::DepInfo;
+use super::dep_info::{DepInfo, catalog_beside};
 use super::mirror::Mirror;
 use super::{RustcCommand, Setup, diagnostics, run};
 use crate::error::{Error, Result};
@@ -16,11 +16,8 @@ use crate::source::Cfg;
 use crate::system::paths::normalize;
 use crate::system::platform;
 
-/// These win over any settings that the user's profiles have for this package.
-const OPTIONS: [&str; 2] = ["overflow-checks=on", "debug-assertions=on"];
-
 /// A crate of a package that is to be rewritten.
-pub(super) struct Unit<'a> {
+pub(super) struct Compilation<'a> {
     rustc: &'a RustcCommand,
     setup: &'a Setup,
     subject: Subject,
@@ -29,7 +26,7 @@ pub(super) struct Unit<'a> {
     cwd: PathBuf,
 }
 
-impl<'a> Unit<'a> {
+impl<'a> Compilation<'a> {
     /// `None` for integration tests, and for a binary that is a process of its own, with no switch.
     pub fn find(rustc: &'a RustcCommand, setup: &'a Setup, subject: &Subject) -> Option<Self> {
         let cwd = env::current_dir().ok()?;
@@ -46,9 +43,9 @@ impl<'a> Unit<'a> {
     }
 
     /// Returns whether the crate compiled, in any form.
-    pub fn compile(&self, dep_info: PathBuf, catalog: &Path) -> Result<bool> {
-        let printed = self.rustc.clone().with("--print", "cfg").run(Command::output)?.stdout;
-        let cfg = Cfg::new(&String::from_utf8_lossy(&printed), self.rustc.has("--test"));
+    pub fn run(&self, dep_info: &Path) -> Result<bool> {
+        let printed = self.rustc.clone().push("--print", "cfg").run(Command::output)?.stdout;
+        let cfg = Cfg::new(String::from_utf8_lossy(&printed).lines(), self.rustc.has("--test"));
         let root = self.cwd.join(&self.rustc.words[self.root_word]);
         let mut files = rewrite::plan_crate(&root, &self.subject, &cfg);
 
@@ -59,7 +56,7 @@ impl<'a> Unit<'a> {
             return Ok(false);
         }
 
-        let mut dep_info = DepInfo::read(dep_info)?;
+        let (catalog, mut dep_info) = (&catalog_beside(dep_info), DepInfo::read(dep_info)?);
         dep_info.replace_folder(&mirror.locate(self.file_system_root()), self.file_system_root());
         dep_info.write()?;
         let read: HashSet<_> =
@@ -120,10 +117,11 @@ impl<'a> Unit<'a> {
         }
         rustc.push_path("--extern", RUNTIME, &self.setup.switch);
         rustc.remove("--cap-lints");
+        rustc.push("--cap-lints", "allow");
+        // These win over any settings that the user's profiles have for this package.
         rustc.push("-C", format!("opt-level={}", self.subject.opt_level));
-        OPTIONS
-            .iter()
-            .fold(rustc.with("--cap-lints", "allow"), |rustc, option| rustc.with("-C", option))
+        rustc.push("-C", "overflow-checks=on").push("-C", "debug-assertions=on");
+        rustc
     }
 
     fn file_system_root(&self) -> &Path {

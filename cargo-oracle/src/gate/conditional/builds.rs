@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cargo_metadata::Package;
 use oracle_core::__cli::is_clean;
 
-use super::condition::{Choice, Condition, feature, options_of, tested};
+use super::condition::{Choice, Condition, options_of, tested};
 use crate::cargo::suites::Suite;
 use crate::cargo::{self, Scope, Selection, Workspace};
 use crate::error::{Error, Result};
@@ -15,6 +15,7 @@ use crate::mutation::Tracer;
 use crate::report::gate::{Status, Unreached};
 use crate::report::{Place, Report};
 use crate::rewrite::catalog::{Catalog, Compiled};
+use crate::source::cfg::{CfgOptions, feature_in};
 use crate::system::progress;
 
 /// What is left after this many needs approval.
@@ -25,8 +26,29 @@ pub struct Builds<'a> {
     /// Those of the gate's own build.
     compiled: &'a [Compiled],
     has_suites: bool,
-    /// Each with its flags, and why it can't be used if it can't.
-    tried: Vec<(Vec<String>, std::result::Result<Tested, String>)>,
+    /// Each with its flags.
+    tried: Vec<(Vec<String>, Attempt<Tested>)>,
+}
+
+type Attempt<T> = std::result::Result<T, NoBuild>;
+
+/// Why no build tests some code. `line` is the command that builds as we did.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum NoBuild {
+    #[error("no choice of features and profile has it")]
+    Impossible,
+    #[error("a package that tests it turns on a feature that leaves it out")]
+    FeatureForced,
+    #[error("the change needs over {MAX_BUILDS} more builds")]
+    TooMany,
+    #[error(
+        "even under `{line}`, `cfg(test)` or a dev-dependency's feature keeps it from the suites"
+    )]
+    HiddenFromSuites { line: String },
+    #[error("`{line}` does not build: {said}")]
+    Broken { line: String, said: String },
+    #[error("`{line}` has none of the suites")]
+    NoSuites { line: String },
 }
 
 #[derive(Default)]
@@ -43,46 +65,42 @@ impl<'a> Builds<'a> {
     }
 
     /// The outcome of a build that has the code, or else why there is no such build.
-    pub fn with(
-        &mut self,
-        condition: &Condition,
-        report: &mut Report,
-    ) -> Result<std::result::Result<&Tested, String>> {
+    pub fn with(&mut self, condition: &Condition, report: &mut Report) -> Result<Attempt<&Tested>> {
         let has_it = |tested: &Tested| condition.is_compiled(&tested.compiled);
         if let Some(at) = self.tried.iter().position(|it| it.1.as_ref().is_ok_and(has_it)) {
-            return Ok(self.tried[at].1.as_ref().map_err(String::clone));
+            return Ok(self.tried[at].1.as_ref().map_err(NoBuild::clone));
         }
-        let Some(choice) = condition.choice(&options_of(condition.package, self.compiled)) else {
-            return Ok(Err("no choice of features and profile has it".to_owned()));
+        let now = options_of(condition.package, self.compiled)?;
+        let Some(choice) = condition.choice(&now) else { return Ok(Err(NoBuild::Impossible)) };
+        let Some(selection) = self.selection(condition, choice, &now)? else {
+            return Ok(Err(NoBuild::FeatureForced));
         };
-        let Some(selection) = self.selection(condition, choice)? else {
-            return Ok(Err(
-                "a package that tests it turns on a feature that leaves it out".to_owned()
-            ));
-        };
-        let (workspace, flags) = (Workspace::load(&selection)?, selection.flags());
+        let (flags, workspace) =
+            (selection.flags(), self.runs.baseline.workspace.select(selection)?);
         if self.tried.iter().all(|it| it.0 != flags) {
             if self.tried.len() == MAX_BUILDS {
-                return Ok(Err(format!("the change needs over {MAX_BUILDS} more builds")));
+                return Ok(Err(NoBuild::TooMany));
             }
             self.tried.push((flags.clone(), self.test(&workspace, condition, report)?));
         }
-        let line = ordinary::command_line(&workspace);
         Ok(match &self.tried.iter().find(|it| it.0 == flags).expect("it was tried").1 {
             Ok(tested) if has_it(tested) => Ok(tested),
-            Ok(_) => Err(format!(
-                "even under `{line}`, `cfg(test)` or a dev-dependency's feature keeps it from the suites"
-            )),
-            Err(why) => Err(format!("`{line}` {why}")),
+            Ok(_) => Err(NoBuild::HiddenFromSuites { line: ordinary::command_line(&workspace) }),
+            Err(why) => Err(why.clone()),
         })
     }
 
     /// `None` if it would take a build without any suite that runs the package.
-    fn selection(&self, condition: &Condition, choice: Choice) -> Result<Option<Selection>> {
+    fn selection(
+        &self,
+        condition: &Condition,
+        choice: Choice,
+        now: &CfgOptions,
+    ) -> Result<Option<Selection>> {
         let workspace = &self.runs.baseline.workspace;
         let (package, mut selection) = (condition.package, workspace.selection.clone());
         let is_among = |all: &[&Package]| all.iter().any(|it| it.id == package.id);
-        let is_member = is_among(&Vec::from_iter(&workspace.packages));
+        let is_member = workspace.is_member(&package.id);
         for (kind, name) in
             condition.predicate.options().into_iter().filter_map(Compiled::target_of)
         {
@@ -93,8 +111,7 @@ impl<'a> Builds<'a> {
         if choice.is_release {
             (selection.release, selection.profile) = (true, None);
         }
-        let now = options_of(package, self.compiled);
-        let now: Vec<_> = now.iter().filter_map(|it| feature(it)).collect();
+        let now: Vec<_> = now.iter().filter_map(|it| feature_in(it)).collect();
         let mut wanted = choice.features.clone();
         if now.iter().all(|it| choice.features.contains(*it)) {
             wanted.retain(|it| !now.contains(&&**it));
@@ -103,7 +120,7 @@ impl<'a> Builds<'a> {
             }
         } else {
             // Cargo can turn a feature off only by leaving out the packages that ask for it.
-            let [holders, linked] = cargo::linked_to_suites(workspace)?;
+            let (holders, linked) = (workspace.suite_holders()?, workspace.linked_to_suites()?);
             if !is_member || (is_among(&linked) && !is_among(&holders)) {
                 return Ok(None);
             }
@@ -124,14 +141,14 @@ impl<'a> Builds<'a> {
         workspace: &Workspace,
         condition: &Condition,
         report: &mut Report,
-    ) -> Result<std::result::Result<Tested, String>> {
+    ) -> Result<Attempt<Tested>> {
         let (baseline, line) = (self.runs.baseline, ordinary::command_line(workspace));
         progress::say(&format!(
             "building the tests as `{line}` does, for code under `cfg({})`",
             condition.predicate
         ));
         // Cargo may refuse the features as early as this.
-        let built = cargo::linked_to_suites(workspace).and_then(|[holders, _]| {
+        let built = workspace.suite_holders().and_then(|holders| {
             // The build with mutants shows what is reached, but it always has debug assertions.
             let scope = Scope { builds_fast: true, mutate: Vec::new(), ..baseline.scope() };
             match workspace.selection.release || holders.is_empty() {
@@ -142,8 +159,8 @@ impl<'a> Builds<'a> {
         let (binaries, catalog) = match built {
             Ok(built) => built,
             Err(Error::Build(why) | Error::Usage(why)) => {
-                let why = why.lines().take(2).map(str::trim).collect::<Vec<_>>().join(" ");
-                return Ok(Err(format!("does not build: {why}")));
+                let said = why.lines().take(2).map(str::trim).collect::<Vec<_>>().join(" ");
+                return Ok(Err(NoBuild::Broken { line, said }));
             }
             Err(error) => return Err(error),
         };
@@ -151,11 +168,9 @@ impl<'a> Builds<'a> {
         let compiled = tested(workspace, &catalog.compiled, &suites);
         if !condition.is_compiled(&compiled) {
             return Ok(Ok(Tested::default()));
-        } else if suites.is_empty()
-            && self.has_suites
-            && !cargo::linked_to_suites(workspace)?[1].is_empty()
+        } else if suites.is_empty() && self.has_suites && !workspace.linked_to_suites()?.is_empty()
         {
-            return Ok(Err("has none of the suites".to_owned()));
+            return Ok(Err(NoBuild::NoSuites { line }));
         }
 
         let earlier = report.suites.len();

@@ -6,14 +6,14 @@ use cargo_metadata::{DependencyKind, Package, Target};
 
 use crate::cargo::features::implied;
 use crate::cargo::suites::Suite;
-use crate::cargo::{self, Workspace};
+use crate::cargo::{Toolchain, Workspace};
+use crate::error::Result;
 use crate::gate::survey::short;
 use crate::report::Place;
 use crate::rewrite::catalog::Compiled;
+use crate::source::cfg::{CfgOptions, DEBUG, feature_in, feature_option, with_features};
 use crate::source::tokens::normalized;
 use crate::source::{Predicate, Region, Regions};
-
-const DEBUG: &str = "debug_assertions";
 
 /// Tools set these. Code that needs one does not ship.
 const TOOLS: [&str; 13] = [
@@ -35,16 +35,14 @@ const TOOLS: [&str; 13] = [
 /// The most features of one condition whose combinations are tried.
 const MAX_FEATURES: usize = 10;
 
-pub type Options = BTreeSet<String>;
-
 pub struct Condition<'a> {
     pub package: &'a Package,
     pub predicate: Predicate,
     /// Sorted by digest.
-    pub pieces: Vec<Piece>,
+    pub stretches: Vec<Stretch>,
 }
 
-pub struct Piece {
+pub struct Stretch {
     pub digest: String,
     pub place: Place,
     /// It is a statement that the builds which meet the condition lack.
@@ -52,7 +50,6 @@ pub struct Piece {
 }
 
 /// How to compile a package.
-#[derive(Clone, Debug, PartialEq)]
 pub struct Choice {
     pub is_release: bool,
     pub features: BTreeSet<String>,
@@ -63,13 +60,12 @@ pub fn conditions<'a>(
     workspace: &Workspace,
     packages: &[&'a Package],
     compiled: &[Compiled],
-) -> BTreeMap<String, Condition<'a>> {
+) -> Result<BTreeMap<String, Condition<'a>>> {
     let mut all = BTreeMap::new();
     for &package in packages {
-        let (shipped, mut seen) = (shipped(workspace, package, compiled), BTreeSet::new());
-        for region in
-            regions(package, workspace.packages.iter().any(|it| it.id == package.id), compiled)
-        {
+        let options = options_of(package, compiled)?;
+        let (shipped, mut seen) = (shipped(workspace, package, &options), BTreeSet::new());
+        for region in regions(package, workspace.is_member(&package.id), &options) {
             let Region { predicate, path, line, tokens, is_absence } = region;
             let can_ship =
                 predicate.decide(&|it| TOOLS.contains(&it).then_some(false)) != Some(false);
@@ -81,9 +77,12 @@ pub fn conditions<'a>(
                 (format!("{} {predicate}", package.name), short(normalized(tokens)));
             // Two targets may have one module.
             if seen.insert((key.clone(), digest.clone(), path.clone(), line)) {
-                let condition =
-                    all.entry(key).or_insert(Condition { package, predicate, pieces: Vec::new() });
-                condition.pieces.push(Piece {
+                let condition = all.entry(key).or_insert(Condition {
+                    package,
+                    predicate,
+                    stretches: Vec::new(),
+                });
+                condition.stretches.push(Stretch {
                     digest,
                     place: Place { file: workspace.shown(&path), line },
                     is_absence,
@@ -91,22 +90,23 @@ pub fn conditions<'a>(
             }
         }
     }
-    all.values_mut().for_each(|condition| condition.pieces.sort_by(|a, b| a.digest.cmp(&b.digest)));
-    all
+    all.values_mut()
+        .for_each(|condition| condition.stretches.sort_by(|a, b| a.digest.cmp(&b.digest)));
+    Ok(all)
 }
 
-fn regions(package: &Package, is_member: bool, compiled: &[Compiled]) -> Vec<Region> {
-    let (mut regions, options) = (Vec::new(), options_of(package, compiled));
+fn regions(package: &Package, is_member: bool, options: &CfgOptions) -> Vec<Region> {
+    let mut regions = Vec::new();
     let is_wanted = |it: &&Target| {
         !it.is_example() && !it.is_bench() && (is_member || it.is_lib() || it.is_rlib())
     };
     for target in package.targets.iter().filter(is_wanted) {
         // That of a dependency can't be told from here.
         let required = target.required_features.iter().filter(|it| !it.contains('/'));
-        let mut required: Vec<_> = required.map(|it| Predicate::feature(it)).collect();
         // With `test = false`, it is built only if some test needs it.
         let option = Compiled::option_of(target).filter(|it| !target.test && !options.contains(it));
-        required.extend(option.map(Predicate::Option));
+        let required = required.map(|it| feature_option(it)).chain(option);
+        let required: Vec<_> = required.map(Predicate::Option).collect();
         let own = Predicate::all(&required);
         let mut found = Regions::of(target.src_path.as_ref(), required).regions;
         // A test does not ship. But cargo leaves out a whole file of them without a word.
@@ -132,46 +132,30 @@ pub fn tested(workspace: &Workspace, compiled: &[Compiled], suites: &[Suite]) ->
 }
 
 /// The options of a release build, without the features that only dev-dependencies turn on.
-fn shipped(workspace: &Workspace, package: &Package, compiled: &[Compiled]) -> Options {
+fn shipped(workspace: &Workspace, package: &Package, options: &CfgOptions) -> CfgOptions {
+    let uses = workspace.packages.iter().flat_map(|it| &it.dependencies);
+    let uses = uses.filter(|it| it.name == *package.name);
     let asked = |is_for_tests: bool| {
-        let uses = workspace
-            .packages
-            .iter()
-            .flat_map(|it| &it.dependencies)
-            .filter(|it| it.name == *package.name);
-        let uses = uses.filter(|it| (it.kind == DependencyKind::Development) == is_for_tests);
-        let default = (!is_for_tests).then(|| "default".to_owned());
-        implied(package, uses.flat_map(|it| it.features.clone()).chain(default))
+        let uses =
+            uses.clone().filter(|it| (it.kind == DependencyKind::Development) == is_for_tests);
+        let named = uses.flat_map(|it| &it.features).map(String::as_str);
+        implied(&package.features, named.chain((!is_for_tests).then_some("default")))
     };
-    let (for_tests, for_users) = (asked(true), asked(false));
-    let mut options = options_of(package, compiled);
-    options.retain(|it| {
-        it != DEBUG
-            && feature(it).is_none_or(|it| for_users.contains(it) || !for_tests.contains(it))
-    });
-    options
+    let only_for_tests = &asked(true) - &asked(false);
+    let ships =
+        |it: &&String| *it != DEBUG && feature_in(it).is_none_or(|it| !only_for_tests.contains(it));
+    options.iter().filter(ships).cloned().collect()
 }
 
 /// All that some compilation of the package had, or would have had, but `test`.
-pub fn options_of(package: &Package, compiled: &[Compiled]) -> Options {
+pub fn options_of(package: &Package, compiled: &[Compiled]) -> Result<CfgOptions> {
     let own = compiled.iter().filter(|it| it.package == *package.name);
-    let options: Options =
+    let options: CfgOptions =
         own.flat_map(|it| &it.options).filter(|it| *it != "test").cloned().collect();
     if !options.is_empty() {
-        return options;
+        return Ok(options);
     }
-    let features = implied(package, ["default".to_owned()]).into_iter();
-    let features = features.map(|it| format!("feature=\"{it}\""));
-    cargo::target_cfg(None)
-        .into_iter()
-        .flatten()
-        .chain(features)
-        .chain([DEBUG.to_owned()])
-        .collect()
-}
-
-pub fn feature(option: &str) -> Option<&str> {
-    option.strip_prefix("feature=\"")?.strip_suffix('"')
+    Ok(with_features(Toolchain::find()?.cfg()?, &implied(&package.features, ["default"])))
 }
 
 fn is_of_platform(option: &str) -> bool {
@@ -180,7 +164,7 @@ fn is_of_platform(option: &str) -> bool {
 
 impl Condition<'_> {
     pub fn digests(&self) -> String {
-        self.pieces.iter().map(|piece| &*piece.digest).collect::<Vec<_>>().join(" ")
+        self.stretches.iter().map(|stretch| &*stretch.digest).collect::<Vec<_>>().join(" ")
     }
 
     pub fn is_compiled(&self, compiled: &[Compiled]) -> bool {
@@ -199,34 +183,28 @@ impl Condition<'_> {
     }
 
     /// Whether some build for the target with these options may have it.
-    pub fn suits(&self, target: &Options) -> bool {
+    pub fn suits(&self, target: &CfgOptions) -> bool {
         self.predicate.decide(&|it| is_of_platform(it).then(|| target.contains(it))) != Some(false)
     }
 
     /// The choice that has it, and is nearest to the build with the options `now`.
-    pub fn choice(&self, now: &Options) -> Option<Choice> {
-        let package = self.package;
-        let current: BTreeSet<_> =
-            now.iter().filter_map(|it| feature(it)).map(str::to_owned).collect();
-        let named = self.predicate.options().into_iter().filter_map(feature);
+    pub fn choice(&self, now: &CfgOptions) -> Option<Choice> {
+        let declared = &self.package.features;
+        let current: BTreeSet<_> = now.iter().filter_map(|it| feature_in(it)).collect();
+        let named = self.predicate.options().into_iter().filter_map(feature_in);
         let named: Vec<_> =
-            named.filter(|it| package.features.contains_key(*it)).take(MAX_FEATURES).collect();
+            named.filter(|it| declared.contains_key(*it)).take(MAX_FEATURES).collect();
         let choice = |flips: u32| {
-            let flipped = (1..)
-                .zip(&named)
-                .filter(|(bit, _)| flips >> bit & 1 == 1)
-                .map(|it| it.1.to_string());
-            let (off, on): (BTreeSet<_>, BTreeSet<_>) =
-                flipped.partition(|it| current.contains(it));
-            let kept =
-                current.iter().filter(|it| implied(package, [it.to_string()]).is_disjoint(&off));
-            Choice {
-                is_release: flips & 1 == 1,
-                features: implied(package, kept.cloned().chain(on)),
-            }
+            let flipped =
+                (1..).zip(&named).filter(|(bit, _)| flips >> bit & 1 == 1).map(|it| *it.1);
+            let (off, on): (Vec<_>, Vec<_>) = flipped.partition(|it| current.contains(it));
+            let stays =
+                |name: &&str| implied(declared, [name]).iter().all(|it| !off.contains(&&**it));
+            let features = implied(declared, current.iter().copied().filter(stays).chain(on));
+            Choice { is_release: flips & 1 == 1, features }
         };
         let has_it = |choice: &Choice| {
-            self.predicate.holds(&|option| match feature(option) {
+            self.predicate.holds(&|option| match feature_in(option) {
                 Some(name) => choice.features.contains(name),
                 None if option == DEBUG => !choice.is_release,
                 None => now.contains(option) || Compiled::target_of(option).is_some(),

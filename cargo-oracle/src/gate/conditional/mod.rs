@@ -11,13 +11,14 @@ use cargo_metadata::Package;
 use super::lock::{Build, Differences};
 use super::runs::Runs;
 use crate::cargo::suites::Suite;
-use crate::cargo::{self, Workspace};
+use crate::cargo::{self, Toolchain, Workspace};
 use crate::error::{Error, Result};
 use crate::report::{Place, Report};
 use crate::rewrite::catalog::Compiled;
+use crate::source::cfg::CfgOptions;
 use crate::system::platform::resolve_links;
 use builds::Builds;
-use condition::{Condition, Options, Piece, conditions, tested};
+use condition::{Condition, Stretch, conditions, tested};
 
 pub struct Conditional<'a> {
     runs: &'a Runs<'a>,
@@ -33,16 +34,16 @@ impl<'a> Conditional<'a> {
         let workspace = &runs.baseline.workspace;
         let top = resolve_links(&runs.tree.top).map_err(Error::io("find", &runs.tree.top))?;
         let is_whole = workspace.selection.named_targets().is_empty() && !compiled.is_empty();
-        let mut packages = cargo::path_packages(workspace)?;
+        let mut packages = workspace.path_packages()?;
         packages.retain(|package| {
-            let is_member = workspace.packages.iter().any(|it| it.id == package.id);
+            let is_member = workspace.is_member(&package.id);
             let is_inside =
                 resolve_links(&package.manifest_path).is_ok_and(|it| it.starts_with(&top));
             let is_ours = is_member || (is_inside && !cargo::is_part_of_oracle(&package.name));
             (is_ours && compiled.iter().any(|it| it.package == *package.name))
                 || (is_whole && workspace.selected().iter().any(|it| it.id == package.id))
         });
-        let conditions = conditions(workspace, &packages, compiled);
+        let conditions = conditions(workspace, &packages, compiled)?;
         let compiled = tested(workspace, compiled, suites);
         Ok(Self { runs, compiled, has_suites: !suites.is_empty(), packages, conditions })
     }
@@ -64,8 +65,8 @@ impl<'a> Conditional<'a> {
     /// The files with code under a condition that is not met, and that `old` does not know of.
     pub fn newly_left_out(&self, old: Option<&Build>) -> BTreeSet<String> {
         let is_new = |key: &String| old.is_none_or(|old| !old.uncompiled.contains_key(key));
-        let pieces = self.left_out().filter(|it| is_new(it.0)).flat_map(|it| &it.1.pieces);
-        pieces.map(|piece| piece.place.file.clone()).collect()
+        let stretches = self.left_out().filter(|it| is_new(it.0)).flat_map(|it| &it.1.stretches);
+        stretches.map(|stretch| stretch.place.file.clone()).collect()
     }
 
     /// Code on which a suite fails stays out of `new`, so that approval does not hide the failure.
@@ -77,18 +78,18 @@ impl<'a> Conditional<'a> {
         report: &mut Report,
     ) -> Result<()> {
         self.add_removed(old);
-        let (host, others) = (cargo::target_cfg(None)?, self.other_targets()?);
+        let (host, others) = (Toolchain::find()?.cfg()?, self.other_targets()?);
         let mut builds = Builds::new(self.runs, &self.compiled, self.has_suites);
         let mut objections = Vec::new();
         for (key, condition) in self.left_out() {
-            let is_foreign = !condition.suits(&host);
+            let is_foreign = !condition.suits(host);
             let locked = old.uncompiled.get(key).or(old.platform.get(key).filter(|_| is_foreign));
             if locked == Some(&condition.digests()) {
                 continue;
             }
-            let is_new = |piece: &&Piece| locked.is_none_or(|it| !it.contains(&piece.digest));
-            let pieces: Vec<_> = condition.pieces.iter().filter(is_new).collect();
-            let (place, what) = describe(&self.runs.baseline.workspace, condition, &pieces);
+            let is_new = |stretch: &&Stretch| locked.is_none_or(|it| !it.contains(&stretch.digest));
+            let stretches: Vec<_> = condition.stretches.iter().filter(is_new).collect();
+            let (place, what) = describe(&self.runs.baseline.workspace, condition, &stretches);
             let (why, edit) = if is_foreign {
                 if let Some((name, _)) = others.iter().find(|it| condition.suits(&it.1)) {
                     report.warnings.push(format!("{what}, and is left to the CI for {name}"));
@@ -105,13 +106,16 @@ impl<'a> Conditional<'a> {
                         let changed = tested
                             .unreached
                             .iter()
-                            .filter(|it| pieces.iter().any(|piece| piece.place == it.place));
+                            .filter(|it| stretches.iter().any(|stretch| stretch.place == it.place));
                         report.gate.get_or_insert_default().unreached.extend(changed.cloned());
                         continue;
                     }
                     // As when a feature goes, together with its code.
-                    Err(_) if condition.pieces.is_empty() => continue,
-                    Err(why) => (why, "let the suites run that build, or have a person approve it"),
+                    Err(_) if condition.stretches.is_empty() => continue,
+                    Err(why) => (
+                        why.to_string(),
+                        "let the suites run that build, or have a person approve it",
+                    ),
                 }
             };
             objections.push((
@@ -129,8 +133,8 @@ impl<'a> Conditional<'a> {
         Ok(())
     }
 
-    fn other_targets(&self) -> Result<Vec<(&'a String, Options)>> {
-        let read = |name: &'a String| match cargo::target_cfg(Some(name)) {
+    fn other_targets(&self) -> Result<Vec<(&'a String, CfgOptions)>> {
+        let read = |name: &'a String| match Toolchain::find()?.cfg_of(name) {
             Err(Error::Build(_)) => Err(Error::Usage(format!(
                 "rustc knows no `{name}` of `gate.other-targets`; `rustc --print target-list` has the names"
             ))),
@@ -145,31 +149,37 @@ impl<'a> Conditional<'a> {
             let (name, predicate) = key.split_once(' ').unwrap_or_default();
             let package = self.packages.iter().find(|it| *it.name == name);
             if let (Some(package), Ok(predicate)) = (package, syn::parse_str(predicate)) {
-                let removed = Condition { package, predicate, pieces: Vec::new() };
+                let removed = Condition { package, predicate, stretches: Vec::new() };
                 self.conditions.entry(key.clone()).or_insert(removed);
             }
         }
     }
 }
 
-/// Where the change to a condition's code is, and what it is. `pieces` are the new ones.
-fn describe(workspace: &Workspace, condition: &Condition, pieces: &[&Piece]) -> (Place, String) {
+/// Where the change to a condition's code is, and what it is. `stretches` are the new ones.
+fn describe(
+    workspace: &Workspace,
+    condition: &Condition,
+    stretches: &[&Stretch],
+) -> (Place, String) {
     let Condition { package, predicate, .. } = condition;
-    // A piece comes after those that it is in.
-    let first_file = pieces.iter().map(|piece| &piece.place.file).min();
-    let innermost = pieces
+    // A stretch comes after those that it is in.
+    let first_file = stretches.iter().map(|stretch| &stretch.place.file).min();
+    let innermost = stretches
         .iter()
         .filter(|it| Some(&it.place.file) == first_file)
         .max_by_key(|it| it.place.line);
     let code = format!("code of `{}` under `cfg({predicate})`", package.name);
     match innermost {
-        Some(piece) if pieces.iter().all(|it| it.is_absence) => (
-            piece.place.clone(),
+        Some(stretch) if stretches.iter().all(|it| it.is_absence) => (
+            stretch.place.clone(),
             format!(
                 "the build that ships, under `cfg({predicate})`, newly lacks a statement that the tests have"
             ),
         ),
-        Some(piece) => (piece.place.clone(), format!("{code} is new, changed or newly left out")),
+        Some(stretch) => {
+            (stretch.place.clone(), format!("{code} is new, changed or newly left out"))
+        }
         None => (
             Place { file: workspace.shown(package.manifest_path.as_ref()), line: 1 },
             format!("{code} is gone"),

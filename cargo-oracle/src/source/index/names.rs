@@ -188,7 +188,7 @@ mod tests {
             pub use inner::*;
             pub mod open { pub fn deep() {} #[cfg(test)] pub fn tested() {} }";
         std::fs::write(&file, code).unwrap();
-        let exports = CrateIndex::read(file.path(), &Cfg::new("", false)).unwrap().exports();
+        let exports = CrateIndex::read(file.path(), &Cfg::new(["unix"], false)).unwrap().exports();
         assert_eq!(
             keys(&exports, &exports).into_values().collect::<Vec<_>>(),
             ["read", "globbed", "open::deep"]
