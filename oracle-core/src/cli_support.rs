@@ -2,11 +2,8 @@
 
 #![allow(missing_docs, reason = "public only for the CLI")]
 
-use serde_json::Value;
-
-use crate::Report;
 #[cfg(feature = "cli")]
-pub use crate::engine::shard::merge::{RUN_OTHER_SHARDS, merge as merge_shares};
+pub use crate::engine::shard::merge::merge as merge_shares;
 pub use crate::json::{Json, JsonError};
 #[cfg(feature = "cli")]
 pub use crate::protocol::campaign;
@@ -15,7 +12,10 @@ pub use crate::protocol::request::{Request, RunSettings};
 pub use crate::protocol::{
     Channel, ChannelError, NOCAPTURE, VERSION as PROTOCOL, claims, mutants, prepare, skip_suites,
 };
-pub use crate::report::{Cause, Exhibit, Inputs, Origin, Output, either_way};
+pub use crate::render::terminal::{finding as show_finding, report as render_report};
+#[cfg(feature = "cli")]
+pub use crate::report::phrases::Ending;
+pub use crate::report::{Cause, Exhibit, FoundIn, Inputs, Output, either_way};
 pub use crate::store::token::ReplayToken;
 pub use crate::store::write_atomically;
 pub use crate::suite::settings::{Only, Shard};
@@ -24,28 +24,6 @@ pub use crate::sys::session::{lead_own_session, session_of};
 pub use crate::text::decode::{NotText, decode_text};
 pub use crate::text::layout::{Page, escaped, shortened};
 pub use crate::text::{counted, grouped, listed, quoted};
-
-pub fn read_report(json: &Value) -> Option<Report> {
-    Report::from_value(json).ok()
-}
-
-pub fn report_json(report: &Report) -> Value {
-    report.to_value()
-}
-
-pub fn render_report(report: &Report, colour: bool) -> String {
-    crate::render::terminal::report(report, colour)
-}
-
-pub fn show_finding(page: &mut Page, finding: &crate::Finding) {
-    crate::render::terminal::finding(page, finding);
-}
-
-/// It has no finding, and left nothing unchecked that was asked of it. Unlike a pass, this can be
-/// said of a shard.
-pub fn is_clean(report: &Report) -> bool {
-    report.findings.is_empty() && report.problems.is_empty()
-}
 
 /// Where this crate was built from.
 #[cfg(feature = "cli")]

@@ -15,7 +15,8 @@
 //! | `flatten` | a field | Its own fields stand among the struct's. |
 //! | `skip` | a field | It is not written, and reads as its `Default`. |
 //! | `with = module` | a field | The module's `to_value` and `from_value` are used. |
-//! | `computed = method` | a struct | What the method gives is written too, and never read. |
+//! | `computed = method` | a struct | What the method gives is written too, over any field of that name. |
+//! | `then = method` | a struct | What was read goes through the method. |
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -32,7 +32,6 @@ mod entry;
 mod foreign;
 mod generate;
 mod hidden_fields;
-#[allow(dead_code, unused_imports, unused_macros, reason = "its users follow")]
 mod json;
 mod order;
 mod probe;

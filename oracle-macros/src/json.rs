@@ -9,6 +9,7 @@ struct Options {
     rename: Option<String>,
     with: Option<Path>,
     computed: Vec<Ident>,
+    then: Option<Ident>,
     default: bool,
     omit_null: bool,
     flatten: bool,
@@ -24,6 +25,7 @@ impl Options {
                     "rename" => options.rename = Some(meta.value()?.parse::<LitStr>()?.value()),
                     "with" => options.with = Some(meta.value()?.parse()?),
                     "computed" => options.computed.push(meta.value()?.parse()?),
+                    "then" => options.then = Some(meta.value()?.parse()?),
                     "default" => options.default = true,
                     "omit_null" => options.omit_null = true,
                     "flatten" => options.flatten = true,
@@ -100,6 +102,7 @@ fn shape(fields: &Fields, attributes: &[Attribute]) -> Result<Shape> {
             _ => quote!(#name: json::field(__json, #key, #with::from_value)?),
         });
     }
+    let then = outer.then.iter();
     for method in outer.computed {
         let key = method.to_string();
         write.push(quote!(field(#key, Json::to_value(&self.#method()))));
@@ -107,7 +110,7 @@ fn shape(fields: &Fields, attributes: &[Attribute]) -> Result<Shape> {
     Ok(Shape {
         pattern: quote!({ #(#pattern,)* .. }),
         write: quote!(json::Object::default()#(.#write)*.end()),
-        read: quote!({ #(#read),* }),
+        read: quote!({ #(#read),* } #(.#then())*),
     })
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 
 use oracle_core::__cli::variables::{FOLDER, FUEL, MEMORY, PROBES, ROUNDING, SMALL};
-use oracle_core::__cli::{Inputs, Output, RunSettings};
+use oracle_core::__cli::{Ending, Inputs, RunSettings};
 use oracle_core::{FindingKind, Report};
 
 use super::api::Function;
@@ -64,12 +64,12 @@ impl FunctionRun<'_> {
                     Some("it gives different results for one input, in one version".to_owned());
                 return Ok(Compared { reason, tried: compared.tried, ..Compared::default() });
             }
-            let commonest = report.inputs.skips.iter().max_by_key(|(_, count)| count);
+            let commonest = report.inputs.skips.iter().max_by_key(|skip| skip.count);
             compared.reason = Some(match (commonest, report.problems.first()) {
                 _ if !report.findings.is_empty() => {
                     "both versions die on the inputs that were made".to_owned()
                 }
-                (Some((reason, _)), _) if skipped > panicked => reason.clone(),
+                (Some(skip), _) if skipped > panicked => skip.reason.clone(),
                 (_, Some(problem)) => problem.message.clone(),
                 _ => "both versions panic on every input that was made".to_owned(),
             });
@@ -143,13 +143,11 @@ impl FunctionRun<'_> {
     fn differences(&self, report: &Report, is_careful: bool) -> Vec<Difference> {
         let differences = report.findings.iter().filter_map(|finding| {
             let [old, new] = &finding.exhibit.outputs[..] else { return None };
-            let has_ended =
-                |output: &Output| output.pretty.is_some() || output.text.starts_with("panicked");
             // On a huge input, one version may just be the first to reach a limit of ours.
-            let is_at_a_limit =
-                finding.kind() == FindingKind::Hang || finding.message.contains("out of memory");
-            let is_one_sided = (has_ended(old) || has_ended(new))
-                && [old, new].iter().all(|output| output.text != "was not called");
+            let is_at_a_limit = finding.kind() == FindingKind::Hang || finding.is_out_of_memory();
+            let endings = [old.ending(), new.ending()];
+            let is_one_sided =
+                endings != [Ending::Died; 2] && !endings.contains(&Ending::NotCalled);
             (is_one_sided && (is_careful || !is_at_a_limit)).then(|| Difference {
                 arguments: self.function.parameters.iter().map(|(name, _)| name.clone()).collect(),
                 inputs: finding

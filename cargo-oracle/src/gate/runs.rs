@@ -1,6 +1,6 @@
 //! The runs of the suites with no mutant active: on their own seeds, and on one that the sources give.
 
-use oracle_core::__cli::{RunSettings, Shard, is_clean};
+use oracle_core::__cli::{RunSettings, Shard};
 
 use super::baseline::Baseline;
 use super::recall;
@@ -55,8 +55,8 @@ impl Runs<'_> {
             rewritten.iter().filter(is_plain).filter(|_| !report.has_findings()).collect::<Vec<_>>()
         {
             let run = self.run(suite, self.on_own_seed(suite), report)?;
-            let own = report.suites.iter_mut().find(|it| it.suite() == suite.id && is_clean(it));
-            if let Some((own, run)) = own.zip(run.filter(|run| !is_clean(run))) {
+            let own = report.suites.iter_mut().find(|it| it.suite() == suite.id && it.is_clean());
+            if let Some((own, run)) = own.zip(run.filter(|run| !run.is_clean())) {
                 *own = run;
             }
         }

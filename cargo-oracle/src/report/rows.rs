@@ -5,8 +5,7 @@ use oracle_core::{Finding, FindingKind};
 
 use super::text::{MAX_VALUE, on_input, paired};
 use super::{
-    Mutation, Outcome, Place, Problem, RUN_MISSING, Report, Revisions, Row, Severity, ShardInfo,
-    SuitePlace, Verdict,
+    Mutation, Outcome, Place, Report, Revisions, Row, Severity, ShardInfo, SuitePlace, Verdict,
 };
 
 impl Report {
@@ -23,11 +22,11 @@ impl Report {
         rows.extend(self.lasting_mutants.iter().filter_map(|mutant| mutant.row()));
         rows.extend(self.critique.iter().flat_map(|critique| critique.rows()));
         rows.extend(self.revisions.iter().flat_map(of_revisions));
-        for Problem { message, cure } in &self.problems {
-            rows.push(Row {
-                place: Place::of_compiler_error(message),
-                ..Row::unknown(message, cure)
-            });
+        for problem in &self.problems {
+            let row = Row::unknown(&problem.message, &problem.cure);
+            // A missing shard may be the cause of whatever else is unknown.
+            let at = if problem.is_lack_of_shards { 0 } else { rows.len() };
+            rows.insert(at, Row { place: Place::of_compiler_error(&problem.message), ..row });
         }
         rows.extend(self.salvaged.iter().cloned());
         // No format may be green when the verdict is not.
@@ -37,8 +36,7 @@ impl Report {
             rows.push(Row::unknown("not everything was checked", "run it again, in full"));
         }
         rows.extend(self.shard.iter().map(ShardInfo::row));
-        // A missing shard may be the cause of whatever else is unknown.
-        rows.sort_by_key(|row| (row.severity, row.edit != RUN_MISSING));
+        rows.sort_by_key(|row| row.severity);
         rows
     }
 }
@@ -68,8 +66,8 @@ fn of_finding(finding: &Finding, place: Option<&SuitePlace>) -> Row {
             format!("add or strengthen a check, so that `{side}` fails it")
         }
         FindingKind::SpecDisagreement => {
-            let [accepts, rejects] = finding.exhibit.specs.clone().unwrap_or_default();
-            either_way(&accepts, &rejects)
+            let specs = finding.exhibit.specs.clone().unwrap_or_default();
+            either_way(&specs.accepts, &specs.rejects)
         }
         _ if is_own => format!("mend the code, so that `{check}` holds"),
         _ => format!("mend `{side}`, so that `{check}` holds"),

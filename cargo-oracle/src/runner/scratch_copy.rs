@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use oracle_core::__cli::{Origin, shortened};
+use oracle_core::__cli::{FoundIn, shortened};
 use oracle_core::Finding;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
@@ -127,7 +127,7 @@ impl ScratchCopy {
         Ok(self.read_report(&["replay", &file], &self.selection)?.map(|mut report| {
             let saved = findings(&mut report).next().and_then(|first| first.saved.clone());
             findings(&mut report)
-                .for_each(|it| (it.saved, it.exhibit.origin) = (None, Origin::Replay));
+                .for_each(|it| (it.saved, it.exhibit.origin) = (None, FoundIn::Replay));
             (report, saved)
         }))
     }

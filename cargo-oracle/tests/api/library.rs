@@ -101,7 +101,10 @@ fn describe(item: &Item) -> Option<(String, Vec<String>)> {
     };
     for list in attributes.iter().filter(|it| it.path().is_ident("derive")) {
         let traits = text(&list.meta.require_list().unwrap().tokens);
-        facts.extend(traits.split(", ").map(|name| format!("impl {name}")));
+        // That trait is ours, and is not exported.
+        facts.extend(
+            traits.split(", ").filter(|name| *name != "Json").map(|name| format!("impl {name}")),
+        );
     }
     Some((name.to_string(), facts))
 }

@@ -13,6 +13,7 @@ use super::triage::findings::triage_all;
 use super::triage::unfinished;
 use super::watchdog::WorkerPool;
 use crate::call::panic::strays::{Lookout, Stray};
+use crate::json::Json;
 use crate::protocol::parent::{Duty, duty};
 use crate::report::Report;
 use crate::suite::Allow;
@@ -27,7 +28,8 @@ pub(super) fn run(
     early: Option<&Arc<EarlyBlame>>,
 ) -> (Report, Vec<Stray>) {
     let outline = &*plan.harness.outline;
-    let share = plan.shard.map(|shard| shard::opening(shard, outline, settings));
+    // The rest of a share is known only at the end.
+    let share = plan.shard.as_ref().map(Json::to_value);
     let mut report = Report { share, ..Report::new(outline, settings.seed, plan.problems.clone()) };
 
     let (mut searched, failures, mut strays) = main_search(pool, plan, &report, early);
@@ -36,11 +38,6 @@ pub(super) fn run(
     let mut so_far = report.clone();
     so_far.findings.extend(early.iter().flat_map(|early| early.findings()));
     let triaged = triage_all(pool, plan, &so_far, failures, searched.stopped.take());
-    if let Some(share) = &mut report.share {
-        for (finding, (key, found)) in triaged.findings.iter().zip(&triaged.origins) {
-            shard::note_origin(share, finding, key, found);
-        }
-    }
     report.findings = triaged.findings;
     report.problems.extend(triaged.problems);
     if let Some(early) = early {
@@ -51,7 +48,8 @@ pub(super) fn run(
 
     let (tally, mut follow_up) = (&searched.total, Searches::new(pool, plan, &searched));
     if plan.shard.is_some() {
-        shard::leave_to_the_merge(&mut report, outline, tally, &mut follow_up);
+        let origins = &triaged.origins;
+        shard::leave_to_the_merge(&mut report, plan, settings, &searched, origins, &mut follow_up);
     } else if report.findings.is_empty() && plan.is_replay {
         conclude_replay(&mut report, outline, tally);
     } else if report.findings.is_empty() {
@@ -96,9 +94,6 @@ fn count(report: &mut Report, plan: &Plan, searched: &Searched) {
     for (place, (phase, (start, tally))) in plan.phases.iter().zip(&searched.phases).enumerate() {
         let stopped = searched.stopped.as_ref().filter(|_| place + 1 == searched.phases.len());
         summary::count_phase(report, outline, phase, *start, tally, stopped);
-        if let Some(share) = &mut report.share {
-            shard::note_phase(share, outline, phase, tally);
-        }
     }
     note_troubles(report, plan);
     summary::summarize(report, outline, &searched.total);

@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde_json::Value;
-
 use super::case::PackedCase;
 use crate::json::Json;
 use crate::report::Exhibit;
@@ -68,7 +66,6 @@ pub struct Trial {
 /// An input, and what a mutant does on it.
 #[derive(Clone, Json)]
 pub struct ShownMutant {
-    #[json(with = exhibit)]
     pub exhibit: Exhibit,
     /// The text of each output with no mutant.
     pub original: Vec<String>,
@@ -76,16 +73,6 @@ pub struct ShownMutant {
     pub waived_by: Vec<String>,
     /// Absent for an example, which has no input.
     pub token: Option<String>,
-}
-
-mod exhibit {
-    use super::{Exhibit, Value};
-    use crate::json::JsonError;
-    pub(super) use crate::report::json::exhibit as to_value;
-
-    pub fn from_value(json: &Value) -> Result<Exhibit, JsonError> {
-        crate::report::read::exhibit(json).ok_or(JsonError::expected("an exhibit"))
-    }
 }
 
 /// A mutant's output that one spec accepts and another rejects.

@@ -3,7 +3,8 @@
 use super::diff;
 use crate::order::Arrange;
 use crate::report::{
-    Exhibit, FailedCheck, Finding, FindingKind, MutantOutcome, Origin, Output, Report, Verdict,
+    Exhibit, FailedCheck, Finding, FindingKind, FoundIn, MutantOutcome, Output, Report, SkipReason,
+    Verdict,
 };
 use crate::text::layout::{Page, escaped, shortened};
 use crate::text::{counted, grouped, quoted};
@@ -21,7 +22,8 @@ const MAX_GLANCE: usize = 16;
 /// A terminal and a variable both take only so much.
 const MAX_TOKEN_IN_COMMAND: usize = 4000;
 
-pub(crate) fn report(report: &Report, colour: bool) -> String {
+/// The whole text, with the summary last.
+pub fn report(report: &Report, colour: bool) -> String {
     let mut page = Page::new(colour);
     for alike in report.problems.chunk_by(|a, b| a.cure == b.cure) {
         page.gap();
@@ -144,7 +146,7 @@ fn inputs(page: &mut Page, report: &Report) {
     if !outcomes.is_empty() {
         page.row(&outcomes);
     }
-    for (reason, count) in &inputs.skips {
+    for SkipReason { reason, count } in &inputs.skips {
         page.row(&format!("{} skipped: {reason}", grouped(*count)));
     }
 }
@@ -165,11 +167,12 @@ fn calls(page: &mut Page, report: &Report) {
     page.table(&rows, "  ");
 }
 
-pub(crate) fn finding(page: &mut Page, finding: &Finding) {
+/// Adds a finding, with how to replay it.
+pub fn finding(page: &mut Page, finding: &Finding) {
     page.heading(&format!("{}:", finding.kind), RED, &finding.message);
     // With no file to hold it, the log is the only record of the input.
     exhibit(page, &finding.exhibit, if finding.saved.is_some() { MAX_VALUE } else { usize::MAX });
-    let is_news = |path: &&String| finding.exhibit.origin != Origin::Saved((*path).clone());
+    let is_news = |path: &&String| finding.exhibit.origin != FoundIn::Saved((*path).clone());
     if let Some(path) = finding.saved.as_ref().filter(is_news) {
         page.label("saved").row(path);
     }
@@ -202,9 +205,9 @@ fn exhibit(page: &mut Page, exhibit: &Exhibit, input_limit: usize) {
         backtrace.lines().for_each(|frame| page.row(frame));
     }
     let place = match (&exhibit.origin, exhibit.case) {
-        (Origin::Saved(path), _) => Some(format!("in the saved case {path}")),
-        (Origin::Data(place), _) => Some(format!("in {place}")),
-        (Origin::Generated, Some(case)) => Some(format!("at case {}", grouped(case))),
+        (FoundIn::Saved(path), _) => Some(format!("in the saved case {path}")),
+        (FoundIn::Data(place), _) => Some(format!("in {place}")),
+        (FoundIn::Generated, Some(case)) => Some(format!("at case {}", grouped(case))),
         _ => None,
     };
     match (place, exhibit.shrink_evaluations) {

@@ -2,8 +2,12 @@
 
 use std::fmt;
 
+use serde_json::Value;
+
+use crate::json::{Json, JsonError};
+
 /// What went wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Json)]
 #[non_exhaustive]
 pub enum FindingKind {
     /// Implementations disagree.
@@ -29,25 +33,6 @@ pub enum FindingKind {
     SpecDisagreement,
 }
 
-impl FindingKind {
-    pub(super) const NAMES: [(FindingKind, &str); 10] = [
-        (FindingKind::Divergence, "divergence"),
-        (FindingKind::Invariant, "invariant"),
-        (FindingKind::Relation, "relation"),
-        (FindingKind::Example, "example"),
-        (FindingKind::Panic, "panic"),
-        (FindingKind::Nondeterminism, "nondeterminism"),
-        (FindingKind::Hang, "hang"),
-        (FindingKind::Abort, "abort"),
-        (FindingKind::MissedMutant, "missed-mutant"),
-        (FindingKind::SpecDisagreement, "spec-disagreement"),
-    ];
-
-    pub(crate) fn name(self) -> &'static str {
-        super::name_in(&Self::NAMES, self)
-    }
-}
-
 impl fmt::Display for FindingKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
@@ -55,7 +40,8 @@ impl fmt::Display for FindingKind {
 }
 
 /// One distinct failure, with the smallest input found to show it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Json)]
+#[json(computed = replay, then = without_token_in_command)]
 pub struct Finding {
     pub(crate) kind: FindingKind,
     pub(crate) check: String,
@@ -64,6 +50,7 @@ pub struct Finding {
     #[doc(hidden)]
     pub message: String,
     #[doc(hidden)]
+    #[json(flatten)]
     pub exhibit: Exhibit,
     /// The file, relative to the package root.
     #[doc(hidden)]
@@ -72,34 +59,46 @@ pub struct Finding {
     pub token: Option<String>,
     /// The command that runs the suite.
     #[doc(hidden)]
+    #[json(rename = "replay")]
     pub command: String,
 }
 
 /// One case, as shown for a finding or as the witness of a caught mutant.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Json)]
 #[doc(hidden)]
 pub struct Exhibit {
     /// Each argument's name and one-line text.
+    #[json(flatten, with = super::json::arguments)]
     pub inputs: Vec<(String, String)>,
     /// For a sequence of calls, the body of a test that shows the failure.
     pub script: Option<String>,
     pub outputs: Vec<Output>,
+    #[json(rename = "failed")]
     pub failures: Vec<FailedCheck>,
-    /// Where specs differ on an output: one that accepts it, and one that rejects it.
-    pub specs: Option<[String; 2]>,
+    pub specs: Option<SpecPair>,
     pub backtrace: Option<String>,
     /// The index of the case that it was shrunk from.
     pub case: Option<u64>,
-    pub origin: Origin,
+    #[json(flatten)]
+    pub origin: FoundIn,
     pub shrink_evaluations: u64,
     /// The text of each argument of that case, if it differs. It may show another bug as well.
+    #[json(default)]
     pub shrunk_from: Vec<String>,
     pub notes: Vec<String>,
 }
 
+/// Two specs that differ on an output.
+#[derive(Clone, Debug, Default, PartialEq, Json)]
+#[doc(hidden)]
+pub struct SpecPair {
+    pub accepts: String,
+    pub rejects: String,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 #[doc(hidden)]
-pub enum Origin {
+pub enum FoundIn {
     #[default]
     Generated,
     Example,
@@ -109,7 +108,38 @@ pub enum Origin {
     Replay,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Json)]
+struct Whence {
+    origin: String,
+    source: Option<String>,
+}
+
+impl Json for FoundIn {
+    fn to_value(&self) -> Value {
+        let (origin, source) = match self {
+            FoundIn::Generated => ("generated", None),
+            FoundIn::Example => ("example", None),
+            FoundIn::Saved(path) => ("saved", Some(path)),
+            FoundIn::Data(place) => ("data", Some(place)),
+            FoundIn::Replay => ("replay", None),
+        };
+        Whence { origin: origin.to_owned(), source: source.cloned() }.to_value()
+    }
+
+    fn from_value(json: &Value) -> Result<FoundIn, JsonError> {
+        let Whence { origin, source } = Whence::from_value(json)?;
+        let source = source.ok_or(JsonError::expected("a `source`"));
+        Ok(match &*origin {
+            "example" => FoundIn::Example,
+            "saved" => FoundIn::Saved(source?),
+            "data" => FoundIn::Data(source?),
+            "replay" => FoundIn::Replay,
+            _ => FoundIn::Generated,
+        })
+    }
+}
+
+#[derive(Clone, Debug, Json)]
 #[doc(hidden)]
 pub struct Output {
     pub implementation: String,
@@ -124,7 +154,7 @@ pub struct Output {
 }
 
 /// One of the things that fail on a case.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Json)]
 #[doc(hidden)]
 pub struct FailedCheck {
     pub kind: FindingKind,
@@ -149,6 +179,14 @@ pub fn either_way(accepts: &str, rejects: &str) -> String {
 }
 
 impl Finding {
+    /// The command is stored only as part of [`Finding::replay`].
+    fn without_token_in_command(mut self) -> Finding {
+        if let (Some(_), Some((_, command))) = (&self.token, self.command.split_once(' ')) {
+            self.command = command.to_owned();
+        }
+        self
+    }
+
     pub(crate) fn is_death(&self) -> bool {
         matches!(self.kind, FindingKind::Hang | FindingKind::Abort)
     }

@@ -1,19 +1,21 @@
 //! The one model of a run's result. Each format is a pure function of it.
 
 mod finding;
-pub(crate) mod json;
-pub(crate) mod read;
+mod json;
+pub(crate) mod phrases;
 mod spread;
 
 use std::fmt;
 use std::time::Duration;
 
 use crate::json::Json;
-pub use finding::{Exhibit, FailedCheck, Finding, FindingKind, Origin, Output, either_way};
+pub use finding::{
+    Exhibit, FailedCheck, Finding, FindingKind, FoundIn, Output, SpecPair, either_way,
+};
 pub(crate) use spread::Spread;
 
 /// How a run ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Json)]
 pub enum Verdict {
     /// Something was checked, and nothing was found.
     Pass,
@@ -25,17 +27,14 @@ pub enum Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Verdict::Pass => "pass",
-            Verdict::Fail => "fail",
-            Verdict::Unknown => "unknown",
-        })
+        f.pad(self.name())
     }
 }
 
 /// The result of running a [`Suite`](crate::Suite). It displays as the text that a test prints.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Json)]
 #[must_use = "a report checks nothing until it is read; call `assert_pass`"]
+#[json(computed = version, computed = verdict, computed = cases, computed = checks)]
 pub struct Report {
     pub(crate) suite: String,
     pub(crate) seed: u64,
@@ -44,6 +43,7 @@ pub struct Report {
     #[doc(hidden)]
     pub findings: Vec<Finding>,
     #[doc(hidden)]
+    #[json(rename = "unknown")]
     pub problems: Vec<Problem>,
     #[doc(hidden)]
     pub warnings: Vec<String>,
@@ -51,20 +51,24 @@ pub struct Report {
     pub inputs: Inputs,
     #[doc(hidden)]
     pub checks: Vec<CheckReport>,
+    #[json(default)]
     pub(crate) specs: Vec<SpecReport>,
     #[doc(hidden)]
     pub waivers: Vec<WaiverReport>,
     #[doc(hidden)]
     pub mutants: Vec<MutantReport>,
     #[doc(hidden)]
+    #[json(rename = "duration_ms", with = self::json::milliseconds)]
     pub duration: Duration,
-    /// If only a share of the cases was run: which, and what merging the shares needs.
+    /// If only a share of the cases was run: which, and what merging the shares needs. That is
+    /// read only by the merge, so damage to it loses no finding.
     #[doc(hidden)]
+    #[json(omit_null)]
     pub share: Option<serde_json::Value>,
 }
 
 /// Something that could not be checked.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Json)]
 #[doc(hidden)]
 pub struct Problem {
     pub cause: Cause,
@@ -72,7 +76,7 @@ pub struct Problem {
     pub cure: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Json)]
 #[doc(hidden)]
 pub enum Cause {
     Configuration,
@@ -93,6 +97,12 @@ pub enum Cause {
     ThreadPanic,
 }
 
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
 impl Problem {
     pub fn new(cause: Cause, message: impl Into<String>, cure: impl Into<String>) -> Problem {
         Problem { cause, message: message.into(), cure: cure.into() }
@@ -106,30 +116,40 @@ impl Problem {
 }
 
 /// What the inputs were like.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Json)]
 #[doc(hidden)]
 pub struct Inputs {
     pub saved: u64,
     pub data: u64,
+    #[json(default)]
     pub fuzzed: u64,
     pub generated: u64,
     pub replayed: u64,
     /// How many generated inputs were looked at, and how many of those differ.
     pub sampled: u64,
     pub distinct: u64,
+    #[json(flatten)]
     pub(crate) spread: Spread,
     pub skipped: u64,
-    pub skips: Vec<(String, u64)>,
+    pub skips: Vec<SkipReason>,
     pub waived: u64,
     pub ok: u64,
     pub err: u64,
     pub panicked: u64,
     pub failed: u64,
+    #[json(default)]
     pub methods: Vec<MethodReport>,
 }
 
+#[derive(Clone, Debug, Json)]
+#[doc(hidden)]
+pub struct SkipReason {
+    pub reason: String,
+    pub count: u64,
+}
+
 /// What became of the calls of one method of a trait.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Json)]
 #[doc(hidden)]
 pub struct MethodReport {
     pub name: String,
@@ -138,11 +158,12 @@ pub struct MethodReport {
     pub failed: u64,
     pub skipped: u64,
     /// One for each implementation.
+    #[json(default)]
     pub skipped_by: Vec<Skips>,
 }
 
 /// The calls of one method that a side was the first to skip.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Json)]
 #[doc(hidden)]
 pub struct Skips {
     pub count: u64,
@@ -150,18 +171,19 @@ pub struct Skips {
     pub answered: u64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Json)]
 #[doc(hidden)]
 pub struct CheckReport {
     pub name: String,
     pub kind: String,
     /// On an implementation.
+    #[json(default)]
     pub failed: bool,
     /// The mutants that it caught.
     pub caught: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Json)]
 #[doc(hidden)]
 pub struct SpecReport {
     pub name: String,
@@ -170,7 +192,7 @@ pub struct SpecReport {
     pub rejected: u64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Json)]
 #[doc(hidden)]
 pub struct WaiverReport {
     pub name: String,
@@ -179,7 +201,7 @@ pub struct WaiverReport {
     pub hits: u64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Json)]
 #[doc(hidden)]
 pub struct MutantReport {
     pub name: String,
@@ -188,7 +210,7 @@ pub struct MutantReport {
     pub witnesses: Vec<Exhibit>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Json)]
 #[doc(hidden)]
 pub enum MutantOutcome {
     Caught,
@@ -196,7 +218,20 @@ pub enum MutantOutcome {
     NotRun,
 }
 
+impl fmt::Display for MutantOutcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
 impl Report {
+    /// It has no finding, and left nothing unchecked that was asked of it. Unlike a pass, this can
+    /// be said of a shard.
+    #[doc(hidden)]
+    pub fn is_clean(&self) -> bool {
+        self.findings.is_empty() && self.problems.is_empty()
+    }
+
     /// Whether specs differ by this check. The output may be a borrowed one, on which nothing has `failed`.
     pub(crate) fn is_rejecting(&self, check: &CheckReport) -> bool {
         let splits = self.findings.iter().filter(|it| it.kind == FindingKind::SpecDisagreement);
@@ -237,8 +272,4 @@ impl Report {
     pub fn to_json(&self) -> String {
         format!("{:#}\n", self.to_value())
     }
-}
-
-fn name_in<T: PartialEq>(table: &[(T, &'static str)], value: T) -> &'static str {
-    table.iter().find(|entry| entry.0 == value).expect("every variant has a name").1
 }

@@ -1,20 +1,33 @@
 //! How large the sampled inputs were, and a few of them. The spreads of two stretches of a run add up
 //! to that of both, in either order.
 
-use serde_json::{Value, json};
-
+use crate::json::Json;
 use crate::text::layout::shortened;
-use crate::value::fields::{items, text};
 
 /// The most characters of an argument that a sample keeps.
 const MAX_TEXT: usize = 200;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Json)]
+#[json(default)]
 pub(crate) struct Spread {
-    /// For each argument, its name and how many of its texts fell in each band of length.
-    sizes: Vec<(String, Vec<u64>)>,
-    /// The number of a generated case, and the text of each argument. In order.
-    samples: Vec<(u64, Vec<String>)>,
+    sizes: Vec<Sizes>,
+    /// In order.
+    samples: Vec<Sample>,
+}
+
+#[derive(Clone, Debug, PartialEq, Json)]
+struct Sizes {
+    argument: String,
+    /// How many of its texts fell in each band of length.
+    #[json(with = bands)]
+    lengths: Vec<u64>,
+}
+
+/// A generated case, and the text of each argument.
+#[derive(Clone, Debug, PartialEq, Json)]
+struct Sample {
+    number: u64,
+    inputs: Vec<String>,
 }
 
 /// There are two bands to each doubling: they start at 0, 1, 2, 3, 4, 6, 8, 12, 16 and so on.
@@ -33,7 +46,10 @@ impl Spread {
     }
 
     pub fn keep(&mut self, number: u64, texts: impl Iterator<Item = String>) {
-        self.insert((number, texts.map(|text| shortened(&text, MAX_TEXT)).collect()));
+        self.insert(Sample {
+            number,
+            inputs: texts.map(|text| shortened(&text, MAX_TEXT)).collect(),
+        });
     }
 
     pub fn has_arguments(&self) -> bool {
@@ -41,61 +57,69 @@ impl Spread {
     }
 
     pub fn absorb(&mut self, other: Spread) {
-        for (argument, (name, bands)) in other.sizes.iter().enumerate() {
-            for (band, &count) in bands.iter().enumerate() {
-                self.count(argument, name, band, count);
+        for (argument, sizes) in other.sizes.iter().enumerate() {
+            for (band, &count) in sizes.lengths.iter().enumerate() {
+                self.count(argument, &sizes.argument, band, count);
             }
         }
         other.samples.into_iter().for_each(|sample| self.insert(sample));
     }
 
-    fn insert(&mut self, sample: (u64, Vec<String>)) {
-        self.samples.insert(self.samples.partition_point(|known| known.0 < sample.0), sample);
+    fn insert(&mut self, sample: Sample) {
+        self.samples
+            .insert(self.samples.partition_point(|known| known.number < sample.number), sample);
     }
 
     fn count(&mut self, argument: usize, name: &str, band: usize, count: u64) {
         while self.sizes.len() <= argument {
-            self.sizes.push((name.to_owned(), Vec::new()));
+            self.sizes.push(Sizes { argument: name.to_owned(), lengths: Vec::new() });
         }
-        let bands = &mut self.sizes[argument].1;
-        bands.resize(bands.len().max(band + 1), 0);
-        bands[band] = bands[band].saturating_add(count);
+        add(&mut self.sizes[argument].lengths, band, count);
+    }
+}
+
+fn add(bands: &mut Vec<u64>, band: usize, count: u64) {
+    bands.resize(bands.len().max(band + 1), 0);
+    bands[band] = bands[band].saturating_add(count);
+}
+
+/// In JSON, each band has its bounds, and the list starts at the first that is not empty.
+mod bands {
+    use serde_json::Value;
+
+    use super::{add, band_of, start_of};
+    use crate::json::{Json, JsonError};
+
+    #[derive(Json)]
+    struct Band {
+        from: u32,
+        to: u64,
+        count: u64,
     }
 
-    pub fn sizes_json(&self) -> Value {
-        let argument = |(name, bands): &(String, Vec<u64>)| {
-            let bands = bands.iter().enumerate().skip_while(|(_, count)| **count == 0);
-            let band = |(band, count)| json!({ "from": start_of(band), "to": start_of(band + 1) - 1, "count": count });
-            json!({ "argument": name, "lengths": bands.map(band).collect::<Value>() })
+    pub fn to_value(counts: &[u64]) -> Value {
+        let counts = counts.iter().enumerate().skip_while(|(_, count)| **count == 0);
+        let band = |(band, &count)| Band {
+            from: start_of(band) as u32,
+            to: start_of(band + 1) - 1,
+            count,
         };
-        self.sizes.iter().map(argument).collect()
+        counts.map(band).collect::<Vec<_>>().to_value()
     }
 
-    pub fn samples_json(&self) -> Value {
-        let sample = |(number, texts): &(u64, _)| json!({ "number": number, "inputs": texts });
-        self.samples.iter().map(sample).collect()
-    }
-
-    /// From the `inputs` of a report. One of version 1 need not have either field.
-    pub fn read(inputs: &Value) -> Option<Spread> {
-        let list = |field: &str| inputs[field].as_array().into_iter().flatten();
-        let mut spread = Spread::default();
-        for (argument, sizes) in list("sizes").enumerate() {
-            for band in sizes["lengths"].as_array()? {
-                let from = u32::try_from(band["from"].as_u64()?).ok()?;
-                let (name, count) = (sizes["argument"].as_str()?, band["count"].as_u64()?);
-                spread.count(argument, name, band_of(from.into()), count);
-            }
+    pub fn from_value(json: &Value) -> Result<Vec<u64>, JsonError> {
+        let mut counts = Vec::new();
+        for band in Vec::<Band>::from_value(json)? {
+            add(&mut counts, band_of(band.from.into()), band.count);
         }
-        for sample in list("samples") {
-            spread.samples.push((sample["number"].as_u64()?, items(&sample["inputs"], text)?));
-        }
-        Some(spread)
+        Ok(counts)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     fn of(lengths: impl Iterator<Item = usize>) -> Spread {
@@ -122,8 +146,8 @@ mod tests {
         assert_ne!(sum, whole);
         sum.absorb(of((5..300).step_by(2)));
         assert_eq!(sum, whole);
-        let json = json!({ "sizes": whole.sizes_json(), "samples": whole.samples_json() });
+        let json = whole.to_value();
         assert_eq!(json["sizes"][0]["lengths"][1], json!({ "from": 6, "to": 7, "count": 2 }));
-        assert_eq!(Spread::read(&json), Some(whole));
+        assert_eq!(Spread::from_value(&json).unwrap(), whole);
     }
 }

@@ -10,7 +10,6 @@
 //! | `Some(x)` where `x` would read as `None` | `{"$some": x}` |
 //! | a map whose keys are not all strings | an array of `[key, value]` |
 
-pub(crate) mod fields;
 mod read;
 pub(crate) mod scalars;
 pub(crate) mod serializer;

@@ -6,7 +6,7 @@ mod list;
 use std::time::Duration;
 
 use clap::Args;
-use oracle_core::__cli::{Shard, is_clean};
+use oracle_core::__cli::Shard;
 
 use crate::cargo::suites::Suite;
 use crate::cargo::{self, Scope, Selection, TestBinary, Workspace};
@@ -155,7 +155,7 @@ fn trace_all<'a>(
         return Ok(traces);
     }
     for suite in suites {
-        let passed = report.suites.iter().find(|run| run.suite() == suite.id && is_clean(run));
+        let passed = report.suites.iter().find(|run| run.suite() == suite.id && run.is_clean());
         let Some(run) = passed.cloned() else { continue };
         traces.extend(tracer.trace(suite, &run, report)?);
     }

@@ -39,13 +39,12 @@ impl ProbeRun<'_> {
         let (report, saved) = self.copy.replay(&case)??;
         let run = report.suites.first();
         let finding = run.and_then(|run| run.findings.first());
-        let message = finding.map_or("", |finding| &finding.message);
         let is_skipped = run.is_some_and(|run| {
             run.inputs.skipped == 1
                 && run.problems.first().is_some_and(|it| it.cause == Cause::Replay)
         });
         let measurement = match report.verdict() {
-            Verdict::NoGo if message.starts_with("the assumption ") => by_first_row(
+            Verdict::NoGo if finding.is_some_and(|it| it.is_of_an_assumption()) => by_first_row(
                 Label::Unmeasured,
                 "it is not known to meet the assumptions: ",
                 &report,

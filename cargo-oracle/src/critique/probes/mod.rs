@@ -82,7 +82,7 @@ pub fn labelled(label: Label, why: impl Into<String>) -> Measurement {
 
 /// For a cause that is no fault of the probe's.
 pub fn untried(why: &str) -> Measurement {
-    labelled(Label::Unmeasured, format!("{}{why}", Measurement::UNTRIED))
+    Measurement::untried(why)
 }
 
 fn finished(step: ProbeResult<Measurement>) -> Result<Measurement> {

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use cargo_metadata::Package;
-use oracle_core::__cli::is_clean;
 
 use super::condition::{Choice, Condition, options_of, tested};
 use crate::cargo::suites::Suite;
@@ -176,12 +175,12 @@ impl<'a> Builds<'a> {
         let earlier = report.suites.len();
         let result = self.runs.on(&suites, report);
         // What a suite claims comes from the gate's own build, so a pass here is not kept.
-        let passes: Vec<_> = report.suites.extract_if(earlier.., |run| is_clean(run)).collect();
+        let passes: Vec<_> = report.suites.extract_if(earlier.., |run| run.is_clean()).collect();
         if report.suites.len() > earlier {
             report.warnings.push(format!("not every suite passes as `{line}` builds it"));
         }
         result?;
-        let has_finding = !report.suites.iter().all(is_clean);
+        let has_finding = !report.suites.iter().all(|run| run.is_clean());
         let unreached =
             if has_finding { Vec::new() } else { unreached(&suites, &passes, &catalog, report)? };
         if !baseline.config.gate.no_ordinary_tests {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use oracle_core::__cli::{is_clean, listed, quoted};
+use oracle_core::__cli::{listed, quoted};
 
 use super::draft::{Draft, Purpose};
 use crate::cargo::suites::Suite;
@@ -92,7 +92,7 @@ impl<'a> SurveyedSuites<'a> {
             if self.purpose == Purpose::Approve {
                 surveyed.measure(&traced, None, &code, report)?;
             }
-            if is_clean(&run) {
+            if run.is_clean() {
                 passed.push(traced);
             } else {
                 surveyed.suite.profiles.forget_outputs();

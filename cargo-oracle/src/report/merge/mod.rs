@@ -11,7 +11,7 @@ use oracle_core::__cli::{listed, shortened};
 use serde_json::json;
 
 use super::gate::Gate;
-use super::{RUN_MISSING, Report, Row, Severity, ShardInfo};
+use super::{Report, Row, Severity, ShardInfo};
 use crate::system::digest::digest;
 
 const RUN_ALIKE: &str =
@@ -96,7 +96,7 @@ impl Report {
         if !missing.is_empty() {
             let (noun, verb) = if missing.len() == 1 { ("shard", "is") } else { ("shards", "are") };
             let what = format!("{noun} {} {verb} missing", shortened(&listed(&missing), 400));
-            self.unknown(what, RUN_MISSING);
+            self.note_missing_shards(what);
         }
         let mut parts: Vec<_> = parts.into_values().map(|(_, report)| report).collect();
         self.add_gates(parts.iter_mut().filter_map(|part| part.gate.take()).collect());

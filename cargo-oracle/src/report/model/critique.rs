@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::Verdict;
@@ -61,7 +61,7 @@ pub struct Claim {
     pub role: Role,
     #[serde(flatten)]
     pub statement: Statement,
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "Measurement::read")]
     pub measurement: Measurement,
     /// For a fix, the claim that it is to cure.
     pub cures: Option<u64>,
@@ -139,6 +139,9 @@ pub struct Measurement {
     /// It was contested because the code, or for a planted bug the checks, did what they should.
     #[serde(skip)]
     pub has_passed: bool,
+    /// The probe was not run, through no fault of its own.
+    #[serde(skip)]
+    pub is_untried: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -204,17 +207,24 @@ impl LastingMutant {
 }
 
 impl Measurement {
-    /// How `why` starts when the probe was not run, through no fault of its own.
-    pub const UNTRIED: &str = "it was not tried: ";
+    /// A record has only this start of `why` to say so.
+    const UNTRIED: &str = "it was not tried: ";
+
+    pub fn untried(why: impl fmt::Display) -> Self {
+        Self { why: format!("{}{why}", Self::UNTRIED), is_untried: true, ..Self::default() }
+    }
+
+    fn read<'a, D: Deserializer<'a>>(from: D) -> Result<Self, D::Error> {
+        let read = Self::deserialize(from)?;
+        let is_untried = read.label == Label::Unmeasured && read.why.starts_with(Self::UNTRIED);
+        Ok(Self { is_untried, ..read })
+    }
 }
 
 impl Claim {
     /// It may be a finding, and a later run is to see.
     pub fn is_untried(&self) -> bool {
-        let Measurement { label, why, .. } = &self.measurement;
-        *label == Label::Unmeasured
-            && why.starts_with(Measurement::UNTRIED)
-            && self.settled.is_none()
+        self.measurement.is_untried && self.settled.is_none()
     }
 
     /// Its probe could not be run as it is written. A fix is left out, since the finding that it is

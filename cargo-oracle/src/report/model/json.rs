@@ -1,11 +1,13 @@
 //! The report as JSON, and back. Nothing is lost on the way, so a stored report can be rendered in
 //! any format.
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use oracle_core::__cli::Json;
+use serde::de::{Error, IgnoredAny};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::{Report, VERSION};
+use super::stamp::RUN_MISSING;
+use super::{Report, VERSION, shard};
 use crate::error::BadFile;
 
 #[derive(Serialize)]
@@ -14,6 +16,34 @@ struct Document<'a> {
     verdict: String,
     #[serde(flatten)]
     report: &'a Report,
+}
+
+/// What says how to read the rest of a stored report, a command's or a suite's.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Head {
+    version: Value,
+    verdict: Value,
+    suite: Option<Value>,
+    mutants: Option<IgnoredAny>,
+    functions: Option<IgnoredAny>,
+}
+
+impl Head {
+    fn of(json: &Value) -> Self {
+        Self::deserialize(json).unwrap_or_default()
+    }
+
+    /// A verdict may rest on a part that this release does not know, or that was taken out.
+    fn check_verdict(&self, verdict: &str) -> Result<(), BadFile> {
+        if self.verdict == verdict {
+            return Ok(());
+        }
+        let stated = &self.verdict;
+        Err(BadFile::Invalid(format!(
+            "its verdict is {stated}, but what it holds comes to {verdict}"
+        )))
+    }
 }
 
 impl Report {
@@ -26,7 +56,8 @@ impl Report {
     /// Reads a command's report, or that of one suite.
     pub fn from_json(text: &str) -> Result<Self, BadFile> {
         let json: Value = serde_json::from_str(text)?;
-        match json["version"].as_u64() {
+        let head = Head::of(&json);
+        match head.version.as_u64() {
             Some(VERSION) => {}
             Some(version) if version > VERSION => {
                 return Err(BadFile::Invalid(format!(
@@ -35,60 +66,35 @@ impl Report {
             }
             _ => return Err(BadFile::NoVersion(VERSION)),
         }
-        if json.get("suite").is_some() {
-            return Ok(Self { suites: vec![suites::read(&json)?], ..Self::default() });
+        if head.suite.is_some() {
+            return Ok(Self { suites: vec![suite(&json)?], ..Self::default() });
         }
         let mut report = Self::deserialize(&json)?;
-        report.mutation = flattened(&json, "mutants")?;
-        report.revisions = flattened(&json, "functions")?;
-        if report.shard.as_ref().is_some_and(|stamp| !super::shard::is_valid(&stamp.shard)) {
+        // Serde would take a damaged part for an absent one.
+        report.mutation = head.mutants.map(|_| Deserialize::deserialize(&json)).transpose()?;
+        report.revisions = head.functions.map(|_| Deserialize::deserialize(&json)).transpose()?;
+        report.problems.iter_mut().for_each(|it| it.is_lack_of_shards = it.cure == RUN_MISSING);
+        if report.shard.as_ref().is_some_and(|stamp| !shard::is_valid(&stamp.shard)) {
             return Err(BadFile::Invalid("its `shard` is out of range".into()));
         }
-        same_verdict(&json, &report.verdict().to_string())?;
+        head.check_verdict(&report.verdict().to_string())?;
         Ok(report)
     }
 }
 
-/// Serde would take a damaged part for an absent one.
-fn flattened<T: DeserializeOwned>(json: &Value, field: &str) -> Result<Option<T>, BadFile> {
-    Ok(json.get(field).map(|_| T::deserialize(json)).transpose()?)
+fn suite(json: &Value) -> Result<oracle_core::Report, BadFile> {
+    let head = Head::of(json);
+    let name = head.suite.as_ref().unwrap_or(&Value::Null);
+    let suite = oracle_core::Report::from_value(json).map_err(|why| {
+        BadFile::Invalid(format!("the suite {name} lacks a field, or has a bad one: {why}"))
+    })?;
+    head.check_verdict(&suite.verdict().to_string())?;
+    Ok(suite)
 }
 
-/// A verdict may rest on a part that this release does not know, or that was taken out.
-fn same_verdict(json: &Value, verdict: &str) -> Result<(), BadFile> {
-    if json["verdict"] == verdict {
-        return Ok(());
-    }
-    Err(BadFile::Invalid(format!(
-        "its verdict is {}, but what it holds comes to {verdict}",
-        json["verdict"]
-    )))
-}
-
-pub mod suites {
-    use oracle_core::__cli::{read_report, report_json};
-    use oracle_core::Report;
-    use serde::de::Error;
-    use serde::{Deserialize, Deserializer, Serializer};
-    use serde_json::Value;
-
-    use crate::error::BadFile;
-
-    pub fn read(json: &Value) -> Result<Report, BadFile> {
-        let damaged = || format!("the suite {} lacks a field, or has a bad one", json["suite"]);
-        let suite = read_report(json).ok_or_else(|| BadFile::Invalid(damaged()))?;
-        super::same_verdict(json, &suite.verdict().to_string())?;
-        Ok(suite)
-    }
-
-    pub fn serialize<S: Serializer>(suites: &[Report], serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(suites.iter().map(report_json))
-    }
-
-    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<Vec<Report>, D::Error> {
-        let suites = Vec::<Value>::deserialize(from)?;
-        suites.iter().map(read).collect::<Result<_, _>>().map_err(Error::custom)
-    }
+pub fn suites<'a, D: Deserializer<'a>>(from: D) -> Result<Vec<oracle_core::Report>, D::Error> {
+    let suites = Vec::<Value>::deserialize(from)?;
+    suites.iter().map(suite).collect::<Result<_, _>>().map_err(Error::custom)
 }
 
 #[cfg(test)]

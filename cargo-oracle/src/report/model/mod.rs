@@ -15,7 +15,6 @@ mod stamp;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use oracle_core::__cli::is_clean;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
@@ -30,7 +29,7 @@ pub use mutation::{
 pub use place::{Place, SuitePlace};
 pub use revisions::{Comparison, Difference, FunctionReport, Revisions, Unrun};
 pub use row::{Row, Severity};
-pub use stamp::{RUN_MISSING, ShardInfo};
+pub use stamp::ShardInfo;
 
 /// Of the JSON. Fields may be added within a version, and never changed or removed.
 pub const VERSION: u64 = 1;
@@ -73,7 +72,7 @@ pub struct Report {
     pub(super) is_partial: bool,
     /// What could not be checked, beside what the suites say for themselves.
     #[serde(rename = "unknown")]
-    pub(super) problems: Vec<Problem>,
+    pub(super) problems: Vec<Obstacle>,
     pub warnings: Vec<String>,
     /// Why each suite that its test's attributes leave out was not run, by its id.
     #[serde(default)]
@@ -89,7 +88,7 @@ pub struct Report {
     /// By the suite's id.
     #[serde(default)]
     pub places: BTreeMap<String, SuitePlace>,
-    #[serde(with = "json::suites")]
+    #[serde(deserialize_with = "json::suites")]
     pub suites: Vec<oracle_core::Report>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub campaign: Option<Campaign>,
@@ -109,14 +108,17 @@ pub struct Report {
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
-pub(super) struct Problem {
+pub(super) struct Obstacle {
     pub(super) message: String,
     pub(super) cure: String,
+    #[serde(skip)]
+    pub(super) is_lack_of_shards: bool,
 }
 
 impl Report {
     pub fn unknown(&mut self, message: impl Into<String>, cure: impl Into<String>) {
-        self.problems.push(Problem { message: message.into(), cure: cure.into() });
+        let (message, cure) = (message.into(), cure.into());
+        self.problems.push(Obstacle { message, cure, is_lack_of_shards: false });
     }
 
     pub fn skip(&mut self, suite: &str, why: String) {
@@ -203,7 +205,7 @@ impl Report {
         }
         let has_passed = |suite: &oracle_core::Report| {
             suite.verdict() == oracle_core::Verdict::Pass
-                || (self.shard.is_some() && is_clean(suite))
+                || (self.shard.is_some() && suite.is_clean())
         };
         let is_checked = self.problems.is_empty()
             && !self.suites.is_empty()

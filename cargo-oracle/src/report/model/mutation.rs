@@ -97,7 +97,7 @@ pub struct Witness {
     pub arguments: Vec<String>,
     pub inputs: Vec<String>,
     /// Under the mutant.
-    pub outputs: Vec<Output>,
+    pub outputs: Vec<OutputText>,
     /// The text of each output with no mutant.
     pub original: Vec<String>,
     pub failed: Vec<Failure>,
@@ -112,7 +112,7 @@ pub struct Witness {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Output {
+pub struct OutputText {
     pub implementation: String,
     pub text: String,
 }
@@ -232,7 +232,7 @@ impl Witness {
             arguments,
             inputs,
             outputs: outputs
-                .map(|it| Output { implementation: it.implementation, text: it.text })
+                .map(|it| OutputText { implementation: it.implementation, text: it.text })
                 .collect(),
             original,
             failed: failed.collect(),

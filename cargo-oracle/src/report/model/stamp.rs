@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use oracle_core::__cli::{RUN_OTHER_SHARDS, Shard};
+use oracle_core::__cli::Shard;
 use serde::{Deserialize, Serialize};
 
-use super::{Report, Row, Severity};
+use super::{Obstacle, Report, Row, Severity};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ShardInfo {
@@ -59,18 +59,23 @@ impl ShardInfo {
         "run each shard with `--format json`, and give the files to `cargo oracle report`";
 }
 
-pub const RUN_MISSING: &str = "run what is missing, and merge all the reports";
+/// Stored reports have only these words to mark that problem.
+pub(super) const RUN_MISSING: &str = "run what is missing, and merge all the reports";
 
 impl Report {
+    pub fn note_missing_shards(&mut self, message: String) {
+        self.problems.push(Obstacle { message, cure: RUN_MISSING.into(), is_lack_of_shards: true });
+    }
+
     pub fn lacks_shards(&self) -> bool {
-        self.problems.iter().any(|problem| problem.cure == RUN_MISSING)
+        self.problems.iter().any(|problem| problem.is_lack_of_shards)
     }
 
     /// A suite without the problem that only echoes a missing shard. Its verdict means nothing.
     pub fn without_echo<'a>(&self, suite: &'a oracle_core::Report) -> Cow<'a, oracle_core::Report> {
         let mut suite = Cow::Borrowed(suite);
         if self.lacks_shards() {
-            suite.to_mut().problems.retain(|problem| problem.cure != RUN_OTHER_SHARDS);
+            suite.to_mut().problems.retain(|problem| !problem.is_lack_of_shares());
         }
         suite
     }

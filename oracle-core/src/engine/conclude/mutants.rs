@@ -1,34 +1,46 @@
 //! The outcome of a planted mutant, which takes an implementation's place for the checks to notice.
 
+use crate::json::Json;
 use crate::report::{Exhibit, Finding, FindingKind, MutantOutcome, MutantReport, Report};
 use crate::suite::outline::{Outline, Side};
 use crate::text::{counted, quoted};
 
 /// What a search showed of one mutant. Those of several shards add up to that of the whole run.
-#[derive(Default)]
+#[derive(Default, Json)]
 pub(crate) struct Attempt {
-    /// The checks that failed, each with its first failing case if that may be shown.
-    pub catches: Vec<(String, Option<Exhibit>)>,
-    /// The nearest thing to the catch that was asked for: how near, and the case, whose first note
-    /// says why it is not that.
-    pub nearest_miss: Option<(u64, Exhibit)>,
+    pub catches: Vec<Catch>,
+    pub nearest_miss: Option<Miss>,
     pub answered: u64,
     /// The cases that only the mutant skipped.
     pub dodged: u64,
+}
+
+/// A check that failed, with its first failing case if that may be shown.
+#[derive(Clone, Json)]
+pub(crate) struct Catch {
+    pub check: String,
+    pub witness: Option<Exhibit>,
+}
+
+/// The nearest thing to the catch that was asked for. Its first note says why it is not that.
+#[derive(Clone, Json)]
+pub(crate) struct Miss {
+    pub distance: u64,
+    pub witness: Exhibit,
 }
 
 impl Attempt {
     /// Enters the outcome of the mutant at `place`, and a finding if it was missed.
     pub(crate) fn conclude(self, outline: &Outline, place: usize, report: &mut Report) {
         let mutant = &outline.mutants[place];
-        let catch = |check: &str| self.catches.iter().find(|catch| catch.0 == check);
+        let catch = |check: &str| self.catches.iter().find(|catch| catch.check == check);
         let checks = outline.checks().into_iter().map(|check| check.0);
         let caught_by: Vec<String> =
             checks.filter(|check| catch(check).is_some()).map(str::to_owned).collect();
         let mut witnesses: Vec<Exhibit> = Vec::new();
         for check in wanted(mutant, &caught_by) {
             if !witnesses.iter().any(|witness| shows(witness, check)) {
-                witnesses.extend(catch(check).and_then(|catch| catch.1.clone()));
+                witnesses.extend(catch(check).and_then(|catch| catch.witness.clone()));
             }
         }
         let mut outcome = MutantOutcome::Caught;
@@ -53,7 +65,7 @@ impl Attempt {
             )
         };
         let no_case = || Exhibit { notes: vec![why], ..Exhibit::default() };
-        let exhibit = self.nearest_miss.map_or_else(no_case, |miss| miss.1);
+        let exhibit = self.nearest_miss.map_or_else(no_case, |miss| miss.witness);
         let missed_by: Vec<_> =
             mutant.caught_by.iter().filter(|check| !caught_by.contains(check)).collect();
         let by = if missed_by.is_empty() { "any check".to_owned() } else { quoted(&missed_by) };

@@ -5,7 +5,7 @@ use crate::engine::search::phase::Phase;
 use crate::engine::search::tally::Tally;
 use crate::engine::watchdog::Stopped;
 use crate::order::Arrange;
-use crate::report::{Cause, Finding, Problem, Report};
+use crate::report::{Cause, Finding, Problem, Report, SkipReason};
 use crate::suite::outline::Outline;
 use crate::text::counted;
 
@@ -82,7 +82,7 @@ pub(crate) fn summarize(report: &mut Report, outline: &Outline, tally: &Tally) {
         .skips
         .0
         .iter()
-        .map(|(skip, count)| (vacuity::reason(outline, skip), *count))
+        .map(|(skip, count)| SkipReason { reason: vacuity::reason(outline, skip), count: *count })
         .collect();
     (inputs.waived, inputs.failed) = (tally.waived, tally.failed);
     (inputs.ok, inputs.err, inputs.panicked) = (tally.ok, tally.err, tally.panicked);

@@ -5,6 +5,7 @@ use super::runner::Runner;
 use super::{Answer, Evaluator};
 use crate::call::case::Case;
 use crate::report::Output;
+use crate::report::phrases::NOT_CALLED;
 use crate::suite::definition::InputBatch;
 use crate::sys::Death;
 use crate::text::{one_line, sort_unordered};
@@ -68,7 +69,7 @@ pub(crate) fn describe(
     let implementation = runner.harness.sides[side].name.clone();
     let (text, pretty) = match answer {
         Answer::Threw(thrown) => (thrown.describe(), None),
-        Answer::Withheld(death) => (death.map_or("was not called".into(), Death::describe), None),
+        Answer::Withheld(death) => (death.map_or(NOT_CALLED.into(), Death::describe), None),
         Answer::Value(_) => {
             let output = evaluator.outputs.output(bank + side);
             (one_line(&runner.show(output, false)), Some(runner.show(output, true)))

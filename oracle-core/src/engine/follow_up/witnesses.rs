@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::engine::conclude::mutants::{Attempt, is_caught, shows, wanted};
+use crate::engine::conclude::mutants::{Attempt, Catch, Miss, is_caught, shows, wanted};
 use crate::engine::evaluate::fault::Key;
 use crate::engine::evaluate::harness::Harness;
 use crate::engine::search::Searched;
@@ -28,7 +28,10 @@ pub(super) fn attempt(
     let caught_by: Vec<String> =
         checks.filter(|check| catch(check).is_some()).map(str::to_owned).collect();
     let mut attempt = Attempt {
-        catches: caught_by.iter().map(|check| (check.clone(), None)).collect(),
+        catches: caught_by
+            .iter()
+            .map(|check| Catch { check: check.clone(), witness: None })
+            .collect(),
         nearest_miss: None,
         answered: tally.cases - tally.skipped,
         dodged: tally.skipped.saturating_sub(skipped),
@@ -42,10 +45,10 @@ pub(super) fn attempt(
     };
     for check in wanted(mutant, &caught_by) {
         let Some(at) = caught_by.iter().position(|known| known == check) else { continue };
-        let mut witnesses = attempt.catches.iter().filter_map(|catch| catch.1.as_ref());
+        let mut witnesses = attempt.catches.iter().filter_map(|catch| catch.witness.as_ref());
         // The witness that shows it here may give way to another shard's, which does not.
         if plan.shard.is_some() || !witnesses.any(|witness| shows(witness, check)) {
-            attempt.catches[at].1 = catch(check).map(&mut witness);
+            attempt.catches[at].witness = catch(check).map(&mut witness);
         }
     }
     if is_caught(mutant, &caught_by) {
@@ -70,7 +73,7 @@ pub(super) fn attempt(
         (None, None) => return attempt,
     };
     exhibit.notes.insert(0, why);
-    Attempt { nearest_miss: Some((distance, exhibit)), ..attempt }
+    Attempt { nearest_miss: Some(Miss { distance, witness: exhibit }), ..attempt }
 }
 
 /// Why the nearest thing to a catch was not the one asked for.

@@ -1,47 +1,37 @@
 //! From the shares of a run to the report that the whole of it would have given.
 
-use serde_json::Value;
-
-use super::{ALLOWANCES, distinct_findings};
+use super::{ALLOWANCES, Share, Terms, Totals, distinct_findings};
 use crate::engine::conclude::mutants::Attempt;
 use crate::engine::conclude::{FollowUp, conclude, summary};
 use crate::engine::evaluate::Skip;
-use crate::engine::search::tally::Tally;
+use crate::engine::search::tally::{Counts, Tally};
 use crate::json::Json;
-use crate::report::{Cause, Problem, Report, read};
+use crate::report::phrases::RUN_OTHER_SHARDS;
+use crate::report::{Cause, Problem, Report};
 use crate::suite::outline::{Outline, Role};
-use crate::suite::settings::Shard;
 use crate::suite::site::Site;
-use crate::value::fields::{items, text};
 
 /// Far more cases than can be run, and few enough that no sum or product of counts overflows.
 const MAX_COUNT: u64 = 1 << 44;
 
-/// The cure for a suite that lacks shares, by which the CLI knows that problem.
-pub const RUN_OTHER_SHARDS: &str = "run the other shards, and merge them all";
-
 /// Takes distinct shares of one suite and seed, in order. `None` if they are not that, or are
 /// damaged. If some are missing, nothing is judged that takes them all, and the report says so.
 pub fn merge(parts: &[Report]) -> Option<Report> {
-    let shares: Vec<&Value> =
-        parts.iter().map(|part| part.share.as_ref()).collect::<Option<_>>()?;
-    let shards: Vec<Shard> =
-        shares.iter().map(|share| Shard::from_value(share).ok()).collect::<Option<_>>()?;
-    let (terms, count) = (&shares.first()?["terms"], shards[0].count);
-    let fits =
-        shards.windows(2).all(|pair| pair[0].index < pair[1].index && pair[1].count == count);
-    if !fits
-        || shards.iter().any(|it| !(1..=count).contains(&it.index))
-        || shares.iter().any(|share| share["terms"] != *terms)
-    {
+    let read = |part: &Report| Share::from_value(part.share.as_ref()?).ok();
+    let shares: Vec<Share> = parts.iter().map(read).collect::<Option<_>>()?;
+    let (terms, count) = (&shares.first()?.terms, shares[0].shard.count);
+    let fits = |it: &Share| {
+        it.terms == *terms && it.shard.count == count && (1..=count).contains(&it.shard.index)
+    };
+    if !shares.iter().all(fits) || !shares.is_sorted_by(|a, b| a.shard.index < b.shard.index) {
         return None;
     }
-    let mut whole = Report { share: None, findings: distinct_findings(parts)?, ..parts[0].clone() };
+    let found: Vec<_> = parts.iter().zip(shares.iter().map(|it| &it.confirmed[..])).collect();
+    let mut whole = Report { share: None, findings: distinct_findings(&found), ..parts[0].clone() };
     parts[1..].iter().for_each(|part| add(&mut whole, part));
-    let hash = |hash: &Value| u64::from_str_radix(hash.as_str()?, 16).ok();
-    let samples: Option<Vec<_>> =
-        shares.iter().map(|share| items(&share["sample"], hash)).collect();
-    summary::judge_sample(&mut whole, samples?.concat());
+    let sample = shares.iter().flat_map(|share| &share.sample);
+    let sample = sample.map(|hash| u64::from_str_radix(hash, 16).ok()).collect::<Option<_>>()?;
+    summary::judge_sample(&mut whole, sample);
     if parts.len() as u64 == count {
         judge_whole(&mut whole, &shares)?;
     } else {
@@ -54,36 +44,36 @@ pub fn merge(parts: &[Report]) -> Option<Report> {
 }
 
 /// As a whole run does, once its search is over.
-fn judge_whole(whole: &mut Report, shares: &[&Value]) -> Option<()> {
-    let outline = outline(whole, &shares[0]["terms"])?;
-    let total = |phase: &str| {
+fn judge_whole(whole: &mut Report, shares: &[Share]) -> Option<()> {
+    let outline = outline(whole, &shares[0].terms)?;
+    let total = |phase: fn(&Share) -> Option<&Totals>| {
         let mut total = Tally::default();
         for share in shares {
-            total.absorb(tally(&outline, &share[phase])?);
+            total.absorb(tally(&outline, phase(share)?)?);
         }
         Some(total)
     };
-    total("saved").inspect(|saved| summary::judge_saved(whole, saved));
-    if let (Some(path), Some(data)) = (&outline.options.data, total("data")) {
+    total(|it| it.saved.as_ref()).inspect(|saved| summary::judge_saved(whole, saved));
+    if let (Some(path), Some(data)) = (&outline.options.data, total(|it| it.data.as_ref())) {
         summary::judge_data(whole, &outline, path, &data);
     }
     if whole.findings.iter().any(|finding| whole.is_of_real_code(finding)) {
         return Some(());
     }
-    let all = total("all")?;
-    let answers: Vec<_> = shares.iter().filter_map(|share| share["told_apart"].as_bool()).collect();
+    let all = total(|it| Some(&it.all))?;
+    let answers: Vec<_> = shares.iter().filter_map(|share| share.told_apart).collect();
     // A shard that has a problem of its own did not look.
     let is_settled = answers.contains(&true) || !whole.problems.is_empty();
     let tells_apart =
         is_settled || if answers.is_empty() { all.waived > 0 } else { all.panicked > 0 };
     let mut recorded = Recorded { shares, tells_apart, is_damaged: false };
-    conclude(whole, &outline, &all, shares[0]["terms"]["extra"] == true, &mut recorded);
+    conclude(whole, &outline, &all, shares[0].terms.extra, &mut recorded);
     (!recorded.is_damaged).then_some(())
 }
 
 /// What the shards' own searches showed.
 struct Recorded<'a> {
-    shares: &'a [&'a Value],
+    shares: &'a [Share],
     tells_apart: bool,
     is_damaged: bool,
 }
@@ -96,7 +86,10 @@ impl FollowUp for Recorded<'_> {
     fn try_mutant(&mut self, place: usize, _: &mut Report) -> Attempt {
         let mut sum = Attempt::default();
         for share in self.shares {
-            self.is_damaged |= add_attempt(&mut sum, &share["attempts"][place]).is_none();
+            match share.attempts.get(place).filter(|it| it.answered.max(it.dodged) < MAX_COUNT) {
+                Some(attempt) => add_attempt(&mut sum, attempt),
+                None => self.is_damaged = true,
+            }
         }
         sum
     }
@@ -106,12 +99,11 @@ impl FollowUp for Recorded<'_> {
 }
 
 /// As much of the suite's outline as judging it takes.
-fn outline(report: &Report, terms: &Value) -> Option<Outline> {
+fn outline(report: &Report, terms: &Terms) -> Option<Outline> {
     let mut outline = Outline::new(&Site::default());
-    outline.command = text(&terms["command"])?;
-    outline.options.data = text(&terms["data"]);
-    let allowed = terms["allow"].as_array()?;
-    let allowed = ALLOWANCES.iter().filter(|(_, name)| allowed.iter().any(|it| it == name));
+    outline.command = terms.command.clone();
+    outline.options.data = terms.data.clone();
+    let allowed = ALLOWANCES.iter().filter(|(_, name)| terms.allow.iter().any(|it| it == name));
     outline.options.allow = allowed.map(|(sign, _)| *sign).collect();
     report.implementations.iter().for_each(|name| outline.implementation(0, name));
     for check in &report.checks {
@@ -122,54 +114,53 @@ fn outline(report: &Report, terms: &Value) -> Option<Outline> {
     }
     for (place, mutant) in report.mutants.iter().enumerate() {
         outline.mutant(0, &mutant.name, &[]);
-        outline.mutants[place].caught_by = items(&terms["caught_by"][place], text)?;
+        outline.mutants[place].caught_by = terms.caught_by.get(place)?.clone();
     }
     Some(outline)
 }
 
-fn count(value: &Value) -> Option<u64> {
-    value.as_u64().filter(|count| *count < MAX_COUNT)
-}
-
-fn tally(outline: &Outline, counts: &Value) -> Option<Tally> {
-    let mut tally = Tally {
-        cases: count(&counts["cases"])?,
-        skipped: count(&counts["skipped"])?,
-        waived: count(&counts["waived"])?,
-        err: count(&counts["err"])?,
-        panicked: count(&counts["panicked"])?,
-        unlisted_problems: count(&counts["unloaded"])?,
+fn tally(outline: &Outline, totals: &Totals) -> Option<Tally> {
+    let &Totals { cases, skipped, waived, err, panicked, unloaded, .. } = totals;
+    let named = totals.skips.iter().chain(&totals.unevaluated).chain(&totals.idle);
+    let mut counts = named.map(|it| it.1).chain([cases, skipped, waived, err, panicked, unloaded]);
+    if counts.any(|count| count >= MAX_COUNT) || skipped + waived.max(err + panicked) > cases {
+        return None;
+    }
+    let by_check = |counts: &[(String, u64)]| {
+        let place = |name: &str| outline.items.iter().position(|item| item.name == name);
+        let counts = counts.iter().map(|(name, count)| Some((place(name)?, *count)));
+        counts.collect::<Option<_>>().map(Counts)
+    };
+    let skips = totals.skips.iter().map(|(why, count)| (Skip::Reason(why.clone().into()), *count));
+    Some(Tally {
+        cases,
+        skipped,
+        waived,
+        err,
+        panicked,
+        unlisted_problems: unloaded,
+        skips: Counts(skips.collect()),
+        unevaluated: by_check(&totals.unevaluated)?,
+        idle: by_check(&totals.idle)?,
         ..Tally::default()
-    };
-    tally.skips.0 = items(&counts["skips"], |skip| {
-        Some((Skip::Reason(text(&skip[0])?.into()), count(&skip[1])?))
-    })?;
-    let of_check = |check: &Value| {
-        outline.items.iter().position(|item| check[0] == item.name).zip(count(&check[1]))
-    };
-    tally.unevaluated.0 = items(&counts["unevaluated"], of_check)?;
-    tally.idle.0 = counts.get("idle").map_or(Some(Vec::new()), |idle| items(idle, of_check))?;
-    (tally.skipped + tally.waived.max(tally.err + tally.panicked) <= tally.cases).then_some(tally)
+    })
 }
 
 /// Of two witnesses of one thing, that of the lower case wins.
-fn add_attempt(sum: &mut Attempt, attempt: &Value) -> Option<()> {
-    sum.answered += count(&attempt["answered"])?;
-    sum.dodged += count(&attempt["dodged"])?;
-    for catch in attempt["catches"].as_array()? {
-        let (check, witness) = (text(&catch["check"])?, read::exhibit(&catch["witness"]));
-        match sum.catches.iter_mut().find(|known| known.0 == check) {
-            Some((_, known)) => {
-                *known = known.take().into_iter().chain(witness).min_by_key(|it| it.case);
+fn add_attempt(sum: &mut Attempt, attempt: &Attempt) {
+    sum.answered += attempt.answered;
+    sum.dodged += attempt.dodged;
+    for catch in attempt.catches.iter().cloned() {
+        match sum.catches.iter_mut().find(|known| known.check == catch.check) {
+            Some(known) => {
+                let both = known.witness.take().into_iter().chain(catch.witness);
+                known.witness = both.min_by_key(|it| it.case);
             }
-            None => sum.catches.push((check, witness)),
+            None => sum.catches.push(catch),
         }
     }
-    let miss = &attempt["nearest_miss"];
-    let miss = miss["distance"].as_u64().zip(read::exhibit(&miss["witness"]));
-    let misses = sum.nearest_miss.take().into_iter().chain(miss);
-    sum.nearest_miss = misses.min_by_key(|(distance, witness)| (*distance, witness.case));
-    Some(())
+    let misses = sum.nearest_miss.take().into_iter().chain(attempt.nearest_miss.clone());
+    sum.nearest_miss = misses.min_by_key(|miss| (miss.distance, miss.witness.case));
 }
 
 fn add(whole: &mut Report, part: &Report) {
@@ -186,10 +177,10 @@ fn add(whole: &mut Report, part: &Report) {
     add(&mut sum.panicked, more.panicked);
     add(&mut sum.failed, more.failed);
     sum.spread.absorb(more.spread.clone());
-    for (reason, count) in &more.skips {
-        match sum.skips.iter_mut().find(|known| known.0 == *reason) {
-            Some(known) => add(&mut known.1, *count),
-            None => sum.skips.push((reason.clone(), *count)),
+    for skip in &more.skips {
+        match sum.skips.iter_mut().find(|known| known.reason == skip.reason) {
+            Some(known) => add(&mut known.count, skip.count),
+            None => sum.skips.push(skip.clone()),
         }
     }
     for (sum, more) in sum.methods.iter_mut().zip(&more.methods) {

@@ -6,17 +6,17 @@ pub(crate) mod merge;
 #[cfg(test)]
 mod suites;
 
-use serde_json::{Value, json};
-
 use super::conclude::mutants::Attempt;
 use super::conclude::{FollowUp, vacuity};
 use super::evaluate::fault::Key;
+use super::search::Searched;
 use super::search::phase::Phase;
+use super::search::plan::Plan;
 use super::search::tally::{Counts, Tally};
 use super::triage::Counterexample;
 use crate::json::Json;
 use crate::order::Arrange;
-use crate::report::{Finding, Report, json, read};
+use crate::report::{Finding, Report};
 use crate::suite::Allow;
 use crate::suite::outline::Outline;
 use crate::suite::settings::{Settings, Shard};
@@ -27,93 +27,139 @@ const ALLOWANCES: [(Allow, &str); 3] = [
     (Allow::MostlySkipped, "mostly_skipped"),
 ];
 
-/// A `share` before any case is run. Its `terms` are the same in every shard of one run.
-pub(crate) fn opening(shard: Shard, outline: &Outline, settings: &Settings) -> Value {
-    let allowed = ALLOWANCES.iter().filter(|(sign, _)| outline.allows(*sign));
-    let mut share = shard.to_value();
-    share["terms"] = json!({
-        "cases": settings.cases,
-        "extra": settings.is_extra,
-        "data": outline.options.data,
-        "allow": allowed.map(|(_, name)| *name).collect::<Value>(),
-        "caught_by": outline.mutants.iter().map(|mutant| json!(mutant.caught_by)).collect::<Value>(),
-        "command": outline.command,
-    });
-    (share["leads"], share["attempts"]) = (json!([]), json!([]));
-    share
+#[derive(Json)]
+struct Share {
+    #[json(flatten)]
+    shard: Shard,
+    terms: Terms,
+    #[json(rename = "leads")]
+    confirmed: Vec<Confirmed>,
+    /// One for each planted mutant, unless the shard has a finding or a problem.
+    attempts: Vec<Attempt>,
+    /// Whether the comparison told two outputs apart, if that was asked.
+    told_apart: Option<bool>,
+    all: Totals,
+    /// These two phases are judged on their own.
+    #[json(omit_null)]
+    saved: Option<Totals>,
+    #[json(omit_null)]
+    data: Option<Totals>,
+    /// Hashes as text, since many readers of JSON would round them.
+    sample: Vec<String>,
 }
 
-fn counts(outline: &Outline, tally: &Tally) -> Value {
-    let skips =
-        tally.skips.0.iter().map(|(why, count)| json!([vacuity::reason(outline, why), count]));
-    let by_check = |counts: &Counts<usize>| -> Value {
-        counts.0.iter().map(|(item, count)| json!([outline.items[*item].name, count])).collect()
-    };
-    json!({
-        "cases": tally.cases,
-        "skipped": tally.skipped,
-        "skips": skips.collect::<Value>(),
-        "waived": tally.waived,
-        "err": tally.err,
-        "panicked": tally.panicked,
-        "unevaluated": by_check(&tally.unevaluated),
-        "idle": by_check(&tally.idle),
-        "unloaded": tally.unloaded(),
-    })
+/// The same in every shard of one run.
+#[derive(PartialEq, Json)]
+struct Terms {
+    cases: u64,
+    #[json(default)]
+    extra: bool,
+    data: Option<String>,
+    allow: Vec<String>,
+    /// For each planted mutant.
+    caught_by: Vec<Vec<String>>,
+    command: String,
 }
 
-/// Writes down the counts of a phase that is judged on its own.
-pub(crate) fn note_phase(share: &mut Value, outline: &Outline, phase: &Phase, tally: &Tally) {
-    match phase {
-        Phase::Saved(_) => share["saved"] = counts(outline, tally),
-        Phase::Data(_) => share["data"] = counts(outline, tally),
-        _ => {}
-    }
+/// A finding, with the keys of its failures.
+#[derive(Json)]
+struct Confirmed {
+    /// The failure that led to it.
+    #[json(rename = "sighted")]
+    first_key: String,
+    key: String,
+    shows: Vec<String>,
+    finding: Finding,
 }
 
-/// Notes, of a finding, the failure that led to it and those that it shows.
-pub(crate) fn note_origin(
-    share: &mut Value,
-    finding: &Finding,
-    first_key: &Key,
-    found: &Counterexample,
-) {
-    let name = Key::to_string;
-    let mut shows = Vec::new();
-    for key in found.covered() {
-        shows.push(name(key));
-        if let Key::Divergence { pairs, errs, alone: true } = key.clone() {
-            shows.push(name(&Key::Divergence { pairs, errs, alone: false }));
+/// As much of a tally as a verdict needs, with names in place of positions.
+#[derive(Json)]
+struct Totals {
+    cases: u64,
+    skipped: u64,
+    skips: Vec<(String, u64)>,
+    waived: u64,
+    err: u64,
+    panicked: u64,
+    unevaluated: Vec<(String, u64)>,
+    #[json(default)]
+    idle: Vec<(String, u64)>,
+    unloaded: u64,
+}
+
+impl Terms {
+    fn of(outline: &Outline, settings: &Settings) -> Terms {
+        let allowed = ALLOWANCES.iter().filter(|(sign, _)| outline.allows(*sign));
+        Terms {
+            cases: settings.cases,
+            extra: settings.is_extra,
+            data: outline.options.data.clone(),
+            allow: allowed.map(|(_, name)| (*name).to_owned()).collect(),
+            caught_by: outline.mutants.iter().map(|mutant| mutant.caught_by.clone()).collect(),
+            command: outline.command.clone(),
         }
     }
-    let (first_key, key, finding) = (name(first_key), name(&found.key), json::finding(finding));
-    let origin = json!({ "sighted": first_key, "key": key, "shows": shows, "finding": finding });
-    share["leads"].as_array_mut().expect("the share was opened").push(origin);
+}
+
+impl Confirmed {
+    fn of(finding: &Finding, (first_key, found): &(Key, Counterexample)) -> Confirmed {
+        let mut shows = Vec::new();
+        for key in found.covered() {
+            shows.push(key.to_string());
+            if let Key::Divergence { pairs, errs, alone: true } = key.clone() {
+                shows.push(Key::Divergence { pairs, errs, alone: false }.to_string());
+            }
+        }
+        let (first_key, key) = (first_key.to_string(), found.key.to_string());
+        Confirmed { first_key, key, shows, finding: finding.clone() }
+    }
+}
+
+impl Totals {
+    fn of(outline: &Outline, tally: &Tally) -> Totals {
+        let skips =
+            tally.skips.0.iter().map(|(why, count)| (vacuity::reason(outline, why), *count));
+        let by_check = |counts: &Counts<usize>| {
+            counts
+                .0
+                .iter()
+                .map(|&(item, count)| (outline.items[item].name.clone(), count))
+                .collect()
+        };
+        Totals {
+            cases: tally.cases,
+            skipped: tally.skipped,
+            skips: skips.collect(),
+            waived: tally.waived,
+            err: tally.err,
+            panicked: tally.panicked,
+            unevaluated: by_check(&tally.unevaluated),
+            idle: by_check(&tally.idle),
+            unloaded: tally.unloaded(),
+        }
+    }
 }
 
 /// The findings that one run of all these shares' cases would have had.
-fn distinct_findings(parts: &[Report]) -> Option<Vec<Finding>> {
-    let (mut origins, mut others) = (Vec::new(), Vec::new());
-    for part in parts {
-        let own = part.share.as_ref()?["leads"].as_array()?;
-        let has_origin = |found: &&Finding| {
-            let found = json::finding(found);
-            own.iter().any(|origin| origin["finding"] == found)
-        };
-        others.extend(part.findings.iter().filter(|found| !has_origin(found)));
-        origins.extend(own);
+fn distinct_findings(parts: &[(&Report, &[Confirmed])]) -> Vec<Finding> {
+    let (mut confirmed, mut others) = (Vec::<&Confirmed>::new(), Vec::new());
+    for &(report, own) in parts {
+        let is_own =
+            |found: &Finding| own.iter().any(|it| it.finding.to_value() == found.to_value());
+        others.extend(report.findings.iter().filter(|found| !is_own(found)));
+        confirmed.extend(own);
     }
-    origins.arrange_by_key(|origin| origin["finding"]["case"].as_u64());
-    let (mut findings, mut first_key, mut shown) = (Vec::new(), Vec::new(), Vec::new());
-    for origin in origins {
-        let (first, last) = (&origin["sighted"], &origin["key"]);
-        if !first_key.contains(&first) && !shown.contains(&first) && !shown.contains(&last) {
-            shown.extend(origin["shows"].as_array()?);
-            findings.push(read::finding(&origin["finding"])?);
+    confirmed.arrange_by_key(|it| it.finding.case());
+    let (mut findings, mut first_keys, mut shown) = (Vec::new(), Vec::new(), Vec::new());
+    for Confirmed { first_key, key, shows, finding } in confirmed {
+        if !first_keys.contains(&first_key) && !shown.contains(&first_key) && !shown.contains(&key)
+        {
+            shown.extend(shows);
+            findings.push(finding.clone());
         }
-        first_key.push(first);
+        first_keys.push(first_key);
     }
-    // A death that ended a run has no origin, nor has what specs made of a wrong output.
+    // A death that ended a run was never confirmed, nor was what specs made of a wrong output.
     for found in others {
         let is_same = |known: &Finding| {
             (known.kind, &known.check, &known.exhibit.specs)
@@ -123,40 +169,44 @@ fn distinct_findings(parts: &[Report]) -> Option<Vec<Finding>> {
             findings.push(found.clone());
         }
     }
-    Some(findings)
+    findings
 }
 
-fn attempt(attempt: &Attempt) -> Value {
-    let catches = attempt.catches.iter();
-    let catch = |(check, witness): &(_, Option<_>)| json!({ "check": check, "witness": witness.as_ref().map(json::exhibit) });
-    let miss = |(distance, witness): &(_, _)| json!({ "distance": distance, "witness": json::exhibit(witness) });
-    json!({
-        "catches": catches.map(catch).collect::<Value>(),
-        "nearest_miss": attempt.nearest_miss.as_ref().map(miss),
-        "answered": attempt.answered,
-        "dodged": attempt.dodged,
-    })
-}
-
-/// The rest of a shard's run, after its search for findings.
+/// The rest of a shard's run, after triage, which gave `origins` for the report's first findings.
 pub(crate) fn leave_to_the_merge(
     report: &mut Report,
-    outline: &Outline,
-    tally: &Tally,
+    plan: &Plan,
+    settings: &Settings,
+    searched: &Searched,
+    origins: &[(Key, Counterexample)],
     follow_up: &mut dyn FollowUp,
 ) {
-    report.findings = distinct_findings(std::slice::from_ref(report)).expect("they read back");
-    let is_clean = report.findings.is_empty() && report.problems.is_empty();
+    let (outline, tally) = (&*plan.harness.outline, &searched.total);
+    let confirmed = report.findings.iter().zip(origins);
+    let confirmed: Vec<_> = confirmed.map(|(found, origin)| Confirmed::of(found, origin)).collect();
+    report.findings = distinct_findings(&[(report, &confirmed)]);
+    let is_clean = report.is_clean();
     let is_asked = is_clean && outline.compares() && !outline.allows(Allow::ConstantOutput);
     let told_apart = (is_asked && tally.first_compared.is_some()).then(|| follow_up.tells_apart());
     let mutants = (0..outline.mutants.len()).filter(|_| is_clean);
-    let attempts = mutants.map(|place| attempt(&follow_up.try_mutant(place, report))).collect();
+    let attempts = mutants.map(|place| follow_up.try_mutant(place, report)).collect();
     if is_clean {
         follow_up.cross_check_specs(report);
     }
-    let share = report.share.as_mut().expect("a shard has one");
-    (share["attempts"], share["told_apart"]) = (attempts, json!(told_apart));
-    share["all"] = counts(outline, tally);
-    // As text, since many readers of JSON would round them.
-    share["sample"] = tally.sample.iter().map(|hash| format!("{hash:x}")).collect();
+    let totals_of = |is_it: fn(&Phase) -> bool| {
+        let (_, tally) = searched.phases.get(plan.phases.iter().position(is_it)?)?;
+        Some(Totals::of(outline, tally))
+    };
+    let share = Share {
+        shard: plan.shard.expect("only a shard comes here"),
+        terms: Terms::of(outline, settings),
+        confirmed,
+        attempts,
+        told_apart,
+        all: Totals::of(outline, tally),
+        saved: totals_of(|phase| matches!(phase, Phase::Saved(_))),
+        data: totals_of(|phase| matches!(phase, Phase::Data(_))),
+        sample: tally.sample.iter().map(|hash| format!("{hash:x}")).collect(),
+    };
+    report.share = Some(share.to_value());
 }

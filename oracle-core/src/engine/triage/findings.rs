@@ -2,12 +2,12 @@
 
 use super::{Counterexample, Triage, unfinished, wording};
 use crate::call::activity::Activity;
-use crate::call::case;
+use crate::call::case::Origin;
 use crate::engine::evaluate::fault::Key;
 use crate::engine::search::failures::Failure;
 use crate::engine::search::plan::Plan;
 use crate::engine::watchdog::{Stopped, WorkerPool};
-use crate::report::{Cause, Finding, Origin, Problem, Report};
+use crate::report::{Cause, Finding, FoundIn, Problem, Report};
 use crate::store::Kept;
 
 #[derive(Default)]
@@ -130,7 +130,7 @@ fn leave_draft(plan: &Plan, failure: &Failure) {
 
 /// A killed run's unshrunk file goes if another finding shows the same failure.
 fn supersede(plan: &Plan, failure: &Failure) {
-    if let (Some(store), case::Origin::Saved(saved)) = (&plan.store, &failure.case.origin) {
+    if let (Some(store), Origin::Saved(saved)) = (&plan.store, &failure.case.origin) {
         store.supersede(saved);
     }
 }
@@ -139,7 +139,7 @@ fn supersede(plan: &Plan, failure: &Failure) {
 fn save_unshrunk(plan: &Plan, finding: Finding, kept: Option<&Kept>) -> Finding {
     let mut finding = wording::replayable(&plan.harness, finding, kept);
     match (&finding.exhibit.origin, plan.store.as_ref().zip(kept)) {
-        (Origin::Saved(path), _) => finding.saved = Some(path.clone()),
+        (FoundIn::Saved(path), _) => finding.saved = Some(path.clone()),
         (_, Some((store, kept))) => {
             finding.saved = store.save_unshrunk(kept, finding.kind.name(), &finding.check);
             store.leave(kept);
@@ -153,7 +153,7 @@ fn save_unshrunk(plan: &Plan, finding: Finding, kept: Option<&Kept>) -> Finding 
 fn save(plan: &Plan, finding: Finding, kept: Option<&Kept>) -> Finding {
     let mut finding = wording::replayable(&plan.harness, finding, kept);
     let earlier = match &finding.exhibit.origin {
-        Origin::Saved(path) => plan.saved_case(path),
+        FoundIn::Saved(path) => plan.saved_case(path),
         _ => None,
     };
     match (&plan.store, kept) {

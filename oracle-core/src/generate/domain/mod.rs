@@ -119,7 +119,9 @@ fn leaves(value: &Value, depth: usize) -> Vec<&Value> {
 }
 
 fn text_of(leaf: &Value) -> Option<String> {
-    let bytes = || crate::value::fields::items(leaf, |byte| byte.as_u64()?.try_into().ok());
+    let bytes = || -> Option<Vec<u8>> {
+        leaf.as_array()?.iter().map(|byte| byte.as_u64()?.try_into().ok()).collect()
+    };
     leaf.as_str().map(str::to_owned).or_else(|| String::from_utf8(bytes()?).ok())
 }
 

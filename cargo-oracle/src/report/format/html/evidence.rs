@@ -1,6 +1,6 @@
 //! One input and what came of it, in the one shape that the page shows.
 
-use oracle_core::__cli::{Exhibit, Origin, Output, counted, grouped, shortened};
+use oracle_core::__cli::{Exhibit, FoundIn, Output, counted, grouped, shortened};
 use oracle_core::Finding;
 use oracle_core::FindingKind::{Abort, Hang, Nondeterminism, Panic};
 use serde::Serialize;
@@ -66,8 +66,8 @@ impl ShownCase {
         }
         evidence.add("stack", case.backtrace.as_deref().unwrap_or_default());
         let place = match (&case.origin, case.case) {
-            (Origin::Saved(source) | Origin::Data(source), _) => Some(format!("in `{source}`")),
-            (Origin::Generated, Some(index)) => Some(format!("at case {}", grouped(index))),
+            (FoundIn::Saved(source) | FoundIn::Data(source), _) => Some(format!("in `{source}`")),
+            (FoundIn::Generated, Some(index)) => Some(format!("at case {}", grouped(index))),
             _ => None,
         };
         let runs = Some(case.shrink_evaluations).filter(|&runs| runs > 0);

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use oracle_core::__cli::{counted, grouped, listed, report_json, shortened};
+use oracle_core::__cli::{Json, counted, grouped, listed, shortened};
 use serde_json::{Value, json};
 
 use super::evidence::{MAX_TEXT, ShownCase};
@@ -139,8 +139,8 @@ fn findings(report: &Report, rows: &[Row]) -> Vec<Value> {
 /// Without its findings and mutants, which are elsewhere on the page.
 fn suite(suite: &oracle_core::Report, locked: &[&Control]) -> Value {
     let mut brief = suite.clone();
-    brief.inputs.skips.iter_mut().for_each(|(reason, _)| *reason = shortened(reason, MAX_TEXT));
-    let json = report_json(&brief);
+    brief.inputs.skips.iter_mut().for_each(|it| it.reason = shortened(&it.reason, MAX_TEXT));
+    let json = brief.to_value();
     let fields = ["suite", "verdict", "cases", "implementations", "inputs", "checks", "waivers"];
     let mut shown: Value = fields.into_iter().map(|field| (field, json[field].clone())).collect();
     // JavaScript would round it.

@@ -3,7 +3,7 @@
 mod gate;
 mod verdict;
 
-use oracle_core::__cli::{Page, counted, escaped, grouped, is_clean, render_report};
+use oracle_core::__cli::{Page, counted, escaped, grouped, render_report};
 
 use crate::report::text::mutants::MutantPages;
 use crate::report::text::{GREEN, YELLOW, specs, warnings_of};
@@ -15,7 +15,7 @@ pub fn render(report: &Report, verbose: bool, colour: bool) -> String {
         gate.render(report, &mut page, verbose);
         return page.text;
     }
-    let is_brief = |suite: &&oracle_core::Report| !verbose && is_clean(&report.without_echo(suite));
+    let is_brief = |suite: &&oracle_core::Report| !verbose && report.without_echo(suite).is_clean();
     let (brief, full): (Vec<_>, Vec<_>) = report.suites.iter().partition(is_brief);
     let mut warnings = report.warnings.clone();
     for suite in brief {

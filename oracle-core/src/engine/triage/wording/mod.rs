@@ -8,7 +8,7 @@ use crate::call::case::{Case, Origin};
 use crate::engine::evaluate::fault::{self, Key, identify};
 use crate::engine::evaluate::harness::Harness;
 use crate::engine::watchdog::{Stuck, time_limit};
-use crate::report::{Exhibit, FailedCheck, Finding, FindingKind, either_way};
+use crate::report::{Exhibit, FailedCheck, Finding, FindingKind, FoundIn, SpecPair, either_way};
 use crate::store::Kept;
 use crate::store::token::ReplayToken;
 use crate::sys::Death;
@@ -109,7 +109,10 @@ pub(crate) fn exhibit(harness: &Harness, found: &Counterexample) -> Exhibit {
         outputs: if shows_outputs { found.evidence.outputs.clone() } else { Vec::new() },
         script: main.and_then(|fault| fault.script.clone()),
         failures: failures.collect(),
-        specs: found.key.split().map(|split| split.names(&harness.outline)),
+        specs: found.key.split().map(|split| {
+            let [accepts, rejects] = split.names(&harness.outline);
+            SpecPair { accepts, rejects }
+        }),
         backtrace: main.and_then(|fault| fault.panic.as_ref()?.frames()),
         case: (!found.case.is_example()).then_some(found.case.index),
         origin: origin(&found.case),
@@ -141,9 +144,7 @@ pub(crate) fn finding(harness: &Harness, found: &Counterexample) -> Finding {
         }
         _ => advice::of(harness, found),
     });
-    exhibit
-        .notes
-        .extend(exhibit.specs.as_ref().map(|[accepts, rejects]| either_way(accepts, rejects)));
+    exhibit.notes.extend(exhibit.specs.as_ref().map(|it| either_way(&it.accepts, &it.rejects)));
     Finding::new(kind, check, implementation, message, exhibit)
 }
 
@@ -190,13 +191,12 @@ fn named(harness: &Harness, texts: Vec<String>) -> Vec<(String, String)> {
     names.zip(texts.iter().map(|text| crate::text::one_line(text))).collect()
 }
 
-fn origin(case: &Case) -> crate::report::Origin {
-    use crate::report::Origin as Reported;
+fn origin(case: &Case) -> FoundIn {
     match &case.origin {
-        Origin::Example(_) => Reported::Example,
-        Origin::Saved(saved) => Reported::Saved(saved.shown_path.clone()),
-        Origin::Sample(place) | Origin::Fuzzed(place) => Reported::Data(place.to_string()),
-        Origin::Generated => Reported::Generated,
-        Origin::Replay(_) => Reported::Replay,
+        Origin::Example(_) => FoundIn::Example,
+        Origin::Saved(saved) => FoundIn::Saved(saved.shown_path.clone()),
+        Origin::Sample(place) | Origin::Fuzzed(place) => FoundIn::Data(place.to_string()),
+        Origin::Generated => FoundIn::Generated,
+        Origin::Replay(_) => FoundIn::Replay,
     }
 }
