@@ -10,15 +10,12 @@ mod helpers;
 mod keep;
 mod markers;
 mod packet;
+mod panel;
 mod probes;
 mod record;
 mod rounds;
 mod untracked;
 mod verifier;
-
-use std::collections::BTreeMap;
-
-use oracle_core::__cli::listed;
 
 use crate::cargo::Dependencies;
 use crate::error::Result;
@@ -30,11 +27,12 @@ use crate::report::{Report, Verdict};
 use crate::system::digest::seal;
 use crate::system::file_filter::FileFilter;
 use account::{account, left_out};
-use change::{Blinded, ReviewedChange};
+use change::ReviewedChange;
 use critic::CriticRunner;
 use packet::PacketSources;
+use panel::{Panel, warn_of_blinding};
 use probes::{ProbeContext, Prober};
-use rounds::{Critics, Turn};
+use rounds::Turn;
 
 pub use catalogue::Catalogue;
 pub use keep::keep;
@@ -96,12 +94,9 @@ impl Review<'_> {
             report.unknown(what, "give the revision from before the change as `--base`");
             return Ok(None);
         }
-        let panel = Critics {
-            critics,
-            material,
-            max_packet: settings.max_packet,
-            files: digests(&blinded.change)?,
-        };
+        let digest = |name: &String| Ok((name.clone(), seal(blinded.change.new.read(name)?)));
+        let files = blinded.change.names.iter().map(digest).collect::<Result<_>>()?;
+        let panel = Panel { critics, material, max_packet: settings.max_packet, files };
 
         let restarts = self.restarts || record.critique.has_ended();
         let is_blind = self.is_blind || restarts;
@@ -111,11 +106,8 @@ impl Review<'_> {
             report.warnings.extend(left_out(&packet.left_out));
             return Ok(Some(packet.text));
         }
-        if panel
-            .critics
-            .iter()
-            .any(|(role, _)| !panel.packet(*role, Some(&record.critique)).shows_change)
-        {
+        let fits = |(role, _): &(Role, _)| panel.packet(*role, Some(&record.critique)).shows_change;
+        if !panel.critics.iter().all(fits) {
             let what = "no file's diff fits in the packet, so no critic was called";
             report.unknown(what, "raise `critique.max-packet`, or review a smaller change");
             return Ok(None);
@@ -165,27 +157,5 @@ pub fn roles(baseline: &Baseline) -> &'static [Role] {
         &[Role::Quality, Role::Conformance]
     } else {
         &[Role::Quality]
-    }
-}
-
-fn digests(change: &ReviewedChange) -> Result<BTreeMap<String, String>> {
-    change.names.iter().map(|name| Ok((name.clone(), seal(change.new.read(name)?)))).collect()
-}
-
-fn warn_of_blinding(blinded: &Blinded, critics: &[(Role, String)], report: &mut Report) {
-    for (names, what) in [
-        (&blinded.hidden, "no critic sees the change to"),
-        (&blinded.unstripped, "comments are taken out of Rust only, so any are left in"),
-    ] {
-        report.warnings.extend((!names.is_empty()).then(|| format!("{what} {}", listed(names))));
-    }
-    let mut unseen = blinded.untracked.clone();
-    unseen.retain(|name| !critics.iter().any(|(_, critic)| untracked::is_named(name, critic)));
-    if !unseen.is_empty() {
-        report.warnings.push(format!(
-            "no critic sees {}, which git does not track and the compiler does not read; \
-             to send a file, `git add` it or name it with `--show`",
-            listed(&unseen)
-        ));
     }
 }

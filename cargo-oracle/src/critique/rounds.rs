@@ -1,13 +1,11 @@
 //! One turn of the loop: see what has become of the earlier findings, hear the critics, and run
 //! what they claim.
 
-use std::collections::BTreeMap;
-
 use serde_json::json;
 
 use super::answer::CriticAnswer;
 use super::critic::CriticRunner;
-use super::packet::{self, Packet, PacketSources};
+use super::panel::Panel;
 use super::probes::{Prober, labelled, untried};
 use super::record::Record;
 use crate::error::{Error, Result};
@@ -21,35 +19,11 @@ use crate::system::progress::say;
 /// The most probes of one answer that are run. Those beyond wait for the next run.
 const MAX_PROBES: usize = 30;
 
-pub struct Critics {
-    pub critics: Vec<(Role, String)>,
-    pub material: PacketSources,
-    pub max_packet: usize,
-    /// A digest of each changed file.
-    pub files: BTreeMap<String, String>,
-}
-
 pub struct Turn<'a> {
     pub record: &'a mut Record,
-    pub panel: &'a Critics,
+    pub panel: &'a Panel,
     pub runner: CriticRunner<'a>,
     pub prober: Prober<'a>,
-}
-
-impl Critics {
-    /// With the notes of `earlier`, if it is given.
-    pub fn packet(&self, role: Role, earlier: Option<&Critique>) -> Packet {
-        let notes = earlier.map(|earlier| self.notes(role, earlier)).unwrap_or_default();
-        self.material.packet(role, &notes, self.max_packet)
-    }
-
-    fn notes(&self, role: Role, earlier: &Critique) -> String {
-        let Some(last) = earlier.rounds.last() else { return String::new() };
-        let gone = last.files.keys().filter(|name| !self.files.contains_key(*name));
-        let edited =
-            self.files.keys().filter(|name| last.files.get(*name) != self.files.get(*name));
-        packet::notes(earlier, role, &edited.chain(gone).map(String::as_str).collect::<Vec<_>>())
-    }
 }
 
 impl Turn<'_> {
@@ -170,7 +144,7 @@ impl Turn<'_> {
             return Ok(());
         }
         say(&format!("asking `{critic}` to mend the probes that could not be run"));
-        let Critics { material, max_packet, .. } = self.panel;
+        let Panel { material, max_packet, .. } = self.panel;
         let packet = material.packet(role, &material.mending(&broken), *max_packet);
         let mut waiting: Vec<_> = broken.iter().map(|claim| claim.id).collect();
         let (critic_call, answer) = self.runner.call(critic, &packet)?;

@@ -5,6 +5,7 @@ mod binaries;
 mod changed;
 mod checkout;
 mod compare;
+mod functions;
 mod harness;
 mod library;
 mod lines;
@@ -15,17 +16,15 @@ use std::path::Path;
 
 use cargo_metadata::{DependencyKind, Package};
 
-use crate::cargo::{self, Scope, Workspace, suites};
-use crate::error::{Error, Result};
-use crate::report::{Comparison, FunctionReport, Place, Report, Unrun};
+use crate::cargo::{self, Workspace};
+use crate::error::Result;
+use crate::report::{FunctionReport, Place, Report, Unrun};
 use crate::rewrite::catalog::Catalog;
-use crate::runner::discovery;
-use crate::source::index::{self, Piece};
-use crate::system::process::{children, parallel};
-use crate::system::progress::{self, Progress};
-use api::{Api, Function};
+use crate::source::index::Piece;
+use crate::system::progress;
+use api::Api;
 use changed::{Changed, Coverage};
-use compare::{Compared, FunctionRun};
+use compare::Compared;
 use harness::Harness;
 use library::Library;
 
@@ -88,13 +87,8 @@ impl RevisionDiff<'_> {
                         && it.name == *member.name
                 })
             };
-            let new: Vec<_> = self
-                .workspace
-                .packages
-                .iter()
-                .filter(needs)
-                .filter(|member| !used.contains(member))
-                .collect();
+            let members = self.workspace.packages.iter().filter(needs);
+            let new: Vec<_> = members.filter(|member| !used.contains(member)).collect();
             used.extend(new);
         }
         used.retain(|member| !self.workspace.selected().contains(member));
@@ -123,104 +117,75 @@ impl RevisionDiff<'_> {
             ));
             return Ok(());
         };
-        let apis = Api::of_both(&libraries[0].source, &libraries[1].source);
-        let filter = self.filter.unwrap_or_default();
-        let mut harness = Harness::new(&apis, |name| name.contains(filter));
-        let dependencies = self.unselected_dependencies(package)?;
-        let all = || [&libraries].into_iter().chain(&dependencies);
-        let changes: Vec<_> = all().map(|[old, new]| Changed::new(old, new)).collect();
+        let mut versions = vec![libraries];
+        versions.extend(self.unselected_dependencies(package)?);
+        let changes: Vec<_> = versions.iter().map(|[old, new]| Changed::new(old, new)).collect();
+        let [old, new] = &versions[0];
+        let (apis, filter) =
+            (Api::of_both(&old.source, &new.source), self.filter.unwrap_or_default());
+        let (api, mut harness) = (&apis[1], Harness::new(&apis, |name| name.contains(filter)));
 
-        let (mut catalog, mut results, mut result) = (Catalog::default(), BTreeMap::new(), Ok(()));
-        if !self.only_lists && harness.suites.values().any(std::result::Result::is_ok) {
+        let (mut catalog, mut outcomes, mut result) = (Catalog::default(), BTreeMap::new(), Ok(()));
+        if !self.only_lists && harness.suites.values().any(Result::is_ok) {
             progress::say(&format!("building both versions of {}", package.name));
-            let files = changes
-                .iter()
-                .flat_map(Changed::files)
-                .map(|file| file.to_string_lossy().into_owned());
-            let scope = Scope {
-                // Only a changed file needs more than its functions' entries traced. No pattern would mean all.
-                files: files
-                    .chain(["/nothing/else".to_owned()])
-                    .collect::<BTreeSet<_>>()
-                    .into_iter()
-                    .collect(),
-                if_linked: all().flatten().map(|library| library.package.clone()).collect(),
-                traces_steps: true,
-                ..Scope::default()
-            };
-            let selection = harness::write_manifest(folder, libraries.each_ref(), self.workspace)?;
-            let binaries;
-            (binaries, catalog) = harness.build(folder, &selection, &scope)?;
-            let suites = discovery::find(&binaries, None, &mut Report::default())?;
-            (results, result) = self.compare(&harness, &suites, &apis[1]);
+            let suites;
+            (suites, catalog) =
+                functions::build(&mut harness, folder, &versions, &changes, self.workspace)?;
+            let jobs = self.workspace.selection.jobs();
+            result =
+                functions::compare(&harness, &suites, api, jobs, self.is_sandboxed, &mut outcomes);
         }
 
-        let prefix = package.name.replace('-', "_");
         let revisions = report.revisions.as_mut().expect("it was set first");
         let (mut probes, mut called) = (HashSet::new(), BTreeSet::new());
-        for name in apis
-            .iter()
-            .flat_map(|api| api.functions.keys())
-            .filter(|name| name.contains(filter))
-            .collect::<BTreeSet<_>>()
-        {
-            let unpaired = |outcome| Compared { outcome, ..Compared::default() };
-            let compared = match (harness.suites.get(name), results.remove(name)) {
-                (_, Some(compared)) => compared,
-                (Some(Ok(_)), None) => unpaired(Comparison::Callable),
-                (Some(Err(why)), None) => {
-                    Compared { reason: Some(why.clone()), ..Compared::default() }
-                }
-                (None, None) => unpaired(if apis[1].functions.contains_key(name) {
-                    Comparison::Added
-                } else {
-                    Comparison::Removed
-                }),
-            };
-            probes.extend(compared.probes);
-            called.extend(
-                apis[1]
-                    .functions
-                    .get(name)
-                    .filter(|_| compared.outcome.is_compared())
-                    .map(|function| function.piece),
-            );
-            let Compared { outcome, reason, cases, tried, mut differences, .. } = compared;
-            differences.iter_mut().for_each(|difference| {
-                difference.shorten_paths(&[&self.checkout.folder, &self.workspace.root])
-            });
-            revisions.functions.push(FunctionReport {
-                package: prefix.clone(),
-                name: name.clone(),
-                place: apis[1].functions.get(name).and_then(|function| {
-                    let piece = libraries[1].source.pieces.get(function.piece)?;
-                    Some(Place {
-                        file: self.workspace.shown(&piece.file),
-                        line: *piece.lines.start(),
-                    })
-                }),
-                outcome,
-                reason,
-                cases,
-                tried: Some(tried),
-                replay: self.replay(package, name).filter(|_| !differences.is_empty()),
-                differences,
-                accepted: false,
-            });
+        let names = apis.iter().flat_map(|api| api.functions.keys());
+        for name in BTreeSet::from_iter(names.filter(|name| name.contains(filter))) {
+            let compared =
+                outcomes.remove(name).unwrap_or_else(|| functions::uncalled(name, &harness, api));
+            let piece = api.functions.get(name).map(|function| function.piece);
+            probes.extend(&compared.probes);
+            called.extend(piece.filter(|_| compared.outcome.is_compared()));
+            let piece = piece.and_then(|piece| new.source.pieces.get(piece));
+            revisions.functions.push(self.function(package, name, piece, compared));
         }
-        for (place, changed) in changes
-            .iter()
-            .enumerate()
-            .filter(|_| !self.only_lists && result.is_ok() && filter.is_empty())
-        {
-            let called = if place == 0 { &called } else { &BTreeSet::new() };
+        if self.only_lists || result.is_err() || !filter.is_empty() {
+            return result;
+        }
+        for changed in &changes {
+            // Only the first is called directly.
+            let called = &std::mem::take(&mut called);
             for (piece, line) in
                 changed.unrun(&Coverage { catalog: &catalog, probes: &probes, called })
             {
                 self.note_unrun(piece, line, report);
             }
         }
-        result
+        Ok(())
+    }
+
+    fn function(
+        &self,
+        package: &Package,
+        name: &str,
+        piece: Option<&Piece>,
+        compared: Compared,
+    ) -> FunctionReport {
+        let Compared { outcome, reason, cases, tried, mut differences, .. } = compared;
+        for difference in &mut differences {
+            difference.shorten_paths(&[&self.checkout.folder, &self.workspace.root]);
+        }
+        FunctionReport {
+            package: package.name.replace('-', "_"),
+            name: name.to_owned(),
+            place: piece.map(|it| Place::new(self.workspace.shown(&it.file), *it.lines.start())),
+            outcome,
+            reason,
+            cases,
+            tried: Some(tried),
+            replay: self.replay(package, name).filter(|_| !differences.is_empty()),
+            differences,
+            accepted: false,
+        }
     }
 
     fn binaries(&self, package: &Package, report: &mut Report) -> Result<()> {
@@ -253,69 +218,4 @@ impl RevisionDiff<'_> {
         let unrun = Unrun { name: piece.full_name(), file, line, accepted: false };
         report.revisions.as_mut().expect("it was set first").unrun.push(unrun);
     }
-
-    fn compare(
-        &self,
-        harness: &Harness,
-        suites: &[suites::Suite],
-        api: &Api,
-    ) -> (BTreeMap<String, Compared>, Result<()>) {
-        let calls: Vec<_> = harness
-            .suites
-            .iter()
-            .filter_map(|(name, suite)| Some((name, suite.as_ref().ok()?)))
-            .collect();
-        let progress = Progress::new(calls.len());
-        progress.begin(&format!(
-            "comparing {}",
-            oracle_core::__cli::counted(calls.len() as u64, "function")
-        ));
-        let (results, result) =
-            parallel::each(calls.len(), self.workspace.selection.jobs(), |(), place| {
-                let (name, module) = calls[place];
-                let suite = suites.iter().find(|suite| suite.test == format!("{module}::oracle"));
-                let suite = suite.ok_or_else(|| {
-                    Error::Build(format!("the comparison of `{name}` was not built"))
-                })?;
-                let function = &api.functions[name];
-                let compared = FunctionRun {
-                    suite,
-                    function,
-                    has_f32: has_f32(function, api),
-                    is_sandboxed: self.is_sandboxed,
-                }
-                .run();
-                progress.step();
-                compared
-            });
-        (
-            calls
-                .iter()
-                .zip(results)
-                .filter_map(|((name, _), compared)| Some(((*name).clone(), compared?)))
-                .collect(),
-            // A function may have its difference, and yet not have run all that it would.
-            if children::interrupted() { Err(Error::Interrupted) } else { result },
-        )
-    }
-}
-
-/// Whether its results hold single-precision floats, whose last digits are larger.
-fn has_f32(function: &Function, api: &Api) -> bool {
-    let left = function
-        .parameters
-        .iter()
-        .map(|(_, ty)| ty)
-        .filter(|ty| matches!(ty, api::Ty::Reference { is_mutable: true, .. }));
-    let (mut pending, mut text) =
-        (left.chain([&function.output]).collect::<Vec<_>>(), String::new());
-    while let Some(ty) = pending.pop() {
-        match ty {
-            api::Ty::Plain(name) => text += &format!("{name} "),
-            api::Ty::Own(key) => text += api.types.get(key).map_or("", |own| &own.definition),
-            _ => pending.extend(ty.parts()),
-        }
-    }
-    let has = |float| index::words(&text).any(|word| word == float);
-    has("f32") && !has("f64")
 }

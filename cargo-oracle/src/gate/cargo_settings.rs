@@ -130,6 +130,6 @@ pub fn compare(
         let line = line_of(key, &read_source(&root.join(file)).unwrap_or_default());
         let what = format!("`{key}` in {file} {how}, which alters what is built or run");
         let edit = "if the project needs that, have a person approve it";
-        differences.object(None, Place { file: file.to_owned(), line }, what, edit);
+        differences.object(None, Place::new(file, line), what, edit);
     }
 }

@@ -33,8 +33,7 @@ pub fn run_all(
     let due = baseline.config.commands.iter().filter(|(_, command)| command.level <= level);
     for (name, command) in share_of(shard, due) {
         let line = config::line_of(&format!("commands.{name}.run"), &baseline.own_config.text);
-        let (place, mut shell) =
-            (Place { file: config::FILE.to_owned(), line }, platform::shell(&command.run));
+        let (place, mut shell) = (Place::new(config::FILE, line), platform::shell(&command.run));
         shell.current_dir(&baseline.workspace.root);
         let run = run(name, &command.run, place, shell, command.timeout);
         report.gate.get_or_insert_default().commands.push(run);

@@ -75,10 +75,7 @@ impl DirectiveFile {
             Criterion {
                 text: it.text.trim().to_owned(),
                 check: written.to_owned(),
-                place: Place {
-                    file: Frozen::FILE.to_owned(),
-                    line: 1 + before.matches('\n').count(),
-                },
+                place: Place::new(Frozen::FILE, 1 + before.matches('\n').count()),
                 names: named.map(|suite| (suite.id.clone(), check.to_owned())).collect(),
                 state: State::Pending,
             }

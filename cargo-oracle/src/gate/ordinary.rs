@@ -66,7 +66,7 @@ fn run_with(workspace: &Workspace, suites: &[Suite], flags: &[&str]) -> Result<C
     cargo.args(selection.named_targets()).args(selection.profile_flags()).env("ORACLE_REPORT", "");
     skip_suites(&mut cargo, ids.path());
     let line = command_line(workspace);
-    let place = Place { file: "Cargo.toml".to_owned(), line: 1 };
+    let place = Place::new("Cargo.toml", 1);
     let mut run = commands::run(&line, &line, place, cargo, TIMEOUT);
     run.is_ordinary_tests = true;
     if let Some(place) = failure(&run.output).filter(|it| workspace.root.join(&it.file).is_file()) {

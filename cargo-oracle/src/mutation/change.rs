@@ -40,7 +40,8 @@ impl SourceTexts {
         let (before, after) = source
             .as_ref()
             .map_or(("", ""), |source| (&source[..mutant.span.start], &source[mutant.span.end..]));
-        let in_line = |c: &char| !matches!(c, '\n' | '\u{feff}');
+        let in_line = |c: &char| *c != '\n';
+        let before = crate::source::without_byte_order_mark(before);
         let before: Vec<_> = before.chars().rev().take_while(in_line).take(CONTEXT).collect();
         let (before, after): (String, String) = (
             before.iter().rev().collect(),

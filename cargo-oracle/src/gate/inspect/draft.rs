@@ -54,7 +54,7 @@ impl Draft {
                     ),
                     None => "oracle.lock is gone".to_owned(),
                 };
-                let place = Place { file: Lock::NAME.to_owned(), line: 1 };
+                let place = Place::new(Lock::NAME, 1);
                 let edit = "take the base's lock, or have a person approve this one";
                 differences.object(None, place, what, edit);
             }

@@ -24,10 +24,6 @@ pub struct Differences {
     pub additions: Vec<String>,
 }
 
-fn top_of(file: &str) -> Place {
-    Place { file: file.to_owned(), line: 1 }
-}
-
 fn keys<'a, T>(a: &'a BTreeMap<String, T>, b: &'a BTreeMap<String, T>) -> BTreeSet<&'a String> {
     a.keys().chain(b.keys()).collect()
 }
@@ -45,7 +41,7 @@ impl Differences {
     pub fn of_settings(&mut self, old: &Settings, new: &Settings, text: &str) {
         for key in keys(old, new) {
             if let Some(how) = settings::laxer(key, old, new) {
-                let place = Place { line: config::line_of(key, text), ..top_of(config::FILE) };
+                let place = Place::new(config::FILE, config::line_of(key, text));
                 self.object(None, place, format!("the configuration is laxer: {how}"), UNDO);
             }
         }
@@ -66,7 +62,12 @@ impl Differences {
                 }
                 _ => continue,
             };
-            self.object(None, top_of(file), format!("the protected file {file} {what}"), edit);
+            self.object(
+                None,
+                Place::new(file, 1),
+                format!("the protected file {file} {what}"),
+                edit,
+            );
         }
         let (what, edit) = match (&old.directive, &new.directive) {
             (Some(_), None) => ("the frozen directive is gone", RESTORE),
@@ -79,12 +80,12 @@ impl Differences {
             ),
             _ => return,
         };
-        self.object(None, top_of(Frozen::FILE), what.to_owned(), edit);
+        self.object(None, Place::new(Frozen::FILE, 1), what.to_owned(), edit);
     }
 
     pub fn of_missing_suite(&mut self, id: &str, old: &LockedSuite) {
         let what = format!("the suite `{id}` is gone, ignored or compiled out, or has moved");
-        self.object(Some(id), top_of(&old.file), what, RESTORE);
+        self.object(Some(id), Place::new(&old.file, 1), what, RESTORE);
     }
 
     /// All that can be told without running it.

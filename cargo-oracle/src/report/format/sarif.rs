@@ -64,7 +64,7 @@ fn result(report: &Report, row: &Row, fingerprint: &str) -> Value {
         location
     });
     // GitHub refuses a result that is nowhere.
-    let manifest = Place { file: "Cargo.toml".to_owned(), line: 1 };
+    let manifest = Place::new("Cargo.toml", 1);
     json!({
         "ruleId": row.rule,
         "level": match row.severity {
