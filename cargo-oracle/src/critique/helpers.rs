@@ -5,10 +5,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use quote::ToTokens;
-use syn::visit::{self, Visit};
 
 use crate::error::Result;
 use crate::project::snapshot::Snapshot;
+use crate::source::declarations::attribute_name;
+use crate::source::tokens::words;
+use crate::source::{Declaration, Form, declarations};
 
 const CHECKS: [&str; 7] =
     ["invariant", "relation", "example", "assume", "normalize", "compare", "waive"];
@@ -20,7 +22,6 @@ struct HelperCalls {
     bodies: BTreeMap<String, String>,
     checks: String,
     tested: String,
-    is_in_suite: bool,
 }
 
 /// The name of one that differs between the two.
@@ -37,7 +38,7 @@ impl HelperCalls {
         let mut calls = Self::default();
         for name in files.names().filter(|name| name.ends_with(".rs")) {
             if let Ok(file) = syn::parse_file(&files.text(name)?.unwrap_or_default()) {
-                calls.visit_file(&file);
+                calls.add(&declarations(&file.items), false);
             }
         }
         Ok(calls)
@@ -46,7 +47,7 @@ impl HelperCalls {
     fn reach<'a>(&'a self, from: &'a str) -> BTreeSet<&'a str> {
         let (mut reached, mut unread) = (BTreeSet::new(), vec![from]);
         while let Some(text) = unread.pop() {
-            for word in text.split(|c: char| !c.is_alphanumeric() && c != '_') {
+            for word in words(text) {
                 unread
                     .extend(self.bodies.get(word).filter(|_| reached.insert(word)).map(|it| &**it));
             }
@@ -54,59 +55,44 @@ impl HelperCalls {
         reached
     }
 
-    fn define(&mut self, name: &syn::Ident, body: &impl ToTokens) {
-        append(self.bodies.entry(name.to_string()).or_default(), body);
-    }
-}
-
-fn append(text: &mut String, tokens: &impl ToTokens) {
-    *text += &format!("{} ", tokens.to_token_stream());
-}
-
-fn has(attributes: &[syn::Attribute], names: &[&str]) -> bool {
-    let mut last = attributes.iter().filter_map(|it| it.path().segments.last());
-    last.any(|it| names.iter().any(|name| it.ident == name))
-}
-
-impl Visit<'_> for HelperCalls {
-    fn visit_item(&mut self, item: &syn::Item) {
-        match item {
-            syn::Item::Mod(module) => {
-                let was = std::mem::replace(&mut self.is_in_suite, has(&module.attrs, &["suite"]));
-                visit::visit_item(self, item);
-                self.is_in_suite = was;
+    fn add(&mut self, all: &[Declaration], is_in_suite: bool) {
+        for it in all {
+            let has = |names: &[&str]| {
+                it.attributes.iter().any(|it| names.contains(&&*attribute_name(&it.meta)))
+            };
+            match &it.form {
+                Form::Module(_) => self.add(&it.members, has(&["suite"])),
+                Form::Impl(None) => self.add(&it.members, false),
+                Form::Function(_, body) if is_in_suite && has(&CHECKS) => {
+                    append(&mut self.checks, body)
+                }
+                Form::Function(..) if has(&TESTED) && !it.is_in_impl() => {
+                    append(&mut self.tested, it.code)
+                }
+                Form::Function(_, body) => self.define(it, body),
+                Form::Constant(value) | Form::Static(value) if !it.is_in_impl() => {
+                    self.define(it, value)
+                }
+                Form::Macro(rules) => self.define(it, rules),
+                Form::Import(_, original) if *original != it.name => self.define(it, original),
+                // These may be run with no mention of their names.
+                Form::Impl(Some(_)) | Form::Trait | Form::MacroCall(_) => {
+                    append(&mut self.tested, it.code)
+                }
+                // A suite's signature has no body, so it is no Rust item.
+                _ if matches!(it.item, syn::Item::Verbatim(_)) => append(&mut self.tested, it.code),
+                _ => {}
             }
-            syn::Item::Fn(it) if self.is_in_suite && has(&it.attrs, &CHECKS) => {
-                append(&mut self.checks, &it.block);
-            }
-            syn::Item::Fn(it) if has(&it.attrs, &TESTED) => append(&mut self.tested, it),
-            syn::Item::Fn(it) => self.define(&it.sig.ident, &it.block),
-            syn::Item::Const(it) => self.define(&it.ident, &it.expr),
-            syn::Item::Static(it) => self.define(&it.ident, &it.expr),
-            syn::Item::Macro(syn::ItemMacro { ident: Some(name), mac, .. }) => {
-                self.define(name, mac)
-            }
-            syn::Item::Impl(syn::ItemImpl { trait_: None, .. }) | syn::Item::Use(_) => {
-                visit::visit_item(self, item)
-            }
-            // These may be run with no mention of their names. A suite's signature is verbatim.
-            syn::Item::Impl(_)
-            | syn::Item::Trait(_)
-            | syn::Item::Macro(_)
-            | syn::Item::Verbatim(_) => {
-                append(&mut self.tested, item);
-            }
-            _ => {}
         }
     }
 
-    fn visit_impl_item_fn(&mut self, method: &syn::ImplItemFn) {
-        self.define(&method.sig.ident, &method.block);
+    fn define(&mut self, it: &Declaration, body: impl ToTokens) {
+        append(self.bodies.entry(it.name.clone()).or_default(), body);
     }
+}
 
-    fn visit_use_rename(&mut self, import: &syn::UseRename) {
-        self.define(&import.rename, &import.ident);
-    }
+fn append(text: &mut String, code: impl ToTokens) {
+    *text += &format!("{} ", code.to_token_stream());
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@ use crate::project::patch::Patched;
 use crate::project::snapshot::Snapshot;
 use crate::project::toml_file::TomlFile;
 use crate::project::{config, tree};
+use crate::source::tokens::words;
 use crate::system::file_filter::FileFilter;
 
 /// Folders and files, wherever they lie. A manifest decides which tests are run.
@@ -67,7 +68,7 @@ struct Items {
 
 fn names(tokens: &impl ToTokens, wanted: &[&str]) -> bool {
     let text = tokens.to_token_stream().to_string();
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| wanted.contains(&word))
+    words(&text).any(|word| wanted.contains(&word))
 }
 
 impl Visit<'_> for Items {

@@ -7,7 +7,8 @@ use super::library::Library;
 use super::lines::Lines;
 use crate::cargo::wrapper::OLD_MARK;
 use crate::rewrite::catalog::Catalog;
-use crate::source::index::{Piece, PieceKind, words};
+use crate::source::index::{Piece, PieceKind};
+use crate::source::tokens::words;
 use crate::system::paths::{normalize, slashed};
 
 /// The pieces of one library whose tokens the old version does not have.

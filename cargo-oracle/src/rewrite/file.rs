@@ -61,7 +61,8 @@ impl File {
     /// Returns the site's probe. It depends on the position alone, so every build of a file agrees.
     pub(super) fn add_site(&mut self, site: Site, function: usize) -> u64 {
         let kind = site.operator.map_or("", |operator| operator.name());
-        let key = digest([&self.package, &self.shown, kind, &format!("{:?}", site.range)]);
+        let Range { start, end } = site.range;
+        let key = digest([&self.package, &self.shown, kind, &format!("{start}..{end}")]);
         let probe = (key & !INAPPLICABLE & !VARIANT_MASK).max(VARIANT_MASK + 1);
         self.sites.push(Site { probe, function, ..site });
         probe

@@ -20,8 +20,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::{fs, panic, thread};
 
-use crate::source::Cfg;
-use crate::source::Module;
+use crate::source::{Cfg, ModuleFile};
 use crate::system::file_filter::FileFilter;
 use crate::system::paths::{normalize, slashed};
 use file::Treatment;
@@ -56,7 +55,7 @@ fn plan_modules(root: &Path, subject: &Subject, cfg: &Cfg) -> Vec<File> {
     let filter = FileFilter::new(&subject.files).expect("checked before the build");
     let mut files = Vec::new();
     let mut seen = HashSet::new();
-    let mut pending = vec![Module::owning_its_folder(root.to_owned())];
+    let mut pending = vec![ModuleFile::owning_its_folder(root.to_owned())];
     while let Some(module) = pending.pop() {
         let path = normalize(&module.path);
         // A file that cannot be read is for the compiler to report.

@@ -1,7 +1,5 @@
 //! What can be told about an expression from its syntax alone.
 
-use proc_macro2::TokenTree;
-use quote::ToTokens;
 use syn::{Attribute, BinOp, Expr, Lit, UnOp};
 
 pub(super) fn attributes(expr: &Expr) -> &[Attribute] {
@@ -138,14 +136,4 @@ pub(super) fn binds_pattern(expr: &Expr) -> bool {
         }
         _ => false,
     }
-}
-
-/// Every identifier and keyword in `node`.
-pub(super) fn identifiers(node: &impl ToTokens) -> Vec<String> {
-    let words = node.to_token_stream().into_iter().flat_map(|token| match token {
-        TokenTree::Ident(word) => vec![word.to_string()],
-        TokenTree::Group(group) => identifiers(&group.stream()),
-        _ => Vec::new(),
-    });
-    words.collect()
 }

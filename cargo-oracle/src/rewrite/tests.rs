@@ -5,8 +5,7 @@ use std::fmt::Write;
 use super::catalog::Mutant;
 use super::catalog::Operator::{self, *};
 use super::{File, NESTING_LIMIT};
-use crate::source::Cfg;
-use crate::source::modules::Module;
+use crate::source::{Cfg, ModuleFile};
 
 fn planned(text: &str) -> File {
     let mut file = File::new(
@@ -17,7 +16,7 @@ fn planned(text: &str) -> File {
         super::Treatment::Mutants,
     );
     let cfg = Cfg::new(["unix", "feature=\"std\""], true);
-    file.plan(Module::owning_its_folder("/lib.rs".into()), &cfg);
+    file.plan(ModuleFile::owning_its_folder("/lib.rs".into()), &cfg);
     file
 }
 

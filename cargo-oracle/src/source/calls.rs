@@ -1,11 +1,11 @@
 //! The workspace's functions that a piece of code calls. Types are guessed from the names in it.
 
-use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::{Expr, ItemFn, Token};
 
-use super::index::{CrateIndex, Piece, words};
+use super::index::{CrateIndex, Piece};
+use super::tokens::{identifiers, words};
 
 pub struct Calls<'a> {
     source: &'a CrateIndex,
@@ -63,12 +63,8 @@ impl<'a> Calls<'a> {
     }
 }
 
-fn names_in(code: &impl ToTokens) -> Vec<String> {
-    words(&code.to_token_stream().to_string()).map(str::to_owned).collect()
-}
-
 fn returned_types(function: &Piece) -> Vec<String> {
-    let names = syn::parse_str::<ItemFn>(&function.tokens).map(|it| names_in(&it.sig.output));
+    let names = syn::parse_str::<ItemFn>(&function.tokens).map(|it| identifiers(&it.sig.output));
     let named = |name: String| if name == "Self" { function.owner.clone() } else { name };
     names.unwrap_or_default().into_iter().map(named).collect()
 }
@@ -90,7 +86,7 @@ impl Visit<'_> for Calls<'_> {
             (None, [name]) if self.variables.contains(name) => None,
             // A trait's own method stands in for one that the type leaves out.
             (Some(own), [of_trait @ .., name]) => {
-                let own = names_in(&own.ty).into_iter().rev();
+                let own = identifiers(&own.ty).into_iter().rev();
                 self.method(&of_trait.iter().cloned().chain(own).collect::<Vec<_>>(), name)
             }
             _ => self.source.function(self.scope, &path),
@@ -108,7 +104,7 @@ impl Visit<'_> for Calls<'_> {
         self.visit_expr(&call.receiver);
         let types = match self.made[before..].last() {
             Some(last) => returned_types(last),
-            None => [self.types.clone(), names_in(&call.receiver)].concat(),
+            None => [self.types.clone(), identifiers(&call.receiver)].concat(),
         };
         call.args.iter().for_each(|argument| self.visit_expr(argument));
         self.add(self.method(&types, &call.method.to_string()));

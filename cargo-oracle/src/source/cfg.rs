@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use syn::{Attribute, Meta};
 
-use super::predicate::{Predicate, cfg_attr};
+use super::declarations::attribute_name;
+use super::predicate::{Predicate, unfolded};
 
 /// The attributes of suites and tests, by the last part of their path. A naked function can hold
 /// nothing but assembly.
@@ -72,19 +73,9 @@ impl Cfg {
     /// The attributes, with each `cfg_attr` replaced by what it stands for.
     pub fn expand(&self, attributes: &[Attribute]) -> Vec<Meta> {
         let others = attributes.iter().filter(|attribute| !attribute.path().is_ident("doc"));
-        others.flat_map(|attribute| self.expand_one(attribute.meta.clone())).collect()
-    }
-
-    fn expand_one(&self, meta: Meta) -> Vec<Meta> {
-        let (Meta::List(list), true) = (&meta, meta.path().is_ident("cfg_attr")) else {
-            return vec![meta];
-        };
-        match list.parse_args_with(cfg_attr) {
-            Ok((predicate, metas)) if self.decides(&predicate, self.is_test) => {
-                metas.into_iter().flat_map(|meta| self.expand_one(meta)).collect()
-            }
-            _ => Vec::new(),
-        }
+        let applies = |given: &[Predicate]| given.iter().all(|it| self.decides(it, self.is_test));
+        let metas = others.flat_map(|attribute| unfolded(&attribute.meta));
+        metas.filter(|(given, _)| applies(given)).map(|(_, meta)| meta).collect()
     }
 
     /// True for any attribute but a `cfg` that is false.
@@ -107,10 +98,6 @@ fn is_exempting(meta: &Meta) -> bool {
         Meta::List(list) if list.path.is_ident("unsafe") => {
             list.parse_args().is_ok_and(|inner| is_exempting(&inner))
         }
-        _ => meta
-            .path()
-            .segments
-            .last()
-            .is_some_and(|last| EXEMPTING.iter().any(|it| last.ident == it)),
+        _ => EXEMPTING.contains(&&*attribute_name(meta)),
     }
 }

@@ -3,6 +3,7 @@
 pub mod calls;
 pub mod cfg;
 pub mod comments;
+pub mod declarations;
 pub mod index;
 pub mod macros;
 pub mod modules;
@@ -14,7 +15,8 @@ use quote::ToTokens;
 use syn::Type;
 
 pub use cfg::Cfg;
-pub use modules::{Folders, Module};
+pub use declarations::{Declaration, Form, declarations};
+pub use modules::{Folders, ModuleFile};
 pub use predicate::Predicate;
 pub use regions::{Region, Regions};
 

@@ -7,7 +7,7 @@ use syn::{Expr, ExprLit, ItemMod, Lit, Meta};
 
 use super::Cfg;
 
-pub struct Module {
+pub struct ModuleFile {
     pub path: PathBuf,
     pub folders: Folders,
 }
@@ -19,7 +19,7 @@ pub struct Folders {
     by_path_attribute: PathBuf,
 }
 
-impl Module {
+impl ModuleFile {
     /// A crate's root, a `mod.rs`, or a file named by `#[path]`.
     pub fn owning_its_folder(path: PathBuf) -> Self {
         Self { folders: Folders::single(path.parent().unwrap_or(Path::new("")).to_owned()), path }
@@ -37,7 +37,7 @@ impl Folders {
     }
 
     /// The file of `mod name;`.
-    pub fn locate(&self, module: &ItemMod, cfg: &Cfg) -> Module {
+    pub fn locate(&self, module: &ItemMod, cfg: &Cfg) -> ModuleFile {
         self.file_of(&module.ident.unraw().to_string(), explicit(module, cfg).as_deref())
     }
 
@@ -45,16 +45,19 @@ impl Folders {
         Self::single(path.map_or(self.by_name.join(name), |it| self.by_path_attribute.join(it)))
     }
 
-    pub fn file_of(&self, name: &str, path: Option<&str>) -> Module {
+    pub fn file_of(&self, name: &str, path: Option<&str>) -> ModuleFile {
         if let Some(path) = path {
-            return Module::owning_its_folder(self.by_path_attribute.join(path));
+            return ModuleFile::owning_its_folder(self.by_path_attribute.join(path));
         }
         let folder = self.by_name.join(name);
         let path = folder.with_extension("rs");
         if !path.exists() {
-            return Module::owning_its_folder(folder.join("mod.rs"));
+            return ModuleFile::owning_its_folder(folder.join("mod.rs"));
         }
-        Module { path, folders: Self { by_name: folder, by_path_attribute: self.by_name.clone() } }
+        ModuleFile {
+            path,
+            folders: Self { by_name: folder, by_path_attribute: self.by_name.clone() },
+        }
     }
 }
 

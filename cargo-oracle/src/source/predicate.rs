@@ -6,7 +6,7 @@ use std::fmt;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::{Ident, LitStr, Token, parenthesized, token};
+use syn::{Ident, LitStr, Meta, Token, parenthesized, token};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Predicate {
@@ -112,8 +112,15 @@ impl fmt::Display for Predicate {
     }
 }
 
-/// The arguments of a `cfg_attr`.
-pub fn cfg_attr(input: ParseStream) -> syn::Result<(Predicate, Vec<syn::Meta>)> {
-    let predicate = input.parse()?;
-    Ok((predicate, Punctuated::<_, Token![,]>::parse_terminated(input)?.into_iter().collect()))
+/// What an attribute stands for once each `cfg_attr` is opened, with the conditions on the way there.
+pub fn unfolded(meta: &Meta) -> Vec<(Vec<Predicate>, Meta)> {
+    let arguments = |input: ParseStream| {
+        Ok((input.parse::<Predicate>()?, Punctuated::<Meta, Token![,]>::parse_terminated(input)?))
+    };
+    let list = meta.require_list().ok().filter(|it| it.path.is_ident("cfg_attr"));
+    let Some(Ok((predicate, metas))) = list.map(|it| it.parse_args_with(arguments)) else {
+        return vec![(Vec::new(), meta.clone())];
+    };
+    let inner = metas.iter().flat_map(unfolded);
+    inner.map(|(given, meta)| ([vec![predicate.clone()], given].concat(), meta)).collect()
 }

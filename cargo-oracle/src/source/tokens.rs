@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use quote::ToTokens;
 
 /// They change nothing that runs.
 const INERT_ATTRIBUTES: [&str; 6] = ["doc", "allow", "expect", "warn", "rustfmt", "inline"];
 
 /// Digests of this are stored, so what it gives for any source must never change.
-pub fn normalized(tokens: TokenStream) -> Vec<String> {
+pub fn normalized(code: impl ToTokens) -> Vec<String> {
     let mut words = Vec::new();
-    flatten(&trees(tokens), &mut words);
+    flatten(&trees(code.into_token_stream()), &mut words);
     words
 }
 
@@ -37,6 +38,10 @@ fn is_inert_attribute(group: &Group) -> bool {
 
 pub fn is(tree: &TokenTree, wanted: char) -> bool {
     matches!(tree, TokenTree::Punct(punct) if punct.as_char() == wanted)
+}
+
+pub fn is_group(tree: &TokenTree, wanted: Delimiter) -> bool {
+    matches!(tree, TokenTree::Group(group) if group.delimiter() == wanted)
 }
 
 fn flatten(trees: &[TokenTree], words: &mut Vec<String>) {
@@ -96,6 +101,21 @@ fn block(group: &Group, before: &[TokenTree], after: Option<&TokenTree>, words: 
     }
 }
 
+/// The names and numbers in a text, even those in its strings.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// Every identifier and keyword in `node`.
+pub fn identifiers(node: &impl ToTokens) -> Vec<String> {
+    let words = node.to_token_stream().into_iter().flat_map(|token| match token {
+        TokenTree::Ident(word) => vec![word.to_string()],
+        TokenTree::Group(group) => identifiers(&group.stream()),
+        _ => Vec::new(),
+    });
+    words.collect()
+}
+
 /// The names of other items that these words may refer to. A method's starts with a dot, or with its type.
 pub fn mentions(words: &[String]) -> BTreeSet<String> {
     let word = |at: Option<usize>| at.and_then(|at| words.get(at)).map_or("", String::as_str);
@@ -127,7 +147,7 @@ mod tests {
     use super::*;
 
     fn words(source: &str) -> Vec<String> {
-        normalized(source.parse().unwrap())
+        normalized(source.parse::<TokenStream>().unwrap())
     }
 
     #[test]

@@ -12,7 +12,8 @@ use syn::{
 use super::ty::Context;
 use super::{Api, Form, Function, Own, Ty, Variant};
 use crate::source::index::names::Keys;
-use crate::source::index::{CrateIndex, Located, is_public, words};
+use crate::source::index::{CrateIndex, Located, is_public};
+use crate::source::tokens::words;
 
 /// Their methods are for the standard library to call.
 const NOT_CALLED: [&str; 7] =

@@ -6,7 +6,7 @@ use quote::ToTokens;
 use syn::{GenericArgument, Generics, Item, PathArguments, Type, TypeParamBound, WherePredicate};
 
 use crate::source::index::names::Keys;
-use crate::source::index::{CrateIndex, Target};
+use crate::source::index::{Binding, CrateIndex};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Ty {
@@ -197,7 +197,7 @@ impl Context<'_> {
 
     pub fn ty(&self, ty: &Type) -> Ty {
         let shows = |bounds: &dyn ToTokens| {
-            crate::source::index::words(&text(bounds))
+            crate::source::tokens::words(&text(bounds))
                 .any(|word| matches!(word, "Display" | "Error" | "ToString"))
         };
         match ty {
@@ -226,7 +226,7 @@ impl Context<'_> {
         let value =
             self.source.resolve(self.module, &segments).into_iter().find_map(
                 |target| match target {
-                    Target::Item(item) => {
+                    Binding::Item(item) => {
                         if let Item::Const(it) = &self.source.items[item].item {
                             Some(text(&it.expr))
                         } else {
@@ -244,7 +244,7 @@ impl Context<'_> {
         let segments: Vec<_> =
             path.segments.iter().map(|segment| segment.ident.to_string()).collect();
         self.source.resolve(self.module, &segments).into_iter().find_map(|target| match target {
-            Target::Item(item)
+            Binding::Item(item)
                 if !matches!(self.source.items[item].item, Item::Fn(_) | Item::Const(_)) =>
             {
                 Some(item)

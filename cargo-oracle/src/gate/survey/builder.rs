@@ -1,7 +1,6 @@
 //! The items of a suite from the builder, which are the calls of its methods.
 
 use oracle_core::__cli::Declared;
-use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
@@ -20,22 +19,20 @@ impl Parts {
         let mut around = Around { line: declared.line, body: None };
         around.visit_file(file);
         let mut taker = PartsVisitor { declared, parts: Self::default() };
-        let rest = match around.body.cloned() {
-            Some(mut body) => {
-                taker.visit_block_mut(&mut body);
-                body.to_token_stream()
-            }
-            None => file.to_token_stream(),
-        };
+        let mut body = around.body.cloned();
+        body.iter_mut().for_each(|body| taker.visit_block_mut(body));
         let mut parts = taker.parts;
-        parts.add(Kind::Signature, "", rest);
+        match body {
+            Some(rest) => parts.add(Kind::Signature, "", rest),
+            None => parts.add(Kind::Signature, "", file),
+        }
         // Those that a loop or another function adds are known by name alone.
         let items =
             declared.items.iter().filter_map(|(noun, name)| Some((Kind::of_key(noun)?, name)));
         let sides = declared.implementations.iter().map(|name| (Kind::Implementation, name));
         let mutants = declared.mutants.iter().map(|name| (Kind::Mutant, name));
         for (kind, name) in items.chain(sides).chain(mutants) {
-            parts.add(kind, name, Default::default());
+            parts.items.entry(kind.key(name)).or_default();
         }
         parts
     }
@@ -70,7 +67,7 @@ impl PartsVisitor<'_> {
             _ => String::new(),
         };
         let kind = Kind::of_attribute(method).filter(|&it| is_compiled(it, &name, self.declared));
-        kind.inspect(|&kind| self.parts.add(kind, &name, call.args.to_token_stream())).is_some()
+        kind.inspect(|&kind| self.parts.add(kind, &name, &call.args)).is_some()
             || SETTERS.contains(&method)
     }
 }

@@ -4,16 +4,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use quote::ToTokens;
-use syn::{Attribute, ImplItem, Item, UseTree, Visibility};
+use syn::Attribute;
 
-use super::items::Marked;
+use super::items::is_ours;
+use crate::source::declarations::GLOB;
 use crate::source::tokens::{mentions, normalized};
-use crate::source::type_name;
+use crate::source::{Declaration, Form};
 use crate::system::digest::seal;
-
-/// The name of a glob import, which any name may have come through.
-const GLOB: &str = "*";
 
 #[derive(Clone, Copy, PartialEq)]
 enum HelperKind {
@@ -27,7 +24,7 @@ enum HelperKind {
 
 /// Where some items are.
 #[derive(Clone)]
-pub struct Scope {
+pub struct Location {
     pub module: Vec<String>,
     /// Those that a path in a string may start from.
     pub folders: Vec<PathBuf>,
@@ -61,118 +58,78 @@ pub struct HelperDigests {
 }
 
 impl Helpers {
-    pub fn add(&mut self, items: &[Item], outer: &Scope) {
-        for item in items.iter().filter(|item| Marked::of(item.to_token_stream()).is_none()) {
-            let is_test_code = outer.is_test_code || attributes(item).iter().any(is_cfg_test);
-            let mut scope = Scope { is_test_code, ..outer.clone() };
-            let (name, visibility, role) = match item {
-                Item::Mod(module) => {
-                    scope.module.push(module.ident.to_string());
-                    module.content.iter().for_each(|content| self.add(&content.1, &scope));
-                    continue;
+    pub fn add(&mut self, all: &[Declaration], outer: &Location) {
+        for it in all.iter().filter(|it| !it.attributes.iter().any(is_ours)) {
+            // The lock's digests rest on these not being test code by a `cfg` of their own.
+            let inherits =
+                matches!(it.form, Form::Type | Form::Alias | Form::Trait | Form::Import(..));
+            let is_marked = !inherits && it.attributes.iter().any(is_cfg_test);
+            let mut location =
+                Location { is_test_code: outer.is_test_code || is_marked, ..outer.clone() };
+            match &it.form {
+                Form::Module(_) => {
+                    location.module.push(it.name.clone());
+                    self.add(&it.members, &location);
                 }
-                _ if !is_test_code && !scope.is_home => continue,
-                Item::Use(import) => {
-                    self.add_imports(&import.tree, String::new(), &import.vis, &scope);
-                    continue;
+                _ if !location.is_test_code && !location.is_home => {}
+                Form::Impl(of) => {
+                    self.add_members(it, of.map(|of| of.ident.to_string()), &location)
                 }
-                Item::Impl(block) => {
-                    self.add_methods(block, &scope);
-                    continue;
+                Form::Import(path, original) => {
+                    let path: String = path.iter().map(|part| format!("{part} ")).collect();
+                    let helper =
+                        Helper::new(it, vec![original.clone()], HelperKind::Import, &location);
+                    self.insert(
+                        it.name.clone(),
+                        Helper { digest: seal([&path, original]), ..helper },
+                    );
                 }
-                Item::Fn(it) if is_test_code => (&it.sig.ident, &it.vis, HelperKind::Called),
-                Item::Fn(it) if is_private(&it.vis) => {
-                    (&it.sig.ident, &it.vis, HelperKind::Neighbour)
+                _ => {
+                    let Some(role) = HelperKind::of(it, &location) else { continue };
+                    self.insert(
+                        it.name.clone(),
+                        Helper::new(it, normalized(it.code), role, &location),
+                    );
                 }
-                _ if !is_test_code => continue,
-                Item::Struct(it) => (&it.ident, &it.vis, HelperKind::Called),
-                Item::Enum(it) => (&it.ident, &it.vis, HelperKind::Called),
-                Item::Trait(it) => (&it.ident, &it.vis, HelperKind::Called),
-                Item::Type(it) => (&it.ident, &it.vis, HelperKind::Spliced),
-                Item::Const(it) => (&it.ident, &it.vis, HelperKind::Spliced),
-                Item::Static(it) => (&it.ident, &it.vis, HelperKind::Spliced),
-                Item::Macro(syn::ItemMacro { ident: Some(name), .. }) => {
-                    (name, &Visibility::Public(Default::default()), HelperKind::Spliced)
-                }
-                _ => continue,
-            };
-            let helper = Helper::new(normalized(item.to_token_stream()), role, visibility, &scope);
-            self.0.entry(name.to_string()).or_default().push(helper);
+            }
         }
     }
 
-    fn add_imports(
+    fn add_members(
         &mut self,
-        tree: &UseTree,
-        path: String,
-        visibility: &Visibility,
-        scope: &Scope,
+        block: &Declaration,
+        implemented: Option<String>,
+        location: &Location,
     ) {
-        let (original, name) = match tree {
-            UseTree::Path(it) => {
-                return self.add_imports(
-                    &it.tree,
-                    format!("{path}{} ", it.ident),
-                    visibility,
-                    scope,
-                );
-            }
-            UseTree::Group(it) => {
-                return it
-                    .items
-                    .iter()
-                    .for_each(|it| self.add_imports(it, path.clone(), visibility, scope));
-            }
-            UseTree::Name(it) => (it.ident.to_string(), it.ident.to_string()),
-            UseTree::Rename(it) => (it.ident.to_string(), it.rename.to_string()),
-            UseTree::Glob(_) => (GLOB.to_owned(), GLOB.to_owned()),
-        };
-        let helper = Helper::new(vec![original.clone()], HelperKind::Import, visibility, scope);
-        let digest = seal([&path, &original]);
-        self.0.entry(name).or_default().push(Helper { digest, ..helper });
-    }
-
-    fn add_methods(&mut self, block: &syn::ItemImpl, scope: &Scope) {
-        let implemented = block.trait_.as_ref().and_then(|(path, _)| path.segments.last());
-        let owner = type_name(&block.self_ty);
-        let owners: Vec<_> =
-            [owner.clone()].into_iter().chain(implemented.map(|it| it.ident.to_string())).collect();
-        for item in &block.items {
-            let (name, role) = match item {
-                ImplItem::Fn(it) if scope.is_test_code => (&it.sig.ident, HelperKind::Called),
-                ImplItem::Fn(it) if is_private(&it.vis) && implemented.is_none() => {
-                    (&it.sig.ident, HelperKind::Neighbour)
-                }
-                ImplItem::Const(it) if scope.is_test_code => (&it.ident, HelperKind::Spliced),
-                _ => continue,
-            };
-            let words = normalized(item.to_token_stream());
-            let words =
-                words.into_iter().map(|word| if word == "Self" { owner.clone() } else { word });
-            let helper =
-                Helper::new(words.collect(), role, &Visibility::Public(Default::default()), scope);
-            let mut names = vec![format!("{owner}::{name}")];
+        let (owner, is_of_trait) = (&block.name, implemented.is_some());
+        let owners: Vec<_> = [owner.clone()].into_iter().chain(implemented).collect();
+        for it in block.members.iter().filter(|_| location.is_test_code || !is_of_trait) {
+            let Some(role) = HelperKind::of(it, location) else { continue };
+            let words = normalized(it.code).into_iter();
+            let words = words.map(|word| if word == "Self" { owner.clone() } else { word });
+            let helper = Helper::new(it, words.collect(), role, location);
             // A trait's methods are called with no mention: by operators, and by the suite itself.
             // A trait of the standard library's is too common a name to go by.
-            if implemented.is_some() {
-                names.extend(
-                    owners.iter().filter(|it| !COMMON_TRAITS.contains(&it.as_str())).cloned(),
-                );
+            for name in owners.iter().filter(|it| is_of_trait && !COMMON_TRAITS.contains(&&***it)) {
+                self.insert(name.clone(), helper.clone());
             }
-            names.into_iter().for_each(|name| self.0.entry(name).or_default().push(helper.clone()));
-            self.0
-                .entry(format!(".{name}"))
-                .or_default()
-                .push(Helper { owners: owners.clone(), ..helper });
+            self.insert(format!("{owner}::{}", it.name), helper.clone());
+            self.insert(format!(".{}", it.name), Helper { owners: owners.clone(), ..helper });
         }
+    }
+
+    fn insert(&mut self, name: String, helper: Helper) {
+        self.0.entry(name).or_default().push(helper);
     }
 
     /// A constant that only a function uses counts as part of that function.
-    pub fn behind(&self, words: &[String], scope: &Scope) -> HelperDigests {
-        let mut leaned =
-            HelperDigests { spliced: files_in(words, scope).collect(), ..HelperDigests::default() };
+    pub fn behind(&self, words: &[String], location: &Location) -> HelperDigests {
+        let mut leaned = HelperDigests {
+            spliced: files_in(words, location).collect(),
+            ..HelperDigests::default()
+        };
         let names = mentions(words).into_iter().chain([GLOB.to_owned()]);
-        let mut pending: Vec<_> = names.map(|name| (name, &scope.module, true)).collect();
+        let mut pending: Vec<_> = names.map(|name| (name, &location.module, true)).collect();
         let (mut seen, mut ownerless) = (BTreeSet::new(), Vec::new());
         while let Some((name, from, is_direct)) = pending.pop() {
             if seen.insert((name.clone(), from, is_direct)) {
@@ -206,13 +163,30 @@ impl Helpers {
 const COMMON_TRAITS: [&str; 8] =
     ["Arbitrary", "Clone", "Debug", "Default", "Display", "From", "Iterator", "PartialEq"];
 
+impl HelperKind {
+    fn of(it: &Declaration, location: &Location) -> Option<Self> {
+        match it.form {
+            Form::Function(..) if !location.is_test_code => {
+                it.is_private().then_some(Self::Neighbour)
+            }
+            _ if !location.is_test_code => None,
+            Form::Function(..) | Form::Type | Form::Trait => Some(Self::Called),
+            Form::Alias if it.is_in_impl() => None,
+            Form::Alias | Form::Constant(_) | Form::Static(_) | Form::Macro(_) => {
+                Some(Self::Spliced)
+            }
+            _ => None,
+        }
+    }
+}
+
 impl Helper {
-    fn new(words: Vec<String>, role: HelperKind, visibility: &Visibility, scope: &Scope) -> Self {
+    fn new(it: &Declaration, words: Vec<String>, role: HelperKind, location: &Location) -> Self {
         Self {
-            digest: seal(words.iter().cloned().chain(files_in(&words, scope))),
+            digest: seal(words.iter().cloned().chain(files_in(&words, location))),
             role,
-            module: scope.module.clone(),
-            is_private: is_private(visibility),
+            module: location.module.clone(),
+            is_private: it.is_private() && !it.is_in_impl(),
             owners: Vec::new(),
             mentions: mentions(&words),
         }
@@ -220,38 +194,22 @@ impl Helper {
 }
 
 /// The digest of each file that a string names, such as one of expected output.
-fn files_in<'a>(words: &'a [String], scope: &'a Scope) -> impl Iterator<Item = String> + 'a {
+fn files_in<'a>(words: &'a [String], location: &'a Location) -> impl Iterator<Item = String> + 'a {
     words.iter().enumerate().filter_map(|(at, word)| {
         let path = word.strip_prefix('"')?.strip_suffix('"')?.trim_start_matches('/');
         let is_included = words[..at].ends_with(&["include", "!", "("].map(String::from));
         // The project's own sources make handy inputs, and change all the time.
         let is_own =
             path.ends_with(".rs") || path.contains("Cargo.") || path.ends_with("README.md");
-        let mut paths = scope.folders.iter().map(|folder| folder.join(path));
+        let mut paths = location.folders.iter().map(|folder| folder.join(path));
         let file =
             paths.find(|it| path.contains('.') && (is_included || !is_own) && it.is_file())?;
         super::digest_of_file(&file).ok()
     })
 }
 
-fn is_private(visibility: &Visibility) -> bool {
-    matches!(visibility, Visibility::Inherited)
-}
-
-fn attributes(item: &Item) -> &[Attribute] {
-    match item {
-        Item::Mod(it) => &it.attrs,
-        Item::Fn(it) => &it.attrs,
-        Item::Const(it) => &it.attrs,
-        Item::Static(it) => &it.attrs,
-        Item::Impl(it) => &it.attrs,
-        Item::Macro(it) => &it.attrs,
-        _ => &[],
-    }
-}
-
 pub fn is_cfg_test(attribute: &Attribute) -> bool {
-    let condition = normalized(attribute.meta.to_token_stream()).concat();
+    let condition = normalized(&attribute.meta).concat();
     condition == "cfg(test)"
         || (condition.starts_with("cfg(all(")
             && (condition.contains("(test,") || condition.contains(",test)")))

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use oracle_core::__cli::Declared;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Expr, Meta};
 
 use crate::gate::lock::Kind;
+use crate::source::declarations::attribute_name;
 use crate::source::tokens::{is, normalized};
 
 /// The options whose values the suite does not declare for itself.
@@ -24,31 +25,33 @@ pub struct Parts {
 }
 
 /// An item whose attribute is one of ours.
-pub struct Marked {
-    pub name: String,
+struct Marked {
+    name: String,
     attribute: Attribute,
     /// With its other attributes.
     rest: TokenStream,
 }
 
+pub fn is_ours(attribute: &Attribute) -> bool {
+    let name = attribute_name(&attribute.meta);
+    name == "suite" || name == "differential" || Kind::of_attribute(&name).is_some()
+}
+
 impl Marked {
     /// By its tokens, since a function with no body is no item to `syn`.
-    pub fn of(item: TokenStream) -> Option<Self> {
+    fn of(item: TokenStream) -> Option<Self> {
         let split = |input: ParseStream| {
             let attributes = input.call(Attribute::parse_outer)?;
             input.parse::<syn::Visibility>()?;
             Ok((attributes, input.parse::<TokenStream>()?))
         };
         let (mut attributes, item) = split.parse2(item).ok()?;
-        let name =
-            |attribute: &Attribute| Some(attribute.path().segments.last()?.ident.to_string());
-        let is_ours = |name: String| {
-            name == "suite" || name == "differential" || Kind::of_attribute(&name).is_some()
-        };
-        let attribute =
-            attributes.remove(attributes.iter().position(|it| name(it).is_some_and(is_ours))?);
-        let rest = attributes.iter().map(ToTokens::to_token_stream).chain([item]).collect();
-        Some(Self { name: name(&attribute)?, attribute, rest })
+        let attribute = attributes.remove(attributes.iter().position(is_ours)?);
+        Some(Self {
+            name: attribute_name(&attribute.meta),
+            attribute,
+            rest: quote!(#(#attributes)* #item),
+        })
     }
 
     fn arguments(&self) -> TokenStream {
@@ -84,8 +87,8 @@ impl Parts {
         Ok(parts)
     }
 
-    pub fn add(&mut self, kind: Kind, name: &str, tokens: TokenStream) {
-        self.items.entry(kind.key(name)).or_default().extend(normalized(tokens));
+    pub fn add(&mut self, kind: Kind, name: &str, code: impl ToTokens) {
+        self.items.entry(kind.key(name)).or_default().extend(normalized(code));
     }
 
     fn add_member(&mut self, item: syn::Item, declared: &Declared) -> syn::Result<()> {
@@ -119,7 +122,7 @@ impl Parts {
             _semicolon => {}
         }
         trees.pop_if(|tree| is(tree, ','));
-        self.add(Kind::Signature, "", trees.into_iter().collect());
+        self.add(Kind::Signature, "", TokenStream::from_iter(trees));
     }
 
     /// Implementations and options.
@@ -127,7 +130,7 @@ impl Parts {
         let list = syn::punctuated::Punctuated::<Expr, syn::Token![,]>::parse_terminated;
         let mut closures = 0;
         for argument in list.parse2(arguments)? {
-            let text = |tokens: &dyn ToTokens| normalized(tokens.to_token_stream()).concat();
+            let text = |tokens: &dyn ToTokens| normalized(tokens).concat();
             match &argument {
                 Expr::Assign(option) if OPTIONS.contains(&&*text(&option.left)) => {
                     self.options.insert(text(&option.left), text(&option.right).replace('"', ""));
@@ -138,9 +141,9 @@ impl Parts {
                 _ if text(&argument).contains('|') => {
                     closures += 1;
                     let name = format!("closure {closures}");
-                    self.add(Kind::Implementation, &name, argument.to_token_stream());
+                    self.add(Kind::Implementation, &name, &argument);
                 }
-                _ => self.add(Kind::Implementation, &text(&argument), argument.to_token_stream()),
+                _ => self.add(Kind::Implementation, &text(&argument), &argument),
             }
         }
         Ok(())

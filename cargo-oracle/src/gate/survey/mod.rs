@@ -23,12 +23,12 @@ use crate::project::toml_file::TomlFile;
 use crate::project::tree::Tree;
 use crate::report::{Place, Report};
 use crate::rewrite::catalog::Catalog;
-use crate::source::{BYTE_ORDER_MARK, without_byte_order_mark};
+use crate::source::{BYTE_ORDER_MARK, declarations, without_byte_order_mark};
 use crate::system::digest::seal;
 use crate::system::file_filter::FileFilter;
 use crate::system::paths::{normalize, relative, slashed};
 use crate::system::platform::resolve_links;
-use helpers::{Helpers, Scope, is_cfg_test};
+use helpers::{Helpers, Location, is_cfg_test};
 use items::Parts;
 
 pub use sharing::TestedCode;
@@ -75,11 +75,6 @@ fn digest_of_file(path: &Path) -> Result<String> {
     Ok(short(lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line))))
 }
 
-fn parse(path: &Path) -> Result<syn::File> {
-    syn::parse_file(&read_source(path)?)
-        .map_err(|error| Error::Build(format!("cannot read {}: {error}", path.display())))
-}
-
 pub fn short(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     seal(parts)[..16].to_owned()
 }
@@ -93,8 +88,10 @@ impl<'a> Surveyor<'a> {
     pub fn read(&mut self, suite: &Suite) -> Result<Surveyed> {
         let declared = &suite.declared;
         let path = normalize(&self.workspace.root.join(&declared.file));
+        let text = read_source(&path)?;
+        let unreadable = |error| Error::Build(format!("cannot read {}: {error}", path.display()));
         let parts = match &*declared.source {
-            "" => Parts::of_builder(declared, &parse(&path)?),
+            "" => Parts::of_builder(declared, &syn::parse_file(&text).map_err(unreadable)?),
             _ => Parts::of_macro(declared).map_err(|error| {
                 Error::Build(format!("cannot take the suite `{}` apart: {error}", suite.id))
             })?,
@@ -102,9 +99,9 @@ impl<'a> Surveyor<'a> {
         let mut helpers = self.helpers_around(suite, &path)?.clone();
         let mut module: Vec<_> = suite.test.split("::").map(str::to_owned).collect();
         module.pop();
-        let scope =
-            Scope { module, folders: folders(&path, suite), is_test_code: true, is_home: true };
-        helpers.add(&parts.others, &scope);
+        let location =
+            Location { module, folders: folders(&path, suite), is_test_code: true, is_home: true };
+        helpers.add(&declarations(&parts.others), &location);
 
         let place = Place { file: self.workspace.shown(&path), line: declared.line };
         let mut surveyed = Surveyed {
@@ -117,14 +114,13 @@ impl<'a> Surveyor<'a> {
             checking: BTreeSet::new(),
             place,
         };
-        let text = read_source(&path)?;
         for key in parts.items.keys() {
             let line = line_of(key, &text, declared.line);
             surveyed.places.insert(key.clone(), Place { line, ..surveyed.place.clone() });
         }
         surveyed.add_items(
             &parts.items,
-            &|words| helpers.behind(words, &scope),
+            &|words| helpers.behind(words, &location),
             declared.source.starts_with("#[invariant"),
         );
         for text in &declared.foreign {
@@ -161,7 +157,10 @@ impl<'a> Surveyor<'a> {
                 };
                 let is_test_code = !is_tested || file.attrs.iter().any(is_cfg_test);
                 let (module, folders) = (module_of(&path, &binary.source), folders(&path, suite));
-                helpers.add(&file.items, &Scope { module, folders, is_test_code, is_home });
+                helpers.add(
+                    &declarations(&file.items),
+                    &Location { module, folders, is_test_code, is_home },
+                );
             }
             self.helpers.insert(key.clone(), helpers);
         }
@@ -170,12 +169,7 @@ impl<'a> Surveyor<'a> {
 }
 
 fn folders(source: &Path, suite: &Suite) -> Vec<PathBuf> {
-    source
-        .parent()
-        .map(Path::to_owned)
-        .into_iter()
-        .chain([suite.binary.package_root.clone()])
-        .collect()
+    source.parent().into_iter().chain([&*suite.binary.package_root]).map(Path::to_owned).collect()
 }
 
 /// By the file's place beside the crate's root file.

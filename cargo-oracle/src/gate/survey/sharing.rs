@@ -4,16 +4,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use proc_macro2::TokenStream;
+
 use super::untraced::{Definition, DefinitionKind, Definitions};
 use super::{read_source, short};
-use crate::cargo::{Workspace, is_part_of_oracle};
+use crate::cargo::{Workspace, is_part_of_oracle, package_root};
 use crate::gate::baseline::Baseline;
 use crate::gate::lock::{Kind, Shared, SharedUse, Surveyed};
 use crate::mutation::Traced;
 use crate::report::Place;
 use crate::rewrite::catalog::{Catalog, Function};
 use crate::source::tokens::{mentions, normalized};
-use crate::system::digest::seal;
 use crate::system::walk::walk;
 
 struct Reached<'a> {
@@ -40,10 +41,7 @@ impl<'a> TestedCode<'a> {
     pub fn read(baseline: &'a Baseline, catalog: &'a Catalog) -> Self {
         let workspace = &baseline.workspace;
         let is_outside = |root: &&PathBuf| {
-            let is_member = workspace
-                .packages
-                .iter()
-                .any(|it| it.manifest_path.as_std_path().parent() == Some(root));
+            let is_member = workspace.packages.iter().any(|it| package_root(it) == **root);
             !is_member
                 && !root.file_name().is_some_and(|name| is_part_of_oracle(&name.to_string_lossy()))
         };
@@ -59,15 +57,13 @@ impl<'a> TestedCode<'a> {
     }
 }
 
-type SharedCode = BTreeMap<String, (Shared, SharedUse)>;
-
 /// The shared code, and a digest of each implementation's own.
 pub fn find(
     traced: &Traced,
     code: &TestedCode,
     suite: &Surveyed,
     follows_names: bool,
-) -> (SharedCode, BTreeMap<String, String>) {
+) -> (BTreeMap<String, (Shared, SharedUse)>, BTreeMap<String, String>) {
     let (catalog, root, direct) = (code.catalog, &code.workspace.root, &suite.direct);
     let functions = catalog.functions.iter().filter(|it| traced.row(it.probe).is_some());
     let paths: BTreeMap<_, _> = catalog.mutants.iter().map(|it| (&it.file, &it.path)).collect();
@@ -94,8 +90,8 @@ pub fn find(
         if direct.contains(name) || direct.contains(&format!(".{name}")) {
             callers.insert(String::new());
         }
-        let body = seal(it.words.iter().filter(|word| *word != name));
-        let entry = Shared { by: it.implementations.clone(), body: body[..16].to_owned() };
+        let body = short(it.words.iter().filter(|word| *word != name));
+        let entry = Shared { by: it.implementations.clone(), body };
         shared.insert(it.key.clone(), (entry, SharedUse { place: it.place(), callers }));
     }
     // A dependency reports nothing when it runs, so here a mention has to do.
@@ -142,7 +138,7 @@ pub fn find(
 }
 
 /// A definition that no trace shows, and what mentions it.
-struct Named<'a> {
+struct Untraced<'a> {
     definition: &'a Definition,
     by: BTreeSet<&'a String>,
     callers: BTreeSet<String>,
@@ -153,12 +149,12 @@ fn named<'a>(
     code: &'a TestedCode,
     suite: &Surveyed,
     reached: &'a [Reached],
-) -> BTreeMap<String, Named<'a>> {
+) -> BTreeMap<String, Untraced<'a>> {
     let (mut named, root) = (BTreeMap::new(), &code.workspace.root);
     let mut follow = |names: &BTreeSet<String>, file: &str, caller: &str, by: &'a [String]| {
         for definition in code.definitions.behind(names, &root.join(file)) {
             let key = format!("{} {}", code.workspace.shown(&definition.path), definition.name());
-            let it = named.entry(key).or_insert(Named {
+            let it = named.entry(key).or_insert(Untraced {
                 definition,
                 by: BTreeSet::new(),
                 callers: BTreeSet::new(),
@@ -201,7 +197,7 @@ fn reached<'a>(
     }
     // They do not parse if something else begins or ends on one of these lines.
     let text = lines.join("\n");
-    let tokens = text.parse().map_or_else(|_| vec![text], normalized);
+    let tokens = text.parse::<TokenStream>().map_or_else(|_| vec![text], normalized);
     let key = format!("{} {}", function.file, function.name);
     Reached { function, key, implementations: traced.reaching(function.probe), words, tokens, file }
 }

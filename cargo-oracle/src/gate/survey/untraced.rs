@@ -3,13 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
-use syn::visit::{self, Visit};
-
 use super::{read_source, short};
+use crate::source::declarations::GLOB;
 use crate::source::tokens::{mentions, normalized};
-use crate::source::type_name;
+use crate::source::{Declaration, Form, declarations};
 
 pub struct Definition {
     name: String,
@@ -37,12 +34,6 @@ pub enum DefinitionKind {
 #[derive(Default)]
 pub struct Definitions(BTreeMap<String, Vec<Definition>>);
 
-struct Reader<'a> {
-    definitions: &'a mut Definitions,
-    path: &'a Path,
-    owner: String,
-}
-
 impl Definition {
     pub fn name(&self) -> String {
         if self.role == DefinitionKind::Import {
@@ -69,9 +60,43 @@ impl Definitions {
                 "mod" => name(&path.with_file_name("")),
                 other => other.to_owned(),
             };
-            Reader { definitions: &mut definitions, path, owner }.visit_file(&file);
+            definitions.add(&declarations(&file.items), path, &owner);
         }
         definitions
+    }
+
+    fn add(&mut self, all: &[Declaration], path: &Path, owner: &str) {
+        for it in all {
+            let role = match it.form {
+                Form::Module(_) | Form::Impl(_) => {
+                    self.add(&it.members, path, &it.name);
+                    continue;
+                }
+                Form::Function(signature, _) if signature.constness.is_none() => {
+                    DefinitionKind::Traced
+                }
+                Form::Function(..) | Form::Macro(_) if !it.is_in_impl() => DefinitionKind::Code,
+                Form::Import(..) if it.name != GLOB => DefinitionKind::Import,
+                Form::Import(..) | Form::Trait | Form::MacroCall(_) | Form::Other => continue,
+                _ => DefinitionKind::Other,
+            };
+            let mut words = Vec::new();
+            if let Form::Import(path, _) = &it.form {
+                words.extend(path.iter().flat_map(|part| [part, ":", ":"]).map(str::to_owned));
+            }
+            if role != DefinitionKind::Traced {
+                words.extend(normalized(it.code));
+            }
+            self.0.entry(it.name.clone()).or_default().push(Definition {
+                digest: short(words.iter().filter(|word| **word != it.name)),
+                mentions: mentions(&words),
+                path: path.to_owned(),
+                owner: owner.to_owned(),
+                name: it.name.clone(),
+                line: it.name_span.start().line,
+                role,
+            });
+        }
     }
 
     /// All that `names` lead to, when they are written in the file `from`.
@@ -111,84 +136,5 @@ impl Definitions {
             );
         }
         found
-    }
-}
-
-impl Reader<'_> {
-    fn add(&mut self, name: &syn::Ident, role: DefinitionKind, item: &dyn ToTokens) {
-        let words = if role == DefinitionKind::Traced {
-            Vec::new()
-        } else {
-            normalized(item.to_token_stream())
-        };
-        let (line, name) = (name.span().start().line, name.to_string());
-        let definition = Definition {
-            digest: short(words.iter().filter(|word| **word != name)),
-            mentions: mentions(&words),
-            path: self.path.to_owned(),
-            owner: self.owner.clone(),
-            name: name.clone(),
-            line,
-            role,
-        };
-        self.definitions.0.entry(name).or_default().push(definition);
-    }
-
-    fn import(&mut self, tree: &syn::UseTree, path: TokenStream) {
-        match tree {
-            syn::UseTree::Path(syn::UsePath { ident, tree, .. }) => {
-                self.import(tree, quote!(#path #ident::))
-            }
-            syn::UseTree::Group(it) => it.items.iter().for_each(|it| self.import(it, path.clone())),
-            syn::UseTree::Name(it) => {
-                self.add(&it.ident, DefinitionKind::Import, &quote!(#path #it))
-            }
-            syn::UseTree::Rename(it) => {
-                self.add(&it.rename, DefinitionKind::Import, &quote!(#path #it))
-            }
-            syn::UseTree::Glob(_) => {}
-        }
-    }
-
-    fn inside(&mut self, owner: String, read: impl FnOnce(&mut Self)) {
-        let outer = std::mem::replace(&mut self.owner, owner);
-        read(self);
-        self.owner = outer;
-    }
-}
-
-impl Visit<'_> for Reader<'_> {
-    fn visit_item(&mut self, item: &syn::Item) {
-        use syn::Item::*;
-        match item {
-            Const(it) => self.add(&it.ident, DefinitionKind::Other, it),
-            Static(it) => self.add(&it.ident, DefinitionKind::Other, it),
-            Type(it) => self.add(&it.ident, DefinitionKind::Other, it),
-            Struct(it) => self.add(&it.ident, DefinitionKind::Other, it),
-            Enum(it) => self.add(&it.ident, DefinitionKind::Other, it),
-            Use(it) => self.import(&it.tree, TokenStream::new()),
-            Fn(it) if it.sig.constness.is_some() => {
-                self.add(&it.sig.ident, DefinitionKind::Code, it)
-            }
-            Fn(it) => self.add(&it.sig.ident, DefinitionKind::Traced, it),
-            Macro(it) => it.ident.iter().for_each(|name| self.add(name, DefinitionKind::Code, it)),
-            Mod(it) => self.inside(it.ident.to_string(), |reader| visit::visit_item(reader, item)),
-            Impl(it) => {
-                self.inside(type_name(&it.self_ty), |reader| visit::visit_item(reader, item))
-            }
-            _ => {}
-        }
-    }
-
-    fn visit_impl_item(&mut self, item: &syn::ImplItem) {
-        match item {
-            syn::ImplItem::Const(it) => self.add(&it.ident, DefinitionKind::Other, it),
-            syn::ImplItem::Type(it) => self.add(&it.ident, DefinitionKind::Other, it),
-            syn::ImplItem::Fn(it) if it.sig.constness.is_some() => {
-                self.add(&it.sig.ident, DefinitionKind::Other, it)
-            }
-            syn::ImplItem::Fn(it) => self.add(&it.sig.ident, DefinitionKind::Traced, it),
-            _ => {}
-        }
     }
 }

@@ -6,10 +6,10 @@ use syn::{Expr, ExprContinue, Stmt};
 
 use super::{Loop, inline};
 use crate::rewrite::catalog::Operator;
-use crate::rewrite::shape;
 use crate::rewrite::site::{Edit, Site, form};
 use crate::rewrite::text::Source;
 use crate::source::squeezed;
+use crate::source::tokens::identifiers;
 
 /// Words in the names of functions that never return. What follows such a call may rely on that.
 const DIVERGING: [&str; 7] =
@@ -27,7 +27,7 @@ pub(in crate::rewrite) fn deletion(
         Expr::Assign(assign) => {
             assigns = Some(squeezed(&assign.left));
             let is_part = matches!(*assign.left, Expr::Field(_) | Expr::Index(_) | Expr::Unary(_));
-            is_part || !shape::identifiers(&assign.left).iter().any(|name| deferred.contains(name))
+            is_part || !identifiers(&assign.left).iter().any(|name| deferred.contains(name))
         }
         Expr::Call(call) => {
             let name = squeezed(&call.func);

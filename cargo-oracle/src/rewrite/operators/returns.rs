@@ -5,10 +5,10 @@ use std::ops::Range;
 use syn::{Block, ReturnType, Signature, Type};
 
 use crate::rewrite::catalog::Operator;
-use crate::rewrite::shape;
 use crate::rewrite::site::{Edit, Fragment, Site};
 use crate::rewrite::text::Source;
 use crate::source::squeezed;
+use crate::source::tokens::identifiers;
 
 /// `opening` is the token after which the body's first statement goes.
 pub(in crate::rewrite) fn default_return(
@@ -59,7 +59,7 @@ fn builds_default(signature: &Signature) -> bool {
 }
 
 fn may_have_default(output: &Type) -> bool {
-    let is_nameable = !shape::identifiers(output).iter().any(|word| word == "impl");
+    let is_nameable = !identifiers(output).iter().any(|word| word == "impl");
     match output {
         Type::Never(_) | Type::Ptr(_) | Type::FnPtr(_) => false,
         Type::Reference(to) => {

@@ -17,6 +17,7 @@ use crate::rewrite::site::{Fragment, Site, form};
 use crate::rewrite::text::Source;
 use crate::rewrite::{NESTING_LIMIT, shape};
 use crate::source::macros;
+use crate::source::tokens::identifiers;
 
 pub(super) struct Body<'w, 'a> {
     walker: &'w mut Walker<'a>,
@@ -32,12 +33,11 @@ pub(super) struct Body<'w, 'a> {
 impl<'w, 'a> Body<'w, 'a> {
     pub fn walk(
         walker: &'w mut Walker<'a>,
-        name: String,
         attributes: &[Attribute],
         signature: &Signature,
         block: &Block,
     ) {
-        let file = &mut *walker.file;
+        let (name, file) = (walker.names.join("::"), &mut *walker.file);
         let opening = opening(&file.source, attributes, block);
         // Added first so that it is the outer of the two, and its statement the second.
         if file.treatment == Treatment::Mutants
@@ -247,7 +247,7 @@ impl Visit<'_> for Body<'_, '_> {
     fn visit_local(&mut self, local: &Local) {
         match &local.init {
             _ if !self.walker.cfg.admits(&local.attrs) => {}
-            None => self.deferred.extend(shape::identifiers(&local.pat)),
+            None => self.deferred.extend(identifiers(&local.pat)),
             Some(init) => {
                 self.expr(&init.expr, Position::ending_temporaries(ExprRole::Other));
                 if let Some((_, otherwise)) = &init.diverge

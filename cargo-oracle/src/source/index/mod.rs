@@ -7,15 +7,14 @@ use std::fs;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use proc_macro2::{TokenStream, TokenTree};
-use quote::ToTokens;
-use syn::ext::IdentExt;
+use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
-use syn::{Attribute, ImplItem, Item, ItemMod, Signature, TraitItem, UseTree, Visibility};
+use syn::{ImplItem, Item, Visibility};
 
-use super::{Cfg, Folders, macros};
+use super::declarations::GLOB;
+use super::tokens::{identifiers, normalized};
+use super::{Cfg, Declaration, Folders, Form, ModuleFile, declarations, macros};
 use crate::error::{Error, Result};
-use crate::source;
 
 #[derive(Default)]
 pub struct CrateIndex {
@@ -40,12 +39,12 @@ pub struct Name {
 }
 
 pub enum Meaning {
-    Defined(Target),
+    Defined(Binding),
     Imported(Vec<String>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Target {
+pub enum Binding {
     Module(usize),
     Item(usize),
 }
@@ -110,7 +109,7 @@ impl CrateIndex {
             cfg,
             files: Vec::new(),
         };
-        reader.file(source::Module::owning_its_folder(root.to_owned()), 0)?;
+        reader.file(ModuleFile::owning_its_folder(root.to_owned()), 0)?;
         Ok(reader.source)
     }
 
@@ -124,7 +123,7 @@ impl CrateIndex {
             reader.source.modules.push(Module::default());
             reader.source.crates.extend(name.map(|name| (name.clone(), module)));
             reader.files.clear();
-            let _ = reader.file(source::Module::owning_its_folder(root.to_owned()), module);
+            let _ = reader.file(ModuleFile::owning_its_folder(root.to_owned()), module);
         }
         reader.source
     }
@@ -139,240 +138,117 @@ impl CrateIndex {
             Meaning::Imported(path) => Some(format!("{} as {}", path.join("::"), name.name)),
             Meaning::Defined(_) => None,
         });
-        types.map(|item| essence(item.to_token_stream())).chain(imports).collect()
+        types.map(|item| normalized(item).join(" ")).chain(imports).collect()
     }
 }
 
-/// Without doc comments, or the commas that rustfmt adds and removes.
-fn essence(tokens: TokenStream) -> String {
-    let word = |tree| match tree {
-        TokenTree::Group(group) => match essence(group.stream()) {
-            inner if inner.starts_with("doc = ") => None,
-            inner => Some(format!("({inner})")),
-        },
-        TokenTree::Punct(mark) if matches!(mark.as_char(), '#' | ',') => None,
-        other => Some(other.to_string()),
-    };
-    tokens.into_iter().filter_map(word).collect::<Vec<_>>().join(" ")
-}
-
 impl Reader<'_> {
-    fn file(&mut self, file: source::Module, module: usize) -> Result<()> {
+    fn file(&mut self, file: ModuleFile, module: usize) -> Result<()> {
         // A file that is missing, or declares itself, is for the compiler to report.
         let (Ok(text), false) = (fs::read_to_string(&file.path), self.files.contains(&file.path))
         else {
             return Ok(());
         };
         let syntax = syn::parse_file(&text).map_err(|error| {
-            let start = error.span().start();
-            Error::Build(format!(
-                "{}:{}:{}: {error}",
-                file.path.display(),
-                start.line,
-                start.column + 1
-            ))
+            let (path, at) = (file.path.display(), error.span().start());
+            Error::Build(format!("{path}:{}:{}: {error}", at.line, at.column + 1))
         })?;
         self.files.push(file.path);
         if self.cfg.admits(&syntax.attrs) {
-            syntax.items.into_iter().try_for_each(|item| self.item(item, module, &file.folders))?;
+            self.add(&declarations(&syntax.items), module, &file.folders)?;
         }
         self.files.pop();
         Ok(())
     }
 
-    fn item(&mut self, mut item: Item, module: usize, folders: &Folders) -> Result<()> {
-        let attributes = attributes(&item).to_vec();
-        if !self.cfg.admits(&attributes) {
-            return Ok(());
+    fn add(&mut self, all: &[Declaration], module: usize, folders: &Folders) -> Result<()> {
+        let cfg = self.cfg;
+        for it in all.iter().filter(|it| cfg.admits(it.attributes)) {
+            match &it.form {
+                Form::Module(declared) => {
+                    let inner = self.source.modules.len();
+                    self.source.modules.push(Module { parent: Some(module), names: Vec::new() });
+                    self.name(it, module, Meaning::Defined(Binding::Module(inner)));
+                    match declared.content {
+                        Some(_) => self.add(&it.members, inner, &folders.inside(declared, cfg))?,
+                        None => self.file(folders.locate(declared, cfg), inner)?,
+                    }
+                }
+                Form::Import(path, last) => {
+                    let last = Some(last).filter(|last| *last != "self" && *last != GLOB);
+                    let path = path.iter().chain(last).cloned().collect();
+                    self.name(it, module, Meaning::Imported(path));
+                }
+                Form::Macro(_) => self.piece(it, ""),
+                Form::MacroCall(call) => match &macros::items(call, cfg)[..] {
+                    [] => self.piece(it, ""),
+                    items => self.add(&declarations(items), module, folders)?,
+                },
+                _ => self.item(it, module),
+            }
         }
-        let (cfg, piece, place) = (self.cfg, self.source.pieces.len(), self.source.items.len());
-        let named = match &mut item {
-            Item::Mod(inner) => return self.module(inner, module, folders),
-            Item::Use(import) => {
-                self.import(&import.tree, Vec::new(), is_public(&import.vis), module);
-                return Ok(());
-            }
-            Item::Macro(call) => {
-                let items =
-                    if call.ident.is_none() { macros::items(&call.mac, cfg) } else { Vec::new() };
-                match (&call.ident, items.is_empty()) {
-                    (Some(name), _) => {
-                        self.piece(name.to_string(), "", PieceKind::Mentioned, &call.mac)
-                    }
-                    (None, true) => self.piece(
-                        format!("{}!", call.mac.path.to_token_stream()),
-                        "",
-                        PieceKind::Expansion,
-                        &call.mac,
-                    ),
-                    (None, false) => {
-                        items.into_iter().try_for_each(|item| self.item(item, module, folders))?
-                    }
-                }
-                return Ok(());
-            }
-            Item::Fn(function) => {
-                self.function(&function.sig, &function.block, "");
-                Some((&function.sig.ident, &function.vis))
-            }
-            Item::Const(it) => {
-                self.piece(it.ident.to_string(), "", PieceKind::Mentioned, &it.expr);
-                Some((&it.ident, &it.vis))
-            }
-            Item::Static(it) => {
-                self.piece(it.ident.to_string(), "", PieceKind::Mentioned, &it.expr);
-                None
-            }
-            Item::Impl(block) => {
-                let owner = source::type_name(&block.self_ty);
-                block.items.retain(|member| match member {
-                    ImplItem::Fn(it) => cfg.admits(&it.attrs),
-                    ImplItem::Const(it) => cfg.admits(&it.attrs),
-                    _ => true,
-                });
-                for member in &block.items {
-                    match member {
-                        ImplItem::Fn(it) => self.function(&it.sig, &it.block, &owner),
-                        ImplItem::Const(it) => {
-                            self.piece(it.ident.to_string(), &owner, PieceKind::Mentioned, &it.expr)
-                        }
-                        _ => {}
-                    }
-                }
-                None
-            }
-            Item::Trait(it) => {
-                for member in &it.items {
-                    if let TraitItem::Fn(syn::TraitItemFn { sig, default: Some(block), .. }) =
-                        member
-                    {
-                        self.function(sig, block, &it.ident.to_string());
-                    }
-                }
-                Some((&it.ident, &it.vis))
-            }
-            Item::Struct(it) => Some((&it.ident, &it.vis)),
-            Item::Enum(it) => {
-                it.variants = it
-                    .variants
-                    .iter()
-                    .filter(|variant| cfg.admits(&variant.attrs))
-                    .cloned()
-                    .collect();
-                Some((&it.ident, &it.vis))
-            }
-            Item::Type(it) => Some((&it.ident, &it.vis)),
-            _ => None,
-        };
-        if let Some((name, visibility)) = named {
-            self.name(
-                module,
-                name.to_string(),
-                is_public(visibility),
-                Meaning::Defined(Target::Item(place)),
-            );
-        }
-        let derives =
-            cfg.expand(&attributes).into_iter().filter(|meta| meta.path().is_ident("derive"));
-        let derives = derives.flat_map(|meta| {
-            words(&meta.to_token_stream().to_string()).map(str::to_owned).collect::<Vec<_>>()
-        });
-        self.source.items.push(Located { module, item, derives: derives.collect(), piece });
         Ok(())
     }
 
-    fn module(&mut self, declared: &mut ItemMod, parent: usize, folders: &Folders) -> Result<()> {
-        let module = self.source.modules.len();
-        self.source.modules.push(Module { parent: Some(parent), names: Vec::new() });
-        self.name(
-            parent,
-            declared.ident.to_string(),
-            is_public(&declared.vis),
-            Meaning::Defined(Target::Module(module)),
-        );
-        let Some((_, items)) = declared.content.take() else {
-            return self.file(folders.locate(declared, self.cfg), module);
-        };
-        let inside = folders.inside(declared, self.cfg);
-        items.into_iter().try_for_each(|item| self.item(item, module, &inside))
-    }
-
-    fn import(&mut self, tree: &UseTree, mut path: Vec<String>, is_public: bool, module: usize) {
-        let (last, alias) = match tree {
-            UseTree::Path(it) => {
-                return self.import(
-                    &it.tree,
-                    [path, vec![it.ident.to_string()]].concat(),
-                    is_public,
-                    module,
-                );
-            }
-            UseTree::Group(it) => {
-                return it
-                    .items
-                    .iter()
-                    .for_each(|tree| self.import(tree, path.clone(), is_public, module));
-            }
-            UseTree::Glob(_) => (None, Some("*".to_owned())),
-            UseTree::Name(it) => (Some(it.ident.to_string()), None),
-            UseTree::Rename(it) => (Some(it.ident.to_string()), Some(it.rename.to_string())),
-        };
-        path.extend(last.filter(|last| last != "self"));
-        if let Some(name) = alias.or_else(|| path.last().cloned()) {
-            self.name(module, name, is_public, Meaning::Imported(path));
+    fn item(&mut self, it: &Declaration, module: usize) {
+        let (cfg, piece, place) = (self.cfg, self.source.pieces.len(), self.source.items.len());
+        self.piece(it, "");
+        for member in it.members.iter().filter(|member| cfg.admits(member.attributes)) {
+            self.piece(member, &it.name);
         }
+        if !matches!(it.form, Form::Impl(_) | Form::Static(_) | Form::Other) {
+            self.name(it, module, Meaning::Defined(Binding::Item(place)));
+        }
+        let mut item = it.item.clone();
+        match &mut item {
+            Item::Impl(block) => block.items.retain(|member| match member {
+                ImplItem::Fn(it) => cfg.admits(&it.attrs),
+                ImplItem::Const(it) => cfg.admits(&it.attrs),
+                _ => true,
+            }),
+            Item::Enum(it) => {
+                let kept = it.variants.iter().filter(|variant| cfg.admits(&variant.attrs));
+                it.variants = kept.cloned().collect();
+            }
+            _ => {}
+        }
+        let metas = cfg.expand(it.attributes);
+        let derives = metas.iter().filter(|it| it.path().is_ident("derive")).flat_map(identifiers);
+        self.source.items.push(Located { module, item, derives: derives.collect(), piece });
     }
 
-    fn name(&mut self, module: usize, name: String, is_public: bool, meaning: Meaning) {
+    fn name(&mut self, it: &Declaration, module: usize, meaning: Meaning) {
+        let name = match &meaning {
+            Meaning::Imported(path) if it.name == "self" => path.last().unwrap_or(&it.name).clone(),
+            _ => it.name.clone(),
+        };
+        let is_public = it.visibility.is_some_and(is_public);
         self.source.modules[module].names.push(Name { name, is_public, meaning });
     }
 
-    fn function(&mut self, signature: &Signature, body: &syn::Block, owner: &str) {
-        let kind =
-            if signature.constness.is_some() { PieceKind::Mentioned } else { PieceKind::Function };
-        self.piece(
-            signature.ident.unraw().to_string(),
-            owner,
-            kind,
-            &quote::quote!(#signature #body),
-        );
-    }
-
-    fn piece(&mut self, name: String, owner: &str, kind: PieceKind, code: &dyn ToTokens) {
-        let tokens = code.to_token_stream();
+    fn piece(&mut self, it: &Declaration, owner: &str) {
+        let (kind, tokens) = match it.form {
+            Form::Function(signature, body) if signature.constness.is_none() => {
+                (PieceKind::Function, quote!(#signature #body))
+            }
+            Form::Function(signature, body) => (PieceKind::Mentioned, quote!(#signature #body)),
+            Form::Constant(value) | Form::Static(value) => (PieceKind::Mentioned, quote!(#value)),
+            Form::Macro(rules) => (PieceKind::Mentioned, rules.to_token_stream()),
+            Form::MacroCall(call) => (PieceKind::Expansion, call.to_token_stream()),
+            _ => return,
+        };
         let (span, file) = (tokens.span(), self.files.last().cloned().unwrap_or_default());
         // rustfmt adds and removes the last comma of a list.
         let tokens = [",)", ",]", ", }"]
             .iter()
             .fold(tokens.to_string(), |text, end| text.replace(&format!(" {end}"), &end[1..]));
         self.source.pieces.push(Piece {
-            name,
+            name: it.plain_name().to_owned(),
             owner: owner.to_owned(),
             kind,
             file,
             lines: span.start().line..=span.end().line,
             tokens,
         });
-    }
-}
-
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
-}
-
-fn attributes(item: &Item) -> &[Attribute] {
-    match item {
-        Item::Const(it) => &it.attrs,
-        Item::Enum(it) => &it.attrs,
-        Item::Fn(it) => &it.attrs,
-        Item::Impl(it) => &it.attrs,
-        Item::Macro(it) => &it.attrs,
-        Item::Mod(it) => &it.attrs,
-        Item::Static(it) => &it.attrs,
-        Item::Struct(it) => &it.attrs,
-        Item::Trait(it) => &it.attrs,
-        Item::Type(it) => &it.attrs,
-        Item::Use(it) => &it.attrs,
-        _ => &[],
     }
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use syn::Item;
 
-use super::{CrateIndex, Meaning, Piece, Target};
+use super::{Binding, CrateIndex, Meaning, Piece};
+use crate::source::declarations::GLOB;
 
 /// Each public item's paths, shortest first.
 pub type Exports = BTreeMap<usize, Vec<String>>;
@@ -20,17 +21,17 @@ type Asked<'a> = Vec<(usize, &'a str)>;
 
 impl CrateIndex {
     /// Several, since a module and a function may share a name.
-    pub fn resolve(&self, module: usize, path: &[String]) -> Vec<Target> {
+    pub fn resolve(&self, module: usize, path: &[String]) -> Vec<Binding> {
         self.follow(module, path, &mut Vec::new())
     }
 
     /// The function or method that `path` means in the module at `scope`.
     pub fn function(&self, scope: &[String], path: &[String]) -> Option<&Piece> {
-        let module = self.resolve(0, scope).iter().find_map(Target::as_module).unwrap_or(0);
+        let module = self.resolve(0, scope).iter().find_map(Binding::as_module).unwrap_or(0);
         let items = |path| {
             self.resolve(module, path).into_iter().filter_map(|target| match target {
-                Target::Item(item) => Some(&self.items[item]),
-                Target::Module(_) => None,
+                Binding::Item(item) => Some(&self.items[item]),
+                Binding::Module(_) => None,
             })
         };
         if let Some(function) = items(path).find(|it| matches!(it.item, Item::Fn(_))) {
@@ -59,11 +60,11 @@ impl CrateIndex {
         module: usize,
         path: &'a [String],
         asked: &mut Asked<'a>,
-    ) -> Vec<Target> {
+    ) -> Vec<Binding> {
         let mut from = |start: usize, path: &'a [String]| {
-            let mut found = vec![Target::Module(start)];
+            let mut found = vec![Binding::Module(start)];
             for segment in path {
-                let modules: Vec<_> = found.iter().filter_map(Target::as_module).collect();
+                let modules: Vec<_> = found.iter().filter_map(Binding::as_module).collect();
                 found = modules
                     .into_iter()
                     .flat_map(|module| self.look_up(module, segment, asked))
@@ -81,12 +82,17 @@ impl CrateIndex {
         }
     }
 
-    fn look_up<'a>(&'a self, module: usize, wanted: &'a str, asked: &mut Asked<'a>) -> Vec<Target> {
+    fn look_up<'a>(
+        &'a self,
+        module: usize,
+        wanted: &'a str,
+        asked: &mut Asked<'a>,
+    ) -> Vec<Binding> {
         match wanted {
-            "crate" => return vec![Target::Module(self.root_of(module))],
-            "self" => return vec![Target::Module(module)],
+            "crate" => return vec![Binding::Module(self.root_of(module))],
+            "self" => return vec![Binding::Module(module)],
             "super" => {
-                return self.modules[module].parent.map(Target::Module).into_iter().collect();
+                return self.modules[module].parent.map(Binding::Module).into_iter().collect();
             }
             _ => {}
         }
@@ -102,7 +108,7 @@ impl CrateIndex {
         }
         asked.push((module, wanted));
         let is_named = named().next().is_some();
-        for name in names.iter().filter(|name| name.name == if is_named { wanted } else { "*" }) {
+        for name in names.iter().filter(|name| name.name == if is_named { wanted } else { GLOB }) {
             let Meaning::Imported(path) = &name.meaning else { continue };
             let targets = self.follow(module, path, asked);
             if is_named {
@@ -110,7 +116,7 @@ impl CrateIndex {
             } else {
                 targets
                     .iter()
-                    .filter_map(Target::as_module)
+                    .filter_map(Binding::as_module)
                     .for_each(|inner| found.extend(self.look_up(inner, wanted, asked)));
             }
         }
@@ -139,14 +145,14 @@ impl CrateIndex {
                 };
                 for target in targets {
                     match target {
-                        Target::Module(inner) if name.name == "*" => {
+                        Binding::Module(inner) if name.name == GLOB => {
                             pending.push_front((inner, prefix.clone()))
                         }
-                        Target::Module(inner) => {
+                        Binding::Module(inner) => {
                             pending.push_back((inner, format!("{prefix}{}::", name.name)))
                         }
-                        Target::Item(_) if name.name == "*" => {}
-                        Target::Item(item) => {
+                        Binding::Item(_) if name.name == GLOB => {}
+                        Binding::Item(item) => {
                             exports.entry(item).or_default().push(format!("{prefix}{}", name.name))
                         }
                     }
@@ -158,7 +164,7 @@ impl CrateIndex {
     }
 }
 
-impl Target {
+impl Binding {
     fn as_module(&self) -> Option<usize> {
         if let Self::Module(module) = self { Some(*module) } else { None }
     }

@@ -12,18 +12,20 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use proc_macro2::{Group, Literal, TokenStream, TokenTree};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::buffer::Cursor;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, Ident, LitStr, Meta, Token, token};
+use syn::{Attribute, Ident, LitStr, Token, token};
 
-use super::modules::{Folders, Module, path_attribute};
-use super::predicate::{Predicate, cfg_attr};
+use super::cfg::DEBUG;
+use super::modules::{Folders, ModuleFile, path_attribute};
+use super::predicate::{Predicate, unfolded};
+use super::tokens::is;
 use crate::system::paths::normalize;
 use syntax::{
-    arms, attributes, constant, extent, function, if_cfg, is, is_only_for_show, is_refusal,
-    macro_call, may_have_effects,
+    arms, attributes, constant, extent, function, if_cfg, is_only_for_show, is_refusal, macro_call,
+    may_have_effects,
 };
 use uses::Uses;
 
@@ -70,7 +72,7 @@ pub struct Regions {
 }
 
 #[derive(Clone)]
-struct Scope<'a> {
+struct Surroundings<'a> {
     path: &'a Path,
     folders: Folders,
     conditions: Vec<Predicate>,
@@ -79,7 +81,7 @@ struct Scope<'a> {
     is_in_function: bool,
 }
 
-impl Scope<'_> {
+impl Surroundings<'_> {
     fn under(&self, conditions: &[Predicate]) -> Self {
         Self { conditions: [&self.conditions, conditions].concat(), ..self.clone() }
     }
@@ -94,59 +96,59 @@ impl Scope<'_> {
 #[derive(Default)]
 struct Attributes {
     conditions: Vec<Predicate>,
-    /// Each `path`, with the conditions of its `cfg_attr`.
-    paths: Vec<(Vec<Predicate>, String)>,
+    paths: Paths,
 }
+
+/// Each `path`, with the conditions of its `cfg_attr`.
+type Paths = Vec<(Vec<Predicate>, String)>;
 
 impl Regions {
     /// Of the crate with this root file, which is built only under `conditions`.
     pub fn of(root: &Path, conditions: Vec<Predicate>) -> Self {
         let mut regions = Self::default();
-        regions.module(Module::owning_its_folder(root.to_owned()), conditions);
-        let assertions = std::mem::take(&mut regions.assertions).into_iter();
-        regions
-            .regions
-            .extend(assertions.filter(|it| may_have_effects(it.tokens.clone(), &regions.changing)));
+        regions.module(ModuleFile::owning_its_folder(root.to_owned()), conditions);
+        regions.assertions.retain(|it| may_have_effects(it.tokens.clone(), &regions.changing));
+        regions.regions.append(&mut regions.assertions);
         regions.regions.extend(std::mem::take(&mut regions.uses).regions());
         regions
     }
 
-    fn module(&mut self, module: Module, conditions: Vec<Predicate>) {
+    fn module(&mut self, module: ModuleFile, conditions: Vec<Predicate>) {
         let path = normalize(&module.path);
         let Some(bytes) = fs::read(&path).ok().filter(|_| !self.open.contains(&path)) else {
             return;
         };
         let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
         let tokens = text.parse().unwrap_or_else(|_| Literal::string(&text).to_token_stream());
-        let scope = Scope {
+        let around = Surroundings {
             path: &path,
             folders: module.folders,
             conditions,
             definition: None,
             is_in_function: false,
         };
-        self.add(&scope, 1, &tokens, false);
+        self.add(&around, 1, &tokens, false);
         self.files.insert(path.clone());
         self.open.push(path.clone());
-        self.scan(tokens, &scope);
+        self.scan(tokens, &around);
         self.open.pop();
     }
 
-    fn add(&mut self, scope: &Scope, line: usize, tokens: &TokenStream, is_absence: bool) {
-        if !scope.conditions.is_empty() && !is_refusal(tokens) {
+    fn add(&mut self, around: &Surroundings, line: usize, tokens: &TokenStream, is_absence: bool) {
+        if !around.conditions.is_empty() && !is_refusal(tokens) {
             let is_in_doubt = is_absence && is_only_for_show(tokens);
             let regions = if is_in_doubt { &mut self.assertions } else { &mut self.regions };
-            regions.push(Region { is_absence, ..scope.region(line, tokens.clone()) });
+            regions.push(Region { is_absence, ..around.region(line, tokens.clone()) });
         }
     }
 
-    fn scan(&mut self, tokens: TokenStream, scope: &Scope) {
+    fn scan(&mut self, tokens: TokenStream, around: &Surroundings) {
         let all = |input: ParseStream| {
-            let mut scope = scope.clone();
+            let mut around = around.clone();
             let mut statement = input.cursor();
             while !input.is_empty() {
                 let is_end = input.peek(Token![;]) || input.peek(token::Brace);
-                self.step(input, statement, &mut scope)?;
+                self.step(input, statement, &mut around)?;
                 statement = if is_end { input.cursor() } else { statement };
             }
             Ok(())
@@ -160,91 +162,80 @@ impl Regions {
         &mut self,
         input: ParseStream,
         statement: Cursor,
-        scope: &mut Scope,
+        around: &mut Surroundings,
     ) -> syn::Result<()> {
         let line = input.span().start().line;
         if let Some(inner) = attributes(input, Attribute::parse_inner) {
-            let conditions = self.read(&inner, scope).conditions;
+            let conditions = self.read(&inner, around).conditions;
             if !conditions.is_empty() {
-                *scope = scope.under(&conditions);
-                self.add(scope, line, &input.cursor().token_stream(), false);
+                *around = around.under(&conditions);
+                self.add(around, line, &input.cursor().token_stream(), false);
             }
         } else if let Some(outer) = attributes(input, Attribute::parse_outer) {
-            let Attributes { conditions, paths } = self.read(&outer, scope);
+            let Attributes { conditions, paths } = self.read(&outer, around);
             if conditions.is_empty() && paths.is_empty() {
                 return Ok(());
             }
-            if let (Some(name), true) = (&scope.definition, input.peek(Token![$])) {
+            if let (Some(name), true) = (&around.definition, input.peek(Token![$])) {
                 self.wrappers.entry(name.clone()).or_default().push(Predicate::all(&conditions));
             }
             let (length, is_statement) = extent(input);
-            let tokens =
+            let tokens: TokenStream =
                 (0..length).map(|_| input.parse::<TokenTree>()).collect::<Result<_, _>>()?;
             if !conditions.is_empty() {
-                let whole = outer
-                    .iter()
-                    .map(ToTokens::to_token_stream)
-                    .chain([TokenStream::clone(&tokens)]);
+                let (whole, predicate) = (quote!(#(#outer)* #tokens), Predicate::all(&conditions));
                 self.branch(
-                    &Predicate::all(&conditions),
+                    &predicate,
                     line,
-                    &whole.collect(),
-                    is_statement && scope.is_in_function,
-                    scope,
+                    &whole,
+                    is_statement && around.is_in_function,
+                    around,
                 );
             }
+            let inside = around.under(&conditions);
             match syn::parse2::<syn::ItemMod>(tokens.clone()) {
                 Ok(module) if !paths.is_empty() => {
-                    self.moved(&module, paths, &scope.under(&conditions))
+                    let body = module.content.map(|(_, items)| quote!(#(#items)*));
+                    self.declared(&module.ident, paths, body, inside);
                 }
-                _ => self.scan(tokens, &scope.under(&conditions)),
+                _ => self.scan(tokens, &inside),
             }
         } else if input.peek(Token![mod]) && input.peek2(Ident::peek_any) {
             let name = input.parse::<Token![mod]>().and_then(|_| Ident::parse_any(input))?;
             let body = input.peek(token::Brace).then(|| input.parse::<Group>()).transpose()?;
-            self.declared(&name.unraw().to_string(), None, body.map(|it| it.stream()), scope);
+            self.declared(&name, Vec::new(), body.map(|it| it.stream()), around.clone());
         } else if let Some((signature, body)) = function(input) {
             if signature.inputs.to_token_stream().to_string().contains("& mut ") {
                 self.changing.insert(signature.ident.to_string());
             }
             // By itself too, so that a change to a large module can be placed.
-            self.add(scope, line, &quote::quote!(#signature #body), false);
+            self.add(around, line, &quote!(#signature #body), false);
             let (inputs, output) = (&signature.inputs, &signature.output);
-            self.scan(quote::quote!(#inputs #output), scope);
-            self.scan(body.stream(), &Scope { is_in_function: true, ..scope.clone() });
+            self.scan(quote!(#inputs #output), around);
+            self.scan(body.stream(), &Surroundings { is_in_function: true, ..around.clone() });
         } else if let Some((name, tokens)) = constant(input) {
-            self.uses.define(name, scope.region(line, tokens));
+            self.uses.define(name, around.region(line, tokens));
         } else if let Some((predicate, taken, others)) = if_cfg(input) {
-            self.branch(&predicate, line, &taken, true, scope);
-            self.scan(taken, scope);
+            self.branch(&predicate, line, &taken, true, around);
+            self.scan(taken, around);
             if !others.is_empty() {
-                self.branch(&predicate.negated(), line, &others, true, scope);
-                self.scan(others, scope);
+                self.branch(&predicate.negated(), line, &others, true, around);
+                self.scan(others, around);
             }
         } else if let Some((name, defined, body)) = macro_call(input) {
-            match &defined {
-                Some(defined) => {
-                    self.uses.define(defined.clone(), scope.region(line, body.clone()))
-                }
-                None => self.uses.note(name.clone(), &scope.conditions),
+            let mut inside = around.clone();
+            if let Some(defined) = defined {
+                self.uses.define(defined.clone(), around.region(line, body.clone()));
+                (inside.definition, inside.is_in_function) = (Some(defined), true);
+            } else {
+                self.uses.note(name.clone(), &around.conditions);
             }
-            self.call(
-                &name,
-                body.clone(),
-                line,
-                statement,
-                &Scope {
-                    is_in_function: scope.is_in_function || defined.is_some(),
-                    definition: defined.or(scope.definition.clone()),
-                    ..scope.clone()
-                },
-            );
+            self.call(&name, body, line, statement, &inside);
         } else {
             match input.parse()? {
-                TokenTree::Group(group) => self.scan(group.stream(), scope),
-                TokenTree::Ident(name) => {
-                    let name = Some(name.to_string()).filter(|it| !it.contains(char::is_lowercase));
-                    name.into_iter().for_each(|name| self.uses.note(name, &scope.conditions));
+                TokenTree::Group(group) => self.scan(group.stream(), around),
+                TokenTree::Ident(name) if !name.to_string().contains(char::is_lowercase) => {
+                    self.uses.note(name.to_string(), &around.conditions);
                 }
                 _ => {}
             }
@@ -258,30 +249,23 @@ impl Regions {
         line: usize,
         tokens: &TokenStream,
         is_statement: bool,
-        scope: &Scope,
+        around: &Surroundings,
     ) {
-        self.add(&scope.under(std::slice::from_ref(predicate)), line, tokens, false);
+        self.add(&around.under(std::slice::from_ref(predicate)), line, tokens, false);
         if is_statement {
-            self.add(&scope.under(&[predicate.negated()]), line, tokens, true);
+            self.add(&around.under(&[predicate.negated()]), line, tokens, true);
         }
     }
 
-    fn read(&mut self, attributes: &[Attribute], scope: &Scope) -> Attributes {
+    fn read(&mut self, attributes: &[Attribute], around: &Surroundings) -> Attributes {
         let mut read = Attributes::default();
         for attribute in attributes {
-            let (line, mut pending) = (
-                attribute.pound_token.span.start().line,
-                vec![(Vec::new(), attribute.meta.clone())],
-            );
-            while let Some((given, meta)) = pending.pop() {
-                let list = meta.require_list().ok();
+            let line = attribute.pound_token.span.start().line;
+            // The order shows in the lock's keys.
+            for (given, meta) in unfolded(&attribute.meta).into_iter().rev() {
                 let is = |name| meta.path().segments.first().is_some_and(|it| it.ident == name);
-                if let Some(Ok((predicate, metas))) =
-                    list.filter(|_| is("cfg_attr")).map(|it| it.parse_args_with(cfg_attr))
-                {
-                    let given = [given, vec![predicate]].concat();
-                    pending.extend(metas.into_iter().map(|meta| (given.clone(), meta)));
-                } else if let Some(Ok(own)) = list.filter(|_| is("cfg")).map(|it| it.parse_args()) {
+                let list = meta.require_list().ok().filter(|_| is("cfg"));
+                if let Some(Ok(own)) = list.map(|it| it.parse_args()) {
                     read.conditions.push(match given.is_empty() {
                         true => own,
                         false => Predicate::Any(vec![Predicate::all(&given).negated(), own]),
@@ -289,44 +273,36 @@ impl Regions {
                 } else if let Some(path) = path_attribute(&meta) {
                     read.paths.push((given, path));
                 } else if !given.is_empty() && !INERT.into_iter().any(is) {
-                    self.add(&scope.under(&given), line, &Meta::to_token_stream(&meta), false);
+                    self.add(&around.under(&given), line, &meta.to_token_stream(), false);
                 }
             }
         }
         read
     }
 
-    /// A module with `path` attributes, of which the first that applies counts.
-    fn moved(
+    /// A module. Of its `path` attributes, the first that applies counts.
+    fn declared(
         &mut self,
-        module: &syn::ItemMod,
-        paths: Vec<(Vec<Predicate>, String)>,
-        scope: &Scope,
+        name: &Ident,
+        paths: Paths,
+        body: Option<TokenStream>,
+        mut around: Surroundings,
     ) {
-        let name = module.ident.unraw().to_string();
-        let body = module.content.as_ref().map(|(_, items)| quote::quote!(#(#items)*));
-        let mut scope = scope.clone();
-        for (given, path) in paths {
-            self.declared(&name, Some(&path), body.clone(), &scope.under(&given));
+        let name = name.unraw().to_string();
+        let paths = paths.into_iter().map(|(given, path)| (given, Some(path)));
+        for (given, path) in paths.chain([(Vec::new(), None)]) {
+            let (path, inside) = (path.as_deref(), around.under(&given));
+            match body.clone() {
+                Some(body) => {
+                    let folders = around.folders.of_body(&name, path);
+                    self.scan(body, &Surroundings { folders, ..inside });
+                }
+                None => self.module(around.folders.file_of(&name, path), inside.conditions),
+            }
             if given.is_empty() {
                 return;
             }
-            scope = scope.under(&[Predicate::all(&given).negated()]);
-        }
-        self.declared(&name, None, body, &scope);
-    }
-
-    fn declared(
-        &mut self,
-        name: &str,
-        path: Option<&str>,
-        body: Option<TokenStream>,
-        scope: &Scope,
-    ) {
-        match body {
-            Some(body) => self
-                .scan(body, &Scope { folders: scope.folders.of_body(name, path), ..scope.clone() }),
-            None => self.module(scope.folders.file_of(name, path), scope.conditions.clone()),
+            around.conditions.push(Predicate::all(&given).negated());
         }
     }
 
@@ -336,22 +312,22 @@ impl Regions {
         body: TokenStream,
         line: usize,
         statement: Cursor,
-        scope: &Scope,
+        around: &Surroundings,
     ) {
         let file =
-            || Some(scope.path.with_file_name(syn::parse2::<LitStr>(body.clone()).ok()?.value()));
+            || Some(around.path.with_file_name(syn::parse2::<LitStr>(body.clone()).ok()?.value()));
         let arms = match name {
             "cfg_if" | "cfg_select" => arms.parse2(body.clone()).unwrap_or_default(),
             _ => Vec::new(),
         };
-        let mut otherwise = scope.clone();
+        let mut otherwise = around.clone();
         for (predicate, group) in &arms {
-            let scope = otherwise.under(predicate.as_slice());
-            self.add(&scope, group.span().start().line, &group.stream(), false);
-            if let (Some(predicate), true) = (predicate, scope.is_in_function) {
+            let around = otherwise.under(predicate.as_slice());
+            self.add(&around, group.span().start().line, &group.stream(), false);
+            if let (Some(predicate), true) = (predicate, around.is_in_function) {
                 self.add(&otherwise.under(&[predicate.negated()]), line, &group.stream(), true);
             }
-            self.scan(group.stream(), &scope);
+            self.scan(group.stream(), &around);
             otherwise.conditions.extend(predicate.iter().map(Predicate::negated));
         }
         match name {
@@ -361,27 +337,27 @@ impl Regions {
                 let rest = statement.token_stream().into_iter();
                 let tokens = rest.take_while(|tree| !is(tree, ';')).collect();
                 for predicate in [predicate.negated(), predicate] {
-                    self.add(&scope.under(&[predicate]), line, &tokens, false);
+                    self.add(&around.under(&[predicate]), line, &tokens, false);
                 }
                 return;
             }
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
-                let without = Predicate::Option("debug_assertions".into()).negated();
-                let region = scope.under(&[without]).region(line, body.clone());
+                let without = Predicate::Option(DEBUG.into()).negated();
+                let region = around.under(&[without]).region(line, body.clone());
                 self.assertions.push(Region { is_absence: true, ..region });
             }
             "include" => file().into_iter().for_each(|path| {
-                self.module(Module::owning_its_folder(path), scope.conditions.clone());
+                self.module(ModuleFile::owning_its_folder(path), around.conditions.clone());
             }),
-            "include_str" | "include_bytes" if !scope.conditions.is_empty() => {
+            "include_str" | "include_bytes" if !around.conditions.is_empty() => {
                 let mut bytes = file().and_then(|path| fs::read(path).ok()).unwrap_or_default();
                 bytes.retain(|&byte| byte != b'\r');
-                self.add(scope, line, &Literal::byte_string(&bytes).to_token_stream(), false);
+                self.add(around, line, &Literal::byte_string(&bytes).to_token_stream(), false);
             }
             _ => {}
         }
         let conditions = self.wrappers.get(name).cloned().unwrap_or_default();
-        conditions.iter().for_each(|predicate| self.branch(predicate, line, &body, false, scope));
-        self.scan(body, &scope.under(if conditions.len() == 1 { &conditions } else { &[] }));
+        conditions.iter().for_each(|predicate| self.branch(predicate, line, &body, false, around));
+        self.scan(body, &around.under(if conditions.len() == 1 { &conditions } else { &[] }));
     }
 }

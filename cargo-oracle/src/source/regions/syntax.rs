@@ -8,10 +8,7 @@ use syn::parse::ParseStream;
 use syn::{Attribute, Ident, Token, token};
 
 use crate::source::Predicate;
-
-pub fn is(tree: &TokenTree, wanted: char) -> bool {
-    matches!(tree, TokenTree::Punct(punct) if punct.as_char() == wanted)
-}
+use crate::source::tokens::{is, is_group};
 
 /// The methods of the standard library's that change something, by their first word.
 const CHANGING: [&str; 24] = [
@@ -39,10 +36,7 @@ pub fn may_have_effects(tokens: TokenStream, changing: &BTreeSet<String>) -> boo
 
 /// The first words after any attributes.
 fn opening(tokens: &TokenStream) -> Vec<String> {
-    let is_attribute = |tree: &TokenTree| {
-        is(tree, '#')
-            || matches!(tree, TokenTree::Group(it) if it.delimiter() == Delimiter::Bracket)
-    };
+    let is_attribute = |tree: &TokenTree| is(tree, '#') || is_group(tree, Delimiter::Bracket);
     let mut trees = tokens.clone().into_iter().skip_while(is_attribute).take(8).peekable();
     if let Some(TokenTree::Group(block)) = trees.peek() {
         let statements = block.stream().into_iter().filter(|tree| is(tree, ';')).count();
@@ -131,10 +125,7 @@ pub fn extent(input: ParseStream) -> (usize, bool) {
     // In a macro's body, with its `$`.
     longest.unwrap_or_else(|| {
         let trees: Vec<_> = input.cursor().token_stream().into_iter().collect();
-        let is_end = |tree: &TokenTree| {
-            is(tree, ';')
-                || matches!(tree, TokenTree::Group(it) if it.delimiter() == Delimiter::Brace)
-        };
+        let is_end = |tree: &TokenTree| is(tree, ';') || is_group(tree, Delimiter::Brace);
         (trees.iter().position(is_end).map_or(trees.len(), |at| at + 1), false)
     })
 }
