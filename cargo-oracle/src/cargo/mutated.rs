@@ -11,7 +11,8 @@ use fs4::FileExt;
 use super::graph::ENGINE;
 use super::manifest::{kind, package_root};
 use super::release::Release;
-use super::wrapper::{self, DepInfo, PackageSetup, Setup};
+use super::wrapper::orders::{self, PackageSetup, Setup};
+use super::wrapper::{self, DepInfo};
 use super::{Scope, TestBinary, Toolchain, Workspace, freshness};
 use crate::error::{Error, Result};
 use crate::rewrite::catalog::Catalog;
@@ -78,8 +79,8 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
 
     let (this_program, rewriter) = this_program()?;
     command.env("RUSTC_WRAPPER", &this_program);
-    Setup { switch: switch.clone(), mirrors, wrapper: toolchain.wrapper.clone() }
-        .pass(&mut command);
+    let setup = Setup { switch: switch.clone(), mirrors, wrapper: toolchain.wrapper.clone() };
+    orders::pass(&mut command, orders::SETUP, &setup);
     let switch = switch.strip_prefix(&folder).unwrap_or(&switch).to_owned();
     for package in &linked {
         let (root, is_engine) = (package_root(package), *package.name == ENGINE);
@@ -91,8 +92,8 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
         let subject = subjects.iter().find(|subject| subject.root == root).cloned();
         if is_engine || subject.is_some() {
             let rewriter = subject.is_some().then(|| rewriter.clone());
-            PackageSetup { switch: switch.clone(), is_engine, subject, rewriter }
-                .pass(&root, &mut command);
+            let setup = PackageSetup { switch: switch.clone(), is_engine, subject, rewriter };
+            orders::pass(&mut command, &orders::variable(&root), &setup);
         }
     }
 

@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::report::{Comparison, Report};
 use crate::rewrite::catalog::Catalog;
 use crate::runner::discovery;
-use crate::source::index::words;
+use crate::source::tokens::words;
 use crate::system::process::{children, parallel};
 use crate::system::progress::Progress;
 

@@ -127,29 +127,10 @@ pub enum Operator {
     DefaultReturn,
 }
 
-impl Operator {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Comparison => "comparison",
-            Self::Logic => "logic",
-            Self::Condition => "condition",
-            Self::Arithmetic => "arithmetic",
-            Self::Bitwise => "bitwise",
-            Self::Unary => "unary",
-            Self::Assignment => "assignment",
-            Self::Literal => "literal",
-            Self::RangeEnd => "range-end",
-            Self::DeleteStatement => "delete-statement",
-            Self::LoopControl => "loop-control",
-            Self::MethodSwap => "method-swap",
-            Self::DefaultReturn => "default-return",
-        }
-    }
-}
-
+/// As it is serialised. The ids of mutants rest on these names.
 impl fmt::Display for Operator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
+        self.serialize(f)
     }
 }
 

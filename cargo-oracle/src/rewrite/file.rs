@@ -13,13 +13,15 @@ use crate::system::digest::digest;
 use crate::system::paths::normalize;
 
 /// What a file gets, besides reporting function entries and burning fuel.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Treatment {
     Nothing,
+    #[default]
     Mutants,
     Steps,
 }
 
+#[derive(Default)]
 pub struct File {
     /// As the compiler will spell it, with any `..`.
     pub path: PathBuf,
@@ -37,32 +39,16 @@ pub struct File {
 }
 
 impl File {
-    pub(super) fn new(
-        package: &str,
-        path: PathBuf,
-        shown: String,
-        text: String,
-        treatment: Treatment,
-    ) -> Self {
-        Self {
-            path,
-            package: package.to_owned(),
-            shown,
-            treatment,
-            source: Source::new(text),
-            sites: Vec::new(),
-            functions: Vec::new(),
-            strikes: HashMap::new(),
-            steps: Vec::new(),
-            left_out: Vec::new(),
-        }
+    pub(super) fn new(package: &str, path: PathBuf, shown: String, text: String) -> Self {
+        let (package, source) = (package.to_owned(), Source::new(text));
+        Self { path, package, shown, source, ..Self::default() }
     }
 
     /// Returns the site's probe. It depends on the position alone, so every build of a file agrees.
     pub(super) fn add_site(&mut self, site: Site, function: usize) -> u64 {
-        let kind = site.operator.map_or("", |operator| operator.name());
+        let kind = site.operator.map(|operator| operator.to_string()).unwrap_or_default();
         let Range { start, end } = site.range;
-        let key = digest([&self.package, &self.shown, kind, &format!("{start}..{end}")]);
+        let key = digest([&self.package, &self.shown, &kind, &format!("{start}..{end}")]);
         let probe = (key & !INAPPLICABLE & !VARIANT_MASK).max(VARIANT_MASK + 1);
         self.sites.push(Site { probe, function, ..site });
         probe
@@ -100,12 +86,11 @@ impl File {
         let path = normalize(&self.path);
         for site in &self.sites {
             let Some(operator) = site.operator else { continue };
-            let function = &self.functions[site.function].name;
+            let (function, name) = (&self.functions[site.function].name, operator.to_string());
             for (variant, change) in (1..).zip(&site.changes) {
                 let tokens = site.tokens.to_string();
                 let edit = without_layout(&change.replacement);
-                let kind =
-                    digest([&self.package, &self.shown, function, operator.name(), &tokens, &edit]);
+                let kind = digest([&self.package, &self.shown, function, &name, &tokens, &edit]);
                 let ordinal = ordinals.entry(kind).and_modify(|seen| *seen += 1).or_insert(0u64);
                 let span = change.span.clone();
                 mutants.push(Mutant {

@@ -28,7 +28,7 @@ use file::Treatment;
 pub use file::File;
 pub use render::Rendered;
 pub use subject::Subject;
-pub use withdraw::{CompileError, ErrorSpan};
+pub use withdraw::CompileError;
 
 /// The name under which rewritten code knows `oracle-switch`.
 pub const RUNTIME: &str = "__oracle";
@@ -68,7 +68,8 @@ fn plan_modules(root: &Path, subject: &Subject, cfg: &Cfg) -> Vec<File> {
             true if subject.traces_steps => Treatment::Steps,
             true => Treatment::Mutants,
         };
-        let mut file = File::new(&subject.package, module.path.clone(), shown, text, treatment);
+        let mut file = File::new(&subject.package, module.path.clone(), shown, text);
+        file.treatment = treatment;
         pending.extend(file.plan(module, cfg));
         if !subject.traces_other_files && treatment == Treatment::Nothing {
             file.withdraw_all("it is not selected");

@@ -66,6 +66,7 @@ impl Edit {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Site {
     pub range: Range<usize>,
     pub form: Vec<Fragment>,
@@ -108,16 +109,6 @@ impl Site {
     }
 
     pub fn without_mutants(range: Range<usize>, form: Vec<Fragment>) -> Self {
-        Self {
-            range,
-            form,
-            operator: None,
-            changes: Vec::new(),
-            tokens: 0,
-            assigns: None,
-            function: 0,
-            probe: 0,
-            rejected: None,
-        }
+        Self { range, form, ..Self::default() }
     }
 }

@@ -8,13 +8,7 @@ use super::{File, NESTING_LIMIT};
 use crate::source::{Cfg, ModuleFile};
 
 fn planned(text: &str) -> File {
-    let mut file = File::new(
-        "demo",
-        "/lib.rs".into(),
-        "lib.rs".into(),
-        text.into(),
-        super::Treatment::Mutants,
-    );
+    let mut file = File::new("demo", "/lib.rs".into(), "lib.rs".into(), text.into());
     let cfg = Cfg::new(["unix", "feature=\"std\""], true);
     file.plan(ModuleFile::owning_its_folder("/lib.rs".into()), &cfg);
     file

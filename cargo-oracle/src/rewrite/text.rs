@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 
 use crate::source::without_byte_order_mark;
 
+#[derive(Default)]
 pub(super) struct Source {
     pub text: String,
     line_starts: Vec<usize>,

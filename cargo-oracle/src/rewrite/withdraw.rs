@@ -18,27 +18,22 @@ const BORROW_CHECK: [&str; 10] =
 pub struct CompileError {
     pub code: String,
     pub message: String,
-    /// The primary one comes first.
-    pub places: Vec<ErrorSpan>,
-}
-
-pub struct ErrorSpan {
-    pub bytes: Range<usize>,
     pub line: usize,
+    /// The bytes that it points at. The primary place comes first.
+    pub places: Vec<Range<usize>>,
 }
 
 impl File {
     /// Returns whether anything was withdrawn, so that another build is worth trying.
-    pub fn withdraw(&mut self, rendered: &Rendered, compile_errors: &[CompileError]) -> bool {
+    pub fn withdraw(&mut self, rendered: &Rendered, errors: &[CompileError]) -> bool {
         let mut struck = HashSet::new();
         let mut verdicts = Vec::new();
-        for compile_error in compile_errors {
-            let function = self.function_at(compile_error.places[0].line);
+        for error in errors {
+            let function = self.function_at(error.line);
             struck.extend(function);
-            let blamed =
-                function.and_then(|function| self.blame(rendered, compile_error, function));
+            let blamed = function.and_then(|function| self.blame(rendered, error, function));
             let blamed = blamed.unwrap_or_else(|| self.live_sites(|_| true));
-            verdicts.extend(blamed.into_iter().map(|site| (site, &compile_error.message)));
+            verdicts.extend(blamed.into_iter().map(|site| (site, &error.message)));
         }
         for function in struck {
             *self.strikes.entry(function).or_default() += 1;
@@ -66,7 +61,7 @@ impl File {
     fn blame(
         &self,
         rendered: &Rendered,
-        compile_error: &CompileError,
+        error: &CompileError,
         function: usize,
     ) -> Option<Vec<usize>> {
         let own = |test: &dyn Fn(&Site) -> bool| {
@@ -74,10 +69,10 @@ impl File {
         };
         let mut suspects = Vec::new();
         if self.strikes.get(&function).is_none_or(|&strikes| strikes < PATIENCE) {
-            let places = compile_error.places.iter().map(|place| &place.bytes);
+            let places = error.places.iter();
             let inside = places.clone().filter_map(|bytes| outermost(rendered, bytes));
             let mut near: Vec<_> = places.filter_map(|bytes| innermost(rendered, bytes)).collect();
-            let is_about_borrows = BORROW_CHECK.contains(&compile_error.code.as_str());
+            let is_about_borrows = BORROW_CHECK.contains(&error.code.as_str());
             if is_about_borrows {
                 near.reverse();
             }
@@ -86,7 +81,7 @@ impl File {
             if is_about_borrows {
                 // Either a form moved or borrowed an operand, or a statement that ended a borrow or
                 // refilled a variable has become conditional. That statement is never pointed at.
-                suspects.push(own(&|site| names_assigned_place(&compile_error.message, site)));
+                suspects.push(own(&|site| names_assigned_place(&error.message, site)));
                 near.retain(|&index| binds_operands(&self.sites[index]));
                 suspects.extend(near.into_iter().map(|index| vec![index]));
                 suspects.push(own(&|site| {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 
-use crate::rewrite::{CompileError, ErrorSpan};
+use crate::rewrite::CompileError;
 use crate::system::paths::normalize;
 
 pub(super) fn errors(stderr: &[u8]) -> Vec<Diagnostic> {
@@ -21,15 +21,11 @@ pub(super) fn compile_error(error: &Diagnostic, file: &Path, cwd: &Path) -> Opti
     spans.sort_by_key(|span| !span.is_primary);
     let mut spans: Vec<_> = spans.into_iter().map(outside_macros).collect();
     let is_here = |span: &&DiagnosticSpan| normalize(&cwd.join(&span.file_name)) == file;
-    spans.first().copied().filter(is_here)?;
+    let line = spans.first().copied().filter(is_here)?.line_start;
     spans.retain(is_here);
-    let place = |span: &DiagnosticSpan| ErrorSpan {
-        bytes: span.byte_start as usize..span.byte_end as usize,
-        line: span.line_start,
-    };
-    let places = spans.into_iter().map(place).collect();
+    let places = spans.iter().map(|it| it.byte_start as usize..it.byte_end as usize).collect();
     let code = error.code.as_ref().map(|code| code.code.clone()).unwrap_or_default();
-    Some(CompileError { code, message: error.message.clone(), places })
+    Some(CompileError { code, message: error.message.clone(), line, places })
 }
 
 /// No site is in a macro's definition, so only the call can be to blame.

@@ -4,7 +4,7 @@ mod dep_info;
 mod diagnostics;
 mod invocation;
 mod mirror;
-mod orders;
+pub mod orders;
 mod subject;
 
 use std::env;
@@ -12,10 +12,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 pub use dep_info::{DepInfo, catalog_beside};
-pub use orders::{PackageSetup, Setup};
 
 use crate::error::Result;
 use invocation::RustcCommand;
+use orders::{PackageSetup, Setup};
 use subject::Compilation;
 
 /// Cargo refuses two path packages of one name and version, but tells build metadata apart.
@@ -23,7 +23,7 @@ pub const OLD_MARK: &str = "oracle-old";
 
 /// Does the wrapper's job, if that is what this process was started for.
 pub fn intercept() -> Option<ExitCode> {
-    let setup = Setup::receive()?;
+    let setup: Setup = orders::receive(orders::SETUP)?;
     let words = setup.wrapper.iter().map(Into::into).chain(env::args_os().skip(1)).collect();
     Some(match RustcCommand::new(words).and_then(|rustc| compile(rustc, &setup)) {
         Ok(true) => ExitCode::SUCCESS,
@@ -48,7 +48,8 @@ fn compile(mut rustc: RustcCommand, setup: &Setup) -> Result<bool> {
 
     // Any crate may depend on a rewritten one, and must then find what that one links.
     rustc.push_path("-L", "dependency", setup.switch.parent().unwrap_or(Path::new(".")));
-    let orders = PackageSetup::receive(&package_root);
+    let variable = orders::variable(&package_root);
+    let orders: Option<PackageSetup> = orders::receive(&variable);
     if orders.as_ref().is_some_and(|orders| orders.is_engine) {
         rustc.push("--cfg", r#"feature="switch""#);
         rustc.push_path("--extern", "oracle_switch", &setup.switch);
@@ -60,7 +61,7 @@ fn compile(mut rustc: RustcCommand, setup: &Setup) -> Result<bool> {
     };
     if succeeded {
         let mut dep_info = DepInfo::read(&dep_info)?;
-        dep_info.add_variable(&PackageSetup::variable(&package_root));
+        dep_info.add_variable(&variable);
         dep_info.write()?;
     }
     Ok(succeeded)

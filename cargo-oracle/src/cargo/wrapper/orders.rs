@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 use crate::rewrite::Subject;
 use crate::system::digest::digest;
 
-const SETUP_VARIABLE: &str = "ORACLE_WRAPPER";
+/// It holds the [`Setup`], and is set only for the wrapper.
+pub const SETUP: &str = "ORACLE_WRAPPER";
 
 /// What holds for the whole build.
 #[derive(Serialize, Deserialize)]
@@ -37,35 +38,15 @@ pub struct PackageSetup {
     pub rewriter: Option<String>,
 }
 
-impl Setup {
-    pub fn pass(&self, cargo: &mut Command) {
-        pass(self, SETUP_VARIABLE, cargo);
-    }
-
-    /// `None` unless this process was started as the wrapper.
-    pub fn receive() -> Option<Self> {
-        receive(SETUP_VARIABLE)
-    }
+/// The variable that holds a package's [`PackageSetup`].
+pub fn variable(package_root: &Path) -> String {
+    format!("ORACLE_ORDERS_{:016X}", digest([package_root.as_os_str().as_encoded_bytes()]))
 }
 
-impl PackageSetup {
-    pub(super) fn variable(package_root: &Path) -> String {
-        format!("ORACLE_ORDERS_{:016X}", digest([package_root.as_os_str().as_encoded_bytes()]))
-    }
-
-    pub fn pass(&self, package_root: &Path, cargo: &mut Command) {
-        pass(self, &Self::variable(package_root), cargo);
-    }
-
-    pub(super) fn receive(package_root: &Path) -> Option<Self> {
-        receive(&Self::variable(package_root))
-    }
-}
-
-fn pass(value: &impl Serialize, variable: &str, cargo: &mut Command) {
+pub fn pass(cargo: &mut Command, variable: &str, value: &impl Serialize) {
     cargo.env(variable, serde_json::to_string(value).expect("cargo's paths are UTF-8"));
 }
 
-fn receive<T: DeserializeOwned>(variable: &str) -> Option<T> {
+pub(super) fn receive<T: DeserializeOwned>(variable: &str) -> Option<T> {
     serde_json::from_str(&env::var(variable).ok()?).ok()
 }

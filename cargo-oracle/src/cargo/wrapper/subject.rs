@@ -94,10 +94,9 @@ impl<'a> Compilation<'a> {
         let mut withdrew = false;
         for (file, rendered) in files.iter_mut().zip(rendered) {
             let path = normalize(&file.path);
-            let compile_errors = errors
-                .iter()
-                .filter_map(|error| diagnostics::compile_error(error, &path, &self.cwd));
-            withdrew |= file.withdraw(rendered, &compile_errors.collect::<Vec<_>>());
+            let own =
+                errors.iter().filter_map(|it| diagnostics::compile_error(it, &path, &self.cwd));
+            withdrew |= file.withdraw(rendered, &own.collect::<Vec<_>>());
         }
         if !withdrew {
             let message = errors.first().map_or("the compiler failed", |error| &error.message);

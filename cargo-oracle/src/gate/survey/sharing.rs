@@ -164,12 +164,8 @@ fn named<'a>(
         }
     };
     for it in reached {
-        follow(
-            &(&mentions(&it.words) | &mentions(&it.tokens)),
-            &it.function.file,
-            &it.key,
-            &it.implementations,
-        );
+        let names = &mentions(&it.words) | &mentions(&it.tokens);
+        follow(&names, &it.function.file, &it.key, &it.implementations);
     }
     for side in &traced.implementations {
         if let Some(names) = suite.by_side.get(&Kind::Implementation.key(side)) {
