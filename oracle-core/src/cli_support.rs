@@ -4,7 +4,7 @@
 
 #[cfg(feature = "cli")]
 pub use crate::engine::shard::merge::merge as merge_shares;
-pub use crate::json::{Json, JsonError};
+pub use crate::json::Json;
 #[cfg(feature = "cli")]
 pub use crate::protocol::campaign;
 pub use crate::protocol::reply::{Declared, Hello, Versions};

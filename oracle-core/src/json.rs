@@ -13,7 +13,6 @@
 //! | `default` | a field, or a struct for each field | `null` reads as its `Default`. |
 //! | `omit_null` | a field | It is not written if it is `null`. |
 //! | `flatten` | a field | Its own fields stand among the struct's. |
-//! | `skip` | a field | It is not written, and reads as its `Default`. |
 //! | `with = module` | a field | The module's `to_value` and `from_value` are used. |
 //! | `computed = method` | a struct | What the method gives is written too, over any field of that name. |
 //! | `then = method` | a struct | What was read goes through the method. |

@@ -13,7 +13,6 @@ struct Options {
     default: bool,
     omit_null: bool,
     flatten: bool,
-    skip: bool,
 }
 
 impl Options {
@@ -29,7 +28,6 @@ impl Options {
                     "default" => options.default = true,
                     "omit_null" => options.omit_null = true,
                     "flatten" => options.flatten = true,
-                    "skip" => options.skip = true,
                     _ => return Err(meta.error("no such option")),
                 }
                 Ok(())
@@ -83,10 +81,6 @@ fn shape(fields: &Fields, attributes: &[Attribute]) -> Result<Shape> {
     let (mut pattern, mut write, mut read) = (Vec::new(), Vec::new(), Vec::new());
     for field in fields {
         let (name, options) = (field.ident.as_ref().unwrap(), Options::parse(&field.attrs)?);
-        if options.skip {
-            read.push(quote!(#name: Default::default()));
-            continue;
-        }
         let (bound, key) = (format_ident!("__{name}"), options.rename.unwrap_or(name.to_string()));
         pattern.push(quote!(#name: #bound));
         let with = options.with.map_or(quote!(Json), |module| quote!(#module));
@@ -108,7 +102,7 @@ fn shape(fields: &Fields, attributes: &[Attribute]) -> Result<Shape> {
         write.push(quote!(field(#key, Json::to_value(&self.#method()))));
     }
     Ok(Shape {
-        pattern: quote!({ #(#pattern,)* .. }),
+        pattern: quote!({ #(#pattern),* }),
         write: quote!(json::Object::default()#(.#write)*.end()),
         read: quote!({ #(#read),* } #(.#then())*),
     })

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::gate::{self, Baseline};
 use crate::project::config::Level;
 use crate::report::gate::Gate;
-use crate::report::{Output, Report};
+use crate::report::{OutputFlags, Report};
 use crate::system::process::stop;
 
 #[derive(Args, Default)]
@@ -36,7 +36,7 @@ pub struct Check {
     #[arg(long, value_name = "K/N", value_parser = crate::report::shard::parse)]
     pub shard: Option<Shard>,
     #[command(flatten)]
-    pub output: Output,
+    pub output: OutputFlags,
     #[command(flatten)]
     pub selection: Selection,
 }

@@ -5,7 +5,7 @@ use clap::Args;
 use crate::cargo::{self, Selection, Workspace};
 use crate::diff::{Checkout, RevisionDiff};
 use crate::error::Result;
-use crate::report::{Output, Report, Revisions};
+use crate::report::{OutputFlags, Report, Revisions};
 use crate::system::process::sandbox::Sandbox;
 
 #[derive(Args)]
@@ -28,7 +28,7 @@ pub struct Diff {
     #[arg(long)]
     pub no_sandbox: bool,
     #[command(flatten)]
-    pub output: Output,
+    pub output: OutputFlags,
     #[command(flatten)]
     pub selection: Selection,
 }

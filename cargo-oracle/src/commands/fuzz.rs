@@ -8,7 +8,7 @@ use clap::Args;
 use crate::cargo::{self, Selection, Workspace, suites};
 use crate::error::Result;
 use crate::fuzz::{self, FuzzSettings};
-use crate::report::{Output, Report};
+use crate::report::{OutputFlags, Report};
 use crate::runner::discovery;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
@@ -30,7 +30,7 @@ pub struct Fuzz {
     #[arg(last = true, value_name = "FLAGS")]
     pub libfuzzer: Vec<String>,
     #[command(flatten)]
-    pub output: Output,
+    pub output: OutputFlags,
     #[command(flatten)]
     pub selection: Selection,
 }

@@ -22,7 +22,7 @@ use std::process::ExitCode;
 
 use crate::cargo::wrapper;
 use crate::error::{Error, Result};
-use crate::report::{Format, Output, Report, Verdict};
+use crate::report::{Format, OutputFlags, Report, Verdict};
 use crate::system::process::{children, stop};
 use cli::{Cli, Command};
 use invocation::Invocation;
@@ -77,7 +77,7 @@ pub fn main() -> ExitCode {
     match report.print(&output) {
         Ok(()) => ExitCode::from(verdict.exit_code()),
         Err(error) => {
-            let text = report.render(&Output { format: Format::Text, ..output }, false);
+            let text = report.render(&OutputFlags { format: Format::Text, ..output }, false);
             let _ = write!(
                 io::stderr(),
                 "error: cannot print the report, so it follows here: {error}\n{text}"

@@ -11,7 +11,7 @@ use crate::cargo::suites::{self, Suite};
 use crate::cargo::{self, Selection, Workspace};
 use crate::error::{Error, Result};
 use crate::fuzz::Target;
-use crate::report::{Output, Report};
+use crate::report::{OutputFlags, Report};
 use crate::runner::discovery;
 use crate::runner::session::run_suite;
 use crate::system::files::temporary_folder;
@@ -33,7 +33,7 @@ pub struct Replay {
     #[arg(long, requires = "input")]
     pub in_domain: bool,
     #[command(flatten)]
-    pub output: Output,
+    pub output: OutputFlags,
     #[command(flatten)]
     pub selection: Selection,
 }

@@ -6,7 +6,7 @@ use clap::Args;
 use oracle_core::__cli::{decode_text, listed, shortened};
 
 use crate::error::{BadFile, Result};
-use crate::report::{Output, Report};
+use crate::report::{OutputFlags, Report};
 use crate::system::files;
 use crate::system::walk::walk;
 
@@ -18,7 +18,7 @@ pub struct Merge {
     #[arg(value_name = "PATH", required = true)]
     pub reports: Vec<PathBuf>,
     #[command(flatten)]
-    pub output: Output,
+    pub output: OutputFlags,
 }
 
 /// A file that can't be read may be the shard that failed, so the verdict is then unknown.

@@ -5,7 +5,7 @@ use oracle_core::__cli::Shard;
 
 use crate::cargo::{self, Selection, Workspace};
 use crate::error::Result;
-use crate::report::{Output, Report};
+use crate::report::{OutputFlags, Report};
 use crate::runner::discovery;
 use crate::runner::session::run_each;
 
@@ -17,7 +17,7 @@ pub struct Run {
     #[arg(long, value_name = "K/N", value_parser = crate::report::shard::parse)]
     pub shard: Option<Shard>,
     #[command(flatten)]
-    pub output: Output,
+    pub output: OutputFlags,
     #[command(flatten)]
     pub selection: Selection,
 }

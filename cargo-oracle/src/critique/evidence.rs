@@ -6,7 +6,7 @@ use oracle_core::__cli::{counted, shortened};
 
 use super::change::Blinded;
 use crate::project::config::Level;
-use crate::report::{MutantReport, Outcome, Report};
+use crate::report::{MutantReport, Outcome, Report, SuiteReport};
 use crate::source::comments::stripped;
 
 pub const MAX_VALUE: usize = 300;
@@ -40,7 +40,7 @@ pub fn suites(gate: &Report) -> String {
 }
 
 /// A waiver's reason is the author's, so only its name is given.
-fn suite(suite: &oracle_core::Report) -> String {
+fn suite(suite: &SuiteReport) -> String {
     let mut line = format!("- `{}`: {}", suite.suite(), counted(suite.cases(), "case"));
     for (what, count) in [("skipped", suite.inputs.skipped), ("waived", suite.inputs.waived)] {
         line.extend((count > 0).then(|| format!(", {count} {what}")));

@@ -5,12 +5,12 @@ use std::fs;
 
 use oracle_core::__cli::variables::{FOLDER, FUEL, MEMORY, PROBES, ROUNDING, SMALL};
 use oracle_core::__cli::{Ending, Inputs, RunSettings};
-use oracle_core::{FindingKind, Report};
+use oracle_core::FindingKind;
 
 use super::api::Function;
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
-use crate::report::{Comparison, Difference};
+use crate::report::{Comparison, Difference, SuiteReport};
 use crate::runner::session::Session;
 use crate::system::files::temporary_folder;
 use crate::system::process::children;
@@ -106,7 +106,7 @@ impl FunctionRun<'_> {
         is_careful: bool,
         tolerance: &str,
         compared: &mut Compared,
-    ) -> Result<Option<Report>> {
+    ) -> Result<Option<SuiteReport>> {
         let scratch = temporary_folder()?;
         let (folder, probes) = (scratch.path().join("work"), scratch.path().join("probes"));
         fs::create_dir(&folder)
@@ -140,7 +140,7 @@ impl FunctionRun<'_> {
         Ok(reply.map_err(|why| compared.reason = Some(why.to_string())).ok())
     }
 
-    fn differences(&self, report: &Report, is_careful: bool) -> Vec<Difference> {
+    fn differences(&self, report: &SuiteReport, is_careful: bool) -> Vec<Difference> {
         let differences = report.findings.iter().filter_map(|finding| {
             let [old, new] = &finding.exhibit.outputs[..] else { return None };
             // On a huge input, one version may just be the first to reach a limit of ours.

@@ -10,7 +10,7 @@ use oracle_core::__cli::RunSettings;
 use super::{Target, corpus};
 use crate::cargo::suites::Suite;
 use crate::error::Result;
-use crate::report::Report;
+use crate::report::{Report, SuiteReport};
 use crate::runner::session::run_suite;
 use crate::system::process::children;
 
@@ -69,8 +69,7 @@ impl<'a> Findings<'a> {
         }
         let Some(run) = run else { return Ok(Vec::new()) };
         // What failed once is a finding, even if it does not fail every time.
-        let needed =
-            |earlier: &oracle_core::Report| earlier.findings().len() + usize::from(!is_whole);
+        let needed = |earlier: &SuiteReport| earlier.findings().len() + usize::from(!is_whole);
         if report.suites.iter().any(|earlier| run.findings().len() < needed(earlier)) {
             return Ok(Vec::new());
         }

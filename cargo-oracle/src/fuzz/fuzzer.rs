@@ -14,7 +14,7 @@ use crate::cargo::TestBinary;
 use crate::cargo::release::Release;
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
-use crate::report::Report;
+use crate::report::{Report, SuiteReport};
 use crate::system::files::temporary_folder;
 use crate::system::process::children::{self, Child};
 
@@ -142,7 +142,7 @@ impl<'a> Fuzzer<'a> {
 }
 
 /// The names of a suite's implementations and checks.
-fn names(run: &oracle_core::Report) -> String {
+fn names(run: &SuiteReport) -> String {
     quoted(run.implementations.iter().chain(run.checks.iter().map(|check| &check.name)))
 }
 

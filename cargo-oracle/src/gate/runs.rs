@@ -10,7 +10,7 @@ use crate::cargo::{self, TestBinary};
 use crate::error::Result;
 use crate::project::config::Level;
 use crate::project::tree::Tree;
-use crate::report::Report;
+use crate::report::{Report, SuiteReport};
 use crate::runner::discovery;
 use crate::runner::session::run_suite;
 use crate::system::progress::{self, Progress};
@@ -113,7 +113,7 @@ impl Runs<'_> {
         suite: &Suite,
         settings: RunSettings,
         report: &mut Report,
-    ) -> Result<Option<oracle_core::Report>> {
+    ) -> Result<Option<SuiteReport>> {
         // A saved case would change the cases of a shard that starts later.
         let settings = RunSettings { saves: self.shard.is_none(), shard: self.shard, ..settings };
         // A suite has one file there, in which a later pass must not stand for an earlier failure.

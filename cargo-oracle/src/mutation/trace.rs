@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
-use crate::report::Report;
+use crate::report::{Report, SuiteReport};
 use crate::rewrite::catalog::{Catalog, Mutant};
 use crate::runner::session::Session;
 use crate::system::files::temporary_folder;
@@ -62,7 +62,7 @@ impl Tracer {
     pub fn trace<'a>(
         &self,
         suite: &'a Suite,
-        run: &oracle_core::Report,
+        run: &SuiteReport,
         report: &mut Report,
     ) -> Result<Option<Traced<'a>>> {
         let (id, number) = (&suite.id, self.traces.replace(self.traces.get() + 1));

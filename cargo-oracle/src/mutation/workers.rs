@@ -1,8 +1,7 @@
 //! Processes that try mutants for one suite. One that dies costs one request, and is started again.
 
-use oracle_core::__cli::Request;
 use oracle_core::__cli::mutants::MutantRequest;
-use serde::de::DeserializeOwned;
+use oracle_core::__cli::{Json, Request};
 
 use super::trace::Traced;
 use crate::error::{Error, Result};
@@ -14,7 +13,7 @@ const NO_BACKTRACES: [(&str, &str); 2] = [("RUST_BACKTRACE", "0"), ("RUST_LIB_BA
 
 impl Traced<'_> {
     /// The replies that came, each in the place of its item, and why the others did not.
-    pub fn ask_all<I: Sync, T: DeserializeOwned + Send + Sync>(
+    pub fn ask_all<I: Sync, T: Json + Send + Sync>(
         &self,
         items: &[I],
         request: impl Fn(&I) -> MutantRequest + Sync,
@@ -26,7 +25,7 @@ impl Traced<'_> {
     }
 
     /// Starts a process if `session` has none, and leaves it there if it is fit for more.
-    pub(super) fn ask<T: DeserializeOwned>(
+    pub(super) fn ask<T: Json>(
         &self,
         session: &mut Option<Session>,
         request: MutantRequest,

@@ -6,5 +6,5 @@ mod model;
 mod rows;
 mod text;
 
-pub use format::{Format, Output};
+pub use format::{Format, OutputFlags};
 pub use model::*;

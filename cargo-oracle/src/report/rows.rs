@@ -5,13 +5,14 @@ use oracle_core::{Finding, FindingKind};
 
 use super::text::{MAX_VALUE, on_input, paired};
 use super::{
-    Mutation, Outcome, Place, Report, Revisions, Row, Severity, ShardInfo, SuitePlace, Verdict,
+    Mutation, Outcome, Place, Report, Revisions, Row, Severity, ShardInfo, SuitePlace, SuiteReport,
+    Verdict,
 };
 
 impl Report {
     /// The worst first.
     pub fn rows(&self) -> Vec<Row> {
-        let of_suite = |suite: &oracle_core::Report| {
+        let of_suite = |suite: &SuiteReport| {
             of_suite(&self.without_echo(suite), self.places.get(suite.suite()))
         };
         let mut rows: Vec<_> = self.suites.iter().flat_map(of_suite).collect();
@@ -41,7 +42,7 @@ impl Report {
     }
 }
 
-fn of_suite(suite: &oracle_core::Report, place: Option<&SuitePlace>) -> Vec<Row> {
+fn of_suite(suite: &SuiteReport, place: Option<&SuitePlace>) -> Vec<Row> {
     let findings = suite.findings.iter().map(|finding| of_finding(finding, place));
     let problems = suite.problems.iter().map(|it| {
         Row::unknown(&it.message, &it.cure)

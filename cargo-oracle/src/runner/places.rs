@@ -10,7 +10,7 @@ use oracle_core::{Finding, FindingKind};
 
 use crate::cargo::Workspace;
 use crate::cargo::suites::Suite;
-use crate::report::{Place, Report};
+use crate::report::{Place, Report, SuiteReport};
 use crate::source::calls::Calls;
 use crate::source::index::{CrateIndex, Piece};
 use crate::system::paths::normalize;
@@ -52,7 +52,7 @@ fn libraries<'a>(workspace: &'a Workspace, user: &Package) -> Vec<(String, &'a P
 }
 
 /// In a suite of state, that of the last call in the first finding that bears on `implementation`.
-fn last_method<'a>(run: &'a oracle_core::Report, implementation: &str) -> Option<&'a str> {
+fn last_method<'a>(run: &'a SuiteReport, implementation: &str) -> Option<&'a str> {
     let bears = |it: &&Finding| it.implementation.as_ref().is_none_or(|it| it == implementation);
     let script = run.findings.iter().filter(bears).find_map(|it| it.exhibit.script.as_ref())?;
     let names = run.inputs.methods.iter().map(|method| &*method.name);

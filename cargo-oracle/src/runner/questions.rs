@@ -1,8 +1,7 @@
 //! Requests that only a test binary can answer.
 
 use oracle_core::__cli::claims::{Admission, ClaimRequest};
-use oracle_core::__cli::{Request, RunSettings};
-use serde::de::DeserializeOwned;
+use oracle_core::__cli::{Json, Request, RunSettings};
 use serde::{Deserialize, Serialize};
 
 use super::session::Session;
@@ -23,7 +22,7 @@ impl Question {
         Self { suite: suite.to_owned(), request, token: None }
     }
 
-    pub fn put<Reply: DeserializeOwned>(&self, suite: &Suite) -> Result<Reply> {
+    pub fn put<Reply: Json>(&self, suite: &Suite) -> Result<Reply> {
         let replay = [("ORACLE_REPLAY", self.token.as_deref().unwrap_or_default())];
         let request = Request::Claim(self.request.clone());
         let reply = Session::start(suite, &RunSettings::default(), &replay)?.ask(&request)?;

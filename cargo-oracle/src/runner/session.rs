@@ -6,13 +6,11 @@ use oracle_core::__cli::{
     Channel, ChannelError, Json, NOCAPTURE, Request, RunSettings, Shard, prepare,
 };
 use oracle_core::Finding;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use crate::cargo::release::Release;
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
-use crate::report::Report;
+use crate::report::{Report, SuiteReport};
 use crate::system::log;
 use crate::system::process::children::{self, Child};
 use crate::system::progress::Progress;
@@ -22,7 +20,7 @@ pub struct Session {
     child: Child,
     release: Release,
     /// The last report of a run that was still going.
-    so_far: Option<oracle_core::Report>,
+    so_far: Option<SuiteReport>,
 }
 
 /// The exit status of a process that ended before it replied.
@@ -64,31 +62,26 @@ impl Session {
         let mut child = child.map_err(Error::io("run", &suite.binary.path))?;
         let mut channel = Channel::to(&mut child).expect("the command was prepared");
         channel.echoes = echoes;
-        if let Err(ChannelError::Closed) = channel.receive() {
-            let Suite { test, id, .. } = suite;
-            let why = format!("the test `{test}` did not come to the suite `{id}` this time");
-            return Err(if children::interrupted() {
-                Error::Interrupted
-            } else {
-                Error::Build(why)
-            });
-        }
         let fuzzed = (!suite.fuzzed.is_empty()).then(|| suite.fuzzed.clone());
-        channel.send(&RunSettings { fuzzed, ..settings.clone() }.to_value());
-        Ok(Self { channel, child, release: suite.release.clone(), so_far: None })
+        match channel.greet(&RunSettings { fuzzed, ..settings.clone() }) {
+            true => Ok(Self { channel, child, release: suite.release.clone(), so_far: None }),
+            false if children::interrupted() => Err(Error::Interrupted),
+            false => Err(Error::Build(format!(
+                "the test `{}` did not come to the suite `{}` this time",
+                suite.test, suite.id
+            ))),
+        }
     }
 
-    pub fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> Result<Answer<T>> {
-        let refused = |why| Unanswered::Refused(self.release.explain(why));
-        match self.channel.ask::<Value>(request, &mut |report| self.so_far = Some(report)) {
-            Ok(answer) => Ok(T::deserialize(answer).map_err(|why| refused(why.to_string()))),
+    pub fn ask<T: Json>(&mut self, request: &Request) -> Result<Answer<T>> {
+        match self.channel.ask(request, &mut |report| self.so_far = Some(report)) {
             Err(ChannelError::Closed) if children::interrupted() => Err(Error::Interrupted),
             Err(ChannelError::Closed) => {
                 let status = self.child.wait();
                 let status = status.map_or_else(|error| error.to_string(), |it| it.to_string());
                 Ok(Err(Unanswered::Ended(Ended(status))))
             }
-            Err(why) => Ok(Err(refused(why.to_string()))),
+            answer => Ok(answer.map_err(|why| Unanswered::Refused(self.release.explain(why)))),
         }
     }
 
@@ -99,7 +92,7 @@ impl Session {
 
     /// Runs the suite, and gives its report. A run that is stopped or dies after a finding has one too.
     /// After a stop no process can start, so the command ends all the same.
-    pub fn run(mut self) -> Result<Answer<oracle_core::Report>> {
+    pub fn run(mut self) -> Result<Answer<SuiteReport>> {
         match (self.ask(&Request::Run), self.so_far) {
             (Err(_) | Ok(Err(_)), Some(so_far)) => Ok(Ok(so_far)),
             (answer, _) => answer,
@@ -113,7 +106,7 @@ pub fn run_suite(
     settings: &RunSettings,
     variables: &[(&str, &str)],
     report: &mut Report,
-) -> Result<Option<oracle_core::Report>> {
+) -> Result<Option<SuiteReport>> {
     report.note_place(suite);
     match Session::start(suite, settings, variables)?.run()? {
         Ok(mut run) => {

@@ -9,8 +9,7 @@ use std::{env, error, fmt};
 
 use super::reply::ChildRun;
 use super::request::{Request, RunSettings};
-use super::{Channel, ChannelError, parent};
-use crate::json::Json;
+use super::{Channel, parent};
 use crate::report::Report;
 use crate::sys;
 
@@ -107,11 +106,7 @@ impl Launcher {
             })
         });
         let mut link = Link { channel: Channel::to(&mut child), child, relay };
-        if let Err(ChannelError::Closed) = link.channel().receive() {
-            return Err(ChildError::NoHello);
-        }
-        link.channel().send(&settings.to_value());
-        Ok(link)
+        link.channel().greet(settings).then_some(link).ok_or(ChildError::NoHello)
     }
 }
 

@@ -26,7 +26,7 @@ use serde_json::Value;
 use crate::json::{Json, JsonError};
 use crate::report::Report;
 use reply::Reply;
-use request::Request;
+use request::{Request, RunSettings};
 
 /// Changes whenever a message does, or the switch. Cargo.toml repeats it.
 pub const VERSION: u64 = 2;
@@ -118,7 +118,7 @@ impl Channel {
     }
 
     /// If the other end has gone, the next `receive` says so.
-    pub fn send(&mut self, message: &Value) {
+    pub(crate) fn send(&mut self, message: &Value) {
         let line = format!("{MARK}{message}\n");
         let _gone = self.writer.write_all(line.as_bytes()).and_then(|()| self.writer.flush());
     }
@@ -140,6 +140,13 @@ impl Channel {
             line.clear();
         }
         Err(ChannelError::Closed)
+    }
+
+    /// Waits for the child's hello, and answers it. False if the child ended first.
+    pub fn greet(&mut self, settings: &RunSettings) -> bool {
+        let is_there = !matches!(self.receive(), Err(ChannelError::Closed));
+        self.send(&settings.to_value());
+        is_there
     }
 
     /// Sends a request, and waits for its answer. `hear` gets each report that comes before that.

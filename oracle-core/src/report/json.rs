@@ -20,7 +20,7 @@ impl Report {
 
     pub(super) fn checks(&self) -> Vec<JudgedCheck> {
         let judged = |check: &CheckReport| JudgedCheck {
-            seen_to_fail: check.failed || !check.caught.is_empty() || self.is_rejecting(check),
+            seen_to_fail: self.has_seen_fail(check),
             check: check.clone(),
         };
         self.checks.iter().map(judged).collect()

@@ -225,11 +225,21 @@ impl fmt::Display for MutantOutcome {
 }
 
 impl Report {
+    #[doc(hidden)]
+    pub fn has_passed(&self) -> bool {
+        self.verdict() == Verdict::Pass
+    }
+
     /// It has no finding, and left nothing unchecked that was asked of it. Unlike a pass, this can
     /// be said of a shard.
     #[doc(hidden)]
     pub fn is_clean(&self) -> bool {
         self.findings.is_empty() && self.problems.is_empty()
+    }
+
+    #[doc(hidden)]
+    pub fn has_seen_fail(&self, check: &CheckReport) -> bool {
+        check.failed || !check.caught.is_empty() || self.is_rejecting(check)
     }
 
     /// Whether specs differ by this check. The output may be a borrowed one, on which nothing has `failed`.

@@ -16,7 +16,7 @@ use crate::gate::directive::DirectiveFile;
 use crate::project::config::{Level, Role};
 use crate::project::git::Git;
 use crate::project::toml_file::TomlFile;
-use crate::report::{Output, Report};
+use crate::report::{OutputFlags, Report};
 use crate::system::file_filter::FileFilter;
 use claims::{Action, RecordFlag};
 
@@ -62,7 +62,7 @@ pub struct CritiqueFlags {
     #[arg(long)]
     pub no_sandbox: bool,
     #[command(flatten)]
-    pub output: Output,
+    pub output: OutputFlags,
     #[command(flatten)]
     pub record: RecordFlag,
     #[command(flatten)]

@@ -16,7 +16,7 @@ use crate::mutation::{Plan, Traced, Tracer, Trials, save};
 use crate::project::changes::Changes;
 use crate::project::config::Config;
 use crate::project::toml_file::TomlFile;
-use crate::report::{Mutation, Output, Report};
+use crate::report::{Mutation, OutputFlags, Report};
 use crate::rewrite::catalog::Catalog;
 use crate::runner::{discovery, session};
 use crate::system::process::stop;
@@ -49,7 +49,7 @@ pub struct Mutants {
     #[command(flatten)]
     pub scope: Scope,
     #[command(flatten)]
-    pub output: Output,
+    pub output: OutputFlags,
     #[command(flatten)]
     pub selection: Selection,
 }
@@ -96,9 +96,7 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
         }
         Ok(())
     });
-    if tracer.sandbox.is_some()
-        && report.suites.iter().any(|suite| suite.verdict() != oracle_core::Verdict::Pass)
-    {
+    if tracer.sandbox.is_some() && report.suites.iter().any(|suite| !suite.has_passed()) {
         report.warnings.push("the suites ran in a sandbox; if one needs the network, or to write outside TMPDIR, add `--no-sandbox`".into());
     }
     trials.score(&workspace.root, &config, report);

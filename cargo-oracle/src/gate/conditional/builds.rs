@@ -12,7 +12,7 @@ use crate::gate::ordinary;
 use crate::gate::runs::{Runs, suites_in};
 use crate::mutation::Tracer;
 use crate::report::gate::{Status, Unreached};
-use crate::report::{Place, Report};
+use crate::report::{Place, Report, SuiteReport};
 use crate::rewrite::catalog::{Catalog, Compiled};
 use crate::source::cfg::{CfgOptions, feature_in};
 use crate::system::progress;
@@ -198,7 +198,7 @@ impl<'a> Builds<'a> {
 
 fn unreached(
     suites: &[Suite],
-    passes: &[oracle_core::Report],
+    passes: &[SuiteReport],
     catalog: &Catalog,
     report: &mut Report,
 ) -> Result<Vec<Unreached>> {

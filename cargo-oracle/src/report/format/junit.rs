@@ -84,7 +84,7 @@ fn every_test(report: &Report) -> BTreeMap<&str, Group<'_>> {
         let group = groups.entry(suite.suite()).or_default();
         group.milliseconds = group.milliseconds.saturating_add(suite.duration.as_millis() as u64);
         let status = group.cases.entry(SUITE.to_owned()).or_insert(TestResult::Passed);
-        if suite.verdict() != oracle_core::Verdict::Pass {
+        if !suite.has_passed() {
             let cases = counted(suite.cases(), "case");
             *status = TestResult::Skipped(format!("only a share of {cases} was run"));
         }

@@ -15,7 +15,7 @@ use clap::{Args, ValueEnum};
 use super::Report;
 
 #[derive(Args, Default)]
-pub struct Output {
+pub struct OutputFlags {
     /// What to print on standard output
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub format: Format,
@@ -44,7 +44,7 @@ pub enum Format {
 
 impl Report {
     /// The whole text of one format.
-    pub fn render(&self, output: &Output, colour: bool) -> String {
+    pub fn render(&self, output: &OutputFlags, colour: bool) -> String {
         match output.format {
             Format::Text => terminal::render(self, output.verbose, colour),
             Format::Json => self.to_json(),
@@ -57,7 +57,7 @@ impl Report {
         }
     }
 
-    pub fn print(&self, output: &Output) -> io::Result<()> {
+    pub fn print(&self, output: &OutputFlags) -> io::Result<()> {
         let mut stdout = io::stdout();
         let colour =
             stdout.is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());

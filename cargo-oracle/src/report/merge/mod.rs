@@ -8,7 +8,6 @@ mod suites;
 use std::collections::{BTreeMap, BTreeSet};
 
 use oracle_core::__cli::{listed, shortened};
-use serde_json::json;
 
 use super::gate::Gate;
 use super::{Report, Row, Severity, ShardInfo};
@@ -121,8 +120,13 @@ impl Report {
     }
 
     fn has_only_suites(&self) -> bool {
-        let fields = |report: &Report| json!(report).as_object().map(|fields| fields.len());
-        fields(self) == fields(&Report::default())
+        let Report { shard: None, campaign: None, gate: None, critique: None, .. } = self else {
+            return false;
+        };
+        self.mutation.is_none()
+            && self.revisions.is_none()
+            && self.salvaged.is_empty()
+            && self.lasting_mutants.is_empty()
     }
 
     /// All that needs no more than listing once.

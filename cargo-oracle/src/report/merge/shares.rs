@@ -5,9 +5,10 @@ use std::time::Duration;
 use oracle_core::__cli::merge_shares;
 
 use super::{RUN_ALIKE, Report};
+use crate::report::SuiteReport;
 
 /// The same for two runs of a suite that went alike.
-pub(super) fn timeless(suite: &oracle_core::Report) -> String {
+pub(super) fn timeless(suite: &SuiteReport) -> String {
     let mut suite = suite.clone();
     suite.duration = Duration::ZERO;
     suite.to_json()
@@ -15,7 +16,7 @@ pub(super) fn timeless(suite: &oracle_core::Report) -> String {
 
 impl Report {
     /// Takes each shard's suites, in the order of the shards.
-    pub(super) fn add_suites(&mut self, shards: Vec<Vec<oracle_core::Report>>) {
+    pub(super) fn add_suites(&mut self, shards: Vec<Vec<SuiteReport>>) {
         let mut runs: Vec<(_, Vec<_>)> = Vec::new();
         for suite in shards.into_iter().flatten() {
             // A suite that every shard ran in full counts once, unless it went differently.

@@ -9,7 +9,7 @@ use oracle_core::prelude::*;
 use serde_json::json;
 
 use super::{Named, Report, ShardInfo};
-use crate::report::{Mutation, Outcome, Verdict};
+use crate::report::{Mutation, Outcome, SuiteReport, Verdict};
 
 const COUNT: u64 = 2;
 
@@ -43,8 +43,8 @@ fn part(data: &mut Unstructured) -> arbitrary::Result<Part> {
 /// Real reports of a suite. A generator makes them, so that no mutant is active in their runs.
 #[derive(Clone)]
 struct Runs {
-    passed: oracle_core::Report,
-    failed: oracle_core::Report,
+    passed: SuiteReport,
+    failed: SuiteReport,
 }
 
 impl fmt::Debug for Runs {

@@ -188,18 +188,6 @@ pub struct LastingMutant {
     pub finding: Option<String>,
 }
 
-macro_rules! display_as_in_json {
-    ($($name:ty),*) => {$(
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                self.serialize(f)
-            }
-        }
-    )*};
-}
-
-display_as_in_json!(Weight, Label, SettledBy);
-
 impl LastingMutant {
     pub fn verdict(&self) -> Verdict {
         if self.caught { Verdict::Go } else { Verdict::GoWithChanges }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::stamp::RUN_MISSING;
-use super::{Report, VERSION, shard};
+use super::{Report, SuiteReport, VERSION, shard};
 use crate::error::BadFile;
 
 #[derive(Serialize)]
@@ -82,17 +82,17 @@ impl Report {
     }
 }
 
-fn suite(json: &Value) -> Result<oracle_core::Report, BadFile> {
+fn suite(json: &Value) -> Result<SuiteReport, BadFile> {
     let head = Head::of(json);
     let name = head.suite.as_ref().unwrap_or(&Value::Null);
-    let suite = oracle_core::Report::from_value(json).map_err(|why| {
+    let suite = SuiteReport::from_value(json).map_err(|why| {
         BadFile::Invalid(format!("the suite {name} lacks a field, or has a bad one: {why}"))
     })?;
     head.check_verdict(&suite.verdict().to_string())?;
     Ok(suite)
 }
 
-pub fn suites<'a, D: Deserializer<'a>>(from: D) -> Result<Vec<oracle_core::Report>, D::Error> {
+pub fn suites<'a, D: Deserializer<'a>>(from: D) -> Result<Vec<SuiteReport>, D::Error> {
     let suites = Vec::<Value>::deserialize(from)?;
     suites.iter().map(suite).collect::<Result<_, _>>().map_err(Error::custom)
 }

@@ -31,6 +31,9 @@ pub use revisions::{Comparison, Difference, FunctionReport, Revisions, Unrun};
 pub use row::{Row, Severity};
 pub use stamp::ShardInfo;
 
+/// What the library gives for one suite. A command's [`Report`] holds any number of them.
+pub type SuiteReport = oracle_core::Report;
+
 /// Of the JSON. Fields may be added within a version, and never changed or removed.
 pub const VERSION: u64 = 1;
 
@@ -65,6 +68,19 @@ impl fmt::Display for Verdict {
     }
 }
 
+macro_rules! display_as_in_json {
+    ($($name:ty),*) => {$(
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.serialize(f)
+            }
+        }
+    )*};
+}
+
+display_as_in_json!(Comparison, Outcome, Severity, gate::State);
+display_as_in_json!(critique::Weight, critique::Label, critique::SettledBy);
+
 /// Its fields are those of the JSON.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Report {
@@ -89,7 +105,7 @@ pub struct Report {
     #[serde(default)]
     pub places: BTreeMap<String, SuitePlace>,
     #[serde(deserialize_with = "json::suites")]
-    pub suites: Vec<oracle_core::Report>,
+    pub suites: Vec<SuiteReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub campaign: Option<Campaign>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -203,10 +219,8 @@ impl Report {
                 Verdict::Unknown
             });
         }
-        let has_passed = |suite: &oracle_core::Report| {
-            suite.verdict() == oracle_core::Verdict::Pass
-                || (self.shard.is_some() && suite.is_clean())
-        };
+        let has_passed =
+            |suite: &SuiteReport| suite.has_passed() || (self.shard.is_some() && suite.is_clean());
         let is_checked = self.problems.is_empty()
             && !self.suites.is_empty()
             && self.suites.iter().all(has_passed);

@@ -1,7 +1,5 @@
 //! The part of a report that is about automatic mutants.
 
-use std::fmt;
-
 use oracle_core::__cli::mutants::{ShownMutant, ShownSplit, Trial};
 use serde::{Deserialize, Serialize};
 
@@ -181,12 +179,6 @@ impl Outcome {
             Trial { crash: Some(_), .. } => Self::Crashed,
             _ => Self::SameOutput,
         }
-    }
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
     }
 }
 

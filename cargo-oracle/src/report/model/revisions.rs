@@ -1,6 +1,5 @@
 //! The part of a report that is about two revisions.
 
-use std::fmt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -68,12 +67,6 @@ pub struct Unrun {
     pub file: String,
     pub line: usize,
     pub accepted: bool,
-}
-
-impl fmt::Display for Comparison {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
 }
 
 impl Comparison {

@@ -1,7 +1,5 @@
 //! One thing in a report that calls for action.
 
-use std::fmt;
-
 use oracle_core::__cli::{Page, shortened};
 use serde::{Deserialize, Serialize};
 
@@ -49,12 +47,6 @@ pub struct Row {
     /// The same as data, if it is the finding of a suite.
     #[serde(skip)]
     pub finding: Option<oracle_core::Finding>,
-}
-
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
 }
 
 impl Row {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use oracle_core::__cli::Shard;
 use serde::{Deserialize, Serialize};
 
-use super::{Obstacle, Report, Row, Severity};
+use super::{Obstacle, Report, Row, Severity, SuiteReport};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ShardInfo {
@@ -72,7 +72,7 @@ impl Report {
     }
 
     /// A suite without the problem that only echoes a missing shard. Its verdict means nothing.
-    pub fn without_echo<'a>(&self, suite: &'a oracle_core::Report) -> Cow<'a, oracle_core::Report> {
+    pub fn without_echo<'a>(&self, suite: &'a SuiteReport) -> Cow<'a, SuiteReport> {
         let mut suite = Cow::Borrowed(suite);
         if self.lacks_shards() {
             suite.to_mut().problems.retain(|problem| !problem.is_lack_of_shares());

@@ -6,6 +6,7 @@ pub mod mutants;
 mod revisions;
 pub mod specs;
 
+use crate::report::SuiteReport;
 use oracle_core::__cli::{Page, shortened};
 
 pub const RED: u8 = 31;
@@ -35,7 +36,7 @@ pub fn show_inputs(page: &mut Page, names: &[String], values: &[String], limit: 
 }
 
 /// The warnings of one suite, each after its id.
-pub fn warnings_of(suite: &oracle_core::Report) -> impl Iterator<Item = String> {
+pub fn warnings_of(suite: &SuiteReport) -> impl Iterator<Item = String> {
     suite.warnings.iter().map(|warning| format!("{}: {warning}", suite.suite()))
 }
 

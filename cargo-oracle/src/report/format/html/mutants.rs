@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::evidence::{MAX_TEXT, ShownCase};
 use super::marks::marked;
-use crate::report::{Change, MutantReport, Mutation, Report, Row, Severity};
+use crate::report::{Change, MutantReport, Mutation, Report, Row, Severity, SuiteReport};
 use crate::rewrite::catalog::Operator;
 
 pub fn automatic(report: &Report, mutation: &Mutation, rows: &[Row]) -> Vec<Value> {
@@ -49,7 +49,7 @@ fn title(change: &Change) -> String {
 }
 
 /// A suite's own `#[mutant]`s, which have no place in the source.
-pub fn planted(suite: &oracle_core::Report) -> impl Iterator<Item = Value> {
+pub fn planted(suite: &SuiteReport) -> impl Iterator<Item = Value> {
     suite.mutants.iter().map(|mutant| {
         let mut misses = suite.findings.iter().filter(|it| it.kind() == FindingKind::MissedMutant);
         let miss = misses.find(|it| it.implementation.as_ref() == Some(&mutant.name));

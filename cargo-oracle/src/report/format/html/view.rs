@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use oracle_core::__cli::{Json, counted, grouped, listed, shortened};
+use oracle_core::__cli::{counted, grouped, listed, shortened};
 use serde_json::{Value, json};
 
 use super::evidence::{MAX_TEXT, ShownCase};
 use super::{mutants, tables};
 use crate::report::gate::Control;
 use crate::report::text::warnings_of;
-use crate::report::{Outcome, Report, Row, Severity, Verdict};
+use crate::report::{Outcome, Report, Row, Severity, SuiteReport, Verdict};
 
 /// The terminal's layout of a row's evidence has several values in it.
 const MAX_DETAIL: usize = 10 * MAX_TEXT;
@@ -73,7 +73,7 @@ fn next(report: &Report, rows: &[Row]) -> String {
 
 fn figures(report: &Report, locked: &[&Control]) -> Vec<(String, &'static str)> {
     let functions = report.revisions.iter().flat_map(|revisions| &revisions.functions);
-    let cases = report.suites.iter().map(oracle_core::Report::cases);
+    let cases = report.suites.iter().map(SuiteReport::cases);
     let compared = functions.clone().map(|it| it.tried.unwrap_or(it.cases));
     let cases = cases.chain(compared).fold(0, u64::saturating_add);
     let share = |part: u64, whole: u64| format!("{} of {}", grouped(part), grouped(whole));
@@ -82,7 +82,7 @@ fn figures(report: &Report, locked: &[&Control]) -> Vec<(String, &'static str)> 
         figures.push((share(revisions.compared(), functions.count() as u64), "functions compared"));
     } else if !report.suites.is_empty() {
         let label = if report.gate.is_some() { "runs of suites pass" } else { "suites pass" };
-        let passed = report.suites.iter().filter(|it| it.verdict() == oracle_core::Verdict::Pass);
+        let passed = report.suites.iter().filter(|it| it.has_passed());
         figures.push((share(passed.count() as u64, report.suites.len() as u64), label));
     }
     figures.push((grouped(cases), "cases run"));
@@ -137,20 +137,32 @@ fn findings(report: &Report, rows: &[Row]) -> Vec<Value> {
 }
 
 /// Without its findings and mutants, which are elsewhere on the page.
-fn suite(suite: &oracle_core::Report, locked: &[&Control]) -> Value {
-    let mut brief = suite.clone();
-    brief.inputs.skips.iter_mut().for_each(|it| it.reason = shortened(&it.reason, MAX_TEXT));
-    let json = brief.to_value();
-    let fields = ["suite", "verdict", "cases", "implementations", "inputs", "checks", "waivers"];
-    let mut shown: Value = fields.into_iter().map(|field| (field, json[field].clone())).collect();
-    // JavaScript would round it.
-    shown["seed"] = suite.seed().to_string().into();
-    for (at, check) in suite.checks.iter().enumerate() {
+fn suite(suite: &SuiteReport, locked: &[&Control]) -> Value {
+    let mut inputs = suite.inputs.clone();
+    inputs.skips.iter_mut().for_each(|it| it.reason = shortened(&it.reason, MAX_TEXT));
+    let checks = suite.checks.iter().map(|check| {
         let own = locked.iter().filter(|control| control.suite == suite.suite());
         let failed = own.flat_map(|control| &control.failed);
-        shown["checks"][at]["locked"] = failed.filter(|name| check.name == **name).count().into();
-    }
-    shown
+        json!({
+            "name": check.name,
+            "kind": check.kind,
+            "failed": check.failed,
+            "seen_to_fail": suite.has_seen_fail(check),
+            "caught": check.caught,
+            "locked": failed.filter(|name| check.name == **name).count(),
+        })
+    });
+    json!({
+        "suite": suite.suite(),
+        "verdict": suite.verdict(),
+        // JavaScript would round it.
+        "seed": suite.seed().to_string(),
+        "cases": suite.cases(),
+        "implementations": suite.implementations,
+        "inputs": inputs,
+        "checks": Vec::from_iter(checks),
+        "waivers": suite.waivers,
+    })
 }
 
 fn all_tables(report: &Report) -> Vec<tables::Table> {

@@ -7,7 +7,9 @@ use oracle_core::__cli::{Page, counted, escaped, grouped, render_report};
 
 use crate::report::text::mutants::MutantPages;
 use crate::report::text::{GREEN, YELLOW, specs, warnings_of};
-use crate::report::{Campaign, Mutation, Outcome, Report, Severity, ShardInfo, Verdict};
+use crate::report::{
+    Campaign, Mutation, Outcome, Report, Severity, ShardInfo, SuiteReport, Verdict,
+};
 
 pub fn render(report: &Report, verbose: bool, colour: bool) -> String {
     let mut page = Page::new(colour);
@@ -15,12 +17,12 @@ pub fn render(report: &Report, verbose: bool, colour: bool) -> String {
         gate.render(report, &mut page, verbose);
         return page.text;
     }
-    let is_brief = |suite: &&oracle_core::Report| !verbose && report.without_echo(suite).is_clean();
+    let is_brief = |suite: &&SuiteReport| !verbose && report.without_echo(suite).is_clean();
     let (brief, full): (Vec<_>, Vec<_>) = report.suites.iter().partition(is_brief);
     let mut warnings = report.warnings.clone();
     for suite in brief {
         page.line(
-            if suite.verdict() == oracle_core::Verdict::Pass { "PASS" } else { "SHARD" },
+            if suite.has_passed() { "PASS" } else { "SHARD" },
             GREEN,
             &format!("{}: nothing found in {}", suite.suite(), counted(suite.cases(), "case")),
         );

@@ -4,11 +4,11 @@
 use std::collections::BTreeMap;
 
 use oracle_core::__cli::counted;
-use oracle_core::{Finding, FindingKind, Report as SuiteReport};
+use oracle_core::{Finding, FindingKind};
 use serde::{Deserialize, Serialize};
 
 use super::{CommandRun, Criterion, State, Status};
-use crate::report::Report;
+use crate::report::{Report, SuiteReport};
 
 #[derive(Serialize, Deserialize)]
 pub struct CheckClaim {
@@ -133,10 +133,10 @@ fn verdict(run: &SuiteReport, check: &str) -> Status {
             finding.exhibit.failures.iter().map(|it| &*it.check).chain([finding.check()]);
         finding.kind() != FindingKind::MissedMutant && failed.any(|it| it == check)
     };
-    match run.verdict() {
-        oracle_core::Verdict::Pass => Status::Pass,
-        _ if run.findings.iter().any(names) => Status::Fail,
-        _ => Status::Unknown,
+    match run.findings.iter().any(names) {
+        true => Status::Fail,
+        false if run.has_passed() => Status::Pass,
+        false => Status::Unknown,
     }
 }
 

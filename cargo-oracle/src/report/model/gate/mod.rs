@@ -3,7 +3,6 @@
 mod claims;
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -118,12 +117,6 @@ pub enum State {
     Ambiguous,
     /// It is judged when the shards are merged.
     Pending,
-}
-
-impl fmt::Display for State {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
 }
 
 impl Gate {
