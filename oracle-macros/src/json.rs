@@ -9,10 +9,10 @@ struct Options {
     rename: Option<String>,
     with: Option<Path>,
     computed: Vec<Ident>,
+    then: Option<Ident>,
     default: bool,
     omit_null: bool,
     flatten: bool,
-    skip: bool,
 }
 
 impl Options {
@@ -24,10 +24,10 @@ impl Options {
                     "rename" => options.rename = Some(meta.value()?.parse::<LitStr>()?.value()),
                     "with" => options.with = Some(meta.value()?.parse()?),
                     "computed" => options.computed.push(meta.value()?.parse()?),
+                    "then" => options.then = Some(meta.value()?.parse()?),
                     "default" => options.default = true,
                     "omit_null" => options.omit_null = true,
                     "flatten" => options.flatten = true,
-                    "skip" => options.skip = true,
                     _ => return Err(meta.error("no such option")),
                 }
                 Ok(())
@@ -81,10 +81,6 @@ fn shape(fields: &Fields, attributes: &[Attribute]) -> Result<Shape> {
     let (mut pattern, mut write, mut read) = (Vec::new(), Vec::new(), Vec::new());
     for field in fields {
         let (name, options) = (field.ident.as_ref().unwrap(), Options::parse(&field.attrs)?);
-        if options.skip {
-            read.push(quote!(#name: Default::default()));
-            continue;
-        }
         let (bound, key) = (format_ident!("__{name}"), options.rename.unwrap_or(name.to_string()));
         pattern.push(quote!(#name: #bound));
         let with = options.with.map_or(quote!(Json), |module| quote!(#module));
@@ -100,14 +96,15 @@ fn shape(fields: &Fields, attributes: &[Attribute]) -> Result<Shape> {
             _ => quote!(#name: json::field(__json, #key, #with::from_value)?),
         });
     }
+    let then = outer.then.iter();
     for method in outer.computed {
         let key = method.to_string();
         write.push(quote!(field(#key, Json::to_value(&self.#method()))));
     }
     Ok(Shape {
-        pattern: quote!({ #(#pattern,)* .. }),
+        pattern: quote!({ #(#pattern),* }),
         write: quote!(json::Object::default()#(.#write)*.end()),
-        read: quote!({ #(#read),* }),
+        read: quote!({ #(#read),* } #(.#then())*),
     })
 }
 

@@ -1,6 +1,6 @@
 //! The runs of the suites with no mutant active: on their own seeds, and on one that the sources give.
 
-use oracle_core::__cli::{RunSettings, Shard, is_clean};
+use oracle_core::__cli::{RunSettings, Shard};
 
 use super::baseline::Baseline;
 use super::recall;
@@ -10,7 +10,7 @@ use crate::cargo::{self, TestBinary};
 use crate::error::Result;
 use crate::project::config::Level;
 use crate::project::tree::Tree;
-use crate::report::Report;
+use crate::report::{Report, SuiteReport};
 use crate::runner::discovery;
 use crate::runner::session::run_suite;
 use crate::system::progress::{self, Progress};
@@ -55,8 +55,8 @@ impl Runs<'_> {
             rewritten.iter().filter(is_plain).filter(|_| !report.has_findings()).collect::<Vec<_>>()
         {
             let run = self.run(suite, self.on_own_seed(suite), report)?;
-            let own = report.suites.iter_mut().find(|it| it.suite() == suite.id && is_clean(it));
-            if let Some((own, run)) = own.zip(run.filter(|run| !is_clean(run))) {
+            let own = report.suites.iter_mut().find(|it| it.suite() == suite.id && it.is_clean());
+            if let Some((own, run)) = own.zip(run.filter(|run| !run.is_clean())) {
                 *own = run;
             }
         }
@@ -113,7 +113,7 @@ impl Runs<'_> {
         suite: &Suite,
         settings: RunSettings,
         report: &mut Report,
-    ) -> Result<Option<oracle_core::Report>> {
+    ) -> Result<Option<SuiteReport>> {
         // A saved case would change the cases of a shard that starts later.
         let settings = RunSettings { saves: self.shard.is_none(), shard: self.shard, ..settings };
         // A suite has one file there, in which a later pass must not stand for an earlier failure.

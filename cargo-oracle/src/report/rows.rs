@@ -5,14 +5,14 @@ use oracle_core::{Finding, FindingKind};
 
 use super::text::{MAX_VALUE, on_input, paired};
 use super::{
-    Mutation, Outcome, Place, Problem, RUN_MISSING, Report, Revisions, Row, Severity, ShardInfo,
-    SuitePlace, Verdict,
+    Mutation, Outcome, Place, Report, Revisions, Row, Severity, ShardInfo, SuitePlace, SuiteReport,
+    Verdict,
 };
 
 impl Report {
     /// The worst first.
     pub fn rows(&self) -> Vec<Row> {
-        let of_suite = |suite: &oracle_core::Report| {
+        let of_suite = |suite: &SuiteReport| {
             of_suite(&self.without_echo(suite), self.places.get(suite.suite()))
         };
         let mut rows: Vec<_> = self.suites.iter().flat_map(of_suite).collect();
@@ -23,11 +23,11 @@ impl Report {
         rows.extend(self.lasting_mutants.iter().filter_map(|mutant| mutant.row()));
         rows.extend(self.critique.iter().flat_map(|critique| critique.rows()));
         rows.extend(self.revisions.iter().flat_map(of_revisions));
-        for Problem { message, cure } in &self.problems {
-            rows.push(Row {
-                place: Place::of_compiler_error(message),
-                ..Row::unknown(message, cure)
-            });
+        for problem in &self.problems {
+            let row = Row::unknown(&problem.message, &problem.cure);
+            // A missing shard may be the cause of whatever else is unknown.
+            let at = if problem.is_lack_of_shards { 0 } else { rows.len() };
+            rows.insert(at, Row { place: Place::of_compiler_error(&problem.message), ..row });
         }
         rows.extend(self.salvaged.iter().cloned());
         // No format may be green when the verdict is not.
@@ -37,13 +37,12 @@ impl Report {
             rows.push(Row::unknown("not everything was checked", "run it again, in full"));
         }
         rows.extend(self.shard.iter().map(ShardInfo::row));
-        // A missing shard may be the cause of whatever else is unknown.
-        rows.sort_by_key(|row| (row.severity, row.edit != RUN_MISSING));
+        rows.sort_by_key(|row| row.severity);
         rows
     }
 }
 
-fn of_suite(suite: &oracle_core::Report, place: Option<&SuitePlace>) -> Vec<Row> {
+fn of_suite(suite: &SuiteReport, place: Option<&SuitePlace>) -> Vec<Row> {
     let findings = suite.findings.iter().map(|finding| of_finding(finding, place));
     let problems = suite.problems.iter().map(|it| {
         Row::unknown(&it.message, &it.cure)
@@ -68,8 +67,8 @@ fn of_finding(finding: &Finding, place: Option<&SuitePlace>) -> Row {
             format!("add or strengthen a check, so that `{side}` fails it")
         }
         FindingKind::SpecDisagreement => {
-            let [accepts, rejects] = finding.exhibit.specs.clone().unwrap_or_default();
-            either_way(&accepts, &rejects)
+            let specs = finding.exhibit.specs.clone().unwrap_or_default();
+            either_way(&specs.accepts, &specs.rejects)
         }
         _ if is_own => format!("mend the code, so that `{check}` holds"),
         _ => format!("mend `{side}`, so that `{check}` holds"),

@@ -7,6 +7,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::source::cfg::CfgOptions;
+
 /// Each list is sorted by file and position.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Catalog {
@@ -27,8 +29,8 @@ pub struct Catalog {
 #[derive(Clone, Debug)]
 pub struct Compiled {
     pub package: String,
-    /// Those of `cfg` that were set, as rustc prints them, and one of ours that names the target.
-    pub options: BTreeSet<String>,
+    /// Those that were set, and one of ours that names the target.
+    pub options: CfgOptions,
 }
 
 impl Compiled {
@@ -125,29 +127,10 @@ pub enum Operator {
     DefaultReturn,
 }
 
-impl Operator {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Comparison => "comparison",
-            Self::Logic => "logic",
-            Self::Condition => "condition",
-            Self::Arithmetic => "arithmetic",
-            Self::Bitwise => "bitwise",
-            Self::Unary => "unary",
-            Self::Assignment => "assignment",
-            Self::Literal => "literal",
-            Self::RangeEnd => "range-end",
-            Self::DeleteStatement => "delete-statement",
-            Self::LoopControl => "loop-control",
-            Self::MethodSwap => "method-swap",
-            Self::DefaultReturn => "default-return",
-        }
-    }
-}
-
+/// As it is serialised. The ids of mutants rest on these names.
 impl fmt::Display for Operator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
+        self.serialize(f)
     }
 }
 

@@ -20,8 +20,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::{fs, panic, thread};
 
-use crate::source::Cfg;
-use crate::source::Module;
+use crate::source::{Cfg, ModuleFile};
 use crate::system::file_filter::FileFilter;
 use crate::system::paths::{normalize, slashed};
 use file::Treatment;
@@ -29,7 +28,7 @@ use file::Treatment;
 pub use file::File;
 pub use render::Rendered;
 pub use subject::Subject;
-pub use withdraw::{CompileError, ErrorSpan};
+pub use withdraw::CompileError;
 
 /// The name under which rewritten code knows `oracle-switch`.
 pub const RUNTIME: &str = "__oracle";
@@ -56,7 +55,7 @@ fn plan_modules(root: &Path, subject: &Subject, cfg: &Cfg) -> Vec<File> {
     let filter = FileFilter::new(&subject.files).expect("checked before the build");
     let mut files = Vec::new();
     let mut seen = HashSet::new();
-    let mut pending = vec![Module::owning_its_folder(root.to_owned())];
+    let mut pending = vec![ModuleFile::owning_its_folder(root.to_owned())];
     while let Some(module) = pending.pop() {
         let path = normalize(&module.path);
         // A file that cannot be read is for the compiler to report.
@@ -69,7 +68,8 @@ fn plan_modules(root: &Path, subject: &Subject, cfg: &Cfg) -> Vec<File> {
             true if subject.traces_steps => Treatment::Steps,
             true => Treatment::Mutants,
         };
-        let mut file = File::new(&subject.package, module.path.clone(), shown, text, treatment);
+        let mut file = File::new(&subject.package, module.path.clone(), shown, text);
+        file.treatment = treatment;
         pending.extend(file.plan(module, cfg));
         if !subject.traces_other_files && treatment == Treatment::Nothing {
             file.withdraw_all("it is not selected");

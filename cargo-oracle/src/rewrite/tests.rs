@@ -5,19 +5,12 @@ use std::fmt::Write;
 use super::catalog::Mutant;
 use super::catalog::Operator::{self, *};
 use super::{File, NESTING_LIMIT};
-use crate::source::Cfg;
-use crate::source::modules::Module;
+use crate::source::{Cfg, ModuleFile};
 
 fn planned(text: &str) -> File {
-    let mut file = File::new(
-        "demo",
-        "/lib.rs".into(),
-        "lib.rs".into(),
-        text.into(),
-        super::Treatment::Mutants,
-    );
-    let cfg = Cfg::new("unix\nfeature=\"std\"", true);
-    file.plan(Module::owning_its_folder("/lib.rs".into()), &cfg);
+    let mut file = File::new("demo", "/lib.rs".into(), "lib.rs".into(), text.into());
+    let cfg = Cfg::new(["unix", "feature=\"std\""], true);
+    file.plan(ModuleFile::owning_its_folder("/lib.rs".into()), &cfg);
     file
 }
 

@@ -1,10 +1,11 @@
 //! Decides `#[cfg]` and `#[cfg_attr]` as the compiler will.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use syn::{Attribute, Meta};
 
-use super::predicate::{Predicate, cfg_attr};
+use super::declarations::attribute_name;
+use super::predicate::{Predicate, unfolded};
 
 /// The attributes of suites and tests, by the last part of their path. A naked function can hold
 /// nothing but assembly.
@@ -20,22 +21,40 @@ const EXEMPTING: [&str; 9] = [
     "naked",
 ];
 
+pub const DEBUG: &str = "debug_assertions";
+
+/// As rustc prints them: `unix`, `feature="std"`.
+pub type CfgOptions = BTreeSet<String>;
+
+pub fn feature_option(name: &str) -> String {
+    format!("feature=\"{name}\"")
+}
+
+/// The name, if it is such an option.
+pub fn feature_in(option: &str) -> Option<&str> {
+    option.strip_prefix("feature=\"")?.strip_suffix('"')
+}
+
+/// Those of an ordinary build with `features`, for a target that sets `options`.
+pub fn with_features(options: &CfgOptions, features: &BTreeSet<String>) -> CfgOptions {
+    let own = features.iter().map(|name| feature_option(name)).chain([DEBUG.to_owned()]);
+    own.chain(options.clone()).collect()
+}
+
 pub struct Cfg {
-    /// As rustc prints them: `unix`, `feature="std"`.
-    options: HashSet<String>,
+    options: CfgOptions,
     is_test: bool,
     admits_all: bool,
 }
 
 impl Cfg {
-    /// Takes the output of `rustc --print cfg`.
-    pub fn new(printed: &str, is_test: bool) -> Self {
-        Self { options: printed.lines().map(str::to_owned).collect(), is_test, admits_all: false }
+    pub fn new(options: impl IntoIterator<Item: Into<String>>, is_test: bool) -> Self {
+        Self { options: options.into_iter().map(Into::into).collect(), is_test, admits_all: false }
     }
 
     /// For finding where something is written, whether or not it is compiled.
     pub fn admitting_all() -> Self {
-        Self { admits_all: true, ..Self::new("", false) }
+        Self { admits_all: true, ..Self::new(CfgOptions::new(), false) }
     }
 
     /// Whether code with these attributes is compiled, and is neither a test nor a suite.
@@ -54,19 +73,9 @@ impl Cfg {
     /// The attributes, with each `cfg_attr` replaced by what it stands for.
     pub fn expand(&self, attributes: &[Attribute]) -> Vec<Meta> {
         let others = attributes.iter().filter(|attribute| !attribute.path().is_ident("doc"));
-        others.flat_map(|attribute| self.expand_one(attribute.meta.clone())).collect()
-    }
-
-    fn expand_one(&self, meta: Meta) -> Vec<Meta> {
-        let (Meta::List(list), true) = (&meta, meta.path().is_ident("cfg_attr")) else {
-            return vec![meta];
-        };
-        match list.parse_args_with(cfg_attr) {
-            Ok((predicate, metas)) if self.decides(&predicate, self.is_test) => {
-                metas.into_iter().flat_map(|meta| self.expand_one(meta)).collect()
-            }
-            _ => Vec::new(),
-        }
+        let applies = |given: &[Predicate]| given.iter().all(|it| self.decides(it, self.is_test));
+        let metas = others.flat_map(|attribute| unfolded(&attribute.meta));
+        metas.filter(|(given, _)| applies(given)).map(|(_, meta)| meta).collect()
     }
 
     /// True for any attribute but a `cfg` that is false.
@@ -89,10 +98,6 @@ fn is_exempting(meta: &Meta) -> bool {
         Meta::List(list) if list.path.is_ident("unsafe") => {
             list.parse_args().is_ok_and(|inner| is_exempting(&inner))
         }
-        _ => meta
-            .path()
-            .segments
-            .last()
-            .is_some_and(|last| EXEMPTING.iter().any(|it| last.ident == it)),
+        _ => EXEMPTING.contains(&&*attribute_name(meta)),
     }
 }

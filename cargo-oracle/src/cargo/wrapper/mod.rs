@@ -4,27 +4,26 @@ mod dep_info;
 mod diagnostics;
 mod invocation;
 mod mirror;
-mod orders;
+pub mod orders;
 mod subject;
 
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-pub use dep_info::DepInfo;
-pub use invocation::catalog_beside;
-pub use orders::{PackageSetup, Setup};
+pub use dep_info::{DepInfo, catalog_beside};
 
 use crate::error::Result;
 use invocation::RustcCommand;
-use subject::Unit;
+use orders::{PackageSetup, Setup};
+use subject::Compilation;
 
 /// Cargo refuses two path packages of one name and version, but tells build metadata apart.
 pub const OLD_MARK: &str = "oracle-old";
 
 /// Does the wrapper's job, if that is what this process was started for.
 pub fn intercept() -> Option<ExitCode> {
-    let setup = Setup::receive()?;
+    let setup: Setup = orders::receive(orders::SETUP)?;
     let words = setup.wrapper.iter().map(Into::into).chain(env::args_os().skip(1)).collect();
     Some(match RustcCommand::new(words).and_then(|rustc| compile(rustc, &setup)) {
         Ok(true) => ExitCode::SUCCESS,
@@ -49,19 +48,20 @@ fn compile(mut rustc: RustcCommand, setup: &Setup) -> Result<bool> {
 
     // Any crate may depend on a rewritten one, and must then find what that one links.
     rustc.push_path("-L", "dependency", setup.switch.parent().unwrap_or(Path::new(".")));
-    let orders = PackageSetup::receive(&package_root);
+    let variable = orders::variable(&package_root);
+    let orders: Option<PackageSetup> = orders::receive(&variable);
     if orders.as_ref().is_some_and(|orders| orders.is_engine) {
         rustc.push("--cfg", r#"feature="switch""#);
         rustc.push_path("--extern", "oracle_switch", &setup.switch);
     }
     let subject = orders.and_then(|orders| orders.subject);
-    let succeeded = match subject.and_then(|subject| Unit::find(&rustc, setup, &subject)) {
-        Some(unit) => unit.compile(dep_info.clone(), &catalog_beside(&dep_info))?,
+    let succeeded = match subject.and_then(|subject| Compilation::find(&rustc, setup, &subject)) {
+        Some(compilation) => compilation.run(&dep_info)?,
         None => run(&rustc)?,
     };
     if succeeded {
-        let mut dep_info = DepInfo::read(dep_info)?;
-        dep_info.add_variable(&PackageSetup::variable(&package_root));
+        let mut dep_info = DepInfo::read(&dep_info)?;
+        dep_info.add_variable(&variable);
         dep_info.write()?;
     }
     Ok(succeeded)

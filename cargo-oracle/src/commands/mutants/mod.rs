@@ -6,7 +6,7 @@ mod list;
 use std::time::Duration;
 
 use clap::Args;
-use oracle_core::__cli::{Shard, is_clean};
+use oracle_core::__cli::Shard;
 
 use crate::cargo::suites::Suite;
 use crate::cargo::{self, Scope, Selection, TestBinary, Workspace};
@@ -16,7 +16,7 @@ use crate::mutation::{Plan, Traced, Tracer, Trials, save};
 use crate::project::changes::Changes;
 use crate::project::config::Config;
 use crate::project::toml_file::TomlFile;
-use crate::report::{Mutation, Output, Report};
+use crate::report::{Mutation, OutputFlags, Report};
 use crate::rewrite::catalog::Catalog;
 use crate::runner::{discovery, session};
 use crate::system::process::stop;
@@ -49,7 +49,7 @@ pub struct Mutants {
     #[command(flatten)]
     pub scope: Scope,
     #[command(flatten)]
-    pub output: Output,
+    pub output: OutputFlags,
     #[command(flatten)]
     pub selection: Selection,
 }
@@ -96,9 +96,7 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
         }
         Ok(())
     });
-    if tracer.sandbox.is_some()
-        && report.suites.iter().any(|suite| suite.verdict() != oracle_core::Verdict::Pass)
-    {
+    if tracer.sandbox.is_some() && report.suites.iter().any(|suite| !suite.has_passed()) {
         report.warnings.push("the suites ran in a sandbox; if one needs the network, or to write outside TMPDIR, add `--no-sandbox`".into());
     }
     trials.score(&workspace.root, &config, report);
@@ -155,7 +153,7 @@ fn trace_all<'a>(
         return Ok(traces);
     }
     for suite in suites {
-        let passed = report.suites.iter().find(|run| run.suite() == suite.id && is_clean(run));
+        let passed = report.suites.iter().find(|run| run.suite() == suite.id && run.is_clean());
         let Some(run) = passed.cloned() else { continue };
         traces.extend(tracer.trace(suite, &run, report)?);
     }

@@ -8,10 +8,9 @@ mod suites;
 use std::collections::{BTreeMap, BTreeSet};
 
 use oracle_core::__cli::{listed, shortened};
-use serde_json::json;
 
 use super::gate::Gate;
-use super::{RUN_MISSING, Report, Row, Severity, ShardInfo};
+use super::{Report, Row, Severity, ShardInfo};
 use crate::system::digest::digest;
 
 const RUN_ALIKE: &str =
@@ -96,7 +95,7 @@ impl Report {
         if !missing.is_empty() {
             let (noun, verb) = if missing.len() == 1 { ("shard", "is") } else { ("shards", "are") };
             let what = format!("{noun} {} {verb} missing", shortened(&listed(&missing), 400));
-            self.unknown(what, RUN_MISSING);
+            self.note_missing_shards(what);
         }
         let mut parts: Vec<_> = parts.into_values().map(|(_, report)| report).collect();
         self.add_gates(parts.iter_mut().filter_map(|part| part.gate.take()).collect());
@@ -121,8 +120,13 @@ impl Report {
     }
 
     fn has_only_suites(&self) -> bool {
-        let fields = |report: &Report| json!(report).as_object().map(|fields| fields.len());
-        fields(self) == fields(&Report::default())
+        let Report { shard: None, campaign: None, gate: None, critique: None, .. } = self else {
+            return false;
+        };
+        self.mutation.is_none()
+            && self.revisions.is_none()
+            && self.salvaged.is_empty()
+            && self.lasting_mutants.is_empty()
     }
 
     /// All that needs no more than listing once.

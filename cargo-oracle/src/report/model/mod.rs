@@ -15,7 +15,6 @@ mod stamp;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use oracle_core::__cli::is_clean;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
@@ -30,7 +29,10 @@ pub use mutation::{
 pub use place::{Place, SuitePlace};
 pub use revisions::{Comparison, Difference, FunctionReport, Revisions, Unrun};
 pub use row::{Row, Severity};
-pub use stamp::{RUN_MISSING, ShardInfo};
+pub use stamp::ShardInfo;
+
+/// What the library gives for one suite. A command's [`Report`] holds any number of them.
+pub type SuiteReport = oracle_core::Report;
 
 /// Of the JSON. Fields may be added within a version, and never changed or removed.
 pub const VERSION: u64 = 1;
@@ -66,6 +68,19 @@ impl fmt::Display for Verdict {
     }
 }
 
+macro_rules! display_as_in_json {
+    ($($name:ty),*) => {$(
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.serialize(f)
+            }
+        }
+    )*};
+}
+
+display_as_in_json!(Comparison, Outcome, Severity, gate::State);
+display_as_in_json!(critique::Weight, critique::Label, critique::SettledBy);
+
 /// Its fields are those of the JSON.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Report {
@@ -73,7 +88,7 @@ pub struct Report {
     pub(super) is_partial: bool,
     /// What could not be checked, beside what the suites say for themselves.
     #[serde(rename = "unknown")]
-    pub(super) problems: Vec<Problem>,
+    pub(super) problems: Vec<Obstacle>,
     pub warnings: Vec<String>,
     /// Why each suite that its test's attributes leave out was not run, by its id.
     #[serde(default)]
@@ -89,8 +104,8 @@ pub struct Report {
     /// By the suite's id.
     #[serde(default)]
     pub places: BTreeMap<String, SuitePlace>,
-    #[serde(with = "json::suites")]
-    pub suites: Vec<oracle_core::Report>,
+    #[serde(deserialize_with = "json::suites")]
+    pub suites: Vec<SuiteReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub campaign: Option<Campaign>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -109,14 +124,17 @@ pub struct Report {
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
-pub(super) struct Problem {
+pub(super) struct Obstacle {
     pub(super) message: String,
     pub(super) cure: String,
+    #[serde(skip)]
+    pub(super) is_lack_of_shards: bool,
 }
 
 impl Report {
     pub fn unknown(&mut self, message: impl Into<String>, cure: impl Into<String>) {
-        self.problems.push(Problem { message: message.into(), cure: cure.into() });
+        let (message, cure) = (message.into(), cure.into());
+        self.problems.push(Obstacle { message, cure, is_lack_of_shards: false });
     }
 
     pub fn skip(&mut self, suite: &str, why: String) {
@@ -201,10 +219,8 @@ impl Report {
                 Verdict::Unknown
             });
         }
-        let has_passed = |suite: &oracle_core::Report| {
-            suite.verdict() == oracle_core::Verdict::Pass
-                || (self.shard.is_some() && is_clean(suite))
-        };
+        let has_passed =
+            |suite: &SuiteReport| suite.has_passed() || (self.shard.is_some() && suite.is_clean());
         let is_checked = self.problems.is_empty()
             && !self.suites.is_empty()
             && self.suites.iter().all(has_passed);

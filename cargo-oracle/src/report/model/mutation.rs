@@ -1,7 +1,5 @@
 //! The part of a report that is about automatic mutants.
 
-use std::fmt;
-
 use oracle_core::__cli::mutants::{ShownMutant, ShownSplit, Trial};
 use serde::{Deserialize, Serialize};
 
@@ -97,7 +95,7 @@ pub struct Witness {
     pub arguments: Vec<String>,
     pub inputs: Vec<String>,
     /// Under the mutant.
-    pub outputs: Vec<Output>,
+    pub outputs: Vec<OutputText>,
     /// The text of each output with no mutant.
     pub original: Vec<String>,
     pub failed: Vec<Failure>,
@@ -112,7 +110,7 @@ pub struct Witness {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Output {
+pub struct OutputText {
     pub implementation: String,
     pub text: String,
 }
@@ -184,12 +182,6 @@ impl Outcome {
     }
 }
 
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
 impl Mutation {
     /// Each distinct one, with the mutant that shows it on the smallest input.
     pub fn disagreements(&self) -> Vec<(&Change, &Disagreement)> {
@@ -232,7 +224,7 @@ impl Witness {
             arguments,
             inputs,
             outputs: outputs
-                .map(|it| Output { implementation: it.implementation, text: it.text })
+                .map(|it| OutputText { implementation: it.implementation, text: it.text })
                 .collect(),
             original,
             failed: failed.collect(),

@@ -106,8 +106,7 @@ impl Explorer<'_> {
     fn is_over(&self, tally: &Tally) -> bool {
         let is_halted =
             self.harness.bridge.as_ref().is_some_and(|bridge| bridge.incidents().is_halted);
-        is_halted
-            || (tally.failed > 0 && (self.harness.blames_threads || self.harness.has_mutant()))
+        is_halted || (tally.failed > 0 && self.harness.blames_threads)
     }
 
     fn search(&mut self, source: Box<dyn Source>, total: &mut Tally) -> Result<(), Stopped> {

@@ -53,7 +53,7 @@ impl FollowUp for Searches<'_> {
         let failures = Arc::new(Failures::default());
         let goal = Goal::Catches(failures.clone());
         let mut searched = self.search(&harness, goal.clone());
-        if failures.in_order().is_empty() {
+        if failures.in_order().iter().all(|failure| failure.check(&harness).is_none()) {
             explore(self.pool, plan, &harness, &goal, &mut searched, None);
         }
         let mut seen = failures.in_order();
