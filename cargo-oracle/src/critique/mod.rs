@@ -31,7 +31,7 @@ use change::ReviewedChange;
 use critic::CriticRunner;
 use packet::PacketSources;
 use panel::{Panel, warn_of_blinding};
-use probes::{ProbeContext, Prober};
+use probes::ProbeContext;
 use rounds::Turn;
 
 pub use catalogue::Catalogue;
@@ -136,7 +136,7 @@ impl Review<'_> {
         };
         let earlier = record.critique.rounds.len();
         let turn =
-            Turn { record, panel: &panel, runner, prober: Prober::new(subject) }.run(is_blind);
+            Turn { record, panel: &panel, runner, subject: &subject, probes: None }.run(is_blind);
         account(&record.critique, earlier, report);
         report.critique = Some(record.critique.clone());
         turn?;

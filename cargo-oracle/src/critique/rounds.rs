@@ -6,12 +6,12 @@ use serde_json::json;
 use super::answer::CriticAnswer;
 use super::critic::CriticRunner;
 use super::panel::Panel;
-use super::probes::{Prober, labelled, untried};
+use super::probes::{ProbeContext, ProbeRun, labelled};
 use super::record::Record;
 use crate::error::{Error, Result};
 use crate::report::critique::{
-    Claim, CriticCall, Critique, Label, ProbeKind, Role, Round, SettledBy, Settlement, Statement,
-    Weight,
+    Claim, CriticCall, Critique, Label, Measurement, ProbeKind, Role, Round, SettledBy, Settlement,
+    Statement, Weight,
 };
 use crate::system::process::children;
 use crate::system::progress::say;
@@ -23,7 +23,8 @@ pub struct Turn<'a> {
     pub record: &'a mut Record,
     pub panel: &'a Panel,
     pub runner: CriticRunner<'a>,
-    pub prober: Prober<'a>,
+    pub subject: &'a ProbeContext<'a>,
+    pub probes: Option<ProbeRun<'a>>,
 }
 
 impl Turn<'_> {
@@ -53,7 +54,7 @@ impl Turn<'_> {
                 continue;
             }
             say(&format!("trying claim {} again", claim.id));
-            let now = self.prober.measure(claim)?;
+            let now = self.subject.measure(&mut self.probes, claim)?;
             match now.label {
                 Label::Verified => (claim.measurement, claim.settled) = (now, None),
                 _ if claim.settled.is_some() => {}
@@ -165,7 +166,7 @@ impl Turn<'_> {
             match claims.iter_mut().find(|it| waiting.contains(&it.id) && is_meant(it)) {
                 Some(claim) if mends => {
                     (claim.statement.probe, claim.settled) = (statement.probe, None);
-                    claim.measurement = untried("the run ended first");
+                    claim.measurement = Measurement::untried("the run ended first");
                     waiting.retain(|id| *id != claim.id);
                     mended.push(claim.id);
                 }
@@ -233,9 +234,11 @@ impl Turn<'_> {
         let claim = self.record.claim(id)?.clone();
         let cured = self.record.critique.claims.iter().find(|it| Some(it.id) == claim.cures);
         let measurement = match claim.cures {
-            _ if !is_allowed => untried(&format!("only {MAX_PROBES} probes are run at a time")),
+            _ if !is_allowed => {
+                Measurement::untried(format!("only {MAX_PROBES} probes are run at a time"))
+            }
             Some(id) if cured.is_some_and(Claim::is_untried) => {
-                untried(&format!("nor was claim {id}"))
+                Measurement::untried(format!("nor was claim {id}"))
             }
             Some(id) if !cured.is_some_and(Claim::is_open_finding) => {
                 let is_false = cured.is_some_and(|it| it.measurement.label == Label::Contested);
@@ -244,7 +247,7 @@ impl Turn<'_> {
             }
             _ => {
                 claim.statement.probe.iter().for_each(|_| say(&format!("trying claim {id}")));
-                self.prober.measure(&claim)?
+                self.subject.measure(&mut self.probes, &claim)?
             }
         };
         let was_run = matches!(measurement.label, Label::Verified | Label::Contested);
@@ -287,7 +290,7 @@ impl Turn<'_> {
             }
             None => {
                 let id = claims.iter().map(|claim| claim.id).max().unwrap_or(0) + 1;
-                let measurement = untried("the run ended first");
+                let measurement = Measurement::untried("the run ended first");
                 claims.push(Claim {
                     id,
                     round,

@@ -1,7 +1,7 @@
 //! The suites in an unchanged copy. What fails there, as for want of an ignored file, shows nothing
 //! about a claim.
 
-use super::{ProbeResult, ProbeRun, by_first_row, untried};
+use super::{ProbeResult, ProbeRun, by_first_row};
 use crate::report::Report;
 use crate::report::critique::{Label, Measurement};
 use crate::runner::scratch_copy::NoResult;
@@ -11,12 +11,12 @@ pub type ControlRun = Result<Report, NoResult>;
 impl ProbeRun<'_> {
     /// Ends the probe unless the copy can be run, and each of these suites passes in it.
     pub(super) fn control(&mut self, suites: &[&str]) -> ProbeResult<()> {
-        let control = match self.control {
+        let control = match &self.control {
             Some(control) => control,
             None => {
                 self.copy.lay(&self.subject.change.new)?;
                 let run = self.copy.report(&["run"], &self.copy.selection)?;
-                self.control.insert(run)
+                &*self.control.insert(run)
             }
         };
         let (why, output) = match control {
@@ -33,7 +33,8 @@ impl ProbeRun<'_> {
                 (format!("`{suite}` fails"), row.map(|row| row.scenario))
             }
         };
-        Err(Measurement { output, ..untried(&format!("in an unchanged copy, {why}")) }.into())
+        Err(Measurement { output, ..Measurement::untried(format!("in an unchanged copy, {why}")) }
+            .into())
     }
 }
 

@@ -36,18 +36,12 @@ pub struct ProbeContext<'a> {
     pub timeout: Duration,
 }
 
-pub struct Prober<'a> {
-    subject: ProbeContext<'a>,
-    /// Opened for the first probe, since there may be none.
-    copy: Option<ScratchCopy>,
+/// The copy in which probes are run.
+pub struct ProbeRun<'a> {
+    subject: &'a ProbeContext<'a>,
+    copy: ScratchCopy,
     /// Run when a label first rests on it.
     control: Option<ControlRun>,
-}
-
-struct ProbeRun<'a> {
-    subject: &'a ProbeContext<'a>,
-    copy: &'a mut ScratchCopy,
-    control: &'a mut Option<ControlRun>,
 }
 
 /// A probe ends at its first step that settles the label.
@@ -80,11 +74,6 @@ pub fn labelled(label: Label, why: impl Into<String>) -> Measurement {
     Measurement { label, why: why.into(), ..Measurement::default() }
 }
 
-/// For a cause that is no fault of the probe's.
-pub fn untried(why: &str) -> Measurement {
-    Measurement::untried(why)
-}
-
 fn finished(step: ProbeResult<Measurement>) -> Result<Measurement> {
     match step {
         Ok(measurement) => Ok(measurement),
@@ -93,13 +82,14 @@ fn finished(step: ProbeResult<Measurement>) -> Result<Measurement> {
     }
 }
 
-impl<'a> Prober<'a> {
-    pub fn new(subject: ProbeContext<'a>) -> Self {
-        Self { subject, copy: None, control: None }
-    }
-
-    pub fn measure(&mut self, claim: &Claim) -> Result<Measurement> {
-        let (subject, file) = (&self.subject, claim.statement.file.as_deref());
+impl ProbeContext<'_> {
+    /// `opened` is empty until the first probe, since there may be none.
+    pub fn measure<'a>(
+        &'a self,
+        opened: &mut Option<ProbeRun<'a>>,
+        claim: &Claim,
+    ) -> Result<Measurement> {
+        let file = claim.statement.file.as_deref();
         let probe = match claim.statement.probe.as_ref().map(Probe::deserialize) {
             None => return Ok(labelled(Label::Theory, "it has no probe")),
             Some(Ok(probe)) => probe,
@@ -110,17 +100,20 @@ impl<'a> Prober<'a> {
                 ));
             }
         };
-        if let Some(why) = Sandbox::obstacle_to_building().filter(|_| subject.confines) {
+        if let Some(why) = Sandbox::obstacle_to_building().filter(|_| self.confines) {
             let why =
                 format!("there is no sandbox, since {why}; `--no-sandbox` runs it without one");
-            return Ok(untried(&why));
+            return Ok(Measurement::untried(why));
         }
-        let open =
-            || ScratchCopy::open(subject.workspace, "probes", subject.confines, subject.timeout);
-        let copy = self.copy.take().map_or_else(open, Ok)?;
-        let mut trial =
-            ProbeRun { subject, copy: self.copy.insert(copy), control: &mut self.control };
-        let now = &subject.change.new;
+        let trial = match opened {
+            Some(trial) => trial,
+            None => {
+                let copy =
+                    ScratchCopy::open(self.workspace, "probes", self.confines, self.timeout)?;
+                opened.insert(ProbeRun { subject: self, copy, control: None })
+            }
+        };
+        let now = &self.change.new;
         let measurement = finished(match &probe {
             Probe::Input { suite, input } => trial.input(now, suite.as_deref(), input),
             Probe::Test { code, package } => {

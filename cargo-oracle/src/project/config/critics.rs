@@ -1,6 +1,5 @@
 //! The `[critique]` table of `oracle.toml`.
 
-use std::fmt;
 use std::time::Duration;
 
 use humantime::format_duration;
@@ -47,11 +46,7 @@ pub enum Role {
     Conformance,
 }
 
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+display_as_in_json!(Role);
 
 impl Critic {
     fn locked(&self) -> String {

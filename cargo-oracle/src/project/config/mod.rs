@@ -3,7 +3,6 @@
 mod critics;
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -110,11 +109,7 @@ impl Default for HookSettings {
     }
 }
 
-impl fmt::Display for Level {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+display_as_in_json!(Level);
 
 /// The line that most likely sets a dotted key, or else the first.
 pub fn line_of(key: &str, text: &str) -> usize {

@@ -68,17 +68,7 @@ impl fmt::Display for Verdict {
     }
 }
 
-macro_rules! display_as_in_json {
-    ($($name:ty),*) => {$(
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                self.serialize(f)
-            }
-        }
-    )*};
-}
-
-display_as_in_json!(Comparison, Outcome, Severity, gate::State);
+display_as_in_json!(Comparison, Outcome, Severity, gate::State, gate::Status, gate::Strength);
 display_as_in_json!(critique::Weight, critique::Label, critique::SettledBy);
 
 /// Its fields are those of the JSON.

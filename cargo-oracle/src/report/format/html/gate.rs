@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use oracle_core::__cli::shortened;
 
 use super::evidence::MAX_TEXT;
-use super::tables::{Table, TableEntry, Tone, name_of};
+use super::tables::{Table, TableEntry, Tone};
 use crate::report::gate::{CheckClaim, Criterion, Directive, Gate, State, Status, Strength};
 
 pub fn tables(gate: &Gate) -> impl Iterator<Item = Table> {
@@ -39,10 +39,10 @@ fn directive(directive: &Directive) -> Table {
 
 fn claim(claim: &CheckClaim) -> TableEntry {
     let (outcome, tone) = match (claim.verdict, claim.strength) {
-        (Status::Pass, Strength::Strong) => (name_of(claim.strength), Tone::Good),
-        (Status::Pass, _) => (name_of(claim.strength), Tone::Warn),
-        (Status::Fail, _) => (name_of(claim.verdict), Tone::Bad),
-        (Status::Unknown, _) => (name_of(claim.verdict), Tone::Unsure),
+        (Status::Pass, Strength::Strong) => (claim.strength.to_string(), Tone::Good),
+        (Status::Pass, _) => (claim.strength.to_string(), Tone::Warn),
+        (Status::Fail, _) => (claim.verdict.to_string(), Tone::Bad),
+        (Status::Unknown, _) => (claim.verdict.to_string(), Tone::Unsure),
     };
     let mut facts = vec![("command", format!("`{}`", claim.command))];
     facts.extend(claim.environment.iter().map(|variables| ("with", assignments(variables))));

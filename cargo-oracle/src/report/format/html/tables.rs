@@ -39,11 +39,6 @@ pub enum Tone {
     Plain,
 }
 
-/// As the JSON has it.
-pub fn name_of(outcome: impl Serialize) -> String {
-    serde_json::json!(outcome).as_str().unwrap_or_default().to_owned()
-}
-
 pub fn differences(revisions: &Revisions, function: &FunctionReport) -> Vec<ShownCase> {
     let replay = function.replay.as_deref().unwrap_or_default();
     let shown = |difference| ShownCase::of_difference(difference, &revisions.revision, replay);
@@ -52,7 +47,7 @@ pub fn differences(revisions: &Revisions, function: &FunctionReport) -> Vec<Show
 
 pub fn functions(revisions: &Revisions) -> Table {
     let entry = |function: &FunctionReport| TableEntry {
-        outcome: name_of(function.outcome),
+        outcome: function.outcome.to_string(),
         tone: match function.outcome {
             Comparison::Diverged if !function.accepted => Tone::Bad,
             Comparison::Diverged | Comparison::Rounding | Comparison::Removed => Tone::Warn,
