@@ -26,7 +26,8 @@ fn add(key: &str, ty: &str, items: &[Item], promises: &mut Promises) {
     for item in items {
         match item {
             Item::Struct(table) if is_named(&table.ident) => {
-                for field in &table.fields {
+                let is_skipped = |it: &Attribute| text(it).replace(' ', "") == "#[serde(skip)]";
+                for field in table.fields.iter().filter(|it| !it.attrs.iter().any(is_skipped)) {
                     let name = spelled(&text(&field.ident), &field.attrs, &table.attrs);
                     add(&format!("{key}{shape}.{name}"), &text(&field.ty), items, promises);
                 }
@@ -72,4 +73,5 @@ fn a_key_is_recorded_as_it_is_typed() {
     assert_eq!(of("", ""), ["oracle.toml max_age: u8"]);
     assert_eq!(of(r#"#[serde(rename_all = "kebab-case")]"#, ""), ["oracle.toml max-age: u8"]);
     assert_eq!(of("", r#"#[serde(rename = "age")]"#), ["oracle.toml age: u8"]);
+    assert!(of("", "#[serde(skip)]").is_empty());
 }

@@ -215,6 +215,7 @@ mod tests {
             ("[critique]\nhide = [\"\"]", "`critique.hide`: a path is empty"),
             ("[mutants.accepted]\nabc = \" \"", "`abc` has no reason"),
             ("[mutants.accepted]\nabc = true", "expected a string"),
+            ("text = \"\"", "unknown field `text`"),
             ("version = 2\n[later]", "needs a newer"),
             ("\n<<<<<<< HEAD", "line 2 has a merge conflict"),
         ] {
