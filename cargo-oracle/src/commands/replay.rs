@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::cargo::suites::{self, Suite};
 use crate::cargo::{self, Selection, Workspace};
 use crate::error::{Error, Result};
-use crate::fuzz::Target;
+use crate::fuzz::FuzzTarget;
 use crate::report::{OutputFlags, Report};
 use crate::runner::discovery;
 use crate::runner::session::run_suite;
@@ -139,7 +139,8 @@ impl<'a> Case<'a> {
         }
         // cargo-fuzz names an artifact's folder after its target.
         for suite in suites.iter().filter(|_| self.is_artifact()) {
-            if Target::find(workspace, suite)?.is_some_and(|target| self.ids.contains(&target.name))
+            if FuzzTarget::find(workspace, suite)?
+                .is_some_and(|target| self.ids.contains(&target.name))
             {
                 return Ok(suite);
             }

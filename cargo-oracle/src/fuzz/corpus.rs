@@ -6,7 +6,7 @@ use std::{fs, io};
 use oracle_core::__cli::decode_text;
 use serde::{Deserialize, Serialize};
 
-use super::{Target, setup};
+use super::{FuzzTarget, setup};
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
 
@@ -59,7 +59,7 @@ pub fn suite_of(folder: &Path) -> Result<Option<String>> {
 }
 
 /// Makes a target's folders, and labels its corpus.
-pub fn prepare(target: &Target, suite: &Suite) -> Result<()> {
+pub fn prepare(target: &FuzzTarget, suite: &Suite) -> Result<()> {
     let path = target.corpus().join(LABEL);
     for folder in [path.with_file_name(""), target.artifacts()] {
         fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;

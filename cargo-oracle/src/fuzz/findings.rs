@@ -7,7 +7,7 @@ use std::time::{Instant, SystemTime};
 
 use oracle_core::__cli::RunSettings;
 
-use super::{Target, corpus};
+use super::{FuzzTarget, corpus};
 use crate::cargo::suites::Suite;
 use crate::error::Result;
 use crate::report::{Report, SuiteReport};
@@ -19,7 +19,7 @@ type Artifacts = BTreeMap<String, Option<SystemTime>>;
 
 pub struct Findings<'a> {
     suite: &'a Suite,
-    target: &'a Target,
+    target: &'a FuzzTarget,
     /// Those of earlier campaigns, whose bugs may be mended.
     old: Artifacts,
     judged: Artifacts,
@@ -28,14 +28,14 @@ pub struct Findings<'a> {
     announced: Vec<String>,
 }
 
-fn artifacts(target: &Target) -> Result<Artifacts> {
+fn artifacts(target: &FuzzTarget) -> Result<Artifacts> {
     let written = |path: &String| fs::metadata(path).and_then(|file| file.modified()).ok();
     let paths = corpus::inputs(&target.artifacts())?;
     Ok(paths.iter().map(|path| (path.clone(), written(path))).collect())
 }
 
 impl<'a> Findings<'a> {
-    pub fn new(suite: &'a Suite, target: &'a Target) -> Result<Self> {
+    pub fn new(suite: &'a Suite, target: &'a FuzzTarget) -> Result<Self> {
         let (old, judged) = (artifacts(target)?, Artifacts::new());
         Ok(Self { suite, target, old, judged, rest_until: Instant::now(), announced: Vec::new() })
     }

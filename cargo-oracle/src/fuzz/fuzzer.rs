@@ -9,7 +9,7 @@ use oracle_core::__cli::campaign::{CampaignOrders, TargetHello, VARIABLE};
 use oracle_core::__cli::{Json, quoted};
 use tempfile::TempDir;
 
-use super::{Target, corpus};
+use super::{FuzzTarget, corpus};
 use crate::cargo::TestBinary;
 use crate::cargo::release::Release;
 use crate::cargo::suites::Suite;
@@ -22,7 +22,7 @@ use crate::system::process::children::{self, Child};
 const SEEDING_TIME: Duration = Duration::from_secs(60);
 
 pub struct Fuzzer<'a> {
-    pub target: &'a Target,
+    pub target: &'a FuzzTarget,
     /// The suite's test with the target in its place, so that it runs as that does.
     pub binary: TestBinary,
     pub orders: CampaignOrders,
@@ -42,7 +42,7 @@ impl<'a> Fuzzer<'a> {
     /// `report` has the suite's ordinary run, which the target must be like.
     pub fn seeded(
         suite: &Suite,
-        target: &'a Target,
+        target: &'a FuzzTarget,
         path: PathBuf,
         report: &mut Report,
     ) -> Result<Self> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use cargo_metadata::{Dependency, DependencyKind, Package};
 use toml::{Table, Value};
 
-use super::Target;
+use super::FuzzTarget;
 use crate::cargo::{ENGINE, Toolchain, Workspace, read_manifest};
 use crate::error::{Error, Result};
 use crate::system::paths::{relative, slashed};
@@ -28,7 +28,11 @@ fn table<const N: usize>(entries: [(&str, Value); N]) -> Table {
 }
 
 /// The text of the manifest with `target` in it, and all that the package's tests may use.
-pub fn with_target(workspace: &Workspace, package: &Package, target: &Target) -> Result<String> {
+pub fn with_target(
+    workspace: &Workspace,
+    package: &Package,
+    target: &FuzzTarget,
+) -> Result<String> {
     let path = target.folder.join("Cargo.toml");
     let mut dependencies = dependencies(workspace, package, &target.folder)?;
     let mut text = if path.exists() {

@@ -27,7 +27,7 @@ use fuzzer::Fuzzer;
 use workers::FuzzWorkers;
 
 pub use flags::for_workers;
-pub use target::Target;
+pub use target::FuzzTarget;
 
 /// How often the workers and the artifacts are looked at.
 const TICK: Duration = Duration::from_millis(100);
@@ -53,7 +53,7 @@ pub fn run(
     report: &mut Report,
 ) -> Result<()> {
     options.merge.iter().try_for_each(|folder| corpus::check_offer(folder, suite))?;
-    let target = match Target::find(workspace, suite)? {
+    let target = match FuzzTarget::find(workspace, suite)? {
         Some(target) => target,
         None => setup::add_target(workspace, suite)?,
     };
@@ -70,7 +70,7 @@ pub fn run(
 
 fn campaign(
     options: &FuzzSettings,
-    (workspace, suite, target): (&Workspace, &Suite, &Target),
+    (workspace, suite, target): (&Workspace, &Suite, &FuzzTarget),
     findings: &mut Findings,
     report: &mut Report,
 ) -> Result<()> {
@@ -162,7 +162,7 @@ fn fuzz(
 
 /// The inputs that campaigns have kept for a suite.
 pub fn corpus_of(workspace: &Workspace, suite: &Suite) -> Result<Vec<String>> {
-    let Some(target) = Target::find(workspace, suite)? else { return Ok(Vec::new()) };
+    let Some(target) = FuzzTarget::find(workspace, suite)? else { return Ok(Vec::new()) };
     corpus::suite_of(&target.corpus())?;
     corpus::inputs(&target.corpus())
 }

@@ -7,7 +7,7 @@ use cargo_metadata::Package;
 use oracle_core::__cli::write_atomically;
 
 use super::manifest;
-use super::target::{CLAIM, FOLDER, Target, call};
+use super::target::{CLAIM, FOLDER, FuzzTarget, call};
 use crate::cargo::Workspace;
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
@@ -19,10 +19,10 @@ const IGNORED: &str = "artifacts\ncorpus\ncoverage\ntarget\n";
 /// Cargo has folders of these names beside the binaries.
 const RESERVED: [&str; 4] = ["build", "deps", "examples", "incremental"];
 
-pub fn add_target(workspace: &Workspace, suite: &Suite) -> Result<Target> {
+pub fn add_target(workspace: &Workspace, suite: &Suite) -> Result<FuzzTarget> {
     let package = workspace.member(&suite.binary.package);
     let folder = suite.binary.package_root.join(FOLDER);
-    let (sources, others) = (folder.join("fuzz_targets"), Target::all(&folder)?);
+    let (sources, others) = (folder.join("fuzz_targets"), FuzzTarget::all(&folder)?);
     let source = |name: &str| sources.join(format!("{name}.rs"));
     let text = target_text(package, suite, &sources)?;
     let is_free = |name: &String| {
@@ -35,7 +35,7 @@ pub fn add_target(workspace: &Workspace, suite: &Suite) -> Result<Target> {
         let shown = workspace.shown(&folder);
         Error::Usage(format!("{shown} has a target `{}` for another suite; rename it", names[1]))
     })?;
-    let target = Target { source: source(name), name: name.clone(), folder };
+    let target = FuzzTarget { source: source(name), name: name.clone(), folder };
     let manifest = manifest::with_target(workspace, package, &target)?;
 
     write(&target.source, text.as_bytes())?;

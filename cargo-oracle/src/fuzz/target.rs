@@ -12,14 +12,14 @@ pub(super) const FOLDER: &str = "fuzz";
 /// Starts the line by which a target says which suite it is for.
 pub(super) const CLAIM: &str = "// oracle suite: ";
 
-pub struct Target {
+pub struct FuzzTarget {
     /// The fuzz crate's.
     pub folder: PathBuf,
     pub name: String,
     pub source: PathBuf,
 }
 
-impl Target {
+impl FuzzTarget {
     /// Looks in the suite's package, and then in the workspace's root.
     pub fn find(workspace: &Workspace, suite: &Suite) -> Result<Option<Self>> {
         for root in [&suite.binary.package_root, &workspace.root] {

@@ -14,7 +14,7 @@ use crate::generate::{Part, Recipe};
 /// Each piece costs a decoding of all that came before it.
 const MAX_STEPS: usize = 1024;
 
-enum Next {
+enum NextRead {
     Count,
     Scalar(Scalar),
 }
@@ -43,7 +43,7 @@ pub(super) fn transcribe(
 
 impl Transcriber<'_, '_> {
     /// What the generator reads after the bytes so far.
-    fn next(&mut self) -> Option<Next> {
+    fn next(&mut self) -> Option<NextRead> {
         self.steps = Some(self.steps + 1).filter(|&steps| steps <= MAX_STEPS)?;
         // Padded, since a count is cut to the bytes that follow it.
         self.parts[self.argument] = Part::Bytes([&self.bytes[..], &[0; MAX_STEPS]].concat());
@@ -51,11 +51,11 @@ impl Transcriber<'_, '_> {
         let (_, _, trace) = self.runner.trace(&case)?;
         let here = (self.argument, self.bytes.len());
         if trace.lists.iter().any(|list| (list.argument, list.count().bytes.start) == here) {
-            return Some(Next::Count);
+            return Some(NextRead::Count);
         }
         let mut fields = trace.fields.into_iter();
         let field = fields.find(|field| (field.span.argument, field.span.bytes.start) == here)?;
-        Some(Next::Scalar(field.scalar))
+        Some(NextRead::Scalar(field.scalar))
     }
 
     fn count(&mut self, count: usize) {
@@ -64,38 +64,38 @@ impl Transcriber<'_, '_> {
 
     fn write(&mut self, value: &Value) -> Option<()> {
         match (self.next()?, value) {
-            (Next::Count, Value::String(text)) => {
+            (NextRead::Count, Value::String(text)) => {
                 self.count(text.chars().count());
                 self.bytes.extend(text.bytes());
             }
             (next, Value::Array(items)) => {
                 match next {
-                    Next::Count => self.count(items.len()),
-                    Next::Scalar(Scalar::Choice) if !items.first()?.is_boolean() => {
+                    NextRead::Count => self.count(items.len()),
+                    NextRead::Scalar(Scalar::Choice) if !items.first()?.is_boolean() => {
                         self.bytes.push(1);
                         return self.write(value);
                     }
                     // A tuple.
-                    Next::Scalar(_) => {}
+                    NextRead::Scalar(_) => {}
                 }
                 items.iter().try_for_each(|item| self.write(item))?;
             }
-            (Next::Count, Value::Object(entries)) => {
+            (NextRead::Count, Value::Object(entries)) => {
                 self.count(entries.len());
                 for (key, value) in entries {
                     self.write(&key.as_str().into())?;
                     self.write(value)?;
                 }
             }
-            (Next::Scalar(Scalar::Choice), Value::Null | Value::Bool(_)) => {
+            (NextRead::Scalar(Scalar::Choice), Value::Null | Value::Bool(_)) => {
                 self.bytes.push((value == true).into());
             }
             // `Some`.
-            (Next::Scalar(Scalar::Choice), _) => {
+            (NextRead::Scalar(Scalar::Choice), _) => {
                 self.bytes.push(1);
                 self.write(value)?;
             }
-            (Next::Scalar(scalar), _) => {
+            (NextRead::Scalar(scalar), _) => {
                 let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
                 match scalar {
                     Scalar::Int(ints) => {
@@ -107,7 +107,7 @@ impl Transcriber<'_, '_> {
                     _ => self.bytes.extend(text.bytes()),
                 }
             }
-            (Next::Count, _) => return None,
+            (NextRead::Count, _) => return None,
         }
         Some(())
     }

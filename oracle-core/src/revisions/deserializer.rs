@@ -20,7 +20,7 @@ struct Maker<'m, 'd> {
 }
 
 /// The items of a sequence or a map, or the fields of a struct or a variant.
-struct Items<'m, 'd> {
+struct Members<'m, 'd> {
     maker: Maker<'m, 'd>,
     /// `None` for as many as the bytes say.
     left: Option<usize>,
@@ -38,8 +38,8 @@ impl<'m, 'd> Maker<'m, 'd> {
         Ok(Maker { data: self.data, depth: self.depth + 1 })
     }
 
-    fn items(self, left: Option<usize>) -> Items<'m, 'd> {
-        Items { maker: self, left }
+    fn items(self, left: Option<usize>) -> Members<'m, 'd> {
+        Members { maker: self, left }
     }
 }
 
@@ -142,11 +142,11 @@ impl<'de> de::Deserializer<'de> for Maker<'_, '_> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         let variant = self.data.choose(variants).map_err(Error::custom)?;
-        visitor.visit_enum(Chosen(variant, self))
+        visitor.visit_enum(NamedVariant(variant, self))
     }
 }
 
-impl<'de> SeqAccess<'de> for Items<'_, '_> {
+impl<'de> SeqAccess<'de> for Members<'_, '_> {
     type Error = Error;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
@@ -162,7 +162,7 @@ impl<'de> SeqAccess<'de> for Items<'_, '_> {
     }
 }
 
-impl<'de> MapAccess<'de> for Items<'_, '_> {
+impl<'de> MapAccess<'de> for Members<'_, '_> {
     type Error = Error;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(
@@ -177,9 +177,9 @@ impl<'de> MapAccess<'de> for Items<'_, '_> {
     }
 }
 
-struct Chosen<'m, 'd>(&'static str, Maker<'m, 'd>);
+struct NamedVariant<'m, 'd>(&'static str, Maker<'m, 'd>);
 
-impl<'de, 'm, 'd> EnumAccess<'de> for Chosen<'m, 'd> {
+impl<'de, 'm, 'd> EnumAccess<'de> for NamedVariant<'m, 'd> {
     type Error = Error;
     type Variant = Maker<'m, 'd>;
 

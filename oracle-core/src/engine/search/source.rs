@@ -140,8 +140,7 @@ pub(super) struct Chosen(pub Box<dyn Iterator<Item = Case> + Send>);
 impl Source for Chosen {
     fn next_batch(&mut self, cases: &mut Vec<Case>, _: &mut Tally) -> bool {
         cases.clear();
-        // Few, since the search may end at any of them, and a variation takes time to make.
-        cases.extend(self.0.by_ref().take(16));
+        cases.extend(self.0.by_ref().take(LARGEST_BATCH as usize));
         !cases.is_empty()
     }
 
