@@ -217,3 +217,50 @@ fn floats_of_a_size_shrink_together() {
         assert!(reached.split(", ").all(is_modest), "seed {seed}: {reached}");
     }
 }
+
+/// The only finding of a suite whose bounds let a generated input be long.
+#[track_caller]
+fn long_finding(suite: Suite, most_runs: u64) -> (String, String) {
+    let report = suite.run();
+    let ([finding], text) = (report.findings(), report.to_string()) else { panic!("{report}") };
+    assert!(finding.shrink_evaluations() <= most_runs && !text.contains("budget"), "{report}");
+    (finding.inputs().join(", "), text)
+}
+
+#[invariant(cases = 8)]
+#[ignore = "fails by design"]
+fn fits_a_block(#[len(..=70_000)] bytes: &[u8]) -> bool {
+    bytes.len() <= 65_536
+}
+
+#[test]
+fn a_length_that_matters_is_found_in_a_few_runs_and_printed_in_a_few_words() {
+    let (_, text) = long_finding(fits_a_block_suite(), 70);
+    assert!(text.contains("bytes = [0; 65537]\n") && text.len() < 1000, "{text}");
+}
+
+#[invariant(cases = 100)]
+#[ignore = "fails by design"]
+fn fits_a_table(#[len(..=3000)] bytes: &[u8], level: u8) -> bool {
+    level < 3 || BTreeSet::from_iter(bytes.windows(2)).len() < 1000
+}
+
+#[test]
+fn bytes_that_must_all_differ_are_not_tried_one_by_one() {
+    let (input, _) = long_finding(fits_a_table_suite(), 500);
+    assert!(input.ends_with("], 3") && input.matches(',').count() < 1020, "{input}");
+}
+
+#[invariant(cases = 100)]
+#[ignore = "fails by design"]
+fn has_room(#[len(..=900)] text: &str, #[len(text.chars().count())] marks: &[u16]) -> bool {
+    text.chars().count() < 400 || marks.iter().all(|&mark| mark < 1000)
+}
+
+#[test]
+fn long_lists_of_one_length_shrink_together_around_the_item_that_matters() {
+    let (input, _) = long_finding(has_room_suite(), 500);
+    let marks = input.strip_prefix(&format!("{:?}, ", "a".repeat(400))).expect(&input);
+    let marks: Vec<u16> = serde_json::from_str(marks).unwrap();
+    assert_eq!(Vec::from_iter(marks.into_iter().filter(|&mark| mark > 0)), [1000]);
+}

@@ -12,6 +12,8 @@ pub use crate::protocol::request::{Request, RunSettings};
 pub use crate::protocol::{
     Channel, ChannelError, NOCAPTURE, VERSION as PROTOCOL, claims, mutants, prepare, skip_suites,
 };
+pub use crate::render::abridge::abridged;
+pub use crate::render::script::abridged_script;
 pub use crate::render::terminal::{finding as show_finding, report as render_report};
 #[cfg(feature = "cli")]
 pub use crate::report::phrases::Ending;

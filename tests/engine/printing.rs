@@ -1,6 +1,8 @@
 //! Users' text stays text, and a huge value does not bury the report.
 
 use std::fmt;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use oracle_core::Suite;
 use oracle_core::prelude::*;
@@ -74,16 +76,32 @@ fn a_text_of_several_lines_is_compared_line_by_line() {
 }
 
 #[test]
-fn a_long_input_is_cut_only_if_a_file_holds_it() {
-    #[invariant(cases = 1)]
-    fn is_short(#[strategy(Just("x".repeat(5000)))] text: &str) -> bool {
-        text.len() < 5000
+fn a_long_input_is_cut_and_a_token_or_a_file_holds_it() {
+    fn digits() -> String {
+        (0..2000).map(|n| n.to_string()).collect()
     }
-    let package = Package::new([is_short_suite()]);
-    let whole = "x".repeat(5000);
-    package.env("ORACLE_SAVE", "off").run().says(&whole);
-    package.run().says("characters left out").never_says(&whole);
-    assert_eq!(package.only_saved()["inputs"][0]["value"], whole);
+    #[invariant(cases = 1)]
+    fn is_short(#[strategy(Just(digits()))] text: &str) -> bool {
+        panic!("too long: {text:?}")
+    }
+    let (package, ends) = (Package::new([is_short_suite()]), "1999\" (6,890 characters)");
+    let unsaved = package.env("ORACLE_SAVE", "off").run();
+    unsaved.says(ends).says("ORACLE_REPLAY=").never_says("100010011002");
+    package.run().says(ends).never_says("100010011002");
+    assert_eq!(package.only_saved()["inputs"][0]["value"], digits());
+}
+
+#[test]
+fn a_long_input_that_nothing_else_holds_is_printed_whole() {
+    static DRAWS: AtomicU32 = AtomicU32::new(0);
+    fn never_twice(_: &mut Unstructured) -> arbitrary::Result<Vec<u32>> {
+        Ok((0..2000).chain([DRAWS.fetch_add(1, Relaxed)]).collect())
+    }
+    #[invariant(cases = 1)]
+    fn is_short(#[with(never_twice)] items: &[u32]) -> bool {
+        items.is_empty()
+    }
+    run(is_short_suite()).says("can't be saved or replayed").says("999, 1000, 1001");
 }
 
 #[test]

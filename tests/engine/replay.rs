@@ -89,19 +89,19 @@ fn a_token_that_checks_nothing_is_unknown() {
 
 #[test]
 fn a_token_too_long_for_a_command_is_replayed_from_a_file() {
-    #[invariant(cases = 1)]
-    fn is_tiny(
-        #[len(6_000)]
-        #[within(1..=255)]
-        bytes: &[u8],
-    ) -> bool {
-        bytes.is_empty()
+    #[invariant(cases = 50)]
+    fn is_tiny(#[len(1_200)] items: &[u32]) -> bool {
+        std::collections::BTreeSet::from_iter(items).len() < 1_000
     }
     let package = Package::new([is_tiny_suite()]);
-    let run = package.run();
+    let run = package.env("ORACLE_SAVE", "off").run();
     package.write("token", run.says("ORACLE_REPLAY=@token cargo test").lines_after("  token ")[0]);
     package.env("ORACLE_REPLAY", "@token").run().says("1 replayed").finding("invariant");
     package.env("ORACLE_REPLAY", "@none").run().is_unknown("configuration");
+    // Where a saved case replays it, such a token is only in the JSON.
+    let saved = package.run();
+    saved.says("replay   cargo test").never_says("  token ");
+    assert_eq!(saved.finding("invariant")["token"], run.finding("invariant")["token"]);
 }
 
 #[test]

@@ -98,3 +98,33 @@ fn the_findings_are_the_same_on_any_number_of_threads() {
     let [one, many] = [1, 8].map(|threads| suite.clone().threads(threads).run().to_string());
     assert!(one == many && one.contains("divergence"), "{one}\n{many}");
 }
+
+#[test]
+fn a_long_sequence_loses_the_calls_that_change_nothing_and_prints_as_a_loop() {
+    #[differential(|| (BTreeSet::new(), 400), || (BTreeSet::new(), 9999), cases = 30, steps = 2000)]
+    trait Bounded {
+        fn insert(&mut self, key: u32, value: u8);
+        fn contains(&self, key: u32) -> bool;
+        fn is_full(&self) -> bool;
+    }
+
+    impl Bounded for (BTreeSet<u32>, usize) {
+        fn insert(&mut self, key: u32, _: u8) {
+            self.0.insert(key);
+        }
+        fn contains(&self, key: u32) -> bool {
+            self.0.contains(&key)
+        }
+        fn is_full(&self) -> bool {
+            self.0.len() >= self.1
+        }
+    }
+
+    let report = bounded_suite().run();
+    let ([finding], text) = (report.findings(), report.to_string()) else { panic!("{report}") };
+    assert!(text.contains("for i in 0..=399 { state.insert(i, 0); }"), "{text}");
+    assert_eq!(finding.inputs()[0].matches('(').count(), 401);
+    assert!(finding.case() < Some(30) && finding.shrink_evaluations() < 500, "{text}");
+    // The JSON has every call, in the input and in the script.
+    assert!(report.to_json().matches("insert(200, 0)").count() >= 2);
+}

@@ -1,6 +1,6 @@
 //! Everything in a report that calls for action, as one flat list.
 
-use oracle_core::__cli::{counted, either_way, quoted, shortened, show_finding};
+use oracle_core::__cli::{abridged, counted, either_way, quoted, shortened, show_finding};
 use oracle_core::{Finding, FindingKind};
 
 use super::text::{MAX_VALUE, on_input, paired};
@@ -133,7 +133,7 @@ fn of_revisions(revisions: &Revisions) -> Vec<Row> {
     for function in revisions.objections() {
         let name = function.path();
         let evidence = function.differences.first().map(|first| {
-            let [old, new] = [&first.old, &first.new].map(|text| shortened(text, MAX_VALUE));
+            let [old, new] = [&first.old, &first.new].map(|text| abridged(text, MAX_VALUE));
             format!("{}: was {old}, now {new}", on_input(paired(&first.arguments, &first.inputs)))
         });
         let scenario = format!("`{name}` differs from {revision}{}", evidence.unwrap_or_default());

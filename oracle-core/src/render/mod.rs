@@ -1,6 +1,8 @@
 //! A report as text for the terminal.
 
+pub(crate) mod abridge;
 mod diff;
+pub(crate) mod script;
 pub(crate) mod terminal;
 
 use std::fmt;

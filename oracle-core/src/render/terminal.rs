@@ -1,12 +1,14 @@
 //! The report as text: what happened, the smallest evidence, and the next step.
 
+use super::abridge::abridged;
 use super::diff;
+use super::script::abridged_script;
 use crate::order::Arrange;
 use crate::report::{
     Exhibit, FailedCheck, Finding, FindingKind, FoundIn, Largest, Limit, MutantOutcome, Output,
     Report, SkipReason, Verdict,
 };
-use crate::text::layout::{Page, escaped, shortened};
+use crate::text::layout::{Page, escaped};
 use crate::text::{counted, grouped, listed, quoted};
 
 const RED: u8 = 31;
@@ -21,6 +23,8 @@ const MAX_GLANCE: usize = 16;
 
 /// A terminal and a variable both take only so much.
 const MAX_TOKEN_IN_COMMAND: usize = 4000;
+/// A longer token is not printed if a saved case has the same input.
+const MAX_SPARE_TOKEN: usize = 1000;
 
 /// The whole text, with the summary last.
 pub fn report(report: &Report, colour: bool) -> String {
@@ -28,9 +32,9 @@ pub fn report(report: &Report, colour: bool) -> String {
     for alike in report.problems.chunk_by(|a, b| a.cure == b.cure) {
         page.gap();
         for problem in alike {
-            page.line("unknown:", YELLOW, &shortened(&problem.message, MAX_VALUE));
+            page.line("unknown:", YELLOW, &abridged(&problem.message, MAX_VALUE));
         }
-        page.label("help").row(&shortened(&alike[0].cure, MAX_VALUE));
+        page.label("help").row(&abridged(&alike[0].cure, MAX_VALUE));
     }
     for found in &report.findings {
         finding(&mut page, found);
@@ -147,7 +151,7 @@ fn inputs(page: &mut Page, report: &Report) {
         page.row(&outcomes);
     }
     for SkipReason { reason, count } in &inputs.skips {
-        page.row(&format!("{} skipped: {reason}", grouped(*count)));
+        page.row(&format!("{} skipped: {}", grouped(*count), abridged(reason, MAX_VALUE)));
     }
     if let Some(learned) = &inputs.learned {
         let from = [(learned.seeds, "seed"), (learned.literals, "literal")];
@@ -197,36 +201,44 @@ fn calls(page: &mut Page, report: &Report) {
 
 /// Adds a finding, with how to replay it.
 pub fn finding(page: &mut Page, finding: &Finding) {
-    page.heading(&format!("{}:", finding.kind), RED, &finding.message);
-    // With no file to hold it, the log is the only record of the input.
-    exhibit(page, &finding.exhibit, if finding.saved.is_some() { MAX_VALUE } else { usize::MAX });
+    page.heading(&format!("{}:", finding.kind), RED, &abridged(&finding.message, MAX_VALUE));
+    // With no file and no token to hold it, this text is the only record of the input.
+    let is_held = finding.saved.is_some() || finding.token.is_some();
+    exhibit(page, &finding.exhibit, if is_held { MAX_VALUE } else { usize::MAX });
     let is_news = |path: &&String| finding.exhibit.origin != FoundIn::Saved((*path).clone());
     if let Some(path) = finding.saved.as_ref().filter(is_news) {
         page.label("saved").row(path);
     }
-    match finding.token.as_ref().filter(|token| token.len() > MAX_TOKEN_IN_COMMAND) {
-        None => page.label("replay").row(&finding.replay()),
-        Some(token) => {
+    match &finding.token {
+        // A saved case runs first, so the command needs no token.
+        Some(token) if token.len() > MAX_SPARE_TOKEN && finding.saved.is_some() => {
+            page.label("replay").row(&finding.command)
+        }
+        Some(token) if token.len() > MAX_TOKEN_IN_COMMAND => {
             page.label("token").row(token);
             page.label("replay")
                 .row("put that token in a file named `token` in the package root, and run");
             page.row(&format!("ORACLE_REPLAY=@token {}", finding.command));
         }
+        _ => page.label("replay").row(&finding.replay()),
     }
 }
 
 fn exhibit(page: &mut Page, exhibit: &Exhibit, input_limit: usize) {
     let inputs =
-        exhibit.inputs.iter().map(|(name, text)| (name.clone(), shortened(text, input_limit)));
+        exhibit.inputs.iter().map(|(name, text)| (name.clone(), abridged(text, input_limit)));
     page.label("input");
     match &exhibit.script {
-        Some(script) => script.lines().for_each(|line| page.row(&shortened(line, input_limit))),
+        Some(script) => {
+            let script = abridged_script(script, input_limit != usize::MAX);
+            script.lines().for_each(|line| page.row(&abridged(line, input_limit)));
+        }
         None => page.table(&inputs.collect::<Vec<_>>(), " = "),
     }
     outputs(page, &exhibit.outputs);
     page.label("failed");
     for failure in exhibit.failures.iter().filter_map(describe) {
-        page.row(&shortened(&failure, MAX_VALUE));
+        page.row(&abridged(&failure, MAX_VALUE));
     }
     if let Some(backtrace) = &exhibit.backtrace {
         page.label("stack");
@@ -292,7 +304,7 @@ fn outputs(page: &mut Page, outputs: &[Output]) {
         // Outputs that agree yet print differently need a mark to show which go together.
         let mark = if has_groups { format!("({}) ", output.group + 1) } else { String::new() };
         let arrow = if output.pretty.is_some() { "-> " } else { "" };
-        (format!("{mark}{names}"), format!("{arrow}{}", shortened(&output.text, MAX_VALUE)))
+        (format!("{mark}{names}"), format!("{arrow}{}", abridged(&output.text, MAX_VALUE)))
     });
     page.label("output").table(&rows.collect::<Vec<_>>(), " ");
 

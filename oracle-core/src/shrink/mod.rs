@@ -8,6 +8,7 @@ mod blob;
 mod fields;
 mod floats;
 mod lists;
+mod long;
 mod numbers;
 mod pairs;
 mod payloads;
@@ -27,6 +28,7 @@ use crate::generate::layout::Layout;
 use crate::generate::trace::{Field, Span, Trace};
 use crate::order::Arrange;
 use crate::text::{canonical, stable_hash};
+pub(crate) use long::Untraced;
 use rank::Rank;
 
 /// The budget. Counts keep results the same on any machine; the clock is for slow implementations.

@@ -1,15 +1,43 @@
 //! Bytes as short text that is safe in a shell: runs of zeros are counted, then URL-safe base64.
+//!
+//! A count of no zeros starts a copy of earlier bytes: how far back, and how many, in two bytes each.
 
 const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
-pub(crate) fn pack(bytes: &[u8]) -> String {
-    let mut squeezed = Vec::new();
+const SHORTEST_COPY: usize = 256;
+const FARTHEST_COPY: usize = 2200;
+
+fn count_zeros(bytes: &[u8], squeezed: &mut Vec<u8>) {
     for run in bytes.chunk_by(|a, b| *a == 0 && *b == 0).flat_map(|run| run.chunks(255)) {
         squeezed.push(run[0]);
         if run[0] == 0 {
             squeezed.push(run.len() as u8);
         }
     }
+}
+
+fn squeeze(bytes: &[u8]) -> Vec<u8> {
+    let (mut squeezed, mut written, mut at) = (Vec::new(), 0, 1);
+    while let Some(ahead) = bytes.get(at..at + SHORTEST_COPY) {
+        let is_source = |back: &usize| bytes[at - back..].starts_with(ahead);
+        let Some(back) = (1..=at.min(FARTHEST_COPY)).find(is_source) else {
+            // Where nothing repeats, it looks ever more seldom.
+            at += (at - written).max(1);
+            continue;
+        };
+        let pairs = bytes[at..].iter().zip(&bytes[at - back..]).take(u16::MAX.into());
+        let length = pairs.take_while(|(a, b)| a == b).count();
+        count_zeros(&bytes[written..at], &mut squeezed);
+        squeezed.extend([0, back as u16, length as u16].map(u16::to_le_bytes).as_flattened());
+        at += length;
+        written = at;
+    }
+    count_zeros(&bytes[written..], &mut squeezed);
+    squeezed
+}
+
+pub(crate) fn pack(bytes: &[u8]) -> String {
+    let squeezed = squeeze(bytes);
     let mut text = String::new();
     for group in squeezed.chunks(3) {
         let bits = (0..3).fold(0, |bits, at| bits << 8 | usize::from(*group.get(at).unwrap_or(&0)));
@@ -34,6 +62,13 @@ pub(crate) fn unpack(text: &str) -> Option<Vec<u8>> {
     while let Some(byte) = rest.next() {
         let count = if byte == 0 { rest.next()? } else { 1 };
         bytes.resize(bytes.len() + usize::from(count), byte);
+        if count == 0 {
+            let mut number = || Some(usize::from(u16::from_le_bytes([rest.next()?, rest.next()?])));
+            let start = bytes.len().checked_sub(number()?)?;
+            for source in start..start + number()? {
+                bytes.push(*bytes.get(source)?);
+            }
+        }
     }
     Some(bytes)
 }
@@ -53,8 +88,23 @@ mod tests {
     }
 
     #[test]
+    fn what_repeats_is_short() {
+        for period in [&[0][..], b"a", b"0,", b"\0\0seven"] {
+            let bytes = [b"head", &period.repeat(65_537)[..], b"tail"].concat();
+            let text = pack(&bytes);
+            assert!(text.len() < 120, "{text}");
+            assert_eq!(unpack(&text), Some(bytes));
+        }
+    }
+
+    #[test]
+    fn a_long_run_of_counted_zeros_is_read() {
+        assert_eq!(unpack("AP8A_wAC"), Some(vec![0; 512]));
+    }
+
+    #[test]
     fn damaged_text_is_refused() {
-        for text in ["A", "AA", "ab=", "é"] {
+        for text in ["A", "AA", "ab=", "é", "AAA", "AAABAAEA", "BwAAAAABAA"] {
             assert_eq!(unpack(text), None, "{text}");
         }
     }

@@ -7,7 +7,7 @@ mod revisions;
 pub mod specs;
 
 use crate::report::SuiteReport;
-use oracle_core::__cli::{Page, shortened};
+use oracle_core::__cli::{Page, abridged};
 
 pub const RED: u8 = 31;
 pub const GREEN: u8 = 32;
@@ -18,7 +18,7 @@ pub const MAX_VALUE: usize = 200;
 
 /// ` on a = 1, b = 2`, if there are arguments.
 pub fn on_input<'a>(arguments: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
-    let assigned = |(name, value)| format!("{name} = {}", shortened(value, MAX_VALUE));
+    let assigned = |(name, value)| format!("{name} = {}", abridged(value, MAX_VALUE));
     let arguments: Vec<_> = arguments.into_iter().map(assigned).collect();
     if arguments.is_empty() { String::new() } else { format!(" on {}", arguments.join(", ")) }
 }
@@ -31,7 +31,7 @@ pub fn paired<'a>(
 }
 
 pub fn show_inputs(page: &mut Page, names: &[String], values: &[String], limit: usize) {
-    let inputs = paired(names, values).map(|(name, text)| (name.into(), shortened(text, limit)));
+    let inputs = paired(names, values).map(|(name, text)| (name.into(), abridged(text, limit)));
     page.label("input").table(&inputs.collect::<Vec<_>>(), " = ");
 }
 

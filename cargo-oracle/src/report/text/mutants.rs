@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oracle_core::__cli::{Page, counted, grouped, quoted, shortened};
+use oracle_core::__cli::{Page, abridged, counted, grouped, quoted, shortened};
 
 use super::{GREEN, RED, YELLOW, alike, show_inputs};
 use crate::report::{
@@ -244,8 +244,8 @@ impl Witness {
     pub fn show(&self, page: &mut Page) {
         show_inputs(page, &self.arguments, &self.inputs, MAX_TEXT);
         for (names, (was, now)) in self.changes() {
-            page.label("was").row(&format!("{names} -> {}", shortened(was, MAX_TEXT)));
-            page.label("now").row(&format!("{names} -> {}", shortened(now, MAX_TEXT)));
+            page.label("was").row(&format!("{names} -> {}", abridged(was, MAX_TEXT)));
+            page.label("now").row(&format!("{names} -> {}", abridged(now, MAX_TEXT)));
         }
     }
 }

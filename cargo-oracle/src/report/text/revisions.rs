@@ -1,6 +1,6 @@
 //! The comparison of two revisions as text.
 
-use oracle_core::__cli::{Page, counted, grouped, shortened};
+use oracle_core::__cli::{Page, abridged, counted, grouped, shortened};
 
 use super::{GREEN, RED, YELLOW, show_inputs};
 use crate::report::{Comparison, FunctionReport, Revisions, Verdict};
@@ -13,8 +13,8 @@ impl FunctionReport {
     pub fn show_differences(&self, page: &mut Page) {
         for difference in &self.differences {
             show_inputs(page, &difference.arguments, &difference.inputs, MAX_TEXT);
-            page.label("old").row(&shortened(&difference.old, MAX_TEXT));
-            page.label("new").row(&shortened(&difference.new, MAX_TEXT));
+            page.label("old").row(&abridged(&difference.old, MAX_TEXT));
+            page.label("new").row(&abridged(&difference.new, MAX_TEXT));
         }
     }
 }

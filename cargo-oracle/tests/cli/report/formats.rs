@@ -177,7 +177,7 @@ fn findings_point_at_the_implementation_and_their_text_stays_text() {
     let whole = "é".repeat(30_000);
     let Rendered { text, junit, sarif, github, summary } = &rendered;
     for text in [text, junit, &sarif.to_string(), github, summary] {
-        assert!(text.contains("characters left out") && !text.contains(&whole[..10_000]));
+        assert!(text.contains(".repeat(30000)") && !text.contains(&whole[..10_000]));
     }
     let saved = project.files("oracle-cases/rendered.test-suites.lengths");
     assert!(saved.into_values().any(|bytes| String::from_utf8(bytes).unwrap().contains(&whole)));

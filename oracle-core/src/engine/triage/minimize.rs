@@ -8,7 +8,7 @@ use crate::engine::evaluate::runner::{Input, Runner};
 use crate::generate::tape::editable;
 use crate::generate::trace::Trace;
 use crate::generate::{Part, Recipe};
-use crate::shrink::{Reducer, Target};
+use crate::shrink::{Reducer, Target, Untraced};
 use crate::suite::definition::InputBatch;
 use crate::sync::locked;
 
@@ -59,6 +59,14 @@ impl Target for Failing<'_, '_> {
     }
 }
 
+impl Untraced for Failing<'_, '_> {
+    fn fails_on(&mut self, parts: &[Part]) -> bool {
+        self.case.recipe = Recipe::Parts(parts.into());
+        self.input = self.runner.open(&self.case);
+        self.fails()
+    }
+}
+
 impl Runner<'_> {
     pub fn fails_with(&self, key: &Key, case: &Case, input: &dyn InputBatch) -> bool {
         match key {
@@ -73,15 +81,15 @@ impl Runner<'_> {
         let arguments = &self.harness.outline.arguments;
         let by_value: Vec<_> = (0..arguments.len()).filter(|&at| arguments[at].editable).collect();
         let failing = Failing { runner: self, case: case.clone(), fails, input: None, progress };
-        let Some(mut reducer) = Reducer::new(failing, parts) else { return };
+        let Some(mut reducer) = Reducer::of_any_size(failing, parts) else { return };
         by_value.into_iter().for_each(|position| reducer.walk_briefly(position));
-        reducer.reduce();
+        reducer.reduce_any_size();
         let best = reducer.best().to_vec();
-        if let Some(parts) = reducer.target().runner.made_editable(case, best) {
+        if let Some(parts) = reducer.target().inner.runner.made_editable(case, best) {
             reducer.restate(parts);
-            reducer.reduce();
+            reducer.reduce_any_size();
         }
-        locked(progress).cut_short = reducer.is_exhausted();
+        locked(progress).cut_short = reducer.was_cut_short();
     }
 
     /// A smaller failing case if there is one, and how many were run.

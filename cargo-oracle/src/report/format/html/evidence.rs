@@ -1,6 +1,8 @@
 //! One input and what came of it, in the one shape that the page shows.
 
-use oracle_core::__cli::{Exhibit, FoundIn, Output, counted, grouped, shortened};
+use oracle_core::__cli::{
+    Exhibit, FoundIn, Output, abridged, abridged_script, counted, grouped, shortened,
+};
 use oracle_core::Finding;
 use oracle_core::FindingKind::{Abort, Hang, Nondeterminism, Panic};
 use serde::Serialize;
@@ -47,7 +49,7 @@ impl ShownCase {
     /// That of a finding, or the witness of a `#[mutant]`.
     pub fn of_case(case: &Exhibit) -> Self {
         let mut evidence = match &case.script {
-            Some(script) => Self::on([""], [script]),
+            Some(script) => Self::on([""], [abridged_script(script, true)]),
             None => {
                 Self::on(case.inputs.iter().map(|it| &it.0), case.inputs.iter().map(|it| &it.1))
             }
@@ -102,7 +104,7 @@ impl ShownCase {
     ) -> Self {
         let inputs = names.into_iter().zip(texts);
         let inputs =
-            inputs.map(|(name, text)| (name.as_ref().into(), shortened(text.as_ref(), MAX_TEXT)));
+            inputs.map(|(name, text)| (name.as_ref().into(), abridged(text.as_ref(), MAX_TEXT)));
         Self { inputs: inputs.collect(), ..Self::default() }
     }
 
