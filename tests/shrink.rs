@@ -114,15 +114,17 @@ fn logged(entry: &Entry, items: &[i16], #[strategy(0..1000_u32)] n: u32) -> bool
 
 #[test]
 fn no_input_is_evaluated_twice() {
-    const CASES: usize = 300;
     for seed in 0..10 {
-        let report = logged_suite().seed(seed).cases(CASES as u64).run();
+        let report = logged_suite().seed(seed).cases(300).run();
         let finding = &report.findings()[0];
         let calls = std::mem::take(&mut *CALLS.lock().unwrap());
         // The first input and the last are run again, to see that they always fail.
-        let (first, last) = (&calls[CASES], &calls[calls.len() - 1]);
+        let last = &calls[calls.len() - 1];
+        let is_first = |four: &[String]| four.iter().all(|call| *call == four[0] && call != last);
+        let start = calls.windows(4).rposition(is_first).unwrap();
+        let first = &calls[start];
         let between: Vec<_> =
-            calls[CASES..].iter().filter(|call| *call != first && *call != last).collect();
+            calls[start..].iter().filter(|call| *call != first && *call != last).collect();
         assert_eq!(between.len() as u64 + 1, finding.shrink_evaluations());
         assert_eq!(BTreeSet::from_iter(&between).len(), between.len());
         assert_eq!(*last, r#"Entry { key: "a", values: [0, 0] }, [100], 10"#);

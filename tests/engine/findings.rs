@@ -201,8 +201,11 @@ fn shrinking_never_runs_an_input_twice() {
     let finding = run.finding("invariant");
     let ran = run.lines_after("ran ");
     // Around the shrinking, the first failure and the minimal one are confirmed by repeats.
-    let (first, minimal) = (ran[200], finding["inputs"][0].as_str().unwrap());
-    let tried: Vec<_> = ran[200..].iter().filter(|&&ran| ran != first && ran != minimal).collect();
+    let minimal = finding["inputs"][0].as_str().unwrap();
+    let first = finding["shrunk_from"][0].as_str().unwrap();
+    let start = ran.windows(4).rposition(|four| four == [first; 4]).unwrap();
+    let tried: Vec<_> =
+        ran[start..].iter().filter(|&&ran| ran != first && ran != minimal).collect();
     assert!(!tried.is_empty());
     assert_eq!(BTreeSet::from_iter(&tried).len(), tried.len());
 }
