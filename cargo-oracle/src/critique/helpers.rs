@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::project::snapshot::Snapshot;
 use crate::source::declarations::attribute_name;
 use crate::source::tokens::words;
-use crate::source::{Declaration, Form, declarations};
+use crate::source::{Declaration, ItemKind, declarations};
 
 const CHECKS: [&str; 7] =
     ["invariant", "relation", "example", "assume", "normalize", "compare", "waive"];
@@ -60,23 +60,23 @@ impl HelperCalls {
             let has = |names: &[&str]| {
                 it.attributes.iter().any(|it| names.contains(&&*attribute_name(&it.meta)))
             };
-            match &it.form {
-                Form::Module(_) => self.add(&it.members, has(&["suite"])),
-                Form::Impl(None) => self.add(&it.members, false),
-                Form::Function(_, body) if is_in_suite && has(&CHECKS) => {
+            match &it.kind {
+                ItemKind::Module(_) => self.add(&it.members, has(&["suite"])),
+                ItemKind::Impl(None) => self.add(&it.members, false),
+                ItemKind::Function(_, body) if is_in_suite && has(&CHECKS) => {
                     append(&mut self.checks, body)
                 }
-                Form::Function(..) if has(&TESTED) && !it.is_in_impl() => {
+                ItemKind::Function(..) if has(&TESTED) && !it.is_in_impl() => {
                     append(&mut self.tested, it.code)
                 }
-                Form::Function(_, body) => self.define(it, body),
-                Form::Constant(value) | Form::Static(value) if !it.is_in_impl() => {
+                ItemKind::Function(_, body) => self.define(it, body),
+                ItemKind::Constant(value) | ItemKind::Static(value) if !it.is_in_impl() => {
                     self.define(it, value)
                 }
-                Form::Macro(rules) => self.define(it, rules),
-                Form::Import(_, original) if *original != it.name => self.define(it, original),
+                ItemKind::Macro(rules) => self.define(it, rules),
+                ItemKind::Import(_, original) if *original != it.name => self.define(it, original),
                 // These may be run with no mention of their names.
-                Form::Impl(Some(_)) | Form::Trait | Form::MacroCall(_) => {
+                ItemKind::Impl(Some(_)) | ItemKind::Trait | ItemKind::MacroCall(_) => {
                     append(&mut self.tested, it.code)
                 }
                 // A suite's signature has no body, so it is no Rust item.

@@ -13,7 +13,7 @@ use crate::source::cfg::CfgOptions;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Catalog {
     pub mutants: Vec<Mutant>,
-    pub functions: Vec<Function>,
+    pub functions: Vec<TracedFunction>,
     pub steps: Vec<Step>,
     pub left_out: Vec<LeftOut>,
     /// The files of the code under test, which those of test modules are not.
@@ -83,7 +83,7 @@ pub struct Mutant {
 
 /// A function that reports its probe on entry.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Function {
+pub struct TracedFunction {
     pub probe: u64,
     pub name: String,
     pub file: String,

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use oracle_switch::{INAPPLICABLE, VARIANT_MASK};
 
-use super::catalog::{Catalog, Function, LeftOut, Mutant, Step};
+use super::catalog::{Catalog, LeftOut, Mutant, Step, TracedFunction};
 use super::site::Site;
 use super::text::{Source, without_layout};
 use crate::system::digest::digest;
@@ -31,7 +31,7 @@ pub struct File {
     pub(super) source: Source,
     /// Once planned, each comes before those inside it and those after it.
     pub(super) sites: Vec<Site>,
-    pub(super) functions: Vec<Function>,
+    pub(super) functions: Vec<TracedFunction>,
     /// In how many builds each function was rejected.
     pub(super) strikes: HashMap<usize, usize>,
     steps: Vec<Step>,
@@ -65,7 +65,13 @@ impl File {
         let index = self.functions.len();
         let probe = self.add_site(entry, index);
         let (line, end_line) = (self.source.line(start), self.source.line(end));
-        self.functions.push(Function { probe, name, file: self.shown.clone(), line, end_line });
+        self.functions.push(TracedFunction {
+            probe,
+            name,
+            file: self.shown.clone(),
+            line,
+            end_line,
+        });
         index
     }
 

@@ -15,7 +15,7 @@ use super::type_name;
 pub const GLOB: &str = "*";
 
 pub struct Declaration<'a> {
-    pub form: Form<'a>,
+    pub kind: ItemKind<'a>,
     /// With any `r#`. An `impl` has that of its type.
     pub name: String,
     pub name_span: Span,
@@ -30,7 +30,7 @@ pub struct Declaration<'a> {
     pub members: Vec<Declaration<'a>>,
 }
 
-pub enum Form<'a> {
+pub enum ItemKind<'a> {
     Module(&'a ItemMod),
     /// With the trait that it implements.
     Impl(Option<&'a PathSegment>),
@@ -53,9 +53,9 @@ pub fn declarations(items: &[Item]) -> Vec<Declaration<'_>> {
 }
 
 impl<'a> Declaration<'a> {
-    fn new(item: &'a Item, form: Form<'a>, attributes: &'a [Attribute]) -> Self {
+    fn new(item: &'a Item, kind: ItemKind<'a>, attributes: &'a [Attribute]) -> Self {
         let (name, name_span, members) = (String::new(), Span::call_site(), Vec::new());
-        Self { form, name, name_span, attributes, visibility: None, code: item, item, members }
+        Self { kind, name, name_span, attributes, visibility: None, code: item, item, members }
     }
 
     fn named(self, name: &Ident, visibility: impl Into<Option<&'a Visibility>>) -> Self {
@@ -68,57 +68,61 @@ impl<'a> Declaration<'a> {
     }
 
     fn of_item(item: &'a Item) -> Vec<Self> {
-        let new = |form, attributes| Self::new(item, form, attributes);
+        let new = |kind, attributes| Self::new(item, kind, attributes);
         vec![match item {
             Item::Fn(it) => {
-                new(Form::Function(&it.sig, &it.block), &it.attrs).named(&it.sig.ident, &it.vis)
+                new(ItemKind::Function(&it.sig, &it.block), &it.attrs).named(&it.sig.ident, &it.vis)
             }
-            Item::Const(it) => new(Form::Constant(&it.expr), &it.attrs).named(&it.ident, &it.vis),
-            Item::Static(it) => new(Form::Static(&it.expr), &it.attrs).named(&it.ident, &it.vis),
-            Item::Struct(it) => new(Form::Type, &it.attrs).named(&it.ident, &it.vis),
-            Item::Enum(it) => new(Form::Type, &it.attrs).named(&it.ident, &it.vis),
-            Item::Type(it) => new(Form::Alias, &it.attrs).named(&it.ident, &it.vis),
+            Item::Const(it) => {
+                new(ItemKind::Constant(&it.expr), &it.attrs).named(&it.ident, &it.vis)
+            }
+            Item::Static(it) => {
+                new(ItemKind::Static(&it.expr), &it.attrs).named(&it.ident, &it.vis)
+            }
+            Item::Struct(it) => new(ItemKind::Type, &it.attrs).named(&it.ident, &it.vis),
+            Item::Enum(it) => new(ItemKind::Type, &it.attrs).named(&it.ident, &it.vis),
+            Item::Type(it) => new(ItemKind::Alias, &it.attrs).named(&it.ident, &it.vis),
             Item::Macro(it) => match &it.ident {
-                Some(name) => new(Form::Macro(&it.mac), &it.attrs).named(name, None),
+                Some(name) => new(ItemKind::Macro(&it.mac), &it.attrs).named(name, None),
                 None => {
                     let name = format!("{}!", it.mac.path.to_token_stream());
-                    Self { name, ..new(Form::MacroCall(&it.mac), &it.attrs) }
+                    Self { name, ..new(ItemKind::MacroCall(&it.mac), &it.attrs) }
                 }
             },
             Item::Mod(it) => {
                 let members = it.content.iter().flat_map(|it| declarations(&it.1)).collect();
-                Self { members, ..new(Form::Module(it), &it.attrs).named(&it.ident, &it.vis) }
+                Self { members, ..new(ItemKind::Module(it), &it.attrs).named(&it.ident, &it.vis) }
             }
             Item::Trait(it) => {
                 let members = it.items.iter().filter_map(|it| Self::in_trait(item, it)).collect();
-                Self { members, ..new(Form::Trait, &it.attrs).named(&it.ident, &it.vis) }
+                Self { members, ..new(ItemKind::Trait, &it.attrs).named(&it.ident, &it.vis) }
             }
             Item::Impl(it) => {
-                let form = Form::Impl(it.trait_.as_ref().and_then(|it| it.0.segments.last()));
+                let kind = ItemKind::Impl(it.trait_.as_ref().and_then(|it| it.0.segments.last()));
                 let members = it.items.iter().filter_map(|it| Self::in_impl(item, it)).collect();
-                Self { name: type_name(&it.self_ty), members, ..new(form, &it.attrs) }
+                Self { name: type_name(&it.self_ty), members, ..new(kind, &it.attrs) }
             }
             Item::Use(it) => return Self::imports(item, it, &it.tree, Vec::new()),
-            _ => new(Form::Other, &[]),
+            _ => new(ItemKind::Other, &[]),
         }]
     }
 
     fn in_trait(item: &'a Item, member: &'a TraitItem) -> Option<Self> {
         let TraitItem::Fn(it) = member else { return None };
-        let method = Self::new(item, Form::Function(&it.sig, it.default.as_ref()?), &it.attrs);
+        let method = Self::new(item, ItemKind::Function(&it.sig, it.default.as_ref()?), &it.attrs);
         Some(Self { code: member, ..method.named(&it.sig.ident, None) })
     }
 
     fn in_impl(item: &'a Item, member: &'a ImplItem) -> Option<Self> {
-        let (form, attributes, name, visibility) = match member {
+        let (kind, attributes, name, visibility) = match member {
             ImplItem::Fn(it) => {
-                (Form::Function(&it.sig, &it.block), &it.attrs, &it.sig.ident, &it.vis)
+                (ItemKind::Function(&it.sig, &it.block), &it.attrs, &it.sig.ident, &it.vis)
             }
-            ImplItem::Const(it) => (Form::Constant(&it.expr), &it.attrs, &it.ident, &it.vis),
-            ImplItem::Type(it) => (Form::Alias, &it.attrs, &it.ident, &it.vis),
+            ImplItem::Const(it) => (ItemKind::Constant(&it.expr), &it.attrs, &it.ident, &it.vis),
+            ImplItem::Type(it) => (ItemKind::Alias, &it.attrs, &it.ident, &it.vis),
             _ => return None,
         };
-        Some(Self { code: member, ..Self::new(item, form, attributes).named(name, visibility) })
+        Some(Self { code: member, ..Self::new(item, kind, attributes).named(name, visibility) })
     }
 
     fn imports(
@@ -139,7 +143,7 @@ impl<'a> Declaration<'a> {
             UseTree::Rename(it) => (it.ident.to_string(), it.rename.to_string(), it.rename.span()),
             UseTree::Glob(it) => (GLOB.to_owned(), GLOB.to_owned(), it.star_token.span),
         };
-        let import = Self::new(item, Form::Import(path, original), &all.attrs);
+        let import = Self::new(item, ItemKind::Import(path, original), &all.attrs);
         vec![Self { name, name_span, visibility: Some(&all.vis), code: tree, ..import }]
     }
 
@@ -153,7 +157,7 @@ impl<'a> Declaration<'a> {
     }
 
     pub fn is_in_impl(&self) -> bool {
-        matches!(self.item, Item::Impl(_)) && !matches!(self.form, Form::Impl(_))
+        matches!(self.item, Item::Impl(_)) && !matches!(self.kind, ItemKind::Impl(_))
     }
 }
 

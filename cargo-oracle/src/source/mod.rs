@@ -15,7 +15,7 @@ use quote::ToTokens;
 use syn::Type;
 
 pub use cfg::Cfg;
-pub use declarations::{Declaration, Form, declarations};
+pub use declarations::{Declaration, ItemKind, declarations};
 pub use modules::{Folders, ModuleFile};
 pub use predicate::Predicate;
 pub use regions::{Region, Regions};

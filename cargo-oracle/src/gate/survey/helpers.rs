@@ -9,7 +9,7 @@ use syn::Attribute;
 use super::items::is_ours;
 use crate::source::declarations::GLOB;
 use crate::source::tokens::{mentions, normalized};
-use crate::source::{Declaration, Form};
+use crate::source::{Declaration, ItemKind};
 use crate::system::digest::seal;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,21 +61,23 @@ impl Helpers {
     pub fn add(&mut self, all: &[Declaration], outer: &Location) {
         for it in all.iter().filter(|it| !it.attributes.iter().any(is_ours)) {
             // The lock's digests rest on these not being test code by a `cfg` of their own.
-            let inherits =
-                matches!(it.form, Form::Type | Form::Alias | Form::Trait | Form::Import(..));
+            let inherits = matches!(
+                it.kind,
+                ItemKind::Type | ItemKind::Alias | ItemKind::Trait | ItemKind::Import(..)
+            );
             let is_marked = !inherits && it.attributes.iter().any(is_cfg_test);
             let mut location =
                 Location { is_test_code: outer.is_test_code || is_marked, ..outer.clone() };
-            match &it.form {
-                Form::Module(_) => {
+            match &it.kind {
+                ItemKind::Module(_) => {
                     location.module.push(it.name.clone());
                     self.add(&it.members, &location);
                 }
                 _ if !location.is_test_code && !location.is_home => {}
-                Form::Impl(of) => {
+                ItemKind::Impl(of) => {
                     self.add_members(it, of.map(|of| of.ident.to_string()), &location)
                 }
-                Form::Import(path, original) => {
+                ItemKind::Import(path, original) => {
                     let path: String = path.iter().map(|part| format!("{part} ")).collect();
                     let helper =
                         Helper::new(it, vec![original.clone()], HelperKind::Import, &location);
@@ -165,14 +167,14 @@ const COMMON_TRAITS: [&str; 8] =
 
 impl HelperKind {
     fn of(it: &Declaration, location: &Location) -> Option<Self> {
-        match it.form {
-            Form::Function(..) if !location.is_test_code => {
+        match it.kind {
+            ItemKind::Function(..) if !location.is_test_code => {
                 it.is_private().then_some(Self::Neighbour)
             }
             _ if !location.is_test_code => None,
-            Form::Function(..) | Form::Type | Form::Trait => Some(Self::Called),
-            Form::Alias if it.is_in_impl() => None,
-            Form::Alias | Form::Constant(_) | Form::Static(_) | Form::Macro(_) => {
+            ItemKind::Function(..) | ItemKind::Type | ItemKind::Trait => Some(Self::Called),
+            ItemKind::Alias if it.is_in_impl() => None,
+            ItemKind::Alias | ItemKind::Constant(_) | ItemKind::Static(_) | ItemKind::Macro(_) => {
                 Some(Self::Spliced)
             }
             _ => None,

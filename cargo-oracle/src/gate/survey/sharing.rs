@@ -13,12 +13,12 @@ use crate::gate::baseline::Baseline;
 use crate::gate::lock::{Kind, Shared, SharedUse, Surveyed};
 use crate::mutation::Traced;
 use crate::report::Place;
-use crate::rewrite::catalog::{Catalog, Function};
+use crate::rewrite::catalog::{Catalog, TracedFunction};
 use crate::source::tokens::{mentions, normalized};
 use crate::system::walk::walk;
 
 struct Reached<'a> {
-    function: &'a Function,
+    function: &'a TracedFunction,
     key: String,
     implementations: Vec<String>,
     /// Those in its strings too. The lock has digests of them.
@@ -176,7 +176,7 @@ fn named<'a>(
 }
 
 fn reached<'a>(
-    function: &'a Function,
+    function: &'a TracedFunction,
     traced: &Traced,
     file: &'a str,
     lines: &[&str],

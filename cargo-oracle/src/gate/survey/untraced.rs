@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{read_source, short};
 use crate::source::declarations::GLOB;
 use crate::source::tokens::{mentions, normalized};
-use crate::source::{Declaration, Form, declarations};
+use crate::source::{Declaration, ItemKind, declarations};
 
 pub struct Definition {
     name: String,
@@ -67,21 +67,26 @@ impl Definitions {
 
     fn add(&mut self, all: &[Declaration], path: &Path, owner: &str) {
         for it in all {
-            let role = match it.form {
-                Form::Module(_) | Form::Impl(_) => {
+            let role = match it.kind {
+                ItemKind::Module(_) | ItemKind::Impl(_) => {
                     self.add(&it.members, path, &it.name);
                     continue;
                 }
-                Form::Function(signature, _) if signature.constness.is_none() => {
+                ItemKind::Function(signature, _) if signature.constness.is_none() => {
                     DefinitionKind::Traced
                 }
-                Form::Function(..) | Form::Macro(_) if !it.is_in_impl() => DefinitionKind::Code,
-                Form::Import(..) if it.name != GLOB => DefinitionKind::Import,
-                Form::Import(..) | Form::Trait | Form::MacroCall(_) | Form::Other => continue,
+                ItemKind::Function(..) | ItemKind::Macro(_) if !it.is_in_impl() => {
+                    DefinitionKind::Code
+                }
+                ItemKind::Import(..) if it.name != GLOB => DefinitionKind::Import,
+                ItemKind::Import(..)
+                | ItemKind::Trait
+                | ItemKind::MacroCall(_)
+                | ItemKind::Other => continue,
                 _ => DefinitionKind::Other,
             };
             let mut words = Vec::new();
-            if let Form::Import(path, _) = &it.form {
+            if let ItemKind::Import(path, _) = &it.kind {
                 words.extend(path.iter().flat_map(|part| [part, ":", ":"]).map(str::to_owned));
             }
             if role != DefinitionKind::Traced {

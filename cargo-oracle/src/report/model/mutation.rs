@@ -3,7 +3,7 @@
 use oracle_core::__cli::mutants::{ShownMutant, ShownSplit, Trial};
 use serde::{Deserialize, Serialize};
 
-use crate::rewrite::catalog::{Function, Operator};
+use crate::rewrite::catalog::{Operator, TracedFunction};
 
 /// The name of the check that compares outputs. The others are rules.
 pub const DIFFERENTIAL: &str = "differential";
@@ -301,8 +301,8 @@ impl Matrix {
 }
 
 impl SharedCode {
-    pub fn new(suite: &str, function: &Function, implementations: Vec<String>) -> Self {
-        let Function { name, file, line, end_line, .. } = function.clone();
+    pub fn new(suite: &str, function: &TracedFunction, implementations: Vec<String>) -> Self {
+        let TracedFunction { name, file, line, end_line, .. } = function.clone();
         Self { suite: suite.to_owned(), function: name, file, line, end_line, implementations }
     }
 

@@ -9,7 +9,9 @@ use syn::Item;
 use syn::visit::Visit;
 
 use super::File;
-use crate::source::{Cfg, Declaration, Folders, Form, ModuleFile, declarations, macros, squeezed};
+use crate::source::{
+    Cfg, Declaration, Folders, ItemKind, ModuleFile, declarations, macros, squeezed,
+};
 use body::Body;
 
 /// Generators and reports run the first two. Tracing itself runs the last.
@@ -51,30 +53,31 @@ impl Walker<'_> {
         let cfg = self.cfg;
         for it in all.iter().filter(|it| cfg.admits(it.attributes)) {
             let (name, members) = (it.plain_name(), |walker: &mut Self| walker.walk(&it.members));
-            match it.form {
-                Form::Function(signature, _) if signature.constness.is_some() => {}
-                Form::Function(..) if name == "main" && self.names.is_empty() => {}
-                Form::Function(signature, block) => self.inside(name, |walker| {
+            match it.kind {
+                ItemKind::Function(signature, _) if signature.constness.is_some() => {}
+                ItemKind::Function(..) if name == "main" && self.names.is_empty() => {}
+                ItemKind::Function(signature, block) => self.inside(name, |walker| {
                     Body::walk(walker, it.attributes, signature, block);
                 }),
-                Form::Module(module) if module.content.is_none() => {
+                ItemKind::Module(module) if module.content.is_none() => {
                     self.modules.push(self.folders.locate(module, cfg));
                 }
-                Form::Module(module) => {
+                ItemKind::Module(module) => {
                     let inner = self.folders.inside(module, cfg);
                     let outer = mem::replace(&mut self.folders, inner);
                     self.inside(name, members);
                     self.folders = outer;
                 }
-                Form::Impl(Some(of)) if EXEMPT_TRAITS.iter().any(|exempt| of.ident == exempt) => {}
-                Form::Impl(Some(of)) => {
+                ItemKind::Impl(Some(of))
+                    if EXEMPT_TRAITS.iter().any(|exempt| of.ident == exempt) => {}
+                ItemKind::Impl(Some(of)) => {
                     self.inside(&format!("<{} as {}>", it.name, squeezed(of)), members);
                 }
-                Form::Impl(None) => self.inside(&it.name, members),
-                Form::Trait => self.inside(name, members),
+                ItemKind::Impl(None) => self.inside(&it.name, members),
+                ItemKind::Trait => self.inside(name, members),
                 // Its value is a const context, but the items in it are not: `const _: () = { impl … }`.
-                Form::Constant(value) if !it.is_in_impl() => self.visit_expr(value),
-                Form::MacroCall(call) => self.walk(&declarations(&macros::items(call, cfg))),
+                ItemKind::Constant(value) if !it.is_in_impl() => self.visit_expr(value),
+                ItemKind::MacroCall(call) => self.walk(&declarations(&macros::items(call, cfg))),
                 _ => {}
             }
         }

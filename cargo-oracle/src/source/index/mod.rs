@@ -13,7 +13,7 @@ use syn::{ImplItem, Item, Visibility};
 
 use super::declarations::GLOB;
 use super::tokens::{identifiers, normalized};
-use super::{Cfg, Declaration, Folders, Form, ModuleFile, declarations, macros};
+use super::{Cfg, Declaration, Folders, ItemKind, ModuleFile, declarations, macros};
 use crate::error::{Error, Result};
 
 #[derive(Default)]
@@ -164,8 +164,8 @@ impl Reader<'_> {
     fn add(&mut self, all: &[Declaration], module: usize, folders: &Folders) -> Result<()> {
         let cfg = self.cfg;
         for it in all.iter().filter(|it| cfg.admits(it.attributes)) {
-            match &it.form {
-                Form::Module(declared) => {
+            match &it.kind {
+                ItemKind::Module(declared) => {
                     let inner = self.source.modules.len();
                     self.source.modules.push(Module { parent: Some(module), names: Vec::new() });
                     self.name(it, module, Meaning::Defined(Binding::Module(inner)));
@@ -174,13 +174,13 @@ impl Reader<'_> {
                         None => self.file(folders.locate(declared, cfg), inner)?,
                     }
                 }
-                Form::Import(path, last) => {
+                ItemKind::Import(path, last) => {
                     let last = Some(last).filter(|last| *last != "self" && *last != GLOB);
                     let path = path.iter().chain(last).cloned().collect();
                     self.name(it, module, Meaning::Imported(path));
                 }
-                Form::Macro(_) => self.piece(it, ""),
-                Form::MacroCall(call) => match &macros::items(call, cfg)[..] {
+                ItemKind::Macro(_) => self.piece(it, ""),
+                ItemKind::MacroCall(call) => match &macros::items(call, cfg)[..] {
                     [] => self.piece(it, ""),
                     items => self.add(&declarations(items), module, folders)?,
                 },
@@ -196,7 +196,7 @@ impl Reader<'_> {
         for member in it.members.iter().filter(|member| cfg.admits(member.attributes)) {
             self.piece(member, &it.name);
         }
-        if !matches!(it.form, Form::Impl(_) | Form::Static(_) | Form::Other) {
+        if !matches!(it.kind, ItemKind::Impl(_) | ItemKind::Static(_) | ItemKind::Other) {
             self.name(it, module, Meaning::Defined(Binding::Item(place)));
         }
         let mut item = it.item.clone();
@@ -227,14 +227,16 @@ impl Reader<'_> {
     }
 
     fn piece(&mut self, it: &Declaration, owner: &str) {
-        let (kind, tokens) = match it.form {
-            Form::Function(signature, body) if signature.constness.is_none() => {
+        let (kind, tokens) = match it.kind {
+            ItemKind::Function(signature, body) if signature.constness.is_none() => {
                 (PieceKind::Function, quote!(#signature #body))
             }
-            Form::Function(signature, body) => (PieceKind::Mentioned, quote!(#signature #body)),
-            Form::Constant(value) | Form::Static(value) => (PieceKind::Mentioned, quote!(#value)),
-            Form::Macro(rules) => (PieceKind::Mentioned, rules.to_token_stream()),
-            Form::MacroCall(call) => (PieceKind::Expansion, call.to_token_stream()),
+            ItemKind::Function(signature, body) => (PieceKind::Mentioned, quote!(#signature #body)),
+            ItemKind::Constant(value) | ItemKind::Static(value) => {
+                (PieceKind::Mentioned, quote!(#value))
+            }
+            ItemKind::Macro(rules) => (PieceKind::Mentioned, rules.to_token_stream()),
+            ItemKind::MacroCall(call) => (PieceKind::Expansion, call.to_token_stream()),
             _ => return,
         };
         let (span, file) = (tokens.span(), self.files.last().cloned().unwrap_or_default());
