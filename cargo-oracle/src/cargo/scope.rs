@@ -80,6 +80,8 @@ impl Scope {
             // A switch that is not inlined costs more than level 1 takes to build, unless the
             // crate is large.
             let opt_level = match self.builds_fast && is_member {
+                // The harness of `diff`, of which there is much and which does little.
+                _ if self.traces_steps && is_member => 0,
                 true if bytes_of_rust(&root.join("src")) > LARGE_CRATE_BYTES => 0,
                 true => 1,
                 false => 2,
