@@ -1,5 +1,10 @@
 #![no_main]
-#![allow(dead_code, reason = "the CLI's files are taken in whole")]
+#![allow(dead_code, unused_imports, reason = "the CLI's files are taken in whole")]
+
+// The feature `cli` would cost a second instrumented build of oracle-core, for this one file.
+extern crate self as oracle_core;
+#[path = "../../oracle-core/src/text/decode.rs"]
+mod __cli;
 
 #[path = "../../cargo-oracle/src/error.rs"]
 mod error;
@@ -11,8 +16,17 @@ mod project {
     pub mod toml_file;
 }
 
-/// Globs are another crate's to parse.
 mod system {
+    pub mod files {
+        pub fn read_if_there(
+            _: &std::path::Path,
+            _: u64,
+        ) -> Result<Option<Vec<u8>>, crate::error::BadFile> {
+            unreachable!("the fuzzer gives the bytes")
+        }
+    }
+
+    /// Globs are another crate's to parse.
     pub mod file_filter {
         pub struct FileFilter;
 
