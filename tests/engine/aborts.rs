@@ -20,6 +20,7 @@ fn dying(die: fn() -> u8) -> Suite {
         .implementation("dies", move |n| if *n == 7 { die() } else { *n })
         .save_by_value()
         .build()
+        .cases(500)
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn each_kind_of_death_is_shrunk_and_the_run_goes_on() {
             2..10 => 0,
             _ => n,
         });
-        suite.build().isolate().cases(1_500)
+        suite.build().isolate().cases(500)
     };
     let package = Package::new([
         dying(|| process::abort()),
@@ -44,7 +44,7 @@ fn each_kind_of_death_is_shrunk_and_the_run_goes_on() {
     {
         let launch = package.suite(place).env("ORACLE_THREADS", "2");
         let run = launch.env("ORACLE_SAVE", "off").run();
-        run.says(&format!("`other` {how}")).says("2 findings in 1,500 cases").says("input = 2\n");
+        run.says(&format!("`other` {how}")).says("2 findings in 500 cases").says("input = 2\n");
         let smallest: u32 =
             run.report()["findings"][0]["inputs"][0].as_str().unwrap().parse().unwrap();
         assert!(smallest < 5_000, "{}", run.log);

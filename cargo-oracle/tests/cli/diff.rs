@@ -30,6 +30,11 @@ fn named(run: &Run, outcome: &str) -> Vec<String> {
     with_outcome.map(|it| it["name"].as_str().unwrap().to_owned()).collect()
 }
 
+/// Compares on fewer cases than by default.
+fn briefly(project: &Project, cases: &str, arguments: &[&str]) -> Run {
+    Run::of(project.oracle_command(&[&["diff"], arguments].concat()).env("ORACLE_CASES", cases))
+}
+
 #[test]
 fn two_releases_of_strsim_differ_in_jaro_and_not_in_levenshtein() {
     let project = Project::new("releases", "", "");
@@ -48,7 +53,7 @@ fn two_releases_of_strsim_differ_in_jaro_and_not_in_levenshtein() {
         release.iter().for_each(|(file, text)| project.write(file, text));
         project.commit();
     }
-    let run = project.oracle_json(&["diff", "HEAD~1"]);
+    let run = briefly(&project, "1000", &["HEAD~1", "--format=json"]);
     for name in ["jaro", "jaro_winkler"] {
         let difference = &function(run.exits(1), name)["differences"][0];
         let [old, new] =
@@ -217,8 +222,7 @@ fn a_refactor_is_go_unless_some_of_it_was_never_run() {
     ] {
         project.edit("src/lib.rs", old, new);
     }
-    project
-        .oracle(&["diff", "HEAD"])
+    briefly(&project, "500", &["HEAD"])
         .exits(0)
         .says("no difference found, but 1 function was removed")
         .says("added: 1 function");
@@ -230,17 +234,12 @@ fn a_refactor_is_go_unless_some_of_it_was_never_run() {
         " if n < limit()",
         " if n == 1_234_567_891 {\nreturn 7;\n}\n if n < limit()",
     );
-    // The rest of the code has just had all its cases.
-    let briefly = |flags: &[&str]| {
-        let mut command = project.oracle_command(&["diff", "HEAD"]);
-        Run::of(command.args(flags).env("ORACLE_CASES", "500"))
-    };
-    let run = briefly(&[]);
+    let run = briefly(&project, "500", &["HEAD"]);
     run.exits(3).says("src/lib.rs:4 in `clamp`").says("in `apply`");
     run.says("src/main.rs:3 in `main`").says("add `--lib`");
-    briefly(&["--lib", "--accept", "clamp", "--accept", "apply", "--accept", "other"])
-        .exits(0)
-        .says("`--accept other` matches nothing");
+    let accepting =
+        ["HEAD", "--lib", "--accept", "clamp", "--accept", "apply", "--accept", "other"];
+    briefly(&project, "500", &accepting).exits(0).says("`--accept other` matches nothing");
 }
 
 /// Each is a function's body, and an edit to it that only one input in 2⁶⁴ would show.

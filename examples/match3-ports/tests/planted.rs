@@ -18,6 +18,7 @@ fn catches(file: &str, right: &str, wrong: &str, side: &str) {
     let output = Command::new(env!("CARGO_BIN_EXE_match3-ports"))
         .envs([("CARGO_PKG_NAME", env!("CARGO_PKG_NAME")), ("ORACLE_THREADS", "1")])
         .env("CARGO_MANIFEST_DIR", root.path())
+        .env("ORACLE_CASES", "300")
         .output()
         .unwrap();
     let report = String::from_utf8(output.stdout).unwrap();

@@ -67,6 +67,8 @@ impl Package {
         command
             .args(arguments)
             .arg("--quiet")
+            // `.ci/run` tunes the allocator, and the limits on memory are to hold for the usual one.
+            .env_remove("GLIBC_TUNABLES")
             .current_dir(self.root.path())
             .env("CARGO_PKG_NAME", "oracle-tests")
             .env("CARGO_MANIFEST_DIR", self.root.path())

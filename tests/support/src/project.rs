@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 use tempfile::TempDir;
 
@@ -24,18 +24,12 @@ impl Project {
         let is_new = NAMES.lock().unwrap().insert(name.to_owned());
         assert!(is_new, "another test has a project named `{name}`");
 
-        let core = repository().join("oracle-core");
-        let manifest = format!(
-            "[package]\nname = \"{name}\"\nedition = \"2024\"\n[lib]\nname = \"code\"\ntest = false\ndoctest = false\n\
-             [dev-dependencies]\noracle-core.path = {core:?}\n[profile.dev]\ndebug = false\nincremental = false\n"
-        );
-        let project = Self::of(&[
-            ("Cargo.toml", &manifest),
+        Self::of(&[
+            ("Cargo.toml", &manifest(name)),
+            ("Cargo.lock", &lock_file(name)),
             ("src/lib.rs", library),
             ("tests/suites.rs", &format!("use oracle_core::prelude::*;\n{suites}")),
-        ]);
-        project.lock_dependencies();
-        project
+        ])
     }
 
     /// With these files and no others.
@@ -153,4 +147,26 @@ impl Project {
         self.git(&["reset", "--hard"]).exits(0);
         self.git(&["clean", "-fd"]).exits(0);
     }
+}
+
+fn manifest(name: &str) -> String {
+    let core = repository().join("oracle-core");
+    format!(
+        "[package]\nname = \"{name}\"\nedition = \"2024\"\n[lib]\nname = \"code\"\ntest = false\ndoctest = false\n\
+         [dev-dependencies]\noracle-core.path = {core:?}\n[profile.dev]\ndebug = false\nincremental = false\n"
+    )
+}
+
+/// What cargo would write for [`manifest`]. It is slow to resolve, so it is asked only once.
+fn lock_file(name: &str) -> String {
+    const UNNAMED: &str = "unnamed-project";
+    static LOCK: LazyLock<String> = LazyLock::new(|| {
+        let project = Project::of(&[("Cargo.toml", &manifest(UNNAMED)), ("src/lib.rs", "")]);
+        project.lock_dependencies();
+        project.read("Cargo.lock")
+    });
+    let lock = LOCK.replace(UNNAMED, name);
+    let mut parts: Vec<_> = lock.split("\n[[package]]\n").collect();
+    parts[1..].sort_by_key(|package| package.lines().next());
+    parts.join("\n[[package]]\n")
 }
