@@ -3,7 +3,6 @@
 mod critics;
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -110,11 +109,7 @@ impl Default for HookSettings {
     }
 }
 
-impl fmt::Display for Level {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+display_as_in_json!(Level);
 
 /// The line that most likely sets a dotted key, or else the first.
 pub fn line_of(key: &str, text: &str) -> usize {
@@ -220,6 +215,7 @@ mod tests {
             ("[critique]\nhide = [\"\"]", "`critique.hide`: a path is empty"),
             ("[mutants.accepted]\nabc = \" \"", "`abc` has no reason"),
             ("[mutants.accepted]\nabc = true", "expected a string"),
+            ("text = \"\"", "unknown field `text`"),
             ("version = 2\n[later]", "needs a newer"),
             ("\n<<<<<<< HEAD", "line 2 has a merge conflict"),
         ] {
