@@ -12,12 +12,14 @@ mod added;
 
 mod aborts;
 mod builder;
+mod climbing;
 mod comparing;
 mod data;
 mod findings;
 mod formats;
 mod hangs;
 mod isolation;
+mod learning;
 mod mutants;
 mod nondeterminism;
 mod panics;

@@ -84,8 +84,6 @@ fn spelt_out(front: usize, gap: usize, lengths: &[u16]) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
-    use std::any::TypeId;
-
     use crate::__private::{Argument, Lengths};
     use crate::generate::tape::native::{any, vec_of};
     use crate::generate::tape::opaque::opaque;
@@ -95,13 +93,7 @@ mod tests {
     type Items = Vec<((u16, String, Vec<u8>), i32)>;
 
     fn draw(recipe: &Recipe, traced: bool) -> (Items, Vec<Part>, String) {
-        let argument = Argument {
-            name: "",
-            owned_type: TypeId::of::<Items>(),
-            dependent: true,
-            unconstrained: false,
-            editable: false,
-        };
+        let argument = Argument { dependent: true, ..Argument::plain::<Items>("") };
         let mut tape = Tape::new(0, [Memo::new(&argument)].into());
         tape.start(recipe, traced);
         tape.generates();

@@ -144,10 +144,10 @@ impl Expansion<'_> {
                 Expr::Path(path) if text(path) == "None" => seed.to_token_stream(),
                 _ => at(quote!(::core::convert::Into::<#owned>::into(#seed)), seed),
             };
-            quote!(#probe.store(&#value).unwrap_or(_oracle::Value::Null))
+            quote!(#probe.store(&{ #value }).unwrap_or(_oracle::Value::Null))
         });
         quote!({
-            #[allow(clippy::useless_conversion)]
+            #[allow(clippy::useless_conversion, unused_braces)]
             let seeds = ::std::vec![#(#seeds),*];
             seeds
         })

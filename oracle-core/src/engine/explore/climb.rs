@@ -3,6 +3,7 @@
 //! What a step cost, in time and in stack, foretells the next. So a ladder can end before a slow or
 //! recursive side is harmed.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use super::ladders::{Ladder, Ladders, Priority};
@@ -30,7 +31,8 @@ struct Ascent {
 pub(super) struct Climb {
     ladders: Ladders,
     ascent: Option<Ascent>,
-    index: u64,
+    /// Those that are left, since a suite of few cases wants few more.
+    indices: Range<u64>,
     began: Instant,
     /// On the generated cases.
     spent: Duration,
@@ -40,9 +42,9 @@ pub(super) struct Climb {
 }
 
 impl Climb {
-    pub fn new(ladders: Ladders, index: u64, spent: Duration) -> Climb {
+    pub fn new(ladders: Ladders, indices: Range<u64>, spent: Duration) -> Climb {
         let began = Instant::now();
-        Climb { ladders, ascent: None, index, began, spent, has_failed: false, largest: None }
+        Climb { ladders, ascent: None, indices, began, spent, has_failed: false, largest: None }
     }
 
     /// How long to wait for a call. No step follows one that took an eighth of this.
@@ -85,7 +87,7 @@ impl Climb {
                 continue;
             };
             let allowed = allowance(ladder.priority, self.spent);
-            if began - self.began > allowed {
+            if began - self.began > allowed || self.indices.is_empty() {
                 self.end_ladder(Limit::Time);
                 break;
             }
@@ -111,8 +113,8 @@ fn allowance(priority: Priority, spent: Duration) -> Duration {
 impl Source for Climb {
     fn next_batch(&mut self, cases: &mut Vec<Case>, _: &mut Tally) -> bool {
         let Some(recipe) = self.next_input() else { return false };
-        *cases = vec![Case { index: self.index, origin: Origin::Generated, recipe }];
-        self.index += 1;
+        *cases = vec![Case { index: self.indices.start, origin: Origin::Generated, recipe }];
+        self.indices.start += 1;
         true
     }
 
@@ -142,7 +144,7 @@ impl Source for Climb {
     }
 
     fn next_index(&self) -> u64 {
-        self.index
+        self.indices.start
     }
 
     fn workers(&self) -> usize {

@@ -27,6 +27,9 @@ use corpus::Corpus;
 use ladders::Ladders;
 use models::Models;
 
+/// With fewer cases than this, each is taken to be dear, and only the seeds are added.
+const LEAST_CASES: u64 = 100;
+
 /// Goes on from `searched`, which took the time `spent`. It does not climb if that is `None`.
 ///
 /// Each round depends on the last, so the work can't be shared out, and falls to the last shard.
@@ -78,7 +81,8 @@ impl Explorer<'_> {
         };
 
         let corpus = Arc::new(Mutex::new(Corpus::new(self.harness, cases, models, &literals)));
-        while result.is_ok() && !self.is_over(tally) && locked(&corpus).begin_round(self.next) {
+        let goes_on = |this: &Self, tally: &Tally| cases >= LEAST_CASES && !this.is_over(tally);
+        while result.is_ok() && goes_on(self, tally) && locked(&corpus).begin_round(self.next) {
             result = self.search(Box::new(corpus.clone()), tally);
             locked(&corpus).learn(std::mem::take(&mut tally.feedback));
         }
@@ -94,11 +98,13 @@ impl Explorer<'_> {
         result?;
 
         // A large input would only show the same failure again, and less clearly.
-        let Some(spent) = spent.filter(|_| tally.failed == 0 && !self.is_over(tally)) else {
+        let Some(spent) = spent.filter(|_| tally.failed == 0 && goes_on(self, tally)) else {
             return Ok(());
         };
         match Ladders::new(self.harness, locked(&corpus).models(), &literals) {
-            Some(ladders) => self.climb(Climb::new(ladders, self.next, spent), explored),
+            Some(ladders) => {
+                self.climb(Climb::new(ladders, self.next..self.next + cases / 8, spent), explored)
+            }
             None => Ok(()),
         }
     }

@@ -21,8 +21,9 @@ const MAX_ITEMS: usize = 300;
 
 /// Whether an argument or a field of this name is taken for a path, whatever its type.
 pub(crate) fn is_path_name(name: &str) -> bool {
-    let endings = ["path", "file", "filename", "file_name", "dir", "directory", "folder"];
-    endings.iter().any(|ending| name.trim_end_matches('s').ends_with(ending))
+    let words = ["path", "file", "filepath", "filename", "dir", "directory", "folder"];
+    let last = name.trim_end_matches("_name").rsplit('_').next().unwrap_or_default();
+    words.contains(&last.trim_end_matches('s'))
 }
 
 /// Goes round a list, so that each of its entries comes up before any does again.
