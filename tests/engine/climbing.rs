@@ -27,13 +27,21 @@ fn an_open_length_reaches_64_kib_and_a_declared_one_is_kept() {
     fn pattern(#[matching("x[0-9]+y")] text: &str) {
         assert!(text[1..text.len() - 1].bytes().all(|byte| byte.is_ascii_digit()));
     }
+    #[invariant(cases = 500)]
+    fn cut(
+        #[with(|u| u.arbitrary().map(|text: &str| text.chars().take(999).collect::<String>()))]
+        text: &str,
+    ) {
+        assert!(text.chars().count() < 1000);
+    }
     let built = Suite::builder("built").implementation("length", |text: &String| text.len());
     let built = built.invariant("is_same", |text, length| text.len() == *length).build().cases(500);
-    let [open, bounded, pattern, built] =
-        run_each([open_suite(), bounded_suite(), pattern_suite(), built]);
+    let [open, bounded, cut, pattern, built] =
+        run_each([open_suite(), bounded_suite(), cut_suite(), pattern_suite(), built]);
     open.finding("invariant");
     assert_eq!(*largest(&open), json!({ "size": 65_537, "unit": "bytes", "limit": "failure" }));
     assert!(largest(bounded.passes()).is_null());
+    assert!((100..1000).contains(&largest(cut.passes())["size"].as_u64().unwrap()), "{}", cut.log);
     for run in [pattern, built] {
         assert!(largest(run.passes())["size"].as_u64() > Some(0xffff), "{}", run.log);
     }

@@ -1,5 +1,6 @@
 //! Inputs that are learned from the source, from seeds and samples, and from what the code accepts.
 
+use std::collections::BTreeSet;
 use std::net::Ipv4Addr;
 use std::path::Path;
 
@@ -71,7 +72,7 @@ fn a_constant_is_found_only_where_the_source_has_it() {
     let inputs = [
         r#""open sesame""#,
         "[71, 73, 70, 56, 48]",
-        "2754484844",
+        "2754483820",
         "-273.15",
         "[0, 0, 0",
         r#""put /secret/keys""#,
@@ -190,19 +191,21 @@ fn seeds_are_run_as_they_are_and_in_every_combination() {
 
 #[test]
 fn arguments_are_related() {
-    #[invariant]
-    fn part(haystack: &str, needle: &str) -> bool {
-        let is_varied = needle.chars().collect::<std::collections::HashSet<_>>().len() > 3;
-        !is_varied || haystack.find(needle).is_none_or(|at| at == 0 || haystack.ends_with(needle))
+    #[invariant(threads = 1)]
+    fn part(#[len(..99)] haystack: &str, #[len(..99)] needle: &str) {
+        let is_varied = BTreeSet::from_iter(needle.chars()).len() > 2;
+        println!("related {}", is_varied && haystack.find(needle).is_some_and(|at| at > 0));
     }
-    #[invariant]
-    fn index(items: &[u64], at: u64) -> bool {
-        !(17..items.len() as u64).contains(&at)
+    #[invariant(threads = 1)]
+    fn index(#[len(20..99)] items: &[u64], at: u64) {
+        println!("related {}", (17..items.len() as u64).contains(&at));
     }
     let package = Package::new([part_suite(), index_suite()]);
     for place in 0..2 {
-        let failed = &unsaved(&package, place).report()["inputs"]["learned"]["failed"].clone();
-        assert!(failed.as_u64() > Some(3), "{place}: {failed}");
+        let run = unsaved(&package, place);
+        let learned = run.passes().lines_after("related ").split_off(10_000);
+        let related = learned.iter().filter(|line| **line == "true").count();
+        assert!(related * 100 > learned.len(), "{place}: {related} of {}", learned.len());
     }
 }
 

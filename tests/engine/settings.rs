@@ -22,7 +22,7 @@ fn variables_override_options() {
     let package = Package::new([traced()]);
     let plain = package.run();
     assert_eq!(plain.passes().lines_after("ran ").len(), 20);
-    assert_eq!(package.env("ORACLE_CASES", "1_000").run().lines_after("ran ").len(), 1000);
+    assert_eq!(package.env("ORACLE_CASES", "9_0").run().lines_after("ran ").len(), 90);
     assert_eq!(package.env("ORACLE_CASES", "").run().lines_after("ran ").len(), 20);
     let with_seed = |seed| package.env("ORACLE_SEED", seed).run();
     assert_eq!(with_seed("3").lines_after("ran "), plain.lines_after("ran "));

@@ -3,13 +3,15 @@
 use test_support::Run;
 
 /// What depends on the generators, the reducer or the layout of these files.
-const FILTERS: [(&str, &str); 9] = [
+const FILTERS: [(&str, &str); 11] = [
     (r"at case \d.*", "at case [N], and shrunk in [N] runs"),
     (r"(jsonl:\d+), and shrunk in .*", "$1"),
     (r"[\d,]+ (failed|gave Ok|gave Err|distinct|panicked on)", "[N] $1"),
     (r"(ORACLE_REPLAY=[^:\s]+):\S+", "$1:[TOKEN]"),
     (r"[0-9a-f]{12}(-unshrunk)?\.json", "[HASH]$1.json"),
     (r"tests.engine.(\w+\.rs):\d+:\d+", "tests/engine/$1:[LINE]"),
+    (r"[\d,]+ more, from", "[N] more, from"),
+    (r"largest  .*", "largest  [SIZE]"),
     (r" --release", ""),
     (r"[\d,]+ made", "[N] made"),
     (r"rejected [1-9][\d,]*", "rejected [N]"),

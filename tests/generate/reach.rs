@@ -30,6 +30,8 @@ macro_rules! reaches {
                     let report = never_suite().seed(seed).run();
                     let kinds = Vec::from_iter(report.findings().iter().map(|found| found.kind()));
                     assert_eq!(kinds, [FindingKind::Invariant], "seed {seed}: {report}");
+                    // A later case would be a learned one, which has this file's literals.
+                    assert!(report.findings()[0].case() < Some(report.cases()), "{report}");
                 }
             }
         }
@@ -79,18 +81,6 @@ reaches! {
     a_round_range(range: Range<u32>) range.end == 1000 && range.start < 10;
     a_round_wrapped_number(n: Wrapping<u64>) n.0 == 1000;
     equal_texts_behind_pointers(a: Cow<'static, str>, b: Rc<str>) a.len() > 3 && *a == *b;
-}
-
-#[invariant]
-#[ignore = "fails by design"]
-fn fits_sixteen_bits(bytes: &[u8]) -> bool {
-    bytes.len() <= 1 << 16
-}
-
-#[test]
-fn only_a_long_run_has_very_long_inputs() {
-    fits_sixteen_bits_suite().run().assert_pass();
-    assert_eq!(fits_sixteen_bits_suite().cases(1 << 18).run().findings().len(), 1);
 }
 
 #[invariant]

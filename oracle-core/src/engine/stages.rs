@@ -81,7 +81,9 @@ pub(super) fn main_search(
         }
         let (goal, began) = (Goal::Findings(failures.clone()), Instant::now());
         let mut searched = search(pool, plan, harness, &goal, None);
-        explore(pool, plan, harness, &goal, &mut searched, Some(began.elapsed()));
+        if failures.in_order().is_empty() {
+            explore(pool, plan, harness, &goal, &mut searched, Some(began.elapsed()));
+        }
         (searched, failures)
     };
     bridge.inspect(|bridge| bridge.connect());
@@ -106,7 +108,7 @@ fn count(report: &mut Report, plan: &Plan, searched: &Searched) {
     }
     note_troubles(report, plan);
     summary::summarize(report, outline, &searched.total);
-    searched.explored.iter().for_each(|explored| summary::add_explored(report, outline, explored));
+    searched.explored.iter().for_each(|explored| summary::add_explored(report, explored));
 }
 
 /// Those of the workers in other languages.

@@ -86,6 +86,15 @@ impl Pattern {
         })
     }
 
+    /// Whether its strings may have any length.
+    pub(crate) fn is_open(&self) -> bool {
+        match self {
+            Pattern::Literal(_) | Pattern::Class(_) => false,
+            Pattern::Sequence(parts) | Pattern::Either(parts) => parts.iter().any(Pattern::is_open),
+            Pattern::Repeat(lengths, item) => lengths.most.is_none() || item.is_open(),
+        }
+    }
+
     pub(crate) fn matches(&self, text: &str) -> bool {
         self.ends(text, [0].into()).contains(&text.len())
     }

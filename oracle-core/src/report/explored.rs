@@ -14,6 +14,8 @@ pub struct Learned {
     pub err: u64,
     pub skipped: u64,
     pub failed: u64,
+    /// The waivers that covered a divergence.
+    pub needed: Vec<String>,
 }
 
 /// How far the climb in size got.

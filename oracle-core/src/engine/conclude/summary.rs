@@ -107,13 +107,9 @@ pub(crate) fn summarize(report: &mut Report, outline: &Outline, tally: &Tally) {
 }
 
 /// Enters what came after the generated cases.
-pub(crate) fn add_explored(report: &mut Report, outline: &Outline, explored: &Explored) {
+pub(crate) fn add_explored(report: &mut Report, explored: &Explored) {
     report.inputs.learned.clone_from(&explored.learned);
     report.inputs.largest.clone_from(&explored.largest);
-    let waivers = outline.items.iter().enumerate().filter(|(_, item)| item.role.is_waiver());
-    for (waiver, (item, _)) in report.waivers.iter_mut().zip(waivers) {
-        waiver.hits += explored.tally.needed.of(&item);
-    }
     for problem in &explored.tally.problems {
         if !report.problems.iter().any(|known| known.repeats(problem)) {
             report.problems.push(problem.clone());
@@ -129,7 +125,8 @@ impl Report {
     }
 
     pub(crate) fn flag_idle_waivers(&mut self) {
-        for waiver in self.waivers.iter().filter(|waiver| waiver.hits == 0) {
+        let needed = self.inputs.learned.as_ref().map_or(&[][..], |learned| &learned.needed);
+        for waiver in self.waivers.iter().filter(|it| it.hits == 0 && !needed.contains(&it.name)) {
             let name = &waiver.name;
             self.warnings.push(format!(
                 "no input needed the waiver `{name}`; if the difference is gone, remove it"

@@ -125,7 +125,9 @@ impl Source for Climb {
         if let Some(death) = tally.exhausted {
             return self.give_up(death);
         }
-        if tally.skipped == 0 && self.largest.as_ref().is_none_or(|largest| largest.size < size) {
+        // A generator of the user's may have cut the input down.
+        let is_refused = tally.skipped > 0 || tally.printed.is_some_and(|printed| printed < size);
+        if !is_refused && self.largest.as_ref().is_none_or(|largest| largest.size < size) {
             self.largest = Some(Largest { size, unit, limit: Limit::Failure });
         }
         let (took, [earlier, last]) = (began.elapsed(), ascent.before);
@@ -134,7 +136,7 @@ impl Source for Climb {
         let is_steep = took > brief && took / 3 > last && last / 3 > earlier;
         self.has_failed = tally.failed > 0;
         if self.has_failed || ascent.ladder.sizes.is_empty() {
-        } else if tally.skipped > 0 {
+        } else if is_refused {
             self.end_ladder(Limit::Declared);
         } else if ascent.stack.is_passed() {
             self.end_ladder(Limit::Stack);
@@ -152,6 +154,6 @@ impl Source for Climb {
     }
 
     fn watch(&self) -> Option<Watch> {
-        Some(Watch::Exhaustion)
+        Some(Watch::Size { measures: self.ladders.has_opaque })
     }
 }

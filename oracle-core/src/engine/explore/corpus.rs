@@ -35,12 +35,12 @@ const DEFAULT_CASES: u64 = 10_000;
 const FOR_TEXT: u64 = 1000;
 const FOR_EACH_TEXT: u64 = 8;
 /// More, where the code refuses many inputs, or is a property and so may do that unseen.
-const FOR_EACH_TEXT_OF_A_PARSER: u64 = 100;
+const FOR_EACH_TEXT_OF_A_PARSER: u64 = 50;
 const FOR_EACH_EXAMPLE: u64 = 1500;
 const FOR_EACH_INT: u64 = 4;
 const FOR_EACH_FIND: u64 = 100;
-const MOST_AT_FIRST: u64 = 20_000;
-const MOST_FOR_A_PARSER: u64 = 40_000;
+const MOST_AT_FIRST: u64 = 15_000;
+const MOST_FOR_A_PARSER: u64 = 20_000;
 const MOST_FOR_FINDS: u64 = 40_000;
 
 pub(super) struct Corpus {
@@ -141,6 +141,10 @@ impl Corpus {
     /// Keeps each case of the round that was the first to do something.
     pub fn learn(&mut self, feedback: Vec<Feedback>) {
         let mut round: Vec<_> = mem::take(&mut self.round).into_iter().map(Some).collect();
+        if round.is_empty() {
+            // The search has what it wanted.
+            self.budget = 0;
+        }
         self.seen += feedback.len() as u64;
         self.refusals += feedback.iter().filter(|it| !it.is_accepted).count() as u64;
         let is_choosy = self.is_choosy();

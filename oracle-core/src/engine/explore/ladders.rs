@@ -4,7 +4,7 @@
 use crate::engine::evaluate::harness::Harness;
 use crate::generate::Part;
 use crate::generate::edit::large::{Content, Growth, Method, is_open};
-use crate::generate::edit::tree::{self, Tree};
+use crate::generate::edit::tree::{self, Node, Tree};
 use crate::generate::rng::Rng;
 use crate::literals::Literals;
 use crate::order::Arrange;
@@ -49,6 +49,7 @@ pub(super) struct Ladders {
     methods: Vec<Method>,
     /// The most calls in a sequence, if that is declared.
     pub steps: Option<usize>,
+    pub has_opaque: bool,
     constants: Vec<usize>,
     targets: Vec<Target>,
     taken: usize,
@@ -71,11 +72,16 @@ impl Ladders {
         constants.arrange();
         let targets = if interface.is_some() { of_calls(&methods) } else { of_arguments(&models) };
         let is_open = !targets.is_empty() && steps.is_none_or(|steps| steps > 1 << FIRST_POWER);
+        let has_opaque = models
+            .iter()
+            .flat_map(|model| model.0.iter().flatten())
+            .any(|node| matches!(node, Node::Opaque(_)));
         let rng = Rng::new(harness.seed, u64::MAX - 2);
         (is_open && !models.is_empty()).then_some(Ladders {
             models,
             methods,
             steps,
+            has_opaque,
             constants,
             targets,
             taken: 0,

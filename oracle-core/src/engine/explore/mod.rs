@@ -1,4 +1,4 @@
-//! The searches that follow the generated cases: one learns from the source and from what the code
+//! The searches that follow generated cases which found nothing: one learns from the source and from what the code
 //! accepts, and one climbs in size.
 //!
 //! Their inputs change whenever the code does, so they are counted apart, and no lock digests them.
@@ -46,7 +46,8 @@ pub(crate) fn explore(
         (plan.phases.last(), searched.phases.last(), &searched.stopped, is_ours)
     {
         let mut explorer = Explorer { pool, harness, goal, next: start + cases };
-        let explored = searched.explored.insert(Explored::default());
+        let explored =
+            searched.explored.insert(Explored { start: start + cases, ..Explored::default() });
         searched.stopped = explorer.run(plan, cases, spent, explored).err();
         // A generator need not expect every edit of its bytes.
         explored.tally.problems.retain(|problem| problem.cause != Cause::Generator);
@@ -81,11 +82,12 @@ impl Explorer<'_> {
         };
 
         let corpus = Arc::new(Mutex::new(Corpus::new(self.harness, cases, models, &literals)));
-        let goes_on = |this: &Self, tally: &Tally| cases >= LEAST_CASES && !this.is_over(tally);
-        while result.is_ok() && goes_on(self, tally) && locked(&corpus).begin_round(self.next) {
+        while result.is_ok() && self.goes_on(cases, tally) && locked(&corpus).begin_round(self.next)
+        {
             result = self.search(Box::new(corpus.clone()), tally);
             locked(&corpus).learn(std::mem::take(&mut tally.feedback));
         }
+        let items = &self.harness.outline.items;
         *learned = (tally.cases > 0).then(|| Learned {
             cases: tally.cases,
             seeds: seed_count,
@@ -94,11 +96,11 @@ impl Explorer<'_> {
             err: tally.err,
             skipped: tally.skipped,
             failed: tally.failed,
+            needed: tally.needed.0.iter().map(|(item, _)| items[*item].name.clone()).collect(),
         });
         result?;
 
-        // A large input would only show the same failure again, and less clearly.
-        let Some(spent) = spent.filter(|_| tally.failed == 0 && goes_on(self, tally)) else {
+        let Some(spent) = spent.filter(|_| self.goes_on(cases, tally)) else {
             return Ok(());
         };
         match Ladders::new(self.harness, locked(&corpus).models(), &literals) {
@@ -109,10 +111,11 @@ impl Explorer<'_> {
         }
     }
 
-    fn is_over(&self, tally: &Tally) -> bool {
-        let is_halted =
-            self.harness.bridge.as_ref().is_some_and(|bridge| bridge.incidents().is_halted);
-        is_halted || (tally.failed > 0 && self.harness.blames_threads)
+    /// After a failure, most edits and most large inputs would only show it again.
+    fn goes_on(&self, cases: u64, tally: &Tally) -> bool {
+        let is_halted = self.harness.bridge.as_ref().is_some_and(|it| it.incidents().is_halted);
+        let has_failed = tally.failed > 0 && !self.harness.has_mutant();
+        cases >= LEAST_CASES && !is_halted && !has_failed
     }
 
     fn search(&mut self, source: Box<dyn Source>, total: &mut Tally) -> Result<(), Stopped> {

@@ -104,7 +104,7 @@ impl Search {
     ) {
         evaluator.evaluate(case, input.1);
         if let Some(watch) = &self.watch
-            && !watch.see(evaluator, case, tally)
+            && !watch.see(evaluator, case, &|| runner.texts(input.0, input.1), tally)
         {
             return evaluator.clear();
         }

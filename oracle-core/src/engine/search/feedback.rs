@@ -23,8 +23,9 @@ const PIECES: usize = 48;
 pub(crate) enum Watch {
     /// Whether each case was accepted, and its features that are not among these.
     Outputs(Arc<Features>),
-    /// Whether a side could not take the size of the input, which is no failure.
-    Exhaustion,
+    /// Whether a side could not take the size of the input, which is no failure. And if asked, how
+    /// long the input prints.
+    Size { measures: bool },
 }
 
 #[derive(Clone, Debug)]
@@ -38,10 +39,17 @@ pub(crate) struct Feedback {
 impl Watch {
     /// Looks at the case just evaluated. False if it is not to count.
     #[inline(never)]
-    pub(super) fn see(&self, evaluator: &Evaluator, case: &Case, tally: &mut Tally) -> bool {
+    pub(super) fn see(
+        &self,
+        evaluator: &Evaluator,
+        case: &Case,
+        texts: &dyn Fn() -> Vec<String>,
+        tally: &mut Tally,
+    ) -> bool {
         match self {
             Watch::Outputs(known) => tally.feedback.push(feedback(evaluator, case, known)),
-            Watch::Exhaustion => {
+            Watch::Size { measures } => {
+                tally.printed = measures.then(|| texts().concat().len() as u64);
                 tally.exhausted = evaluator.last.faults.iter().find_map(exhaustion);
             }
         }

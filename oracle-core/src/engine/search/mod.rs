@@ -82,6 +82,8 @@ pub(crate) struct Searched {
 /// What came after the phases.
 #[derive(Default)]
 pub(crate) struct Explored {
+    /// The index of its first case.
+    pub start: u64,
     /// Of the seeds and the learned cases.
     pub tally: Tally,
     pub learned: Option<Learned>,

@@ -67,9 +67,10 @@ pub(crate) struct Tally {
     pub ignored: Option<String>,
     pub problems: Vec<Problem>,
     pub unlisted_problems: u64,
-    /// These two are only for a source that asks for them.
+    /// These three are only for a source that asks for them.
     pub feedback: Vec<Feedback>,
     pub exhausted: Option<Death>,
+    pub printed: Option<u64>,
 }
 
 impl Tally {

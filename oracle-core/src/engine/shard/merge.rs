@@ -7,7 +7,7 @@ use crate::engine::evaluate::Skip;
 use crate::engine::search::tally::{Counts, Tally};
 use crate::json::Json;
 use crate::report::phrases::RUN_OTHER_SHARDS;
-use crate::report::{Cause, Problem, Report};
+use crate::report::{Cause, Finding, Problem, Report};
 use crate::suite::outline::{Outline, Role};
 use crate::suite::site::Site;
 
@@ -29,6 +29,14 @@ pub fn merge(parts: &[Report]) -> Option<Report> {
     let found: Vec<_> = parts.iter().zip(shares.iter().map(|it| &it.confirmed[..])).collect();
     let mut whole = Report { share: None, findings: distinct_findings(&found), ..parts[0].clone() };
     parts[1..].iter().for_each(|part| add(&mut whole, part));
+    // A whole run learns and climbs only if it has found nothing until then.
+    if let Some(first) = shares[shares.len() - 1].first_learned {
+        let is_earlier = |found: &Finding| found.case().is_none_or(|case| case < first);
+        if whole.findings.iter().any(|found| is_earlier(found) && whole.is_of_real_code(found)) {
+            whole.findings.retain(is_earlier);
+            (whole.inputs.learned, whole.inputs.largest) = (None, None);
+        }
+    }
     let sample = shares.iter().flat_map(|share| &share.sample);
     let sample = sample.map(|hash| u64::from_str_radix(hash, 16).ok()).collect::<Option<_>>()?;
     summary::judge_sample(&mut whole, sample);

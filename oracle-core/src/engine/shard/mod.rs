@@ -44,9 +44,11 @@ struct Share {
     saved: Option<Totals>,
     #[json(omit_null)]
     data: Option<Totals>,
-    /// Only the last shard has these.
+    /// Only the last shard has these two.
     #[json(omit_null)]
     learned: Option<Totals>,
+    #[json(omit_null)]
+    first_learned: Option<u64>,
     /// Hashes as text, since many readers of JSON would round them.
     sample: Vec<String>,
 }
@@ -216,6 +218,7 @@ pub(crate) fn leave_to_the_merge(
             told_apart: Some(tally.told_apart),
             ..Totals::of(outline, tally)
         }),
+        first_learned: searched.explored.as_ref().map(|explored| explored.start),
         sample: tally.sample.iter().map(|hash| format!("{hash:x}")).collect(),
     };
     report.share = Some(share.to_value());

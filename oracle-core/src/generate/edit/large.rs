@@ -40,6 +40,7 @@ pub(crate) struct Growth<'a> {
 /// Whether a node may be made as large as we like.
 pub(crate) fn is_open(node: &Node) -> bool {
     match node {
+        Node::Text(Text { form: Form::Matching(pattern), .. }) => pattern.is_open(),
         Node::Text(text) => text.lengths.most.is_none(),
         Node::List(list) => list.lengths.most.is_none(),
         _ => false,
@@ -53,10 +54,7 @@ impl Growth<'_> {
             let is_chosen = is_open(node) && *skipped == 0;
             *skipped -= usize::from(is_open(node) && !is_chosen);
             match node {
-                Node::Text(text) if is_chosen => {
-                    self.text(text);
-                    Some(true)
-                }
+                Node::Text(text) if is_chosen => self.text(text).map(|()| true),
                 Node::List(list) if is_chosen => {
                     let items = self.items_like(list)?;
                     match self.content {
@@ -72,17 +70,23 @@ impl Growth<'_> {
         })
     }
 
-    fn text(&mut self, text: &mut Text) {
+    fn text(&mut self, text: &mut Text) -> Option<()> {
         let (rng, size, is_utf8) = (&mut self.rng, self.size, text.is_utf8());
         let ascii: Vec<u8> = text.bytes.iter().copied().filter(u8::is_ascii).collect();
-        if let Form::Matching(_) = text.form {
+        if let Form::Matching(pattern) = &text.form {
             // Only more of what it has is likely to match still.
-            let at = rng.below(ascii.len());
             let length = if self.content == Content::Constant { 1 } else { 1 + rng.below(4) };
-            let more =
-                ascii[at..].iter().take(length).cycle().take(size.saturating_sub(ascii.len()));
-            text.bytes = ascii[..at].iter().chain(more).chain(&ascii[at..]).copied().collect();
-            return;
+            let stretched = |at: usize, size: usize| -> Vec<u8> {
+                let more =
+                    ascii[at..].iter().take(length).cycle().take(size.saturating_sub(ascii.len()));
+                ascii[..at].iter().chain(more).chain(&ascii[at..]).copied().collect()
+            };
+            let first = rng.below(ascii.len());
+            let mut places = (0..ascii.len().min(16)).map(|step| (first + step) % ascii.len());
+            let matches = |text: Vec<u8>| pattern.choices(str::from_utf8(&text).ok()?);
+            let at = places.find(|&at| matches(stretched(at, ascii.len() + 120)).is_some())?;
+            text.bytes = stretched(at, size);
+            return Some(());
         }
         let noise = |rng: &mut Rng, length: usize| {
             let mut bytes = Vec::with_capacity(length + 8);
@@ -106,6 +110,7 @@ impl Growth<'_> {
         };
         text.bytes = period.repeat(size.div_ceil(period.len()));
         text.bytes.truncate(size);
+        Some(())
     }
 
     /// Items of the type that `list` holds, if the models have any.
