@@ -74,6 +74,7 @@ use model::{Form, Suite};
 /// | `#[with(path)]` | `fn(&mut Unstructured) -> arbitrary::Result<T>` |
 /// | `#[len(1..=100)]` | a length or range of lengths |
 /// | `#[strategy(expr)]` | any proptest `Strategy` |
+/// | `#[seeds("1.2.3", "^0.4")]` | as without it, and these examples, as they are and varied |
 /// | `#[editable]` | as without it; the reducer may then try any value of the type |
 ///
 /// | Option | Meaning |
@@ -86,7 +87,7 @@ use model::{Form, Suite};
 /// | `allow(constant_output, mostly_err, mostly_skipped)` | What would be `unknown` is meant. |
 /// | `allow(thread_panics)` | A thread or a task that an implementation starts may panic. |
 /// | `data = "path"` | Real inputs, run first: JSON Lines, or a folder with a file per case. |
-/// | `steps = 100` | For a trait, the most calls in a sequence. |
+/// | `steps = 100` | For a trait, the most calls in a sequence. By default there is no bound. |
 /// | `runtime = "tokio"` | What `async` code runs on. Also any expression whose value has `block_on`. |
 /// | `isolate` | Run in a child process, so that a hang or an abort is a shrunk finding. |
 /// | `crate = path` | Where `oracle_core` is, if it is renamed and its prelude is not imported. |

@@ -41,7 +41,8 @@ fn a_saved_case_runs_first_and_is_not_shrunk_again() {
 
     let fixed = package.env("FIXED", "1").env("TRACE", "1").run();
     let ran = fixed.passes().lines_after("ran ");
-    assert_eq!((ran[0], ran.len()), ("1237", 201));
+    let learned = fixed.report()["inputs"]["learned"]["cases"].as_u64().unwrap() as usize;
+    assert_eq!((ran[0], ran.len() - learned), ("1237", 201));
     assert_eq!(package.only_saved(), saved);
 }
 

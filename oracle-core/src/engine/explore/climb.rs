@@ -24,8 +24,9 @@ struct Ascent {
     stack: StackMark,
     /// The step under way: its size, and when it began.
     step: Option<(u64, Unit, Instant)>,
-    /// What the two steps before it took, the earlier first.
+    /// What the last two doublings took, the earlier first, and the size of the later.
     before: [Duration; 2],
+    doubled_to: u64,
 }
 
 pub(super) struct Climb {
@@ -78,8 +79,13 @@ impl Climb {
             let began = Instant::now();
             let Some(Ascent { ladder, step, .. }) = &mut self.ascent else {
                 let (ladder, stack) = (self.ladders.next()?, StackMark::at(STACK_SIZE / 6));
-                self.ascent =
-                    Some(Ascent { ladder, stack, step: None, before: [Duration::MAX; 2] });
+                self.ascent = Some(Ascent {
+                    ladder,
+                    stack,
+                    step: None,
+                    before: [Duration::MAX; 2],
+                    doubled_to: 0,
+                });
                 continue;
             };
             let Some(size) = ladder.sizes.pop() else {
@@ -131,9 +137,12 @@ impl Source for Climb {
             self.largest = Some(Largest { size, unit, limit: Limit::Failure });
         }
         let (took, [earlier, last]) = (began.elapsed(), ascent.before);
-        ascent.before = [last, took];
+        let has_doubled = 2 * size > 3 * ascent.doubled_to;
+        if has_doubled {
+            (ascent.before, ascent.doubled_to) = ([last, took], size);
+        }
         // Two steps are asked, since a busy machine can make any one look steep.
-        let is_steep = took > brief && took / 3 > last && last / 3 > earlier;
+        let is_steep = has_doubled && took > brief && took / 3 > last && last / 3 > earlier;
         self.has_failed = tally.failed > 0;
         if self.has_failed || ascent.ladder.sizes.is_empty() {
         } else if is_refused {

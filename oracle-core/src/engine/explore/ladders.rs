@@ -1,6 +1,8 @@
 //! Which large inputs to try. A ladder is one kind of content, in the same arguments, at sizes that
 //! about double. They follow from the seed and the source alone.
 
+use std::ops::Range;
+
 use crate::engine::evaluate::harness::Harness;
 use crate::generate::Part;
 use crate::generate::edit::large::{Content, Growth, Method, is_open};
@@ -17,6 +19,9 @@ const LAST_POWER_OF_CALLS: u32 = 13;
 
 /// A constant below twice this is tried as a length.
 const LAST_POWER_OF_CONSTANTS: u32 = 19;
+
+/// A dozen of these are tried on the first ladder, which the clock is least likely to stop.
+const FIRST_CONSTANTS: Range<usize> = 64..8192;
 
 /// Each pass has every target and content, at other sizes.
 const PASSES: usize = 12;
@@ -94,7 +99,7 @@ impl Ladders {
         self.taken += 1;
         (pass < PASSES).then(|| Ladder {
             target: self.targets[at].clone(),
-            sizes: self.sizes(pass),
+            sizes: self.sizes(pass, self.taken == 1),
             rng: Rng::new(self.rng.next(), 0),
             priority: match (pass, at) {
                 (0, 0) => Priority::First,
@@ -104,7 +109,7 @@ impl Ladders {
         })
     }
 
-    fn sizes(&mut self, pass: usize) -> Vec<usize> {
+    fn sizes(&mut self, pass: usize, is_first: bool) -> Vec<usize> {
         let (last, limit) = match self.methods[..] {
             [] => (LAST_POWER + u32::from(pass == 2), LAST_POWER_OF_CONSTANTS),
             _ => (LAST_POWER_OF_CALLS, LAST_POWER_OF_CALLS),
@@ -123,6 +128,13 @@ impl Ladders {
             Some(self.steps.unwrap_or(usize::MAX).min(size?))
         };
         let mut sizes: Vec<_> = (FIRST_POWER..=limit).map_while(size).collect();
+        if is_first && self.methods.is_empty() {
+            let is_length = |constant: &&usize| FIRST_CONSTANTS.contains(*constant);
+            let constants: Vec<_> = self.constants.iter().filter(is_length).collect();
+            let some = constants.iter().step_by(constants.len().div_ceil(12).max(1));
+            sizes.extend(some.flat_map(|&&constant| constant - 1..=constant + 1));
+            sizes.arrange();
+        }
         sizes.dedup();
         sizes.reverse();
         sizes

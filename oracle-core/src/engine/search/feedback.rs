@@ -9,6 +9,7 @@ use crate::call::case::Case;
 use crate::engine::evaluate::fault::Fault;
 use crate::engine::evaluate::{Answer, Evaluator};
 use crate::sys::Death;
+use crate::text::{Kind, Token, tokens};
 
 /// A hash of one thing that a case did, such as giving a certain variant.
 pub(crate) type Feature = u16;
@@ -24,7 +25,7 @@ pub(crate) enum Watch {
     /// Whether each case was accepted, and its features that are not among these.
     Outputs(Arc<Features>),
     /// Whether a side could not take the size of the input, which is no failure. And if asked, how
-    /// long the input prints.
+    /// large the input is seen to be.
     Size { measures: bool },
 }
 
@@ -49,12 +50,21 @@ impl Watch {
         match self {
             Watch::Outputs(known) => tally.feedback.push(feedback(evaluator, case, known)),
             Watch::Size { measures } => {
-                tally.printed = measures.then(|| texts().concat().len() as u64);
+                tally.printed = measures.then(|| size_of(&texts().join(" ")));
                 tally.exhausted = evaluator.last.faults.iter().find_map(exhaustion);
             }
         }
         tally.exhausted.is_none()
     }
+}
+
+/// The characters of its strings, and its other values.
+fn size_of(text: &str) -> u64 {
+    let size = |token: &Token| match token.kind {
+        Kind::Str => token.chars().len() as u64,
+        kind => u64::from(kind != Kind::Punct),
+    };
+    tokens(text).iter().map(size).sum()
 }
 
 fn exhaustion(fault: &Fault) -> Option<Death> {

@@ -175,14 +175,11 @@ impl Editor {
 
     fn edit_int(&mut self, ints: &Ints, old: u128, context: &Context) -> u128 {
         let step = self.mix.rng.pick(&[0, 0, 1, -1]);
-        let other = context.others.get(self.mix.rng.below(context.others.len()));
+        // A list comes before its items, which would otherwise crowd it out.
+        let any = self.mix.rng.below(context.others.len());
+        let other = context.others.get(self.mix.rng.pick(&[0, any]));
         let length = match other.filter(|_| context.relates) {
             Some(Node::Int(_, other)) => return other.wrapping_add_signed(step),
-            Some(Node::List(list)) if self.mix.rng.one_in(3) && !list.items.is_empty() => {
-                let item = &list.items[self.mix.rng.below(list.items.len())];
-                let Some(Node::Int(_, member)) = item.first() else { return old };
-                return member.wrapping_add_signed(step);
-            }
             Some(Node::List(list)) => list.items.len(),
             Some(Node::Text(text)) => text.bytes.len(),
             _ => {
