@@ -10,6 +10,8 @@ use crate::text::{Kind, tokens};
 
 /// With more bytes of lengths than this, other passes have yet to do their work.
 const FEW_LENGTHS: usize = 32;
+/// Listing the edits of a string takes the square of its length.
+const LONGEST_EDITED: usize = 4096;
 
 impl<T: Target> Reducer<T> {
     /// A string that asks for too much ends at the first byte that is not UTF-8, which ties it to
@@ -58,7 +60,8 @@ impl<T: Target> Reducer<T> {
     }
 
     fn edit_string(&mut self, index: usize, place: &Range<usize>, all: &[Range<usize>]) -> bool {
-        let Some(pieces) = self.pieces(index) else { return false };
+        let is_short = place.len() <= LONGEST_EDITED;
+        let Some(pieces) = self.pieces(index).filter(|_| is_short) else { return false };
         let Ok(old) = str::from_utf8(&pieces.front[place.clone()]) else { return false };
         let chars: Vec<char> = old.chars().collect();
         let mut edits = vec![String::new()];

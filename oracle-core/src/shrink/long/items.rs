@@ -59,6 +59,9 @@ impl<T: Target> Reducer<T> {
         let mut blanks: Vec<Splice> = counted.map(|span| (span, vec![0; COUNT_WIDTH])).collect();
         let fields = self.field_from(list, all.bytes.start)..self.field_from(list, all.bytes.end);
         blanks.extend(fields.filter_map(|field| self.zeroing(field)));
+        if list.item_type == "bool" {
+            blanks.extend((0..list.len()).map(|at| (list.items(at..at + 1), vec![0])));
+        }
         if is_text(list) {
             blanks.retain(|(span, bytes)| self.bytes(span) != bytes);
             return vec![blanks];

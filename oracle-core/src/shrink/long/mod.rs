@@ -4,6 +4,7 @@
 //! and no text. If the list is still long after that, the other passes are not shown it.
 
 mod items;
+mod opaque;
 mod passes;
 mod sweep;
 
@@ -36,6 +37,8 @@ pub(crate) struct Long<T> {
     pub inner: T,
     /// Traces leave out the long lists, and all that is in them.
     hides_lists: bool,
+    /// They leave out the large blobs, one of which holds a long list.
+    hides_blobs: bool,
     /// The hashes of the recipes that have been run.
     seen: HashSet<u64>,
     /// A failing recipe that is better than the reducer's best, and not yet traced.
@@ -45,12 +48,19 @@ pub(crate) struct Long<T> {
     was_cut_short: bool,
 }
 
+impl<T> Long<T> {
+    fn hides(&self) -> bool {
+        self.hides_lists || self.hides_blobs
+    }
+}
+
 impl<T: Target> Target for Long<T> {
     fn decode(&mut self, parts: Vec<Part>) -> Option<(Vec<Part>, Trace)> {
         let (parts, mut trace) = self.inner.decode(parts)?;
         if self.hides_lists {
             hide_long_lists(&mut trace);
         }
+        trace.blobs.retain(|blob| !self.hides_blobs || blob.used.front <= LONG);
         Some((parts, trace))
     }
 
@@ -93,6 +103,7 @@ impl<T: Untraced> Reducer<Long<T>> {
         let target = Long {
             inner,
             hides_lists: false,
+            hides_blobs: false,
             seen: HashSet::new(),
             latest: None,
             bytes_left: MAX_BYTES_RUN.max(LEAST_RUNS * size(&parts)),
@@ -103,18 +114,18 @@ impl<T: Untraced> Reducer<Long<T>> {
 
     /// Whether a budget ended the work.
     pub fn was_cut_short(&self) -> bool {
-        self.is_exhausted() || (self.target.was_cut_short && self.target.hides_lists)
+        self.is_exhausted() || (self.target.was_cut_short && self.target.hides())
     }
 
     /// Edits the long lists and then the rest, in turn, for as long as the one helps the other.
     pub fn reduce_any_size(&mut self) {
         loop {
-            if self.target.hides_lists || self.has_long_list() {
+            if self.target.hides() || self.has_long_list() || self.may_have_long_blob() {
                 self.edit_long_lists();
             }
             let before = self.improvements;
             self.reduce();
-            if !self.target.hides_lists || self.improvements == before || self.is_exhausted() {
+            if !self.target.hides() || self.improvements == before || self.is_exhausted() {
                 return;
             }
         }
@@ -126,7 +137,8 @@ impl<T: Untraced> Reducer<Long<T>> {
 
     fn edit_long_lists(&mut self) {
         (self.learned, self.layouts) = Default::default();
-        if std::mem::take(&mut self.target.hides_lists) {
+        if self.target.hides() {
+            (self.target.hides_lists, self.target.hides_blobs) = (false, false);
             self.trace_anew(self.best.parts.clone());
         }
         self.each_list(|reducer, index| {
@@ -134,8 +146,9 @@ impl<T: Untraced> Reducer<Long<T>> {
                 reducer.edit_in_bulk(index);
             }
         });
-        if self.has_long_list() {
-            self.target.hides_lists = true;
+        self.target.hides_blobs = self.edit_long_blobs();
+        self.target.hides_lists = self.has_long_list();
+        if self.target.hides() {
             self.bytes_decoded = self.bytes_decoded.max(MAX_BYTES_DECODED - BYTES_FOR_THE_REST);
         }
         self.trace_anew(self.best.parts.clone());

@@ -11,12 +11,12 @@ use crate::shrink::lists::recount;
 use crate::shrink::{Reducer, Splice};
 
 /// A search by halves, from one end.
-const ONE_END: Effort = Effort { places: 1, patience: usize::MAX };
+pub(super) const ONE_END: Effort = Effort { places: 1, patience: usize::MAX };
 /// For changes that are likely to work all at once or not at all.
 const BRIEF: Effort = Effort { places: 2, patience: 3 };
 /// For changes of which a few may have to be left out.
-const PATIENT: Effort = Effort { places: 8, patience: 10 };
-const THOROUGH: Effort = Effort { places: 8, patience: usize::MAX };
+pub(super) const PATIENT: Effort = Effort { places: 8, patience: 10 };
+pub(super) const THOROUGH: Effort = Effort { places: 8, patience: usize::MAX };
 
 /// A list this short is left to the passes that find an exact minimum.
 const SHORT: usize = 32;

@@ -18,8 +18,14 @@ pub(super) type Edit<'a, R> = &'a dyn Fn(&R, &[bool]) -> Option<Vec<Splice>>;
 
 impl<T: Untraced> Reducer<Long<T>> {
     /// Tries runs of the changes numbered in `open`, from its back: all, then halves, and so on.
-    pub(super) fn sweep(&mut self, mut open: Vec<usize>, effort: Effort, edit: Edit<Self>) {
-        let Some(last) = open.iter().max() else { return };
+    /// Gives which were made.
+    pub(super) fn sweep(
+        &mut self,
+        mut open: Vec<usize>,
+        effort: Effort,
+        edit: Edit<Self>,
+    ) -> Vec<bool> {
+        let Some(last) = open.iter().max() else { return Vec::new() };
         let (mut made, mut refusals) = (vec![false; last + 1], 0);
         // Later passes need some of the budget too.
         let reserve = self.target.bytes_left / 2;
@@ -45,6 +51,7 @@ impl<T: Untraced> Reducer<Long<T>> {
             }
         }
         self.adopt_latest();
+        made
     }
 
     fn can_spend(&mut self, reserve: usize) -> bool {
