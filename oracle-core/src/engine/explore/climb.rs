@@ -3,6 +3,7 @@
 //! What a step cost, in time and in stack, foretells the next. So a ladder can end before a slow or
 //! recursive side is harmed.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use super::ladders::{Ladder, Ladders, Priority};
@@ -23,14 +24,16 @@ struct Ascent {
     stack: StackMark,
     /// The step under way: its size, and when it began.
     step: Option<(u64, Unit, Instant)>,
-    /// What the two steps before it took, the earlier first.
+    /// What the last two doublings took, the earlier first, and the size of the later.
     before: [Duration; 2],
+    doubled_to: u64,
 }
 
 pub(super) struct Climb {
     ladders: Ladders,
     ascent: Option<Ascent>,
-    index: u64,
+    /// Those that are left, since a suite of few cases wants few more.
+    indices: Range<u64>,
     began: Instant,
     /// On the generated cases.
     spent: Duration,
@@ -40,9 +43,9 @@ pub(super) struct Climb {
 }
 
 impl Climb {
-    pub fn new(ladders: Ladders, index: u64, spent: Duration) -> Climb {
+    pub fn new(ladders: Ladders, indices: Range<u64>, spent: Duration) -> Climb {
         let began = Instant::now();
-        Climb { ladders, ascent: None, index, began, spent, has_failed: false, largest: None }
+        Climb { ladders, ascent: None, indices, began, spent, has_failed: false, largest: None }
     }
 
     /// How long to wait for a call. No step follows one that took an eighth of this.
@@ -76,8 +79,13 @@ impl Climb {
             let began = Instant::now();
             let Some(Ascent { ladder, step, .. }) = &mut self.ascent else {
                 let (ladder, stack) = (self.ladders.next()?, StackMark::at(STACK_SIZE / 6));
-                self.ascent =
-                    Some(Ascent { ladder, stack, step: None, before: [Duration::MAX; 2] });
+                self.ascent = Some(Ascent {
+                    ladder,
+                    stack,
+                    step: None,
+                    before: [Duration::MAX; 2],
+                    doubled_to: 0,
+                });
                 continue;
             };
             let Some(size) = ladder.sizes.pop() else {
@@ -85,7 +93,7 @@ impl Climb {
                 continue;
             };
             let allowed = allowance(ladder.priority, self.spent);
-            if began - self.began > allowed {
+            if began - self.began > allowed || self.indices.is_empty() {
                 self.end_ladder(Limit::Time);
                 break;
             }
@@ -111,8 +119,8 @@ fn allowance(priority: Priority, spent: Duration) -> Duration {
 impl Source for Climb {
     fn next_batch(&mut self, cases: &mut Vec<Case>, _: &mut Tally) -> bool {
         let Some(recipe) = self.next_input() else { return false };
-        *cases = vec![Case { index: self.index, origin: Origin::Generated, recipe }];
-        self.index += 1;
+        *cases = vec![Case { index: self.indices.start, origin: Origin::Generated, recipe }];
+        self.indices.start += 1;
         true
     }
 
@@ -123,16 +131,21 @@ impl Source for Climb {
         if let Some(death) = tally.exhausted {
             return self.give_up(death);
         }
-        if tally.skipped == 0 && self.largest.as_ref().is_none_or(|largest| largest.size < size) {
+        // A generator of the user's may have cut the input down.
+        let is_refused = tally.skipped > 0 || tally.printed.is_some_and(|printed| printed < size);
+        if !is_refused && self.largest.as_ref().is_none_or(|largest| largest.size < size) {
             self.largest = Some(Largest { size, unit, limit: Limit::Failure });
         }
         let (took, [earlier, last]) = (began.elapsed(), ascent.before);
-        ascent.before = [last, took];
+        let has_doubled = 2 * size > 3 * ascent.doubled_to;
+        if has_doubled {
+            (ascent.before, ascent.doubled_to) = ([last, took], size);
+        }
         // Two steps are asked, since a busy machine can make any one look steep.
-        let is_steep = took > brief && took / 3 > last && last / 3 > earlier;
+        let is_steep = has_doubled && took > brief && took / 3 > last && last / 3 > earlier;
         self.has_failed = tally.failed > 0;
         if self.has_failed || ascent.ladder.sizes.is_empty() {
-        } else if tally.skipped > 0 {
+        } else if is_refused {
             self.end_ladder(Limit::Declared);
         } else if ascent.stack.is_passed() {
             self.end_ladder(Limit::Stack);
@@ -142,7 +155,7 @@ impl Source for Climb {
     }
 
     fn next_index(&self) -> u64 {
-        self.index
+        self.indices.start
     }
 
     fn workers(&self) -> usize {
@@ -150,6 +163,6 @@ impl Source for Climb {
     }
 
     fn watch(&self) -> Option<Watch> {
-        Some(Watch::Exhaustion)
+        Some(Watch::Size { measures: self.ladders.has_opaque })
     }
 }

@@ -1,10 +1,12 @@
 //! Which large inputs to try. A ladder is one kind of content, in the same arguments, at sizes that
 //! about double. They follow from the seed and the source alone.
 
+use std::ops::Range;
+
 use crate::engine::evaluate::harness::Harness;
 use crate::generate::Part;
 use crate::generate::edit::large::{Content, Growth, Method, is_open};
-use crate::generate::edit::tree::{self, Tree};
+use crate::generate::edit::tree::{self, Node, Tree};
 use crate::generate::rng::Rng;
 use crate::literals::Literals;
 use crate::order::Arrange;
@@ -17,6 +19,9 @@ const LAST_POWER_OF_CALLS: u32 = 13;
 
 /// A constant below twice this is tried as a length.
 const LAST_POWER_OF_CONSTANTS: u32 = 19;
+
+/// A dozen of these are tried on the first ladder, which the clock is least likely to stop.
+const FIRST_CONSTANTS: Range<usize> = 64..8192;
 
 /// Each pass has every target and content, at other sizes.
 const PASSES: usize = 12;
@@ -49,6 +54,7 @@ pub(super) struct Ladders {
     methods: Vec<Method>,
     /// The most calls in a sequence, if that is declared.
     pub steps: Option<usize>,
+    pub has_opaque: bool,
     constants: Vec<usize>,
     targets: Vec<Target>,
     taken: usize,
@@ -71,11 +77,16 @@ impl Ladders {
         constants.arrange();
         let targets = if interface.is_some() { of_calls(&methods) } else { of_arguments(&models) };
         let is_open = !targets.is_empty() && steps.is_none_or(|steps| steps > 1 << FIRST_POWER);
+        let has_opaque = models
+            .iter()
+            .flat_map(|model| model.0.iter().flatten())
+            .any(|node| matches!(node, Node::Opaque(_)));
         let rng = Rng::new(harness.seed, u64::MAX - 2);
         (is_open && !models.is_empty()).then_some(Ladders {
             models,
             methods,
             steps,
+            has_opaque,
             constants,
             targets,
             taken: 0,
@@ -88,7 +99,7 @@ impl Ladders {
         self.taken += 1;
         (pass < PASSES).then(|| Ladder {
             target: self.targets[at].clone(),
-            sizes: self.sizes(pass),
+            sizes: self.sizes(pass, self.taken == 1),
             rng: Rng::new(self.rng.next(), 0),
             priority: match (pass, at) {
                 (0, 0) => Priority::First,
@@ -98,7 +109,7 @@ impl Ladders {
         })
     }
 
-    fn sizes(&mut self, pass: usize) -> Vec<usize> {
+    fn sizes(&mut self, pass: usize, is_first: bool) -> Vec<usize> {
         let (last, limit) = match self.methods[..] {
             [] => (LAST_POWER + u32::from(pass == 2), LAST_POWER_OF_CONSTANTS),
             _ => (LAST_POWER_OF_CALLS, LAST_POWER_OF_CALLS),
@@ -117,6 +128,13 @@ impl Ladders {
             Some(self.steps.unwrap_or(usize::MAX).min(size?))
         };
         let mut sizes: Vec<_> = (FIRST_POWER..=limit).map_while(size).collect();
+        if is_first && self.methods.is_empty() {
+            let is_length = |constant: &&usize| FIRST_CONSTANTS.contains(*constant);
+            let constants: Vec<_> = self.constants.iter().filter(is_length).collect();
+            let some = constants.iter().step_by(constants.len().div_ceil(12).max(1));
+            sizes.extend(some.flat_map(|&&constant| constant - 1..=constant + 1));
+            sizes.arrange();
+        }
         sizes.dedup();
         sizes.reverse();
         sizes

@@ -9,6 +9,7 @@ use crate::call::case::Case;
 use crate::engine::evaluate::fault::Fault;
 use crate::engine::evaluate::{Answer, Evaluator};
 use crate::sys::Death;
+use crate::text::{Kind, Token, tokens};
 
 /// A hash of one thing that a case did, such as giving a certain variant.
 pub(crate) type Feature = u16;
@@ -23,8 +24,9 @@ const PIECES: usize = 48;
 pub(crate) enum Watch {
     /// Whether each case was accepted, and its features that are not among these.
     Outputs(Arc<Features>),
-    /// Whether a side could not take the size of the input, which is no failure.
-    Exhaustion,
+    /// Whether a side could not take the size of the input, which is no failure. And if asked, how
+    /// large the input is seen to be.
+    Size { measures: bool },
 }
 
 #[derive(Clone, Debug)]
@@ -38,15 +40,31 @@ pub(crate) struct Feedback {
 impl Watch {
     /// Looks at the case just evaluated. False if it is not to count.
     #[inline(never)]
-    pub(super) fn see(&self, evaluator: &Evaluator, case: &Case, tally: &mut Tally) -> bool {
+    pub(super) fn see(
+        &self,
+        evaluator: &Evaluator,
+        case: &Case,
+        texts: &dyn Fn() -> Vec<String>,
+        tally: &mut Tally,
+    ) -> bool {
         match self {
             Watch::Outputs(known) => tally.feedback.push(feedback(evaluator, case, known)),
-            Watch::Exhaustion => {
+            Watch::Size { measures } => {
+                tally.printed = measures.then(|| size_of(&texts().join(" ")));
                 tally.exhausted = evaluator.last.faults.iter().find_map(exhaustion);
             }
         }
         tally.exhausted.is_none()
     }
+}
+
+/// The characters of its strings, and its other values.
+fn size_of(text: &str) -> u64 {
+    let size = |token: &Token| match token.kind {
+        Kind::Str => token.chars().len() as u64,
+        kind => u64::from(kind != Kind::Punct),
+    };
+    tokens(text).iter().map(size).sum()
 }
 
 fn exhaustion(fault: &Fault) -> Option<Death> {
