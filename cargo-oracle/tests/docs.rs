@@ -11,6 +11,10 @@ use test_support::{Project, Run, files_in, path_with_cli, repository, shared_tar
 
 const FUZZING: &str = "docs/fuzzing.md";
 const LANGUAGES: &str = "docs/languages.md";
+/// The workspace has members whose dependencies `cargo test` does not download. Its examples show
+/// the same on fewer cases than they ask for.
+const ENTER_CLONE: &str =
+    "cd \"$REPOSITORY\" && unset CARGO_NET_OFFLINE && export ORACLE_CASES=1500 && ";
 
 struct Block<'a> {
     language: &'a str,
@@ -72,9 +76,7 @@ fn follow(page: &Path) {
             ("console", None | Some("clone")) => {
                 let (command, expected) =
                     text.strip_prefix("$ ").unwrap().split_once('\n').unwrap();
-                // The workspace has members whose dependencies `cargo test` does not download.
-                let enter =
-                    path.map_or("", |_| "cd \"$REPOSITORY\" && unset CARGO_NET_OFFLINE && ");
+                let enter = path.map_or("", |_| ENTER_CLONE);
                 let printed = run(&demo, &format!("{enter}{command}")).stdout;
                 let is_as_shown =
                     fits(&format!("\n{expected}\n").replace("\n…\n", "…"), &format!("\n{printed}"));

@@ -78,9 +78,14 @@ fn an_interrupt_a_kill_or_the_end_of_the_time_leaves_a_partial_report_and_no_chi
     let merged = project.oracle_json(&["report", scratch.path().to_str().unwrap()]);
     assert_eq!(merged.exits(3).mutants().len(), shards[0] + shards[1]);
 
-    let mut command =
-        project.oracle_command(&["mutants", "--format=json", "-j1", "--no-sandbox", "--time=3s"]);
-    assert_partial(&Run::of(command.env("WAITING", scratch.path().join("id"))), "`--time` ran out");
+    // The time may go on waiting for another test's build.
+    let waiting = scratch.path().join("id");
+    let in_time = ["--time=3s", "--time=10s", "--time=1m"].into_iter().find_map(|time| {
+        let arguments = ["mutants", "--format=json", "-j1", "--no-sandbox", time];
+        let run = Run::of(project.oracle_command(&arguments).env("WAITING", &waiting));
+        waiting.exists().then_some(run)
+    });
+    assert_partial(&in_time.unwrap(), "`--time` ran out");
 }
 
 /// With no suite, `check` builds nothing and goes straight to the command.
