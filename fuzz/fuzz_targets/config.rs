@@ -6,6 +6,17 @@ extern crate self as oracle_core;
 #[path = "../../oracle-core/src/text/decode.rs"]
 mod __cli;
 
+/// Stands in for the macro at the root of the CLI.
+macro_rules! display_as_in_json {
+    ($name:ty) => {
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                serde::Serialize::serialize(self, f)
+            }
+        }
+    };
+}
+
 #[path = "../../cargo-oracle/src/error.rs"]
 mod error;
 
