@@ -17,6 +17,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 REPOSITORY = HERE.parent.parent
+TARGET = REPOSITORY / "target/hard-bugs"
 
 
 @dataclass
@@ -42,7 +43,8 @@ BUGS = [
 
 def cargo(folder: Path, *arguments: str, seed: int = 0) -> subprocess.CompletedProcess[str]:
     variables = {
-        "CARGO_TARGET_DIR": str(REPOSITORY / "target/hard-bugs"),
+        "CARGO_TARGET_DIR": str(TARGET),
+        "PATH": os.pathsep.join([str(REPOSITORY / "target/debug"), os.environ["PATH"]]),
         "ORACLE_SEED": str(seed),
         "ORACLE_SAVE": "off",
         "ORACLE_REPORT": str(folder / "reports"),
@@ -75,14 +77,17 @@ def write_project(folder: Path, bug: Bug, release: str, *, as_path: bool) -> Non
         write_manifest('path = "../release"')
 
 
-def measure(folder: Path, seeds: int, *, shows: bool) -> str:
-    built = cargo(folder, "test", "--lib", "--no-run")
-    if built.returncode != 0:
-        raise SystemExit(built.stderr)
+def measure(folder: Path, seeds: int, *, guided: bool, shows: bool) -> str:
+    command = ["oracle", "run", "--lib"] if guided else ["test", "--lib"]
+    # It builds, and then finds no suite of that name.
+    built = cargo(folder, *command, "no-such-suite")
+    if built.returncode != 0 and "no suite has" not in built.stdout:
+        raise SystemExit(built.stdout + built.stderr)
     found, times = [], []
     for seed in range(seeds):
+        shutil.rmtree(TARGET / "oracle/corpus", ignore_errors=True)
         began = time.monotonic()
-        run = cargo(folder, "test", "--lib", seed=seed)
+        run = cargo(folder, *command, seed=seed)
         times.append(time.monotonic() - began)
         report = json.loads(next((folder / "reports").glob("*.json")).read_text())
         found.append(report["verdict"])
@@ -95,10 +100,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("crates", nargs="*")
     parser.add_argument("--controls", action="store_true", help="use the releases without the bugs")
+    parser.add_argument("--guided", action="store_true", help="use `cargo oracle run`, and not `cargo test`")
     parser.add_argument("--registry", action="store_true", help="depend on the registry's copy")
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--show", action="store_true", help="print what each run prints")
     options = parser.parse_args()
+    if options.guided:
+        subprocess.run(["cargo", "build", "--package=cargo-oracle"], cwd=REPOSITORY, check=True)
     for bug in BUGS:
         if options.crates and bug.crate not in options.crates:
             continue
@@ -106,7 +114,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch) / "check"
             write_project(folder, bug, release, as_path=not options.registry)
-            print(f"{bug.crate} {release}: {measure(folder, options.seeds, shows=options.show)}", flush=True)
+            result = measure(folder, options.seeds, guided=options.guided, shows=options.show)
+            print(f"{bug.crate} {release}: {result}", flush=True)
 
 
 if __name__ == "__main__":

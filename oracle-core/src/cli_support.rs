@@ -2,6 +2,7 @@
 
 #![allow(missing_docs, reason = "public only for the CLI")]
 
+pub use crate::engine::explore::guide::Guidance;
 #[cfg(feature = "cli")]
 pub use crate::engine::shard::merge::merge as merge_shares;
 pub use crate::json::Json;
@@ -17,7 +18,9 @@ pub use crate::render::script::abridged_script;
 pub use crate::render::terminal::{finding as show_finding, report as render_report};
 #[cfg(feature = "cli")]
 pub use crate::report::phrases::Ending;
-pub use crate::report::{Cause, Exhibit, FoundIn, Inputs, Output, either_way};
+pub use crate::report::{
+    Cause, Coverage, Exhibit, FoundIn, Inputs, Output, Problem, Unreached, either_way,
+};
 pub use crate::store::token::ReplayToken;
 pub use crate::store::write_atomically;
 pub use crate::suite::settings::{Only, Shard};

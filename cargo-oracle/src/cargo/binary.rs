@@ -9,6 +9,7 @@ use std::{env, fs};
 use cargo_metadata::{Package, Target};
 use tempfile::TempPath;
 
+use super::edges::Edges;
 use super::invoke::{self, Built};
 use super::manifest::{kind, package_root, targets_without_harness};
 use super::wrapper::DepInfo;
@@ -28,6 +29,8 @@ pub struct TestBinary {
     pub path: PathBuf,
     /// With these, cargo builds it again. Each follows a space, and is quoted for a shell.
     pub flags: String,
+    /// If it is instrumented.
+    pub edges: Option<Arc<Edges>>,
     dep_info: PathBuf,
     env: Vec<(String, OsString)>,
     /// Removes the file at `path`, if that is a copy, once nothing can start it.
@@ -99,6 +102,7 @@ impl TestBinary {
                     kind,
                     path: path.into(),
                     flags: flags.clone(),
+                    edges: None,
                     dep_info: path.with_extension("d").into(),
                     env,
                     copy: None,

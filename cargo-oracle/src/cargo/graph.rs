@@ -20,6 +20,11 @@ impl Graph {
         Self { packages: metadata.packages, nodes }
     }
 
+    pub fn dependents(&self, package: &Package) -> impl Iterator<Item = &Package> {
+        let uses = |node: &Node| node.dependencies.contains(&package.id);
+        self.packages.iter().filter(move |it| self.nodes.get(&it.id).is_some_and(uses))
+    }
+
     /// The packages that the tests of `members` link, themselves included.
     pub fn linked_by(&self, members: &[&Package]) -> impl Iterator<Item = &Package> + use<'_> {
         let mut linked = HashSet::new();

@@ -2,9 +2,11 @@
 
 mod binary;
 mod dependencies;
+pub mod edges;
 pub mod features;
 mod freshness;
 mod graph;
+mod guided;
 mod included;
 mod inputs;
 mod instrumented;
@@ -30,6 +32,7 @@ use invoke::Built;
 pub use binary::{TestBinary, featureless};
 pub use dependencies::Dependencies;
 pub use graph::ENGINE;
+pub use guided::guided;
 pub use included::includes;
 pub use inputs::inputs;
 pub use instrumented::{has_cargo_fuzz, instrumented};

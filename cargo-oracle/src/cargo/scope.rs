@@ -82,7 +82,7 @@ impl Scope {
             let opt_level = match self.builds_fast && is_member {
                 // The harness of `diff`, of which there is much and which does little.
                 _ if self.traces_steps && is_member => 0,
-                true if bytes_of_rust(&root.join("src")) > LARGE_CRATE_BYTES => 0,
+                true if is_large(&root) => 0,
                 true => 1,
                 false => 2,
             };
@@ -116,6 +116,10 @@ impl Scope {
         FileFilter::new(&patterns).map_err(|error| Error::Usage(format!("--file: {error}")))?;
         Ok(patterns)
     }
+}
+
+pub(super) fn is_large(package_root: &Path) -> bool {
+    bytes_of_rust(&package_root.join("src")) > LARGE_CRATE_BYTES
 }
 
 /// What can't be read counts for nothing, since only speed depends on it.

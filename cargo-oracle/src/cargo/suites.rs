@@ -1,5 +1,8 @@
 //! A suite in a test binary.
 
+use std::path::PathBuf;
+use std::time::Duration;
+
 use oracle_core::__cli::{Declared, listed};
 
 use super::TestBinary;
@@ -17,6 +20,10 @@ pub struct Suite {
     pub sandbox: Option<Sandbox>,
     /// The paths of a fuzzer's inputs, to run beside its own.
     pub fuzzed: Vec<String>,
+    /// For a guided search: the folders of inputs to start from, of which it writes to the first,
+    /// and how long it is to go on.
+    pub corpora: Vec<PathBuf>,
+    pub time: Option<Duration>,
 }
 
 impl Suite {

@@ -19,7 +19,7 @@ use crate::system::process::tool;
 pub struct Toolchain {
     rustc: PathBuf,
     /// All that `rustc -vV` says.
-    version: String,
+    pub(super) version: String,
     /// The folder of the standard library's dynamic libraries, and the options of `cfg`.
     printed: OnceLock<(PathBuf, CfgOptions)>,
     /// The user's own wrapper, such as sccache.
@@ -118,13 +118,18 @@ impl Toolchain {
         }
         // Renamed once whole, so that a killed run leaves nothing that looks finished.
         let unfinished = folder.join("unfinished");
-        let mut rustc = Command::new(&self.rustc);
-        rustc.args(["--target", &self.target]);
-        rustc.args(["--crate-name=oracle_switch", "--crate-type=rlib", "--edition=2024"]);
-        rustc.args(["-Copt-level=2", "-Coverflow-checks=on", "-Cmetadata=cargo-oracle"]);
-        ask(rustc.arg(folder.join("lib.rs")).arg("-o").arg(&unfinished))?;
+        let flags =
+            ["--crate-name=oracle_switch", "-Coverflow-checks=on", "-Cmetadata=cargo-oracle"];
+        self.compile(&folder.join("lib.rs"), &unfinished, &flags)?;
         fs::rename(&unfinished, &library).map_err(Error::io("write", &library))?;
         Ok(library)
+    }
+
+    /// An optimised library of ours, with none of the user's flags.
+    pub(super) fn compile(&self, root: &Path, output: &Path, flags: &[&str]) -> Result<()> {
+        let mut rustc = Command::new(&self.rustc);
+        rustc.args(["--target", &self.target, "--crate-type=rlib", "--edition=2024"]);
+        ask(rustc.arg("-Copt-level=2").args(flags).arg(root).arg("-o").arg(output)).map(drop)
     }
 }
 

@@ -9,6 +9,7 @@ use globset::Glob;
 
 use super::{ENGINE, Graph, Selection, Toolchain, invoke, once};
 use crate::error::{Error, Result};
+use crate::system::digest::digest;
 use crate::system::paths::slashed;
 
 #[derive(Clone, Debug)]
@@ -134,6 +135,13 @@ impl Workspace {
     /// Where everything that `cargo oracle` builds or keeps goes.
     pub fn oracle_dir(&self) -> PathBuf {
         self.target_dir.join("oracle")
+    }
+
+    /// Where `run` keeps the inputs of a suite that reached new code. Projects may share a
+    /// target folder.
+    pub fn corpus_dir(&self, suite: &str) -> PathBuf {
+        let project = digest([self.root.as_os_str().as_encoded_bytes()]) as u32;
+        self.oracle_dir().join(format!("corpus/{suite}-{project:08x}"))
     }
 
     /// The flag that keeps cargo from changing an existing lock file, unless it is given already.

@@ -92,6 +92,10 @@ fn campaign(
         built => built?,
     };
     let fuzzer = Fuzzer::seeded(suite, target, binary, report)?;
+    for kept in corpus::inputs(&workspace.corpus_dir(&suite.id))? {
+        let name = std::path::Path::new(&kept).file_name().unwrap_or_default();
+        let _another_run_removed_it = std::fs::copy(&kept, fuzzer.seeds().join(name));
+    }
     let mut campaign = Campaign {
         suite: suite.id.clone(),
         target: target.name.clone(),

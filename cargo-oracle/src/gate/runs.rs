@@ -43,7 +43,7 @@ impl Runs<'_> {
         }
         progress::say("building the tests");
         let plain = suites_in(
-            cargo::plain(&self.baseline.workspace)?,
+            cargo::guided(&self.baseline.workspace, &mut report.warnings)?,
             self.baseline,
             &mut Report::default(),
         )?;

@@ -95,6 +95,8 @@ fn search(
                     declared,
                     release,
                     fuzzed: Vec::new(),
+                    corpora: Vec::new(),
+                    time: None,
                     sandbox: None,
                 });
             }

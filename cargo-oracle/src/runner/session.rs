@@ -3,10 +3,11 @@
 use std::process::Stdio;
 
 use oracle_core::__cli::{
-    Channel, ChannelError, Json, NOCAPTURE, Request, RunSettings, Shard, prepare,
+    Channel, ChannelError, Guidance, Json, NOCAPTURE, Request, RunSettings, Shard, prepare,
 };
 use oracle_core::Finding;
 
+use super::guidance::Guided;
 use crate::cargo::release::Release;
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
@@ -108,9 +109,13 @@ pub fn run_suite(
     report: &mut Report,
 ) -> Result<Option<SuiteReport>> {
     report.note_place(suite);
-    match Session::start(suite, settings, variables)?.run()? {
+    let guided = Guided::prepare(suite)?;
+    let orders = guided.iter().map(|guided| (Guidance::VARIABLE, guided.orders.as_str()));
+    let variables: Vec<_> = variables.iter().copied().chain(orders).collect();
+    match Session::start(suite, settings, &variables)?.run()? {
         Ok(mut run) => {
             run.findings.iter_mut().for_each(|finding| complete_replay(suite, finding));
+            guided.inspect(|guided| guided.judge(settings, &mut run));
             Ok(Some(run))
         }
         Err(why) => {

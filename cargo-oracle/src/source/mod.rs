@@ -3,6 +3,7 @@
 pub mod calls;
 pub mod cfg;
 pub mod comments;
+pub mod conditional_check;
 pub mod declarations;
 pub mod index;
 pub mod macros;

@@ -1,4 +1,4 @@
-//! These pass under `cargo test`, until `cargo oracle fuzz` has saved what it finds.
+//! These pass under `cargo test`, until `cargo oracle run` or `fuzz` has saved what it finds.
 
 use magic::{Content, by_bytes, by_words};
 use oracle_core::prelude::*;

@@ -6,7 +6,7 @@
 mod blank;
 pub(crate) mod conclude;
 pub(crate) mod evaluate;
-mod explore;
+pub(crate) mod explore;
 mod follow_up;
 pub(crate) mod isolate;
 pub(crate) mod search;

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use super::conclude::{conclude, conclude_replay, summary};
 use super::explore::explore;
+use super::explore::guide::Guide;
 use super::follow_up::Searches;
 use super::search::failures::Failure;
 use super::search::plan::Plan;
@@ -80,10 +81,12 @@ pub(super) fn main_search(
             pool.on_tick = Some(early.hook(&pool.name, harness, &failures));
         }
         let (goal, began) = (Goal::Findings(failures.clone()), Instant::now());
+        let guide = Guide::get();
         let mut searched = search(pool, plan, harness, &goal, None);
         if failures.in_order().is_empty() {
             explore(pool, plan, harness, &goal, &mut searched, Some(began.elapsed()));
         }
+        guide.inspect(|guide| guide.tell_reached());
         (searched, failures)
     };
     bridge.inspect(|bridge| bridge.connect());

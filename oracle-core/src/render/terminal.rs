@@ -5,8 +5,8 @@ use super::diff;
 use super::script::abridged_script;
 use crate::order::Arrange;
 use crate::report::{
-    Exhibit, FailedCheck, Finding, FindingKind, FoundIn, Largest, Limit, MutantOutcome, Output,
-    Report, SkipReason, Verdict,
+    Coverage, Exhibit, FailedCheck, Finding, FindingKind, FoundIn, Largest, Limit, MutantOutcome,
+    Output, Report, SkipReason, Verdict,
 };
 use crate::text::layout::{Page, escaped};
 use crate::text::{counted, grouped, listed, quoted};
@@ -154,7 +154,8 @@ fn inputs(page: &mut Page, report: &Report) {
         page.row(&format!("{} skipped: {}", grouped(*count), abridged(reason, MAX_VALUE)));
     }
     if let Some(learned) = &inputs.learned {
-        let from = [(learned.seeds, "seed"), (learned.literals, "literal")];
+        let from =
+            [(learned.seeds, "seed"), (learned.literals, "literal"), (learned.kept, "kept input")];
         let from = from.iter().filter(|from| from.0 > 0).map(|&(count, noun)| counted(count, noun));
         let from = listed(&from.chain(["other inputs".into()]).collect::<Vec<_>>());
         let more = (learned.cases, format!("more, from {from}"));
@@ -180,6 +181,17 @@ fn inputs(page: &mut Page, report: &Report) {
             Limit::Failure => "which failed",
         };
         page.label("largest").row(&format!("{} {}, {why}", grouped(*size), unit.name()));
+    }
+    if let Some(Coverage { lines, reached, unreached }) = &inputs.coverage {
+        let (share, lines) = (reached.saturating_mul(100) / lines.max(&1), counted(*lines, "line"));
+        page.label("reached")
+            .row(&format!("{share}% of {lines} in the functions that were called"));
+        let mut places: Vec<_> =
+            unreached.iter().take(3).map(|it| format!("{}:{}", it.file, it.line)).collect();
+        places.extend((unreached.len() > 3).then(|| "others".into()));
+        if !places.is_empty() {
+            page.row(&format!("not {}", listed(&places)));
+        }
     }
 }
 

@@ -10,12 +10,32 @@ pub struct Learned {
     pub seeds: u64,
     /// In the source that was read.
     pub literals: u64,
+    /// The inputs that it took from the corpus of earlier runs.
+    #[json(default)]
+    pub kept: u64,
     pub ok: u64,
     pub err: u64,
     pub skipped: u64,
     pub failed: u64,
     /// The waivers that covered a divergence.
     pub needed: Vec<String>,
+}
+
+/// How much of the code under test was run, in the functions that were entered.
+#[derive(Clone, Debug, Default, Json)]
+#[doc(hidden)]
+pub struct Coverage {
+    pub lines: u64,
+    pub reached: u64,
+    /// The first few branches that were not.
+    pub unreached: Vec<Unreached>,
+}
+
+#[derive(Clone, Debug, Json)]
+#[doc(hidden)]
+pub struct Unreached {
+    pub file: String,
+    pub line: u64,
 }
 
 /// How far the climb in size got.

@@ -10,7 +10,7 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::json::Json;
-pub use explored::{Largest, Learned, Limit, Unit};
+pub use explored::{Coverage, Largest, Learned, Limit, Unit, Unreached};
 pub use finding::{
     Exhibit, FailedCheck, Finding, FindingKind, FoundIn, Output, SpecPair, either_way,
 };
@@ -145,6 +145,8 @@ pub struct Inputs {
     pub learned: Option<Learned>,
     #[json(omit_null)]
     pub largest: Option<Largest>,
+    #[json(omit_null)]
+    pub coverage: Option<Coverage>,
 }
 
 #[derive(Clone, Debug, Json)]

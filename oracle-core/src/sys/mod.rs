@@ -1,6 +1,7 @@
 //! What differs between operating systems: noticing that the process is about to die, limiting its
 //! memory, and keeping a pipe to the parent apart from what users' code prints.
 
+pub(crate) mod coverage;
 #[cfg(feature = "fuzz")]
 pub(crate) mod fuzzing;
 #[cfg(all(unix, feature = "cli"))]

@@ -1,5 +1,6 @@
 //! This program as cargo's `RUSTC_WRAPPER`.
 
+pub mod coverage;
 mod dep_info;
 mod diagnostics;
 mod invocation;
@@ -23,9 +24,16 @@ pub const OLD_MARK: &str = "oracle-old";
 
 /// Does the wrapper's job, if that is what this process was started for.
 pub fn intercept() -> Option<ExitCode> {
-    let setup: Setup = orders::receive(orders::SETUP)?;
-    let words = setup.wrapper.iter().map(Into::into).chain(env::args_os().skip(1)).collect();
-    Some(match RustcCommand::new(words).and_then(|rustc| compile(rustc, &setup)) {
+    let rustc = |wrapper: &Option<PathBuf>| {
+        RustcCommand::new(wrapper.iter().map(Into::into).chain(env::args_os().skip(1)).collect())
+    };
+    let compiled = if let Some(setup) = orders::receive::<coverage::Setup>(coverage::SETUP) {
+        rustc(&setup.wrapper).and_then(|rustc| coverage::compile(rustc, &setup))
+    } else {
+        let setup: Setup = orders::receive(orders::SETUP)?;
+        rustc(&setup.wrapper).and_then(|rustc| compile(rustc, &setup))
+    };
+    Some(match compiled {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {

@@ -1,4 +1,5 @@
 //! The commands that only run suites.
 
+mod guided;
 mod replay;
 mod run;

@@ -35,7 +35,7 @@ pub(super) struct Climb {
     /// Those that are left, since a suite of few cases wants few more.
     indices: Range<u64>,
     began: Instant,
-    /// On the generated cases.
+    /// On the generated cases, or else the time for going further.
     spent: Duration,
     has_failed: bool,
     /// Its limit is `Failure` until its ladder has ended otherwise.
@@ -46,6 +46,14 @@ impl Climb {
     pub fn new(ladders: Ladders, indices: Range<u64>, spent: Duration) -> Climb {
         let began = Instant::now();
         Climb { ladders, ascent: None, indices, began, spent, has_failed: false, largest: None }
+    }
+
+    /// Goes on for this much more time, on higher ladders. False if there is no point in that.
+    pub fn go_further(&mut self, time: Duration) -> bool {
+        self.ladders.go_further();
+        (self.began, self.spent, self.indices.end) = (Instant::now(), time, u64::MAX);
+        let has_harmed = |it: &Largest| matches!(it.limit, Limit::Hang | Limit::Memory);
+        !self.has_failed && !time.is_zero() && !self.largest.as_ref().is_some_and(has_harmed)
     }
 
     /// How long to wait for a call. No step follows one that took an eighth of this.
@@ -113,6 +121,7 @@ fn allowance(priority: Priority, spent: Duration) -> Duration {
         Priority::First => PATIENCE.max(spent),
         Priority::FirstPass => Duration::from_millis(250).max(spent / 2),
         Priority::Later => Duration::from_millis(100).max(spent / 3),
+        Priority::Further => spent,
     }
 }
 

@@ -6,10 +6,12 @@
 use std::mem;
 use std::sync::Arc;
 
+use super::guide::Guide;
+use super::hints::Hints;
 use super::models::Models;
 use crate::call::case::{Case, Origin};
 use crate::engine::evaluate::harness::Harness;
-use crate::engine::search::feedback::{Feature, Features, Feedback, Watch};
+use crate::engine::search::feedback::{Features, Feedback, SHAPES, Watch};
 use crate::engine::search::source::Source;
 use crate::engine::search::tally::Tally;
 use crate::generate::edit::Editor;
@@ -31,7 +33,7 @@ const CASE: u64 = 32;
 const SHARE: u64 = 8;
 
 /// These add to that for a suite of the default size, in cases. Others get them in proportion.
-const DEFAULT_CASES: u64 = 10_000;
+pub(super) const DEFAULT_CASES: u64 = 10_000;
 const FOR_TEXT: u64 = 1000;
 const FOR_EACH_TEXT: u64 = 8;
 /// More, where the code refuses many inputs, or is a property and so may do that unseen.
@@ -42,6 +44,13 @@ const FOR_EACH_FIND: u64 = 100;
 const MOST_AT_FIRST: u64 = 15_000;
 const MOST_FOR_A_PARSER: u64 = 20_000;
 const MOST_FOR_FINDS: u64 = 40_000;
+
+/// With a guide: the cases that any suite gets, those for each input that takes a new path, and the
+/// most for all of them. Of these, heavy cases use more: one unit for so many edges.
+const FOR_A_GUIDE: u64 = 5000;
+const FOR_EACH_PATH: u64 = 800;
+const MOST_FOR_PATHS: u64 = 150_000;
+const STEPS_IN_A_UNIT: u64 = 16;
 
 pub(super) struct Corpus {
     editor: Editor,
@@ -61,6 +70,8 @@ pub(super) struct Corpus {
     /// The cases of this round, and the index of the first.
     round: Vec<Tree>,
     start: u64,
+    /// A search that has met its goal asks for no cases.
+    is_wanted: bool,
     seen: u64,
     refusals: u64,
     /// The work that is left, what a find adds to it, and how much finds may still add.
@@ -69,11 +80,19 @@ pub(super) struct Corpus {
     rewards: u64,
     /// What is added once the code is seen to refuse many inputs.
     for_a_parser: u64,
+    guide: Option<&'static Guide>,
+    hints: Hints,
+    /// The last input that took a new path, which has been varied least.
+    newest: Option<Arc<Tree>>,
+    /// As `budget`, `reward` and `rewards`, for what the guide finds. It is spent last.
+    earned: u64,
+    for_a_path: u64,
+    for_paths: u64,
 }
 
 impl Corpus {
     pub fn new(harness: &Harness, cases: u64, models: Models, literals: &Arc<Literals>) -> Corpus {
-        let Models { generated, given, examples, .. } = models;
+        let Models { generated, given, examples, kept, .. } = models;
         let mut editor = Editor::new(harness.seed, literals.clone(), Arc::new(examples));
         let (mut has_text, mut can_edit, mut ranges) = (false, false, Vec::new());
         for (argument, nodes) in generated.iter().flat_map(|model| model.0.iter().enumerate()) {
@@ -111,31 +130,50 @@ impl Corpus {
         let most = budget / usual.max(1) * 3 / 4 / unplaced.len().saturating_sub(1).max(1) as u64;
         unplaced.iter_mut().for_each(|kind| kind.1 = kind.1.min(most as usize));
         unplaced.retain(|kind| kind.1 > 0);
+        budget += kept.iter().filter_map(Tree::parts).map(|parts| cost(&parts)).sum::<u64>();
+        let guide = Guide::get().filter(|_| can_edit);
+        let most_cases = match guide {
+            Some(guide) if guide.orders.time.is_some() => u64::MAX,
+            Some(_) => (budget + scaled(MOST_FOR_PATHS)) / CASE,
+            None => budget / CASE,
+        };
         Corpus {
             editor,
-            waiting: generated.iter().chain(given.iter().rev()).cloned().collect(),
+            waiting: kept.iter().chain(&generated).chain(given.iter().rev()).cloned().collect(),
             unplaced,
             generated,
             accepted: Vec::new(),
             refused: Vec::new(),
-            known: Arc::new(vec![false; usize::from(Feature::MAX) + 1]),
-            tried: vec![0; (budget / CASE).clamp(1 << 15, 1 << 22) as usize],
+            known: Arc::new(vec![false; SHAPES + guide.map_or(0, |it| it.recorder.features)]),
+            tried: vec![0; most_cases.clamp(1 << 15, 1 << 22) as usize],
             marks: [false; 129],
             round: Vec::new(),
             start: 0,
+            is_wanted: true,
             seen: 0,
             refusals: 0,
             budget: if can_edit { budget } else { 0 },
             reward: scaled(FOR_EACH_FIND),
             rewards: scaled(MOST_FOR_FINDS),
             for_a_parser,
+            guide,
+            hints: Hints::default(),
+            newest: None,
+            earned: if guide.is_some() { scaled(FOR_A_GUIDE) } else { 0 },
+            for_a_path: scaled(FOR_EACH_PATH),
+            for_paths: scaled(MOST_FOR_PATHS),
         }
     }
 
-    /// False if the budget is spent.
-    pub fn begin_round(&mut self, start: u64) -> bool {
+    /// False if the budget is spent, unless a guided search `has_time` to go on.
+    pub fn begin_round(&mut self, start: u64, has_time: bool) -> bool {
         self.start = start;
-        self.budget > 0
+        if self.budget == 0 {
+            let most = if has_time && self.guide.is_some() { u64::MAX } else { self.earned };
+            self.budget = most.min(ROUND as u64 * CASE * 2);
+            self.earned = self.earned.saturating_sub(self.budget);
+        }
+        mem::take(&mut self.is_wanted) && self.budget > 0
     }
 
     /// Keeps each case of the round that was the first to do something.
@@ -151,17 +189,29 @@ impl Corpus {
         if is_choosy {
             self.budget += mem::take(&mut self.for_a_parser);
         }
-        for Feedback { index, is_accepted, features } in feedback {
+        for Feedback { index, is_accepted, features, recording } in feedback {
             let Some(tree) = round[(index - self.start) as usize].take() else { continue };
             let mut is_new = is_accepted && is_choosy && self.note_marks(&tree);
             for feature in features {
                 let known = &mut Arc::make_mut(&mut self.known)[usize::from(feature)];
                 is_new |= !mem::replace(known, true);
             }
+            let mut has_new_path = false;
+            for feature in recording.features {
+                let known = &mut Arc::make_mut(&mut self.known)[SHAPES + feature as usize];
+                has_new_path |= !mem::replace(known, true);
+            }
+            self.earned = self.earned.saturating_sub(recording.steps / STEPS_IN_A_UNIT);
+            if has_new_path {
+                let reward = self.for_a_path.min(self.for_paths);
+                (self.earned, self.for_paths) = (self.earned + reward, self.for_paths - reward);
+                self.newest = Some(Arc::new(tree.clone()));
+                self.hints.add(&tree, recording.operands);
+            }
             let kept = if is_accepted { &mut self.accepted } else { &mut self.refused };
-            if is_new && kept.len() < MAX_KEPT {
+            if (is_new || has_new_path) && kept.len() < MAX_KEPT {
                 kept.push(tree);
-                let reward = if is_choosy { self.reward.min(self.rewards) } else { 0 };
+                let reward = if is_choosy && is_new { self.reward.min(self.rewards) } else { 0 };
                 self.budget = self.budget.saturating_add(reward);
                 self.rewards -= reward;
             }
@@ -187,6 +237,10 @@ impl Corpus {
         self.refusals * 4 > self.seen
     }
 
+    pub fn kept(&self) -> impl Iterator<Item = Vec<Part>> {
+        self.accepted.iter().chain(&self.refused).filter_map(Tree::parts)
+    }
+
     /// Inputs to make large ones from, the likeliest to be accepted first.
     pub fn models(&self) -> Vec<Tree> {
         let accepted = self.accepted.iter().take(if self.is_choosy() { 32 } else { 0 });
@@ -207,7 +261,16 @@ impl Corpus {
         if let Some(waiting) = self.waiting.pop() {
             return Some(waiting);
         }
-        let is_choosy = self.is_choosy();
+        if self.unplaced.is_empty()
+            && self.guide.is_some()
+            && self.editor.rng().one_in(2)
+            && let Some(hinted) = self.hints.next(&mut self.editor)
+        {
+            return Some(hinted);
+        }
+        // What a guide keeps is worth varying, whatever the code answers.
+        let is_choosy = self.is_choosy() || (self.guide.is_some() && self.editor.rng().one_in(2));
+        let newest = self.newest.clone().filter(|_| self.editor.rng().one_in(4));
         let (generated, accepted, refused) = (&self.generated, &self.accepted, &self.refused);
         let mut pick = || {
             let rng = self.editor.rng();
@@ -219,7 +282,7 @@ impl Corpus {
             };
             &pool[rng.below(pool.len())]
         };
-        let (parent, donor) = (pick(), pick());
+        let (parent, donor) = (newest.as_deref().unwrap_or(pick()), pick());
         if let Some((range, left)) = self.unplaced.pop() {
             self.unplaced.extend((left > 1).then_some((range, left - 1)));
             return match range {
@@ -239,6 +302,7 @@ fn cost(parts: &[Part]) -> u64 {
 impl Source for Corpus {
     fn next_batch(&mut self, cases: &mut Vec<Case>, _: &mut Tally) -> bool {
         cases.clear();
+        self.is_wanted = true;
         while cases.len() < BATCH && self.round.len() < ROUND && self.budget > 0 {
             let made = self.next_input().and_then(|tree| Some((tree.parts()?, tree)));
             let made = made.filter(|(parts, _)| self.is_untried(parts));
@@ -262,6 +326,9 @@ impl Source for Corpus {
     }
 
     fn watch(&self) -> Option<Watch> {
-        Some(Watch::Outputs(self.known.clone()))
+        Some(match self.guide {
+            Some(guide) => Watch::Coverage(self.known.clone(), &guide.recorder),
+            None => Watch::Outputs(self.known.clone()),
+        })
     }
 }

@@ -17,6 +17,9 @@ const FIRST_POWER: u32 = 7;
 const LAST_POWER: u32 = 16;
 const LAST_POWER_OF_CALLS: u32 = 13;
 
+/// A climb that goes further ends this many powers higher.
+const FURTHER: u32 = 2;
+
 /// A constant below twice this is tried as a length.
 const LAST_POWER_OF_CONSTANTS: u32 = 19;
 
@@ -39,6 +42,7 @@ pub(super) enum Priority {
     First,
     FirstPass,
     Later,
+    Further,
 }
 
 pub(super) struct Ladder {
@@ -58,6 +62,7 @@ pub(super) struct Ladders {
     constants: Vec<usize>,
     targets: Vec<Target>,
     taken: usize,
+    goes_further: bool,
     rng: Rng,
 }
 
@@ -90,18 +95,25 @@ impl Ladders {
             constants,
             targets,
             taken: 0,
+            goes_further: false,
             rng,
         })
+    }
+
+    /// From now on the ladders are higher, and there is no last one.
+    pub fn go_further(&mut self) {
+        self.goes_further = true;
     }
 
     pub fn next(&mut self) -> Option<Ladder> {
         let (pass, at) = (self.taken / self.targets.len(), self.taken % self.targets.len());
         self.taken += 1;
-        (pass < PASSES).then(|| Ladder {
+        (pass < PASSES || self.goes_further).then(|| Ladder {
             target: self.targets[at].clone(),
             sizes: self.sizes(pass, self.taken == 1),
             rng: Rng::new(self.rng.next(), 0),
             priority: match (pass, at) {
+                _ if self.goes_further => Priority::Further,
                 (0, 0) => Priority::First,
                 (0, _) => Priority::FirstPass,
                 _ => Priority::Later,
@@ -114,6 +126,8 @@ impl Ladders {
             [] => (LAST_POWER + u32::from(pass == 2), LAST_POWER_OF_CONSTANTS),
             _ => (LAST_POWER_OF_CALLS, LAST_POWER_OF_CALLS),
         };
+        let more = if self.goes_further { FURTHER } else { 0 };
+        let (last, limit) = (last + more, limit.max(last + more));
         let size = |power: u32| {
             let low = 1_usize << power;
             let [from, to] =

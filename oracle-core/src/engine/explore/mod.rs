@@ -5,11 +5,13 @@
 
 mod climb;
 mod corpus;
+pub(crate) mod guide;
+mod hints;
 mod ladders;
 mod models;
 
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::evaluate::harness::Harness;
 use super::evaluate::runner::watched;
@@ -23,12 +25,18 @@ use crate::literals::Literals;
 use crate::report::{Cause, Learned};
 use crate::sync::locked;
 use climb::Climb;
-use corpus::Corpus;
+use corpus::{Corpus, DEFAULT_CASES};
+use guide::Guide;
 use ladders::Ladders;
 use models::Models;
 
 /// With fewer cases than this, each is taken to be dear, and only the seeds are added.
 const LEAST_CASES: u64 = 100;
+
+/// Where large inputs reach code that small ones did not, a guided climb goes on for this long for
+/// each such edge, but no longer than the second.
+const FOR_AN_EDGE: Duration = Duration::from_millis(50);
+const MOST_FOR_EDGES: Duration = Duration::from_secs(20);
 
 /// Goes on from `searched`, which took the time `spent`. It does not climb if that is `None`.
 ///
@@ -71,8 +79,19 @@ impl Explorer<'_> {
         explored: &mut Explored,
     ) -> Result<(), Stopped> {
         let phases = plan.phases.clone();
-        let mut models =
-            watched(self.pool, self.harness, move |runner| Models::of(runner, &phases))?;
+        // A search for what catches a mutant has no corpus, and takes no longer than it must.
+        let guide = Guide::get().filter(|_| spent.is_some() && !plan.is_extra);
+        let (time, began) =
+            (guide.and_then(|it| it.orders.time).unwrap_or_default(), Instant::now());
+        let mut models = watched(self.pool, self.harness, move |runner| {
+            let mut models = Models::of(runner, &phases);
+            guide.iter().flat_map(|it| it.stored()).for_each(|it| models.add_kept(runner, &it));
+            models
+        })?;
+        let kept = models.kept.len() as u64;
+        let can_climb = !time.is_zero()
+            && Ladders::new(self.harness, models.generated.clone(), &Literals::default()).is_some();
+        let for_the_corpus = if can_climb { time / 3 * 2 } else { time };
         let seeds = std::mem::take(&mut models.seeds);
         let (seed_count, literals) = (seeds.len() as u64, Literals::of(&self.harness.outline.root));
         let Explored { tally, learned, .. } = explored;
@@ -82,7 +101,9 @@ impl Explorer<'_> {
         };
 
         let corpus = Arc::new(Mutex::new(Corpus::new(self.harness, cases, models, &literals)));
-        while result.is_ok() && self.goes_on(cases, tally) && locked(&corpus).begin_round(self.next)
+        while result.is_ok()
+            && self.goes_on(cases, tally)
+            && locked(&corpus).begin_round(self.next, began.elapsed() < for_the_corpus)
         {
             result = self.search(Box::new(corpus.clone()), tally);
             locked(&corpus).learn(std::mem::take(&mut tally.feedback));
@@ -92,6 +113,7 @@ impl Explorer<'_> {
             cases: tally.cases,
             seeds: seed_count,
             literals: literals.count() as u64,
+            kept,
             ok: tally.ok,
             err: tally.err,
             skipped: tally.skipped,
@@ -99,16 +121,24 @@ impl Explorer<'_> {
             needed: tally.needed.0.iter().map(|(item, _)| items[*item].name.clone()).collect(),
         });
         result?;
+        let _only_time_is_lost = guide.map(|guide| guide.store(&mut locked(&corpus).kept()));
 
         let Some(spent) = spent.filter(|_| self.goes_on(cases, tally)) else {
             return Ok(());
         };
-        match Ladders::new(self.harness, locked(&corpus).models(), &literals) {
-            Some(ladders) => {
-                self.climb(Climb::new(ladders, self.next..self.next + cases / 8, spent), explored)
-            }
-            None => Ok(()),
+        let Some(ladders) = Ladders::new(self.harness, locked(&corpus).models(), &literals) else {
+            return Ok(());
+        };
+        let climb =
+            Arc::new(Mutex::new(Climb::new(ladders, self.next..self.next + cases / 8, spent)));
+        let before = guide.map_or(0, Guide::reached);
+        self.climb(&climb, explored)?;
+        let earned = MOST_FOR_EDGES.min(FOR_AN_EDGE * (guide.map_or(0, Guide::reached) - before));
+        let earned = earned.mul_f64(cases.min(DEFAULT_CASES) as f64 / DEFAULT_CASES as f64);
+        if locked(&climb).go_further(earned.max(time.saturating_sub(began.elapsed()))) {
+            self.climb(&climb, explored)?;
         }
+        Ok(())
     }
 
     /// After a failure, most edits and most large inputs would only show it again.
@@ -125,13 +155,12 @@ impl Explorer<'_> {
         stopped.map_or(Ok(()), Err)
     }
 
-    fn climb(&mut self, climb: Climb, explored: &mut Explored) -> Result<(), Stopped> {
+    fn climb(&mut self, climb: &Arc<Mutex<Climb>>, explored: &mut Explored) -> Result<(), Stopped> {
         let (timeout, death) = (self.pool.timeout, self.pool.death);
-        self.pool.timeout = timeout.min(climb.patience());
-        let climb = Arc::new(Mutex::new(climb));
+        self.pool.timeout = timeout.min(locked(climb).patience());
         let mut result = self.search(Box::new(climb.clone()), &mut Tally::default());
         self.pool.timeout = timeout;
-        let mut climb = locked(&climb);
+        let mut climb = locked(climb);
         if let Err(Stopped::Stuck(stuck)) = &result
             && stuck.death.is_exhaustion()
             && stuck.confirmed

@@ -13,6 +13,7 @@ use crate::generate::edit::{imitate, is_path_name};
 use crate::generate::mix::OPENING;
 use crate::generate::{Part, Recipe};
 use crate::literals::Literals;
+use crate::store::corpus;
 use crate::suite::outline::Outline;
 
 const GENERATED: u64 = 32;
@@ -30,6 +31,8 @@ pub(super) struct Models {
     pub examples: Literals,
     /// The seeds as they are.
     pub seeds: Vec<(Origin, Recipe)>,
+    /// What earlier runs kept.
+    pub kept: Vec<Tree>,
 }
 
 impl Models {
@@ -51,6 +54,14 @@ impl Models {
             models.add_given(runner, &parts, at);
         }
         models
+    }
+
+    /// `bytes` are in the fuzzer's layout.
+    pub fn add_kept(&mut self, runner: &mut Runner, bytes: &[u8]) {
+        if let Recipe::Parts(parts) = corpus::recipe(bytes, runner.harness.outline.arguments.len())
+        {
+            self.kept.extend(tree_of(runner, &parts));
+        }
     }
 
     fn add_given(&mut self, runner: &mut Runner, parts: &[Part], turn: usize) -> Option<()> {

@@ -102,11 +102,16 @@ impl Search {
         tally: &mut Tally,
         seen: &mut Vec<Key>,
     ) {
-        evaluator.evaluate(case, input.1);
-        if let Some(watch) = &self.watch
-            && !watch.see(evaluator, case, &|| runner.texts(input.0, input.1), tally)
-        {
-            return evaluator.clear();
+        match &self.watch {
+            None => _ = evaluator.evaluate(case, input.1),
+            Some(watch)
+                if watch.evaluate(
+                    evaluator,
+                    (case, input.1),
+                    &|| runner.texts(input.0, input.1),
+                    tally,
+                ) => {}
+            Some(_) => return evaluator.clear(),
         }
         tally.count(&evaluator.last);
         if let Some(sequence) = evaluator.sequence() {

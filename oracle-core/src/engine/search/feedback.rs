@@ -9,10 +9,13 @@ use crate::call::case::Case;
 use crate::engine::evaluate::fault::Fault;
 use crate::engine::evaluate::{Answer, Evaluator};
 use crate::sys::Death;
+use crate::sys::coverage::{Recorder, Recording};
 use crate::text::{Kind, Token, tokens};
 
 /// A hash of one thing that a case did, such as giving a certain variant.
 pub(crate) type Feature = u16;
+
+pub(crate) const SHAPES: usize = 1 << Feature::BITS;
 
 /// For each feature, whether some case has had it.
 pub(crate) type Features = Vec<bool>;
@@ -24,6 +27,8 @@ const PIECES: usize = 48;
 pub(crate) enum Watch {
     /// Whether each case was accepted, and its features that are not among these.
     Outputs(Arc<Features>),
+    /// The same, and what the code under test did. Its features follow those of the outputs.
+    Coverage(Arc<Features>, &'static Recorder),
     /// Whether a side could not take the size of the input, which is no failure. And if asked, how
     /// large the input is seen to be.
     Size { measures: bool },
@@ -35,21 +40,41 @@ pub(crate) struct Feedback {
     /// Some side gave a value that is not `Err`, `None` or `false`.
     pub is_accepted: bool,
     pub features: Vec<Feature>,
+    pub recording: Recording,
 }
 
 impl Watch {
-    /// Looks at the case just evaluated. False if it is not to count.
+    /// Evaluates a case, and looks at it. False if it is not to count.
     #[inline(never)]
-    pub(super) fn see(
+    pub(super) fn evaluate(
         &self,
-        evaluator: &Evaluator,
-        case: &Case,
+        evaluator: &mut Evaluator,
+        (case, input): (&Case, usize),
         texts: &dyn Fn() -> Vec<String>,
         tally: &mut Tally,
     ) -> bool {
         match self {
-            Watch::Outputs(known) => tally.feedback.push(feedback(evaluator, case, known)),
+            Watch::Outputs(known) => {
+                evaluator.evaluate(case, input);
+                tally.feedback.push(feedback(evaluator, case, known));
+            }
+            Watch::Coverage(known, recorder) => {
+                let record = |evaluator: &mut Evaluator, wants_operands| {
+                    let mut run = || _ = evaluator.evaluate(case, input);
+                    recorder.record(&known[SHAPES..], wants_operands, &mut run)
+                };
+                let mut recording = record(evaluator, false);
+                // Only a second run counts. Which case fills a cache first is a matter of timing.
+                if !evaluator.last.faults.is_empty() {
+                    recording.features.clear();
+                } else if !recording.features.is_empty() {
+                    evaluator.clear();
+                    recording = record(evaluator, true);
+                }
+                tally.feedback.push(Feedback { recording, ..feedback(evaluator, case, known) });
+            }
             Watch::Size { measures } => {
+                evaluator.evaluate(case, input);
                 tally.printed = measures.then(|| size_of(&texts().join(" ")));
                 tally.exhausted = evaluator.last.faults.iter().find_map(exhaustion);
             }
@@ -92,7 +117,12 @@ fn feedback(evaluator: &Evaluator, case: &Case, known: &Features) -> Feedback {
             evaluator.heartbeat.guard(Activity::Handle, || write!(shape, "{output:?}"));
         is_accepted = !shape.is_refusal;
     }
-    Feedback { index: case.index, is_accepted, features: shape.features }
+    Feedback {
+        index: case.index,
+        is_accepted,
+        features: shape.features,
+        recording: Recording::default(),
+    }
 }
 
 /// Takes `Debug` text in the pieces in which it is written. A feature is a piece with the name

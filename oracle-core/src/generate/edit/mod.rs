@@ -3,6 +3,7 @@
 mod imitate;
 pub(crate) mod large;
 mod opaque;
+mod operands;
 mod text;
 pub(crate) mod tree;
 

@@ -1,0 +1,140 @@
+//! The build of `cargo test` with the code under test instrumented, so that it can guide a search.
+//!
+//! It is made in the same folder. A setting of the profile marks each package that is to be
+//! instrumented, so cargo keeps those apart from their plain builds, and shares all the others.
+
+use std::cmp::Reverse;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cargo_metadata::{Package, PackageId};
+
+use super::edges::{Edges, File};
+use super::manifest::package_root;
+use super::mutated::this_program;
+use super::plain::plain;
+use super::scope::{is_large, is_part_of_oracle};
+use super::wrapper::coverage::{self, MARK};
+use super::{TestBinary, Toolchain, Workspace, freshness};
+use crate::error::{Error, Result};
+use crate::system::digest::digest;
+
+const CALLBACKS: &str = include_str!("callbacks.rs");
+
+/// Like [`plain`]. If it has to fall back on that, it adds why to `warnings`.
+pub fn guided(workspace: &Workspace, warnings: &mut Vec<String>) -> Result<Vec<TestBinary>> {
+    let (holders, target) = (workspace.suite_holders()?, &Toolchain::find()?.target);
+    let packages = to_instrument(workspace, &holders)?;
+    if packages.is_empty() {
+        return plain(workspace);
+    }
+    let is_supported = ["x86_64-", "aarch64-"].iter().any(|cpu| target.starts_with(cpu))
+        && target.ends_with("-linux-gnu");
+    let why = match is_supported.then(|| build(workspace, &holders, &packages)) {
+        None => format!("that is not supported on {target}"),
+        Some(Err(Error::Build(message))) => {
+            format!("the build for it failed: {}", message.lines().next().unwrap_or_default())
+        }
+        Some(built) => return built,
+    };
+    let binaries = plain(workspace)?;
+    warnings.push(format!("the search was not guided by coverage, since {why}"));
+    Ok(binaries)
+}
+
+/// Those from a path, and any other that is quick to build again and that only those depend on.
+fn to_instrument<'a>(workspace: &'a Workspace, holders: &[&Package]) -> Result<Vec<&'a Package>> {
+    let graph = workspace.graph(false)?;
+    let is_users = |it: &Package| it.source.is_none() && !is_part_of_oracle(&it.name);
+    let is_cheap = |it: &Package| {
+        it.links.is_none() && graph.dependents(it).all(is_users) && !is_large(&package_root(it))
+    };
+    let is_code = |it: &&Package| {
+        !is_part_of_oracle(&it.name) && !it.targets.iter().any(|target| target.is_proc_macro())
+    };
+    let holders: Vec<_> = holders.iter().copied().filter(is_code).collect();
+    Ok(graph
+        .linked_by(&holders)
+        .filter(is_code)
+        .filter(|it| is_users(it) || is_cheap(it))
+        .collect())
+}
+
+fn build(
+    workspace: &Workspace,
+    holders: &[&Package],
+    packages: &[&Package],
+) -> Result<Vec<TestBinary>> {
+    let (toolchain, selection) = (Toolchain::find()?, &workspace.selection);
+    let mut command = workspace.cargo_build_tests();
+    command.arg("--target-dir").arg(&workspace.target_dir).args(selection.profile_flags());
+    let profile = selection.profile.as_deref();
+    let profile = profile.unwrap_or(if selection.release { "release" } else { "test" });
+    for Package { name, version, .. } in packages {
+        command.arg(format!("--config=profile.{profile}.package.'{name}@{version}'.{MARK}"));
+    }
+    let callbacks = build_callbacks(toolchain, &workspace.oracle_dir().join("coverage"))?;
+    let is_cross = !toolchain.version.contains(&format!("host: {}\n", toolchain.target));
+    let setup = coverage::Setup { callbacks, is_cross, wrapper: toolchain.wrapper.clone() };
+    coverage::order(command.env("RUSTC_WRAPPER", this_program()?.0), &setup);
+    let built = freshness::build(workspace, &mut command)?;
+
+    let is_instrumented = |id: &PackageId| packages.iter().any(|it| it.id == *id);
+    let is_optimised = built
+        .artifacts
+        .iter()
+        .any(|it| is_instrumented(&it.package_id) && it.profile.opt_level != "0");
+    let roots = roots(workspace)?;
+    let name = |path: &Path| {
+        let text = path.to_str().filter(|text| text.ends_with(".rs"))?;
+        let (rest, package) =
+            roots.iter().find_map(|it| Some((text.strip_prefix(&it.0)?, it.1)))?;
+        let is_local = package.source.is_none();
+        let shown = match is_local {
+            true => workspace.shown(&package_root(package).join(rest)),
+            false => format!("{}-{}/{rest}", package.name, package.version),
+        };
+        is_instrumented(&package.id).then(|| File { path: path.into(), shown, is_local })
+    };
+    let mut binaries = TestBinary::collect(workspace, &built, holders)?;
+    for binary in &mut binaries {
+        let program = fs::read(&binary.path).map_err(Error::io("read", &binary.path))?;
+        binary.edges =
+            Edges::read(&program, &name).map(|edges| Arc::new(Edges { is_optimised, ..edges }));
+    }
+    if !binaries.is_empty() && binaries.iter().all(|binary| binary.edges.is_none()) {
+        return Err(Error::Build("the tests' line tables do not name their sources".into()));
+    }
+    Ok(binaries)
+}
+
+/// How the paths of each package's files start, with or without links resolved. Since one package
+/// may lie inside another, the longest is first.
+fn roots(workspace: &Workspace) -> Result<Vec<(String, &Package)>> {
+    let mut roots = Vec::new();
+    for package in &workspace.graph(false)?.packages {
+        let root = package_root(package);
+        for root in fs::canonicalize(&root).into_iter().chain([root]) {
+            roots.push((root.join("").to_string_lossy().into_owned(), package));
+        }
+    }
+    roots.sort_by_key(|root| Reverse(root.0.len()));
+    Ok(roots)
+}
+
+/// Gives the object, which is made in `folder` unless it is there already.
+fn build_callbacks(toolchain: &Toolchain, folder: &Path) -> Result<PathBuf> {
+    let key = digest([CALLBACKS, env!("CARGO_PKG_VERSION"), &toolchain.version, &toolchain.target]);
+    let object = folder.join(format!("{key:016x}.o"));
+    if !object.exists() {
+        fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
+        let scratch = tempfile::tempdir_in(folder).map_err(Error::io("write in", folder))?;
+        let (source, made) = (scratch.path().join("callbacks.rs"), scratch.path().join("made.o"));
+        fs::write(&source, CALLBACKS).map_err(Error::io("write", &source))?;
+        let flags = ["--emit=obj", "-Cpanic=abort", "-Ccodegen-units=1", "--cap-lints=allow"];
+        toolchain.compile(&source, &made, &flags)?;
+        fs::rename(made, &object).map_err(Error::io("write", &object))?;
+    }
+    Ok(object)
+}

@@ -1,0 +1,81 @@
+//! The wrapper's job in a guided build: instrumenting the marked crates, and linking what they call.
+
+use std::env;
+use std::ffi::OsStr;
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde::{Deserialize, Serialize};
+
+use super::dep_info::DepInfo;
+use super::invocation::RustcCommand;
+use super::orders;
+use crate::error::Result;
+
+/// It holds the [`Setup`], and is set only for the wrapper.
+pub(super) const SETUP: &str = "ORACLE_COVERAGE_WRAPPER";
+
+/// A setting that changes little, with a value that nobody has. Cargo passes it on to rustc.
+pub const MARK: &str = "codegen-units=17";
+
+const INSTRUMENTING: [&str; 7] = [
+    "passes=sancov-module",
+    "llvm-args=-sanitizer-coverage-level=3",
+    "llvm-args=-sanitizer-coverage-trace-pc-guard",
+    "llvm-args=-sanitizer-coverage-pc-table",
+    "llvm-args=-sanitizer-coverage-prune-blocks=0",
+    "llvm-args=-sanitizer-coverage-trace-compares",
+    // Otherwise a short `memcmp` is expanded, and so not seen.
+    "llvm-args=-max-loads-per-memcmp=0",
+];
+
+const FOR_A_TEST: [&str; 2] = [
+    "link-arg=-Wl,--wrap=memcmp,--wrap=bcmp,--export-dynamic-symbol=oracle_coverage_1",
+    "strip=none",
+];
+
+#[derive(Serialize, Deserialize)]
+pub struct Setup {
+    /// The object with what instrumented code calls.
+    pub callbacks: PathBuf,
+    /// The tests are not for the machine that runs build scripts and macros.
+    pub is_cross: bool,
+    /// The user's own wrapper.
+    pub wrapper: Option<PathBuf>,
+}
+
+pub fn order(cargo: &mut Command, setup: &Setup) {
+    orders::pass(cargo, SETUP, setup);
+}
+
+/// Returns whether rustc succeeded.
+pub(super) fn compile(mut rustc: RustcCommand, setup: &Setup) -> Result<bool> {
+    let is_for_target = !setup.is_cross || rustc.value("--target").is_some();
+    let is_cargos = rustc.values("--emit").any(|kinds| kinds.contains("dep-info"));
+    let dep_info = rustc.dep_info().filter(|_| is_for_target && is_cargos);
+    let is_marked = rustc.values("-C").any(|option| option == MARK);
+    // Any program may link an instrumented crate. The linker drops the object from those that don't.
+    if dep_info.is_some() && rustc.values("--crate-type").ne(["lib"]) {
+        rustc.push(
+            "-C",
+            [OsStr::new("link-arg="), setup.callbacks.as_os_str()].join(OsStr::new("")),
+        );
+    }
+    let is_script = env::var("CARGO_CRATE_NAME").is_ok_and(|it| it.starts_with("build_script_"));
+    let Some(dep_info) = dep_info.filter(|_| is_marked && !is_script) else {
+        return super::run(&rustc);
+    };
+    let for_a_test = FOR_A_TEST.iter().filter(|_| rustc.has("--test"));
+    let has_lines =
+        rustc.values("-C").any(|it| it.starts_with("debuginfo=") && it != "debuginfo=0");
+    let lines = (!has_lines).then_some(&"debuginfo=line-tables-only");
+    for option in INSTRUMENTING.iter().chain(for_a_test).chain(lines).collect::<Vec<_>>() {
+        rustc.push("-C", option);
+    }
+    if !super::run(&rustc)? {
+        return Ok(false);
+    }
+    let mut dep_info = DepInfo::read(&dep_info)?;
+    dep_info.add_variable(SETUP);
+    dep_info.write().map(|()| true)
+}

@@ -1,0 +1,82 @@
+//! How far a search got, in lines of the code under test.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::path::PathBuf;
+
+use oracle_core::__cli::{Coverage, Unreached};
+
+use crate::cargo::edges::{Edge, Edges, Spot};
+use crate::source::conditional_check::Code;
+
+const MAX_UNREACHED: usize = 50;
+
+pub(super) struct Reach<'a> {
+    pub edges: &'a Edges,
+    /// For each edge, 1 if it was.
+    pub reached: &'a [u8],
+}
+
+impl Reach<'_> {
+    fn each(&self) -> impl Iterator<Item = (&Edge, bool)> {
+        self.edges.own.iter().zip(self.reached.iter().map(|&it| it == 1))
+    }
+
+    fn lines_of(&self, file: usize) -> Vec<String> {
+        let text = fs::read_to_string(&self.edges.files[file].path).unwrap_or_default();
+        text.lines().map(Into::into).collect()
+    }
+
+    /// Of the functions that were entered, since the others may be for other suites. Code from a
+    /// registry counts only if none of the user's own was entered, and the file of `tests` last of all.
+    pub fn coverage(&self, tests: Option<&PathBuf>) -> Option<Coverage> {
+        let entered: HashSet<_> = self.each().filter(|it| it.1).map(|it| it.0.function).collect();
+        let mut files: BTreeMap<_, BTreeMap<usize, bool>> = BTreeMap::new();
+        for (edge, is_reached) in self.each().filter(|it| entered.contains(&it.0.function)) {
+            for spot in &edge.spots {
+                let file = files.entry((&self.edges.files[spot.file].shown, spot.file));
+                *file.or_default().entry(spot.line).or_default() |= is_reached;
+            }
+        }
+        let rank = |file: usize| {
+            let file = &self.edges.files[file];
+            (Some(&file.path) == tests, !file.is_local)
+        };
+        let best = files.keys().map(|it| rank(it.1)).min()?;
+        files.retain(|it, _| rank(it.1) == best);
+        let mut coverage = Coverage::default();
+        for ((shown, file), lines) in files {
+            // A line of braces has only what drops values, as during a panic.
+            let texts = self.lines_of(file);
+            let has_code = |text: &String| text.replace("else", "").contains(char::is_alphanumeric);
+            let lines = lines.into_iter().filter(|it| texts.get(it.0 - 1).is_some_and(has_code));
+            let mut follows_reached = true;
+            for (line, is_reached) in lines {
+                coverage.lines += 1;
+                coverage.reached += u64::from(is_reached);
+                if follows_reached && !is_reached && coverage.unreached.len() < MAX_UNREACHED {
+                    coverage.unreached.push(Unreached { file: shown.clone(), line: line as u64 });
+                }
+                follows_reached = is_reached;
+            }
+        }
+        Some(coverage).filter(|coverage| coverage.lines > 0)
+    }
+
+    /// True only if that is sure: the code is in the program, and is where the line table says.
+    pub fn never_ran(&self, file: usize, code: &Code) -> bool {
+        let mut texts = BTreeMap::new();
+        let mut is_inside = |spot: &Spot| match code {
+            Code::Between(span) => spot.file == file && span.contains(&(spot.line, spot.column)),
+            Code::Function(name) => {
+                let texts = texts.entry(spot.file).or_insert_with(|| self.lines_of(spot.file));
+                let rest = texts.get(spot.line - 1).and_then(|it| it.split_once("fn "));
+                rest.and_then(|it| it.1.strip_prefix(name))
+                    .is_some_and(|it| it.starts_with(['(', '<']))
+            }
+        };
+        let inside: Vec<_> =
+            self.each().filter(|it| it.0.spots.iter().any(&mut is_inside)).collect();
+        !self.edges.is_optimised && !inside.is_empty() && inside.iter().all(|it| !it.1)
+    }
+}

@@ -1,0 +1,83 @@
+//! `run`, guided by coverage and by compared operands.
+
+use serde_json::Value;
+use test_support::{Project, Run};
+
+/// No constant here is a literal, so only a comparison can give it away.
+const FORMATS: &str = r#"
+pub fn packet(bytes: &[u8]) -> bool {
+    let Some((magic, rest)) = bytes.split_first_chunk() else { return false };
+    u64::from_be_bytes(*magic) == 0x1234_5678_u64.pow(2) && rest.len() > 1
+}
+
+pub fn line(text: &str) -> bool {
+    let mut seen = std::collections::HashMap::new();
+    text.chars().for_each(|it| *seen.entry(it).or_insert(0) += 1);
+    static KEYWORD: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| "open".to_uppercase() + " ");
+    text.strip_prefix(&*KEYWORD).and_then(|it| it.parse().ok()) == Some(7919_u32.pow(2))
+}
+
+pub fn signed(text: &str) -> Option<usize> {
+    if text.bytes().fold(7_u64, |sum, it| sum.wrapping_mul(0x100_0000_01b3) ^ u64::from(it)) >> 8 != 1 << 50 {
+        return None;
+    }
+    Some(text.len())
+}
+"#;
+
+fn run(project: &Project, variables: &[(&str, &str)], flags: &[&str]) -> Run {
+    let mut command = project.oracle_command(&[&["run", "--format=json"], flags].concat());
+    Run::of(command.envs(variables.iter().copied()))
+}
+
+#[test]
+fn magic_values_are_found_alike_on_any_threads_and_a_check_that_never_runs_is_unknown() {
+    let suites = "
+        #[invariant] fn magic_packet(bytes: &[u8]) -> bool { !code::packet(bytes) }
+        #[invariant] fn magic_line(text: &str) -> bool { !code::line(text) }
+        fn check(length: usize) -> bool { length > 0 }
+        #[invariant(cases = 300)] fn idle_named(text: &str) -> bool { code::signed(text).map(check).unwrap_or(true) }
+        #[invariant(cases = 300)] fn idle_block(text: &str) { if let Some(length) = code::signed(text) { assert!(length > 0) } }
+        #[invariant(cases = 300)] fn honest(text: &str) { if let Some(length) = text.find('a') { assert!(length < text.len()) } }";
+    let project = Project::new("guided", FORMATS, suites);
+    let lock = project.read("Cargo.lock");
+
+    let found = |threads| {
+        let variables = [("ORACLE_SAVE", "off"), ("ORACLE_THREADS", threads)];
+        let run = run(&project, &variables, &["magic"]);
+        run.exits(1).says("OPEN 62710561").says("[1, 75, 102, 220, 29, 244, 216, 64, 0, 0]");
+        let suites = run.json()["suites"].as_array().unwrap().clone();
+        suites
+            .iter()
+            .map(|it| [it["findings"].clone(), it["inputs"]["learned"].clone()])
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(found("1"), found("3"));
+
+    let idle = run(&project, &[], &["idle"]).exits(3).json();
+    for suite in idle["suites"].as_array().unwrap() {
+        assert!(suite["unknown"][0]["cure"].as_str().unwrap().contains("#[seeds]"));
+        let unreached = &suite["inputs"]["coverage"]["unreached"];
+        assert_eq!(*unreached, serde_json::json!([{"file": "src/lib.rs", "line": 18}]));
+    }
+
+    let learned = |flags: &[&str]| -> Value {
+        run(&project, &[], flags).exits(0).json()["suites"][0]["inputs"]["learned"].clone()
+    };
+    assert_eq!(learned(&["honest"])["kept"], 0);
+    assert_ne!(learned(&["honest", "--time=50ms"])["kept"], 0);
+    assert_eq!(learned(&["honest", "--shard=1/1"])["kept"], 0);
+    assert_eq!(project.read("Cargo.lock"), lock);
+
+    // Nothing of that is in the plain build, where these values are out of reach.
+    let mut plain = project.command(env!("CARGO"), &["test", "magic_packet"]);
+    Run::of(plain.env("ORACLE_SAVE", "off")).exits(0);
+}
+
+#[test]
+fn a_build_that_cannot_be_instrumented_is_run_as_it_is() {
+    let clash = "#[unsafe(no_mangle)] extern \"C\" fn __sanitizer_cov_pcs_init() {}
+        #[invariant(cases = 50)] fn halves(n: u8) -> bool { n / 2 <= n }";
+    let project = Project::new("unguided", "", clash);
+    project.oracle(&["run"]).exits(0).says("not guided by coverage").never_says("reached");
+}

@@ -1,0 +1,88 @@
+//! What `cargo oracle` adds to a search when it has instrumented the code under test.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::Duration;
+use std::{env, fs, io};
+
+use crate::generate::Part;
+use crate::json::Json;
+use crate::store::corpus::MARK;
+use crate::sys::coverage::Recorder;
+use crate::text::stable_hash;
+
+/// From each folder.
+const MAX_STORED: usize = 4096;
+
+/// The CLI's orders.
+#[derive(Json)]
+#[allow(missing_docs, reason = "public only for the CLI")]
+pub struct Guidance {
+    /// The file that says which edges are in the code under test.
+    pub map: String,
+    /// The file in which to say which of them were reached.
+    pub reached: String,
+    /// Folders of inputs to start from, in the fuzzer's layout. The first gets those that are kept.
+    pub corpora: Vec<String>,
+    /// How long to go on after the generated cases, at least.
+    pub time: Option<Duration>,
+}
+
+impl Guidance {
+    /// It holds them as JSON.
+    pub const VARIABLE: &str = "ORACLE_GUIDANCE";
+}
+
+pub(crate) struct Guide {
+    pub orders: Guidance,
+    pub recorder: Recorder,
+}
+
+impl Guide {
+    /// What is reached is noted from the first call on.
+    pub fn get() -> Option<&'static Guide> {
+        static GUIDE: OnceLock<Option<Guide>> = OnceLock::new();
+        let load = || {
+            let text = env::var(Guidance::VARIABLE).ok()?;
+            let orders = Guidance::from_value(&serde_json::from_str(&text).ok()?).ok()?;
+            Some(Guide { recorder: Recorder::load(&fs::read(&orders.map).ok()?)?, orders })
+        };
+        GUIDE.get_or_init(load).as_ref()
+    }
+
+    /// How many edges have been reached.
+    pub fn reached(&self) -> u32 {
+        self.recorder.reached().into_iter().map(u32::from).sum()
+    }
+
+    pub fn tell_reached(&self) {
+        let _the_cli_says_so = fs::write(&self.orders.reached, self.recorder.reached());
+    }
+
+    /// A corpus only saves time, so what can't be read is passed over.
+    pub fn stored(&self) -> BTreeSet<Vec<u8>> {
+        let folders = self.orders.corpora.iter();
+        let files = folders.flat_map(|folder| files_in(folder).into_iter().take(MAX_STORED));
+        files.filter_map(|file| fs::read(file).ok()).collect()
+    }
+
+    /// Puts `kept` in the place of what the last run kept.
+    pub fn store(&self, kept: &mut dyn Iterator<Item = Vec<Part>>) -> io::Result<()> {
+        let Some(folder) = self.orders.corpora.first() else { return Ok(()) };
+        fs::create_dir_all(folder)?;
+        let mut stale = files_in(folder);
+        for parts in kept {
+            let bytes = parts.iter().map(Part::bytes).collect::<Vec<_>>().join(&MARK[..]);
+            let path = Path::new(folder).join(format!("{:016x}", stable_hash(&bytes)));
+            if !stale.remove(&path) {
+                fs::write(path, bytes)?;
+            }
+        }
+        stale.iter().try_for_each(fs::remove_file)
+    }
+}
+
+fn files_in(folder: &str) -> BTreeSet<PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+}

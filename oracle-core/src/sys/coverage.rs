@@ -1,0 +1,107 @@
+//! The edges that the code under test takes and the operands that it compares, in a test that
+//! `cargo oracle` has instrumented. What records them is linked by the CLI, and found at run time,
+//! so that this crate is the same in every build.
+
+#![allow(unsafe_code, reason = "the recorder is an object with a C interface")]
+
+use std::slice;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+/// This and the next two are as in the CLI's `callbacks.rs`. A change gives the symbol a new name.
+#[repr(C)]
+struct Interface {
+    load: unsafe extern "C" fn(*const u8, usize) -> usize,
+    begin: unsafe extern "C" fn(bool),
+    end: unsafe extern "C" fn(*const bool) -> *const Seen,
+    reached: unsafe extern "C" fn(*mut usize) -> *const AtomicU8,
+}
+
+#[repr(C)]
+struct Seen {
+    steps: u64,
+    features: *const u32,
+    feature_count: usize,
+    operands: *const Operands,
+    operand_count: usize,
+}
+
+/// Two values that were compared, and were not equal.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub(crate) struct Operands {
+    bytes: [[u8; 64]; 2],
+    length: u8,
+    /// Then they are little-endian.
+    pub are_numbers: bool,
+    pub is_first_constant: bool,
+}
+
+impl Operands {
+    pub fn both(&self) -> [&[u8]; 2] {
+        [&self.bytes[0][..self.length.into()], &self.bytes[1][..self.length.into()]]
+    }
+}
+
+/// What one thread did.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Recording {
+    /// How many edges it took.
+    pub steps: u64,
+    /// Each is an edge with how often it was taken, or how close two operands were.
+    pub features: Vec<u32>,
+    pub operands: Vec<Operands>,
+}
+
+pub(crate) struct Recorder {
+    interface: &'static Interface,
+    /// How many there can be.
+    pub features: usize,
+}
+
+impl Recorder {
+    /// It is to be called once, with the CLI's map of this program.
+    pub fn load(map: &[u8]) -> Option<Recorder> {
+        let interface = find()?;
+        // SAFETY: it reads no more than the map's length.
+        let features = unsafe { (interface.load)(map.as_ptr(), map.len()) };
+        (features > 0).then_some(Recorder { interface, features })
+    }
+
+    /// Leaves out the features that are `known`. `run` must not record.
+    pub fn record(&self, known: &[bool], wants_operands: bool, run: &mut dyn FnMut()) -> Recording {
+        assert_eq!(known.len(), self.features);
+        // SAFETY: `known` has a place for each feature. What `end` gives is this thread's own, and
+        // stays as it is until the next `begin`.
+        unsafe {
+            (self.interface.begin)(wants_operands);
+            run();
+            let seen = &*(self.interface.end)(known.as_ptr());
+            Recording {
+                steps: seen.steps,
+                features: slice::from_raw_parts(seen.features, seen.feature_count).to_vec(),
+                operands: slice::from_raw_parts(seen.operands, seen.operand_count).to_vec(),
+            }
+        }
+    }
+
+    /// For each edge, 1 if any thread has taken it, and otherwise 0.
+    pub fn reached(&self) -> Vec<u8> {
+        let mut count = 0;
+        // SAFETY: it gives a list that is never freed, and its length.
+        let edges = unsafe { slice::from_raw_parts((self.interface.reached)(&mut count), count) };
+        edges.iter().map(|edge| edge.load(Relaxed)).collect()
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn find() -> Option<&'static Interface> {
+    // SAFETY: only the CLI's object has this symbol, which is a static of this type.
+    unsafe {
+        libc::dlsym(libc::RTLD_DEFAULT, c"oracle_coverage_1".as_ptr()).cast::<Interface>().as_ref()
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn find() -> Option<&'static Interface> {
+    None
+}
