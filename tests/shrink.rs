@@ -266,22 +266,3 @@ fn long_lists_of_one_length_shrink_together_around_the_item_that_matters() {
     let marks: Vec<u16> = serde_json::from_str(marks).unwrap();
     assert_eq!(Vec::from_iter(marks.into_iter().filter(|&mark| mark > 0)), [1000]);
 }
-
-#[derive(Arbitrary, Debug)]
-#[allow(dead_code, reason = "a field that does not matter must shrink too")]
-struct Message {
-    id: u8,
-    body: String,
-}
-
-#[invariant(cases = 100)]
-#[ignore = "fails by design"]
-fn fits_a_frame(message: &Message) -> bool {
-    message.body.len() < 1000
-}
-
-#[test]
-fn a_long_string_in_a_derived_type_shrinks_in_bulk_too() {
-    let (_, text) = long_finding(fits_a_frame_suite(), 100);
-    assert!(text.contains(r#"Message { id: 0, body: "a".repeat(1000) }"#), "{text}");
-}

@@ -205,3 +205,26 @@ fn a_saved_case_that_is_now_skipped_is_flagged() {
     package.run().finds(&FOUND);
     package.suite(1).captured().run().passes().says("1 saved case checked nothing");
 }
+
+#[test]
+fn an_unshrunk_case_with_a_long_string_in_a_derived_type_is_finished_in_bulk() {
+    #[derive(Arbitrary, Debug)]
+    #[allow(dead_code, reason = "a field that does not matter must shrink too")]
+    struct Message {
+        id: u8,
+        body: String,
+    }
+    #[invariant(cases = 1)]
+    fn fits(message: &Message) -> bool {
+        message.body.len() < 1000
+    }
+    let debug = format!("{:?}", Message { id: 7, body: "b".repeat(3000) });
+    let input =
+        serde_json::json!({ "name": "message", "debug": debug, "bytes": "uwsAAgdiAAABALcLC7g" });
+    let case = json!({ "version": 1, "minimal": false, "inputs": [input] });
+    let package = Package::new([fits_suite()]);
+    package.write(&package.case_path("long-unshrunk.json"), case.to_string());
+    let run = package.run();
+    run.says(r#"Message { id: 0, body: "a".repeat(1000) }"#).says("in the saved case");
+    assert!(run.finding("invariant")["shrink_evaluations"].as_u64() < Some(100));
+}
