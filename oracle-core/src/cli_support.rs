@@ -16,11 +16,10 @@ pub use crate::protocol::{
 pub use crate::render::abridge::abridged;
 pub use crate::render::script::abridged_script;
 pub use crate::render::terminal::{finding as show_finding, report as render_report};
+pub use crate::report::coverage::{Coverage, Line};
 #[cfg(feature = "cli")]
 pub use crate::report::phrases::Ending;
-pub use crate::report::{
-    Cause, Coverage, Exhibit, FoundIn, Inputs, Output, Problem, Unreached, either_way,
-};
+pub use crate::report::{Cause, Exhibit, FoundIn, Inputs, Output, Problem, either_way};
 pub use crate::store::token::ReplayToken;
 pub use crate::store::write_atomically;
 pub use crate::suite::settings::{Only, Shard};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use oracle_core::__cli::{Cause, Guidance, Json, Problem, RunSettings};
+use oracle_core::__cli::{Cause, Coverage, Guidance, Json, Problem, RunSettings};
 use tempfile::TempDir;
 
 use super::reach::Reach;
@@ -47,11 +47,14 @@ impl<'a> Guided<'a> {
             }
             return;
         };
-        let reach = Reach { edges: self.edges, reached: &reached };
-        // The last shard has the seeds and the learned cases, but none has all the cases.
-        if settings.shard.is_none() {
-            run.inputs.coverage = reach.coverage((binary.kind == "test").then_some(&binary.source));
+        // A finding has cut the search short.
+        if !run.findings.is_empty() {
+            return;
         }
+        let reach = Reach { edges: self.edges, reached: &reached };
+        let lines = reach.lines((binary.kind == "test").then_some(&binary.source));
+        run.inputs.coverage = Coverage::of(lines, settings.shard.is_some());
+        // The last shard has the seeds and the learned cases.
         let is_last = settings.shard.is_none_or(|shard| shard.index == shard.count);
         let file = self.edges.files.iter().position(|file| file.shown == declared.file);
         if is_last

@@ -4,12 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::PathBuf;
 
-use oracle_core::__cli::{Coverage, Unreached};
+use oracle_core::__cli::Line;
 
 use crate::cargo::edges::{Edge, Edges, Spot};
 use crate::source::conditional_check::Code;
-
-const MAX_UNREACHED: usize = 50;
 
 pub(super) struct Reach<'a> {
     pub edges: &'a Edges,
@@ -27,40 +25,34 @@ impl Reach<'_> {
         text.lines().map(Into::into).collect()
     }
 
-    /// Of the functions that were entered, since the others may be for other suites. Code from a
+    /// Those of the functions that were entered, since the others may be for other suites. Code from a
     /// registry counts only if none of the user's own was entered, and the file of `tests` last of all.
-    pub fn coverage(&self, tests: Option<&PathBuf>) -> Option<Coverage> {
+    pub fn lines(&self, tests: Option<&PathBuf>) -> Vec<Line> {
         let entered: HashSet<_> = self.each().filter(|it| it.1).map(|it| it.0.function).collect();
-        let mut files: BTreeMap<_, BTreeMap<usize, bool>> = BTreeMap::new();
+        let mut files: BTreeMap<usize, BTreeMap<usize, bool>> = BTreeMap::new();
         for (edge, is_reached) in self.each().filter(|it| entered.contains(&it.0.function)) {
             for spot in &edge.spots {
-                let file = files.entry((&self.edges.files[spot.file].shown, spot.file));
-                *file.or_default().entry(spot.line).or_default() |= is_reached;
+                *files.entry(spot.file).or_default().entry(spot.line).or_default() |= is_reached;
             }
         }
-        let rank = |file: usize| {
-            let file = &self.edges.files[file];
-            (Some(&file.path) == tests, !file.is_local)
-        };
-        let best = files.keys().map(|it| rank(it.1)).min()?;
-        files.retain(|it, _| rank(it.1) == best);
-        let mut coverage = Coverage::default();
-        for ((shown, file), lines) in files {
+        let mut all = Vec::new();
+        for (file, lines) in files {
+            let (texts, file) = (self.lines_of(file), &self.edges.files[file]);
+            let rank = if Some(&file.path) == tests { 2 } else { u64::from(!file.is_local) };
             // A line of braces has only what drops values, as during a panic.
-            let texts = self.lines_of(file);
             let has_code = |text: &String| text.replace("else", "").contains(char::is_alphanumeric);
-            let lines = lines.into_iter().filter(|it| texts.get(it.0 - 1).is_some_and(has_code));
-            let mut follows_reached = true;
             for (line, is_reached) in lines {
-                coverage.lines += 1;
-                coverage.reached += u64::from(is_reached);
-                if follows_reached && !is_reached && coverage.unreached.len() < MAX_UNREACHED {
-                    coverage.unreached.push(Unreached { file: shown.clone(), line: line as u64 });
+                if texts.get(line - 1).is_some_and(has_code) {
+                    all.push(Line {
+                        rank,
+                        file: file.shown.clone(),
+                        line: line as u64,
+                        missed: !is_reached,
+                    });
                 }
-                follows_reached = is_reached;
             }
         }
-        Some(coverage).filter(|coverage| coverage.lines > 0)
+        all
     }
 
     /// True only if that is sure: the code is in the program, and is where the line table says.

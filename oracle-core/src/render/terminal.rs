@@ -182,7 +182,7 @@ fn inputs(page: &mut Page, report: &Report) {
         };
         page.label("largest").row(&format!("{} {}, {why}", grouped(*size), unit.name()));
     }
-    if let Some(Coverage { lines, reached, unreached }) = &inputs.coverage {
+    if let Some(Coverage { lines, reached, unreached, .. }) = &inputs.coverage {
         let (share, lines) = (reached.saturating_mul(100) / lines.max(&1), counted(*lines, "line"));
         page.label("reached")
             .row(&format!("{share}% of {lines} in the functions that were called"));

@@ -21,23 +21,6 @@ pub struct Learned {
     pub needed: Vec<String>,
 }
 
-/// How much of the code under test was run, in the functions that were entered.
-#[derive(Clone, Debug, Default, Json)]
-#[doc(hidden)]
-pub struct Coverage {
-    pub lines: u64,
-    pub reached: u64,
-    /// The first few branches that were not.
-    pub unreached: Vec<Unreached>,
-}
-
-#[derive(Clone, Debug, Json)]
-#[doc(hidden)]
-pub struct Unreached {
-    pub file: String,
-    pub line: u64,
-}
-
 /// How far the climb in size got.
 #[derive(Clone, Debug, Json)]
 #[doc(hidden)]

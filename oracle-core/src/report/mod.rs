@@ -1,5 +1,6 @@
 //! The one model of a run's result. Each format is a pure function of it.
 
+pub(crate) mod coverage;
 mod explored;
 mod finding;
 mod json;
@@ -10,7 +11,8 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::json::Json;
-pub use explored::{Coverage, Largest, Learned, Limit, Unit, Unreached};
+pub use coverage::Coverage;
+pub use explored::{Largest, Learned, Limit, Unit};
 pub use finding::{
     Exhibit, FailedCheck, Finding, FindingKind, FoundIn, Output, SpecPair, either_way,
 };

@@ -92,12 +92,12 @@ pub fn shards(project: &Project, arguments: &[&str]) -> Vec<Run> {
     runs.collect()
 }
 
-/// Without what depends on the clock or on whether findings were saved, or that no shard knows.
+/// Without what depends on the clock, or on whether findings were saved.
 pub fn timeless(mut json: Value) -> Value {
     match &mut json {
         Value::Object(fields) => {
             fields.retain(|name, value| {
-                !["duration_ms", "largest", "coverage"].contains(&name.as_str())
+                !["duration_ms", "largest"].contains(&name.as_str())
                     && (name != "saved" || value.is_number())
             });
             fields.values_mut().for_each(|value| *value = timeless(value.take()));

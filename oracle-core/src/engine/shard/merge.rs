@@ -7,7 +7,7 @@ use crate::engine::evaluate::Skip;
 use crate::engine::search::tally::{Counts, Tally};
 use crate::json::Json;
 use crate::report::phrases::RUN_OTHER_SHARDS;
-use crate::report::{Cause, Finding, Problem, Report};
+use crate::report::{Cause, Coverage, Finding, Problem, Report};
 use crate::suite::outline::{Outline, Role};
 use crate::suite::site::Site;
 
@@ -37,6 +37,8 @@ pub fn merge(parts: &[Report]) -> Option<Report> {
             (whole.inputs.learned, whole.inputs.largest) = (None, None);
         }
     }
+    let lines = parts.iter().filter_map(|part| part.inputs.coverage.as_ref()?.share.clone());
+    whole.inputs.coverage = Coverage::of(lines.flatten().collect(), false);
     let sample = shares.iter().flat_map(|share| &share.sample);
     let sample = sample.map(|hash| u64::from_str_radix(hash, 16).ok()).collect::<Option<_>>()?;
     summary::judge_sample(&mut whole, sample);
@@ -46,6 +48,7 @@ pub fn merge(parts: &[Report]) -> Option<Report> {
         let what = format!("{} of the suite's {count} shares of cases were run", parts.len());
         whole.problems.push(Problem::new(Cause::Interrupted, what, RUN_OTHER_SHARDS));
     }
+    whole.inputs.coverage.take_if(|_| !whole.findings.is_empty());
     whole.note_failed_checks();
     whole.drop_partial_counts();
     Some(whole)
