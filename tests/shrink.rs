@@ -266,3 +266,15 @@ fn long_lists_of_one_length_shrink_together_around_the_item_that_matters() {
     let marks: Vec<u16> = serde_json::from_str(marks).unwrap();
     assert_eq!(Vec::from_iter(marks.into_iter().filter(|&mark| mark > 0)), [1000]);
 }
+
+#[invariant(cases = 20)]
+#[ignore = "fails by design"]
+fn is_counted(#[len(..=4000)] items: &[u16], #[within(0..=4000)] count: usize) -> bool {
+    count != items.len() || items.len() < 500
+}
+
+#[test]
+fn a_long_list_shrinks_together_with_its_count() {
+    let (_, text) = long_finding(is_counted_suite(), 500);
+    assert!(text.contains("items = [0; 500]\n") && text.contains("count = 500\n"), "{text}");
+}

@@ -216,10 +216,10 @@ fn shrinking_has_a_budget_and_reports_the_best_so_far() {
     #[invariant(data = "items.jsonl", cases = 0)]
     fn is_low(items: &[u64]) -> bool {
         let bar = |place: u64| place.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 1;
-        items.len() < 1000 || items.iter().zip(1..).any(|(&item, place)| item < bar(place))
+        items.len() < 280 || items.iter().zip(1..).any(|(&item, place)| item < bar(place))
     }
     let package = Package::new([is_low_suite()]);
-    let first = format!("{:?}", [u64::MAX; 1100]);
+    let first = format!("{:?}", [u64::MAX; 290]);
     package.write("items.jsonl", &first);
     let run = package.run();
     let best = run.says("shrinking used up its budget").finding("invariant")["inputs"][0].as_str();

@@ -9,6 +9,8 @@ mod snapshot;
 
 #[path = "../fixtures/added/thread_panics.rs"]
 mod added;
+#[path = "../fixtures/added/seeds.rs"]
+mod added_seeds;
 
 mod aborts;
 mod builder;

@@ -234,6 +234,8 @@ fn a_refactor_is_go_unless_some_of_it_was_never_run() {
         " if n < limit()",
         " if n == 1_234_567_891 {\nreturn 7;\n}\n if n < limit()",
     );
+    briefly(&project, "500", &["HEAD"]).exits(1).says("n = 1234567891");
+    project.edit("src/lib.rs", "1_234_567_891", "12_345 * 54_321");
     let run = briefly(&project, "500", &["HEAD"]);
     run.exits(3).says("src/lib.rs:4 in `clamp`").says("in `apply`");
     run.says("src/main.rs:3 in `main`").says("add `--lib`");

@@ -34,7 +34,8 @@ fn stated_lengths(bytes: &[u8]) -> Vec<(Range<usize>, usize, Spelling)> {
         for length in left.saturating_sub(SLACK).max(2)..=left {
             for spell in SPELLINGS {
                 let spelled = spell(length);
-                if bytes[..end].ends_with(&spelled) {
+                let fits = spelled.len() > 1 || length <= 0xff;
+                if fits && bytes[..end].ends_with(&spelled) {
                     stated.push((end - spelled.len()..end, length, spell));
                 }
             }
@@ -61,17 +62,18 @@ impl<T: Target> Reducer<T> {
     /// In bytes or text that give the length of their own tail, such as `5:hello`.
     pub(super) fn shorten_tails(&mut self) {
         self.each_list(|reducer, index| {
-            if reducer.list(index).is_some_and(|list| matches!(list.item_type, "u8" | "char")) {
-                reducer.each_run(index, |reducer, list, run| {
-                    reducer.restatements(list, &run).into_iter().any(|(place, length)| {
-                        // A decimal length may lose a digit.
-                        let count = list.len() - run.len() + length.len() - place.bytes.len();
-                        let cut = (list.items(run.clone()), Vec::new());
-                        reducer.attempt(vec![recount(list, count), (place, length), cut])
-                    })
-                });
-            }
+            reducer.each_run(index, |reducer, list, run| reducer.cut_and_restate(list, &run));
         });
+    }
+
+    pub(super) fn cut_and_restate(&mut self, list: &List, run: &Range<usize>) -> bool {
+        matches!(list.item_type, "u8" | "char")
+            && self.restatements(list, run).into_iter().any(|(place, length)| {
+                // A decimal length may lose a digit.
+                let count = list.len() - run.len() + length.len() - place.bytes.len();
+                let cut = (list.items(run.clone()), Vec::new());
+                self.attempt(vec![recount(list, count), (place, length), cut])
+            })
     }
 
     fn restatements(&self, list: &List, run: &Range<usize>) -> Vec<Splice> {

@@ -48,7 +48,7 @@ impl Climb {
         Climb { ladders, ascent: None, indices, began, spent, has_failed: false, largest: None }
     }
 
-    /// How long to wait for a call. No step follows one that took an eighth of this.
+    /// How long to wait for a call. A ladder ends well before its steps take that long.
     pub fn patience(&self) -> Duration {
         PATIENCE.max(self.spent)
     }
@@ -83,7 +83,7 @@ impl Climb {
                     ladder,
                     stack,
                     step: None,
-                    before: [Duration::MAX; 2],
+                    before: [Duration::ZERO; 2],
                     doubled_to: 0,
                 });
                 continue;
@@ -125,7 +125,7 @@ impl Source for Climb {
     }
 
     fn hear(&mut self, tally: &Tally) {
-        let (patience, brief) = (self.patience(), allowance(Priority::Later, self.spent) / 16);
+        let (patience, brief) = (self.patience(), allowance(Priority::Later, self.spent) / 64);
         let Some(ascent) = &mut self.ascent else { return };
         let Some((size, unit, began)) = ascent.step.take() else { return };
         if let Some(death) = tally.exhausted {
@@ -141,15 +141,20 @@ impl Source for Climb {
         if has_doubled {
             (ascent.before, ascent.doubled_to) = ([last, took], size);
         }
-        // Two steps are asked, since a busy machine can make any one look steep.
-        let is_steep = has_doubled && took > brief && took / 3 > last && last / 3 > earlier;
+        // Two steps are asked, since a busy machine can make any one look slow or steep.
+        let is_steep = has_doubled
+            && took / 3 > last
+            && last / 3 > earlier
+            && !earlier.is_zero()
+            && last > brief;
+        let is_slow = took > patience / 2 || (took > patience / 8 && last > patience / 64);
         self.has_failed = tally.failed > 0;
         if self.has_failed || ascent.ladder.sizes.is_empty() {
         } else if is_refused {
             self.end_ladder(Limit::Declared);
         } else if ascent.stack.is_passed() {
             self.end_ladder(Limit::Stack);
-        } else if is_steep || took > patience / 8 {
+        } else if is_steep || is_slow {
             self.end_ladder(Limit::Time);
         }
     }

@@ -2,7 +2,6 @@
 
 mod imitate;
 pub(crate) mod large;
-mod opaque;
 mod text;
 pub(crate) mod tree;
 
@@ -284,11 +283,11 @@ impl Editor {
                     *bytes = bytes.iter().copied().cycle().take(length).collect();
                     0
                 }
-                ..5 => {
+                1..5 => {
                     *bytes = self.new_text();
                     0
                 }
-                ..9 if !self.literals.records.is_empty() => {
+                5..9 if !self.literals.records.is_empty() => {
                     bytes.clone_from(self.turns.records.next(&self.literals.records));
                     self.edit_fields(bytes);
                     self.mix.rng.pick(&[0, 0, 1])

@@ -6,6 +6,7 @@
 mod items;
 mod opaque;
 mod passes;
+mod stated;
 mod sweep;
 
 use std::collections::HashSet;
@@ -141,6 +142,7 @@ impl<T: Untraced> Reducer<Long<T>> {
             (self.target.hides_lists, self.target.hides_blobs) = (false, false);
             self.trace_anew(self.best.parts.clone());
         }
+        self.each_list(Self::cut_with_stated_length);
         self.each_list(|reducer, index| {
             if is_long(&reducer.best.trace.lists[index]) {
                 reducer.edit_in_bulk(index);

@@ -2,10 +2,11 @@
 //!
 //! A tree is written back as bytes for those generators, so no edit can leave the domain.
 
+mod opaque;
+
 use std::any::type_name;
 use std::sync::Arc;
 
-use super::opaque;
 use crate::generate::Part;
 use crate::generate::lengths::Lengths;
 use crate::generate::mix::chars;

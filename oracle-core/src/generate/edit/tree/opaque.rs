@@ -3,7 +3,8 @@
 //! Its reads can't be seen, so each thing in its `Debug` text is looked for in its bytes, in the form
 //! in which the `arbitrary` crate reads it. A wrong guess only gives another value of the domain.
 
-use super::tree::{self, Form, List, Node, Text};
+use super::{Form, List, Node, Text};
+use crate::generate::edit::is_path_name;
 use crate::generate::lengths::Lengths;
 use crate::generate::mix::floats::Floats;
 use crate::generate::mix::ints::Ints;
@@ -36,7 +37,7 @@ pub(super) fn read(blob: &[u8], used: Used, shown: &str) -> Option<Vec<Node>> {
         };
         strings += usize::from(tokens[at].kind == Kind::Str);
         nodes.push(Node::Fixed(front[read..place].into()));
-        let is_path = at >= 2 && super::is_path_name(tokens[at - 2].text);
+        let is_path = at >= 2 && is_path_name(tokens[at - 2].text);
         nodes.push(match node {
             Node::Text(text) if is_path => {
                 Node::Text(Text { bytes: Vec::new(), lengths: Lengths::exactly(0), ..text })
@@ -119,11 +120,11 @@ pub(super) fn write(nodes: &[Node]) -> Option<Vec<u8>> {
             Node::List(list) => {
                 for item in &list.items {
                     blob.push(1);
-                    tree::write(item, &mut blob)?;
+                    super::write(item, &mut blob)?;
                 }
                 blob.push(0);
             }
-            _ => tree::write(std::slice::from_ref(node), &mut blob)?,
+            _ => super::write(std::slice::from_ref(node), &mut blob)?,
         }
     }
     // Lengths come from the back, in as many bytes as it takes to count all that is left.
