@@ -100,7 +100,7 @@ fn a_constant_is_found_only_where_the_source_has_it() {
 fn a_learned_finding_is_the_same_on_any_threads_and_outlives_the_source() {
     #[invariant]
     fn is_shut(text: &str) -> bool {
-        !text.strip_prefix("sesame").is_some_and(|rest| rest.parse::<u8>().is_ok())
+        text.strip_prefix("sesame").is_none_or(|rest| rest.parse::<u8>().is_err())
     }
     let package = Package::new([is_shut_suite()]);
     write_source(&package, r#""sesame""#);

@@ -2,6 +2,7 @@
 
 mod imitate;
 pub(crate) mod large;
+mod operands;
 mod text;
 pub(crate) mod tree;
 
