@@ -106,7 +106,7 @@ impl Explorer<'_> {
             && locked(&corpus).begin_round(self.next, began.elapsed() < for_the_corpus)
         {
             result = self.search(Box::new(corpus.clone()), tally);
-            locked(&corpus).learn(std::mem::take(&mut tally.feedback));
+            locked(&corpus).learn(std::mem::take(&mut tally.watched.feedback));
         }
         let items = &self.harness.outline.items;
         *learned = (tally.cases > 0).then(|| Learned {

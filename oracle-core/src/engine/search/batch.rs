@@ -109,7 +109,7 @@ impl Search {
                     evaluator,
                     (case, input.1),
                     &|| runner.texts(input.0, input.1),
-                    tally,
+                    &mut tally.watched,
                 ) => {}
             Some(_) => return evaluator.clear(),
         }

@@ -3,7 +3,6 @@
 use std::fmt::{self, Write};
 use std::sync::Arc;
 
-use super::tally::Tally;
 use crate::call::activity::Activity;
 use crate::call::case::Case;
 use crate::engine::evaluate::fault::Fault;
@@ -43,6 +42,14 @@ pub(crate) struct Feedback {
     pub recording: Recording,
 }
 
+/// What a watch has seen of some cases.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Watched {
+    pub feedback: Vec<Feedback>,
+    pub exhausted: Option<Death>,
+    pub printed: Option<u64>,
+}
+
 impl Watch {
     /// Evaluates a case, and looks at it. False if it is not to count.
     #[inline(never)]
@@ -51,12 +58,12 @@ impl Watch {
         evaluator: &mut Evaluator,
         (case, input): (&Case, usize),
         texts: &dyn Fn() -> Vec<String>,
-        tally: &mut Tally,
+        watched: &mut Watched,
     ) -> bool {
         match self {
             Watch::Outputs(known) => {
                 evaluator.evaluate(case, input);
-                tally.feedback.push(feedback(evaluator, case, known));
+                watched.feedback.push(feedback(evaluator, case, known));
             }
             Watch::Coverage(known, recorder) => {
                 let record = |evaluator: &mut Evaluator, wants_operands| {
@@ -71,15 +78,15 @@ impl Watch {
                     evaluator.clear();
                     recording = record(evaluator, true);
                 }
-                tally.feedback.push(Feedback { recording, ..feedback(evaluator, case, known) });
+                watched.feedback.push(Feedback { recording, ..feedback(evaluator, case, known) });
             }
             Watch::Size { measures } => {
                 evaluator.evaluate(case, input);
-                tally.printed = measures.then(|| size_of(&texts().join(" ")));
-                tally.exhausted = evaluator.last.faults.iter().find_map(exhaustion);
+                watched.printed = measures.then(|| size_of(&texts().join(" ")));
+                watched.exhausted = evaluator.last.faults.iter().find_map(exhaustion);
             }
         }
-        tally.exhausted.is_none()
+        watched.exhausted.is_none()
     }
 }
 

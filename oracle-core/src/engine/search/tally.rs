@@ -1,11 +1,10 @@
 //! Counts of what became of the cases. Their size does not depend on how many there were.
 
 use super::calls::CallCounts;
-use super::feedback::Feedback;
+use super::feedback::Watched;
 use crate::call::case::Case;
 use crate::engine::evaluate::{Answer, Evaluation, Skip};
 use crate::report::{Problem, Spread};
-use crate::sys::Death;
 
 /// The most reasons for skipping that are told apart, and the most problems that are listed.
 const MAX_LISTED: usize = 16;
@@ -67,10 +66,7 @@ pub(crate) struct Tally {
     pub ignored: Option<String>,
     pub problems: Vec<Problem>,
     pub unlisted_problems: u64,
-    /// These three are only for a source that asks for them.
-    pub feedback: Vec<Feedback>,
-    pub exhausted: Option<Death>,
-    pub printed: Option<u64>,
+    pub watched: Watched,
 }
 
 impl Tally {
@@ -158,7 +154,7 @@ impl Tally {
         self.told_apart |= next.told_apart;
         self.ignored = self.ignored.take().or(next.ignored);
         self.sample.extend(next.sample);
-        self.feedback.extend(next.feedback);
+        self.watched.feedback.extend(next.watched.feedback);
         self.spread.absorb(next.spread);
         self.unlisted_problems += next.unlisted_problems;
         next.problems.into_iter().for_each(|problem| self.problem(problem));
