@@ -15,7 +15,9 @@ pub use crate::protocol::{
 };
 pub use crate::render::abridge::abridged;
 pub use crate::render::script::abridged_script;
-pub use crate::render::terminal::{finding as show_finding, report as render_report};
+pub use crate::render::terminal::{
+    coverage as show_coverage, finding as show_finding, report as render_report,
+};
 pub use crate::report::coverage::{Coverage, Line};
 #[cfg(feature = "cli")]
 pub use crate::report::phrases::Ending;

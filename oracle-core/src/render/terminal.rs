@@ -182,16 +182,18 @@ fn inputs(page: &mut Page, report: &Report) {
         };
         page.label("largest").row(&format!("{} {}, {why}", grouped(*size), unit.name()));
     }
-    if let Some(Coverage { lines, reached, unreached, .. }) = &inputs.coverage {
-        let (share, lines) = (reached.saturating_mul(100) / lines.max(&1), counted(*lines, "line"));
-        page.label("reached")
-            .row(&format!("{share}% of {lines} in the functions that were called"));
-        let mut places: Vec<_> =
-            unreached.iter().take(3).map(|it| format!("{}:{}", it.file, it.line)).collect();
-        places.extend((unreached.len() > 3).then(|| "others".into()));
-        if !places.is_empty() {
-            page.row(&format!("not {}", listed(&places)));
-        }
+    inputs.coverage.iter().for_each(|it| coverage(page, it));
+}
+
+/// The rows that say how far a guided search got.
+pub fn coverage(page: &mut Page, Coverage { lines, reached, unreached, .. }: &Coverage) {
+    let (share, lines) = (reached.saturating_mul(100) / lines.max(&1), counted(*lines, "line"));
+    page.label("reached").row(&format!("{share}% of {lines} in the functions that were called"));
+    let mut places: Vec<_> =
+        unreached.iter().take(3).map(|it| format!("{}:{}", it.file, it.line)).collect();
+    places.extend((unreached.len() > 3).then(|| "others".into()));
+    if !places.is_empty() {
+        page.row(&format!("not {}", listed(&places)));
     }
 }
 

@@ -18,8 +18,15 @@ const IN_HASH_TABLE: u32 = 1;
 const OWN: u32 = 2;
 
 /// The standard library compares values here on behalf of its caller.
-const COMPARING: [&str; 6] =
-    ["cmp.rs", "slice/cmp.rs", "array/equality.rs", "ops/range.rs", "option.rs", "tuple.rs"];
+const COMPARING: [&str; 7] = [
+    "cmp.rs",
+    "slice/cmp.rs",
+    "slice/memchr.rs",
+    "array/equality.rs",
+    "ops/range.rs",
+    "option.rs",
+    "tuple.rs",
+];
 
 #[derive(Debug, Default)]
 pub struct Edges {

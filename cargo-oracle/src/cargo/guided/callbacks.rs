@@ -294,7 +294,8 @@ unsafe extern "C" fn __wrap_memcmp(a: *const u8, b: *const u8, length: usize) ->
         return order;
     };
     let is_constant = |text: *const u8| (BASE..GUARDS.0 as usize).contains(&(text as usize));
-    let ([a, b], length) = (if is_constant(b) { [b, a] } else { [a, b] }, length.min(OPERAND_BYTES));
+    let ([a, b], length) =
+        (if is_constant(b) { [b, a] } else { [a, b] }, length.min(OPERAND_BYTES));
     let mut what = 0;
     if is_constant(a) {
         what = (0..length).fold(0, |hash, at| mix(hash, (*a.add(at)).into()));

@@ -47,7 +47,7 @@ const MOST_FOR_FINDS: u64 = 40_000;
 
 /// With a guide: the cases that any suite gets, those for each input that takes a new path, and the
 /// most for all of them. Of these, heavy cases use more: one unit for so many edges.
-const FOR_A_GUIDE: u64 = 5000;
+const FOR_A_GUIDE: u64 = 10_000;
 const FOR_EACH_PATH: u64 = 800;
 const MOST_FOR_PATHS: u64 = 150_000;
 const STEPS_IN_A_UNIT: u64 = 16;

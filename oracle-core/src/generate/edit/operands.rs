@@ -67,7 +67,7 @@ fn widened(number: &[u8], is_signed: bool) -> u128 {
 fn as_word(text: &[u8], [old, new]: [&[u8]; 2], add: &mut dyn FnMut(Change)) {
     splices(text, old, new, &mut |change| {
         if let Change::Splice(place, _) = &change {
-            add(Change::Splice(place.start..text.len(), [new, b"12345"].concat()));
+            add(Change::Splice(place.start..text.len(), [new, b"1234567"].concat()));
         }
         add(change);
     });

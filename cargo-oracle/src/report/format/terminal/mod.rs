@@ -3,7 +3,7 @@
 mod gate;
 mod verdict;
 
-use oracle_core::__cli::{Page, counted, escaped, grouped, render_report};
+use oracle_core::__cli::{Page, counted, escaped, grouped, render_report, show_coverage};
 
 use crate::report::text::mutants::MutantPages;
 use crate::report::text::{GREEN, YELLOW, specs, warnings_of};
@@ -26,6 +26,12 @@ pub fn render(report: &Report, verbose: bool, colour: bool) -> String {
             GREEN,
             &format!("{}: nothing found in {}", suite.suite(), counted(suite.cases(), "case")),
         );
+        if let Some(coverage) = &suite.inputs.coverage
+            && suite.has_passed()
+            && coverage.reached < coverage.lines
+        {
+            show_coverage(&mut page, coverage);
+        }
         warnings.extend(warnings_of(suite));
     }
     for suite in full {
