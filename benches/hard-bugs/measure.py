@@ -37,7 +37,12 @@ BUGS = [
     Bug("deflate", "0.7.7", "1.0.0", ['miniz_oxide = "=0.9.1"']),
     Bug("indexset", "0.4.0", "0.4.1"),
     Bug("im", "15.0.0", "15.1.0"),
-    Bug("twox-hash", "2.1.2", "2.1.3", ['xxhash-rust = { version = "=0.8.21", features = ["xxh32"] }']),
+    Bug(
+        "twox-hash",
+        "2.1.2",
+        "2.1.3",
+        ['xxhash-rust = { version = "=0.8.21", features = ["xxh32"] }'],
+    ),
 ]
 
 
@@ -50,7 +55,9 @@ def cargo(folder: Path, *arguments: str, seed: int = 0) -> subprocess.CompletedP
         "ORACLE_REPORT": str(folder / "reports"),
     }
     command = ["cargo", *arguments]
-    return subprocess.run(command, cwd=folder, env=os.environ | variables, capture_output=True, text=True, check=False)
+    return subprocess.run(
+        command, cwd=folder, env=os.environ | variables, capture_output=True, text=True, check=False
+    )
 
 
 def write_project(folder: Path, bug: Bug, release: str, *, as_path: bool) -> None:
@@ -72,7 +79,11 @@ def write_project(folder: Path, bug: Bug, release: str, *, as_path: bool) -> Non
     write_manifest(f'version = "={version}"')
     if as_path:
         packages = json.loads(cargo(folder, "metadata", "--format-version=1").stdout)["packages"]
-        manifest = next(it["manifest_path"] for it in packages if (it["name"], it["version"]) == (package, version))
+        manifest = next(
+            it["manifest_path"]
+            for it in packages
+            if (it["name"], it["version"]) == (package, version)
+        )
         shutil.copytree(Path(manifest).parent, folder.with_name("release"))
         write_manifest('path = "../release"')
 
@@ -93,14 +104,17 @@ def measure(folder: Path, seeds: int, *, guided: bool, shows: bool) -> str:
         found.append(report["verdict"])
         if shows:
             print(re.sub(r"(?m)^(.{200}).+", r"\1", run.stdout))
-    return f"{found.count('fail')} of {seeds} fail, {found.count('unknown')} unknown; {max(times):.1f} s at most"
+    failed, unknown = found.count("fail"), found.count("unknown")
+    return f"{failed} of {seeds} fail, {unknown} unknown; {max(times):.1f} s at most"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("crates", nargs="*")
     parser.add_argument("--controls", action="store_true", help="use the releases without the bugs")
-    parser.add_argument("--guided", action="store_true", help="use `cargo oracle run`, and not `cargo test`")
+    parser.add_argument(
+        "--guided", action="store_true", help="use `cargo oracle run`, and not `cargo test`"
+    )
     parser.add_argument("--registry", action="store_true", help="depend on the registry's copy")
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--show", action="store_true", help="print what each run prints")

@@ -120,7 +120,9 @@ impl Reader<'_> {
         let text =
             |bytes: &[u8], form, lengths| Node::Text(Text { bytes: bytes.into(), form, lengths });
         match start {
-            Start::Field(Scalar::Int(ints)) => Node::Int(*ints, ints.decode(bytes)),
+            Start::Field(Scalar::Int(ints)) if ints.span > 0 => {
+                Node::Int(*ints, ints.decode(bytes))
+            }
             Start::Field(Scalar::Float(floats)) => Node::Float(*floats, floats.decode(bytes)),
             Start::Field(Scalar::Char(_)) => text(bytes, Form::Char, Lengths::exactly(1)),
             Start::Field(_) => Node::Fixed(bytes.into()),
