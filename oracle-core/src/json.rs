@@ -88,9 +88,9 @@ impl Object {
     }
 }
 
-type Reader<T> = fn(&Value) -> Result<T, JsonError>;
+type ReadFn<T> = fn(&Value) -> Result<T, JsonError>;
 
-pub(crate) fn field<T>(json: &Value, key: &'static str, read: Reader<T>) -> Result<T, JsonError> {
+pub(crate) fn field<T>(json: &Value, key: &'static str, read: ReadFn<T>) -> Result<T, JsonError> {
     match read(&json[key]) {
         Err(error) => Err(error.under(key)),
         value => value,
@@ -100,7 +100,7 @@ pub(crate) fn field<T>(json: &Value, key: &'static str, read: Reader<T>) -> Resu
 pub(crate) fn field_or_default<T: Default>(
     json: &Value,
     key: &'static str,
-    read: Reader<T>,
+    read: ReadFn<T>,
 ) -> Result<T, JsonError> {
     if json[key].is_null() { Ok(T::default()) } else { field(json, key, read) }
 }

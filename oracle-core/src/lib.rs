@@ -35,7 +35,6 @@ mod hidden_fields;
 mod json;
 mod literals;
 mod order;
-mod probe;
 mod protocol;
 mod render;
 mod report;
@@ -50,6 +49,7 @@ mod suite;
 mod sync;
 mod sys;
 mod text;
+mod traits;
 mod value;
 
 #[doc(hidden)]

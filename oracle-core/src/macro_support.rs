@@ -28,7 +28,6 @@ pub use crate::generate::tape::lengths::lengths;
 pub use crate::generate::tape::rules::Matching;
 use crate::generate::tape::rules::Within;
 use crate::generate::tape::strategy::strategy;
-pub use crate::probe::Probe;
 pub use crate::runtime::{Awaited, Runtime, Unmetered, block_on, no_runtime, runtime};
 pub use crate::stateful::State;
 pub use crate::stateful::interface::{CallSyntax, Interface, Parameter, arguments_of};
@@ -37,6 +36,7 @@ pub use crate::suite::definition::{Definition, judged};
 pub use crate::suite::features::Features;
 pub use crate::suite::outline::{Outline, Role};
 pub use crate::suite::site::Site;
+pub use crate::traits::Probe;
 
 /// Names the return type of `fn(&()) -> T` for one lifetime. Elision then supplies that lifetime
 /// wherever `T` needs one, even where the macro can't see it, as in `Cow<str>`.

@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 use syn::{Attribute, Data, DataEnum, DeriveInput, Fields, Ident, LitStr, Path, Result};
 
 #[derive(Default)]
-struct Options {
+struct JsonOptions {
     rename: Option<String>,
     with: Option<Path>,
     computed: Vec<Ident>,
@@ -15,9 +15,9 @@ struct Options {
     flatten: bool,
 }
 
-impl Options {
-    fn parse(attributes: &[Attribute]) -> Result<Options> {
-        let mut options = Options::default();
+impl JsonOptions {
+    fn parse(attributes: &[Attribute]) -> Result<JsonOptions> {
+        let mut options = JsonOptions::default();
         for attribute in attributes.iter().filter(|it| it.path().is_ident("json")) {
             attribute.parse_nested_meta(|meta| {
                 match meta.path.require_ident()?.to_string().as_str() {
@@ -77,10 +77,10 @@ fn shape(fields: &Fields, attributes: &[Attribute]) -> Result<Shape> {
         let (write, read) = (quote!(Json::to_value(inner)), quote!((Json::from_value(__json)?)));
         return Ok(Shape { pattern: quote!((inner)), write, read });
     }
-    let outer = Options::parse(attributes)?;
+    let outer = JsonOptions::parse(attributes)?;
     let (mut pattern, mut write, mut read) = (Vec::new(), Vec::new(), Vec::new());
     for field in fields {
-        let (name, options) = (field.ident.as_ref().unwrap(), Options::parse(&field.attrs)?);
+        let (name, options) = (field.ident.as_ref().unwrap(), JsonOptions::parse(&field.attrs)?);
         let (bound, key) = (format_ident!("__{name}"), options.rename.unwrap_or(name.to_string()));
         pattern.push(quote!(#name: #bound));
         let with = options.with.map_or(quote!(Json), |module| quote!(#module));
@@ -112,7 +112,7 @@ fn shape(fields: &Fields, attributes: &[Attribute]) -> Result<Shape> {
 fn variants(data: &DataEnum) -> Result<(TokenStream, TokenStream, Option<TokenStream>)> {
     let (mut writes, mut reads, mut names) = (Vec::new(), Vec::new(), Vec::new());
     for variant in &data.variants {
-        let (name, options) = (&variant.ident, Options::parse(&variant.attrs)?);
+        let (name, options) = (&variant.ident, JsonOptions::parse(&variant.attrs)?);
         let tag = options.rename.unwrap_or_else(|| kebab_case(name));
         if let Fields::Unit = variant.fields {
             writes.push(quote!(Self::#name => #tag.into()));

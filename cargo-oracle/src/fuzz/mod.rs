@@ -80,7 +80,7 @@ fn campaign(
     }
     progress::say(&format!("building the fuzz target `{}`", target.name));
     let package = workspace.member(&suite.binary.package);
-    let binary = match cargo::instrumented(workspace, package, &target.folder, &target.name) {
+    let binary = match cargo::fuzz_target(workspace, package, &target.folder, &target.name) {
         Err(Error::Build(said)) => {
             let cure = format!(
                 "mend {}; it can call only a suite with a public path, outside `#[cfg(test)]`",

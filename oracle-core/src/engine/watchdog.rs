@@ -210,7 +210,7 @@ impl WorkerPool {
         let controls = Arc::new(Controls { paused: false.into(), limit: u64::MAX.into() });
         let workers: Vec<_> =
             (0..workers).map(|_| Arc::new(Worker::new(controls.clone()))).collect();
-        let watches = workers.iter().cloned().map(Watch::new).collect();
+        let watches = workers.iter().cloned().map(WatchedWorker::new).collect();
         let finished = Arc::new(Mutex::new(Vec::new()));
         let (finish, watchdog) = (finished.clone(), thread::current());
         rayon.spawn_broadcast(move |thread| {
@@ -232,7 +232,7 @@ impl WorkerPool {
         loop {
             let limit = stuck.as_ref().map_or(u64::MAX, |stuck| stuck.case.index);
             let is_dying = stuck.as_ref().is_some_and(|stuck| stuck.death != Death::Hang);
-            let matters = |watch: &Watch| {
+            let matters = |watch: &WatchedWorker| {
                 !watch.done && !watch.is_given_up && watch.worker.heartbeat.index() < limit
             };
             if let Some(failure) = running.failure.take() {
@@ -285,7 +285,7 @@ impl WorkerPool {
         }
     }
 
-    fn fate(&self, watch: &Watch) -> Option<Death> {
+    fn fate(&self, watch: &WatchedWorker) -> Option<Death> {
         let is_suspect = self.is_alone
             || (watch.since.elapsed() > SUSPICION
                 && Activity::of_beat(watch.beat) != Activity::Engine);
@@ -322,7 +322,7 @@ type Finish = (usize, Option<Thrown>);
 /// The workers on one job.
 struct Running {
     controls: Arc<Controls>,
-    watches: Vec<Watch>,
+    watches: Vec<WatchedWorker>,
     finished: Arc<Mutex<Vec<Finish>>>,
     timeout: Duration,
     failure: Option<String>,
@@ -332,7 +332,7 @@ impl Running {
     fn pause(&mut self) {
         self.controls.paused.store(true, Relaxed);
         let timeout = self.timeout;
-        let is_busy = |watch: &Watch| {
+        let is_busy = |watch: &WatchedWorker| {
             !watch.done && !watch.worker.parked.load(Relaxed) && watch.since.elapsed() < timeout
         };
         // Bounded, since a job that shrinks may go a long way between two pauses.
@@ -366,7 +366,7 @@ impl Running {
     }
 }
 
-struct Watch {
+struct WatchedWorker {
     worker: Arc<Worker>,
     beat: u64,
     /// When `beat` was first seen.
@@ -377,9 +377,9 @@ struct Watch {
     done: bool,
 }
 
-impl Watch {
-    fn new(worker: Arc<Worker>) -> Watch {
-        Watch {
+impl WatchedWorker {
+    fn new(worker: Arc<Worker>) -> WatchedWorker {
+        WatchedWorker {
             worker,
             beat: 0,
             since: Instant::now(),

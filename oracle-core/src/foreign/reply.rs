@@ -10,8 +10,8 @@ use super::wire::{Datum, Numbers, read};
 use crate::AnyError;
 use crate::call::Remote;
 use crate::generate::argument::{Owned, WriteBack};
-use crate::probe::{Last, Next, Probe};
 use crate::text::unqualified;
+use crate::traits::{Last, Next, Probe};
 
 /// How much is shown of a value that is not of the signature's type.
 const MAX_SHOWN: usize = 200;

@@ -14,7 +14,7 @@ use std::{env, process, thread};
 use super::{say, seeds};
 use crate::engine::evaluate::fault::{self, Fault, Key};
 use crate::engine::evaluate::harness::Harness;
-use crate::engine::evaluate::runner::Runner;
+use crate::engine::evaluate::input_maker::InputMaker;
 use crate::json::Json;
 use crate::protocol::campaign::{CampaignOrders, VARIABLE};
 use crate::store::write_atomically;
@@ -42,7 +42,7 @@ impl Campaign {
     }
 
     /// If the orders are to write seeds, it does that and exits.
-    pub fn join(runner: &mut Runner, settings: &Settings, orders: CampaignOrders) -> Campaign {
+    pub fn join(maker: &mut InputMaker, settings: &Settings, orders: CampaignOrders) -> Campaign {
         *locked(&COUNTS) = orders.counts.as_ref().map(|path| {
             File::create(path).unwrap_or_else(|error| give_up(Path::new(path), &error))
         });
@@ -50,7 +50,7 @@ impl Campaign {
         thread::spawn(move || keep_in_touch(parent));
         sys::fuzzing::at_exit(publish_counts);
         if let Some(folder) = &orders.seeds {
-            let written = seeds::write(runner, settings, Path::new(folder));
+            let written = seeds::write(maker, settings, Path::new(folder));
             written.unwrap_or_else(|error| give_up(Path::new(folder), &error));
             process::exit(0);
         }

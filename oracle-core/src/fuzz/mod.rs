@@ -17,7 +17,7 @@ use crate::compare::DOUBT;
 use crate::engine::conclude::vacuity;
 use crate::engine::evaluate::evidence::Evidence;
 use crate::engine::evaluate::harness::Harness;
-use crate::engine::evaluate::runner::{Input, Runner};
+use crate::engine::evaluate::input_maker::{Input, InputMaker};
 use crate::engine::search::admission::hidden_field;
 use crate::engine::triage::{Counterexample, wording};
 use crate::engine::watchdog::{STACK_SIZE, Worker};
@@ -62,7 +62,7 @@ macro_rules! fuzz_target {
 }
 
 struct FuzzTarget {
-    runner: Runner<'static>,
+    maker: InputMaker<'static>,
     inputs: Input<'static>,
     origin: Origin,
     /// Absent under plain `cargo fuzz run`.
@@ -94,10 +94,10 @@ pub fn start(mut suite: Suite) {
         bridge.incidents().starts_over();
     }
     harness.halting_problem().inspect(|problem| give_up(problem));
-    let mut runner = Runner::new(harness, Box::leak(Box::new(Worker::unwatched())));
-    let campaign = orders.map(|orders| Campaign::join(&mut runner, &settings, orders));
+    let mut maker = InputMaker::new(harness, Box::leak(Box::new(Worker::unwatched())));
+    let campaign = orders.map(|orders| Campaign::join(&mut maker, &settings, orders));
     let origin = Origin::Fuzzed("the fuzzer's input".into());
-    TARGET.set(Some(FuzzTarget { runner, inputs: harness.subject.inputs(), origin, campaign }));
+    TARGET.set(Some(FuzzTarget { maker, inputs: harness.subject.inputs(), origin, campaign }));
 }
 
 /// Evaluates one input, and says whether it belongs in the corpus.
@@ -106,7 +106,7 @@ pub fn check(bytes: &[u8]) -> bool {
         let target = target.as_mut().expect("libFuzzer starts a target before it calls it");
         let was_checked = target.evaluate(bytes);
         target.inputs.clear();
-        target.runner.harness.halting_problem().inspect(|problem| give_up(problem));
+        target.maker.harness.halting_problem().inspect(|problem| give_up(problem));
         if let Some(campaign) = &target.campaign {
             campaign.count(was_checked);
         }
@@ -116,10 +116,10 @@ pub fn check(bytes: &[u8]) -> bool {
 
 impl FuzzTarget {
     fn evaluate(&mut self, bytes: &[u8]) -> bool {
-        let harness = self.runner.harness;
+        let harness = self.maker.harness;
         let recipe = corpus::recipe(bytes, harness.outline.arguments.len());
         let case = Case { index: 0, origin: self.origin.clone(), recipe };
-        match (self.runner.draw(&mut *self.inputs, &case.recipe, false), &mut self.campaign) {
+        match (self.maker.draw(&mut *self.inputs, &case.recipe, false), &mut self.campaign) {
             (Ok(_), _) => {}
             (Err(Rejection::Skipped(_)), _) => return false,
             (Err(Rejection::Broken(_)), Some(campaign)) => {
@@ -130,7 +130,7 @@ impl FuzzTarget {
                 crash(&escaped(&format!("unknown: an input could not be made: {why}\n")))
             }
         }
-        let mut evaluator = self.runner.evaluator(&*self.inputs);
+        let mut evaluator = self.maker.evaluator(&*self.inputs);
         evaluator.evaluate_alone(&case, 0);
         let doubt = DOUBT.take().filter(|_| harness.outline.compares());
         match (evaluator.last.faults.first(), &mut self.campaign) {
@@ -140,8 +140,7 @@ impl FuzzTarget {
             (None, _) => _ = doubt.inspect(|gap| give_up(&hidden_field(&harness.outline, gap))),
             (Some(_), Some(campaign)) => campaign.note(harness, &evaluator.last.faults, bytes),
             (Some(fault), None) => {
-                let evidence =
-                    Evidence::gather(&self.runner, &evaluator, &case, (&*self.inputs, 0));
+                let evidence = Evidence::gather(&self.maker, &evaluator, &case, (&*self.inputs, 0));
                 let found = Counterexample::new(fault.key.clone(), case, evidence);
                 crash(&terminal::unshrunk(&wording::finding(harness, &found)))
             }

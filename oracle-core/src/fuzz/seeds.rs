@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use super::transcribe::transcribe;
 use crate::call::case::{Case, Origin};
-use crate::engine::evaluate::runner::Runner;
+use crate::engine::evaluate::input_maker::InputMaker;
 use crate::engine::search::phase::{self, Phase};
 use crate::generate::{Part, Recipe};
 use crate::json::Json;
@@ -21,8 +21,8 @@ const MAX_SEEDS: usize = 256;
 const MAX_GENERATED_SIZE: usize = 4096;
 
 /// Writes the seeds to `folder`, and beside it what the target is, for the CLI to check.
-pub(super) fn write(runner: &mut Runner, settings: &Settings, folder: &Path) -> io::Result<()> {
-    let outline = runner.harness.outline.clone();
+pub(super) fn write(maker: &mut InputMaker, settings: &Settings, folder: &Path) -> io::Result<()> {
+    let outline = maker.harness.outline.clone();
     let sides = outline.implementations.iter().map(|side| side.name.as_str());
     let target = TargetHello {
         names: sides.chain(outline.checks().iter().map(|it| it.0)).map(Into::into).collect(),
@@ -37,7 +37,7 @@ pub(super) fn write(runner: &mut Runner, settings: &Settings, folder: &Path) -> 
         let longest =
             if matches!(phase, Phase::Generated(_)) { MAX_GENERATED_SIZE } else { usize::MAX };
         for (number, case) in cases.iter().enumerate().filter(|(_, case)| !case.is_example()) {
-            if let Some(bytes) = bytes_of(runner, case).filter(|bytes| bytes.len() <= longest) {
+            if let Some(bytes) = bytes_of(maker, case).filter(|bytes| bytes.len() <= longest) {
                 fs::write(folder.join(format!("{place}-{number}")), bytes)?;
             }
         }
@@ -45,20 +45,20 @@ pub(super) fn write(runner: &mut Runner, settings: &Settings, folder: &Path) -> 
     Ok(())
 }
 
-fn bytes_of(runner: &mut Runner, case: &Case) -> Option<Vec<u8>> {
+fn bytes_of(maker: &mut InputMaker, case: &Case) -> Option<Vec<u8>> {
     let case = match &case.origin {
         Origin::Saved(saved) => case.with_recipe(saved.kept.by_bytes()),
         _ => case.clone(),
     };
-    let (input, mut parts, mut trace) = runner.trace(&case)?;
+    let (input, mut parts, mut trace) = maker.trace(&case)?;
     if parts.iter().any(|part| !matches!(part, Part::Bytes(_))) {
         for argument in 0..parts.len() {
             if !matches!(parts[argument], Part::Bytes(_)) {
-                let value = runner.value(&*input, argument).unwrap_or_default();
-                parts[argument] = Part::Bytes(transcribe(runner, &case, &parts, argument, &value));
+                let value = maker.value(&*input, argument).unwrap_or_default();
+                parts[argument] = Part::Bytes(transcribe(maker, &case, &parts, argument, &value));
             }
         }
-        (_, parts, trace) = runner.trace(&case.with_recipe(Recipe::Parts(parts.into())))?;
+        (_, parts, trace) = maker.trace(&case.with_recipe(Recipe::Parts(parts.into())))?;
     }
     let mut parts: Vec<_> = parts.iter().map(|part| part.bytes().to_vec()).collect();
     // An `Arbitrary` value is given more bytes than it reads, and changing those is wasted work.

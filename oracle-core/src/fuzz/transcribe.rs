@@ -7,7 +7,7 @@
 use serde_json::Value;
 
 use crate::call::case::Case;
-use crate::engine::evaluate::runner::Runner;
+use crate::engine::evaluate::input_maker::InputMaker;
 use crate::generate::trace::Scalar;
 use crate::generate::{Part, Recipe};
 
@@ -20,7 +20,7 @@ enum NextRead {
 }
 
 struct Transcriber<'a, 't> {
-    runner: &'t mut Runner<'a>,
+    maker: &'t mut InputMaker<'a>,
     case: &'t Case,
     parts: Vec<Part>,
     argument: usize,
@@ -29,14 +29,14 @@ struct Transcriber<'a, 't> {
 }
 
 pub(super) fn transcribe(
-    runner: &mut Runner,
+    maker: &mut InputMaker,
     case: &Case,
     parts: &[Part],
     argument: usize,
     value: &Value,
 ) -> Vec<u8> {
     let (parts, bytes) = (parts.to_vec(), Vec::new());
-    let mut transcriber = Transcriber { runner, case, parts, argument, bytes, steps: 0 };
+    let mut transcriber = Transcriber { maker, case, parts, argument, bytes, steps: 0 };
     let _as_far_as_it_goes = transcriber.write(value);
     transcriber.bytes
 }
@@ -48,7 +48,7 @@ impl Transcriber<'_, '_> {
         // Padded, since a count is cut to the bytes that follow it.
         self.parts[self.argument] = Part::Bytes([&self.bytes[..], &[0; MAX_STEPS]].concat());
         let case = self.case.with_recipe(Recipe::Parts(self.parts.as_slice().into()));
-        let (_, _, trace) = self.runner.trace(&case)?;
+        let (_, _, trace) = self.maker.trace(&case)?;
         let here = (self.argument, self.bytes.len());
         if trace.lists.iter().any(|list| (list.argument, list.count().bytes.start) == here) {
             return Some(NextRead::Count);

@@ -9,11 +9,11 @@ mod fields;
 mod floats;
 mod lists;
 mod long;
+mod number_line;
 mod numbers;
 mod pairs;
 mod payloads;
 mod rank;
-mod search;
 mod shake;
 #[cfg(test)]
 mod suites;

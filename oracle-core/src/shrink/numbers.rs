@@ -1,6 +1,6 @@
 //! Moving one number, or several related ones, towards zero.
 
-use super::search::midpoint;
+use super::number_line::midpoint;
 use super::{Reducer, Target};
 use crate::generate::mix::chars::rank;
 use crate::generate::trace::{Field, Scalar};

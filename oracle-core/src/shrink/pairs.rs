@@ -1,7 +1,7 @@
 //! Passes that change two values at once, for failures that tie them together.
 
+use super::number_line::gallop;
 use super::numbers::FEW_FIELDS;
-use super::search::gallop;
 use super::{Reducer, Target};
 use crate::generate::trace::Scalar;
 

@@ -12,7 +12,7 @@ const FEWEST_ITEMS: usize = 6;
 const FEWEST_CHARS: usize = 3;
 
 /// Which list an item is in, and its bytes.
-type Item = (usize, Vec<u8>);
+type ItemBytes = (usize, Vec<u8>);
 
 impl<T: Target> Reducer<T> {
     /// Deletes some items, and overwrites or moves others. The tries are the same on every run.
@@ -44,7 +44,7 @@ impl<T: Target> Reducer<T> {
 }
 
 /// The distinct items, and one more: fewer items may need more values.
-fn stock(items: &[Item]) -> Vec<Item> {
+fn stock(items: &[ItemBytes]) -> Vec<ItemBytes> {
     let mut stock = items.to_vec();
     stock.arrange_by(|a, b| a.1.cmp(&b.1));
     stock.dedup_by(|a, b| a.1 == b.1);
@@ -54,7 +54,7 @@ fn stock(items: &[Item]) -> Vec<Item> {
     stock
 }
 
-fn shaken(lists: &[List], items: &[Item], stock: &[Item], mut rng: Rng) -> Vec<Splice> {
+fn shaken(lists: &[List], items: &[ItemBytes], stock: &[ItemBytes], mut rng: Rng) -> Vec<Splice> {
     let mut kept: Vec<(usize, &[u8])> = items.iter().map(|item| (item.0, &item.1[..])).collect();
     for _ in 0..rng.pick(&[1, 1, 1, 2, 3]).min(items.len() - 1) {
         kept.remove(rng.below(kept.len()));

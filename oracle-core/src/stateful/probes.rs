@@ -6,7 +6,7 @@ use std::future::{Ready, ready};
 use serde_json::Value;
 
 use super::sequence::transcript::Returned;
-use crate::probe::{Next, Probe, UNMET};
+use crate::traits::{Next, Probe, UNMET};
 
 impl<T: PartialEq + Debug + 'static> Probe<T> {
     pub fn returned(

@@ -23,7 +23,7 @@ use crate::generate::argument::Argument;
 use crate::generate::tape::opaque::opaque;
 use crate::generate::tape::strategy::strategy;
 use crate::generate::tape::{Arguments, Tape};
-use crate::probe::unloadable;
+use crate::traits::unloadable;
 
 /// Makes a [`Suite`] from closures, for when its parts are only known at run time.
 ///

@@ -1,7 +1,7 @@
 //! From a type to its seed, which oracle generates once, and from that to a value for each version.
 
 use super::joined;
-use super::seeds::{Place, Seeds};
+use super::seeds::{Destination, Seeds};
 use crate::diff::api::{MAPS, POINTERS, SEQUENCES, Ty};
 
 fn is(names: &[&str], name: &str) -> bool {
@@ -10,12 +10,12 @@ fn is(names: &[&str], name: &str) -> bool {
 
 impl Seeds<'_> {
     /// The seed's type, or the type that there is no way to make.
-    pub fn ty(&self, ty: &Ty, place: Place) -> Result<String, String> {
+    pub fn ty(&self, ty: &Ty, place: Destination) -> Result<String, String> {
         let all = |parts: &[Ty]| {
             parts.iter().map(|part| self.ty(part, place)).collect::<Result<Vec<_>, _>>().map(joined)
         };
         Ok(match ty {
-            Ty::Plain(name) if name == "usize" && place == Place::Inside => "u8".into(),
+            Ty::Plain(name) if name == "usize" && place == Destination::Inside => "u8".into(),
             Ty::Plain(name) => name.clone(),
             Ty::Unsized(owned) => (*owned).into(),
             Ty::Displayed => "String".into(),
@@ -34,8 +34,8 @@ impl Seeds<'_> {
             }
             Ty::Standard(name, parts) => format!("{name}<{}>", all(parts)?),
             Ty::Own(key) => match (self.number(key), place) {
-                (Some(number), Place::Call) => format!("Seed{number}"),
-                (Some(number), Place::Inside) => format!("Box<Seed{number}>"),
+                (Some(number), Destination::Call) => format!("Seed{number}"),
+                (Some(number), Destination::Inside) => format!("Box<Seed{number}>"),
                 (None, _) => {
                     return Err(format!(
                         "`{key}` has no `Arbitrary`, `Deserialize`, public fields or constructor that both versions share"

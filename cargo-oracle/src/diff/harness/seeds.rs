@@ -21,7 +21,7 @@ enum Recipe {
 
 /// Where an argument goes.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Place {
+pub enum Destination {
     Call,
     /// In making another value. There a `usize` is kept small, since it is most often a capacity, and
     /// the library's types are boxed, since they may hold themselves.
@@ -93,7 +93,8 @@ impl<'a> Seeds<'a> {
     }
 
     fn is_usable(&self, key: &str, way: &Way) -> bool {
-        let seed = |parameters: &Vec<Ty>| self.ty(&Ty::Tuple(parameters.clone()), Place::Inside);
+        let seed =
+            |parameters: &Vec<Ty>| self.ty(&Ty::Tuple(parameters.clone()), Destination::Inside);
         let [old, new] = way.parameters.each_ref().map(seed);
         old.is_ok() && old == new && !self.is_withdrawn(key, &way.name)
     }
@@ -217,7 +218,7 @@ impl<'a> Seeds<'a> {
             code.add(None, format!("#[derive(Arbitrary)] pub enum {name}{number} {{"));
             for (at, way) in ways.iter().enumerate() {
                 let seed = self
-                    .ty(&Ty::Tuple(way.parameters[1].clone()), Place::Inside)
+                    .ty(&Ty::Tuple(way.parameters[1].clone()), Destination::Inside)
                     .unwrap_or_default();
                 code.add(Some(&unit(way)), format!("W{at}({seed}),"));
             }

@@ -1,7 +1,7 @@
 //! The suite for one function, on one line, so that an error's line says whose it is.
 
 use super::making::borrowed;
-use super::seeds::{Place, Seeds};
+use super::seeds::{Destination, Seeds};
 use super::showing::Showing;
 use super::{in_version, joined};
 use crate::diff::api::{Form, Function, Ty};
@@ -23,7 +23,7 @@ pub fn write(
         function
             .parameters
             .iter()
-            .map(|(_, ty)| seeds.ty(ty, Place::Call))
+            .map(|(_, ty)| seeds.ty(ty, Destination::Call))
             .collect::<Result<Vec<_>, _>>()
     };
     let mut types = seed_types(both[1])?;

@@ -95,7 +95,7 @@ pub fn is_public(visibility: &Visibility) -> bool {
     matches!(visibility, Visibility::Public(_))
 }
 
-struct Reader<'a> {
+struct Indexer<'a> {
     source: CrateIndex,
     cfg: &'a Cfg,
     /// The one being read, after those that declare it.
@@ -104,7 +104,7 @@ struct Reader<'a> {
 
 impl CrateIndex {
     pub fn read(root: &Path, cfg: &Cfg) -> Result<Self> {
-        let mut reader = Reader {
+        let mut reader = Indexer {
             source: Self { modules: vec![Module::default()], ..Self::default() },
             cfg,
             files: Vec::new(),
@@ -116,7 +116,7 @@ impl CrateIndex {
     /// A crate with its tests, and the libraries that it may name. What does not parse is left out.
     pub fn linked(root: &Path, libraries: &[(String, &Path)]) -> Self {
         let cfg = &Cfg::admitting_all();
-        let mut reader = Reader { source: Self::default(), cfg, files: Vec::new() };
+        let mut reader = Indexer { source: Self::default(), cfg, files: Vec::new() };
         let libraries = libraries.iter().map(|(name, root)| (Some(name), *root));
         for (name, root) in [(None, root)].into_iter().chain(libraries) {
             let module = reader.source.modules.len();
@@ -142,7 +142,7 @@ impl CrateIndex {
     }
 }
 
-impl Reader<'_> {
+impl Indexer<'_> {
     fn file(&mut self, file: ModuleFile, module: usize) -> Result<()> {
         // A file that is missing, or declares itself, is for the compiler to report.
         let (Ok(text), false) = (fs::read_to_string(&file.path), self.files.contains(&file.path))

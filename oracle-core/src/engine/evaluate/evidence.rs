@@ -1,7 +1,7 @@
 //! What a failing case looked like, as text, so that it can leave the thread that saw it.
 
 use super::fault::Fault;
-use super::runner::Runner;
+use super::input_maker::InputMaker;
 use super::{Answer, Evaluator};
 use crate::call::case::Case;
 use crate::report::Output;
@@ -21,7 +21,7 @@ pub(crate) struct Evidence {
 impl Evidence {
     /// Of the case that `evaluator` has just evaluated.
     pub fn gather(
-        runner: &Runner,
+        maker: &InputMaker,
         evaluator: &Evaluator,
         case: &Case,
         (inputs, input): (&dyn InputBatch, usize),
@@ -48,10 +48,10 @@ impl Evidence {
             outputs.push(Output {
                 group,
                 differs_from,
-                ..describe(runner, evaluator, side, evaluator.bank, answer)
+                ..describe(maker, evaluator, side, evaluator.bank, answer)
             });
         }
-        let inputs = if case.is_example() { Vec::new() } else { runner.texts(inputs, input) };
+        let inputs = if case.is_example() { Vec::new() } else { maker.texts(inputs, input) };
         let mut faults = evaluator.last.faults.clone();
         faults.iter_mut().for_each(|fault| fault.script = evaluator.script(fault));
         Evidence { inputs, outputs, faults }
@@ -60,19 +60,19 @@ impl Evidence {
 
 /// One side's answer, whose value is in the bank of slots that starts at `bank`.
 pub(crate) fn describe(
-    runner: &Runner,
+    maker: &InputMaker,
     evaluator: &Evaluator,
     side: usize,
     bank: usize,
     answer: &Answer,
 ) -> Output {
-    let implementation = runner.harness.sides[side].name.clone();
+    let implementation = maker.harness.sides[side].name.clone();
     let (text, pretty) = match answer {
         Answer::Threw(thrown) => (thrown.describe(), None),
         Answer::Withheld(death) => (death.map_or(NOT_CALLED.into(), Death::describe), None),
         Answer::Value(_) => {
             let output = evaluator.outputs.output(bank + side);
-            (one_line(&runner.show(output, false)), Some(runner.show(output, true)))
+            (one_line(&maker.show(output, false)), Some(maker.show(output, true)))
         }
     };
     let output = Output { implementation, group: 0, differs_from: None, text, pretty };

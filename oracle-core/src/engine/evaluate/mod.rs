@@ -4,7 +4,7 @@ mod checks;
 pub(crate) mod evidence;
 pub(crate) mod fault;
 pub(crate) mod harness;
-pub(crate) mod runner;
+pub(crate) mod input_maker;
 pub(crate) mod screen;
 mod sequence;
 mod specs;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::engine::evaluate::harness::Harness;
 use crate::generate::Part;
-use crate::generate::edit::large::{Content, Growth, Method, is_open};
+use crate::generate::edit::large::{Content, Growth, MethodRole, is_open};
 use crate::generate::edit::tree::{self, Node, Tree};
 use crate::generate::rng::Rng;
 use crate::literals::Literals;
@@ -55,7 +55,7 @@ pub(super) struct Ladder {
 
 pub(super) struct Ladders {
     models: Vec<Tree>,
-    methods: Vec<Method>,
+    methods: Vec<MethodRole>,
     /// The most calls in a sequence, if that is declared.
     pub steps: Option<usize>,
     pub has_opaque: bool,
@@ -70,7 +70,7 @@ impl Ladders {
     /// `None` if every size is bounded.
     pub fn new(harness: &Harness, models: Vec<Tree>, literals: &Literals) -> Option<Ladders> {
         let interface = harness.outline.interface.as_deref();
-        let methods = interface.iter().flat_map(|it| &it.methods).map(|it| Method {
+        let methods = interface.iter().flat_map(|it| &it.methods).map(|it| MethodRole {
             mutates: it.spelling.mutates,
             has_arguments: !it.parameters.is_empty(),
             name: it.name,
@@ -173,7 +173,7 @@ impl Ladders {
 }
 
 /// Each method that may fill a structure, before each that may drain it.
-fn of_calls(methods: &[Method]) -> Vec<Target> {
+fn of_calls(methods: &[MethodRole]) -> Vec<Target> {
     // If none takes `&mut self`, any may change the state.
     let has_any = methods.iter().any(|method| method.mutates);
     let mutating: Vec<_> =

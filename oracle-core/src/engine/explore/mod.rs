@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::evaluate::harness::Harness;
-use super::evaluate::runner::watched;
+use super::evaluate::input_maker::watched;
 use super::search::phase::Phase;
 use super::search::plan::Plan;
 use super::search::source::{Listed, Source};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::call::case::{Case, Origin};
-use crate::engine::evaluate::runner::Runner;
+use crate::engine::evaluate::input_maker::InputMaker;
 use crate::engine::search::phase::Phase;
 use crate::generate::argument::Argument;
 use crate::generate::edit::tree::{Node, Tree};
@@ -36,7 +36,7 @@ pub(super) struct Models {
 }
 
 impl Models {
-    pub fn of(runner: &mut Runner, phases: &[Phase]) -> Models {
+    pub fn of(runner: &mut InputMaker, phases: &[Phase]) -> Models {
         let (mut models, outline) = (Models::default(), &*runner.harness.outline);
         let parts = |number| Some(runner.trace(&case(Recipe::Fresh(number)))?.1);
         let generated: Vec<_> = (OPENING..OPENING + GENERATED).filter_map(parts).collect();
@@ -57,14 +57,14 @@ impl Models {
     }
 
     /// `bytes` are in the fuzzer's layout.
-    pub fn add_kept(&mut self, runner: &mut Runner, bytes: &[u8]) {
+    pub fn add_kept(&mut self, runner: &mut InputMaker, bytes: &[u8]) {
         if let Recipe::Parts(parts) = corpus::recipe(bytes, runner.harness.outline.arguments.len())
         {
             self.kept.extend(tree_of(runner, &parts));
         }
     }
 
-    fn add_given(&mut self, runner: &mut Runner, parts: &[Part], turn: usize) -> Option<()> {
+    fn add_given(&mut self, runner: &mut InputMaker, parts: &[Part], turn: usize) -> Option<()> {
         if parts.iter().all(|part| matches!(part, Part::Bytes(_))) {
             self.given.push(tree_of(runner, parts)?);
             return Some(());
@@ -132,7 +132,7 @@ fn case(recipe: Recipe) -> Case {
     Case { index: 0, origin: Origin::Generated, recipe }
 }
 
-fn tree_of(runner: &mut Runner, parts: &[Part]) -> Option<Tree> {
+fn tree_of(runner: &mut InputMaker, parts: &[Part]) -> Option<Tree> {
     if parts.iter().map(|part| part.bytes().len()).sum::<usize>() > MAX_SIZE {
         return None;
     }

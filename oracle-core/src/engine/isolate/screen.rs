@@ -10,7 +10,7 @@ use crate::call::Focus;
 use crate::call::activity::Activity;
 use crate::call::case::Case;
 use crate::engine::evaluate::harness::Harness;
-use crate::engine::evaluate::runner::retry;
+use crate::engine::evaluate::input_maker::retry;
 use crate::engine::evaluate::screen::{Hazard, Screen};
 use crate::engine::watchdog::{Stopped, WorkerPool, stack_memory};
 use crate::protocol::ChannelError;

@@ -3,7 +3,7 @@
 use super::tally::Tally;
 use crate::call::case::{Case, Origin};
 use crate::engine::evaluate::Skip;
-use crate::engine::evaluate::runner::Runner;
+use crate::engine::evaluate::input_maker::InputMaker;
 use crate::generate::{Recipe, Rejection};
 use crate::report::{Cause, Problem};
 use crate::store::fingerprint;
@@ -12,7 +12,7 @@ use crate::suite::outline::Outline;
 
 /// Whether a saved or replayed case still gives the input that it was stored for.
 pub(crate) fn is_as_meant(
-    runner: &Runner,
+    maker: &InputMaker,
     (inputs, input): (&dyn InputBatch, usize),
     case: &Case,
     tally: &mut Tally,
@@ -24,7 +24,7 @@ pub(crate) fn is_as_meant(
         (Recipe::Parts(parts), Origin::Replay(expected)) => (parts, *expected),
         _ => return true,
     };
-    let texts = runner.texts(inputs, input);
+    let texts = maker.texts(inputs, input);
     let is_same = fingerprint(parts, &texts) == expected;
     if !is_same {
         let why =
@@ -36,12 +36,12 @@ pub(crate) fn is_as_meant(
 
 /// Sees that an input is as it was before it was evaluated, when it printed as `before`.
 pub(crate) fn note_change(
-    runner: &Runner,
+    maker: &InputMaker,
     (inputs, input): (&dyn InputBatch, usize),
     before: &str,
     tally: &mut Tally,
 ) {
-    let after = runner.texts(inputs, input).join(", ");
+    let after = maker.texts(inputs, input).join(", ");
     if after != before {
         tally.problem(Problem::new(
             Cause::ChangedInput,

@@ -7,7 +7,7 @@ use crate::call::activity::Activity;
 use crate::call::case::{Case, Origin};
 use crate::compare::DOUBT;
 use crate::engine::evaluate::fault::Key;
-use crate::engine::evaluate::runner::{DECODES, Runner};
+use crate::engine::evaluate::input_maker::{DECODES, InputMaker};
 use crate::engine::evaluate::{Answer, Evaluator};
 use crate::foreign::{Bridge, CallRequest};
 use crate::generate::{Recipe, Rejection};
@@ -21,31 +21,31 @@ impl Search {
     /// False if the worker was told to stop. The loops index, since iterators are slow in debug.
     pub(super) fn run_batch(
         &self,
-        runner: &mut Runner,
+        maker: &mut InputMaker,
         inputs: &mut dyn InputBatch,
         cases: &[Case],
         tally: &mut Tally,
         seen: &mut Vec<Key>,
     ) -> bool {
-        let worker = runner.worker;
+        let worker = maker.worker;
         let (mut drawn, mut rejected) = (0, Vec::new());
         while drawn < cases.len() && worker.proceed(cases[drawn].index) {
             if !cases[drawn].is_example()
-                && let Err(rejection) = runner.draw(inputs, &cases[drawn].recipe, false)
+                && let Err(rejection) = maker.draw(inputs, &cases[drawn].recipe, false)
             {
                 rejected.push((drawn, rejection));
-                runner.take_ignored();
+                maker.take_ignored();
             } else if let Origin::Sample(place) = &cases[drawn].origin
-                && let Some(surplus) = runner.take_ignored()
+                && let Some(surplus) = maker.take_ignored()
             {
                 tally.ignored.get_or_insert_with(|| format!("{place}: part of the sample was ignored, as it may be of later ones: {surplus}"));
             }
             drawn += 1;
         }
-        if let Some(bridge) = &runner.harness.bridge {
-            prefetch(&**bridge, runner, inputs, &cases[..drawn], &rejected);
+        if let Some(bridge) = &maker.harness.bridge {
+            prefetch(&**bridge, maker, inputs, &cases[..drawn], &rejected);
         }
-        let mut evaluator = runner.evaluator(inputs);
+        let mut evaluator = maker.evaluator(inputs);
         let next_rejected =
             |rejected: &[(usize, _)]| rejected.first().map_or(usize::MAX, |first| first.0);
         let (mut at, mut input, mut gap) = (0, 0, next_rejected(&rejected));
@@ -60,23 +60,23 @@ impl Search {
             }
             match case.recipe {
                 Recipe::Fresh(number) if number < next_sampled => {
-                    self.run_case(runner, &mut evaluator, (inputs, input), case, tally, seen);
+                    self.run_case(maker, &mut evaluator, (inputs, input), case, tally, seen);
                 }
                 Recipe::Fresh(number) => {
                     next_sampled = (number / self.stride + 1).saturating_mul(self.stride);
-                    let watched = self.sample(runner, (inputs, input), number, tally);
-                    self.run_case(runner, &mut evaluator, (inputs, input), case, tally, seen);
-                    watched.inspect(|before| note_change(runner, (inputs, input), before, tally));
+                    let watched = self.sample(maker, (inputs, input), number, tally);
+                    self.run_case(maker, &mut evaluator, (inputs, input), case, tally, seen);
+                    watched.inspect(|before| note_change(maker, (inputs, input), before, tally));
                 }
-                Recipe::Parts(_) if is_as_meant(runner, (inputs, input), case, tally) => {
-                    self.run_case(runner, &mut evaluator, (inputs, input), case, tally, seen);
+                Recipe::Parts(_) if is_as_meant(maker, (inputs, input), case, tally) => {
+                    self.run_case(maker, &mut evaluator, (inputs, input), case, tally, seen);
                     if evaluator.last.faults.is_empty()
                         && matches!(case.origin, Origin::Saved(_) | Origin::Replay(_))
                     {
                         self.try_other_orders(
-                            runner,
+                            maker,
                             case,
-                            &runner.texts(inputs, input),
+                            &maker.texts(inputs, input),
                             tally,
                             seen,
                         );
@@ -95,7 +95,7 @@ impl Search {
     #[inline(always)]
     fn run_case(
         &self,
-        runner: &mut Runner,
+        maker: &mut InputMaker,
         evaluator: &mut Evaluator,
         input: (&dyn InputBatch, usize),
         case: &Case,
@@ -108,7 +108,7 @@ impl Search {
                 if watch.evaluate(
                     evaluator,
                     (case, input.1),
-                    &|| runner.texts(input.0, input.1),
+                    &|| maker.texts(input.0, input.1),
                     &mut tally.watched,
                 ) => {}
             Some(_) => return evaluator.clear(),
@@ -118,7 +118,7 @@ impl Search {
             tally.calls.count(sequence);
         }
         if evaluator.last.is_eventful && !evaluator.last.faults.is_empty() {
-            self.note_failure(runner, evaluator, input, case, seen);
+            self.note_failure(maker, evaluator, input, case, seen);
         }
         if tally.told_apart || !contrast(evaluator, case, tally) {
             evaluator.clear();
@@ -128,35 +128,35 @@ impl Search {
     /// A stored failure may need one order of a `HashMap`, and each decode gives another.
     fn try_other_orders(
         &self,
-        runner: &mut Runner,
+        maker: &mut InputMaker,
         case: &Case,
         texts: &[String],
         tally: &mut Tally,
         seen: &mut Vec<Key>,
     ) {
-        let in_hand = runner.worker.heartbeat.cases();
-        for _ in 0..if runner.steady_texts(case, texts).1 { 4 * DECODES } else { 0 } {
-            let Some(input) = runner.open(case) else { break };
-            let mut evaluator = runner.evaluator(&*input);
+        let in_hand = maker.worker.heartbeat.cases();
+        for _ in 0..if maker.steady_texts(case, texts).1 { 4 * DECODES } else { 0 } {
+            let Some(input) = maker.open(case) else { break };
+            let mut evaluator = maker.evaluator(&*input);
             if !evaluator.evaluate(case, 0).faults.is_empty() {
                 tally.failed += 1;
-                self.note_failure(runner, &evaluator, (&*input, 0), case, seen);
+                self.note_failure(maker, &evaluator, (&*input, 0), case, seen);
                 break;
             }
         }
-        runner.worker.heartbeat.take_up(&in_hand);
+        maker.worker.heartbeat.take_up(&in_hand);
     }
 
     /// Adds the case to the sample if it belongs there. Gives its text if it is one of the first few,
     /// which are watched for changes.
     fn sample(
         &self,
-        runner: &Runner,
+        maker: &InputMaker,
         (inputs, input): (&dyn InputBatch, usize),
         number: u64,
         tally: &mut Tally,
     ) -> Option<String> {
-        let texts = number.is_multiple_of(self.stride).then(|| runner.texts(inputs, input))?;
+        let texts = number.is_multiple_of(self.stride).then(|| maker.texts(inputs, input))?;
         for (at, argument) in self.harness.outline.arguments.iter().enumerate() {
             tally.spread.measure(at, argument.name, &texts[at]);
         }
@@ -172,7 +172,7 @@ impl Search {
 
     fn note_failure(
         &self,
-        runner: &mut Runner,
+        maker: &mut InputMaker,
         evaluator: &Evaluator,
         input: (&dyn InputBatch, usize),
         case: &Case,
@@ -183,11 +183,11 @@ impl Search {
         let faults = evaluator.last.faults.iter().map(|fault| &fault.key);
         let new: Vec<Key> = faults.filter(|key| !seen.contains(key)).cloned().collect();
         if !new.is_empty() {
-            failures.note(runner, evaluator, input, case, &new);
+            failures.note(maker, evaluator, input, case, &new);
             seen.extend(new);
             // Each further call would be waited for.
             if self.harness.blames_threads {
-                runner.worker.end_the_job();
+                maker.worker.end_the_job();
             }
         }
     }
@@ -214,20 +214,20 @@ fn contrast(evaluator: &mut Evaluator, case: &Case, tally: &mut Tally) -> bool {
 #[cold]
 fn prefetch(
     bridge: &dyn Bridge,
-    runner: &Runner,
+    maker: &InputMaker,
     inputs: &dyn InputBatch,
     cases: &[Case],
     rejected: &[(usize, Rejection)],
 ) {
     // An input that is not yet screened may be one that an assumption dies of.
-    if cases.len() < 2 || runner.harness.screen.is_some() || bridge.incidents().is_serial {
+    if cases.len() < 2 || maker.harness.screen.is_some() || bridge.incidents().is_serial {
         return;
     }
-    let (mut evaluator, mut requests) = (runner.evaluator(inputs), Vec::new());
+    let (mut evaluator, mut requests) = (maker.evaluator(inputs), Vec::new());
     let drawn = (0..cases.len()).filter(|at| rejected.iter().all(|rejected| rejected.0 != *at));
     for (input, at) in drawn.enumerate() {
         let mut request = CallRequest::default();
-        if runner.worker.proceed(cases[at].index)
+        if maker.worker.proceed(cases[at].index)
             && evaluator.admits(input)
             && evaluator
                 .heartbeat
@@ -237,6 +237,6 @@ fn prefetch(
             requests.push(request);
         }
     }
-    runner.worker.heartbeat.turn_to(cases[0].index);
+    maker.worker.heartbeat.turn_to(cases[0].index);
     bridge.prefetch(requests);
 }

@@ -8,7 +8,7 @@ use super::visit::Visitor;
 use crate::call::case::{Case, Origin};
 use crate::engine::evaluate::fault::Split;
 use crate::engine::evaluate::harness::Harness;
-use crate::engine::evaluate::runner::Runner;
+use crate::engine::evaluate::input_maker::InputMaker;
 use crate::engine::evaluate::{Answer, Evaluator};
 use crate::engine::watchdog::{Retry, Stopped};
 use crate::generate::trace::Trace;
@@ -29,7 +29,7 @@ pub(crate) struct Pairing {
 }
 
 pub(crate) struct CrossCheck {
-    /// With its checks, which the harness of a runner here lacks.
+    /// With its checks, which the harness of an input maker here lacks.
     full: Arc<Harness>,
     /// One for each split.
     first: Mutex<Vec<Pairing>>,
@@ -52,9 +52,9 @@ pub(crate) fn has_answered(evaluator: &Evaluator) -> bool {
 }
 
 impl Visitor for CrossCheck {
-    fn visit(&self, runner: &mut Runner, case: &Case, tally: &mut Tally) -> bool {
+    fn visit(&self, maker: &mut InputMaker, case: &Case, tally: &mut Tally) -> bool {
         if !case.is_example() {
-            self.run_case(runner, case, tally);
+            self.run_case(maker, case, tally);
         }
         true
     }
@@ -63,7 +63,7 @@ impl Visitor for CrossCheck {
         let (cross_check, bare) =
             (CrossCheck::new(self.full.clone(), Failures::default()), bare.clone());
         Arc::new(move |worker, case| {
-            cross_check.run_case(&mut Runner::new(&bare, worker), case, &mut Tally::default());
+            cross_check.run_case(&mut InputMaker::new(&bare, worker), case, &mut Tally::default());
         })
     }
 }
@@ -73,7 +73,7 @@ impl CrossCheck {
         CrossCheck { full, first: Mutex::default(), failures }
     }
 
-    fn run_case(&self, runner: &mut Runner, case: &Case, tally: &mut Tally) {
+    fn run_case(&self, maker: &mut InputMaker, case: &Case, tally: &mut Tally) {
         let number = if let Recipe::Fresh(number) = case.recipe { number } else { case.index };
         let lenders = |parts: &[Part], trace: &Trace| {
             let mut lenders = nearby(self.full.seed.rotate_left(32) ^ number, NEAR, parts, trace);
@@ -82,7 +82,7 @@ impl CrossCheck {
             lenders.extend(far.map(Recipe::Fresh));
             lenders
         };
-        self.lend(runner, case, &lenders, &mut |evaluator, lender| {
+        self.lend(maker, case, &lenders, &mut |evaluator, lender| {
             tally.count_rejections(&evaluator.last);
             for split in evaluator.last.faults.iter().filter_map(|fault| fault.key.split()) {
                 let mut first = locked(&self.first);
@@ -98,24 +98,24 @@ impl CrossCheck {
     /// Has the specs judge each lender's output as the borrower's, for as long as `visit` says.
     pub(crate) fn lend(
         &self,
-        runner: &mut Runner,
+        maker: &mut InputMaker,
         borrower: &Case,
         lenders: Lenders,
         visit: &mut dyn FnMut(&Evaluator, &Case) -> bool,
     ) {
-        let Some((mut inputs, parts, trace)) = runner.trace(borrower) else { return };
+        let Some((mut inputs, parts, trace)) = maker.trace(borrower) else { return };
         let draw = |recipe| {
-            let input = runner.draw(&mut *inputs, &recipe, false).ok()?;
+            let input = maker.draw(&mut *inputs, &recipe, false).ok()?;
             Some((Case { index: borrower.index, origin: Origin::Generated, recipe }, input))
         };
         let lenders: Vec<_> = lenders(&parts, &trace).into_iter().filter_map(draw).collect();
-        let mut evaluator = runner.evaluator(&*inputs);
-        if !self.answer(runner, &mut evaluator, borrower, 0) {
+        let mut evaluator = maker.evaluator(&*inputs);
+        if !self.answer(maker, &mut evaluator, borrower, 0) {
             return;
         }
         for (lender, input) in &lenders {
-            if self.answer(runner, &mut evaluator, lender, *input) {
-                runner.worker.heartbeat.take_up(std::slice::from_ref(borrower));
+            if self.answer(maker, &mut evaluator, lender, *input) {
+                maker.worker.heartbeat.take_up(std::slice::from_ref(borrower));
                 evaluator.appraise(0);
                 if !visit(&evaluator, lender) {
                     return;
@@ -127,23 +127,23 @@ impl CrossCheck {
     /// Calls the implementations, and says whether there is an output to go on with.
     fn answer(
         &self,
-        runner: &Runner,
+        maker: &InputMaker,
         evaluator: &mut Evaluator,
         case: &Case,
         input: usize,
     ) -> bool {
-        runner.worker.heartbeat.take_up(std::slice::from_ref(case));
+        maker.worker.heartbeat.take_up(std::slice::from_ref(case));
         evaluator.clear();
         if evaluator.evaluate(case, input).faults.is_empty() {
             return has_answered(evaluator);
         }
         // What fails beside it bears on which failure this is.
-        let mut runner = Runner::new(&self.full, runner.worker);
-        if let Some(input) = runner.open(case) {
-            let mut evaluator = runner.evaluator(&*input);
+        let mut maker = InputMaker::new(&self.full, maker.worker);
+        if let Some(input) = maker.open(case) {
+            let mut evaluator = maker.evaluator(&*input);
             let faults = evaluator.evaluate(case, 0).faults.iter();
             let keys: Vec<_> = faults.map(|fault| fault.key.clone()).collect();
-            self.failures.note(&mut runner, &evaluator, (&*input, 0), case, &keys);
+            self.failures.note(&mut maker, &evaluator, (&*input, 0), case, &keys);
         }
         false
     }

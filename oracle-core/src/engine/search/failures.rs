@@ -9,7 +9,7 @@ use crate::engine::evaluate::Evaluator;
 use crate::engine::evaluate::evidence::Evidence;
 use crate::engine::evaluate::fault::{self, Key};
 use crate::engine::evaluate::harness::Harness;
-use crate::engine::evaluate::runner::Runner;
+use crate::engine::evaluate::input_maker::InputMaker;
 use crate::order::Arrange;
 use crate::report::Report;
 use crate::store::Kept;
@@ -51,7 +51,7 @@ impl Failures {
     /// Notes that the case just evaluated fails in the ways of `keys`.
     pub fn note(
         &self,
-        runner: &mut Runner,
+        maker: &mut InputMaker,
         evaluator: &Evaluator,
         input: (&dyn InputBatch, usize),
         case: &Case,
@@ -64,15 +64,15 @@ impl Failures {
         if !keys.iter().any(|key| is_first(&locked(&self.first), key)) {
             return;
         }
-        let evidence = Arc::new(Evidence::gather(runner, evaluator, case, input));
+        let evidence = Arc::new(Evidence::gather(maker, evaluator, case, input));
         // Saving decodes the case again, which changes what the heartbeat says is in hand.
-        let in_hand = runner.worker.heartbeat.cases();
+        let in_hand = maker.worker.heartbeat.cases();
         let kept = (!case.is_example())
-            .then(|| runner.keep(case, &evidence.inputs))
+            .then(|| maker.keep(case, &evidence.inputs))
             .flatten()
             .map(Arc::new);
-        runner.worker.heartbeat.take_up(&in_hand);
-        runner.worker.heartbeat.turn_to(case.index);
+        maker.worker.heartbeat.take_up(&in_hand);
+        maker.worker.heartbeat.turn_to(case.index);
 
         let draft = kept.clone().filter(|_| !matches!(case.origin, Origin::Saved(_)));
         let mut first = locked(&self.first);
@@ -80,7 +80,7 @@ impl Failures {
         let has_draft = |key| with_key(&first, key).is_some_and(|known| known.draft.is_some());
         let needs_draft = keys.iter().any(|key| is_first(&first, key) && !has_draft(key));
         if let (Some(store), Some(draft), true) = (&self.store, &draft, needs_draft) {
-            let (kind, check, _) = fault::identify(runner.harness, &evidence.faults[0]);
+            let (kind, check, _) = fault::identify(maker.harness, &evidence.faults[0]);
             store.save_unshrunk(draft, kind.name(), &check);
         }
         let known = first.len();
@@ -100,11 +100,11 @@ impl Failures {
             }
         }
         if let Some(listener) = self.listener.as_ref().filter(|_| first.len() > known) {
-            listener(&first, locked(&self.from_child).as_ref(), runner.harness);
+            listener(&first, locked(&self.from_child).as_ref(), maker.harness);
         }
-        let failed = |check| first.iter().any(|known| known.check(runner.harness) == Some(check));
+        let failed = |check| first.iter().any(|known| known.check(maker.harness) == Some(check));
         self.every_check_failed
-            .store(runner.harness.outline.checks().iter().all(|check| failed(check.0)), Relaxed);
+            .store(maker.harness.outline.checks().iter().all(|check| failed(check.0)), Relaxed);
     }
 
     /// Tells the listener, now and with each later failure, of what a child process has found.

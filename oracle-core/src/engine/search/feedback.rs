@@ -114,7 +114,7 @@ fn exhaustion(fault: &Fault) -> Option<Death> {
 }
 
 fn feedback(evaluator: &Evaluator, case: &Case, known: &Features) -> Feedback {
-    let mut shape = Shape::new(known);
+    let mut shape = ShapeWriter::new(known);
     let mut is_accepted = false;
     let last = &evaluator.last;
     // The sides agree, or there is a finding, so one output stands for all.
@@ -134,7 +134,7 @@ fn feedback(evaluator: &Evaluator, case: &Case, known: &Features) -> Feedback {
 
 /// Takes `Debug` text in the pieces in which it is written. A feature is a piece with the name
 /// before it, where numbers and strings count only by their rough size.
-struct Shape<'a> {
+struct ShapeWriter<'a> {
     known: &'a Features,
     features: Vec<Feature>,
     pieces: usize,
@@ -144,9 +144,16 @@ struct Shape<'a> {
     is_refusal: bool,
 }
 
-impl Shape<'_> {
-    fn new(known: &Features) -> Shape<'_> {
-        Shape { known, features: Vec::new(), pieces: 0, name: 0, string: None, is_refusal: false }
+impl ShapeWriter<'_> {
+    fn new(known: &Features) -> ShapeWriter<'_> {
+        ShapeWriter {
+            known,
+            features: Vec::new(),
+            pieces: 0,
+            name: 0,
+            string: None,
+            is_refusal: false,
+        }
     }
 
     fn add(&mut self, piece: u32) {
@@ -167,7 +174,7 @@ fn hash(word: &[u8]) -> u32 {
     hash
 }
 
-impl Write for Shape<'_> {
+impl Write for ShapeWriter<'_> {
     fn write_str(&mut self, piece: &str) -> fmt::Result {
         if self.pieces == 0 {
             self.is_refusal = matches!(piece, "Err" | "None" | "false");

@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::evaluate::harness::Harness;
-use super::evaluate::runner::{Runner, retry};
+use super::evaluate::input_maker::{InputMaker, retry};
 use super::watchdog::{Stopped, Worker, WorkerPool};
 use crate::call::Focus;
 use crate::call::case::Case;
@@ -157,7 +157,7 @@ pub(crate) fn search_source(
 
 impl Search {
     fn work(&self, worker: &Worker) {
-        let mut runner = Runner::new(&self.harness, worker);
+        let mut maker = InputMaker::new(&self.harness, worker);
         let mut inputs = self.harness.subject.inputs();
         let (mut cases, mut seen) = (Vec::new(), Vec::new());
         let mut finished = None;
@@ -168,9 +168,9 @@ impl Search {
             worker.heartbeat.take_up(&cases);
             let has_finished = match &self.goal {
                 Goal::Visit(visitor) => cases.iter().all(|case| {
-                    worker.proceed(case.index) && visitor.visit(&mut runner, case, &mut tally)
+                    worker.proceed(case.index) && visitor.visit(&mut maker, case, &mut tally)
                 }),
-                _ => self.run_batch(&mut runner, &mut *inputs, &cases, &mut tally, &mut seen),
+                _ => self.run_batch(&mut maker, &mut *inputs, &cases, &mut tally, &mut seen),
             };
             if !has_finished {
                 return;

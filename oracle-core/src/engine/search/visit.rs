@@ -7,13 +7,13 @@ use super::tally::Tally;
 use super::{Goal, search_source};
 use crate::call::case::Case;
 use crate::engine::evaluate::harness::Harness;
-use crate::engine::evaluate::runner::{Runner, retry};
+use crate::engine::evaluate::input_maker::{InputMaker, retry};
 use crate::engine::watchdog::{Retry, Stopped, WorkerPool};
 use crate::sync::locked;
 
 pub(crate) trait Visitor: Send + Sync {
     /// False if this worker is to go no further.
-    fn visit(&self, runner: &mut Runner, case: &Case, tally: &mut Tally) -> bool;
+    fn visit(&self, maker: &mut InputMaker, case: &Case, tally: &mut Tally) -> bool;
 
     /// How to make the same calls for a case again, and forget the result.
     fn retry(&self, harness: &Arc<Harness>) -> Retry {
@@ -26,9 +26,9 @@ struct Fold<S, F> {
     step: F,
 }
 
-impl<S: Send, F: Fn(&mut S, &mut Runner, &Case) -> bool + Send + Sync> Visitor for Fold<S, F> {
-    fn visit(&self, runner: &mut Runner, case: &Case, _: &mut Tally) -> bool {
-        locked(&self.state).as_mut().is_some_and(|state| (self.step)(state, runner, case))
+impl<S: Send, F: Fn(&mut S, &mut InputMaker, &Case) -> bool + Send + Sync> Visitor for Fold<S, F> {
+    fn visit(&self, maker: &mut InputMaker, case: &Case, _: &mut Tally) -> bool {
+        locked(&self.state).as_mut().is_some_and(|state| (self.step)(state, maker, case))
     }
 }
 
@@ -39,7 +39,7 @@ pub(crate) fn fold<S: Send + 'static>(
     harness: &Arc<Harness>,
     cases: impl Iterator<Item = Case> + Send + 'static,
     state: S,
-    step: impl Fn(&mut S, &mut Runner, &Case) -> bool + Send + Sync + 'static,
+    step: impl Fn(&mut S, &mut InputMaker, &Case) -> bool + Send + Sync + 'static,
 ) -> Result<S, Stopped> {
     let fold = Arc::new(Fold { state: Mutex::new(Some(state)), step });
     let source = Box::new(Chosen(Box::new(cases)));

@@ -10,7 +10,7 @@ use crate::call::Focus;
 use crate::call::case::Case;
 use crate::engine::evaluate::evidence::{Evidence, describe};
 use crate::engine::evaluate::fault::{Key, Split};
-use crate::engine::evaluate::runner::Runner;
+use crate::engine::evaluate::input_maker::InputMaker;
 use crate::engine::search::cross_check::{CrossCheck, Lenders, Pairing, has_answered, nearby};
 use crate::generate::trace::Trace;
 use crate::generate::{Part, Recipe};
@@ -34,15 +34,15 @@ pub(crate) fn of(
 ) -> Option<Counterexample> {
     triage.harness.focus(Focus::Shrink(None));
     let shown = pairing.clone();
-    let mut first = triage.watched(move |runner| show(runner, &shown))??;
+    let mut first = triage.watched(move |maker| show(maker, &shown))??;
     let cross_check = cross_check.clone();
-    let shrunk = triage.watched(move |runner| {
+    let shrunk = triage.watched(move |maker| {
         let mut shrinking =
             Shrinking { cross_check: &cross_check, pairing: pairing.clone(), evaluations: 0 };
-        shrinking.run(runner);
+        shrinking.run(maker);
         Some(Counterexample {
             evaluations: shrinking.evaluations,
-            ..show(runner, &shrinking.pairing)?
+            ..show(maker, &shrinking.pairing)?
         })
     });
     match shrunk.flatten() {
@@ -61,37 +61,37 @@ struct Shrinking<'a> {
 }
 
 impl Shrinking<'_> {
-    fn run(&mut self, runner: &mut Runner) {
-        self.pairing.borrower = runner.shrinkable(&self.pairing.borrower);
-        self.shrink_borrower(runner);
+    fn run(&mut self, maker: &mut InputMaker) {
+        self.pairing.borrower = maker.shrinkable(&self.pairing.borrower);
+        self.shrink_borrower(maker);
         for _ in 0..MOST_ROUNDS {
-            if !(self.shrink_lender(runner) && self.shrink_borrower(runner)) {
+            if !(self.shrink_lender(maker) && self.shrink_borrower(maker)) {
                 break;
             }
         }
     }
 
     /// Whether it got smaller.
-    fn shrink_borrower(&mut self, runner: &mut Runner) -> bool {
+    fn shrink_borrower(&mut self, maker: &mut InputMaker) -> bool {
         let (cross_check, Pairing { split, borrower, lender }) =
             (self.cross_check, self.pairing.clone());
         let served = RefCell::new(vec![lender.recipe]);
-        let find = |runner: &Runner, case: &Case, latest: usize| {
+        let find = |maker: &InputMaker, case: &Case, latest: usize| {
             let lenders = |parts: &[Part], trace: &Trace| {
                 let served = served.borrow();
                 let known = served.iter().rev().take(latest).cloned();
-                let near = nearby(runner.harness.seed, NEAR, parts, trace);
+                let near = nearby(maker.harness.seed, NEAR, parts, trace);
                 known.chain(near).chain((0..FIRST).map(Recipe::Fresh)).collect()
             };
-            let lender = find_lender(cross_check, runner, case, split, &lenders)?;
+            let lender = find_lender(cross_check, maker, case, split, &lenders)?;
             // An input is near to the next smaller one.
             served.borrow_mut().extend([case.recipe.clone(), lender.recipe.clone()]);
             Some(lender)
         };
-        let best = self
-            .minimize(runner, &borrower, &|runner, case, _| find(runner, case, LATEST).is_some());
+        let best =
+            self.minimize(maker, &borrower, &|maker, case, _| find(maker, case, LATEST).is_some());
         let Some((lender, borrower)) =
-            best.and_then(|best| Some((find(runner, &best, usize::MAX)?, best)))
+            best.and_then(|best| Some((find(maker, &best, usize::MAX)?, best)))
         else {
             return false;
         };
@@ -99,18 +99,18 @@ impl Shrinking<'_> {
         true
     }
 
-    fn shrink_lender(&mut self, runner: &mut Runner) -> bool {
+    fn shrink_lender(&mut self, maker: &mut InputMaker) -> bool {
         let (cross_check, Pairing { split, borrower, lender }) =
             (self.cross_check, self.pairing.clone());
-        let best = self.minimize(runner, &lender, &|runner, case, _| {
-            find_lender(cross_check, runner, &borrower, split, &|_, _| vec![case.recipe.clone()])
+        let best = self.minimize(maker, &lender, &|maker, case, _| {
+            find_lender(cross_check, maker, &borrower, split, &|_, _| vec![case.recipe.clone()])
                 .is_some()
         });
         best.map(|best| self.pairing.lender = best).is_some()
     }
 
-    fn minimize(&mut self, runner: &mut Runner, case: &Case, fails: Fails) -> Option<Case> {
-        let (best, evaluations) = runner.smaller(case, fails);
+    fn minimize(&mut self, maker: &mut InputMaker, case: &Case, fails: Fails) -> Option<Case> {
+        let (best, evaluations) = maker.smaller(case, fails);
         self.evaluations += evaluations;
         best
     }
@@ -118,13 +118,13 @@ impl Shrinking<'_> {
 
 fn find_lender(
     cross_check: &CrossCheck,
-    runner: &Runner,
+    maker: &InputMaker,
     borrower: &Case,
     split: Split,
     lenders: Lenders,
 ) -> Option<Case> {
-    let (mut runner, mut found) = (Runner::new(runner.harness, runner.worker), None);
-    cross_check.lend(&mut runner, borrower, lenders, &mut |evaluator, lender| {
+    let (mut maker, mut found) = (InputMaker::new(maker.harness, maker.worker), None);
+    cross_check.lend(&mut maker, borrower, lenders, &mut |evaluator, lender| {
         let splits = evaluator.last.faults.iter().any(|fault| fault.key.split() == Some(split));
         found = splits.then(|| lender.clone());
         !splits
@@ -134,21 +134,21 @@ fn find_lender(
 
 /// The borrowed output is shown as that of one more side, after the implementations.
 fn show(
-    runner: &mut Runner,
+    maker: &mut InputMaker,
     Pairing { split, borrower, lender }: &Pairing,
 ) -> Option<Counterexample> {
-    let mut inputs = runner.open(borrower)?;
-    let lent = runner.draw(&mut *inputs, &lender.recipe, false).ok()?;
-    let (harness, mut evaluator) = (runner.harness, runner.evaluator(&*inputs));
+    let mut inputs = maker.open(borrower)?;
+    let lent = maker.draw(&mut *inputs, &lender.recipe, false).ok()?;
+    let (harness, mut evaluator) = (maker.harness, maker.evaluator(&*inputs));
     evaluator.evaluate(borrower, 0);
-    let mut evidence = Evidence::gather(runner, &evaluator, borrower, (&*inputs, 0));
+    let mut evidence = Evidence::gather(maker, &evaluator, borrower, (&*inputs, 0));
     evaluator.evaluate(lender, lent);
     has_answered(&evaluator).then_some(())?;
     evidence.outputs.push(Output {
         implementation: BORROWED.to_owned(),
         group: evidence.outputs.len(),
         differs_from: Some(0),
-        ..describe(runner, &evaluator, 0, 0, &evaluator.last.answers[0])
+        ..describe(maker, &evaluator, 0, 0, &evaluator.last.answers[0])
     });
     evaluator.appraise(0);
     evidence.faults = evaluator.last.faults.clone();
@@ -158,7 +158,7 @@ fn show(
         }
     }
     let key = evidence.faults.iter().find(|fault| fault.key.split() == Some(*split))?.key.clone();
-    let arguments = harness.outline.arguments.iter().zip(runner.texts(&*inputs, lent));
+    let arguments = harness.outline.arguments.iter().zip(maker.texts(&*inputs, lent));
     let arguments: Vec<_> = arguments
         .map(|(argument, text)| format!("{} = {}", argument.name, one_line(&text)))
         .collect();

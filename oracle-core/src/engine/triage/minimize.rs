@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::call::case::Case;
 use crate::engine::evaluate::fault::{self, Key};
-use crate::engine::evaluate::runner::{Input, Runner};
+use crate::engine::evaluate::input_maker::{Input, InputMaker};
 use crate::generate::tape::editable;
 use crate::generate::trace::Trace;
 use crate::generate::{Part, Recipe};
@@ -25,10 +25,10 @@ pub(crate) struct Progress {
 }
 
 /// Whether a case, with its input at position 0, fails in the way that is being shrunk.
-pub(crate) type Fails<'t> = &'t dyn Fn(&Runner, &Case, &dyn InputBatch) -> bool;
+pub(crate) type Fails<'t> = &'t dyn Fn(&InputMaker, &Case, &dyn InputBatch) -> bool;
 
 struct Failing<'a, 't> {
-    runner: &'t mut Runner<'a>,
+    maker: &'t mut InputMaker<'a>,
     case: Case,
     fails: Fails<'t>,
     /// What `case` decoded to.
@@ -39,19 +39,19 @@ struct Failing<'a, 't> {
 impl Target for Failing<'_, '_> {
     fn decode(&mut self, parts: Vec<Part>) -> Option<(Vec<Part>, Trace)> {
         self.case.recipe = Recipe::Parts(parts.into());
-        let (input, parts, trace) = self.runner.trace(&self.case)?;
+        let (input, parts, trace) = self.maker.trace(&self.case)?;
         self.input = Some(input);
         Some((parts, trace))
     }
 
     fn texts(&mut self) -> Vec<String> {
-        self.input.as_ref().map(|input| self.runner.texts(&**input, 0)).unwrap_or_default()
+        self.input.as_ref().map(|input| self.maker.texts(&**input, 0)).unwrap_or_default()
     }
 
     fn fails(&mut self) -> bool {
         let Some(input) = &self.input else { return false };
         locked(self.progress).evaluations += 1;
-        (self.fails)(self.runner, &self.case, &**input)
+        (self.fails)(self.maker, &self.case, &**input)
     }
 
     fn improved(&mut self, parts: &[Part]) {
@@ -62,12 +62,12 @@ impl Target for Failing<'_, '_> {
 impl Untraced for Failing<'_, '_> {
     fn fails_on(&mut self, parts: &[Part]) -> bool {
         self.case.recipe = Recipe::Parts(parts.into());
-        self.input = self.runner.open(&self.case);
+        self.input = self.maker.open(&self.case);
         self.fails()
     }
 }
 
-impl Runner<'_> {
+impl InputMaker<'_> {
     pub fn fails_with(&self, key: &Key, case: &Case, input: &dyn InputBatch) -> bool {
         match key {
             Key::Unsteady { side } => self.is_unsteady(case, input, *side, UNSTEADY_REPEATS),
@@ -80,12 +80,12 @@ impl Runner<'_> {
         let Some((_, parts, _)) = self.trace(case) else { return };
         let arguments = &self.harness.outline.arguments;
         let by_value: Vec<_> = (0..arguments.len()).filter(|&at| arguments[at].editable).collect();
-        let failing = Failing { runner: self, case: case.clone(), fails, input: None, progress };
+        let failing = Failing { maker: self, case: case.clone(), fails, input: None, progress };
         let Some(mut reducer) = Reducer::of_any_size(failing, parts) else { return };
         by_value.into_iter().for_each(|position| reducer.walk_briefly(position));
         reducer.reduce_any_size();
         let best = reducer.best().to_vec();
-        if let Some(parts) = reducer.target().inner.runner.made_editable(case, best) {
+        if let Some(parts) = reducer.target().inner.maker.made_editable(case, best) {
             reducer.restate(parts);
             reducer.reduce_any_size();
         }

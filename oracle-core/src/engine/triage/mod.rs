@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 use super::evaluate::evidence::Evidence;
 use super::evaluate::fault::{self, Fault, Key};
 use super::evaluate::harness::Harness;
-use super::evaluate::runner::{Runner, watched};
+use super::evaluate::input_maker::{InputMaker, watched};
 use super::search::failures::Failure;
 use super::watchdog::{Stopped, Stuck, WorkerPool};
 use crate::call::Focus;
@@ -66,7 +66,7 @@ impl<'a> Triage<'a> {
     /// `None` if the job was stopped.
     pub fn watched<T: Send + 'static>(
         &mut self,
-        job: impl Fn(&mut Runner) -> T + Send + Sync + 'static,
+        job: impl Fn(&mut InputMaker) -> T + Send + Sync + 'static,
     ) -> Option<T> {
         watched(self.pool, &self.harness, job).map_err(|stop| self.stops.push(stop)).ok()
     }
@@ -76,7 +76,7 @@ impl<'a> Triage<'a> {
         self.harness.focus(Focus::Confirm);
         // A replay starts on a new thread too, with nothing left over from other inputs.
         self.pool.renew();
-        self.watched(move |runner| runner.recheck(&case, &key, repeats))
+        self.watched(move |maker| maker.recheck(&case, &key, repeats))
     }
 
     /// Runs a failure again, to learn what kind of failure it really is.
@@ -115,9 +115,9 @@ impl<'a> Triage<'a> {
         let texts = found.evidence.inputs.clone();
         found.first_inputs.clone_from(&texts);
         self.harness.focus(Focus::Shrink(key.death()));
-        let finished = self.watched(move |runner| {
-            let fails: Fails = &|runner, case, input| runner.fails_with(&key, case, input);
-            runner.minimize(&runner.by_generator(&case, &texts), fails, &shared)
+        let finished = self.watched(move |maker| {
+            let fails: Fails = &|maker, case, input| maker.fails_with(&key, case, input);
+            maker.minimize(&maker.by_generator(&case, &texts), fails, &shared)
         });
         let Progress { best, evaluations, cut_short } = locked(&progress).clone();
         (found.evaluations, found.is_minimal) = (evaluations, true);
@@ -162,14 +162,14 @@ impl<'a> Triage<'a> {
             (found.case.clone(), found.key.clone(), found.evidence.inputs.clone());
         let is_repeatable =
             !found.is_flaky && !matches!(key, Key::Unsteady { .. } | Key::Died { .. });
-        let kept = self.watched(move |runner| {
-            let mut kept = runner.keep(&case, &texts)?;
+        let kept = self.watched(move |maker| {
+            let mut kept = maker.keep(&case, &texts)?;
             // serde and `Debug` may both leave out the very field that matters.
             let stored = case.with_recipe(kept.by_value());
             if is_repeatable
                 && kept.has_both_forms()
-                && !runner.fails(&stored, &key)
-                && runner.fails(&case, &key)
+                && !maker.fails(&stored, &key)
+                && maker.fails(&case, &key)
             {
                 kept.prefer_bytes();
             }
@@ -186,10 +186,10 @@ impl<'a> Triage<'a> {
         let has_input =
             !case.is_example() && !matches!(stuck.activity, Activity::Generate | Activity::Handle);
         let described = has_input.then(|| {
-            self.watched(move |runner| {
-                let input = runner.open(&case)?;
-                let (texts, _) = runner.steady_texts(&case, &runner.texts(&*input, 0));
-                Some((runner.keep(&case, &texts), texts))
+            self.watched(move |maker| {
+                let input = maker.open(&case)?;
+                let (texts, _) = maker.steady_texts(&case, &maker.texts(&*input, 0));
+                Some((maker.keep(&case, &texts), texts))
             })
         });
         let (kept, inputs) = described.flatten().flatten().unwrap_or_default();
@@ -252,7 +252,7 @@ impl Counterexample {
     }
 }
 
-impl Runner<'_> {
+impl InputMaker<'_> {
     fn fails(&mut self, case: &Case, key: &Key) -> bool {
         self.open(case).is_some_and(|input| self.fails_with(key, case, &*input))
     }
@@ -267,7 +267,7 @@ impl Runner<'_> {
     fn by_generator(&self, case: &Case, texts: &[String]) -> Case {
         let Origin::Saved(saved) = &case.origin else { return case.clone() };
         let by_bytes = case.with_recipe(saved.kept.by_bytes());
-        let mut runner = Runner::new(self.harness, self.worker);
-        if runner.keep(&by_bytes, texts).is_some() { by_bytes } else { case.clone() }
+        let mut maker = InputMaker::new(self.harness, self.worker);
+        if maker.keep(&by_bytes, texts).is_some() { by_bytes } else { case.clone() }
     }
 }

@@ -6,7 +6,7 @@ use crate::call::case::Case;
 use crate::call::panic::with_backtraces;
 use crate::engine::evaluate::evidence::{Evidence, describe, sorted};
 use crate::engine::evaluate::fault::{self, Fault, Key};
-use crate::engine::evaluate::runner::{DECODES, Runner};
+use crate::engine::evaluate::input_maker::{DECODES, InputMaker};
 use crate::engine::evaluate::{Answer, Evaluator};
 use crate::report::Output;
 use crate::suite::definition::InputBatch;
@@ -23,7 +23,7 @@ pub(crate) enum Recheck {
     Vanished(Evidence),
 }
 
-impl Runner<'_> {
+impl InputMaker<'_> {
     /// Runs a case once, and then `repeats` times more on the very same input.
     pub fn recheck(&mut self, case: &Case, key: &Key, repeats: usize) -> Recheck {
         let mut attempts = 1..DECODES;

@@ -34,7 +34,7 @@ pub(super) type Doubts = HashMap<*const Datum, Doubt>;
 
 /// A change to one part of a value.
 #[derive(Clone, Copy)]
-pub(super) enum Change<'a> {
+pub(super) enum Alteration<'a> {
     /// Of an item, or of an entry by its key.
     Omit(&'a Datum),
     Replace(&'a Datum, &'a Datum),
@@ -43,7 +43,7 @@ pub(super) enum Change<'a> {
 pub(super) struct LossSearch<'a> {
     pub doubts: Doubts,
     /// Whether the Rust value is the same after an edit.
-    pub is_unseen: &'a dyn Fn(Change) -> bool,
+    pub is_unseen: &'a dyn Fn(Alteration) -> bool,
     /// Each try reads the whole value, so one stands for all at its place in a list's items.
     pub tried: HashSet<u64>,
 }
@@ -109,9 +109,10 @@ impl LossSearch<'_> {
             let is_shown = || {
                 let empty = if is_map { Datum::Map(Vec::new()) } else { Datum::List(Vec::new()) };
                 (is_exact && doubt == Doubt::Keyed)
-                    || !(self.is_unseen)(Change::Replace(whole, &empty))
+                    || !(self.is_unseen)(Alteration::Replace(whole, &empty))
             };
-            if [first, second].iter().any(|it| (self.is_unseen)(Change::Omit(it))) && is_shown() {
+            if [first, second].iter().any(|it| (self.is_unseen)(Alteration::Omit(it))) && is_shown()
+            {
                 let noun = if is_map { "key" } else { "item" };
                 return Err(Error::custom(format_args!("it repeats the {noun} {second}")));
             }
@@ -123,7 +124,8 @@ impl LossSearch<'_> {
     #[inline]
     fn field(&mut self, key: &Datum, value: &Datum, place: u64) -> Result<(), Error> {
         let other = value.text().map_or(Datum::Text("\0".into()), |_| Datum::Bool(true));
-        if self.is_due(value, (place, "field")) && (self.is_unseen)(Change::Replace(value, &other))
+        if self.is_due(value, (place, "field"))
+            && (self.is_unseen)(Alteration::Replace(value, &other))
         {
             return Err(Error::custom(format_args!(
                 "it has a field that the Rust type lacks, {key}"
@@ -142,7 +144,7 @@ impl LossSearch<'_> {
             Datum::Negative(int) => Datum::Negative(*int as f64 as i128),
             _ => Datum::Unsigned(rounded),
         };
-        let is_unseen = |other| (self.is_unseen)(Change::Replace(int, other));
+        let is_unseen = |other| (self.is_unseen)(Alteration::Replace(int, other));
         if is_unseen(&near) && !is_unseen(&Datum::Unsigned(0)) {
             return Err(Error::custom(format_args!("no float is exactly {int}")));
         }

@@ -10,7 +10,7 @@ use serde_core::de::value::{Error, MapAccessDeserializer, MapDeserializer, SeqDe
 use serde_core::de::{DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Visitor};
 
 use super::datum::exact_float;
-use super::losses::{Change, Doubt, Doubts, LossSearch};
+use super::losses::{Alteration, Doubt, Doubts, LossSearch};
 use super::{Datum, SOME, parse};
 use crate::text::canonical;
 use crate::value::scalars::{forward_to_scalar, visit_signed, visit_unsigned};
@@ -29,12 +29,12 @@ pub(crate) fn read<T: DeserializeOwned + Debug>(
     datum: &Datum,
     numbers: Numbers,
 ) -> Result<T, Error> {
-    let reading = Context { numbers, edit: None, doubts: RefCell::default() };
+    let reading = Shared { numbers, edit: None, doubts: RefCell::default() };
     let (value, doubts) = (T::deserialize(reading.of(datum))?, reading.doubts.take());
     if !doubts.is_empty() {
         let text = LazyCell::new(|| format!("{value:?}"));
-        let is_unseen = &|edit: Change| {
-            let reading = Context { numbers, edit: Some(edit), doubts: RefCell::default() };
+        let is_unseen = &|edit: Alteration| {
+            let reading = Shared { numbers, edit: Some(edit), doubts: RefCell::default() };
             let edited = T::deserialize(reading.of(datum)).map(|value| format!("{value:?}"));
             edited.is_ok_and(|it| it.len() == text.len() && canonical(&it) == canonical(&text))
         };
@@ -45,17 +45,17 @@ pub(crate) fn read<T: DeserializeOwned + Debug>(
 }
 
 /// What the readers of one value's parts share.
-struct Context<'a> {
+struct Shared<'a> {
     numbers: Numbers,
-    edit: Option<Change<'a>>,
+    edit: Option<Alteration<'a>>,
     doubts: RefCell<Doubts>,
 }
 
-impl<'a> Context<'a> {
+impl<'a> Shared<'a> {
     #[inline]
     fn of(&'a self, datum: &'a Datum) -> DatumReader<'a> {
         let datum = match self.edit {
-            Some(Change::Replace(old, new)) if ptr::eq(old, datum) => new,
+            Some(Alteration::Replace(old, new)) if ptr::eq(old, datum) => new,
             _ => datum,
         };
         DatumReader { datum, is_key: false, reading: self }
@@ -63,7 +63,7 @@ impl<'a> Context<'a> {
 
     #[inline]
     fn keeps(&self, datum: &Datum) -> bool {
-        !matches!(self.edit, Some(Change::Omit(omitted)) if ptr::eq(omitted, datum))
+        !matches!(self.edit, Some(Alteration::Omit(omitted)) if ptr::eq(omitted, datum))
     }
 
     #[inline]
@@ -84,7 +84,7 @@ struct DatumReader<'a> {
     datum: &'a Datum,
     /// The keys of an object are strings, whatever their type.
     is_key: bool,
-    reading: &'a Context<'a>,
+    reading: &'a Shared<'a>,
 }
 
 impl DatumReader<'_> {

@@ -13,7 +13,7 @@ const BUDGET: usize = 100_000;
 const SEEDS: u64 = 4096;
 
 /// Bytes to write, each run at its place.
-type Edit = Vec<(usize, Vec<u8>)>;
+type Writes = Vec<(usize, Vec<u8>)>;
 
 struct Guess {
     bytes: Vec<u8>,
@@ -104,7 +104,7 @@ impl Inversion<'_> {
         places.rotate_left(passed);
         for (place, back) in places {
             let is_tried = |byte: &u8| tries_every_byte || *byte < 9 || byte % 16 == 15;
-            let mut edits: Vec<Edit> = Vec::new();
+            let mut edits: Vec<Writes> = Vec::new();
             for spelling in spellings.iter().flatten().filter(|_| !tries_every_byte) {
                 // The first item of a collection follows a byte that says that there is one.
                 for bytes in [spelling.clone(), [&[1], &spelling[..]].concat()] {

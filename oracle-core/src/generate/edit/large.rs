@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::tree::{self, Form, List, Node, Text, Tree};
+use super::tree::{self, Form, ListNode, Node, TextNode, Tree};
 use crate::generate::rng::Rng;
 use crate::generate::trace::COUNT_WIDTH;
 
@@ -21,7 +21,7 @@ pub(crate) enum Content {
 
 /// What the methods of a trait do, as far as their signatures say.
 #[derive(Clone, Copy)]
-pub(crate) struct Method {
+pub(crate) struct MethodRole {
     pub mutates: bool,
     pub has_arguments: bool,
     pub name: &'static str,
@@ -34,13 +34,13 @@ pub(crate) struct Growth<'a> {
     pub rng: Rng,
     /// Inputs to take items from.
     pub models: &'a [Tree],
-    pub methods: &'a [Method],
+    pub methods: &'a [MethodRole],
 }
 
 /// Whether a node may be made as large as we like.
 pub(crate) fn is_open(node: &Node) -> bool {
     match node {
-        Node::Text(Text { form: Form::Matching(pattern), .. }) => pattern.is_open(),
+        Node::Text(TextNode { form: Form::Matching(pattern), .. }) => pattern.is_open(),
         Node::Text(text) => text.lengths.most.is_none(),
         Node::List(list) => list.lengths.most.is_none(),
         _ => false,
@@ -70,7 +70,7 @@ impl Growth<'_> {
         })
     }
 
-    fn text(&mut self, text: &mut Text) -> Option<()> {
+    fn text(&mut self, text: &mut TextNode) -> Option<()> {
         let (rng, size, is_utf8) = (&mut self.rng, self.size, text.is_utf8());
         let ascii: Vec<u8> = text.bytes.iter().copied().filter(u8::is_ascii).collect();
         if let Form::Matching(pattern) = &text.form {
@@ -114,7 +114,7 @@ impl Growth<'_> {
     }
 
     /// Items of the type that `list` holds, if the models have any.
-    fn items_like(&self, list: &List) -> Option<Vec<Vec<Node>>> {
+    fn items_like(&self, list: &ListNode) -> Option<Vec<Vec<Node>>> {
         let mut items = Vec::new();
         for nodes in self.models.iter().flat_map(|model| &model.0) {
             tree::each(nodes, &mut |node| match node {
@@ -159,7 +159,7 @@ impl Growth<'_> {
                 by_method[usize::from(bytes[0])].push(call);
             }
         }
-        let those = |wanted: &dyn Fn(Method) -> bool| -> Vec<usize> {
+        let those = |wanted: &dyn Fn(MethodRole) -> bool| -> Vec<usize> {
             (0..by_method.len()).filter(|&at| wanted(self.methods[at])).collect()
         };
         // One with no arguments may well look at the whole structure, so it is called seldom.
@@ -211,7 +211,7 @@ fn set_key(item: &mut [Node], key: u128) {
             _ if is_set => {}
             Node::Int(ints, int) => *int = ints.simplest().wrapping_add(key),
             Node::Float(_, float) => *float = key as f64,
-            Node::Text(Text { form: Form::Matching(_), .. }) => return,
+            Node::Text(TextNode { form: Form::Matching(_), .. }) => return,
             Node::Text(text) => text.bytes = format!("{key:05}").into(),
             _ => {}
         }

@@ -13,7 +13,7 @@ use super::mix::{Mix, OPENING};
 use super::rng::Rng;
 use crate::literals::{Literals, names_a_file};
 pub(crate) use imitate::imitate;
-use tree::{List, Node, Text, Tree};
+use tree::{ListNode, Node, TextNode, Tree};
 
 /// No edit makes a text or a list longer than this, unless it is already. Size is the climb's job.
 const MAX_TEXT: usize = 1024;
@@ -256,7 +256,7 @@ impl Editor {
         })
     }
 
-    fn edit_whole_text(&mut self, text: &mut Text, context: &Context) {
+    fn edit_whole_text(&mut self, text: &mut TextNode, context: &Context) {
         let texts = context.others.iter().filter_map(|node| match node {
             Node::Text(text) => Some(&text.bytes[..]),
             _ => None,
@@ -306,7 +306,7 @@ impl Editor {
         bytes.truncate(most);
     }
 
-    fn edit_list(&mut self, list: &mut List, context: &Context) {
+    fn edit_list(&mut self, list: &mut ListNode, context: &Context) {
         let others = context.others.iter().find_map(|node| match node {
             Node::List(other) if other.item_type == list.item_type => Some(&other.items[..]),
             _ => None,

@@ -10,7 +10,7 @@ use crate::literals::names_a_file;
 const PLACES: usize = 3;
 
 /// What to do to a leaf.
-enum Change {
+enum LeafEdit {
     Number(u128),
     Splice(Range<usize>, Vec<u8>),
 }
@@ -35,7 +35,7 @@ impl Editor {
                     Node::Int(ints, int) if are_numbers => {
                         let width = ints.width.min(old.len());
                         if int.to_le_bytes()[..width] == old[..width] {
-                            add(Change::Number(widened(new, ints.signed)));
+                            add(LeafEdit::Number(widened(new, ints.signed)));
                         }
                     }
                     Node::Text(text) if are_numbers => as_number(&text.bytes, [old, new], &mut add),
@@ -48,8 +48,8 @@ impl Editor {
         let mut trees = Vec::new();
         while !changes.is_empty() && trees.len() < PLACES {
             let (leaf, change) = changes.swap_remove(self.mix.rng.below(changes.len()));
-            if let Change::Number(int) = change {
-                trees.extend(apply(parent, leaf, Change::Number(int.wrapping_add_signed(step))));
+            if let LeafEdit::Number(int) = change {
+                trees.extend(apply(parent, leaf, LeafEdit::Number(int.wrapping_add_signed(step))));
             }
             trees.extend(apply(parent, leaf, change));
         }
@@ -64,17 +64,17 @@ fn widened(number: &[u8], is_signed: bool) -> u128 {
 }
 
 /// What followed the old word may be no good after the new one, where a number often is.
-fn as_word(text: &[u8], [old, new]: [&[u8]; 2], add: &mut dyn FnMut(Change)) {
+fn as_word(text: &[u8], [old, new]: [&[u8]; 2], add: &mut dyn FnMut(LeafEdit)) {
     splices(text, old, new, &mut |change| {
-        if let Change::Splice(place, _) = &change {
-            add(Change::Splice(place.start..text.len(), [new, b"12345"].concat()));
+        if let LeafEdit::Splice(place, _) = &change {
+            add(LeafEdit::Splice(place.start..text.len(), [new, b"12345"].concat()));
         }
         add(change);
     });
 }
 
 /// A text may hold a number as bytes in either order, as digits, as a character or as its length.
-fn as_number(text: &[u8], [old, new]: [&[u8]; 2], add: &mut dyn FnMut(Change)) {
+fn as_number(text: &[u8], [old, new]: [&[u8]; 2], add: &mut dyn FnMut(LeafEdit)) {
     let [from, to] = [old, new].map(|number| widened(number, false));
     let needed = (from | to | 1).ilog2() as usize / 8 + 1;
     for width in [1, 2, 3, 4, 8].into_iter().filter(|width| (needed..=old.len()).contains(width)) {
@@ -96,7 +96,7 @@ fn as_number(text: &[u8], [old, new]: [&[u8]; 2], add: &mut dyn FnMut(Change)) {
     }
     if from == text.len() as u128 && to <= MAX_TEXT as u128 {
         let kept = text.len().min(to as usize);
-        add(Change::Splice(
+        add(LeafEdit::Splice(
             kept..text.len(),
             (b'a'..=b'z').cycle().take(to as usize - kept).collect(),
         ));
@@ -104,23 +104,23 @@ fn as_number(text: &[u8], [old, new]: [&[u8]; 2], add: &mut dyn FnMut(Change)) {
 }
 
 /// Its loop indexes, since iterators are slow in debug builds.
-fn splices(text: &[u8], old: &[u8], new: &[u8], add: &mut dyn FnMut(Change)) {
+fn splices(text: &[u8], old: &[u8], new: &[u8], add: &mut dyn FnMut(LeafEdit)) {
     let (mut at, mut found) = (0, 0);
     while !old.is_empty() && at + old.len() <= text.len() && found < 16 {
         if text[at] == old[0] && text[at..].starts_with(old) {
-            add(Change::Splice(at..at + old.len(), new.to_vec()));
+            add(LeafEdit::Splice(at..at + old.len(), new.to_vec()));
             found += 1;
         }
         at += 1;
     }
 }
 
-fn apply(parent: &Tree, leaf: usize, change: Change) -> Option<Tree> {
+fn apply(parent: &Tree, leaf: usize, change: LeafEdit) -> Option<Tree> {
     let (mut tree, mut leaves) = (parent.clone(), Vec::new());
     tree.0.iter_mut().for_each(|nodes| tree::each_leaf(nodes, &mut |node| leaves.push(node)));
     match (leaves.swap_remove(leaf), change) {
-        (Node::Int(ints, int), Change::Number(new)) => *int = ints.wrap(new),
-        (Node::Text(text), Change::Splice(place, new)) => {
+        (Node::Int(ints, int), LeafEdit::Number(new)) => *int = ints.wrap(new),
+        (Node::Text(text), LeafEdit::Splice(place, new)) => {
             text.bytes.splice(place, new);
             if names_a_file(&text.bytes) {
                 return None;

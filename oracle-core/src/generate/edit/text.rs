@@ -20,17 +20,17 @@ const LOOKALIKES: [&str; 8] = ["\u{212a}", "ſ", "İ", "ß", "é", "٣", "²", "
 const LIMITS: [u128; 14] = [9, 12, 13, 23, 24, 29, 31, 59, 60, 99, 365, 999, 1970, 9999];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Class {
+enum ByteKind {
     Digit,
     Letter,
     Other,
 }
 
-fn class(byte: u8) -> Class {
+fn class(byte: u8) -> ByteKind {
     match byte {
-        b'0'..=b'9' => Class::Digit,
-        b'a'..=b'z' | b'A'..=b'Z' | 0x80.. => Class::Letter,
-        _ => Class::Other,
+        b'0'..=b'9' => ByteKind::Digit,
+        b'a'..=b'z' | b'A'..=b'Z' | 0x80.. => ByteKind::Letter,
+        _ => ByteKind::Other,
     }
 }
 
@@ -193,10 +193,10 @@ impl Editor {
 fn run_at(text: &[u8], at: usize) -> Range<usize> {
     let own = class(text[at]);
     let (mut start, mut end) = (at, at + 1);
-    while own != Class::Other && start > 0 && class(text[start - 1]) == own {
+    while own != ByteKind::Other && start > 0 && class(text[start - 1]) == own {
         start -= 1;
     }
-    while own != Class::Other && end < text.len() && class(text[end]) == own {
+    while own != ByteKind::Other && end < text.len() && class(text[end]) == own {
         end += 1;
     }
     start..end

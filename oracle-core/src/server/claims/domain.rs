@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::call::activity::Activity;
 use crate::call::case::{Case, Origin};
-use crate::engine::evaluate::runner::Runner;
+use crate::engine::evaluate::input_maker::InputMaker;
 use crate::generate::domain::{self, Exclusion, Made};
 use crate::generate::{Part, Recipe, Rejection};
 use crate::protocol::claims::Admission;
@@ -14,15 +14,15 @@ use crate::store::saved::Store;
 use crate::store::token::ReplayToken;
 
 /// `json` is a line of data.
-pub(super) fn admit(runner: &mut Runner, json: &str) -> Admission {
-    let outline = runner.harness.outline.clone();
-    let kept = parts(runner, json).and_then(|parts| {
+pub(super) fn admit(maker: &mut InputMaker, json: &str) -> Admission {
+    let outline = maker.harness.outline.clone();
+    let kept = parts(maker, json).and_then(|parts| {
         let recipe = Recipe::Parts(parts.into());
-        let mut input = runner.harness.subject.inputs();
-        if let Err(Rejection::Broken(why)) = runner.draw(&mut *input, &recipe, false) {
+        let mut input = maker.harness.subject.inputs();
+        if let Err(Rejection::Broken(why)) = maker.draw(&mut *input, &recipe, false) {
             return Err(Exclusion::Unproven(why.into()));
         }
-        let kept = runner.kept(&Case { index: 0, origin: Origin::Generated, recipe });
+        let kept = maker.kept(&Case { index: 0, origin: Origin::Generated, recipe });
         kept.ok_or_else(|| Exclusion::Unproven("it does not read back the same".into()))
     });
     match kept {
@@ -34,27 +34,27 @@ pub(super) fn admit(runner: &mut Runner, json: &str) -> Admission {
     }
 }
 
-fn parts(runner: &Runner, json: &str) -> Result<Vec<Part>, Exclusion> {
-    let outline = &runner.harness.outline;
+fn parts(maker: &InputMaker, json: &str) -> Result<Vec<Part>, Exclusion> {
+    let outline = &maker.harness.outline;
     let given =
         data::values(outline.owner(), json).map_err(|why| Exclusion::Unproven(why.to_string()))?;
     if let Some(interface) = &outline.interface {
-        calls(runner, interface, &given[0])?;
+        calls(maker, interface, &given[0])?;
         return Ok(vec![Part::Sample(given[0].clone().into())]);
     }
-    let mut tape = runner.harness.tape();
+    let mut tape = maker.harness.tape();
     // Until its turn, an argument is what its generator makes of a short run of zeros.
     let mut parts = vec![Part::Bytes([&[64], &[0; 67][..]].concat()); given.len()];
     for (position, (argument, given)) in outline.arguments.iter().zip(&given).enumerate() {
         let mut make = |part| {
             parts[position] = part;
             tape.start(&Recipe::Parts(parts.as_slice().into()), true);
-            let mut input = runner.harness.subject.inputs();
-            let drawn = guarded(runner, || input.draw(&mut tape));
+            let mut input = maker.harness.subject.inputs();
+            let drawn = guarded(maker, || input.draw(&mut tape));
             let argument = match drawn {
                 Ok(_) => {
-                    let text = runner.show(input.argument(0, position, None), false);
-                    Ok(Some((text, runner.value(&*input, position))))
+                    let text = maker.show(input.argument(0, position, None), false);
+                    Ok(Some((text, maker.value(&*input, position))))
                 }
                 Err(_) if tape.argument() > position => Ok(None),
                 Err(rejection) => Err(rejection),
@@ -84,12 +84,12 @@ fn unwrapped<'a>(name: &str, given: &'a Value) -> Option<&'a Value> {
     }
 }
 
-fn calls(runner: &Runner, interface: &Interface, given: &Value) -> Result<(), Exclusion> {
+fn calls(maker: &InputMaker, interface: &Interface, given: &Value) -> Result<(), Exclusion> {
     let calls = given.as_array().map_or(&[][..], Vec::as_slice);
     if let Some(steps) = interface.steps.filter(|&steps| calls.len() as u64 > steps) {
         return Err(Exclusion::Outside(format!("it has over {steps} calls")));
     }
-    let mut tape = runner.harness.tape();
+    let mut tape = maker.harness.tape();
     // What is not in the form of a call is refused when the whole is read.
     for (name, arguments) in calls.iter().filter_map(Value::as_object).flatten() {
         let mut methods = interface.methods.iter().zip(&interface.shapes);
@@ -108,10 +108,10 @@ fn calls(runner: &Runner, interface: &Interface, given: &Value) -> Result<(), Ex
                 let mut parts: Vec<_> = values.iter().map(by_value).collect();
                 parts[position] = part;
                 tape.traced_call(shape, parts, position);
-                let argument = guarded(runner, || (method.draw)(&mut tape)).map(|call| {
+                let argument = guarded(maker, || (method.draw)(&mut tape)).map(|call| {
                     let mut value = None;
                     let shown = (method.argument)(&*call, position, Some(&mut value));
-                    Some((runner.show(shown, false), value))
+                    Some((maker.show(shown, false), value))
                 });
                 Made { argument, trace: tape.take_trace_of(0) }
             };
@@ -123,10 +123,10 @@ fn calls(runner: &Runner, interface: &Interface, given: &Value) -> Result<(), Ex
 }
 
 fn guarded<T>(
-    runner: &Runner,
+    maker: &InputMaker,
     draw: impl FnOnce() -> Result<T, Rejection>,
 ) -> Result<T, Rejection> {
-    let drawn = runner.worker.heartbeat.guard(Activity::Generate, draw);
+    let drawn = maker.worker.heartbeat.guard(Activity::Generate, draw);
     drawn.unwrap_or_else(|thrown| Err(Rejection::Broken(thrown.describe().into())))
 }
 

@@ -5,7 +5,7 @@ mod outputs;
 
 use serde_json::Value;
 
-use crate::engine::evaluate::runner::watched;
+use crate::engine::evaluate::input_maker::watched;
 use crate::engine::search::plan::{Plan, Saving};
 use crate::engine::search::visit::fold;
 use crate::engine::watchdog::{Stopped, WorkerPool};
@@ -27,18 +27,16 @@ pub(super) fn answer(
     let mut cases = plan.cases().filter(|case| !case.is_example()).take(MAX_CASES);
     Ok(match request {
         ClaimRequest::Admit(json) => {
-            watched(pool, harness, move |runner| domain::admit(runner, &json))?.to_value()
+            watched(pool, harness, move |maker| domain::admit(maker, &json))?.to_value()
         }
-        ClaimRequest::Digests => {
-            fold(pool, harness, cases, Vec::new(), |digests, runner, case| {
-                digests.push(outputs::digest_of(runner, case));
-                true
-            })?
-            .to_value()
-        }
+        ClaimRequest::Digests => fold(pool, harness, cases, Vec::new(), |digests, maker, case| {
+            digests.push(outputs::digest_of(maker, case));
+            true
+        })?
+        .to_value(),
         ClaimRequest::Show(position) => {
             let case = cases.nth(position);
-            watched(pool, harness, move |runner| outputs::show(runner, case.as_ref()?))?.to_value()
+            watched(pool, harness, move |maker| outputs::show(maker, case.as_ref()?))?.to_value()
         }
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::call::case::Case;
 use crate::engine::evaluate::evidence::Evidence;
-use crate::engine::evaluate::runner::Runner;
+use crate::engine::evaluate::input_maker::InputMaker;
 use crate::protocol::claims::{CaseDigest, ShownCase};
 use crate::store::saved::Store;
 use crate::text::{canonical, stable_hash};
@@ -11,11 +11,11 @@ use crate::text::{canonical, stable_hash};
 const STEADY_REPEATS: usize = 32;
 
 /// `None` for a case that is skipped.
-fn observe(runner: &mut Runner, case: &Case) -> Option<Evidence> {
-    let input = runner.open(case)?;
-    let mut evaluator = runner.evaluator(&*input);
+fn observe(maker: &mut InputMaker, case: &Case) -> Option<Evidence> {
+    let input = maker.open(case)?;
+    let mut evaluator = maker.evaluator(&*input);
     let is_run = evaluator.evaluate(case, 0).skipped.is_none();
-    is_run.then(|| Evidence::gather(runner, &evaluator, case, (&*input, 0)))
+    is_run.then(|| Evidence::gather(maker, &evaluator, case, (&*input, 0)))
 }
 
 fn digest(Evidence { inputs, outputs, .. }: &Evidence) -> CaseDigest {
@@ -27,15 +27,15 @@ fn digest(Evidence { inputs, outputs, .. }: &Evidence) -> CaseDigest {
     }
 }
 
-pub(super) fn digest_of(runner: &mut Runner, case: &Case) -> Option<CaseDigest> {
-    observe(runner, case).as_ref().map(digest)
+pub(super) fn digest_of(maker: &mut InputMaker, case: &Case) -> Option<CaseDigest> {
+    observe(maker, case).as_ref().map(digest)
 }
 
-pub(super) fn show(runner: &mut Runner, case: &Case) -> Option<ShownCase> {
-    let (evidence, outline) = (observe(runner, case)?, &runner.harness.outline);
+pub(super) fn show(maker: &mut InputMaker, case: &Case) -> Option<ShownCase> {
+    let (evidence, outline) = (observe(maker, case)?, &maker.harness.outline);
     let digest = digest(&evidence);
-    let is_steady = (0..STEADY_REPEATS).all(|_| digest_of(runner, case) == Some(digest));
-    let kept = runner.keep(case, &evidence.inputs);
+    let is_steady = (0..STEADY_REPEATS).all(|_| digest_of(maker, case) == Some(digest));
+    let kept = maker.keep(case, &evidence.inputs);
     let names = outline.arguments.iter().map(|argument| argument.name.to_owned());
     Some(ShownCase {
         inputs: names.zip(evidence.inputs).collect(),

@@ -5,10 +5,10 @@ use std::hash::{DefaultHasher, Hasher};
 
 use crate::call::activity::Activity;
 use crate::engine::evaluate::evidence::describe;
-use crate::engine::evaluate::runner::Runner;
+use crate::engine::evaluate::input_maker::InputMaker;
 use crate::engine::evaluate::{Answer, Evaluator};
 
-pub(super) fn digest(runner: &Runner, evaluator: &Evaluator, side: usize) -> u64 {
+pub(super) fn digest(maker: &InputMaker, evaluator: &Evaluator, side: usize) -> u64 {
     struct Digest(DefaultHasher);
     impl Write for Digest {
         fn write_str(&mut self, text: &str) -> fmt::Result {
@@ -20,7 +20,7 @@ pub(super) fn digest(runner: &Runner, evaluator: &Evaluator, side: usize) -> u64
     if let Some(answer) = evaluator.last.answers.get(side) {
         let write = || match answer {
             Answer::Value(_) => writeln!(digest, "{:?}", evaluator.outputs.output(side)),
-            _ => writeln!(digest, "{}", describe(runner, evaluator, side, 0, answer).text),
+            _ => writeln!(digest, "{}", describe(maker, evaluator, side, 0, answer).text),
         };
         let _as_far_as_it_got = evaluator.heartbeat.guard(Activity::Handle, write);
     }

@@ -11,7 +11,7 @@ use crate::call::case::Case;
 use crate::engine::evaluate::evidence::describe;
 use crate::engine::evaluate::fault::{self, Key, Split};
 use crate::engine::evaluate::harness::Harness;
-use crate::engine::evaluate::runner::Runner;
+use crate::engine::evaluate::input_maker::InputMaker;
 use crate::engine::evaluate::{Answer, Evaluator};
 use crate::json::Json;
 use crate::protocol::case::PackedCase;
@@ -123,19 +123,18 @@ impl Examiner {
     /// prints in another order each time.
     pub fn glance(
         &self,
-        runner: &Runner,
+        maker: &InputMaker,
         harness: &Harness,
         case: &Case,
         input: &dyn InputBatch,
     ) -> Effect {
         let (fuel, digests) = self.table.baseline(case);
-        let mut evaluator = Evaluator::new(harness, &runner.worker.heartbeat, input);
+        let mut evaluator = Evaluator::new(harness, &maker.worker.heartbeat, input);
         self.run(&mut evaluator, case, fuel).unwrap_or_else(|| {
             let is_withheld =
                 |side| matches!(evaluator.last.answers.get(side), Some(Answer::Withheld(_)));
-            let is_same = |side: usize| {
-                is_withheld(side) || digest(runner, &evaluator, side) == digests[side]
-            };
+            let is_same =
+                |side: usize| is_withheld(side) || digest(maker, &evaluator, side) == digests[side];
             if (0..digests.len()).all(is_same) { Effect::Same } else { Effect::Changed }
         })
     }
@@ -143,7 +142,7 @@ impl Examiner {
     /// Runs any case, first with no mutant.
     pub fn examine<'a>(
         &self,
-        runner: &Runner<'a>,
+        maker: &InputMaker<'a>,
         harness: &'a Harness,
         case: &Case,
         input: &'a dyn InputBatch,
@@ -151,10 +150,10 @@ impl Examiner {
         let ample = fuel_for(self.table.most_fuel);
         let run_original = || match &self.unmutated {
             Some(unmutated) => unmutated.original(case, ample).unwrap_or_default(),
-            None => original(runner, case, input, ample),
+            None => original(maker, case, input, ample),
         };
         let (first, mut evaluator) =
-            (run_original(), Evaluator::new(harness, &runner.worker.heartbeat, input));
+            (run_original(), Evaluator::new(harness, &maker.worker.heartbeat, input));
         let is_same = |texts: &[String]| {
             texts == first.texts
                 || texts
@@ -166,7 +165,7 @@ impl Examiner {
             None => Effect::Same,
             Some(_) if first.fails => Effect::OriginalFails,
             Some(fuel) => self.run(&mut evaluator, case, fuel).unwrap_or_else(|| {
-                if is_same(&texts(runner, &evaluator)) {
+                if is_same(&texts(maker, &evaluator)) {
                     Effect::Same
                 } else if (0..STEADY_REPEATS).all(|_| is_same(&run_original().texts)) {
                     Effect::Changed
@@ -224,24 +223,24 @@ impl Examiner {
 }
 
 pub(super) fn original(
-    runner: &Runner,
+    maker: &InputMaker,
     case: &Case,
     input: &dyn InputBatch,
     fuel: u64,
 ) -> Original {
-    let mut evaluator = runner.evaluator(input);
+    let mut evaluator = maker.evaluator(input);
     let usage = under(Mode::Original, fuel, || _ = evaluator.evaluate(case, 0));
     Original {
-        texts: texts(runner, &evaluator),
+        texts: texts(maker, &evaluator),
         fuel: (!usage.ran_dry).then_some(usage.fuel),
         fails: !evaluator.last.faults.is_empty(),
     }
 }
 
-pub(super) fn texts(runner: &Runner, evaluator: &Evaluator) -> Vec<String> {
+pub(super) fn texts(maker: &InputMaker, evaluator: &Evaluator) -> Vec<String> {
     let text = |(side, answer): (usize, &Answer)| match answer {
-        Answer::Value(_) => runner.show(evaluator.outputs.output(side), false),
-        other => describe(runner, evaluator, side, 0, other).text,
+        Answer::Value(_) => maker.show(evaluator.outputs.output(side), false),
+        other => describe(maker, evaluator, side, 0, other).text,
     };
     evaluator.last.answers.iter().enumerate().map(text).collect()
 }

@@ -15,7 +15,7 @@ use std::{fmt, io};
 use serde_json::Value;
 
 use crate::call::case::{Case, Origin};
-use crate::engine::evaluate::runner::{Runner, watched};
+use crate::engine::evaluate::input_maker::{InputMaker, watched};
 use crate::engine::search::phase::Phase;
 use crate::engine::search::plan::{Plan, Saving};
 use crate::engine::search::visit::fold;
@@ -111,9 +111,9 @@ impl MutantServer {
             MutantRequest::Profile(request) => self.profile(request)?.to_value(),
             MutantRequest::Original { case, fuel } => {
                 let case = case.unpack();
-                let job = move |runner: &mut Runner| {
-                    let input = runner.open(&case)?;
-                    Some(effect::original(runner, &case, &*input, fuel))
+                let job = move |maker: &mut InputMaker| {
+                    let input = maker.open(&case)?;
+                    Some(effect::original(maker, &case, &*input, fuel))
                 };
                 self.watched(job)?.to_value()
             }
@@ -122,7 +122,7 @@ impl MutantServer {
 
     fn watched<T: Send + 'static>(
         &mut self,
-        job: impl Fn(&mut Runner) -> T + Send + Sync + 'static,
+        job: impl Fn(&mut InputMaker) -> T + Send + Sync + 'static,
     ) -> Result<T> {
         watched(&mut self.pool, &self.plan.harness, job).map_err(|stop| self.stopped(stop))
     }
@@ -131,10 +131,10 @@ impl MutantServer {
         &mut self,
         cases: impl Iterator<Item = Case> + Send + 'static,
         state: S,
-        step: impl Fn(&mut S, &mut Runner, &Case) + Send + Sync + 'static,
+        step: impl Fn(&mut S, &mut InputMaker, &Case) + Send + Sync + 'static,
     ) -> Result<S> {
-        fold(&mut self.pool, &self.plan.harness, cases, state, move |state, runner, case| {
-            step(state, runner, case);
+        fold(&mut self.pool, &self.plan.harness, cases, state, move |state, maker, case| {
+            step(state, maker, case);
             true
         })
         .map_err(|stop| self.stopped(stop))
@@ -200,10 +200,9 @@ impl MutantServer {
     fn catches(&mut self, mutant: ActiveMutant, tokens: Vec<String>) -> Result<Vec<u64>> {
         let (examiner, (sender, catches)) = (self.examiner(mutant)?, mpsc::channel());
         let cases = (0..).zip(tokens).filter_map(|(index, token)| case_of(&token, index));
-        let _those_before_a_stop_count = self.fold(cases, sender, move |sender, runner, case| {
-            let Some(input) = runner.open(case) else { return };
-            if let Effect::Caught(..) =
-                examiner.examine(runner, runner.harness, case, &*input).effect
+        let _those_before_a_stop_count = self.fold(cases, sender, move |sender, maker, case| {
+            let Some(input) = maker.open(case) else { return };
+            if let Effect::Caught(..) = examiner.examine(maker, maker.harness, case, &*input).effect
             {
                 let _too_late = sender.send(case.index);
             }
@@ -222,15 +221,16 @@ impl MutantServer {
             matches!(case.origin, Origin::Example(item) if name.as_ref() == Some(&items[item].name))
         });
         let case = example.cloned().or_else(|| case_of(token, 0));
-        let job = move |runner: &mut Runner| profile::of_witness(runner, &examiner, case.as_ref()?);
+        let job =
+            move |maker: &mut InputMaker| profile::of_witness(maker, &examiner, case.as_ref()?);
         Ok(self.watched(job).ok().flatten().unwrap_or_default())
     }
 
     fn save(&mut self, tokens: Vec<String>) -> Result<Vec<String>> {
-        self.watched(move |runner| {
-            let store = Store::new(runner.harness.outline.owner());
+        self.watched(move |maker| {
+            let store = Store::new(maker.harness.outline.owner());
             let save = |token: &String| {
-                let kept = case_of(token, 0).and_then(|case| runner.kept(&case));
+                let kept = case_of(token, 0).and_then(|case| maker.kept(&case));
                 let saved =
                     store.save(&kept.ok_or(MutantError::BadToken)?, "witness", "mutants", None);
                 saved.map_err(MutantError::Unsaved)
@@ -244,9 +244,7 @@ impl MutantServer {
         let (listed, generated) = self.cases();
         let generated = Phase::Generated(generated).cases(&self.plan.harness.outline);
         let cases = listed.take(MAX_CASES).chain(generated.take(MAX_CASES));
-        self.fold(cases, SuiteProfile::new(), move |it, runner, case| {
-            it.add(runner, case, &request)
-        })
+        self.fold(cases, SuiteProfile::new(), move |it, maker, case| it.add(maker, case, &request))
     }
 }
 

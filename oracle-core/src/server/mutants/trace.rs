@@ -15,7 +15,7 @@ use oracle_switch::Mode;
 use super::digest::digest;
 use crate::call::bracket::{Usage, under};
 use crate::call::case::Case;
-use crate::engine::evaluate::runner::Runner;
+use crate::engine::evaluate::input_maker::InputMaker;
 use crate::protocol::mutants::TraceSummary;
 use crate::sys;
 
@@ -53,14 +53,14 @@ impl Reach {
     }
 
     /// Traces the next case.
-    pub fn add(&mut self, runner: &mut Runner, case: &Case) {
+    pub fn add(&mut self, maker: &mut InputMaker, case: &Case) {
         let (position, start, sides) = (self.len(), self.baselines.len(), self.sides);
         self.baselines.resize(start + 1 + sides, 0);
-        let Some(input) = runner.open(case) else { return };
+        let Some(input) = maker.open(case) else { return };
         let run = || {
-            let mut evaluator = runner.evaluator(&*input);
+            let mut evaluator = maker.evaluator(&*input);
             let usage = under(Mode::Trace, u64::MAX, || _ = evaluator.evaluate(case, 0));
-            ((0..sides).map(|side| digest(runner, &evaluator, side)).collect::<Vec<_>>(), usage)
+            ((0..sides).map(|side| digest(maker, &evaluator, side)).collect::<Vec<_>>(), usage)
         };
         let (digests, usage) = run();
         if usage.ran_dry {

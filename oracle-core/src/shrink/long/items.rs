@@ -7,7 +7,7 @@ use crate::order::Arrange;
 use crate::shrink::{Reducer, Splice, Target};
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Item {
+pub(super) struct ListItem {
     /// The choice that it starts with, such as the method of a call.
     pub kind: u8,
     /// If its first value is an integer: how far that is above the lowest there is, and its field.
@@ -28,7 +28,7 @@ impl<T: Target> Reducer<T> {
             .partition_point(|it| (it.span.argument, it.span.bytes.start) < (list.argument, place))
     }
 
-    pub(super) fn items(&self, list: &List) -> Vec<Item> {
+    pub(super) fn items(&self, list: &List) -> Vec<ListItem> {
         let (fields, mut seen) = (&self.best.trace.fields, HashSet::new());
         let mut field = self.field_from(list, list.fences[0]);
         let item = |at: usize| {
@@ -37,7 +37,7 @@ impl<T: Target> Reducer<T> {
             let is_choice = |index: &usize| fields[*index].scalar == Scalar::Choice;
             let choice = (first..field).next().filter(is_choice);
             let key = (first..field).find(|index| !is_choice(index)).filter(|&it| self.is_int(it));
-            Item {
+            ListItem {
                 kind: choice.map_or(0, |choice| self.bytes(&fields[choice].span)[0]),
                 key: key.and_then(|key| {
                     self.point(key).map(|point| (point.value.wrapping_sub(point.range.low), key))

@@ -24,7 +24,7 @@ fn length(node: &Node) -> usize {
 }
 
 /// Changes the marked items of a node.
-type Change = fn(&mut Node, &[bool]);
+type ChangeItems = fn(&mut Node, &[bool]);
 
 fn delete(node: &mut Node, gone: &[bool]) {
     let mut gone = gone.iter();
@@ -96,7 +96,7 @@ impl<T: Untraced> Reducer<Long<T>> {
     }
 
     fn edit_nodes(&mut self, index: usize, nodes: &mut [Node]) {
-        let passes: [(Change, bool, Effort); 4] = [
+        let passes: [(ChangeItems, bool, Effort); 4] = [
             (delete, false, ONE_END),
             (delete, true, ONE_END),
             (blank, false, PATIENT),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::items::{Item, is_text};
+use super::items::{ListItem, is_text};
 use super::sweep::{Effort, joined};
 use super::{Long, Untraced};
 use crate::generate::trace::List;
@@ -23,7 +23,7 @@ const SHORT: usize = 32;
 const FEW_VALUES: usize = 4;
 
 /// Picks some of the items of one kind.
-type Choose<'a> = &'a dyn Fn(&[Item], u8) -> Vec<usize>;
+type Choose<'a> = &'a dyn Fn(&[ListItem], u8) -> Vec<usize>;
 
 /// The splices that delete the marked items.
 fn deleting(list: &List, gone: &[bool]) -> Option<Vec<Splice>> {
@@ -50,7 +50,7 @@ fn all(list: &List) -> Vec<usize> {
 }
 
 /// The items that are `wanted`, without the last, which in a sequence is the call that fails.
-fn those(items: &[Item], wanted: &dyn Fn(&Item) -> bool) -> Vec<usize> {
+fn those(items: &[ListItem], wanted: &dyn Fn(&ListItem) -> bool) -> Vec<usize> {
     (0..items.len() - 1).filter(|&at| wanted(&items[at])).collect()
 }
 
@@ -133,7 +133,7 @@ impl<T: Untraced> Reducer<Long<T>> {
     /// Calls whose key no other method is given: an insertion that stays, or a removal of nothing.
     fn delete_unmatched(&mut self, index: usize, list: &List) {
         self.delete_by_kind(index, list, ONE_END, &|items, kind| {
-            let key = |item: &Item| item.key.map(|key| key.0);
+            let key = |item: &ListItem| item.key.map(|key| key.0);
             let others: HashSet<_> = items.iter().filter(|it| it.kind != kind).map(key).collect();
             those(items, &|it| it.kind == kind && !others.contains(&key(it)))
         });

@@ -14,7 +14,7 @@ pub(super) struct Effort {
 }
 
 /// The splices for the changes that are marked, if those can be made.
-pub(super) type Edit<'a, R> = &'a dyn Fn(&R, &[bool]) -> Option<Vec<Splice>>;
+pub(super) type SplicesFor<'a, R> = &'a dyn Fn(&R, &[bool]) -> Option<Vec<Splice>>;
 
 impl<T: Untraced> Reducer<Long<T>> {
     /// Tries runs of the changes numbered in `open`, from its back: all, then halves, and so on.
@@ -23,7 +23,7 @@ impl<T: Untraced> Reducer<Long<T>> {
         &mut self,
         mut open: Vec<usize>,
         effort: Effort,
-        edit: Edit<Self>,
+        edit: SplicesFor<Self>,
     ) -> Vec<bool> {
         let Some(last) = open.iter().max() else { return Vec::new() };
         let (mut made, mut refusals) = (vec![false; last + 1], 0);

@@ -25,15 +25,15 @@ pub(crate) enum Node {
     Fixed(Vec<u8>),
     Int(Ints, u128),
     Float(Floats, f64),
-    Text(Text),
-    List(List),
+    Text(TextNode),
+    List(ListNode),
     /// What an `Unstructured` holds.
     Opaque(Vec<Node>),
 }
 
 /// A string or bytes.
 #[derive(Clone)]
-pub(crate) struct Text {
+pub(crate) struct TextNode {
     pub bytes: Vec<u8>,
     pub form: Form,
     pub lengths: Lengths,
@@ -49,7 +49,7 @@ pub(crate) enum Form {
 }
 
 #[derive(Clone)]
-pub(crate) struct List {
+pub(crate) struct ListNode {
     pub items: Vec<Vec<Node>>,
     pub lengths: Lengths,
     pub item_type: &'static str,
@@ -70,7 +70,7 @@ impl Tree {
             trace.fields.iter().for_each(|field| mark(&field.span, Start::Field(&field.scalar)));
             trace.lists.iter().for_each(|list| mark(&list.whole(), Start::List(list)));
             trace.described.iter().for_each(|(span, what)| mark(span, Start::Described(what)));
-            Reader { bytes: part.bytes(), starts }.nodes(0, part.bytes().len())
+            TreeBuilder { bytes: part.bytes(), starts }.nodes(0, part.bytes().len())
         };
         Tree(parts.iter().enumerate().map(argument).collect())
     }
@@ -93,13 +93,13 @@ enum Start<'a> {
     Described(&'a Described),
 }
 
-struct Reader<'a> {
+struct TreeBuilder<'a> {
     bytes: &'a [u8],
     /// By place, what starts there and where it ends.
     starts: Vec<Option<(usize, Start<'a>)>>,
 }
 
-impl Reader<'_> {
+impl TreeBuilder<'_> {
     fn nodes(&self, mut at: usize, end: usize) -> Vec<Node> {
         let mut nodes = Vec::new();
         while at < end {
@@ -117,8 +117,9 @@ impl Reader<'_> {
     }
 
     fn node(&self, start: &Start, bytes: &[u8]) -> Node {
-        let text =
-            |bytes: &[u8], form, lengths| Node::Text(Text { bytes: bytes.into(), form, lengths });
+        let text = |bytes: &[u8], form, lengths| {
+            Node::Text(TextNode { bytes: bytes.into(), form, lengths })
+        };
         match start {
             Start::Field(Scalar::Int(ints)) => Node::Int(*ints, ints.decode(bytes)),
             Start::Field(Scalar::Float(floats)) => Node::Float(*floats, floats.decode(bytes)),
@@ -143,7 +144,11 @@ impl Reader<'_> {
                     text(&bytes[COUNT_WIDTH..], Form::Bytes, lengths)
                 } else {
                     let items = list.fences.windows(2).map(|ends| self.nodes(ends[0], ends[1]));
-                    Node::List(List { items: items.collect(), lengths, item_type: list.item_type })
+                    Node::List(ListNode {
+                        items: items.collect(),
+                        lengths,
+                        item_type: list.item_type,
+                    })
                 }
             }
         }
@@ -180,7 +185,7 @@ pub(super) fn write_count(count: usize, out: &mut Vec<u8>) {
 }
 
 impl Node {
-    pub(super) fn as_text(&mut self) -> Option<&mut Text> {
+    pub(super) fn as_text(&mut self) -> Option<&mut TextNode> {
         if let Node::Text(text) = self { Some(text) } else { None }
     }
 
@@ -192,7 +197,7 @@ impl Node {
     }
 }
 
-impl Text {
+impl TextNode {
     pub fn is_utf8(&self) -> bool {
         !matches!(self.form, Form::Bytes)
     }

@@ -3,7 +3,7 @@
 //! Its reads can't be seen, so each thing in its `Debug` text is looked for in its bytes, in the form
 //! in which the `arbitrary` crate reads it. A wrong guess only gives another value of the domain.
 
-use super::{Form, List, Node, Text};
+use super::{Form, ListNode, Node, TextNode};
 use crate::generate::edit::is_path_name;
 use crate::generate::lengths::Lengths;
 use crate::generate::mix::floats::Floats;
@@ -40,7 +40,7 @@ pub(super) fn read(blob: &[u8], used: Used, shown: &str) -> Option<Vec<Node>> {
         let is_path = at >= 2 && is_path_name(tokens[at - 2].text);
         nodes.push(match node {
             Node::Text(text) if is_path => {
-                Node::Text(Text { bytes: Vec::new(), lengths: Lengths::exactly(0), ..text })
+                Node::Text(TextNode { bytes: Vec::new(), lengths: Lengths::exactly(0), ..text })
             }
             node => node,
         });
@@ -52,7 +52,7 @@ pub(super) fn read(blob: &[u8], used: Used, shown: &str) -> Option<Vec<Node>> {
 
 /// If `bytes` start with what `tokens` start with: its node, and how many of each it takes.
 fn find(tokens: &[Token], bytes: &[u8]) -> Option<(Node, usize, usize)> {
-    let text = |bytes: Vec<u8>, form| Node::Text(Text { bytes, form, lengths: Lengths::ANY });
+    let text = |bytes: Vec<u8>, form| Node::Text(TextNode { bytes, form, lengths: Lengths::ANY });
     let first = tokens.first()?;
     match first.kind {
         Kind::Str => {
@@ -88,7 +88,9 @@ fn find(tokens: &[Token], bytes: &[u8]) -> Option<(Node, usize, usize)> {
                     shown.iter().zip(read.chunks(1 + width)).map(item).collect::<Option<_>>()?;
                 let node = match width {
                     1 => text(read.iter().skip(1).step_by(2).copied().collect(), Form::Bytes),
-                    _ => Node::List(List { items, lengths: Lengths::ANY, item_type: "integer" }),
+                    _ => {
+                        Node::List(ListNode { items, lengths: Lengths::ANY, item_type: "integer" })
+                    }
                 };
                 Some((node, length + 1, end))
             })

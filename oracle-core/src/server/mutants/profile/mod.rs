@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use super::effect::{self, Effect, Examiner, Sign};
 use crate::call::case::{Case, Origin};
-use crate::engine::evaluate::runner::Runner;
+use crate::engine::evaluate::input_maker::InputMaker;
 use crate::protocol::mutants::{CasesProfile, ProfileRequest, Replayed, SuiteProfile, TextDigest};
 use crate::text::{Kind, canonical, stable_hash, tokens};
 
@@ -40,25 +40,25 @@ impl TextDigest {
 }
 
 impl CasesProfile {
-    fn add(&mut self, runner: &mut Runner, case: &Case) {
+    fn add(&mut self, maker: &mut InputMaker, case: &Case) {
         self.cases += 1;
-        let Some(input) = runner.open(case) else {
+        let Some(input) = maker.open(case) else {
             self.skipped += 1;
             return self.inputs.add(&[]);
         };
-        self.inputs.add(&runner.texts(&*input, 0));
-        let mut evaluator = runner.evaluator(&*input);
+        self.inputs.add(&maker.texts(&*input, 0));
+        let mut evaluator = maker.evaluator(&*input);
         let last = evaluator.evaluate(case, 0);
         self.skipped += u64::from(last.skipped.is_some());
         // Counted for each side, so one check may be there several times.
         for item in last.unevaluated.iter().map(|skip| skip.0).collect::<BTreeSet<_>>() {
-            *self.skipped_by.entry(runner.harness.outline.items[item].name.clone()).or_default() +=
+            *self.skipped_by.entry(maker.harness.outline.items[item].name.clone()).or_default() +=
                 1;
         }
         self.waived += u64::from(last.waived);
-        let texts = effect::texts(runner, &evaluator);
+        let texts = effect::texts(maker, &evaluator);
         self.outputs.add(&texts);
-        for (side, text) in runner.harness.sides.iter().zip(&texts).filter(|_| texts.len() > 1) {
+        for (side, text) in maker.harness.sides.iter().zip(&texts).filter(|_| texts.len() > 1) {
             self.sides.entry(side.name.clone()).or_default().add(std::slice::from_ref(text));
         }
     }
@@ -69,15 +69,14 @@ impl SuiteProfile {
         SuiteProfile { generator: GENERATOR, ..SuiteProfile::default() }
     }
 
-    pub(super) fn add(&mut self, runner: &mut Runner, case: &Case, request: &ProfileRequest) {
+    pub(super) fn add(&mut self, maker: &mut InputMaker, case: &Case, request: &ProfileRequest) {
         match &case.origin {
-            Origin::Generated => self.generated.add(runner, case),
+            Origin::Generated => self.generated.add(maker, case),
             Origin::Sample(_) if request.samples != Some(self.data.cases) => {
-                self.data
-                    .add(runner, &line_ends::apply(request, case.clone(), &mut self.with_crlf));
+                self.data.add(maker, &line_ends::apply(request, case.clone(), &mut self.with_crlf));
             }
             Origin::Saved(file) => {
-                self.saved.entry(file.shown_path.clone()).or_default().add(runner, case);
+                self.saved.entry(file.shown_path.clone()).or_default().add(maker, case);
             }
             _ => {}
         }
@@ -85,14 +84,14 @@ impl SuiteProfile {
 }
 
 pub(super) fn of_witness(
-    runner: &mut Runner,
+    maker: &mut InputMaker,
     examiner: &Examiner,
     case: &Case,
 ) -> Option<Replayed> {
-    let input = runner.open(case)?;
-    let exam = examiner.examine(runner, runner.harness, case, &*input);
+    let input = maker.open(case)?;
+    let exam = examiner.examine(maker, maker.harness, case, &*input);
     let mut outputs = TextDigest::default();
-    outputs.add(&effect::texts(runner, &exam.evaluator));
+    outputs.add(&effect::texts(maker, &exam.evaluator));
     let failed = exam.effect.signs().iter().filter_map(|sign| match sign {
         Sign::Check(check) => Some(check.clone()),
         _ => None,
@@ -100,7 +99,7 @@ pub(super) fn of_witness(
     Some(Replayed {
         failed: failed.collect(),
         is_missed: exam.effect == Effect::Changed,
-        inputs: if case.is_example() { Vec::new() } else { runner.texts(&*input, 0) },
+        inputs: if case.is_example() { Vec::new() } else { maker.texts(&*input, 0) },
         outputs: outputs.to_string(),
     })
 }

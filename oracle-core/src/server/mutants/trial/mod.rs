@@ -9,7 +9,7 @@ use super::effect::{Effect, Examiner, Sign};
 use crate::call::activity::Activity;
 use crate::call::case::Case;
 use crate::engine::evaluate::harness::Harness;
-use crate::engine::evaluate::runner::{Runner, watched};
+use crate::engine::evaluate::input_maker::{InputMaker, watched};
 use crate::engine::evaluate::screen::Hazard;
 use crate::engine::search::visit::fold;
 use crate::engine::watchdog::{Stopped, WorkerPool};
@@ -116,16 +116,16 @@ impl MutantSearch {
         };
         let search = self.clone();
         let Remaining { full, .. } =
-            fold(pool, harness, table.cases_at(reaching), remaining, move |left, runner, case| {
-                search.try_traced(left, runner, case)
+            fold(pool, harness, table.cases_at(reaching), remaining, move |left, maker, case| {
+                search.try_traced(left, maker, case)
             })?;
         if !locked(&self.observed).survives(&full) {
             return Ok(());
         }
 
         let seeds: Vec<_> = table.cases_at(seeds).filter(|case| !case.is_example()).collect();
-        let seeds: Vec<_> = watched(pool, harness, move |runner| {
-            let traced = |case: &Case| runner.trace(case).map(|it| (case.clone(), it.1, it.2));
+        let seeds: Vec<_> = watched(pool, harness, move |maker| {
+            let traced = |case: &Case| maker.trace(case).map(|it| (case.clone(), it.1, it.2));
             seeds.iter().filter_map(traced).collect()
         })?;
         let mut variations = Variations::new(harness.seed);
@@ -135,10 +135,10 @@ impl MutantSearch {
             Some(seed.with_recipe(Recipe::Parts(variations.of(parts, trace)?.into())))
         });
         let search = self.clone();
-        fold(pool, harness, varied, full, move |full, runner, case| {
-            let Some(input) = runner.open(case) else { return true };
-            let effect = search.examiner.examine(runner, full, case, &*input).effect;
-            search.note(runner, full, case, effect) && locked(&search.observed).survives(full)
+        fold(pool, harness, varied, full, move |full, maker, case| {
+            let Some(input) = maker.open(case) else { return true };
+            let effect = search.examiner.examine(maker, full, case, &*input).effect;
+            search.note(maker, full, case, effect) && locked(&search.observed).survives(full)
         })?;
         Ok(())
     }
@@ -157,10 +157,10 @@ impl MutantSearch {
     }
 
     /// False when there is no more to learn.
-    fn try_traced(&self, remaining: &mut Remaining, runner: &mut Runner, case: &Case) -> bool {
+    fn try_traced(&self, remaining: &mut Remaining, maker: &mut InputMaker, case: &Case) -> bool {
         let Remaining { full, narrow, was_settled } = remaining;
-        let Some(input) = runner.open(case) else { return true };
-        let glance = |harness| self.examiner.glance(runner, harness, case, &*input);
+        let Some(input) = maker.open(case) else { return true };
+        let glance = |harness| self.examiner.glance(maker, harness, case, &*input);
         // Where most outputs change, the narrow look would only be done twice.
         let first = narrow.as_ref().filter(|_| *was_settled).map(glance);
         // Where it crashes one call, another may still give a wrong answer.
@@ -172,21 +172,27 @@ impl MutantSearch {
         let mut effect = first.filter(is_settled).unwrap_or_else(|| glance(full));
         *was_settled = is_settled(&effect);
         if effect == Effect::Changed && locked(&self.observed).lacks_a_change() {
-            effect = self.examiner.examine(runner, full, case, &*input).effect;
+            effect = self.examiner.examine(maker, full, case, &*input).effect;
         }
         if matches!(effect, Effect::Caught(..)) {
             let cases = if case.is_example() { 0 } else { case.index + 1 };
             locked(&self.observed).trial.caught_after.get_or_insert(cases);
         }
-        let goes_on = self.note(runner, full, case, effect);
+        let goes_on = self.note(maker, full, case, effect);
         narrow.iter_mut().for_each(|narrow| narrow.checks.retain(|it| full.checks.contains(it)));
         goes_on
     }
 
     /// False when there is no more to learn.
-    fn note(&self, runner: &mut Runner, full: &mut Harness, case: &Case, effect: Effect) -> bool {
+    fn note(
+        &self,
+        maker: &mut InputMaker,
+        full: &mut Harness,
+        case: &Case,
+        effect: Effect,
+    ) -> bool {
         if effect == Effect::OriginalFails {
-            self.note_failure(runner, case);
+            self.note_failure(maker, case);
         }
         let mut observed = locked(&self.observed);
         observed.trial.cases += 1;
@@ -219,9 +225,9 @@ impl MutantSearch {
         observed.crashes < MAX_CRASHES
     }
 
-    fn note_failure(&self, runner: &mut Runner, case: &Case) {
+    fn note_failure(&self, maker: &mut InputMaker, case: &Case) {
         if locked(&self.observed).trial.failure.is_none() {
-            let token = witness::token(runner, case);
+            let token = witness::token(maker, case);
             locked(&self.observed).trial.failure = token;
         }
     }

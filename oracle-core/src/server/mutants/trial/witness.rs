@@ -8,7 +8,7 @@ use crate::call::case::Case;
 use crate::engine::evaluate::evidence::Evidence;
 use crate::engine::evaluate::fault::Key;
 use crate::engine::evaluate::harness::Harness;
-use crate::engine::evaluate::runner::{Runner, watched};
+use crate::engine::evaluate::input_maker::{InputMaker, watched};
 use crate::engine::triage::{Counterexample, wording};
 use crate::engine::watchdog::{Stopped, WorkerPool};
 use crate::protocol::mutants::ShownMutant;
@@ -45,46 +45,46 @@ impl MutantSearch {
         if wanted.is_empty() {
             return Ok(());
         }
-        watched(pool, harness, move |runner| {
+        watched(pool, harness, move |maker| {
             let keep = |place: usize, witness: Option<ShownMutant>| {
                 witness.map(|witness| locked(&search.observed).signs[place].2 = Some(witness))
             };
             // All are written down before any is shrunk, which the process may not survive.
             for (place, sign, case) in &wanted {
-                keep(*place, search.show(runner, sign, case, None));
+                keep(*place, search.show(maker, sign, case, None));
             }
             for (place, sign, case) in wanted.iter().filter(|it| !it.2.is_example()) {
-                let (case, evaluations) = search.shrink(runner, sign, case);
-                keep(*place, search.show(runner, sign, &case, Some(evaluations)));
+                let (case, evaluations) = search.shrink(maker, sign, case);
+                keep(*place, search.show(maker, sign, &case, Some(evaluations)));
             }
         })
     }
 
     /// The smallest case found that still shows the sign, and how many were run.
-    fn shrink(&self, runner: &mut Runner, sign: &Sign, case: &Case) -> (Case, u64) {
-        let (start, failure) = (runner.shrinkable(case), Cell::new(None));
-        let (best, evaluations) = runner.smaller(&start, &|runner, case, input| {
-            let effect = self.examiner.examine(runner, runner.harness, case, input).effect;
+    fn shrink(&self, maker: &mut InputMaker, sign: &Sign, case: &Case) -> (Case, u64) {
+        let (start, failure) = (maker.shrinkable(case), Cell::new(None));
+        let (best, evaluations) = maker.smaller(&start, &|maker, case, input| {
+            let effect = self.examiner.examine(maker, maker.harness, case, input).effect;
             if effect == Effect::OriginalFails {
                 failure.set(Some(case.clone()));
             }
             effect.signs().contains(sign)
         });
-        failure.take().inspect(|case| self.note_failure(runner, case));
+        failure.take().inspect(|case| self.note_failure(maker, case));
         (best.unwrap_or_else(|| case.clone()), evaluations)
     }
 
     /// `evaluations` is `None` until the case is shrunk.
     fn show(
         &self,
-        runner: &mut Runner,
+        maker: &mut InputMaker,
         sign: &Sign,
         case: &Case,
         evaluations: Option<u64>,
     ) -> Option<ShownMutant> {
-        let (harness, input) = (runner.harness, runner.open(case)?);
-        let exam = self.examiner.examine(runner, harness, case, &*input);
-        let evidence = Evidence::gather(runner, &exam.evaluator, case, (&*input, 0));
+        let (harness, input) = (maker.harness, maker.open(case)?);
+        let exam = self.examiner.examine(maker, harness, case, &*input);
+        let evidence = Evidence::gather(maker, &exam.evaluator, case, (&*input, 0));
         let mut keys = evidence.faults.iter().map(|fault| fault.key.clone());
         let key = match sign {
             Sign::Split(split) => keys.find(|key| key.split() == Some(*split))?,
@@ -100,11 +100,11 @@ impl MutantSearch {
             exhibit: wording::exhibit(harness, &found),
             original: exam.original.iter().map(|text| one_line(text)).collect(),
             waived_by: waivers.map(|&item| harness.outline.items[item].name.clone()).collect(),
-            token: if case.is_example() { None } else { token(runner, case) },
+            token: if case.is_example() { None } else { token(maker, case) },
         })
     }
 }
 
-pub(super) fn token(runner: &mut Runner, case: &Case) -> Option<String> {
-    Some(ReplayToken::of(&runner.harness.outline.id, &runner.kept(case)?).to_string())
+pub(super) fn token(maker: &mut InputMaker, case: &Case) -> Option<String> {
+    Some(ReplayToken::of(&maker.harness.outline.id, &maker.kept(case)?).to_string())
 }

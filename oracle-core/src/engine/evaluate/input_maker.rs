@@ -1,4 +1,4 @@
-//! A worker's tools for single inputs: decoding them, printing them, and writing them down.
+//! Making a worker's inputs: decoding them from recipes, printing them, and writing them down.
 
 use std::fmt::Debug;
 use std::sync::{Arc, Mutex};
@@ -22,7 +22,7 @@ use crate::text::{canonical, one_line, sort_unordered};
 /// How often an input is decoded to see whether it prints in one order.
 pub(crate) const DECODES: usize = 16;
 
-pub(crate) struct Runner<'a> {
+pub(crate) struct InputMaker<'a> {
     pub harness: &'a Harness,
     pub worker: &'a Worker,
     tape: Tape,
@@ -31,12 +31,12 @@ pub(crate) struct Runner<'a> {
 /// One decoded input, at position 0.
 pub(crate) type Input<'a> = Box<dyn InputBatch + 'a>;
 
-impl<'a> Runner<'a> {
-    pub fn new(harness: &'a Harness, worker: &'a Worker) -> Runner<'a> {
+impl<'a> InputMaker<'a> {
+    pub fn new(harness: &'a Harness, worker: &'a Worker) -> InputMaker<'a> {
         if let Some(bridge) = &harness.bridge {
             bridge.clone().attend(worker.is_waiting.clone());
         }
-        Runner { harness, worker, tape: harness.tape() }
+        InputMaker { harness, worker, tape: harness.tape() }
     }
 
     /// Adds an input to a batch.
@@ -140,7 +140,7 @@ impl<'a> Runner<'a> {
         (steady.collect(), varies.contains(&true))
     }
 
-    /// As [`Runner::keep`], for a case that has not been printed yet.
+    /// As [`InputMaker::keep`], for a case that has not been printed yet.
     pub fn kept(&mut self, case: &Case) -> Option<Kept> {
         let texts = self.open(case).map(|input| self.texts(&*input, 0))?;
         self.keep(case, &texts)
@@ -187,12 +187,12 @@ impl<'a> Runner<'a> {
 pub(crate) fn watched<T: Send + 'static>(
     pool: &mut WorkerPool,
     harness: &Arc<Harness>,
-    job: impl Fn(&mut Runner) -> T + Send + Sync + 'static,
+    job: impl Fn(&mut InputMaker) -> T + Send + Sync + 'static,
 ) -> Result<T, Stopped> {
     let result = Arc::new(Mutex::new(None));
     let (own_harness, shared) = (harness.clone(), result.clone());
     let job = Arc::new(move |worker: &_| {
-        let value = job(&mut Runner::new(&own_harness, worker));
+        let value = job(&mut InputMaker::new(&own_harness, worker));
         *locked(&shared) = Some(value);
     });
     pool.run(1, job, &retry(harness))?;
@@ -203,11 +203,11 @@ pub(crate) fn watched<T: Send + 'static>(
 pub(crate) fn retry(harness: &Arc<Harness>) -> Retry {
     let harness = harness.clone();
     Arc::new(move |worker, case| {
-        let mut runner = Runner::new(&harness, worker);
-        if let Some(input) = runner.open(case) {
-            runner.evaluator(&*input).evaluate(case, 0);
+        let mut maker = InputMaker::new(&harness, worker);
+        if let Some(input) = maker.open(case) {
+            maker.evaluator(&*input).evaluate(case, 0);
             if !case.is_example() {
-                runner.texts(&*input, 0);
+                maker.texts(&*input, 0);
             }
         }
     })

@@ -29,7 +29,7 @@ pub fn has_cargo_fuzz(selection: &Selection) -> Result<bool> {
 }
 
 /// Gives the path of the target `name` of the fuzz crate in `folder`, which tests `package`.
-pub fn instrumented(
+pub fn fuzz_target(
     workspace: &Workspace,
     package: &Package,
     folder: &Path,
