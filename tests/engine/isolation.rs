@@ -5,6 +5,7 @@ use std::{fs, process};
 
 use oracle_core::prelude::*;
 use oracle_core::{Builder, Suite};
+use serde_json::Value;
 use test_support::{Package, is_set, run};
 
 use crate::aborts::overflow;
@@ -72,6 +73,25 @@ fn two_sides_that_die_on_one_input_are_both_named() {
         if n > 9 { process::exit(3) } else { n }
     }
     run(same_suite()).says("aborted").says("called `exit`").says("n = 10").finding("abort");
+}
+
+#[test]
+fn the_deepest_sample_that_loads_is_screened() {
+    fn depth(value: &Value) -> usize {
+        value.get(0).map_or(0, |inner| 1 + depth(inner))
+    }
+    fn dies(value: &Value) -> usize {
+        if depth(value) > 100 { process::abort() } else { depth(value) }
+    }
+    fn flat(_: &mut Unstructured) -> arbitrary::Result<Value> {
+        Ok(1.into())
+    }
+    #[differential(depth, dies, cases = 20, data = "deep", isolate)]
+    fn nesting(#[with(flat)] value: &Value) -> usize;
+
+    let package = Package::new([nesting_suite()]);
+    package.write("deep/a.json", format!("{}1{}", "[".repeat(127), "]".repeat(127)));
+    package.run().says("1 finding in 21 cases").never_says("add `isolate`").finding("abort");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::call::case::{Case, Origin};
 use crate::generate::{Part, Recipe};
-use crate::json::Json;
+use crate::json::{Json, JsonError};
 use crate::store::packed::{pack, unpack};
 
 /// Enough to run the case. Where it came from is left out.
@@ -22,8 +22,24 @@ pub enum PackedPart {
     Bytes(String),
     Editable(String),
     File(String),
-    Stored(Arc<Value>),
-    Sample(Arc<Value>),
+    Stored(PackedValue),
+    Sample(PackedValue),
+}
+
+/// Goes as text. A value may be nested as deeply as the parser allows, which leaves no levels for a
+/// message around it.
+#[derive(Clone, PartialEq)]
+pub struct PackedValue(Arc<Value>);
+
+impl Json for PackedValue {
+    fn to_value(&self) -> Value {
+        self.0.to_string().into()
+    }
+
+    fn from_value(json: &Value) -> Result<Self, JsonError> {
+        let value = json.as_str().and_then(|text| serde_json::from_str(text).ok());
+        Ok(PackedValue(Arc::new(value.ok_or(JsonError::expected("the text of a value"))?)))
+    }
 }
 
 impl PackedCase {
@@ -32,8 +48,8 @@ impl PackedCase {
             Part::Bytes(bytes) => PackedPart::Bytes(pack(bytes)),
             Part::Editable(bytes) => PackedPart::Editable(pack(bytes)),
             Part::File(bytes) => PackedPart::File(pack(bytes)),
-            Part::Stored(value) => PackedPart::Stored(value.clone()),
-            Part::Sample(value) => PackedPart::Sample(value.clone()),
+            Part::Stored(value) => PackedPart::Stored(PackedValue(value.clone())),
+            Part::Sample(value) => PackedPart::Sample(PackedValue(value.clone())),
         };
         match (&case.origin, &case.recipe) {
             (Origin::Example(item), _) => PackedCase::Example(*item),
@@ -48,8 +64,8 @@ impl PackedCase {
             PackedPart::Bytes(text) => Part::Bytes(bytes(text)),
             PackedPart::Editable(text) => Part::Editable(bytes(text)),
             PackedPart::File(text) => Part::File(bytes(text).into()),
-            PackedPart::Stored(value) => Part::Stored(value),
-            PackedPart::Sample(value) => Part::Sample(value),
+            PackedPart::Stored(value) => Part::Stored(value.0),
+            PackedPart::Sample(value) => Part::Sample(value.0),
         };
         let (origin, recipe) = match self {
             PackedCase::Example(item) => (Origin::Example(item), Recipe::Parts(Arc::new([]))),

@@ -162,20 +162,30 @@ impl Screening {
         let mut link = self.link.take().unwrap_or_else(|| {
             let settings = RunSettings::for_single_cases(&self.settings);
             let link = self.launcher.launch(&settings, Prints::Dropped);
-            // The pool reports it as the end of the run.
-            link.unwrap_or_else(|why| std::panic::resume_unwind(Box::new(why.to_string())))
+            link.unwrap_or_else(|why| end_the_run(why.to_string()))
         });
         let began = Instant::now();
-        let fate = match link.channel().ask(&Request::Screen(request), &mut drop) {
-            Err(ChannelError::Closed) => Some((Activity::Engine, Death::Silent)),
-            answer => answer.ok()?,
-        };
+        let fate = fate_in(link.channel().ask(&Request::Screen(request), &mut drop));
         if fate.is_none() {
             self.slowest = self.slowest.max(began.elapsed());
             self.link = Some(link);
         }
         fate
     }
+}
+
+/// `None` only if the screening process says that the case was survived.
+fn fate_in(answer: Result<Option<(Activity, Death)>, ChannelError>) -> Option<(Activity, Death)> {
+    match answer {
+        Ok(fate) => fate,
+        Err(ChannelError::Closed) => Some((Activity::Engine, Death::Silent)),
+        Err(why) => end_the_run(format!("a case could not be tried in a child process: {why}")),
+    }
+}
+
+/// The pool catches this, and reports why.
+fn end_the_run(why: String) -> ! {
+    std::panic::resume_unwind(Box::new(why))
 }
 
 /// The screening process's own side.
@@ -206,5 +216,17 @@ impl ScreenServer {
             // A panic outside any guard will happen in the parent too, which can report it.
             Ok(()) | Err(Stopped::Failed(_)) => None,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_is_not_survival() {
+        let refused = || fate_in(Err(ChannelError::Refused("too deep".into())));
+        let why = std::panic::catch_unwind(refused).err().unwrap();
+        assert!(why.downcast_ref::<String>().unwrap().ends_with("too deep"));
     }
 }
