@@ -117,13 +117,13 @@ impl Problem {
     }
 }
 
-/// What the inputs were like.
+/// What the inputs were like. A missing count reads as 0, so that no finding is lost for want of one.
 #[derive(Clone, Debug, Default, Json)]
+#[json(default)]
 #[doc(hidden)]
 pub struct Inputs {
     pub saved: u64,
     pub data: u64,
-    #[json(default)]
     pub fuzzed: u64,
     pub generated: u64,
     pub replayed: u64,
@@ -139,7 +139,6 @@ pub struct Inputs {
     pub err: u64,
     pub panicked: u64,
     pub failed: u64,
-    #[json(default)]
     pub methods: Vec<MethodReport>,
     #[json(omit_null)]
     pub learned: Option<Learned>,

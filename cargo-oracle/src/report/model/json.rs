@@ -115,6 +115,15 @@ mod tests {
     }
 
     #[test]
+    fn no_finding_is_lost_to_a_missing_count() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/v1/report-fail.json");
+        let mut json: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+        json["inputs"].as_object_mut().unwrap().retain(|_, value| !value.is_number());
+        let report = Report::from_json(&json.to_string()).unwrap();
+        assert!(!report.suites[0].findings().is_empty());
+    }
+
+    #[test]
     fn no_field_of_version_1_is_lost() {
         let is_kept = |json: &Value| {
             let written = Report::from_json(&json.to_string()).unwrap().to_json();
