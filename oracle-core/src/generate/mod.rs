@@ -69,9 +69,38 @@ impl Part {
 #[derive(Clone, Debug)]
 pub enum Rejection {
     /// This case has no value. Others may.
-    Skipped(&'static str),
+    Skipped(NoValue),
     /// The generator is broken, or a stored value does not fit the type.
     Broken(Box<str>),
+}
+
+/// Why one case has no value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs, reason = "`reason` has the words for each")]
+pub enum NoValue {
+    GeneratorSkipped,
+    GeneratorFailed,
+    StrategyRejected,
+    TooDeep,
+    TooLong,
+    WrongLength,
+    TooFewKeys,
+    EmptyRange,
+}
+
+impl NoValue {
+    pub(crate) fn reason(self) -> &'static str {
+        match self {
+            Self::GeneratorSkipped => "a generator called `skip`",
+            Self::GeneratorFailed => "a generator returned an error",
+            Self::StrategyRejected => "a strategy rejected too many values",
+            Self::TooDeep => "a value is nested too deeply",
+            Self::TooLong => "a length is over 16,777,216",
+            Self::WrongLength => "an array of the wrong length",
+            Self::TooFewKeys => "too few keys were distinct",
+            Self::EmptyRange => "an input's range is empty",
+        }
+    }
 }
 
 /// A generated value, or why there is none.

@@ -1,6 +1,7 @@
 //! A regular expression, as the choices that make a string of it.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::sync::Arc;
 
 use regex_syntax::hir::{self, Hir, HirKind, Look};
@@ -21,27 +22,45 @@ pub(crate) enum Pattern {
     Repeat(Lengths, Box<Pattern>),
 }
 
+enum BadPattern {
+    Syntax(Box<regex_syntax::Error>),
+    TooLong,
+    InnerAnchor,
+    EmptyClass,
+}
+
+impl fmt::Display for BadPattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Syntax(error) => return error.fmt(f),
+            Self::TooLong => "its shortest match is over 16,777,216 bytes",
+            Self::InnerAnchor => {
+                "word boundaries and inner anchors can't be generated; remove them"
+            }
+            Self::EmptyClass => "one of its classes matches nothing",
+        })
+    }
+}
+
 impl Pattern {
     pub(crate) fn parse(source: &str) -> Drawn<Pattern> {
         let pattern = match regex_syntax::parse(source) {
             Ok(hir) if hir.properties().minimum_len() > Some(MAX_LENGTH) => {
-                Err("its shortest match is over 16,777,216 bytes".to_owned())
+                Err(BadPattern::TooLong)
             }
-            Ok(hir) => Pattern::of(&hir, true, true).map_err(str::to_owned),
-            Err(error) => Err(error.to_string()),
+            Ok(hir) => Pattern::of(&hir, true, true),
+            Err(error) => Err(BadPattern::Syntax(Box::new(error))),
         };
         pattern.map_err(|why| Rejection::Broken(format!("bad pattern {source:?}: {why}").into()))
     }
 
     /// `first` and `last` say that nothing can come before or after `hir`, so an anchor holds.
-    fn of(hir: &Hir, first: bool, last: bool) -> Result<Pattern, &'static str> {
+    fn of(hir: &Hir, first: bool, last: bool) -> Result<Pattern, BadPattern> {
         Ok(match hir.kind() {
             HirKind::Empty => Pattern::Sequence(Vec::new()),
             HirKind::Look(Look::Start | Look::StartLF) if first => Pattern::Sequence(Vec::new()),
             HirKind::Look(Look::End | Look::EndLF) if last => Pattern::Sequence(Vec::new()),
-            HirKind::Look(_) => {
-                return Err("word boundaries and inner anchors can't be generated; remove them");
-            }
+            HirKind::Look(_) => return Err(BadPattern::InnerAnchor),
             HirKind::Literal(literal) => {
                 Pattern::Literal(String::from_utf8_lossy(&literal.0).into())
             }
@@ -55,7 +74,7 @@ impl Pattern {
                     }
                 };
                 if parts.is_empty() {
-                    return Err("one of its classes matches nothing");
+                    return Err(BadPattern::EmptyClass);
                 }
                 Pattern::Class(Class::Parts(parts))
             }

@@ -9,7 +9,7 @@ use std::{env, error, fmt};
 
 use super::reply::ChildRun;
 use super::request::{Request, RunSettings};
-use super::{Channel, parent};
+use super::{Channel, ChannelError, parent};
 use crate::report::Report;
 use crate::sys;
 
@@ -40,8 +40,7 @@ pub(crate) enum ChildError {
     NoTest,
     NotStarted(io::Error),
     NoHello,
-    /// With how it ended.
-    NoReport(String),
+    NoReport { end: String, cause: ChannelError },
 }
 
 impl fmt::Display for ChildError {
@@ -52,12 +51,22 @@ impl fmt::Display for ChildError {
             Self::NoHello => {
                 f.write_str("started again in a child process, the test did not come to this suite")
             }
-            Self::NoReport(end) => write!(f, "the child process ended without a report ({end})"),
+            Self::NoReport { end, .. } => {
+                write!(f, "the child process ended without a report ({end})")
+            }
         }
     }
 }
 
-impl error::Error for ChildError {}
+impl error::Error for ChildError {
+    fn source(&self) -> Option<&(dyn error::Error + 'static)> {
+        match self {
+            Self::NotStarted(why) => Some(why),
+            Self::NoReport { cause, .. } => Some(cause),
+            Self::NoTest | Self::NoHello => None,
+        }
+    }
+}
 
 impl Launcher {
     /// Must be called on the test's own thread.
@@ -76,8 +85,8 @@ impl Launcher {
     ) -> Result<ChildRun, ChildError> {
         let mut link = self.launch(settings, prints)?;
         let answer = link.channel().ask(request, hear);
-        let status = link.close();
-        answer.map_err(|_| ChildError::NoReport(status))
+        let end = link.close();
+        answer.map_err(|cause| ChildError::NoReport { end, cause })
     }
 
     pub fn launch(&self, settings: &RunSettings, prints: Prints) -> Result<Link, ChildError> {

@@ -79,7 +79,15 @@ impl fmt::Display for ChannelError {
     }
 }
 
-impl error::Error for ChannelError {}
+impl error::Error for ChannelError {
+    fn source(&self) -> Option<&(dyn error::Error + 'static)> {
+        match self {
+            ChannelError::NotJson(why) => Some(why),
+            ChannelError::Unreadable(why) => Some(why),
+            ChannelError::Closed | ChannelError::Refused(_) => None,
+        }
+    }
+}
 
 impl From<JsonError> for ChannelError {
     fn from(why: JsonError) -> ChannelError {

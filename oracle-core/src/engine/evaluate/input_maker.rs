@@ -13,7 +13,7 @@ use crate::call::panic::Thrown;
 use crate::engine::watchdog::{Retry, Stopped, Worker, WorkerPool};
 use crate::generate::tape::Tape;
 use crate::generate::trace::Trace;
-use crate::generate::{Drawn, Part, Recipe, Rejection};
+use crate::generate::{Drawn, NoValue, Part, Recipe, Rejection};
 use crate::store::{Kept, KeptArgument};
 use crate::suite::definition::InputBatch;
 use crate::sync::locked;
@@ -52,7 +52,7 @@ impl<'a> InputMaker<'a> {
         match self.worker.heartbeat.guard(Activity::Generate, || inputs.draw(tape)) {
             Ok(Ok(input)) => Ok(input),
             Ok(Err(rejection)) => Err(self.explain(rejection)),
-            Err(Thrown::Skip(_)) => Err(Rejection::Skipped("a generator called `skip`")),
+            Err(Thrown::Skip(_)) => Err(Rejection::Skipped(NoValue::GeneratorSkipped)),
             Err(panic) => {
                 let why = format!("its generator {}", panic.describe());
                 Err(self.explain(Rejection::Broken(why.into())))

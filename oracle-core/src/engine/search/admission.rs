@@ -54,10 +54,10 @@ pub(crate) fn note_change(
 /// Counts a case that has no input, and says what is wrong if it should have had one.
 pub(crate) fn reject(case: &Case, rejection: Rejection, tally: &mut Tally) {
     let why: String = match (rejection, &case.origin) {
-        (Rejection::Skipped(reason), Origin::Generated | Origin::Fuzzed(_)) => {
-            return tally.skip(&Skip::Reason(reason.into()));
+        (Rejection::Skipped(why), Origin::Generated | Origin::Fuzzed(_)) => {
+            return tally.skip(&Skip::Reason(why.reason().into()));
         }
-        (Rejection::Skipped(why), _) => format!("its generator has changed: {why}"),
+        (Rejection::Skipped(why), _) => format!("its generator has changed: {}", why.reason()),
         (Rejection::Broken(why), _) => why.into(),
     };
     tally.skip(&Skip::Reason("the input could not be made".into()));

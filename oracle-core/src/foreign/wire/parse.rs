@@ -8,8 +8,7 @@ use super::{Datum, MAX_DEPTH};
 /// One level of a value takes up to three of JSON, inside those of the reply.
 const MAX_LEVELS: usize = 3 * MAX_DEPTH + 8;
 
-/// What was expected.
-type Parsed<T> = Result<T, &'static str>;
+type Parsed<T> = Result<T, SyntaxError>;
 
 #[derive(Debug)]
 pub(crate) struct SyntaxError {
@@ -27,12 +26,8 @@ impl fmt::Display for SyntaxError {
 #[inline]
 pub(crate) fn parse(line: &str) -> Result<Datum, SyntaxError> {
     let mut parser = Parser { line, at: 0 };
-    let expected = match parser.value(0) {
-        Ok(datum) if parser.peek().is_none() => return Ok(datum),
-        Ok(_) => "the end of the line",
-        Err(expected) => expected,
-    };
-    Err(SyntaxError { expected, at: parser.at })
+    let datum = parser.value(0)?;
+    if parser.peek().is_none() { Ok(datum) } else { Err(parser.expected("the end of the line")) }
 }
 
 struct Parser<'a> {
@@ -41,6 +36,11 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
+    #[inline]
+    fn expected(&self, expected: &'static str) -> SyntaxError {
+        SyntaxError { expected, at: self.at }
+    }
+
     /// The next byte that is not white space.
     #[inline]
     fn peek(&mut self) -> Option<u8> {
@@ -61,7 +61,7 @@ impl Parser<'_> {
     #[inline]
     fn value(&mut self, level: usize) -> Parsed<Datum> {
         match self.peek() {
-            _ if level > MAX_LEVELS => Err("less nesting"),
+            _ if level > MAX_LEVELS => Err(self.expected("less nesting")),
             Some(b'"') => self.text(),
             Some(b'[') => self.list(level),
             Some(b'{') => self.object(level),
@@ -81,7 +81,7 @@ impl Parser<'_> {
             _ => Datum::integer(word)
                 .or_else(|| word.parse().ok().filter(|x: &f64| x.is_finite()).map(Datum::Float)),
         };
-        let datum = datum.ok_or("a JSON value")?;
+        let datum = datum.ok_or(self.expected("a JSON value"))?;
         self.at += word.len();
         Ok(datum)
     }
@@ -92,7 +92,7 @@ impl Parser<'_> {
         let mut items = Vec::new();
         while !self.eat(b']') {
             if !items.is_empty() && !self.eat(b',') {
-                return Err("`,` or `]`");
+                return Err(self.expected("`,` or `]`"));
             }
             items.push(self.value(level + 1)?);
         }
@@ -105,20 +105,22 @@ impl Parser<'_> {
         let mut entries = Vec::new();
         while !self.eat(b'}') {
             if !entries.is_empty() && !self.eat(b',') {
-                return Err("`,` or `}`");
+                return Err(self.expected("`,` or `}`"));
             } else if self.peek() != Some(b'"') {
-                return Err("a key");
+                return Err(self.expected("a key"));
             }
             let mut key = self.text()?;
             if !self.eat(b':') {
-                return Err("`:`");
+                return Err(self.expected("`:`"));
             }
             let value = self.value(level + 1)?;
             match &mut key {
                 Datum::Text(key) if key.starts_with("$$") => _ = key.remove(0),
                 Datum::Text(tag) if tag.starts_with('$') => {
                     let tagged = untag(tag, value).filter(|_| entries.is_empty() && self.eat(b'}'));
-                    return tagged.ok_or("a tag alone with its content, or a key's `$` doubled,");
+                    return tagged.ok_or(
+                        self.expected("a tag alone with its content, or a key's `$` doubled,"),
+                    );
                 }
                 _ => {}
             }
@@ -131,7 +133,7 @@ impl Parser<'_> {
     fn text(&mut self) -> Parsed<Datum> {
         let (bytes, start, mut has_escape) = (self.line.as_bytes(), self.at, false);
         self.at += 1;
-        while *bytes.get(self.at).ok_or("`\"`")? != b'"' {
+        while *bytes.get(self.at).ok_or(self.expected("`\"`"))? != b'"' {
             has_escape |= bytes[self.at] == b'\\';
             self.at += if bytes[self.at] == b'\\' { 2 } else { 1 };
         }
@@ -140,7 +142,8 @@ impl Parser<'_> {
         if !has_escape {
             return Ok(Datum::Text(inside.to_owned()));
         }
-        let units = unescaped(inside).ok_or("valid escapes in the string that ends")?;
+        let units =
+            unescaped(inside).ok_or(self.expected("valid escapes in the string that ends"))?;
         Ok(String::from_utf16(&units).map_or_else(
             |_| Datum::Unfit(format!("\"{inside}\", with half of a surrogate pair")),
             Datum::Text,

@@ -13,7 +13,7 @@ use super::mix::ints::Ints;
 use super::pattern::Pattern;
 use super::rng::Rng;
 use super::trace::{Scalar, Trace};
-use super::{Drawn, Part, Rejection};
+use super::{Drawn, NoValue, Part, Rejection};
 use crate::json::Json;
 use invert::invert;
 
@@ -51,13 +51,13 @@ pub(crate) fn admit(argument: &Argument, given: &Value, make: Make) -> Result<Pa
         Ok(loaded) if is_plain => {
             // A set has lost its repeats by now.
             let value = loaded.and_then(|(_, value)| value).unwrap_or_else(|| given.clone());
-            return obeys(&value, &trace).map(|()| by_value).map_err(Exclusion::Outside);
+            return obeys(&value, &trace).map(|()| by_value);
         }
         Ok(Some((text, _))) => text,
         _ => given.as_str().map_or_else(|| given.to_string(), str::to_owned),
     };
     invert(&text, &trace, make).map(Part::Bytes).map_err(|nearest| match (nearest, observed) {
-        (None, Err(Rejection::Skipped(why))) if why == crate::generate::tape::rules::EMPTY_RANGE => {
+        (None, Err(Rejection::Skipped(NoValue::EmptyRange))) => {
             Exclusion::Outside("its range is empty".into())
         }
         (nearest, _) => Exclusion::Unproven(format!(
@@ -73,7 +73,8 @@ fn filler() -> Vec<u8> {
     (0..4096).map(|at| if at < 8 { 1 } else { rng.next() as u8 }).collect()
 }
 
-fn obeys(value: &Value, trace: &Trace) -> Result<(), String> {
+fn obeys(value: &Value, trace: &Trace) -> Result<(), Exclusion> {
+    let outside = |why| Err(Exclusion::Outside(why));
     let mut collections: Vec<_> = trace.lists.iter().collect();
     if trace.pattern.is_some() {
         collections.retain(|list| !["char", "pattern"].contains(&list.item_type));
@@ -87,23 +88,24 @@ fn obeys(value: &Value, trace: &Trace) -> Result<(), String> {
     if let (Some(list), Some(length)) = (collections.first(), length)
         && (length < list.least || list.most.is_some_and(|most| length > most))
     {
-        return Err(format!("its length, {length}, is outside its `#[len]`"));
+        return outside(format!("its length, {length}, is outside its `#[len]`"));
     }
     if let Some((_, source)) = &trace.pattern {
         let mut levels: Vec<_> = collections.iter().map(|list| list.item_type).collect();
         levels.sort_unstable();
         levels.dedup();
-        let pattern = Pattern::parse(source).map_err(|_| "its pattern is not valid")?;
+        let pattern = Pattern::parse(source)
+            .map_err(|_| Exclusion::Outside("its pattern is not valid".into()))?;
         let mut texts = leaves(value, levels.len()).into_iter();
         let stray = texts.find(|leaf| !text_of(leaf).is_some_and(|text| pattern.matches(&text)));
-        return stray.map_or(Ok(()), |leaf| Err(format!("{leaf} does not match `{source}`")));
+        return stray.map_or(Ok(()), |leaf| outside(format!("{leaf} does not match `{source}`")));
     }
     // `#[within]` gives every number or char of the argument the same range.
     let Some(field) = trace.fields.iter().find(|field| is_narrowed(&field.scalar)) else {
         return Ok(());
     };
     let stray = leaves(value, usize::MAX).into_iter().find(|leaf| !holds(&field.scalar, leaf));
-    stray.map_or(Ok(()), |leaf| Err(format!("{leaf} is outside its `#[within]`")))
+    stray.map_or(Ok(()), |leaf| outside(format!("{leaf} is outside its `#[within]`")))
 }
 
 /// What lies inside options and up to `depth` levels of collections.

@@ -7,7 +7,7 @@ use super::native::{Native, vec_of};
 use crate::generate::lengths::Lengths;
 use crate::generate::mix::floats::Floats;
 use crate::generate::trace::COUNT_WIDTH;
-use crate::generate::{Drawn, Rejection};
+use crate::generate::{Drawn, NoValue, Rejection};
 use crate::value::MAX_DEPTH;
 
 /// The byte before each node, from the simplest shape to the least simple.
@@ -68,7 +68,7 @@ fn write(value: &Value, bytes: &mut Vec<u8>) {
 
 pub(crate) fn decode(tape: &mut Tape, depth: usize) -> Drawn<Value> {
     if depth > MAX_DEPTH {
-        return Err(Rejection::Skipped("a value is nested too deeply"));
+        return Err(Rejection::Skipped(NoValue::TooDeep));
     }
     let start = tape.taken.len();
     let traced_at = tape.trace.as_ref().map(|trace| trace.nodes.len());

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use super::native::Native;
 use super::rules::{Ends, closed};
 use crate::generate::lengths::{Lengths, MAX_LENGTH};
-use crate::generate::{Drawn, Rejection};
+use crate::generate::{Drawn, NoValue, Rejection};
 
 /// The types that `#[len]` applies to.
 #[diagnostic::on_unimplemented(
@@ -73,7 +73,7 @@ pub fn lengths<T: HasLength>(length: &dyn Length) -> Drawn<Lengths> {
 fn lengths_of(ends: Ends<usize>) -> Drawn<Lengths> {
     let step = |n: usize, up| if up { n.checked_add(1) } else { n.checked_sub(1) };
     match closed(ends, (0, usize::MAX), step)? {
-        (least, _) if least > MAX_LENGTH => Err(Rejection::Skipped("a length is over 16,777,216")),
+        (least, _) if least > MAX_LENGTH => Err(Rejection::Skipped(NoValue::TooLong)),
         (least, most) => Ok(Lengths { least, most: (most <= MAX_LENGTH).then_some(most) }),
     }
 }

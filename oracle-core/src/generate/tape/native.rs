@@ -14,7 +14,7 @@ use crate::generate::mix::Flavour;
 use crate::generate::mix::chars::Class;
 use crate::generate::mix::floats::Floats;
 use crate::generate::mix::ints::Ints;
-use crate::generate::{Drawn, Rejection};
+use crate::generate::{Drawn, NoValue, Rejection};
 
 /// A type for which any value is a legal input.
 pub trait Native: Sized {
@@ -40,7 +40,7 @@ pub(crate) fn array_of<T, const N: usize>(
     item: impl FnMut(&mut Tape) -> Drawn<T>,
 ) -> Drawn<[T; N]> {
     let items = vec_of(tape, Lengths::exactly(N), item)?;
-    items.try_into().map_err(|_| Rejection::Skipped("an array of the wrong length"))
+    items.try_into().map_err(|_| Rejection::Skipped(NoValue::WrongLength))
 }
 
 pub(crate) fn option_of<T>(
@@ -100,7 +100,7 @@ impl Tape {
             }
         }
         self.mix.mood = mood;
-        if size? < least { Err(Rejection::Skipped("too few keys were distinct")) } else { Ok(()) }
+        if size? < least { Err(Rejection::Skipped(NoValue::TooFewKeys)) } else { Ok(()) }
     }
 }
 

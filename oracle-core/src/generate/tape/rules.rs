@@ -16,9 +16,7 @@ use crate::generate::lengths::Lengths;
 use crate::generate::mix::chars::Class;
 use crate::generate::mix::floats::Floats;
 use crate::generate::mix::ints::Ints;
-use crate::generate::{Drawn, Rejection};
-
-pub(crate) const EMPTY_RANGE: &str = "an input's range is empty";
+use crate::generate::{Drawn, NoValue, Rejection};
 
 /// The types that `#[within]` applies to.
 #[diagnostic::on_unimplemented(
@@ -57,7 +55,7 @@ pub(crate) fn closed<T: Copy + PartialOrd>(
     };
     match (end(range.0, whole.0, true), end(range.1, whole.1, false)) {
         (Some(low), Some(high)) if low <= high => Ok((low, high)),
-        _ => Err(Rejection::Skipped(EMPTY_RANGE)),
+        _ => Err(Rejection::Skipped(NoValue::EmptyRange)),
     }
 }
 

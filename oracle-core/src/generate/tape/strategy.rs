@@ -12,7 +12,7 @@ use super::Tape;
 use crate::generate::mix::ints::Ints;
 use crate::generate::rng::Rng;
 use crate::generate::trace::Walk;
-use crate::generate::{Drawn, Rejection};
+use crate::generate::{Drawn, NoValue, Rejection};
 
 pub(crate) const SIMPLIFY: u8 = 0;
 pub(crate) const COMPLICATE: u8 = 1;
@@ -51,7 +51,7 @@ where
         },
     );
     let tree = tree.and_then(|tree| tree.downcast_ref::<S::Tree>());
-    tree.map(S::Tree::current).ok_or(Rejection::Skipped("a strategy rejected too many values"))
+    tree.map(S::Tree::current).ok_or(Rejection::Skipped(NoValue::StrategyRejected))
 }
 
 type Grow<'a> = &'a dyn Fn(&mut TestRunner) -> Option<Box<dyn Any>>;

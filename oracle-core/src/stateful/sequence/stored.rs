@@ -62,7 +62,9 @@ pub(crate) fn load(interface: &Interface, part: &Part, tape: &mut Tape) -> Drawn
         tape.stored_call(&interface.shapes[place], values, bytes.as_deref().unwrap_or_default());
         let call = match (method.draw)(tape) {
             Ok(drawn) => Call::new(place, drawn, bytes),
-            Err(Rejection::Skipped(why)) => return Err(broken(format!("in `{name}`, {why}"))),
+            Err(Rejection::Skipped(why)) => {
+                return Err(broken(format!("in `{name}`, {}", why.reason())));
+            }
             Err(Rejection::Broken(why)) => return Err(broken(format!("in `{name}`, {why}"))),
         };
         if let Some(Value::String(then)) = arguments.get(DEBUG)

@@ -14,7 +14,7 @@ use super::Tape;
 use crate::generate::layout::Reading;
 use crate::generate::trace::{Blob, COUNT_WIDTH, Described, Used};
 use crate::generate::trim::trimmed;
-use crate::generate::{Drawn, Rejection};
+use crate::generate::{Drawn, NoValue, Rejection};
 use survey::Survey;
 
 /// A generator with its type erased. It keeps the value that it made last.
@@ -59,7 +59,7 @@ impl<T: Debug> Decoder for Typed<'_, T> {
     }
 }
 
-const REJECTED: Rejection = Rejection::Skipped("a generator returned an error");
+const REJECTED: Rejection = Rejection::Skipped(NoValue::GeneratorFailed);
 
 /// How often fresh bytes are tried before a case is skipped.
 const ATTEMPTS: usize = 8;
