@@ -93,6 +93,7 @@ mod bands {
     #[derive(Json)]
     struct Band {
         from: u32,
+        #[json(default)]
         to: u64,
         count: u64,
     }
