@@ -121,7 +121,9 @@ impl TreeBuilder<'_> {
             Node::Text(TextNode { bytes: bytes.into(), form, lengths })
         };
         match start {
-            Start::Field(Scalar::Int(ints)) => Node::Int(*ints, ints.decode(bytes)),
+            Start::Field(Scalar::Int(ints)) if ints.span > 0 => {
+                Node::Int(*ints, ints.decode(bytes))
+            }
             Start::Field(Scalar::Float(floats)) => Node::Float(*floats, floats.decode(bytes)),
             Start::Field(Scalar::Char(_)) => text(bytes, Form::Char, Lengths::exactly(1)),
             Start::Field(_) => Node::Fixed(bytes.into()),
