@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::evaluate::harness::Harness;
-use super::evaluate::runner::watched;
+use super::evaluate::input_maker::watched;
 use super::search::phase::Phase;
 use super::search::plan::Plan;
 use super::search::source::{Listed, Source};
@@ -83,9 +83,9 @@ impl Explorer<'_> {
         let guide = Guide::get().filter(|_| spent.is_some() && !plan.is_extra);
         let (time, began) =
             (guide.and_then(|it| it.orders.time).unwrap_or_default(), Instant::now());
-        let mut models = watched(self.pool, self.harness, move |runner| {
-            let mut models = Models::of(runner, &phases);
-            guide.iter().flat_map(|it| it.stored()).for_each(|it| models.add_kept(runner, &it));
+        let mut models = watched(self.pool, self.harness, move |maker| {
+            let mut models = Models::of(maker, &phases);
+            guide.iter().flat_map(|it| it.stored()).for_each(|it| models.add_kept(maker, &it));
             models
         })?;
         let kept = models.kept.len() as u64;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::call::case::{Case, Origin};
-use crate::engine::evaluate::runner::Runner;
+use crate::engine::evaluate::input_maker::InputMaker;
 use crate::engine::search::phase::Phase;
 use crate::generate::argument::Argument;
 use crate::generate::edit::tree::{Node, Tree};
@@ -36,11 +36,11 @@ pub(super) struct Models {
 }
 
 impl Models {
-    pub fn of(runner: &mut Runner, phases: &[Phase]) -> Models {
-        let (mut models, outline) = (Models::default(), &*runner.harness.outline);
-        let parts = |number| Some(runner.trace(&case(Recipe::Fresh(number)))?.1);
+    pub fn of(maker: &mut InputMaker, phases: &[Phase]) -> Models {
+        let (mut models, outline) = (Models::default(), &*maker.harness.outline);
+        let parts = |number| Some(maker.trace(&case(Recipe::Fresh(number)))?.1);
         let generated: Vec<_> = (OPENING..OPENING + GENERATED).filter_map(parts).collect();
-        models.generated = generated.iter().filter_map(|parts| tree_of(runner, parts)).collect();
+        models.generated = generated.iter().filter_map(|parts| tree_of(maker, parts)).collect();
 
         models.seeds = seeds(&outline.arguments, &generated);
         let of_methods = outline.interface.iter().flat_map(|interface| interface.arguments());
@@ -51,22 +51,21 @@ impl Models {
         let seeds = models.seeds.clone().into_iter().map(|seed| seed.1);
         for (at, recipe) in seeds.chain(stored.map(|case| case.recipe)).enumerate() {
             let Recipe::Parts(parts) = recipe else { continue };
-            models.add_given(runner, &parts, at);
+            models.add_given(maker, &parts, at);
         }
         models
     }
 
     /// `bytes` are in the fuzzer's layout.
-    pub fn add_kept(&mut self, runner: &mut Runner, bytes: &[u8]) {
-        if let Recipe::Parts(parts) = corpus::recipe(bytes, runner.harness.outline.arguments.len())
-        {
-            self.kept.extend(tree_of(runner, &parts));
+    pub fn add_kept(&mut self, maker: &mut InputMaker, bytes: &[u8]) {
+        if let Recipe::Parts(parts) = corpus::recipe(bytes, maker.harness.outline.arguments.len()) {
+            self.kept.extend(tree_of(maker, &parts));
         }
     }
 
-    fn add_given(&mut self, runner: &mut Runner, parts: &[Part], turn: usize) -> Option<()> {
+    fn add_given(&mut self, maker: &mut InputMaker, parts: &[Part], turn: usize) -> Option<()> {
         if parts.iter().all(|part| matches!(part, Part::Bytes(_))) {
-            self.given.push(tree_of(runner, parts)?);
+            self.given.push(tree_of(maker, parts)?);
             return Some(());
         }
         let mut tree = self.generated.get(turn % self.generated.len().max(1))?.clone();
@@ -83,7 +82,7 @@ impl Models {
                 None => _ = imitate(&mut tree.0[at], &value),
             }
         }
-        self.given.push(tree_of(runner, &tree.parts()?)?);
+        self.given.push(tree_of(maker, &tree.parts()?)?);
         Some(())
     }
 
@@ -132,13 +131,13 @@ fn case(recipe: Recipe) -> Case {
     Case { index: 0, origin: Origin::Generated, recipe }
 }
 
-fn tree_of(runner: &mut Runner, parts: &[Part]) -> Option<Tree> {
+fn tree_of(maker: &mut InputMaker, parts: &[Part]) -> Option<Tree> {
     if parts.iter().map(|part| part.bytes().len()).sum::<usize>() > MAX_SIZE {
         return None;
     }
-    let (parts, trace) = runner.describe(&case(Recipe::Parts(parts.into())))?;
+    let (parts, trace) = maker.describe(&case(Recipe::Parts(parts.into())))?;
     let mut tree = Tree::new(&parts, &trace);
-    fix_paths(&runner.harness.outline, &mut tree);
+    fix_paths(&maker.harness.outline, &mut tree);
     Some(tree)
 }
 

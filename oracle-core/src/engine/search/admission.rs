@@ -3,7 +3,7 @@
 use super::tally::Tally;
 use crate::call::case::{Case, Origin};
 use crate::engine::evaluate::Skip;
-use crate::engine::evaluate::runner::Runner;
+use crate::engine::evaluate::input_maker::InputMaker;
 use crate::generate::{Recipe, Rejection};
 use crate::report::{Cause, Problem};
 use crate::store::fingerprint;
@@ -12,7 +12,7 @@ use crate::suite::outline::Outline;
 
 /// Whether a saved or replayed case still gives the input that it was stored for.
 pub(crate) fn is_as_meant(
-    runner: &Runner,
+    maker: &InputMaker,
     (inputs, input): (&dyn InputBatch, usize),
     case: &Case,
     tally: &mut Tally,
@@ -24,7 +24,7 @@ pub(crate) fn is_as_meant(
         (Recipe::Parts(parts), Origin::Replay(expected)) => (parts, *expected),
         _ => return true,
     };
-    let texts = runner.texts(inputs, input);
+    let texts = maker.texts(inputs, input);
     let is_same = fingerprint(parts, &texts) == expected;
     if !is_same {
         let why =
@@ -36,12 +36,12 @@ pub(crate) fn is_as_meant(
 
 /// Sees that an input is as it was before it was evaluated, when it printed as `before`.
 pub(crate) fn note_change(
-    runner: &Runner,
+    maker: &InputMaker,
     (inputs, input): (&dyn InputBatch, usize),
     before: &str,
     tally: &mut Tally,
 ) {
-    let after = runner.texts(inputs, input).join(", ");
+    let after = maker.texts(inputs, input).join(", ");
     if after != before {
         tally.problem(Problem::new(
             Cause::ChangedInput,
@@ -54,10 +54,10 @@ pub(crate) fn note_change(
 /// Counts a case that has no input, and says what is wrong if it should have had one.
 pub(crate) fn reject(case: &Case, rejection: Rejection, tally: &mut Tally) {
     let why: String = match (rejection, &case.origin) {
-        (Rejection::Skipped(reason), Origin::Generated | Origin::Fuzzed(_)) => {
-            return tally.skip(&Skip::Reason(reason.into()));
+        (Rejection::Skipped(why), Origin::Generated | Origin::Fuzzed(_)) => {
+            return tally.skip(&Skip::Reason(why.reason().into()));
         }
-        (Rejection::Skipped(why), _) => format!("its generator has changed: {why}"),
+        (Rejection::Skipped(why), _) => format!("its generator has changed: {}", why.reason()),
         (Rejection::Broken(why), _) => why.into(),
     };
     tally.skip(&Skip::Reason("the input could not be made".into()));
