@@ -31,7 +31,7 @@ pub struct Line {
     pub missed: bool,
 }
 
-#[cfg(feature = "cli")]
+#[cfg(any(test, feature = "cli"))]
 impl Coverage {
     /// A line may be there several times, and was reached if any of them was.
     pub fn of(mut lines: Vec<Line>, is_share: bool) -> Option<Coverage> {

@@ -28,6 +28,8 @@ struct Plan {
     is_err: u8,
     mutant_is_wrong: u8,
     allows_all: bool,
+    /// They are run with the learned cases.
+    seeds: Option<[u8; 2]>,
 }
 
 impl Plan {
@@ -41,7 +43,8 @@ impl Plan {
             .invariant("rule", move |&n, _| n != self.breaks_a_rule)
             .assume("usual", move |&n| n < self.is_skipped)
             .waive("known", "a reason", move |&n, _, _| n >= self.is_waived)
-            .mutant("planted", &["differential"], wrong_from(self.mutant_is_wrong));
+            .mutant("planted", &["differential"], wrong_from(self.mutant_is_wrong))
+            .seeds(self.seeds.into_iter().flatten());
         let signs = [Allow::ConstantOutput, Allow::MostlyErr, Allow::MostlySkipped];
         let allowed = signs.into_iter().filter(|_| self.allows_all);
         allowed.fold(builder, |builder, sign| builder.allow(sign)).build()
@@ -95,8 +98,9 @@ fn runs() -> impl Strategy<Value = Arc<Runs>> {
     static MADE: Mutex<BTreeMap<Plan, Arc<Runs>>> = Mutex::new(BTreeMap::new());
     let rarely = || prop_oneof![3 => Just(20), 1 => 0..20_u8];
     let bounds = [rarely(), rarely(), rarely(), rarely(), rarely()];
-    (1..30_u64, 1..4_u64, bounds, 0..=20_u8, any::<bool>()).prop_map(
-        |(cases, shards, bounds, mutant_is_wrong, allows_all)| {
+    let (cases, seeds) = (prop_oneof![1..6_u64, 1..30_u64], prop::option::of([0..20_u8, 0..20]));
+    (cases, 1..4_u64, bounds, 0..=20_u8, any::<bool>(), seeds).prop_map(
+        |(cases, shards, bounds, mutant_is_wrong, allows_all, seeds)| {
             let [diverges, breaks_a_rule, is_skipped, is_waived, is_err] = bounds;
             let plan = Plan {
                 cases,
@@ -108,6 +112,7 @@ fn runs() -> impl Strategy<Value = Arc<Runs>> {
                 is_err,
                 mutant_is_wrong,
                 allows_all,
+                seeds,
             };
             Arc::clone(locked(&MADE).entry(plan).or_insert_with(|| Runs::of(plan).into()))
         },
@@ -119,12 +124,13 @@ fn comparable(report: &Report) -> Value {
     let mut json = report.to_value();
     json["duration_ms"].take();
     if report.findings.iter().any(|finding| report.is_of_real_code(finding)) {
-        json = json!([json["verdict"], json["findings"], json["checks"]]);
+        json =
+            json!([json["verdict"], json["findings"], json["checks"], json["inputs"]["learned"]]);
     }
     json
 }
 
-#[differential(|runs: &Arc<Runs>| merge(&runs.shares).as_ref().map(comparable), cases = 150)]
+#[differential(|runs: &Arc<Runs>| merge(&runs.shares).as_ref().map(comparable), cases = 200)]
 fn merged(#[strategy(runs())] runs: &Arc<Runs>) -> Option<Value> {
     Some(comparable(&runs.whole))
 }

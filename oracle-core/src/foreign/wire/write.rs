@@ -31,6 +31,7 @@ impl CallRequest {
     }
 }
 
+#[allow(dead_code, reason = "Rust 1.88 does not see that `spell` makes one")]
 struct Ascii(String);
 
 fn integer(int: impl Display, magnitude: u128) -> Ascii {
