@@ -190,6 +190,15 @@ fn seeds_are_run_as_they_are_and_in_every_combination() {
 }
 
 #[test]
+fn seeds_are_run_with_no_generated_case() {
+    #[invariant(cases = 0)]
+    fn is_small(#[seeds(77_777)] n: i32) -> bool {
+        n < 77_777
+    }
+    Package::new([is_small_suite()]).run().finds(&["invariant is_small(77777)"]);
+}
+
+#[test]
 fn arguments_are_related() {
     #[invariant(threads = 1)]
     fn part(#[len(..99)] haystack: &str, #[len(..99)] needle: &str) {
@@ -220,11 +229,23 @@ fn nothing_learned_names_a_file_and_a_path_learns_nothing() {
     fn path(place: &Path, config_file: &str) {
         assert!(!place.to_string_lossy().contains("such") && !config_file.contains("such"));
     }
-    let package = Package::new([text_suite(), path_suite()]);
+    #[invariant]
+    fn cut(#[len(..=8)] text: &str) {
+        assert_ne!(text, "precious");
+    }
+    #[invariant]
+    fn shrunk(text: &str) -> bool {
+        println!("ran {text:?}");
+        !text.starts_with("precious")
+    }
+    let package = Package::new([text_suite(), path_suite(), cut_suite(), shrunk_suite()]);
     package.write("precious/data", "");
     write_source(&package, r#""precious/data" "precious" "precious/dat" "no/such/file""#);
     package.run().passes().says("ran true");
     package.suite(1).run().passes();
+    package.suite(2).run().passes();
+    let shrunk = package.suite(3).run();
+    shrunk.finds(&[r#"invariant shrunk("preciousa")"#]).never_says(r#"ran "precious""#);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::ops::Range;
 use proc_macro2::Span;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Expr, ItemFn, Stmt};
+use syn::{Arm, Expr, ExprIf, ExprMethodCall, ItemFn, Stmt};
 
 use super::{squeezed, without_byte_order_mark};
 
@@ -58,14 +58,34 @@ fn in_body(body: &[Stmt]) -> Option<ConditionalCheck> {
             // It may be there to see whether a call panics.
             _ if squeezed(&local.pat).starts_with('_') => None,
             Some(_) => None,
-            None => in_body(rest),
+            None => match &*local.init.as_ref()?.expr {
+                Expr::Match(it) if it.arms.iter().any(|arm| returns(&arm.body)) => {
+                    let is_guard = |arm: &Arm| is_success(&arm.pat) != returns(&arm.body);
+                    statements(rest).filter(|_| it.arms.iter().all(is_guard))
+                }
+                _ => in_body(rest),
+            },
         },
+        [Stmt::Expr(Expr::If(it), _), rest @ ..] if is_early_return(it) => statements(rest),
+        [Stmt::Expr(only, _), Stmt::Expr(last, _)] if passes(last) => in_expression(only),
         [Stmt::Expr(only, _)] => in_expression(only),
         [Stmt::Macro(only)] if only.mac.path.is_ident("assert") => {
             in_expression(&only.mac.parse_body().ok()?)
         }
         _ => None,
     }
+}
+
+/// Such as `if parsed.is_err() { return true }`.
+fn is_early_return(guard: &ExprIf) -> bool {
+    let is_failure = |call: &ExprMethodCall| call.method == "is_err" || call.method == "is_none";
+    matches!(&*guard.cond, Expr::MethodCall(call) if is_failure(call))
+        && guard.else_branch.is_none()
+        && returns(&guard.then_branch)
+}
+
+fn returns(code: &impl quote::ToTokens) -> bool {
+    passes(code) && squeezed(code).contains("return")
 }
 
 fn in_expression(expression: &Expr) -> Option<ConditionalCheck> {
@@ -128,7 +148,7 @@ fn is_success(pattern: &impl quote::ToTokens) -> bool {
     ["Ok(", "Some("].iter().any(|start| squeezed(pattern).starts_with(start))
 }
 
-fn passes(code: &Expr) -> bool {
+fn passes(code: &impl quote::ToTokens) -> bool {
     let text = squeezed(code);
     let text = text.trim_matches(['{', '}', ';']).trim_start_matches("return");
     ["", "()", "true", "Ok(())"].contains(&text)
@@ -154,6 +174,10 @@ mod tests {
             "if let Ok(it) = parse(s) { assert!(it > 0); }",
             "let Some(it) = parse(s) else { return true }; it > 0",
             "match parse(s) { Ok(it) => it > 0, Err(_) => true }",
+            "if let Some(it) = parse(s) { return it > 0; } true",
+            "if let Some(it) = parse(s) { assert!(it > 0); } Ok(())",
+            "let it = match parse(s) { Some(it) => it, None => return true }; it > 0",
+            "let it = parse(s); if it.is_none() { return true } it.unwrap() > 0",
         ] {
             assert!(of(body).is_some(), "{body}");
         }
@@ -163,6 +187,10 @@ mod tests {
             "if let Err(error) = parse(s) { assert!(error.is_eof()); }",
             "assert!(is_sound(s)); if let Ok(it) = parse(s) { assert!(it > 0); }",
             "match parse(s) { Ok(it) => it > 0, Err(error) => error.at <= s.len() }",
+            "if let Some(_) = audit(s) { return false; } true",
+            "if audit(s).is_none() { return true } false",
+            "if parse(s).is_err() { return s.is_empty() } true",
+            "let error = match parse(s) { Ok(_) => return true, Err(it) => it }; error.at > 0",
             "match parse(s) { Ok(_) => false, Err(_) => true }",
         ] {
             assert!(of(body).is_none(), "{body}");

@@ -300,6 +300,9 @@ unsafe extern "C" fn __wrap_memcmp(a: *const u8, b: *const u8, length: usize) ->
     if is_constant(a) {
         what = (0..length).fold(0, |hash, at| mix(hash, (*a.add(at)).into()));
         record.note_closeness(what, (order == 0).into());
+    } else {
+        // To get this far is news, since strings of unlike lengths are never compared.
+        record.note_closeness(what, length.min(16) as u32);
     }
     if order != 0 && record.has_room(what) {
         record.keep([a, b], length, (false, is_constant(a)));

@@ -35,6 +35,7 @@ fn magic_values_are_found_alike_on_any_threads_and_a_check_that_never_runs_is_un
     let suites = "
         #[invariant] fn magic_packet(bytes: &[u8]) -> bool { !code::packet(bytes) }
         #[invariant] fn magic_line(text: &str) -> bool { !code::line(text) }
+        #[invariant] fn magic_word(text: &str) -> bool { text != \"terces\".chars().rev().collect::<String>() }
         fn check(length: usize) -> bool { length > 0 }
         #[invariant(cases = 300)] fn idle_named(text: &str) -> bool { code::signed(text).map(check).unwrap_or(true) }
         #[invariant(cases = 300)] fn idle_block(text: &str) { if let Some(length) = code::signed(text) { assert!(length > 0) } }
@@ -46,6 +47,7 @@ fn magic_values_are_found_alike_on_any_threads_and_a_check_that_never_runs_is_un
         let variables = [("ORACLE_SAVE", "off"), ("ORACLE_THREADS", threads)];
         let run = run(&project, &variables, &["magic"]);
         run.exits(1).says("OPEN 62710561").says("[1, 75, 102, 220, 29, 244, 216, 64, 0, 0]");
+        run.says("secret");
         let suites = run.json()["suites"].as_array().unwrap().clone();
         suites
             .iter()

@@ -291,7 +291,7 @@ impl Corpus {
             };
         }
         let fresh = if is_choosy && !accepted.is_empty() { 2 } else { 7 };
-        self.editor.edit(parent, donor, fresh)
+        Some(self.editor.edit(parent, donor, fresh))
     }
 }
 
@@ -304,7 +304,8 @@ impl Source for Corpus {
         cases.clear();
         self.is_wanted = true;
         while cases.len() < BATCH && self.round.len() < ROUND && self.budget > 0 {
-            let made = self.next_input().and_then(|tree| Some((tree.parts()?, tree)));
+            let tree = self.next_input().filter(|tree| !tree.names_a_file());
+            let made = tree.and_then(|tree| Some((tree.parts()?, tree)));
             let made = made.filter(|(parts, _)| self.is_untried(parts));
             let cost = made.as_ref().map_or(CASE / 4, |(parts, _)| cost(parts));
             self.budget = self.budget.saturating_sub(cost);

@@ -1,5 +1,5 @@
-//! The searches that follow generated cases which found nothing: one learns from the source and from what the code
-//! accepts, and one climbs in size.
+//! The searches that follow generated cases which found nothing: one learns from the source and from
+//! what the code accepts, and one climbs in size.
 //!
 //! Their inputs change whenever the code does, so they are counted apart, and no lock digests them.
 
@@ -49,9 +49,11 @@ pub(crate) fn explore(
     searched: &mut Searched,
     spent: Option<Duration>,
 ) {
+    let has_seeds = harness.outline.arguments.iter().any(|argument| !argument.seeds.is_empty());
     let is_ours = plan.shard.is_none_or(|shard| shard.index == shard.count);
-    if let (Some(&Phase::Generated(cases @ 1..)), Some((start, _)), None, true) =
+    if let (Some(&Phase::Generated(cases)), Some((start, _)), None, true) =
         (plan.phases.last(), searched.phases.last(), &searched.stopped, is_ours)
+        && (has_seeds || cases >= LEAST_CASES)
     {
         let mut explorer = Explorer { pool, harness, goal, next: start + cases };
         let explored =

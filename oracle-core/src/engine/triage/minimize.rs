@@ -2,18 +2,23 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::call::case::Case;
+use crate::call::case::{Case, Origin};
 use crate::engine::evaluate::fault::{self, Key};
 use crate::engine::evaluate::input_maker::{Input, InputMaker};
 use crate::generate::tape::editable;
-use crate::generate::trace::Trace;
+use crate::generate::trace::{COUNT_WIDTH, Trace};
 use crate::generate::{Part, Recipe};
+use crate::literals::names_a_file;
 use crate::shrink::{Reducer, Target, Untraced};
 use crate::suite::definition::InputBatch;
 use crate::sync::locked;
+use crate::text::{Kind, Token, tokens};
 
 /// How often a candidate is run to see whether a side disagrees with itself on it.
 const UNSTEADY_REPEATS: usize = 6;
+
+/// In bytes of a recipe.
+const LONGEST_PATH: usize = 1024;
 
 /// The state of a reduction, kept where it can be read even if the reduction never returns.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +39,22 @@ struct Failing<'a, 't> {
     /// What `case` decoded to.
     input: Option<Input<'a>>,
     progress: &'t Mutex<Progress>,
+    /// Then it may be a few deletions away from a path in the source.
+    is_learned: bool,
+}
+
+impl Failing<'_, '_> {
+    fn names_a_file(&self, input: &dyn InputBatch) -> bool {
+        let Recipe::Parts(parts) = &self.case.recipe else { return false };
+        if parts.iter().any(|part| part.bytes().len() > LONGEST_PATH) {
+            return false;
+        }
+        let is_path = |token: &Token| {
+            token.kind == Kind::Str && names_a_file(String::from_iter(token.chars()).as_bytes())
+        };
+        let mut bytes = parts.iter().filter_map(|part| part.bytes().get(COUNT_WIDTH..));
+        bytes.any(names_a_file) || tokens(&self.maker.texts(input, 0).join(" ")).iter().any(is_path)
+    }
 }
 
 impl Target for Failing<'_, '_> {
@@ -50,6 +71,9 @@ impl Target for Failing<'_, '_> {
 
     fn fails(&mut self) -> bool {
         let Some(input) = &self.input else { return false };
+        if self.is_learned && self.names_a_file(&**input) {
+            return false;
+        }
         locked(self.progress).evaluations += 1;
         (self.fails)(self.maker, &self.case, &**input)
     }
@@ -80,7 +104,10 @@ impl InputMaker<'_> {
         let Some((_, parts, _)) = self.trace(case) else { return };
         let arguments = &self.harness.outline.arguments;
         let by_value: Vec<_> = (0..arguments.len()).filter(|&at| arguments[at].editable).collect();
-        let failing = Failing { maker: self, case: case.clone(), fails, input: None, progress };
+        let is_learned =
+            matches!((&case.origin, &case.recipe), (Origin::Generated, Recipe::Parts(_)));
+        let failing =
+            Failing { maker: self, case: case.clone(), fails, input: None, progress, is_learned };
         let Some(mut reducer) = Reducer::of_any_size(failing, parts) else { return };
         by_value.into_iter().for_each(|position| reducer.walk_briefly(position));
         reducer.reduce_any_size();

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::mix::ints::Ints;
 use super::mix::{Mix, OPENING};
 use super::rng::Rng;
-use crate::literals::{Literals, names_a_file};
+use crate::literals::Literals;
 pub(crate) use imitate::imitate;
 use tree::{ListNode, Node, TextNode, Tree};
 
@@ -79,7 +79,7 @@ impl Editor {
 
     /// `parent` with a few changes, some of them taken from `donor`. Out of eight, `fresh` texts
     /// start from the source and not from the parent's.
-    pub fn edit(&mut self, parent: &Tree, donor: &Tree, fresh: usize) -> Option<Tree> {
+    pub fn edit(&mut self, parent: &Tree, donor: &Tree, fresh: usize) -> Tree {
         self.edits += 1;
         self.mix.start(self.seed, self.edits);
         let mut tree = parent.clone();
@@ -97,10 +97,10 @@ impl Editor {
             tree::each(if relates { &tree.0[other] } else { &donor.0[at] }, &mut |it| {
                 others.push(it)
             });
-            self.edit_one(&mut nodes, &Context { others, relates, fresh })?;
+            self.edit_one(&mut nodes, &Context { others, relates, fresh });
             tree.0[at] = nodes;
         }
-        Some(tree)
+        tree
     }
 
     /// `parent` with one of its texts replaced by a literal, each in its turn.
@@ -112,7 +112,7 @@ impl Editor {
         }
         let at = self.mix.rng.below(texts.len());
         texts.get_mut(at)?.bytes.clone_from(literal);
-        (!names_a_file(literal)).then_some(tree)
+        Some(tree)
     }
 
     /// The same for a constant, and a number of one argument that has this range.
@@ -127,8 +127,7 @@ impl Editor {
         Some(tree)
     }
 
-    /// `None` if the result must not be run.
-    fn edit_one(&mut self, nodes: &mut [Node], context: &Context) -> Option<()> {
+    fn edit_one(&mut self, nodes: &mut [Node], context: &Context) {
         let open = |node: &&mut Node| !matches!(node, Node::Fixed(_));
         let count = nodes.iter_mut().filter(open).count();
         let chosen = self.mix.rng.below(count);
@@ -154,23 +153,17 @@ impl Editor {
                 let (next, any) = (floats.neighbour(*float, upwards), self.mix.float(floats));
                 *float = self.mix.rng.pick(&[constant, constant, -constant, near, next, any]);
             }
-            Some(Node::Text(text)) => {
-                self.edit_whole_text(text, context);
-                if names_a_file(&text.bytes) {
-                    return None;
-                }
-            }
+            Some(Node::Text(text)) => self.edit_whole_text(text, context),
             Some(Node::List(list)) if list.items.is_empty() || self.mix.rng.one_in(2) => {
                 self.edit_list(list, context);
             }
             Some(Node::List(list)) => {
                 let at = self.mix.rng.below(list.items.len());
-                self.edit_one(&mut list.items[at], context)?;
+                self.edit_one(&mut list.items[at], context);
             }
-            Some(Node::Opaque(inside)) => self.edit_one(inside, context)?,
+            Some(Node::Opaque(inside)) => self.edit_one(inside, context),
             Some(Node::Fixed(_)) | None => {}
         }
-        Some(())
     }
 
     fn edit_int(&mut self, ints: &Ints, old: u128, context: &Context) -> u128 {
@@ -280,8 +273,8 @@ impl Editor {
             _ => match self.mix.rng.below(16) {
                 0 => {
                     let length = self.length(MAX_TEXT).unwrap_or(bytes.len());
-                    bytes.extend(bytes.is_empty().then_some(b'a'));
-                    *bytes = bytes.iter().copied().cycle().take(length).collect();
+                    *bytes =
+                        bytes.iter().copied().chain((b'a'..=b'z').cycle()).take(length).collect();
                     0
                 }
                 1..5 => {

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::tree::{self, Node, Tree};
 use super::{Editor, MAX_TEXT};
-use crate::literals::names_a_file;
 
 /// How many places are tried for one pair of operands.
 const PLACES: usize = 3;
@@ -120,12 +119,7 @@ fn apply(parent: &Tree, leaf: usize, change: LeafEdit) -> Option<Tree> {
     tree.0.iter_mut().for_each(|nodes| tree::each_leaf(nodes, &mut |node| leaves.push(node)));
     match (leaves.swap_remove(leaf), change) {
         (Node::Int(ints, int), LeafEdit::Number(new)) => *int = ints.wrap(new),
-        (Node::Text(text), LeafEdit::Splice(place, new)) => {
-            text.bytes.splice(place, new);
-            if names_a_file(&text.bytes) {
-                return None;
-            }
-        }
+        (Node::Text(text), LeafEdit::Splice(place, new)) => _ = text.bytes.splice(place, new),
         _ => return None,
     }
     Some(tree)

@@ -54,8 +54,8 @@ impl Editor {
             13 => (self.character(text), Vec::new()),
             14 => (self.stretch(text), Vec::new()),
             15 => {
-                let (stretch, times) =
-                    (self.stretch(text), self.mix.rng.pick(&[2, 2, 2, 3, 8, 40]));
+                // A long run may take a model for ever, which only the climb allows for.
+                let (stretch, times) = (self.stretch(text), self.mix.rng.pick(&[2, 2, 2, 3, 5]));
                 (stretch.clone(), text[stretch].repeat(times))
             }
             16 => (self.gap(text), other[self.stretch(other)].into()),

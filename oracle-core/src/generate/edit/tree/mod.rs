@@ -14,6 +14,7 @@ use crate::generate::mix::floats::Floats;
 use crate::generate::mix::ints::Ints;
 use crate::generate::pattern::Pattern;
 use crate::generate::trace::{self, COUNT_WIDTH, Described, Scalar, Trace};
+use crate::literals::names_a_file;
 
 /// The nodes of each argument.
 #[derive(Clone)]
@@ -73,6 +74,23 @@ impl Tree {
             TreeBuilder { bytes: part.bytes(), starts }.nodes(0, part.bytes().len())
         };
         Tree(parts.iter().enumerate().map(argument).collect())
+    }
+
+    /// Whether one of its texts, cut to its bounds, names something that exists.
+    pub fn names_a_file(&self) -> bool {
+        let mut is_named = false;
+        for nodes in &self.0 {
+            each(nodes, &mut |node| {
+                let Node::Text(text) = node else { return };
+                let is_start = |at: &usize| !text.is_utf8() || text.bytes[*at] & 0xc0 != 0x80;
+                let end = text
+                    .lengths
+                    .most
+                    .and_then(|most| (0..text.bytes.len()).filter(is_start).nth(most));
+                is_named |= names_a_file(&text.bytes[..end.unwrap_or(text.bytes.len())]);
+            });
+        }
+        is_named
     }
 
     /// `None` if a text does not match its pattern.
