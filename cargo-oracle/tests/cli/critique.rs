@@ -64,7 +64,11 @@ mod half {
     fn half(n: u32) -> u32;
 
     #[assume]
-    fn is_allowed(n: u32) -> bool { assert_ne!(n, 5 * 11_111_111); n != 7 * 11_111_111 }
+    fn is_allowed(n: u32) -> bool {
+        let hashed = |n: u32| n.wrapping_mul(0x9e37_79b1);
+        assert_ne!(hashed(n), hashed(5 * 11_111_111));
+        hashed(n) != hashed(7 * 11_111_111)
+    }
 }";
 const LIBRARY: &str = "pub fn half(n: u32) -> u32 {\n    n / 2\n}\n";
 const CHANGED: &str = "// MARK-comment\npub fn half(n: u32) -> u32 {\n    n / 2 * u32::from(n.to_string() != \"123456789\")\n}\n";
