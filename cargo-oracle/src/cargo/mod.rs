@@ -33,7 +33,7 @@ pub use binary::{TestBinary, featureless};
 pub use dependencies::Dependencies;
 pub use fuzz_target::{fuzz_target, has_cargo_fuzz};
 pub use graph::ENGINE;
-pub use guided::guided;
+pub use guided::{guided, instrumented};
 pub use included::includes;
 pub use inputs::inputs;
 pub use invoke::{command, program};

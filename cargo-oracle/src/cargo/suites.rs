@@ -1,9 +1,11 @@
 //! A suite in a test binary.
 
+use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use oracle_core::__cli::{Declared, listed};
+use tempfile::TempDir;
 
 use super::TestBinary;
 use super::release::Release;
@@ -20,9 +22,10 @@ pub struct Suite {
     pub sandbox: Option<Sandbox>,
     /// The paths of a fuzzer's inputs, to run beside its own.
     pub fuzzed: Vec<String>,
-    /// For a guided search: the folders of inputs to start from, of which it writes to the first,
+    /// For a guided search: the folders of inputs to start from, the one for those that it keeps,
     /// and how long it is to go on.
     pub corpora: Vec<PathBuf>,
+    pub kept: Option<PathBuf>,
     pub time: Option<Duration>,
 }
 
@@ -30,6 +33,13 @@ impl Suite {
     /// That of its function, trait or module.
     pub fn name(&self) -> &str {
         Self::name_in(&self.id)
+    }
+
+    /// One that it may write in.
+    pub fn temporary_folder(&self) -> Result<TempDir> {
+        let inside = self.sandbox.as_ref().and_then(Sandbox::temporary);
+        let parent = inside.map_or_else(env::temp_dir, Into::into);
+        TempDir::new_in(&parent).map_err(Error::io("create a folder in", parent))
     }
 
     pub fn name_in(id: &str) -> &str {

@@ -40,7 +40,8 @@ pub fn run(options: &Run, report: &mut Report) -> Result<()> {
         suite.time = options.time;
         if has_corpus {
             let fuzzed = FuzzTarget::find(&workspace, suite).ok().flatten().map(|it| it.corpus());
-            suite.corpora = [workspace.corpus_dir(&suite.id)].into_iter().chain(fuzzed).collect();
+            suite.kept = Some(workspace.corpus_dir(&suite.id));
+            suite.corpora = suite.kept.clone().into_iter().chain(fuzzed).collect();
         }
     }
     run_each(&suites, true, options.shard, report)

@@ -8,6 +8,7 @@ use super::variables::{Extra, WITHHELD};
 use crate::cargo::suites::Suite;
 use crate::cargo::{self, TestBinary};
 use crate::error::Result;
+use crate::mutation::guided;
 use crate::project::config::Level;
 use crate::project::tree::Tree;
 use crate::report::{Report, SuiteReport};
@@ -42,14 +43,21 @@ impl Runs<'_> {
             return self.on(rewritten, report);
         }
         progress::say("building the tests");
-        let plain = suites_in(
-            cargo::guided(&self.baseline.workspace, &mut report.warnings)?,
-            self.baseline,
-            &mut Report::default(),
-        )?;
+        let Baseline { workspace, config, .. } = self.baseline;
+        let binaries = match config.gate.no_guidance {
+            true => cargo::plain(workspace)?,
+            false => cargo::guided(workspace, &mut report.warnings)?,
+        };
+        let plain = suites_in(binaries, self.baseline, &mut Report::default())?;
+        let plain = guided::like(plain, rewritten);
         let is_plain = |suite: &&Suite| plain.iter().any(|it| it.id == suite.id);
         let only_rewritten = rewritten.iter().filter(|suite| !is_plain(suite));
         self.on(&[plain.clone(), only_rewritten.cloned().collect()].concat(), report)?;
+        // Only the last shard has made the guided search, and the mutants of each need its inputs.
+        // So do those of a run that had more cases than they get.
+        if self.shard.is_some_and(|shard| shard.index < shard.count) || self.extra.cases > 0 {
+            plain.iter().try_for_each(|suite| guided::learn(suite).map(drop))?;
+        }
         // No mutant counts as caught unless this build passes too, and its profile is another.
         for suite in
             rewritten.iter().filter(is_plain).filter(|_| !report.has_findings()).collect::<Vec<_>>()

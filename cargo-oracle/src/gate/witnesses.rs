@@ -19,6 +19,7 @@ const EXAMPLE: &str = "example ";
 pub struct WitnessRun<'a> {
     pub mutant: &'a Mutant,
     locked: &'a Catch,
+    witness: &'a str,
     seen: Replayed,
 }
 
@@ -80,7 +81,7 @@ pub fn replay<'a>(
     let all = pairs.iter().zip(catches).zip(seen);
     Ok(all
         .filter_map(|((pair, locked), seen)| {
-            Some(WitnessRun { mutant: pair.0, locked, seen: seen? })
+            Some(WitnessRun { mutant: pair.0, witness: pair.1, locked, seen: seen? })
         })
         .collect())
 }
@@ -89,6 +90,12 @@ impl WitnessRun<'_> {
     /// The checks that failed on it then, and do not now.
     pub fn lapsed(&self) -> impl Iterator<Item = &String> {
         self.locked.0.iter().filter(|check| !self.seen.failed.contains(check))
+    }
+
+    /// Its token, if it is an input that still catches the mutant.
+    pub fn token(&self, traced: &Traced) -> Option<String> {
+        let catches = !self.seen.failed.is_empty() && !self.witness.starts_with(EXAMPLE);
+        catches.then(|| format!("{}:{}", traced.suite.id, self.witness))
     }
 
     pub fn control(&self, traced: &Traced) -> Option<Control> {

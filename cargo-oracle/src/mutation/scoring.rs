@@ -17,7 +17,7 @@ impl Trials<'_> {
     pub fn score(self, root: &Path, config: &Config, report: &mut Report) {
         let mut mutation = report.mutation.take().unwrap_or_default();
         let mut sources = SourceTexts::default();
-        for candidate @ Candidate { mutant, trials } in &self.candidates {
+        for candidate @ Candidate { mutant, trials, .. } in &self.candidates {
             // While the real code fails, nothing counts as caught.
             let Some((outcome, detail)) =
                 self.outcome(candidate).filter(|_| !report.has_findings())
@@ -55,7 +55,7 @@ impl Trials<'_> {
             matrix.count(&mutation.mutants);
             mutation.matrix.push(matrix);
             for function in &self.catalog.functions {
-                let implementations = traced.reaching(function.probe);
+                let implementations = traced.ever_reaching(function.probe);
                 if implementations.len() > 1 {
                     mutation.shared.push(SharedCode::new(
                         &traced.suite.id,
@@ -84,7 +84,7 @@ impl Trials<'_> {
 
     /// With its detail. `None` while a suite that has yet to try it could change the outcome.
     fn outcome(&self, candidate: &Candidate) -> Option<(Outcome, Option<String>)> {
-        let Candidate { mutant, trials } = candidate;
+        let Candidate { mutant, trials, .. } = candidate;
         let reaching = |probe| self.traces.iter().filter(|it| it.row(probe).is_some()).count();
         Some(match candidate.best().map(|(_, best)| (Outcome::of(best), best)) {
             _ if mutant.rejected.is_some() => (Outcome::Unviable, mutant.rejected.clone()),

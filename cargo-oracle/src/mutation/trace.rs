@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::fs;
 
-use oracle_core::__cli::mutants::{ActiveMutant, MutantRequest, TraceSummary};
+use oracle_core::__cli::mutants::{ActiveMutant, MutantRequest, Probe, TraceSummary};
 use oracle_core::__cli::{Request, RunSettings, counted};
 use tempfile::TempDir;
 
@@ -12,7 +12,7 @@ use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
 use crate::report::{Report, SuiteReport};
 use crate::rewrite::catalog::{Catalog, Mutant};
-use crate::runner::session::Session;
+use crate::runner::session::{Session, run_suite};
 use crate::system::files::temporary_folder;
 use crate::system::process::sandbox::Sandbox;
 
@@ -22,6 +22,8 @@ pub struct Tracer {
     pub sandbox: Option<Sandbox>,
     traces: Cell<usize>,
     keeps_state: bool,
+    /// Whether learned inputs are traced too, as they must be before a mutant is tried in full.
+    pub learns: bool,
     jobs: usize,
 }
 
@@ -36,8 +38,8 @@ pub struct Traced<'a> {
     /// How many workers try its mutants at once.
     pub(super) jobs: usize,
     file: String,
-    /// Each probe's row in the trace, and the implementations that reach it.
-    probes: HashMap<u64, (usize, Vec<usize>)>,
+    /// Each with its row in the trace.
+    probes: HashMap<u64, (usize, Probe)>,
 }
 
 impl Tracer {
@@ -55,7 +57,14 @@ impl Tracer {
             .then(|| Sandbox::new(vec![temporary, folder.path().to_owned()]));
         let warning = |why| format!("the mutants ran with no sandbox, since {why}");
         report.warnings.extend(obstacle.map(warning));
-        Ok(Self { folder, sandbox, traces: Cell::new(0), keeps_state: catalog.keeps_state, jobs })
+        Ok(Self {
+            folder,
+            sandbox,
+            traces: Cell::new(0),
+            keeps_state: catalog.keeps_state,
+            learns: true,
+            jobs,
+        })
     }
 
     /// `None` if the suite can't be traced, which the report then says.
@@ -66,11 +75,15 @@ impl Tracer {
         report: &mut Report,
     ) -> Result<Option<Traced<'a>>> {
         let (id, number) = (&suite.id, self.traces.replace(self.traces.get() + 1));
-        let settings = RunSettings { seed: Some(run.seed()), ..RunSettings::default() };
+        let settings =
+            RunSettings { seed: Some(run.seed()), counts_work: true, ..RunSettings::default() };
         let file = self.folder.path().join(number.to_string()).to_string_lossy().into_owned();
-        let request = MutantRequest::Trace { file: file.clone(), keeps_state: self.keeps_state };
+        let learns = self.learns && run.is_clean();
+        let learned = if learns { learn(suite, &settings, &file, report)? } else { None };
+        let request =
+            MutantRequest::Trace { file: file.clone(), learned, keeps_state: self.keeps_state };
         let answer = Session::start(suite, &settings, &[])?.ask(&Request::Mutants(request))?;
-        let TraceSummary { probes, keeps_state, too_deep, cases_left_out } = match answer {
+        let TraceSummary { probes, keeps_state, too_deep, cases_left_out, failure } = match answer {
             Ok(summary) => summary,
             Err(why) => {
                 let cure = "if it is only slow with the mutants built in, raise its `timeout`";
@@ -78,6 +91,7 @@ impl Tracer {
                 return Ok(None);
             }
         };
+        failure.inspect(|token| add_real_failure(suite, token, report));
         let untried = [
             (cases_left_out, "beyond the first 100,000"),
             (too_deep, "that need over 4 MiB of stack"),
@@ -95,14 +109,44 @@ impl Tracer {
             settings,
             jobs: self.jobs,
             file,
-            probes: rows.map(|(row, (probe, sides))| (probe, (row, sides))).collect(),
+            probes: rows.map(|(row, probe)| (probe.key, (row, probe))).collect(),
         }))
+    }
+}
+
+/// Gives the file of the inputs, which lies beside that of the `trace`.
+fn learn(
+    suite: &Suite,
+    settings: &RunSettings,
+    trace: &str,
+    report: &mut Report,
+) -> Result<Option<String>> {
+    let kept = suite.kept.iter().flat_map(fs::read_dir).flatten().flatten();
+    let mut guided: Vec<_> = kept.map(|it| it.path().to_string_lossy().into_owned()).collect();
+    guided.sort();
+    let file = format!("{trace}.learned");
+    let request = Request::Mutants(MutantRequest::Learn { file: file.clone(), guided });
+    let answer = Session::start(suite, settings, &[])?.ask::<u64>(&request)?;
+    let warning = |why| format!("{}: no mutant was tried on learned inputs: {why}", suite.id);
+    report.warnings.extend(answer.as_ref().err().map(warning));
+    Ok(answer.ok().map(|_| file))
+}
+
+/// Mutants get more than the suite's own inputs, and one of those may show a real bug. In a fresh
+/// process that is told from what a mutant left behind.
+pub(super) fn add_real_failure(suite: &Suite, token: &str, report: &mut Report) {
+    match run_suite(suite, &RunSettings::default(), &[("ORACLE_REPLAY", token)], report) {
+        Ok(replay) => report.suites.extend(replay.filter(|replay| !replay.findings().is_empty())),
+        Err(_) => report.unknown(
+            "the unmutated code failed on an input, which could not be run again",
+            report.replay_command(token),
+        ),
     }
 }
 
 impl Traced<'_> {
     pub fn activate(&self, mutant: &Mutant) -> ActiveMutant {
-        let sides = self.sides(mutant.probe).to_vec();
+        let sides = self.probes.get(&mutant.probe).map(|it| it.1.sides.clone()).unwrap_or_default();
         ActiveMutant { trace: self.file.clone(), switch: mutant.switch, sides }
     }
 
@@ -110,14 +154,18 @@ impl Traced<'_> {
         self.probes.get(&probe).map(|(row, _)| *row)
     }
 
-    /// The implementations that run a probe's code.
-    fn sides(&self, probe: u64) -> &[usize] {
-        self.probes.get(&probe).map_or(&[], |(_, sides)| sides)
+    /// The implementations that run a probe's code on the fixed cases, in the suite's order. What
+    /// learned inputs reach may change with any edit.
+    pub fn reaching(&self, probe: u64) -> Vec<String> {
+        self.names(self.probes.get(&probe).map_or(&[], |it| &it.1.fixed))
     }
 
-    /// Their names, in the suite's order.
-    pub fn reaching(&self, probe: u64) -> Vec<String> {
-        let sides = self.sides(probe);
+    /// Those that run it on any case.
+    pub fn ever_reaching(&self, probe: u64) -> Vec<String> {
+        self.names(self.probes.get(&probe).map_or(&[], |it| &it.1.sides))
+    }
+
+    fn names(&self, sides: &[usize]) -> Vec<String> {
         let all = self.implementations.iter().enumerate();
         all.filter(|(side, _)| sides.contains(side)).map(|(_, name)| name.clone()).collect()
     }

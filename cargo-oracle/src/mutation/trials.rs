@@ -1,16 +1,16 @@
 //! Trying each mutant on the suites that reach it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use oracle_core::__cli::mutants::{MutantRequest, ShownMutant, Trial};
-use oracle_core::__cli::{RunSettings, Shard, counted};
+use oracle_core::__cli::{Shard, counted};
 
-use super::trace::Traced;
+use super::trace::{Traced, add_real_failure};
 use crate::error::Result;
 use crate::report::shard::share_of;
 use crate::report::{DIFFERENTIAL, Outcome, Report};
 use crate::rewrite::catalog::{Catalog, Mutant};
-use crate::runner::session::{Ended, run_suite};
+use crate::runner::session::Ended;
 use crate::system::progress::Progress;
 
 /// How the mutants were selected, and what is wanted of them.
@@ -42,12 +42,16 @@ pub(super) struct Candidate<'a> {
     pub mutant: &'a Mutant,
     /// Each with its suite.
     pub trials: Vec<(String, Trial)>,
+    /// By suite, the token of an input that is known to catch it.
+    tokens: HashMap<String, String>,
 }
 
 impl<'a> Trials<'a> {
     pub fn new(catalog: &'a Catalog, traces: &'a [Traced], plan: Plan) -> Self {
         let own = share_of(plan.shard, &catalog.mutants);
-        let candidates = own.map(|mutant| Candidate { mutant, trials: Vec::new() }).collect();
+        let candidates = own
+            .map(|mutant| Candidate { mutant, trials: Vec::new(), tokens: HashMap::new() })
+            .collect();
         let selected = catalog.mutants.iter().map(|mutant| mutant.id.clone()).collect();
         Self { catalog, traces, plan, selected, candidates }
     }
@@ -60,27 +64,48 @@ impl<'a> Trials<'a> {
         self.candidates.retain(|it| is_wanted(it.mutant) || own.contains(&*it.mutant.id));
     }
 
+    /// Takes the ids of mutants, each with a token that catches it in `suite`. The search may not
+    /// come on that input again.
+    pub fn remember(&mut self, suite: &str, mut tokens: HashMap<&str, String>) {
+        for candidate in &mut self.candidates {
+            candidate
+                .tokens
+                .extend(tokens.remove(&*candidate.mutant.id).map(|it| (suite.into(), it)));
+        }
+    }
+
+    /// The ids of the mutants on which only learned inputs show a gap in the checks.
+    pub fn with_learned_gaps(&self) -> HashSet<String> {
+        let has_gap = |trial: &&Trial| trial.is_missed || !trial.splits.is_empty();
+        let is_learned = |candidate: &&Candidate| {
+            let mut gaps = candidate.trials.iter().map(|it| &it.1).filter(has_gap).peekable();
+            gaps.peek().is_some() && gaps.all(|trial| trial.is_gap_learned)
+        };
+        self.candidates.iter().filter(is_learned).map(|it| it.mutant.id.clone()).collect()
+    }
+
     pub fn run(&mut self, report: &mut Report) -> Result<()> {
-        let reached_by = |traced| self.candidates.iter().filter(move |it| it.row(traced).is_some());
+        let reached_by = |traced| self.candidates.iter().filter(move |it| it.is_for(traced));
         let progress = Progress::new(self.traces.iter().flat_map(reached_by).count());
         for traced in self.traces {
             let (id, wants_every_witness) = (&traced.suite.id, self.plan.wants_every_witness);
-            let reached = self.candidates.iter_mut().filter_map(|it| Some((it.row(traced)?, it)));
+            let reached = self.candidates.iter_mut().filter(|it| it.is_for(traced));
             let reached: Vec<_> = reached.collect();
             if reached.is_empty() {
                 continue;
             }
             progress.begin(&format!("trying {} on {id}", counted(reached.len() as u64, "mutant")));
-            let request = |(row, candidate): &(usize, &mut Candidate)| MutantRequest::Try {
+            let request = |candidate: &&mut Candidate| MutantRequest::Try {
                 mutant: traced.activate(candidate.mutant),
-                row: *row,
+                row: traced.row(candidate.mutant.probe),
+                token: candidate.tokens.get(id).cloned(),
                 // One that a rule failed on is as good as they get.
                 wants_witness: wants_every_witness
                     || !candidate.trials.iter().any(|(_, trial)| is_caught_by_a_rule(trial)),
             };
             let (replies, result) = traced.ask_all(&reached, request, || progress.step());
             let mut failure = None;
-            for ((_, candidate), reply) in reached.into_iter().zip(replies) {
+            for (candidate, reply) in reached.into_iter().zip(replies) {
                 let Some(reply) = reply else { continue };
                 let trial = reply.unwrap_or_else(|Ended(status)| Trial {
                     crash: Some(format!("ended the process ({status})")),
@@ -89,7 +114,7 @@ impl<'a> Trials<'a> {
                 failure = failure.or(trial.failure.clone());
                 candidate.trials.push((id.clone(), trial));
             }
-            failure.inspect(|token| add_real_failure(traced, token, report));
+            failure.inspect(|token| add_real_failure(traced.suite, token, report));
             result?;
         }
         Ok(())
@@ -113,9 +138,10 @@ impl<'a> Trials<'a> {
 }
 
 impl Candidate<'_> {
-    /// Its row in the trace, if it is to be tried on that suite.
-    pub fn row(&self, traced: &Traced) -> Option<usize> {
-        traced.row(self.mutant.probe).filter(|_| self.mutant.rejected.is_none())
+    /// Whether it is to be tried on that suite.
+    fn is_for(&self, traced: &Traced) -> bool {
+        let is_reached = traced.row(self.mutant.probe).is_some();
+        self.mutant.rejected.is_none() && (is_reached || self.tokens.contains_key(&traced.suite.id))
     }
 
     pub fn best(&self) -> Option<&(String, Trial)> {
@@ -131,16 +157,4 @@ fn catch(trial: &Trial) -> Option<&ShownMutant> {
 
 fn is_caught_by_a_rule(trial: &Trial) -> bool {
     trial.caught_by.iter().any(|check| check != DIFFERENTIAL)
-}
-
-/// The search for a witness goes beyond the suite's own inputs, and may come on a real bug. In a
-/// fresh process that is told from what a mutant left behind.
-fn add_real_failure(traced: &Traced, token: &str, report: &mut Report) {
-    match run_suite(traced.suite, &RunSettings::default(), &[("ORACLE_REPLAY", token)], report) {
-        Ok(replay) => report.suites.extend(replay.filter(|replay| !replay.findings().is_empty())),
-        Err(_) => report.unknown(
-            "the unmutated code failed on an input, which could not be run again",
-            report.replay_command(token),
-        ),
-    }
 }

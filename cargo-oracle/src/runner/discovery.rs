@@ -96,6 +96,7 @@ fn search(
                     release,
                     fuzzed: Vec::new(),
                     corpora: Vec::new(),
+                    kept: None,
                     time: None,
                     sandbox: None,
                 });

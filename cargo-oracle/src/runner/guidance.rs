@@ -1,7 +1,7 @@
 //! What a suite in an instrumented binary is told, and what is made of the edges that it reached.
 
+use std::fs;
 use std::path::PathBuf;
-use std::{env, fs};
 
 use oracle_core::__cli::{Cause, Coverage, Guidance, Json, Problem, RunSettings};
 use tempfile::TempDir;
@@ -28,12 +28,14 @@ impl<'a> Guided<'a> {
     /// `None` if the suite's binary is not instrumented.
     pub fn prepare(suite: &'a Suite) -> Result<Option<Self>> {
         let Some(edges) = &suite.binary.edges else { return Ok(None) };
-        let folder = TempDir::new().map_err(Error::io("create a folder in", env::temp_dir()))?;
+        let folder = suite.temporary_folder()?;
         let text = |path: &PathBuf| path.to_string_lossy().into_owned();
         let [map, reached] = ["map", REACHED].map(|name| text(&folder.path().join(name)));
         fs::write(&map, &edges.map).map_err(Error::io("write", &map))?;
-        let corpora = suite.corpora.iter().map(text).collect();
-        let orders = Guidance { map, reached, corpora, time: suite.time }.to_value().to_string();
+        let (corpora, kept) =
+            (suite.corpora.iter().map(text).collect(), suite.kept.as_ref().map(text));
+        let orders =
+            Guidance { map, reached, corpora, kept, time: suite.time }.to_value().to_string();
         Ok(Some(Self { suite, edges, folder, orders }))
     }
 

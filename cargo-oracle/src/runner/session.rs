@@ -112,6 +112,7 @@ pub fn run_suite(
     let guided = Guided::prepare(suite)?;
     let orders = guided.iter().map(|guided| (Guidance::VARIABLE, guided.orders.as_str()));
     let variables: Vec<_> = variables.iter().copied().chain(orders).collect();
+    let settings = &RunSettings { counts_work: true, ..settings.clone() };
     match Session::start(suite, settings, &variables)?.run()? {
         Ok(mut run) => {
             run.findings.iter_mut().for_each(|finding| complete_replay(suite, finding));

@@ -9,10 +9,14 @@ use crate::report::Exhibit;
 
 #[derive(Clone, Json)]
 pub enum MutantRequest {
-    /// Records in `file` which code each case reaches. The reply is a [`TraceSummary`].
-    Trace { file: String, keeps_state: bool },
-    /// Tries a mutant on the cases in `row` of the trace. The reply is a [`Trial`].
-    Try { mutant: ActiveMutant, row: usize, wants_witness: bool },
+    /// Writes to `file` the inputs in the `guided` files, and those of a search with no guide.
+    Learn { file: String, guided: Vec<String> },
+    /// Records in `file` which code each case reaches, and then each input that was `learned`. The
+    /// reply is a [`TraceSummary`].
+    Trace { file: String, learned: Option<String>, keeps_state: bool },
+    /// Tries a mutant on the cases in `row` of the trace, if it has one, and last of all on the token
+    /// that once caught it. The reply is a [`Trial`].
+    Try { mutant: ActiveMutant, row: Option<usize>, token: Option<String>, wants_witness: bool },
     /// The reply has the places of the tokens whose inputs catch the mutant.
     Catches { mutant: ActiveMutant, tokens: Vec<String> },
     /// Tries a mutant on the example of that name, or else on the token. The reply is a [`Replayed`].
@@ -36,13 +40,24 @@ pub struct ActiveMutant {
 
 #[derive(Json)]
 pub struct TraceSummary {
-    /// In the order of their rows, each with the sides that reach it.
-    pub probes: Vec<(u64, Vec<usize>)>,
+    /// In the order of their rows.
+    pub probes: Vec<Probe>,
     /// The code has a cache or a lazy initialiser.
     pub keeps_state: bool,
     /// How many cases need more stack than a mutant gets.
     pub too_deep: u64,
     pub cases_left_out: u64,
+    /// The token of a learned input on which the unmutated code fails.
+    pub failure: Option<String>,
+}
+
+#[derive(Default, Json)]
+pub struct Probe {
+    pub key: u64,
+    /// The sides that reach it on the suite's fixed cases, which are all that the gate locks.
+    pub fixed: Vec<usize>,
+    /// Those that reach it on any case.
+    pub sides: Vec<usize>,
 }
 
 /// What one suite made of one mutant.
@@ -54,6 +69,8 @@ pub struct Trial {
     pub caught_after: Option<u64>,
     /// On some case an output changed, and no check failed.
     pub is_missed: bool,
+    /// It took a learned input to show that, or that specs differ.
+    pub is_gap_learned: bool,
     /// An output differed that also does with no mutant.
     pub is_unsteady: bool,
     pub crash: Option<String>,

@@ -25,6 +25,8 @@ pub struct RunSettings {
     pub timeout: Option<Duration>,
     pub is_extra: bool,
     pub expects_exhaustion: bool,
+    #[json(default)]
+    pub counts_work: bool,
     pub only: Option<Only>,
     pub fuzzed: Option<Vec<String>>,
 }
@@ -41,6 +43,7 @@ impl RunSettings {
             timeout: Some(settings.timeout),
             is_extra: settings.is_extra,
             expects_exhaustion: settings.expects_exhaustion,
+            counts_work: settings.counts_work,
             only: settings.only.clone(),
             fuzzed: settings.fuzzed.as_deref().map(<[_]>::to_vec),
         }
@@ -60,6 +63,7 @@ impl RunSettings {
             timeout: self.timeout.unwrap_or(own.timeout),
             is_extra: self.is_extra,
             expects_exhaustion: self.expects_exhaustion,
+            counts_work: self.counts_work,
             only: self.only.or(own.only),
             fuzzed: self.fuzzed.map(Arc::from),
             ..own

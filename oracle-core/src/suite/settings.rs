@@ -66,6 +66,8 @@ pub(crate) struct Settings {
     pub isolate: bool,
     /// A hang or a lack of memory is not shrunk, since the caller will not show it.
     pub expects_exhaustion: bool,
+    /// The climb in size is budgeted by counts, so that a seed gives the same sizes on any machine.
+    pub counts_work: bool,
     /// The most that a child process may allocate.
     pub memory: Option<u64>,
     pub only: Option<Only>,
@@ -163,6 +165,7 @@ impl Settings {
             timeout: options.timeout,
             isolate: options.isolate,
             expects_exhaustion: false,
+            counts_work: false,
             memory: memory.unwrap_or(Some(DEFAULT_MEMORY)),
             only: replay.filter(|token| token.suite == outline.id).map(Only::Token),
             fuzzed: None,

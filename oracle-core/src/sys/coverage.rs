@@ -5,7 +5,7 @@
 #![allow(unsafe_code, reason = "the recorder is an object with a C interface")]
 
 use std::slice;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::AtomicU8;
 
 /// This and the next two are as in the CLI's `callbacks.rs`. A change gives the symbol a new name.
 #[repr(C)]
@@ -84,12 +84,21 @@ impl Recorder {
         }
     }
 
+    /// How many edges `run` takes. It must not record.
+    pub fn count(&self, run: &mut dyn FnMut()) -> u64 {
+        // SAFETY: as in `record`. Given no features, `end` reads none.
+        unsafe {
+            (self.interface.begin)(false);
+            run();
+            (*(self.interface.end)(std::ptr::null())).steps
+        }
+    }
+
     /// For each edge, 1 if any thread has taken it, and otherwise 0.
-    pub fn reached(&self) -> Vec<u8> {
+    pub fn reached(&self) -> &'static [AtomicU8] {
         let mut count = 0;
         // SAFETY: it gives a list that is never freed, and its length.
-        let edges = unsafe { slice::from_raw_parts((self.interface.reached)(&mut count), count) };
-        edges.iter().map(|edge| edge.load(Relaxed)).collect()
+        unsafe { slice::from_raw_parts((self.interface.reached)(&mut count), count) }
     }
 }
 

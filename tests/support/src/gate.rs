@@ -39,13 +39,17 @@ impl Project {
         project
     }
 
-    /// Unless the project has settings already, the gate is to run no ordinary tests, which would
-    /// take a second build at each change of the code.
+    /// Unless the project has settings already, the gate is to run no ordinary tests and no guided
+    /// search, which would each take another build at each change of the code.
     pub fn init(&self) {
         let has_settings = self.path("oracle.toml").exists();
         self.oracle(&["init"]).exits(0);
         if !has_settings {
-            self.edit("oracle.toml", "[gate]\n", "[gate]\nno-ordinary-tests = true\n");
+            self.edit(
+                "oracle.toml",
+                "[gate]\n",
+                "[gate]\nno-ordinary-tests = true\nno-guidance = true\n",
+            );
         }
     }
 

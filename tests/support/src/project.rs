@@ -110,8 +110,11 @@ impl Project {
         self.run(env!("CARGO"), arguments)
     }
 
+    /// `mutants` is spared its second build.
     pub fn oracle_command(&self, arguments: &[&str]) -> Command {
-        self.command(cli(), arguments)
+        let mut command = self.command(cli(), arguments);
+        command.args((arguments.first() == Some(&"mutants")).then_some("--no-guidance"));
+        command
     }
 
     pub fn oracle(&self, arguments: &[&str]) -> Run {

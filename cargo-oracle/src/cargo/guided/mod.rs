@@ -24,10 +24,21 @@ const CALLBACKS: &str = include_str!("callbacks.rs");
 
 /// Like [`plain`]. If it has to fall back on that, it adds why to `warnings`.
 pub fn guided(workspace: &Workspace, warnings: &mut Vec<String>) -> Result<Vec<TestBinary>> {
+    let mut why = Vec::new();
+    let binaries = instrumented(workspace, &mut why)?.map_or_else(|| plain(workspace), Ok)?;
+    warnings.extend(why);
+    Ok(binaries)
+}
+
+/// `None` if there is nothing to instrument, or if that can't be done, which `warnings` then say.
+pub fn instrumented(
+    workspace: &Workspace,
+    warnings: &mut Vec<String>,
+) -> Result<Option<Vec<TestBinary>>> {
     let (holders, target) = (workspace.suite_holders()?, &Toolchain::find()?.target);
     let packages = to_instrument(workspace, &holders)?;
     if packages.is_empty() {
-        return plain(workspace);
+        return Ok(None);
     }
     let is_supported = ["x86_64-", "aarch64-"].iter().any(|cpu| target.starts_with(cpu))
         && target.ends_with("-linux-gnu");
@@ -36,11 +47,10 @@ pub fn guided(workspace: &Workspace, warnings: &mut Vec<String>) -> Result<Vec<T
         Some(Err(Error::Build(message))) => {
             format!("the build for it failed: {}", message.lines().next().unwrap_or_default())
         }
-        Some(built) => return built,
+        Some(built) => return built.map(Some),
     };
-    let binaries = plain(workspace)?;
     warnings.push(format!("the search was not guided by coverage, since {why}"));
-    Ok(binaries)
+    Ok(None)
 }
 
 /// Those from a path, and any other that is quick to build again and that only those depend on.

@@ -12,7 +12,7 @@ use crate::cargo::suites::Suite;
 use crate::cargo::{self, Scope, Selection, TestBinary, Workspace};
 use crate::error::Result;
 use crate::fuzz;
-use crate::mutation::{Plan, Traced, Tracer, Trials, save};
+use crate::mutation::{Plan, Traced, Tracer, Trials, guided, save};
 use crate::project::changes::Changes;
 use crate::project::config::Config;
 use crate::project::toml_file::TomlFile;
@@ -43,6 +43,9 @@ pub struct Mutants {
     /// Let the suites and their mutants write anywhere and use the network
     #[arg(long)]
     pub no_sandbox: bool,
+    /// Save a build: try no inputs that only a search guided by coverage finds
+    #[arg(long)]
+    pub no_guidance: bool,
     /// Try only the Kth of N shares of the mutants, for `cargo oracle report` to merge
     #[arg(long, value_name = "K/N", conflicts_with = "save", value_parser = crate::report::shard::parse)]
     pub shard: Option<Shard>,
@@ -68,18 +71,26 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     progress::say("building the tests with every mutant in them");
     let (binaries, catalog) =
         build_selected(options, &workspace, options.scope.clone(), &mut report.warnings)?;
-    options.time.into_iter().for_each(stop::after);
-    let mut suites = discovery::find(&binaries, options.filter.as_deref(), report)?;
+    let filter = options.filter.as_deref();
+    let mut suites = discovery::find(&binaries, filter, report)?;
     if suites.is_empty() {
         return Ok(());
     }
+    let instrumented = match options.no_guidance || catalog.mutants.is_empty() {
+        true => Vec::new(),
+        false => guided::build(&workspace, &suites, &mut report.warnings)?,
+    };
+    options.time.into_iter().for_each(stop::after);
     let tracer = Tracer::new(&catalog, options.selection.jobs(), !options.no_sandbox, report)?;
     for suite in &mut suites {
         suite.fuzzed = fuzz::corpus_of(&workspace, suite)?;
         suite.sandbox.clone_from(&tracer.sandbox);
     }
+    let _kept = guided::make_room(&mut suites)?;
+    let twins =
+        guided::like(discovery::find(&instrumented, filter, &mut Report::default())?, &suites);
     let mut traces = Vec::new();
-    let result = trace_all(&suites, &catalog, &tracer, report).map(|all| traces = all);
+    let result = trace_all(&suites, &twins, &catalog, &tracer, report).map(|all| traces = all);
     let plan = Plan {
         shard: options.shard,
         is_in_diff: options.in_diff.is_some(),
@@ -138,9 +149,10 @@ fn build_selected(
     Ok((binaries, catalog))
 }
 
-/// Those of the suites that pass, or none if any has a finding.
+/// Those of the suites that pass, or none if any has a finding. `twins` are those of the guided build.
 fn trace_all<'a>(
     suites: &'a [Suite],
+    twins: &[Suite],
     catalog: &Catalog,
     tracer: &Tracer,
     report: &mut Report,
@@ -148,6 +160,7 @@ fn trace_all<'a>(
     // The user's files are left alone, so a finding here is printed and not saved. A shard runs
     // every case too, since any of them may be the one to reach its mutants.
     session::run_each(suites, false, None, report)?;
+    guided::search(twins, false, report)?;
     let mut traces = Vec::new();
     if report.has_findings() || catalog.mutants.is_empty() {
         return Ok(traces);

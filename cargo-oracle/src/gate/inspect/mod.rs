@@ -11,7 +11,7 @@ use super::{omissions, ordinary, recall};
 use crate::cargo;
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
-use crate::mutation::Tracer;
+use crate::mutation::{Tracer, guided};
 use crate::project::config::Level;
 use crate::report::Report;
 use crate::report::shard::share_of;
@@ -38,7 +38,8 @@ pub fn inspect(
     let scope = cargo::Scope { builds_fast, ..baseline.scope() };
     let (binaries, catalog) = cargo::mutated(&baseline.workspace, &scope)?;
     omissions::of_targets(baseline, &binaries, report)?;
-    let suites = suites_in(binaries, baseline, report)?;
+    let mut suites = suites_in(binaries, baseline, report)?;
+    let _kept = guided::make_room(&mut suites)?;
     show_directive(baseline, &suites, report);
 
     let surveyed = SurveyedSuites::read(baseline, purpose, &suites, &catalog, draft, report)?;
@@ -47,7 +48,14 @@ pub fn inspect(
         omissions::of_files(baseline, &catalog, report);
     }
     match purpose {
-        Purpose::Approve => session::run_each(&suites, true, None, report)?,
+        Purpose::Approve => {
+            session::run_each(&suites, true, None, report)?;
+            if !baseline.config.gate.no_guidance {
+                let binaries = guided::build(&baseline.workspace, &suites, &mut report.warnings)?;
+                let found = suites_in(binaries, baseline, &mut Report::default())?;
+                guided::search(&guided::like(found, &suites), true, report)?;
+            }
+        }
         Purpose::Check => runs.all(&suites, report)?,
     }
     if !(is_check && report.has_findings()) {
@@ -83,7 +91,8 @@ fn measure(
 ) -> Result<()> {
     let Runs { baseline, shard, .. } = *runs;
     let jobs = baseline.workspace.selection.jobs();
-    let tracer = Tracer::new(catalog, jobs, !baseline.config.gate.no_sandbox, report)?;
+    let mut tracer = Tracer::new(catalog, jobs, !baseline.config.gate.no_sandbox, report)?;
+    tracer.learns = mutants::needs_a_search(runs, surveyed.purpose, suites, catalog);
     let confined = |suite: &Suite| Suite { sandbox: tracer.sandbox.clone(), ..suite.clone() };
     let confined: Vec<_> = suites.iter().map(confined).collect();
     let traces = surveyed.measure(&confined, catalog, &tracer, draft, report)?;

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::draft::{Draft, Purpose};
 use super::suites::SurveyedSuites;
+use crate::cargo::suites::Suite;
 use crate::error::Result;
 use crate::gate::baseline::Baseline;
 use crate::gate::lock::Lock;
@@ -29,7 +30,7 @@ pub fn try_all(
     let approves = surveyed.purpose == Purpose::Approve;
     let own = share_of(shard, &catalog.mutants).filter(|mutant| mutant.rejected.is_none());
     let own: HashMap<_, _> = own.map(|mutant| (&*mutant.id, mutant)).collect();
-    let mut lapsed = HashSet::new();
+    let (mut lapsed, mut known) = (HashSet::new(), Vec::new());
     for traced in traces {
         if let Some(old) = baseline.locked(&traced.suite.id) {
             let replays = witnesses::replay(traced, old, &own)?;
@@ -37,6 +38,8 @@ pub fn try_all(
             report.gate.get_or_insert_default().controls.extend(controls);
             let new = &surveyed.by_id[&traced.suite.id].suite;
             Judged { traced, old, new }.object(&replays, &mut draft.differences);
+            let tokens = replays.iter().filter_map(|it| Some((&*it.mutant.id, it.token(traced)?)));
+            known.push((&traced.suite.id, tokens.collect()));
             let stale = replays.iter().filter(|replay| replay.lapsed().next().is_some());
             lapsed.extend(stale.map(|replay| &*replay.mutant.id));
         }
@@ -55,6 +58,7 @@ pub fn try_all(
     };
     let history = baseline.lock.as_ref().map(|old| History::new(old, catalog));
     let mut trials = Trials::new(catalog, traces, plan);
+    known.into_iter().for_each(|(suite, tokens)| trials.remember(suite, tokens));
     if level == Level::Quick && !approves {
         trials.choose(is_unanswered(baseline, traces, history.as_ref(), report), &lapsed);
     }
@@ -65,10 +69,29 @@ pub fn try_all(
             suite.witnesses = witnesses::record(traced, &trials)?;
         }
     }
+    let learned_gaps = trials.with_learned_gaps();
     trials.score(&baseline.workspace.root, &baseline.config, report);
     let mutation = report.mutation.get_or_insert_default();
     take_stock(baseline, surveyed, catalog, history.as_ref(), mutation, &mut draft.lock);
+    // An edit to other code may bring the input that shows an old hole, and must need no approval.
+    for mutant in mutation.mutants.iter_mut().filter(|it| learned_gaps.contains(&it.change.id)) {
+        if mutant.standing == Some(Standing::Known) {
+            mutant.standing = Some(Standing::KnownHole);
+        }
+    }
     result
+}
+
+/// Whether mutants are to be tried in full, and not only on their witnesses.
+pub fn needs_a_search(runs: &Runs, purpose: Purpose, suites: &[Suite], catalog: &Catalog) -> bool {
+    let history = runs.baseline.lock.as_ref().map(|old| History::new(old, catalog));
+    let is_new = |mutant: &Mutant| history.as_ref().is_none_or(|it| !it.has(&mutant.id));
+    let is_unproved =
+        |it: &Suite| runs.baseline.locked(&it.id).is_none_or(|it| it.witnesses.is_empty());
+    purpose == Purpose::Approve
+        || runs.level > Level::Quick
+        || catalog.mutants.iter().any(is_new)
+        || suites.iter().any(is_unproved)
 }
 
 /// The mutants that the lock can't answer for: new ones, and

@@ -12,9 +12,10 @@ use crate::project::config::{Config, Level};
 pub type Settings = BTreeMap<String, Value>;
 
 /// With one of these the gate checks less than without.
-const NARROWING: [&str; 6] = [
+const NARROWING: [&str; 7] = [
     "mutants.accepted.",
     "gate.no-sandbox",
+    "gate.no-guidance",
     "gate.no-ordinary-tests",
     "gate.other-targets",
     "gate.files",
@@ -132,6 +133,7 @@ mod tests {
             ("gate = { lib = true, bins = true }", "gate.bins = true"),
             ("gate.protected = ['a']", ""),
             ("", "gate.no-sandbox = true"),
+            ("", "gate.no-guidance = true"),
             ("", "gate.no-ordinary-tests = true"),
             ("", "gate.other-targets = ['a']"),
             ("gate.other-targets = ['a']", "gate.other-targets = ['a', 'b']"),

@@ -65,7 +65,7 @@ pub fn find(
     follows_names: bool,
 ) -> (BTreeMap<String, (Shared, SharedUse)>, BTreeMap<String, String>) {
     let (catalog, root, direct) = (code.catalog, &code.workspace.root, &suite.direct);
-    let functions = catalog.functions.iter().filter(|it| traced.row(it.probe).is_some());
+    let functions = catalog.functions.iter().filter(|it| !traced.reaching(it.probe).is_empty());
     let paths: BTreeMap<_, _> = catalog.mutants.iter().map(|it| (&it.file, &it.path)).collect();
     let mut files = BTreeMap::new();
     for function in functions.clone() {

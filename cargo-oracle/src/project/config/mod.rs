@@ -70,6 +70,8 @@ pub struct GateSettings {
     /// If there are any, only these get mutants.
     pub files: Vec<String>,
     pub no_sandbox: bool,
+    /// Saves the build that guides the search by coverage.
+    pub no_guidance: bool,
     /// Leaves out the tests that are no suites.
     pub no_ordinary_tests: bool,
     /// The targets that the project's CI checks, so that code for them alone needs no approval.

@@ -40,8 +40,12 @@ impl Sandbox {
         self.inside(|| Ok(())).err().map(|error| error.to_string())
     }
 
+    pub fn temporary(&self) -> Option<&PathBuf> {
+        self.writable.first()
+    }
+
     pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
-        command.envs(self.writable.first().map(|folder| ("TMPDIR", folder)));
+        command.envs(self.temporary().map(|folder| ("TMPDIR", folder)));
         let child = self.inside(|| children::spawn(command))?;
         if self.builds {
             limit(&child);

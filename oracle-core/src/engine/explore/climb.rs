@@ -1,12 +1,15 @@
 //! Goes up each ladder of sizes for as long as the sides can take it.
 //!
 //! What a step cost, in time and in stack, foretells the next. So a ladder can end before a slow or
-//! recursive side is harmed.
+//! recursive side is harmed. Where work is counted, a step is charged a time that follows from its
+//! counts, and the clock only guards against a side that takes far longer than that.
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use super::guide::Guide;
 use super::ladders::{Ladder, Ladders, Priority};
+use super::pace::{self, Pace};
 use crate::call::case::{Case, Origin};
 use crate::engine::search::feedback::Watch;
 use crate::engine::search::source::Source;
@@ -19,14 +22,21 @@ use crate::sys::{Death, StackMark};
 /// The least time to wait for a call.
 const PATIENCE: Duration = Duration::from_secs(2);
 
+/// The clock ends a ladder only at a step that took this many times what it was charged. It ends the
+/// climb only when that has too, and the grace besides.
+const FAR_OFF: u32 = 8;
+const GRACE: Duration = Duration::from_secs(4);
+
+/// Every ladder starts below this, so some step is always taken.
+const LEAST_CEILING: usize = 256;
+
 struct Ascent {
     ladder: Ladder,
     stack: StackMark,
     /// The step under way: its size, and when it began.
     step: Option<(u64, Unit, Instant)>,
-    /// What the last two doublings took, the earlier first, and the size of the later.
-    before: [Duration; 2],
-    doubled_to: u64,
+    charged: Pace,
+    timed: Pace,
 }
 
 pub(super) struct Climb {
@@ -35,6 +45,10 @@ pub(super) struct Climb {
     /// Those that are left, since a suite of few cases wants few more.
     indices: Range<u64>,
     began: Instant,
+    /// What the steps since then were charged, if work is counted.
+    charged: Option<Duration>,
+    /// The largest size to try, once the clock has ended a ladder although work is counted.
+    ceiling: usize,
     /// On the generated cases, or else the time for going further.
     spent: Duration,
     has_failed: bool,
@@ -43,22 +57,32 @@ pub(super) struct Climb {
 }
 
 impl Climb {
-    pub fn new(ladders: Ladders, indices: Range<u64>, spent: Duration) -> Climb {
-        let began = Instant::now();
-        Climb { ladders, ascent: None, indices, began, spent, has_failed: false, largest: None }
+    pub fn new(ladders: Ladders, indices: Range<u64>, spent: Duration, counts: bool) -> Climb {
+        Climb {
+            ladders,
+            ascent: None,
+            indices,
+            began: Instant::now(),
+            charged: counts.then_some(Duration::ZERO),
+            ceiling: usize::MAX,
+            spent,
+            has_failed: false,
+            largest: None,
+        }
     }
 
     /// Goes on for this much more time, on higher ladders. False if there is no point in that.
-    pub fn go_further(&mut self, time: Duration) -> bool {
+    pub fn go_further(&mut self, time: Duration, counts: bool) -> bool {
         self.ladders.go_further();
         (self.began, self.spent, self.indices.end) = (Instant::now(), time, u64::MAX);
+        self.charged = counts.then_some(Duration::ZERO);
         let has_harmed = |it: &Largest| matches!(it.limit, Limit::Hang | Limit::Memory);
         !self.has_failed && !time.is_zero() && !self.largest.as_ref().is_some_and(has_harmed)
     }
 
     /// How long to wait for a call. A ladder ends well before its steps take that long.
     pub fn patience(&self) -> Duration {
-        PATIENCE.max(self.spent)
+        PATIENCE.max(self.spent) * if self.charged.is_some() { 2 } else { 1 }
     }
 
     pub fn largest(&self) -> Option<Largest> {
@@ -87,13 +111,8 @@ impl Climb {
             let began = Instant::now();
             let Some(Ascent { ladder, step, .. }) = &mut self.ascent else {
                 let (ladder, stack) = (self.ladders.next()?, StackMark::at(STACK_SIZE / 6));
-                self.ascent = Some(Ascent {
-                    ladder,
-                    stack,
-                    step: None,
-                    before: [Duration::ZERO; 2],
-                    doubled_to: 0,
-                });
+                let (charged, timed) = Default::default();
+                self.ascent = Some(Ascent { ladder, stack, step: None, charged, timed });
                 continue;
             };
             let Some(size) = ladder.sizes.pop() else {
@@ -101,9 +120,15 @@ impl Climb {
                 continue;
             };
             let allowed = allowance(ladder.priority, self.spent);
-            if began - self.began > allowed || self.indices.is_empty() {
+            let elapsed = began - self.began;
+            let used = self.charged.unwrap_or(elapsed);
+            if used > allowed || elapsed > GRACE + used * FAR_OFF || self.indices.is_empty() {
                 self.end_ladder(Limit::Time);
                 break;
+            }
+            if size > self.ceiling {
+                self.end_ladder(Limit::Time);
+                continue;
             }
             if let Some((parts, unit)) = self.ladders.input(ladder, size) {
                 *step = Some((size as u64, unit, began));
@@ -146,25 +171,28 @@ impl Source for Climb {
         if !is_refused && self.largest.as_ref().is_none_or(|largest| largest.size < size) {
             self.largest = Some(Largest { size, unit, limit: Limit::Failure });
         }
-        let (took, [earlier, last]) = (began.elapsed(), ascent.before);
-        let has_doubled = 2 * size > 3 * ascent.doubled_to;
-        if has_doubled {
-            (ascent.before, ascent.doubled_to) = ([last, took], size);
-        }
-        // Two steps are asked, since a busy machine can make any one look slow or steep.
-        let is_steep = has_doubled
-            && took / 3 > last
-            && last / 3 > earlier
-            && !earlier.is_zero()
-            && last > brief;
-        let is_slow = took > patience / 2 || (took > patience / 8 && last > patience / 64);
+        let took = began.elapsed();
+        let is_too_much = match &mut self.charged {
+            None => ascent.timed.is_too_much((size, took), brief, patience),
+            Some(charged) => {
+                let cost = pace::of_size(size, unit, tally.watched.steps);
+                *charged += cost;
+                let is_dear = ascent.charged.is_too_much((size, cost), brief, patience / 2);
+                let is_late = ascent.timed.is_too_much((size, took), PATIENCE / 128, patience)
+                    && took > cost * FAR_OFF;
+                if is_late {
+                    self.ceiling = LEAST_CEILING.max(size as usize / 4);
+                }
+                is_dear || is_late
+            }
+        };
         self.has_failed = tally.failed > 0;
         if self.has_failed || ascent.ladder.sizes.is_empty() {
         } else if is_refused {
             self.end_ladder(Limit::Declared);
         } else if ascent.stack.is_passed() {
             self.end_ladder(Limit::Stack);
-        } else if is_steep || is_slow {
+        } else if is_too_much {
             self.end_ladder(Limit::Time);
         }
     }
@@ -178,6 +206,8 @@ impl Source for Climb {
     }
 
     fn watch(&self) -> Option<Watch> {
-        Some(Watch::Size { measures: self.ladders.has_opaque })
+        let recorder = Guide::get().map(|guide| &guide.recorder);
+        let (measures, counts) = (self.ladders.has_opaque, self.charged.is_some());
+        Some(Watch::Size { measures, counts, recorder })
     }
 }

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 use std::{env, fs, io};
 
 use crate::generate::Part;
 use crate::json::Json;
 use crate::store::corpus::MARK;
+use crate::sync::locked;
 use crate::sys::coverage::Recorder;
 use crate::text::stable_hash;
 
@@ -23,8 +25,10 @@ pub struct Guidance {
     pub map: String,
     /// The file in which to say which of them were reached.
     pub reached: String,
-    /// Folders of inputs to start from, in the fuzzer's layout. The first gets those that are kept.
+    /// Folders of inputs to start from, in the fuzzer's layout.
     pub corpora: Vec<String>,
+    /// The folder that gets those that are kept.
+    pub kept: Option<String>,
     /// How long to go on after the generated cases, at least.
     pub time: Option<Duration>,
 }
@@ -37,6 +41,8 @@ impl Guidance {
 pub(crate) struct Guide {
     pub orders: Guidance,
     pub recorder: Recorder,
+    /// The edges that were reached before the count last began anew.
+    earlier: Mutex<Vec<u8>>,
 }
 
 impl Guide {
@@ -46,18 +52,27 @@ impl Guide {
         let load = || {
             let text = env::var(Guidance::VARIABLE).ok()?;
             let orders = Guidance::from_value(&serde_json::from_str(&text).ok()?).ok()?;
-            Some(Guide { recorder: Recorder::load(&fs::read(&orders.map).ok()?)?, orders })
+            let recorder = Recorder::load(&fs::read(&orders.map).ok()?)?;
+            let earlier = Mutex::new(vec![0; recorder.reached().len()]);
+            Some(Guide { recorder, orders, earlier })
         };
         GUIDE.get_or_init(load).as_ref()
     }
 
-    /// How many edges have been reached.
+    /// How many edges have been reached since the count began anew.
     pub fn reached(&self) -> u32 {
-        self.recorder.reached().into_iter().map(u32::from).sum()
+        self.recorder.reached().iter().map(|edge| u32::from(edge.load(Relaxed))).sum()
+    }
+
+    pub fn count_anew(&self) {
+        for (earlier, edge) in locked(&self.earlier).iter_mut().zip(self.recorder.reached()) {
+            *earlier |= edge.swap(0, Relaxed);
+        }
     }
 
     pub fn tell_reached(&self) {
-        let _the_cli_says_so = fs::write(&self.orders.reached, self.recorder.reached());
+        self.count_anew();
+        let _the_cli_says_so = fs::write(&self.orders.reached, &*locked(&self.earlier));
     }
 
     /// A corpus only saves time, so what can't be read is passed over.
@@ -69,7 +84,7 @@ impl Guide {
 
     /// Puts `kept` in the place of what the last run kept.
     pub fn store(&self, kept: &mut dyn Iterator<Item = Vec<Part>>) -> io::Result<()> {
-        let Some(folder) = self.orders.corpora.first() else { return Ok(()) };
+        let Some(folder) = &self.orders.kept else { return Ok(()) };
         fs::create_dir_all(folder)?;
         let mut stale = files_in(folder);
         for parts in kept {

@@ -8,7 +8,9 @@ mod corpus;
 pub(crate) mod guide;
 mod hints;
 mod ladders;
+pub(crate) mod log;
 mod models;
+mod pace;
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -28,6 +30,7 @@ use climb::Climb;
 use corpus::{Corpus, DEFAULT_CASES};
 use guide::Guide;
 use ladders::Ladders;
+use log::{Log, Logged};
 use models::Models;
 
 /// With fewer cases than this, each is taken to be dear, and only the seeds are added.
@@ -49,13 +52,12 @@ pub(crate) fn explore(
     searched: &mut Searched,
     spent: Option<Duration>,
 ) {
-    let has_seeds = harness.outline.arguments.iter().any(|argument| !argument.seeds.is_empty());
     let is_ours = plan.shard.is_none_or(|shard| shard.index == shard.count);
     if let (Some(&Phase::Generated(cases)), Some((start, _)), None, true) =
         (plan.phases.last(), searched.phases.last(), &searched.stopped, is_ours)
-        && (has_seeds || cases >= LEAST_CASES)
+        && is_worthwhile(harness, cases)
     {
-        let mut explorer = Explorer { pool, harness, goal, next: start + cases };
+        let mut explorer = Explorer { pool, harness, goal, next: start + cases, log: None };
         let explored =
             searched.explored.insert(Explored { start: start + cases, ..Explored::default() });
         searched.stopped = explorer.run(plan, cases, spent, explored).err();
@@ -64,12 +66,29 @@ pub(crate) fn explore(
     }
 }
 
+fn is_worthwhile(harness: &Harness, cases: u64) -> bool {
+    cases >= LEAST_CASES || harness.outline.arguments.iter().any(|it| !it.seeds.is_empty())
+}
+
+/// The inputs that follow so many generated `cases`, as far as a call that does not return.
+#[cfg(feature = "switch")]
+pub(crate) fn inputs(pool: &mut WorkerPool, plan: &Plan, cases: u64) -> Log {
+    let (harness, goal, log) = (&plan.harness, &Goal::Findings(Arc::default()), Arc::default());
+    if is_worthwhile(harness, cases) {
+        let mut explorer = Explorer { pool, harness, goal, next: 0, log: Some(Arc::clone(&log)) };
+        let _a_run_reports_it =
+            explorer.run(plan, cases, Some(Duration::ZERO), &mut Explored::default());
+    }
+    std::mem::take(&mut *locked(&log))
+}
+
 struct Explorer<'a> {
     pool: &'a mut WorkerPool,
     harness: &'a Arc<Harness>,
     goal: &'a Goal,
     /// The index of the next case.
     next: u64,
+    log: Option<Arc<Mutex<Log>>>,
 }
 
 impl Explorer<'_> {
@@ -91,9 +110,8 @@ impl Explorer<'_> {
             models
         })?;
         let kept = models.kept.len() as u64;
-        let can_climb = !time.is_zero()
-            && Ladders::new(self.harness, models.generated.clone(), &Literals::default()).is_some();
-        let for_the_corpus = if can_climb { time / 3 * 2 } else { time };
+        // Each shard has reached other edges.
+        guide.inspect(|guide| guide.count_anew());
         let seeds = std::mem::take(&mut models.seeds);
         let (seed_count, literals) = (seeds.len() as u64, Literals::of(&self.harness.outline.root));
         let Explored { tally, learned, .. } = explored;
@@ -103,11 +121,17 @@ impl Explorer<'_> {
         };
 
         let corpus = Arc::new(Mutex::new(Corpus::new(self.harness, cases, models, &literals)));
-        while result.is_ok()
-            && self.goes_on(cases, tally)
-            && locked(&corpus).begin_round(self.next, began.elapsed() < for_the_corpus)
-        {
+        let (harness, mut ladders, mut steps) = (self.harness, None, 0);
+        let new_ladders = || Ladders::new(harness, locked(&corpus).models(), &literals);
+        while result.is_ok() && self.goes_on(cases, tally) {
+            // The last third of the time is for the climb, if there is one.
+            let has_time = began.elapsed() < time / 3 * 2
+                || (began.elapsed() < time && ladders.get_or_insert_with(new_ladders).is_none());
+            if !locked(&corpus).begin_round(self.next, has_time) {
+                break;
+            }
             result = self.search(Box::new(corpus.clone()), tally);
+            steps += tally.watched.feedback.iter().map(|it| it.recording.steps).sum::<u64>();
             locked(&corpus).learn(std::mem::take(&mut tally.watched.feedback));
         }
         let items = &self.harness.outline.items;
@@ -128,16 +152,16 @@ impl Explorer<'_> {
         let Some(spent) = spent.filter(|_| self.goes_on(cases, tally)) else {
             return Ok(());
         };
-        let Some(ladders) = Ladders::new(self.harness, locked(&corpus).models(), &literals) else {
-            return Ok(());
-        };
-        let climb =
-            Arc::new(Mutex::new(Climb::new(ladders, self.next..self.next + cases / 8, spent)));
+        let Some(ladders) = ladders.unwrap_or_else(new_ladders) else { return Ok(()) };
+        let (indices, counts) = (self.next..self.next + cases / 8, plan.counts_work);
+        let spent = if counts { pace::of_cases(cases, steps / tally.cases.max(1)) } else { spent };
+        let climb = Arc::new(Mutex::new(Climb::new(ladders, indices, spent, counts)));
         let before = guide.map_or(0, Guide::reached);
         self.climb(&climb, explored)?;
         let earned = MOST_FOR_EDGES.min(FOR_AN_EDGE * (guide.map_or(0, Guide::reached) - before));
         let earned = earned.mul_f64(cases.min(DEFAULT_CASES) as f64 / DEFAULT_CASES as f64);
-        if locked(&climb).go_further(earned.max(time.saturating_sub(began.elapsed()))) {
+        let left = time.saturating_sub(began.elapsed());
+        if locked(&climb).go_further(earned.max(left), counts && earned >= left) {
             self.climb(&climb, explored)?;
         }
         Ok(())
@@ -151,6 +175,10 @@ impl Explorer<'_> {
     }
 
     fn search(&mut self, source: Box<dyn Source>, total: &mut Tally) -> Result<(), Stopped> {
+        let source = match &self.log {
+            Some(log) => Box::new(Logged::new(source, log.clone())),
+            None => source,
+        };
         let (tally, stopped) = search_source(self.pool, self.harness, source, 0, self.goal.clone());
         self.next += tally.cases;
         total.absorb(tally);

@@ -4,6 +4,8 @@ use std::fmt::{self, Write};
 use std::sync::Arc;
 
 use crate::call::activity::Activity;
+#[cfg(feature = "switch")]
+use crate::call::bracket::under;
 use crate::call::case::Case;
 use crate::engine::evaluate::fault::Fault;
 use crate::engine::evaluate::{Answer, Evaluator};
@@ -29,8 +31,8 @@ pub(crate) enum Watch {
     /// The same, and what the code under test did. Its features follow those of the outputs.
     Coverage(Arc<Features>, &'static Recorder),
     /// Whether a side could not take the size of the input, which is no failure. And if asked, how
-    /// large the input is seen to be.
-    Size { measures: bool },
+    /// large the input is seen to be, and how many steps it takes.
+    Size { measures: bool, counts: bool, recorder: Option<&'static Recorder> },
 }
 
 #[derive(Clone, Debug)]
@@ -48,6 +50,7 @@ pub(crate) struct Watched {
     pub feedback: Vec<Feedback>,
     pub exhausted: Option<Death>,
     pub printed: Option<u64>,
+    pub steps: u64,
 }
 
 impl Watch {
@@ -80,10 +83,23 @@ impl Watch {
                 }
                 watched.feedback.push(Feedback { recording, ..feedback(evaluator, case, known) });
             }
-            Watch::Size { measures } => {
-                evaluator.evaluate(case, input);
+            Watch::Size { measures, counts, recorder } => {
+                let mut run = || _ = evaluator.evaluate(case, input);
+                match recorder {
+                    _ if !counts => run(),
+                    Some(recorder) => watched.steps = recorder.count(&mut run),
+                    #[cfg(feature = "switch")]
+                    None => {
+                        let usage = under(oracle_switch::Mode::Original, u64::MAX, run);
+                        watched.steps = usage.fuel;
+                        watched.exhausted = usage.ran_dry.then_some(Death::StackOverflow);
+                    }
+                    #[cfg(not(feature = "switch"))]
+                    None => run(),
+                }
                 watched.printed = measures.then(|| size_of(&texts().join(" ")));
-                watched.exhausted = evaluator.last.faults.iter().find_map(exhaustion);
+                let death = evaluator.last.faults.iter().find_map(exhaustion);
+                watched.exhausted = watched.exhausted.or(death);
             }
         }
         watched.exhausted.is_none()

@@ -26,6 +26,7 @@ pub(crate) struct Plan {
     pub is_replay: bool,
     /// It is on an extra seed, where only a finding counts.
     pub is_extra: bool,
+    pub counts_work: bool,
     /// What is wrong with the cases that were to be in the phases.
     pub problems: Vec<Problem>,
 }
@@ -44,6 +45,7 @@ impl Plan {
             store: saves.then(|| Arc::new(Store::new(outline.owner()))),
             is_replay: settings.only.is_some(),
             is_extra: settings.is_extra,
+            counts_work: settings.counts_work,
             problems,
         }
     }

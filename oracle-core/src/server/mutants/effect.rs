@@ -1,5 +1,6 @@
 //! What one mutant does to one case.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use oracle_switch::Mode;
@@ -114,6 +115,8 @@ pub(super) struct Examiner {
     pub sides: Vec<usize>,
     /// Set once the second amount has been tried.
     pub least_fuel: OnceLock<u64>,
+    /// The most that a case of interest is known to burn with no mutant.
+    pub most_fuel: AtomicU64,
     pub table: Arc<Table>,
     pub unmutated: Option<Arc<Unmutated>>,
 }
@@ -129,6 +132,7 @@ impl Examiner {
         input: &dyn InputBatch,
     ) -> Effect {
         let (fuel, digests) = self.table.baseline(case);
+        self.most_fuel.fetch_max(fuel, Relaxed);
         let mut evaluator = Evaluator::new(harness, &maker.worker.heartbeat, input);
         self.run(&mut evaluator, case, fuel).unwrap_or_else(|| {
             let is_withheld =
@@ -147,7 +151,7 @@ impl Examiner {
         case: &Case,
         input: &'a dyn InputBatch,
     ) -> Exam<'a> {
-        let ample = fuel_for(self.table.most_fuel);
+        let ample = fuel_for(self.most_fuel.load(Relaxed));
         let run_original = || match &self.unmutated {
             Some(unmutated) => unmutated.original(case, ample).unwrap_or_default(),
             None => original(maker, case, input, ample),

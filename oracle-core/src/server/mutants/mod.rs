@@ -1,10 +1,12 @@
 //! Automatic mutants, in a test binary that `cargo oracle mutants` has built.
 //!
-//! One process makes a `trace` of which cases reach which code. Others then give one mutant at a time
+//! One process searches for `learned` inputs, and the next makes a `trace` of which cases reach which
+//! code. Others then give one mutant at a time
 //! its `trial`, since the switch is process-wide: a search of those cases for its `effect`.
 
 mod digest;
 mod effect;
+mod learned;
 mod profile;
 mod trace;
 mod trial;
@@ -16,6 +18,7 @@ use serde_json::Value;
 
 use crate::call::case::{Case, Origin};
 use crate::engine::evaluate::input_maker::{InputMaker, watched};
+use crate::engine::explore::{self, log::Log};
 use crate::engine::search::phase::Phase;
 use crate::engine::search::plan::{Plan, Saving};
 use crate::engine::search::visit::fold;
@@ -35,6 +38,7 @@ use crate::suite::Suite;
 use crate::suite::settings::Settings;
 use crate::sys;
 use effect::{Effect, Examiner, Unmutated};
+use learned::{Kind, MOST_FUEL};
 use trace::{Reach, Table};
 
 /// The most cases that are traced. Each costs a bit for every site.
@@ -70,6 +74,7 @@ type Result<T> = std::result::Result<T, MutantError>;
 pub(super) struct MutantServer {
     plan: Plan,
     pool: WorkerPool,
+    memory: Option<u64>,
     table: Option<Arc<Table>>,
     unmutated: Arc<Unmutated>,
     /// A thread hangs or is dying, or the unmutated code has failed.
@@ -81,6 +86,7 @@ impl MutantServer {
         MutantServer {
             plan: Plan::new(suite, &settings, Saving::No),
             pool: WorkerPool::alone(settings.timeout),
+            memory: settings.memory,
             table: None,
             unmutated: Arc::new(Unmutated::new(launcher, RunSettings::for_single_cases(&settings))),
             is_spent: false,
@@ -99,9 +105,12 @@ impl MutantServer {
 
     fn dispatch(&mut self, request: MutantRequest) -> Result<Value> {
         Ok(match request {
-            MutantRequest::Trace { file, keeps_state } => self.trace(file, keeps_state)?.to_value(),
-            MutantRequest::Try { mutant, row, wants_witness } => {
-                self.try_mutant(mutant, row, wants_witness)?.to_value()
+            MutantRequest::Learn { file, guided } => self.learn(file, guided)?.to_value(),
+            MutantRequest::Trace { file, learned, keeps_state } => {
+                self.trace(file, learned, keeps_state)?.to_value()
+            }
+            MutantRequest::Try { mutant, row, token, wants_witness } => {
+                self.try_mutant(mutant, row, token, wants_witness)?.to_value()
             }
             MutantRequest::Catches { mutant, tokens } => self.catches(mutant, tokens)?.to_value(),
             MutantRequest::Replay { mutant, example, token } => {
@@ -160,9 +169,36 @@ impl MutantServer {
         (self.plan.cases().take_while(|case| !case.recipe.is_fresh()), generated.unwrap_or(0))
     }
 
-    fn trace(&mut self, file: String, keeps_state: bool) -> Result<TraceSummary> {
+    /// It fills caches, which a trace must find empty, and may leave a thread behind.
+    fn learn(&mut self, file: String, guided: Vec<String>) -> Result<u64> {
+        self.is_spent = true;
+        sys::limit_memory(self.memory.map(|bytes| bytes.saturating_add(stack_memory(1))));
+        let (_, cases) = self.cases();
+        let Log { small, large } = explore::inputs(&mut self.pool, &self.plan, cases);
+        let guided = Phase::Fuzzed(guided.into()).cases(&self.plan.harness.outline).collect();
+        let all = [(Kind::Guided, guided), (Kind::Small, small), (Kind::Large, large)];
+        let count = all.iter().map(|(_, cases)| cases.len() as u64).sum();
+        let all = all.into_iter().flat_map(|(kind, it)| it.into_iter().map(move |it| (kind, it)));
+        learned::write(file.as_ref(), all).map_err(|error| MutantError::Unwritable(file, error))?;
+        Ok(count)
+    }
+
+    fn trace(
+        &mut self,
+        file: String,
+        learned: Option<String>,
+        keeps_state: bool,
+    ) -> Result<TraceSummary> {
         let reach = Reach::new(self.plan.harness.real, keeps_state);
-        let reach = self.fold(self.plan.cases().take(MAX_CASES), reach, Reach::add)?;
+        let mut reach = self.fold(self.plan.cases().take(MAX_CASES), reach, Reach::add)?;
+        if let Some(path) = learned {
+            let inputs = learned::read(path.as_ref(), 0);
+            let inputs = inputs.map_err(|error| MutantError::Unreadable(path, error))?;
+            let (kinds, cases): (Vec<_>, Vec<_>) = inputs.into_iter().unzip();
+            reach = self.fold(cases.into_iter(), reach, move |reach, maker, case| {
+                reach.add_learned(maker, case, kinds[case.index as usize]);
+            })?;
+        }
         reach.write(file.as_ref()).map_err(|error| MutantError::Unwritable(file, error))?;
         let (listed, generated) = self.cases();
         let all = generated.saturating_add(listed.count() as u64);
@@ -183,15 +219,25 @@ impl MutantServer {
             }
         };
         let unmutated = table.keeps_state.then(|| self.unmutated.clone());
-        Ok(Examiner { switch, sides, table, unmutated, least_fuel: Default::default() })
+        // A token may be of a learned input.
+        let most_fuel = table.most_fuel.max(MOST_FUEL).into();
+        Ok(Examiner { switch, sides, table, unmutated, most_fuel, least_fuel: Default::default() })
     }
 
-    fn try_mutant(&mut self, mutant: ActiveMutant, row: usize, wants: bool) -> Result<Trial> {
+    fn try_mutant(
+        &mut self,
+        mutant: ActiveMutant,
+        row: Option<usize>,
+        token: Option<String>,
+        wants: bool,
+    ) -> Result<Trial> {
         let examiner = self.examiner(mutant)?;
         let unreadable = |error| MutantError::Unreadable("the trace".into(), error);
-        let reaching = examiner.table.row(row).map_err(unreadable)?;
+        let reaching = row.map_or(Ok(Vec::new()), |row| examiner.table.row(row));
+        let (reaching, known) =
+            (reaching.map_err(unreadable)?, token.and_then(|it| case_of(&it, 0)));
         let (mut trial, stop) =
-            trial::run(&mut self.pool, &self.plan.harness, examiner, reaching, wants);
+            trial::run(&mut self.pool, &self.plan.harness, examiner, reaching, known, wants);
         trial.crash = stop.map(|stop| self.stopped(stop).to_string()).or(trial.crash);
         self.is_spent |= trial.failure.is_some();
         Ok(trial)

@@ -2,31 +2,35 @@
 //! probe the cases that reach it.
 //!
 //! The file lasts for one run of the CLI. It holds little-endian words: a header, for each case its
-//! fuel and each side's digest, and then a row of bits for each probe.
+//! fuel and each side's digest, and then a row of bits for each probe. The learned cases that a row
+//! has come after the fixed ones, and their inputs are in a file beside it.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use oracle_switch::Mode;
 
 use super::digest::digest;
+use super::learned::{self, Kind, MOST_FUEL, Ration};
+use super::trial::token;
 use crate::call::bracket::{Usage, under};
 use crate::call::case::Case;
 use crate::engine::evaluate::input_maker::InputMaker;
-use crate::protocol::mutants::TraceSummary;
+use crate::protocol::mutants::{Probe, TraceSummary};
 use crate::sys;
 
-const HEADER: usize = 4;
+const HEADER: usize = 5;
 
 #[derive(Default)]
 struct Row {
-    probe: u64,
+    probe: Probe,
     /// A bit for each case, as far as the last that reaches it.
     cases: Vec<u64>,
-    sides: Vec<usize>,
+    /// Set when a learned case first reaches it.
+    ration: Option<Ration>,
     /// The case that first reached it did not when run again, so it is behind a cache or a lazy
     /// initialiser, and may bear on any case.
     is_once: bool,
@@ -41,6 +45,10 @@ pub(super) struct Reach {
     places: HashMap<u64, usize>,
     too_deep: u64,
     keeps_state: bool,
+    /// What the fixed cases burn in all.
+    fuel: u64,
+    learned: Vec<(Kind, Case)>,
+    failure: Option<String>,
 }
 
 impl Reach {
@@ -52,73 +60,119 @@ impl Reach {
         self.baselines.len() / (1 + self.sides)
     }
 
-    /// Traces the next case.
+    /// Traces the next fixed case.
     pub fn add(&mut self, maker: &mut InputMaker, case: &Case) {
-        let (position, start, sides) = (self.len(), self.baselines.len(), self.sides);
-        self.baselines.resize(start + 1 + sides, 0);
-        let Some(input) = maker.open(case) else { return };
-        let run = || {
-            let mut evaluator = maker.evaluator(&*input);
-            let usage = under(Mode::Trace, u64::MAX, || _ = evaluator.evaluate(case, 0));
-            ((0..sides).map(|side| digest(maker, &evaluator, side)).collect::<Vec<_>>(), usage)
-        };
-        let (digests, usage) = run();
-        if usage.ran_dry {
-            self.too_deep += 1;
-            return;
+        let baseline = self.trace(maker, case, None).unwrap_or_else(|| vec![0; 1 + self.sides]);
+        self.fuel = self.fuel.saturating_add(baseline[0]);
+        self.baselines.extend(baseline);
+    }
+
+    /// Traces a learned case, and keeps it if some row takes it.
+    pub fn add_learned(&mut self, maker: &mut InputMaker, case: &Case, kind: Kind) {
+        if let Some(baseline) = self.trace(maker, case, Some(kind)) {
+            self.baselines.extend(baseline);
+            self.learned.push((kind, case.clone()));
         }
-        self.baselines[start] = usage.fuel;
-        self.baselines[start + 1..].copy_from_slice(&digests);
-        let known = self.rows.len();
+    }
+
+    /// Gives its fuel and digests, unless it is not to be tried.
+    fn trace(
+        &mut self,
+        maker: &mut InputMaker,
+        case: &Case,
+        kind: Option<Kind>,
+    ) -> Option<Vec<u64>> {
+        let (position, sides, input) = (self.len(), self.sides, maker.open(case)?);
+        let run = |maker: &InputMaker| {
+            let mut evaluator = maker.evaluator(&*input);
+            let fuel = kind.map_or(u64::MAX, |_| MOST_FUEL);
+            let usage = under(Mode::Trace, fuel, || _ = evaluator.evaluate(case, 0));
+            let digests = (0..sides).map(|side| digest(maker, &evaluator, side));
+            let baseline: Vec<_> = [usage.fuel].into_iter().chain(digests).collect();
+            (baseline, usage, !evaluator.last.faults.is_empty())
+        };
+        let (baseline, usage, fails) = run(maker);
+        if usage.ran_dry {
+            self.too_deep += u64::from(kind.is_none());
+            return None;
+        }
+        if fails && kind.is_some() {
+            self.failure = self.failure.take().or_else(|| token(maker, case));
+            return None;
+        }
+        let (known, mut is_taken) = (self.rows.len(), kind.is_none());
+        let full = Ration::new((position - self.learned.len()) as u64, self.fuel);
         for (side, probes) in &usage.reached {
-            for &probe in probes {
-                let place = *self.places.entry(probe).or_insert(self.rows.len());
+            for &key in probes {
+                let place = *self.places.entry(key).or_insert(self.rows.len());
                 if place == self.rows.len() {
-                    self.rows.push(Row { probe, ..Row::default() });
+                    self.rows
+                        .push(Row { probe: Probe { key, ..Probe::default() }, ..Row::default() });
                 }
-                let row = &mut self.rows[place];
-                row.cases.resize(position / 64 + 1, 0);
-                row.cases[position / 64] |= 1 << (position % 64);
-                if !row.sides.contains(side) {
-                    row.sides.push(*side);
+                let Row { probe, cases, ration, .. } = &mut self.rows[place];
+                if !probe.sides.contains(side) {
+                    probe.sides.push(*side);
+                    probe.fixed.extend(kind.is_none().then_some(*side));
+                }
+                cases.resize(position / 64 + 1, 0);
+                let bit = 1 << (position % 64);
+                let takes = |kind| {
+                    let taken = || cases.iter().map(|word| u64::from(word.count_ones())).sum();
+                    let ration = ration.get_or_insert_with(|| full.beside(taken()));
+                    cases[position / 64] & bit == 0 && ration.takes(kind, case, usage.fuel)
+                };
+                if kind.is_none_or(takes) {
+                    cases[position / 64] |= bit;
+                    is_taken = true;
                 }
             }
         }
         if self.rows.len() > known {
-            let (_, Usage { reached, .. }) = run();
+            let (_, Usage { reached, .. }, _) = run(maker);
             for row in &mut self.rows[known..] {
-                row.is_once = reached.iter().all(|(_, probes)| !probes.contains(&row.probe));
+                row.is_once = reached.iter().all(|(_, probes)| !probes.contains(&row.probe.key));
                 self.keeps_state |= row.is_once;
             }
         }
+        is_taken.then_some(baseline)
     }
 
     pub fn write(&self, path: &Path) -> io::Result<()> {
-        let mut words =
-            vec![self.len() as u64, self.sides as u64, sys::peak_memory(), self.keeps_state.into()];
+        let [all, sides, learned] =
+            [self.len(), self.sides, self.learned.len()].map(|it| it as u64);
+        let mut words = vec![all, sides, sys::peak_memory(), self.keeps_state.into(), learned];
         words.extend(&self.baselines);
         for row in &self.rows {
             let bits = |at| if row.is_once { u64::MAX } else { *row.cases.get(at).unwrap_or(&0) };
             words.extend((0..self.len().div_ceil(64)).map(bits));
         }
+        learned::write(&inputs_beside(path), self.learned.iter().cloned())?;
         fs::write(path, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())
     }
 
     pub fn summary(self, cases_left_out: u64) -> TraceSummary {
-        let Reach { rows, keeps_state, too_deep, .. } = self;
-        let probes = rows.into_iter().map(|row| (row.probe, row.sides)).collect();
-        TraceSummary { probes, keeps_state, too_deep, cases_left_out }
+        let Reach { rows, keeps_state, too_deep, failure, .. } = self;
+        let probes = rows.into_iter().map(|row| row.probe).collect();
+        TraceSummary { probes, keeps_state, too_deep, cases_left_out, failure }
     }
+}
+
+fn inputs_beside(trace: &Path) -> PathBuf {
+    trace.with_extension("inputs")
 }
 
 /// A trace as it is read back. A row is read only when it is wanted.
 pub(super) struct Table {
     path: PathBuf,
     sides: usize,
+    /// The fixed ones.
     cases: Vec<Case>,
+    /// They are read only for a mutant that survives those.
+    learned: OnceLock<Vec<(Kind, Case)>>,
     /// How many of those are examples, which come first.
     examples: usize,
     baselines: Vec<u64>,
+    /// Of the fixed cases.
     pub most_fuel: u64,
     pub peak_memory: u64,
     pub keeps_state: bool,
@@ -137,21 +191,32 @@ impl Table {
         let header = words(path, 0, HEADER)?;
         let (count, sides) = (header[0] as usize, header[1] as usize);
         let baselines = words(path, HEADER, count * (1 + sides))?;
-        let cases: Vec<_> = cases.take(count).collect();
+        let cases: Vec<_> = cases.take(count - header[4] as usize).collect();
+        let fuels = baselines.iter().step_by(1 + sides).take(cases.len());
         Ok(Table {
             path: path.to_owned(),
-            most_fuel: baselines.iter().step_by(1 + sides).copied().max().unwrap_or(0),
+            most_fuel: fuels.copied().max().unwrap_or(0),
             sides,
             examples: cases.partition_point(Case::is_example),
             cases,
+            learned: OnceLock::new(),
             baselines,
             peak_memory: header[2],
             keeps_state: header[3] != 0,
         })
     }
 
-    pub fn len(&self) -> usize {
+    fn len(&self) -> usize {
         self.baselines.len() / (1 + self.sides)
+    }
+
+    /// How many cases are not learned.
+    pub fn fixed(&self) -> usize {
+        self.cases.len()
+    }
+
+    pub fn is_fixed(&self, case: &Case) -> bool {
+        case.is_example() || case.index as usize + self.examples < self.fixed()
     }
 
     pub fn examples(&self) -> &[Case] {
@@ -174,6 +239,15 @@ impl Table {
 
     pub fn cases_at(self: &Arc<Self>, positions: Vec<usize>) -> impl Iterator<Item = Case> + use<> {
         let table = self.clone();
-        positions.into_iter().filter_map(move |position| table.cases.get(position).cloned())
+        positions.into_iter().filter_map(move |position| table.case_at(position).cloned())
+    }
+
+    fn case_at(&self, position: usize) -> Option<&Case> {
+        let Some(at) = position.checked_sub(self.fixed()) else { return self.cases.get(position) };
+        let read = || {
+            let start = (self.fixed() - self.examples) as u64;
+            learned::read(&inputs_beside(&self.path), start).unwrap_or_default()
+        };
+        self.learned.get_or_init(read).get(at).map(|(_, case)| case)
     }
 }

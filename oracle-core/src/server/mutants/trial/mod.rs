@@ -1,11 +1,13 @@
-//! One mutant: a search of the cases that reach it, then of variations of those, and then the
-//! shrinking of what they showed.
+//! One mutant: a search of the fixed cases that reach it and of variations of those, the same for the
+//! learned ones if it is still not caught, and then the shrinking of what they showed.
 
 mod witness;
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use super::effect::{Effect, Examiner, Sign};
+use super::learned::MOST_FUEL;
 use crate::call::activity::Activity;
 use crate::call::case::Case;
 use crate::engine::evaluate::harness::Harness;
@@ -13,18 +15,23 @@ use crate::engine::evaluate::input_maker::{InputMaker, watched};
 use crate::engine::evaluate::screen::Hazard;
 use crate::engine::search::visit::fold;
 use crate::engine::watchdog::{Stopped, WorkerPool};
-use crate::generate::{Recipe, Variations};
+use crate::generate::{Part, Recipe, Variations};
 use crate::protocol::mutants::{ShownMutant, ShownSplit, Trial};
 use crate::suite::outline::{DIFFERENTIAL, Outline, Role};
 use crate::sync::locked;
 
+pub(super) use witness::token;
+
 /// A crash costs many times what a case does, so a mutant is given up on after this many.
 const MAX_CRASHES: u64 = 200;
 
-/// A survivor gets as many variations as the suite has cases, within these bounds, since a suite of few
-/// cases is likely a slow one. They are of up to this many of the cases that reach it.
-const VARIATIONS: (usize, usize) = (200, 2_000);
+/// A survivor gets three variations for every four cases of the suite, within these bounds, since a
+/// suite of few cases is likely a slow one. They are of up to this many of the cases that reach it.
+const VARIATIONS: (usize, usize) = (150, 2_000);
 const VARIED_CASES: usize = 200;
+
+/// A larger learned input is too dear to vary.
+const VARIED_BYTES: usize = 1024;
 
 struct MutantSearch {
     examiner: Examiner,
@@ -50,16 +57,17 @@ struct Remaining {
     was_settled: bool,
 }
 
-/// `reaching` has positions in the trace. What was seen before a stop still counts.
+/// `reaching` has positions in the trace, and `known` once caught the mutant. What was seen before a stop still counts.
 pub(super) fn run(
     pool: &mut WorkerPool,
     harness: &Arc<Harness>,
     examiner: Examiner,
     reaching: Vec<usize>,
+    known: Option<Case>,
     wants_witness: bool,
 ) -> (Trial, Option<Stopped>) {
     let search = Arc::new(MutantSearch { examiner, observed: Mutex::default() });
-    let searched = search.run(pool, harness, reaching);
+    let searched = search.run(pool, harness, reaching, known);
     let stop = searched.and_then(|()| search.find_witnesses(pool, harness, wants_witness)).err();
     let observed = std::mem::take(&mut *locked(&search.observed));
     (observed.into_trial(&harness.outline), stop)
@@ -89,6 +97,14 @@ impl Observed {
         !self.trial.is_missed && self.trial.caught_by.is_empty()
     }
 
+    fn is_uncaught(&self) -> bool {
+        self.trial.caught_by.is_empty() && self.crashes < MAX_CRASHES
+    }
+
+    fn has_a_gap(&self) -> bool {
+        self.trial.is_missed || self.signs.iter().any(|known| matches!(known.0, Sign::Split(_)))
+    }
+
     /// Whether more cases could change its outcome, or catch it without the comparison.
     fn survives(&self, harness: &Harness) -> bool {
         let caught_by = &self.trial.caught_by;
@@ -99,14 +115,48 @@ impl Observed {
 }
 
 impl MutantSearch {
+    /// What the fixed cases show does not depend on the others, so an edit elsewhere can't change it.
     fn run(
         self: &Arc<Self>,
         pool: &mut WorkerPool,
         harness: &Arc<Harness>,
-        reaching: Vec<usize>,
+        mut fixed: Vec<usize>,
+        known: Option<Case>,
     ) -> Result<(), Stopped> {
+        let Examiner { table, most_fuel, .. } = &self.examiner;
+        let learned = fixed.split_off(fixed.partition_point(|&at| at < table.fixed()));
+        let variations = (table.fixed() * 3 / 4).clamp(VARIATIONS.0, VARIATIONS.1);
+        let of_learned = if fixed.is_empty() { variations } else { 0 };
+        most_fuel.store(table.most_fuel, Relaxed);
+        self.try_cases(pool, harness, fixed, variations)?;
+
+        let is_open = || locked(&self.observed).is_uncaught();
+        let had_a_gap = locked(&self.observed).has_a_gap();
+        let mut result = Ok(());
+        if is_open() {
+            result = self.try_cases(pool, harness, learned, of_learned);
+        }
+        if let Some(known) = known.filter(|_| result.is_ok() && is_open()) {
+            most_fuel.fetch_max(MOST_FUEL, Relaxed);
+            result = self.try_untraced(pool, harness, (**harness).clone(), [known].into_iter());
+        }
+        let mut observed = locked(&self.observed);
+        observed.trial.is_gap_learned = !had_a_gap && observed.has_a_gap();
+        result
+    }
+
+    fn try_cases(
+        self: &Arc<Self>,
+        pool: &mut WorkerPool,
+        harness: &Arc<Harness>,
+        reaching: Vec<usize>,
+        variations: usize,
+    ) -> Result<(), Stopped> {
+        if reaching.is_empty() {
+            return Ok(());
+        }
         let table = &self.examiner.table;
-        let spread = reaching.iter().step_by(reaching.len().div_ceil(VARIED_CASES).max(1));
+        let spread = reaching.iter().step_by(reaching.len().div_ceil(VARIED_CASES));
         let seeds: Vec<usize> = spread.copied().collect();
 
         let remaining = Remaining {
@@ -119,23 +169,36 @@ impl MutantSearch {
             fold(pool, harness, table.cases_at(reaching), remaining, move |left, maker, case| {
                 search.try_traced(left, maker, case)
             })?;
-        if !locked(&self.observed).survives(&full) {
+        if variations == 0 || !locked(&self.observed).survives(&full) {
             return Ok(());
         }
 
         let seeds: Vec<_> = table.cases_at(seeds).filter(|case| !case.is_example()).collect();
+        let table = table.clone();
         let seeds: Vec<_> = watched(pool, harness, move |maker| {
             let traced = |case: &Case| maker.trace(case).map(|it| (case.clone(), it.1, it.2));
-            seeds.iter().filter_map(traced).collect()
+            let is_small = |parts: &[Part]| parts.iter().all(|it| it.bytes().len() <= VARIED_BYTES);
+            let is_cheap = |seed: &(Case, Vec<_>, _)| table.is_fixed(&seed.0) || is_small(&seed.1);
+            seeds.iter().filter_map(traced).filter(is_cheap).collect()
         })?;
+        let turns = (0..seeds.len()).cycle().take(variations);
         let mut variations = Variations::new(harness.seed);
-        let turns = (0..seeds.len()).cycle().take(table.len().clamp(VARIATIONS.0, VARIATIONS.1));
         let varied = turns.filter_map(move |turn| {
             let (seed, parts, trace) = &seeds[turn];
             Some(seed.with_recipe(Recipe::Parts(variations.of(parts, trace)?.into())))
         });
+        self.try_untraced(pool, harness, full, varied)
+    }
+
+    fn try_untraced(
+        self: &Arc<Self>,
+        pool: &mut WorkerPool,
+        harness: &Arc<Harness>,
+        full: Harness,
+        cases: impl Iterator<Item = Case> + Send + 'static,
+    ) -> Result<(), Stopped> {
         let search = self.clone();
-        fold(pool, harness, varied, full, move |full, maker, case| {
+        fold(pool, harness, cases, full, move |full, maker, case| {
             let Some(input) = maker.open(case) else { return true };
             let effect = search.examiner.examine(maker, full, case, &*input).effect;
             search.note(maker, full, case, effect) && locked(&search.observed).survives(full)
@@ -174,7 +237,7 @@ impl MutantSearch {
         if effect == Effect::Changed && locked(&self.observed).lacks_a_change() {
             effect = self.examiner.examine(maker, full, case, &*input).effect;
         }
-        if matches!(effect, Effect::Caught(..)) {
+        if matches!(effect, Effect::Caught(..)) && self.examiner.table.is_fixed(case) {
             let cases = if case.is_example() { 0 } else { case.index + 1 };
             locked(&self.observed).trial.caught_after.get_or_insert(cases);
         }
@@ -227,7 +290,7 @@ impl MutantSearch {
 
     fn note_failure(&self, maker: &mut InputMaker, case: &Case) {
         if locked(&self.observed).trial.failure.is_none() {
-            let token = witness::token(maker, case);
+            let token = token(maker, case);
             locked(&self.observed).trial.failure = token;
         }
     }

@@ -105,6 +105,6 @@ impl MutantSearch {
     }
 }
 
-pub(super) fn token(maker: &mut InputMaker, case: &Case) -> Option<String> {
+pub fn token(maker: &mut InputMaker, case: &Case) -> Option<String> {
     Some(ReplayToken::of(&maker.harness.outline.id, &maker.kept(case)?).to_string())
 }
