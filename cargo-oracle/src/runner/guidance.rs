@@ -63,10 +63,12 @@ impl<'a> Guided<'a> {
             && !settings.is_extra
             && run.is_clean()
             && declared.implementations.len() == 1
+            && declared.items.iter().all(|(role, _)| role != "relation" && role != "example")
+            && declared.allow.iter().all(|sign| sign != "MostlyErr")
             && let Some(file) = file
             && let Ok(text) = fs::read_to_string(&self.edges.files[file].path)
-            && let Some(check) = ConditionalCheck::of_suite(&text, declared.line)
-            && reach.never_ran(file, &check.code)
+            && let checks @ [check, ..] = &ConditionalCheck::of_suite(&text, declared.line)[..]
+            && reach.never_ran(file, checks)
         {
             let (file, line) = (&declared.file, check.line);
             run.problems.push(Problem::new(

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use oracle_core::__cli::Line;
 
 use crate::cargo::edges::{Edge, Edges, Spot};
-use crate::source::conditional_check::Code;
+use crate::source::conditional_check::{Code, ConditionalCheck};
 
 pub(super) struct Reach<'a> {
     pub edges: &'a Edges,
@@ -56,9 +56,9 @@ impl Reach<'_> {
     }
 
     /// True only if that is sure: the code is in the program, and is where the line table says.
-    pub fn never_ran(&self, file: usize, code: &Code) -> bool {
+    pub fn never_ran(&self, file: usize, checks: &[ConditionalCheck]) -> bool {
         let mut texts = BTreeMap::new();
-        let mut is_inside = |spot: &Spot| match code {
+        let mut is_inside = |spot: &Spot, code: &Code| match code {
             Code::Between(span) => spot.file == file && span.contains(&(spot.line, spot.column)),
             Code::Function(name) => {
                 let texts = texts.entry(spot.file).or_insert_with(|| self.lines_of(spot.file));
@@ -67,8 +67,11 @@ impl Reach<'_> {
                     .is_some_and(|it| it.starts_with(['(', '<']))
             }
         };
-        let inside: Vec<_> =
-            self.each().filter(|it| it.0.spots.iter().any(&mut is_inside)).collect();
-        !self.edges.is_optimised && !inside.is_empty() && inside.iter().all(|it| !it.1)
+        let never_ran = |ConditionalCheck { code, .. }: &ConditionalCheck| {
+            let is_its = |it: &(&Edge, bool)| it.0.spots.iter().any(|spot| is_inside(spot, code));
+            let inside: Vec<_> = self.each().filter(is_its).collect();
+            !inside.is_empty() && inside.iter().all(|it| !it.1)
+        };
+        !self.edges.is_optimised && checks.iter().all(never_ran)
     }
 }

@@ -36,9 +36,7 @@ fn magic_values_are_found_alike_on_any_threads_and_a_check_that_never_runs_is_un
         #[invariant] fn magic_packet(bytes: &[u8]) -> bool { !code::packet(bytes) }
         #[invariant] fn magic_line(text: &str) -> bool { !code::line(text) }
         #[invariant] fn magic_word(text: &str) -> bool { text != \"terces\".chars().rev().collect::<String>() }
-        fn check(length: usize) -> bool { length > 0 }
-        #[invariant(cases = 300)] fn idle_named(text: &str) -> bool { code::signed(text).map(check).unwrap_or(true) }
-        #[invariant(cases = 300)] fn idle_block(text: &str) { if let Some(length) = code::signed(text) { assert!(length > 0) } }
+        #[invariant(cases = 300)] fn idle(text: &str) { if let Some(length) = code::signed(text) { assert!(length > 0) } }
         #[invariant(cases = 300)] fn honest(text: &str) { if let Some(length) = text.find('a') { assert!(length < text.len()) } }";
     let project = Project::new("guided", FORMATS, suites);
     let lock = project.read("Cargo.lock");
@@ -74,6 +72,48 @@ fn magic_values_are_found_alike_on_any_threads_and_a_check_that_never_runs_is_un
     // Nothing of that is in the plain build, where these values are out of reach.
     let mut plain = project.command(env!("CARGO"), &["test", "magic_packet"]);
     Run::of(plain.env("ORACLE_SAVE", "off")).exits(0);
+}
+
+/// Ways to check nothing unless `parse` succeeds.
+const CONDITIONAL: [&str; 16] = [
+    "-> bool { parse(s).map(check).unwrap_or(true) }",
+    "-> bool { parse(s).map_or(true, |n| n > 0) }",
+    "-> bool { let Some(n) = parse(s) else { return true }; n > 0 }",
+    "-> bool { match parse(s) { Some(n) => check(n), None => true } }",
+    "-> bool { let n = match parse(s) { Some(n) => n, _ => return true }; n > 0 }",
+    "-> bool { let n = parse(s); if n.is_none() { return true } n.unwrap() > 0 }",
+    "-> bool { !parse(s).ok_or(()).is_ok_and(|n| n == 0) }",
+    "-> bool { let n = parse(s); n.is_none() || n.unwrap() > 0 }",
+    "-> bool { !matches!(parse(s), Some(n) if n == 0) }",
+    "-> bool { holds(s) }",
+    "-> bool { tried(s).unwrap_or(true) }",
+    "-> bool { (|| { let n = parse(s)?; Some(n > 0) })().unwrap_or(true) }",
+    "{ assert!(parse(s).is_none_or(|n| n > 0), \"{s}\"); }",
+    "{ if let Some(n) = parse(s) { assert_ne!(n, 0); } }",
+    "{ let n = parse(s); if n.is_some() { assert_ne!(n, Some(0)); } }",
+    "-> Result<(), String> { if let Some(n) = parse(s) { n.checked_sub(1).ok_or(\"0\")?; } Ok(()) }",
+];
+
+#[test]
+fn a_check_behind_a_parser_is_unknown_however_it_is_written_unless_an_input_gets_there() {
+    let mut suites = "
+        fn check(n: usize) -> bool { n > 0 }
+        fn holds(s: &str) -> bool { if let Some(n) = parse(s) { return n > 0 } true }
+        fn tried(s: &str) -> Option<bool> { let n = parse(s)?; Some(n > 0) }
+        fn parse(s: &str) -> Option<usize> { std::env::var_os(\"OPEN\").map(|_| s.len() + 1) }
+        #[suite(cases = 20)] mod module {
+            #[implementation] fn parse_it(s: &str) -> Option<usize> { super::parse(s) }
+            #[invariant] fn positive(_: &str, out: &Option<usize>) -> bool { out.is_none_or(|n| n > 0) }
+        }\n"
+        .to_owned();
+    for (at, rest) in CONDITIONAL.iter().enumerate() {
+        suites += &format!("#[invariant(cases = 20)] fn shape_{at}(s: &str) {rest}\n");
+    }
+    let project = Project::new("conditional-checks", "", &suites);
+    for suite in run(&project, &[], &[]).exits(3).json()["suites"].as_array().unwrap() {
+        assert_eq!(suite["unknown"][0]["cause"], "mostly-skipped", "{}", suite["suite"]);
+    }
+    run(&project, &[("OPEN", "1")], &[]).exits(0);
 }
 
 #[test]

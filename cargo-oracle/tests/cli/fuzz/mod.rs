@@ -5,3 +5,5 @@ mod artifacts;
 mod finding;
 #[cfg(target_os = "linux")]
 mod honesty;
+#[cfg(target_os = "linux")]
+mod sharing;

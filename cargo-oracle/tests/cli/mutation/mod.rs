@@ -2,6 +2,8 @@
 
 mod accepting;
 mod examples;
+#[cfg(target_os = "linux")]
+mod learning;
 mod outcomes;
 mod selecting;
 #[cfg(target_os = "linux")]
