@@ -85,7 +85,7 @@ pub struct SuiteOutcome {
     pub outcome: Outcome,
     pub caught_by: Vec<String>,
     pub cases: u64,
-    /// How many of the suite's own cases it took to catch it. `None` if only a variation of one did.
+    /// How many of the suite's own cases it took to catch it. `None` if it took other inputs.
     pub caught_after: Option<u64>,
 }
 

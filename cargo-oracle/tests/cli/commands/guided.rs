@@ -37,6 +37,7 @@ fn magic_values_are_found_alike_on_any_threads_and_a_check_that_never_runs_is_un
         #[invariant] fn magic_line(text: &str) -> bool { !code::line(text) }
         #[invariant] fn magic_word(text: &str) -> bool { text != \"terces\".chars().rev().collect::<String>() }
         #[invariant(cases = 300)] fn idle(text: &str) { if let Some(length) = code::signed(text) { assert!(length > 0) } }
+        #[invariant(cases = 300)] fn quadratic(items: &[u8]) -> bool { items.iter().all(|a| items.iter().all(|b| a & b <= *a)) }
         #[invariant(cases = 300)] fn honest(text: &str) { if let Some(length) = text.find('a') { assert!(length < text.len()) } }";
     let project = Project::new("guided", FORMATS, suites);
     let lock = project.read("Cargo.lock");
@@ -64,6 +65,14 @@ fn magic_values_are_found_alike_on_any_threads_and_a_check_that_never_runs_is_un
     let learned = |flags: &[&str]| -> Value {
         run(&project, &[], flags).exits(0).json()["suites"][0]["inputs"]["learned"].clone()
     };
+    let inputs = |threads| {
+        let variables = [("ORACLE_SAVE", "off"), ("ORACLE_THREADS", threads)];
+        run(&project, &variables, &["quadratic"]).exits(0).json()["suites"][0]["inputs"].clone()
+    };
+    let first = inputs("1");
+    assert_eq!(first["largest"]["limit"], "time");
+    assert_eq!(first, inputs("3"));
+
     assert_eq!(learned(&["honest"])["kept"], 0);
     assert_ne!(learned(&["honest", "--time=50ms"])["kept"], 0);
     assert_eq!(learned(&["honest", "--shard=1/1"])["kept"], 0);
@@ -114,6 +123,9 @@ fn a_check_behind_a_parser_is_unknown_however_it_is_written_unless_an_input_gets
         assert_eq!(suite["unknown"][0]["cause"], "mostly-skipped", "{}", suite["suite"]);
     }
     run(&project, &[("OPEN", "1")], &[]).exits(0);
+
+    project.write("oracle.toml", "[gate]\nno-ordinary-tests = true\n");
+    project.oracle(&["check", "shape_10"]).exits(3).says("no input got as far as the check");
 }
 
 #[test]

@@ -97,8 +97,7 @@ pub fn timeless(mut json: Value) -> Value {
     match &mut json {
         Value::Object(fields) => {
             fields.retain(|name, value| {
-                !["duration_ms", "largest"].contains(&name.as_str())
-                    && (name != "saved" || value.is_number())
+                name != "duration_ms" && (name != "saved" || value.is_number())
             });
             fields.values_mut().for_each(|value| *value = timeless(value.take()));
         }

@@ -38,7 +38,7 @@ const LEAST_CASES: u64 = 100;
 
 /// Where large inputs reach code that small ones did not, a guided climb goes on for this long for
 /// each such edge, but no longer than the second.
-const FOR_AN_EDGE: Duration = Duration::from_millis(50);
+const FOR_AN_EDGE: Duration = Duration::from_millis(100);
 const MOST_FOR_EDGES: Duration = Duration::from_secs(20);
 
 /// Goes on from `searched`, which took the time `spent`. It does not climb if that is `None`.
@@ -158,13 +158,18 @@ impl Explorer<'_> {
         let climb = Arc::new(Mutex::new(Climb::new(ladders, indices, spent, counts)));
         let before = guide.map_or(0, Guide::reached);
         self.climb(&climb, explored)?;
-        let earned = MOST_FOR_EDGES.min(FOR_AN_EDGE * (guide.map_or(0, Guide::reached) - before));
-        let earned = earned.mul_f64(cases.min(DEFAULT_CASES) as f64 / DEFAULT_CASES as f64);
-        let left = time.saturating_sub(began.elapsed());
-        if locked(&climb).go_further(earned.max(left), counts && earned >= left) {
+        let (mut granted, mut left) = (Duration::ZERO, time.saturating_sub(began.elapsed()));
+        loop {
+            let edges = guide.map_or(0, Guide::reached) - before;
+            let earned = MOST_FOR_EDGES.min(FOR_AN_EDGE * edges);
+            let earned = earned.mul_f64(cases.min(DEFAULT_CASES) as f64 / DEFAULT_CASES as f64);
+            let more = earned - granted;
+            if !locked(&climb).go_further(more.max(left), counts && more >= left) {
+                return Ok(());
+            }
+            (granted, left) = (earned, Duration::ZERO);
             self.climb(&climb, explored)?;
         }
-        Ok(())
     }
 
     /// After a failure, most edits and most large inputs would only show it again.

@@ -8,6 +8,7 @@ mod digest;
 mod effect;
 mod learned;
 mod profile;
+mod token;
 mod trace;
 mod trial;
 
@@ -23,7 +24,6 @@ use crate::engine::search::phase::Phase;
 use crate::engine::search::plan::{Plan, Saving};
 use crate::engine::search::visit::fold;
 use crate::engine::watchdog::{Stopped, WorkerPool, stack_memory};
-use crate::generate::Recipe;
 use crate::json::Json;
 use crate::protocol::child::Launcher;
 use crate::protocol::mutants::{
@@ -33,12 +33,12 @@ use crate::protocol::reply::Reply;
 use crate::protocol::request::RunSettings;
 use crate::store::FileError;
 use crate::store::saved::Store;
-use crate::store::token::ReplayToken;
 use crate::suite::Suite;
 use crate::suite::settings::Settings;
 use crate::sys;
 use effect::{Effect, Examiner, Unmutated};
 use learned::{Kind, MOST_FUEL};
+use token::case_of;
 use trace::{Reach, Table};
 
 /// The most cases that are traced. Each costs a bit for every site.
@@ -292,9 +292,4 @@ impl MutantServer {
         let cases = listed.take(MAX_CASES).chain(generated.take(MAX_CASES));
         self.fold(cases, SuiteProfile::new(), move |it, maker, case| it.add(maker, case, &request))
     }
-}
-
-fn case_of(token: &str, index: u64) -> Option<Case> {
-    let ReplayToken { fingerprint, parts, .. } = ReplayToken::parse(token)?;
-    Some(Case { index, origin: Origin::Replay(fingerprint), recipe: Recipe::Parts(parts) })
 }

@@ -15,7 +15,7 @@ use oracle_switch::Mode;
 
 use super::digest::digest;
 use super::learned::{self, Kind, MOST_FUEL, Ration};
-use super::trial::token;
+use super::token::token;
 use crate::call::bracket::{Usage, under};
 use crate::call::case::Case;
 use crate::engine::evaluate::input_maker::InputMaker;

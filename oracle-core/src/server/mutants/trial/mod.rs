@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use super::effect::{Effect, Examiner, Sign};
 use super::learned::MOST_FUEL;
+use super::token::token;
 use crate::call::activity::Activity;
 use crate::call::case::Case;
 use crate::engine::evaluate::harness::Harness;
@@ -19,8 +20,6 @@ use crate::generate::{Part, Recipe, Variations};
 use crate::protocol::mutants::{ShownMutant, ShownSplit, Trial};
 use crate::suite::outline::{DIFFERENTIAL, Outline, Role};
 use crate::sync::locked;
-
-pub(super) use witness::token;
 
 /// A crash costs many times what a case does, so a mutant is given up on after this many.
 const MAX_CRASHES: u64 = 200;

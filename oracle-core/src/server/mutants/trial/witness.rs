@@ -13,7 +13,7 @@ use crate::engine::triage::{Counterexample, wording};
 use crate::engine::watchdog::{Stopped, WorkerPool};
 use crate::protocol::mutants::ShownMutant;
 use crate::server::mutants::effect::{Effect, Sign};
-use crate::store::token::ReplayToken;
+use crate::server::mutants::token::token;
 use crate::suite::outline::DIFFERENTIAL;
 use crate::sync::locked;
 use crate::text::one_line;
@@ -103,8 +103,4 @@ impl MutantSearch {
             token: if case.is_example() { None } else { token(maker, case) },
         })
     }
-}
-
-pub fn token(maker: &mut InputMaker, case: &Case) -> Option<String> {
-    Some(ReplayToken::of(&maker.harness.outline.id, &maker.kept(case)?).to_string())
 }
