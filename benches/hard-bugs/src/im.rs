@@ -4,7 +4,7 @@ use im::OrdMap;
 use oracle_core::prelude::*;
 
 #[differential(OrdMap::new, BTreeMap::new)]
-trait Map {
+pub trait Map {
     fn insert(&mut self, key: u32, value: u32) -> Option<u32>;
     fn remove(&mut self, key: u32) -> Option<u32>;
     fn get(&self, key: u32) -> Option<u32>;

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use oracle_core::prelude::*;
 
 #[differential(indexset::BTreeSet::new, BTreeSet::new)]
-trait Set {
+pub trait Set {
     fn insert(&mut self, key: u32) -> bool;
     fn remove(&mut self, key: u32) -> bool;
     fn get_index(&self, index: usize) -> Option<u32>;
