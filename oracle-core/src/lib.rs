@@ -35,6 +35,7 @@ mod hidden_fields;
 mod json;
 mod literals;
 mod order;
+mod package;
 mod protocol;
 mod render;
 mod report;

@@ -9,6 +9,7 @@ use std::{env, fs};
 
 use super::items::{self, SourceItem};
 use super::lexer::lex;
+use crate::package::{self, Manifest};
 use crate::sync::locked;
 
 pub(super) type Crate = &'static [File];
@@ -70,15 +71,17 @@ pub(super) fn named(name: &str) -> Crate {
     let mut files = Vec::new();
     if is_listed {
         // Those of the crates so far, one of which may have asked for this one by another name.
-        static MANIFESTS: Mutex<String> = Mutex::new(String::new());
+        static MANIFESTS: Mutex<Vec<Manifest>> = Mutex::new(Vec::new());
         let mut manifests = locked(&MANIFESTS);
         let mut builds = listed(name, &program, &workspaces);
-        if let Some(real) = builds.is_empty().then(|| real_name(name, &manifests)).flatten() {
+        if builds.is_empty()
+            && let Some(real) = manifests.iter().find_map(|it| it.real_name(name))
+        {
             builds = listed(&real, &program, &workspaces);
         }
         for paths in builds {
             let folders = paths.iter().take(1).flat_map(|top| top.ancestors());
-            manifests.extend(folders.flat_map(|it| fs::read_to_string(it.join("Cargo.toml"))));
+            manifests.extend(folders.map(Manifest::read));
             files.extend(paths.iter().filter_map(|path| File::read(path, &paths[0])));
         }
     } else if let Some(workspace) = workspaces.first() {
@@ -115,38 +118,17 @@ fn listed(name: &str, program: &Path, workspaces: &[&Path]) -> Vec<Vec<PathBuf>>
     builds
 }
 
-/// From `alias = { package = "real" }`, or from a table that says the same.
-fn real_name(alias: &str, manifests: &str) -> Option<String> {
-    let text = manifests.replace(' ', "").replace('-', "_");
-    let (key, header) = (format!("\n{alias}="), format!("dependencies.{alias}]"));
-    let inline = text.split(&key).skip(1).flat_map(|it| it.lines().next());
-    let tables = text.split(&header).skip(1).flat_map(|it| it.split("\n[").next());
-    let real = inline.chain(tables).find_map(|it| it.split_once("package=\""))?.1;
-    Some(real.split('"').next()?.to_owned())
-}
-
 fn read_folder(folder: &Path, is_doctest: bool, files: &mut Vec<File>) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            if !name.starts_with('.') && !path.join("CACHEDIR.TAG").exists() {
-                read_folder(&path, is_doctest, files);
-            }
-        } else if is_doctest && (name.ends_with(".rs") || name.ends_with(".md")) {
+    for path in package::files(folder, &|_| false) {
+        let is = |kind: &str| path.extension().is_some_and(|it| it == kind);
+        if is_doctest && (is("rs") || is("md")) {
             let text = fs::read_to_string(&path).unwrap_or_default();
             let text = text.replace("///", "").replace("//!", "").replace("# ", "");
             let examples = text.split("```").skip(1).step_by(2);
             files.extend(examples.map(|it| File::new(it.to_owned().leak(), Vec::new(), false)));
-        } else if name.ends_with(".rs") {
+        } else if is("rs") {
             let source = path.ancestors().find(|folder| folder.ends_with("src"));
             files.extend(File::read(&path, &source.map_or(path.clone(), |it| it.join("lib.rs"))));
         }
     }
-}
-
-#[test]
-fn a_renamed_dependency_is_found() {
-    let manifests = "\nold = { package = \"a-b\" }\n[dependencies.new]\npackage = \"c\"\n";
-    let real = ["old", "new", "c"].map(|alias| real_name(alias, manifests).unwrap_or_default());
-    assert_eq!(real, ["a_b", "c", ""]);
 }
