@@ -65,6 +65,8 @@ pub(super) struct Corpus {
     known: Arc<Features>,
     /// A bit for the hash of each input so far.
     tried: Vec<u64>,
+    /// What an edit costs that gives no new input.
+    wasted: u64,
     /// The marks that accepted texts have had.
     marks: [bool; 129],
     /// The cases of this round, and the index of the first.
@@ -145,7 +147,9 @@ impl Corpus {
             accepted: Vec::new(),
             refused: Vec::new(),
             known: Arc::new(vec![false; SHAPES + guide.map_or(0, |it| it.recorder.features)]),
-            tried: vec![0; most_cases.clamp(1 << 15, 1 << 22) as usize],
+            tried: vec![0; (most_cases / 4).clamp(1 << 15, 1 << 22) as usize],
+            // Numbers have few edits, so a repeat is a sign that they have run out.
+            wasted: if has_text { CASE / 4 } else { usual.max(CASE) },
             marks: [false; 129],
             round: Vec::new(),
             start: 0,
@@ -179,10 +183,6 @@ impl Corpus {
     /// Keeps each case of the round that was the first to do something.
     pub fn learn(&mut self, feedback: Vec<Feedback>) {
         let mut round: Vec<_> = mem::take(&mut self.round).into_iter().map(Some).collect();
-        if round.is_empty() {
-            // The search has what it wanted.
-            self.budget = 0;
-        }
         self.seen += feedback.len() as u64;
         self.refusals += feedback.iter().filter(|it| !it.is_accepted).count() as u64;
         let is_choosy = self.is_choosy();
@@ -307,7 +307,7 @@ impl Source for Corpus {
             let tree = self.next_input().filter(|tree| !tree.names_a_file());
             let made = tree.and_then(|tree| Some((tree.parts()?, tree)));
             let made = made.filter(|(parts, _)| self.is_untried(parts));
-            let cost = made.as_ref().map_or(CASE / 4, |(parts, _)| cost(parts));
+            let cost = made.as_ref().map_or(self.wasted, |(parts, _)| cost(parts));
             self.budget = self.budget.saturating_sub(cost);
             if let Some((parts, tree)) = made {
                 let recipe = Recipe::Parts(parts.into());
