@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::net::Ipv4Addr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use oracle_core::Suite;
 use oracle_core::prelude::*;
@@ -196,6 +196,87 @@ fn seeds_are_run_with_no_generated_case() {
         n < 77_777
     }
     Package::new([is_small_suite()]).run().finds(&["invariant is_small(77777)"]);
+}
+
+#[test]
+fn the_seeds_of_a_method_are_run_as_they_are() {
+    /// It has no serde.
+    #[derive(Arbitrary, Clone, Debug)]
+    struct Weight(u8);
+
+    #[differential(|| Keys(Vec::new(), 99), || Keys(Vec::new(), 9), cases = 0)]
+    trait Cut: AsMut<Keys> {
+        fn add(
+            &mut self,
+            #[seeds("", "longer than its domain")]
+            #[len(..2)]
+            key: &str,
+            #[within(0..key.len())] at: usize,
+            weight: Weight,
+        ) {
+            assert!(at < key.len(), "{}", weight.0);
+            let Keys(keys, most) = self.as_mut();
+            keys.push(key.chars().take(*most).collect());
+        }
+        fn has(
+            &mut self,
+            #[seeds("x", "longer than its domain")]
+            #[len(..2)]
+            key: String,
+        ) -> bool {
+            self.as_mut().0.contains(&key)
+        }
+    }
+    struct Keys(Vec<String>, usize);
+    impl AsMut<Keys> for Keys {
+        fn as_mut(&mut self) -> &mut Keys {
+            self
+        }
+    }
+    impl Cut for Keys {}
+    let package = Package::new([cut_suite()]);
+    package.run().says(r#"state.has("longer than its domain""#).says("1 finding");
+    package.run().says("saved case").finding("divergence");
+}
+
+/// A glob model that backtracks takes for ever on a few dozen stars, though it is right.
+#[test]
+fn no_learned_text_has_a_long_run_of_stars() {
+    #[invariant(cases = 2000, threads = 1)]
+    fn counts(#[len(..=200)] glob: &str) {
+        // No generated text has this star.
+        let runs = glob.split(|c| c != '⁂').map(|run| run.chars().count());
+        println!("stars {}", runs.max().unwrap_or(0));
+    }
+    let package = Package::new([counts_suite()]);
+    write_source(&package, r#""⁂" "a.⁂" "⁂.rs""#);
+    let run = package.run();
+    let runs = run.passes().lines_after("stars ").into_iter().map(|it| it.parse::<u8>().unwrap());
+    let longest = runs.max().unwrap();
+    assert!((2..=20).contains(&longest), "{longest}");
+}
+
+#[test]
+fn a_path_in_a_field_is_known_by_its_type() {
+    #[derive(Arbitrary, Debug)]
+    struct Target(Option<PathBuf>);
+    #[derive(Arbitrary, Debug)]
+    struct Job {
+        id: u32,
+        output: Target,
+    }
+    #[invariant]
+    fn path(job: &Job) -> bool {
+        job.output.0.as_ref().is_none_or(|path| !path.ends_with("such/file"))
+    }
+    #[invariant]
+    fn number(job: &Job) -> bool {
+        job.id != 0x5bd1_e995
+    }
+    let package = Package::new([path_suite(), number_suite()]);
+    write_source(&package, r#""no/such/file" 0x5bd1_e995"#);
+    unsaved(&package, 0).passes();
+    unsaved(&package, 1).finding("invariant");
 }
 
 #[test]

@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use crate::call::case::Case;
 use crate::engine::evaluate::input_maker::InputMaker;
-use crate::generate::trace::Scalar;
+use crate::generate::trace::{Scalar, count_bytes};
 use crate::generate::{Part, Recipe};
+use crate::text::parse_int;
 
 /// Each piece costs a decoding of all that came before it.
 const MAX_STEPS: usize = 1024;
@@ -59,7 +60,7 @@ impl Transcriber<'_, '_> {
     }
 
     fn count(&mut self, count: usize) {
-        self.bytes.extend((count as u32).to_le_bytes());
+        self.bytes.extend(count_bytes(count));
     }
 
     fn write(&mut self, value: &Value) -> Option<()> {
@@ -99,9 +100,7 @@ impl Transcriber<'_, '_> {
                 let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
                 match scalar {
                     Scalar::Int(ints) => {
-                        let signed = text.parse::<i128>().map(|int| int as u128);
-                        let int = signed.or_else(|_| text.parse()).ok()?;
-                        self.bytes.extend(&int.to_le_bytes()[..ints.width]);
+                        self.bytes.extend(&parse_int(&text)?.to_le_bytes()[..ints.width]);
                     }
                     Scalar::Float(floats) => self.bytes.extend(floats.encode(text.parse().ok()?)),
                     _ => self.bytes.extend(text.bytes()),

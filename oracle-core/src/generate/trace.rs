@@ -47,7 +47,7 @@ impl Trace {
         for blob in self.blobs.iter_mut().filter(|blob| blob.span.argument == argument) {
             let Some((trimmed, used)) = blob.trimmed.take() else { continue };
             new.extend_from_slice(&bytes[copied..blob.span.bytes.start - COUNT_WIDTH]);
-            new.extend_from_slice(&(trimmed.len() as u32).to_le_bytes());
+            new.extend_from_slice(&count_bytes(trimmed.len()));
             new.extend_from_slice(&trimmed);
             (copied, blob.used) = (blob.span.bytes.end, used);
             ends.push((copied, new.len()));
@@ -130,6 +130,11 @@ pub(crate) enum Scalar {
 
 /// The bytes of a list's length, which stand just before its first item.
 pub(crate) const COUNT_WIDTH: usize = 4;
+
+#[inline(always)]
+pub(crate) fn count_bytes(count: usize) -> [u8; COUNT_WIDTH] {
+    (count as u32).to_le_bytes()
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct List {

@@ -7,10 +7,11 @@ mod crates;
 mod items;
 mod lexer;
 mod names;
+mod paths;
 mod walk;
 
 use std::cell::RefCell;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 pub(crate) use crates::look_in;
 use walk::{Gap, Trait, gap, shows_ok};
@@ -26,6 +27,8 @@ pub(crate) struct Gaps {
     pub serde_is_whole: bool,
     /// `==` is not seen to ignore anything, so what serde tells apart does differ.
     pub all_counts: bool,
+    name: lexer::Tokens,
+    holds_a_path: OnceLock<bool>,
 }
 
 type Known = Vec<(&'static str, &'static Gaps)>;
@@ -54,13 +57,28 @@ pub(crate) fn is_reading() -> bool {
 }
 
 impl Gaps {
+    /// Whether a `PathBuf` or an `OsString` is among its fields, at any depth.
+    pub fn holds_a_path(&self) -> bool {
+        *self.holds_a_path.get_or_init(|| {
+            let _is_reading = locked(&KNOWN);
+            paths::holds_a_path(self.name, &crates::named)
+        })
+    }
+
     fn read(name: &str, crates: names::Crates) -> Gaps {
         let name = lexer::lex(name.replace("::{{closure}}", "").leak());
         let debug_gap = gap(name, Trait::Debug, crates).map(Gap::describe);
         let is_whole = |of| debug_gap.is_some() && gap(name, of, crates).is_none();
         let (serde_is_whole, all_counts) = (is_whole(Trait::Serialize), is_whole(Trait::PartialEq));
         let shows_ok = debug_gap.is_some() && shows_ok(name, crates);
-        Gaps { debug_gap, shows_ok, serde_is_whole, all_counts }
+        Gaps {
+            debug_gap,
+            shows_ok,
+            serde_is_whole,
+            all_counts,
+            name,
+            holds_a_path: OnceLock::new(),
+        }
     }
 }
 

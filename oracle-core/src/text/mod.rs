@@ -5,7 +5,7 @@ pub(crate) mod layout;
 mod token;
 mod unordered;
 
-pub(crate) use token::{Kind, Token, tokens};
+pub(crate) use token::{Kind, Token, parse_int, tokens};
 pub(crate) use unordered::sort_unordered;
 
 /// FNV-1a with a final mix. It names files and guards tokens, so it must never change.

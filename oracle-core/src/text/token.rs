@@ -19,15 +19,18 @@ pub(crate) struct Token<'a> {
     pub start: usize,
 }
 
+/// An integer of any type, in two's complement.
+pub(crate) fn parse_int(text: &str) -> Option<u128> {
+    text.parse::<i128>().map(|int| int as u128).or_else(|_| text.parse()).ok()
+}
+
 impl Token<'_> {
     pub fn end(&self) -> usize {
         self.start + self.text.len()
     }
 
-    /// An integer token in two's complement.
     pub fn int(&self) -> Option<u128> {
-        let signed = self.text.parse::<i128>().map(|value| value as u128);
-        signed.or_else(|_| self.text.parse()).ok()
+        parse_int(self.text)
     }
 
     /// The characters of a string or char token, with escapes resolved.

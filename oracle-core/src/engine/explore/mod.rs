@@ -9,6 +9,7 @@ pub(crate) mod guide;
 mod hints;
 mod ladders;
 mod models;
+mod seeds;
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -49,7 +50,8 @@ pub(crate) fn explore(
     searched: &mut Searched,
     spent: Option<Duration>,
 ) {
-    let has_seeds = harness.outline.arguments.iter().any(|argument| !argument.seeds.is_empty());
+    let of_methods = harness.outline.interface.iter().flat_map(|it| it.arguments());
+    let has_seeds = of_methods.chain(&harness.outline.arguments).any(|it| !it.seeds.is_empty());
     let is_ours = plan.shard.is_none_or(|shard| shard.index == shard.count);
     if let (Some(&Phase::Generated(cases)), Some((start, _)), None, true) =
         (plan.phases.last(), searched.phases.last(), &searched.stopped, is_ours)

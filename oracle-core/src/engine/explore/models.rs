@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::seeds::{self, MAX_SAMPLES};
 use crate::call::case::{Case, Origin};
 use crate::engine::evaluate::input_maker::InputMaker;
 use crate::engine::search::phase::Phase;
@@ -12,12 +13,12 @@ use crate::generate::edit::tree::{Node, Tree};
 use crate::generate::edit::{imitate, is_path_name};
 use crate::generate::mix::OPENING;
 use crate::generate::{Part, Recipe};
+use crate::hidden_fields;
 use crate::literals::Literals;
 use crate::store::corpus;
 use crate::suite::outline::Outline;
 
 const GENERATED: u64 = 32;
-const MAX_SAMPLES: usize = 256;
 
 /// In bytes. A larger input makes slow edits, few of which matter.
 const MAX_SIZE: usize = 8192;
@@ -42,16 +43,19 @@ impl Models {
         let generated: Vec<_> = (OPENING..OPENING + GENERATED).filter_map(parts).collect();
         models.generated = generated.iter().filter_map(|parts| tree_of(maker, parts)).collect();
 
-        models.seeds = seeds(&outline.arguments, &generated);
+        models.seeds = seeds::of_arguments(&outline.arguments, &generated);
         let of_methods = outline.interface.iter().flat_map(|interface| interface.arguments());
         of_methods.flat_map(|argument| &argument.seeds).for_each(|seed| models.note(seed));
         let stored =
             phases.iter().filter(|phase| matches!(phase, Phase::Saved(_) | Phase::Data(_)));
         let stored = stored.flat_map(|phase| phase.cases(outline).take(MAX_SAMPLES));
-        let seeds = models.seeds.clone().into_iter().map(|seed| seed.1);
-        for (at, recipe) in seeds.chain(stored.map(|case| case.recipe)).enumerate() {
+        let seeded = models.seeds.clone().into_iter().map(|seed| seed.1);
+        for (at, recipe) in seeded.chain(stored.map(|case| case.recipe)).enumerate() {
             let Recipe::Parts(parts) = recipe else { continue };
             models.add_given(maker, &parts, at);
+        }
+        if let Some(interface) = &outline.interface {
+            models.seeds.extend(seeds::of_methods(interface, &models.generated));
         }
         models
     }
@@ -104,29 +108,6 @@ impl Models {
     }
 }
 
-/// Every combination of the arguments' seeds if there are few, and otherwise each seed once. An
-/// argument without seeds takes its turn among the `generated` inputs.
-fn seeds(arguments: &[Argument], generated: &[Vec<Part>]) -> Vec<(Origin, Recipe)> {
-    let counts = || arguments.iter().map(|argument| argument.seeds.len());
-    let combinations =
-        counts().fold(1_usize, |product, count| product.saturating_mul(count.max(1)));
-    let (most, is_whole) = (counts().max().unwrap_or(0), combinations <= MAX_SAMPLES);
-    let seed = |turn: usize| {
-        let (mut rest, other) = (turn, generated.get(turn % generated.len().max(1)));
-        let part = |(at, argument): (usize, &Argument)| match &argument.seeds[..] {
-            [] => other.map_or(Part::Bytes(Vec::new()), |parts| parts[at].clone()),
-            seeds => {
-                let seed = seeds[rest % seeds.len()].clone();
-                rest /= if is_whole { seeds.len() } else { 1 };
-                Part::Sample(Arc::new(seed))
-            }
-        };
-        let parts = arguments.iter().enumerate().map(part).collect();
-        (Origin::Sample("the seeds".into()), Recipe::Parts(parts))
-    };
-    (0..if is_whole && most > 0 { combinations } else { most }).map(seed).collect()
-}
-
 fn case(recipe: Recipe) -> Case {
     Case { index: 0, origin: Origin::Generated, recipe }
 }
@@ -143,24 +124,27 @@ fn tree_of(maker: &mut InputMaker, parts: &[Part]) -> Option<Tree> {
 
 /// Keeps edits away from paths, since the code may write to one, or delete it.
 fn fix_paths(outline: &Outline, tree: &mut Tree) {
-    let is_path = |argument: &Argument| {
+    let Some(interface) = &outline.interface else {
+        let arguments = outline.arguments.iter().zip(&mut tree.0);
+        return arguments.for_each(|(argument, nodes)| fix_paths_of(&[argument], nodes));
+    };
+    let Some(Node::List(calls)) = tree.0[0].first_mut() else { return };
+    for call in &mut calls.items {
+        let Some(Node::Fixed(start)) = call.first() else { continue };
+        let parameters = interface.methods[usize::from(start[0])].parameters.iter();
+        fix_paths_of(&parameters.map(|it| &it.argument).collect::<Vec<_>>(), call);
+    }
+}
+
+fn fix_paths_of(arguments: &[&Argument], nodes: &mut Vec<Node>) {
+    let is_path = |argument: &&Argument| {
         let has_type = |name| argument.type_name.contains(name);
         is_path_name(argument.name) || has_type("::PathBuf") || has_type("::OsString")
     };
-    for (argument, nodes) in outline.arguments.iter().zip(&mut tree.0) {
-        if is_path(argument) {
-            Node::fix(nodes);
-        }
+    if arguments.iter().any(is_path) {
+        return Node::fix(nodes);
     }
-    let (Some(interface), Some(Node::List(calls))) = (&outline.interface, tree.0[0].first_mut())
-    else {
-        return;
-    };
-    for call in &mut calls.items {
-        let Some(Node::Fixed(start)) = call.first() else { continue };
-        let parameters = &interface.methods[usize::from(start[0])].parameters;
-        if parameters.iter().any(|parameter| is_path(&parameter.argument)) {
-            Node::fix(call);
-        }
-    }
+    // Which of a value's strings is the path can't be seen.
+    let holds_one = || arguments.iter().any(|it| hidden_fields::of(it.type_name).holds_a_path());
+    Node::empty_opaque_strings_if(nodes, &holds_one);
 }

@@ -5,6 +5,7 @@
 
 use super::Make;
 use crate::generate::Part;
+use crate::generate::trace::count_bytes;
 use crate::generate::trace::{Blob, Trace};
 use crate::text::{Kind, Token, tokens};
 
@@ -58,7 +59,7 @@ pub(crate) fn invert<'a>(
 
 /// A blob of zeros, or a `Some` or a list of them.
 fn zeros(text: &str, wanted: &[Token], shape: &Trace) -> Vec<u8> {
-    let count = |count: usize| (count as u32).to_le_bytes().to_vec();
+    let count = |count: usize| count_bytes(count).to_vec();
     let blob = |size| [count(size), vec![0; size]].concat();
     let size = |items: usize| (2 * text.len() / items).max(240);
     if shape.lists.is_empty() {

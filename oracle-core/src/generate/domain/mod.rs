@@ -15,6 +15,7 @@ use super::rng::Rng;
 use super::trace::{Scalar, Trace};
 use super::{Drawn, NoValue, Part, Rejection};
 use crate::json::Json;
+use crate::text::parse_int;
 use invert::invert;
 
 /// Why a value may not be used.
@@ -139,10 +140,7 @@ fn is_narrowed(scalar: &Scalar) -> bool {
 fn holds(scalar: &Scalar, leaf: &Value) -> bool {
     let text = leaf.as_str().map_or_else(|| leaf.to_string(), str::to_owned);
     match scalar {
-        Scalar::Int(ints) => {
-            let int = text.parse::<i128>().map(|int| int as u128).or_else(|_| text.parse());
-            int.is_ok_and(|int| ints.contains(int))
-        }
+        Scalar::Int(ints) => parse_int(&text).is_some_and(|int| ints.contains(int)),
         Scalar::Float(floats) => text.parse().is_ok_and(|x| floats.contains(floats.round(x))),
         Scalar::Char(class) => text.chars().all(|c| class.contains(c)),
         _ => false,

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::tree::Node;
+use crate::text::parse_int;
 
 /// Gives `nodes` the texts, numbers and lengths of `value`, in order, for as long as they fit.
 /// Says whether all did. Where one did not, the nodes still give some input of the domain.
@@ -44,9 +45,7 @@ fn set(node: &mut Node, value: &Value) -> Option<()> {
     // Numbers that JSON can't hold are written as strings.
     let spelt = || value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     match (node, value) {
-        (Node::Int(_, int), Value::Number(_) | Value::String(_)) => {
-            *int = spelt().parse::<i128>().map(|int| int as u128).or(spelt().parse()).ok()?;
-        }
+        (Node::Int(_, int), Value::Number(_) | Value::String(_)) => *int = parse_int(&spelt())?,
         (Node::Float(_, float), Value::Number(_) | Value::String(_)) => {
             *float = spelt().parse().ok()?;
         }

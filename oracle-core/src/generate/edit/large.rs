@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::tree::{self, Form, ListNode, Node, TextNode, Tree};
 use crate::generate::rng::Rng;
-use crate::generate::trace::COUNT_WIDTH;
+use crate::generate::trace::{COUNT_WIDTH, count_bytes};
 
 const PERIODS: [usize; 5] = [2, 3, 7, 64, 257];
 
@@ -171,7 +171,7 @@ impl Growth<'_> {
         let [adding, taking] = [(); 2].map(order);
         // In eighths of the sequence: where it stops only growing, and where it starts to drain.
         let ends = rng.pick(&[[4, 4], [3, 6], [2, 7], [2, 8]]).map(|end| end * self.size / 8);
-        let (mut bytes, mut count) = (vec![0; COUNT_WIDTH], 0_u32);
+        let (mut bytes, mut count) = (vec![0; COUNT_WIDTH], 0);
         for step in 0..self.size {
             let (is_growing, is_draining) = (step < ends[0], step >= ends[1]);
             let (method, key) = match rng.below(16) {
@@ -192,7 +192,7 @@ impl Growth<'_> {
                 count += 1;
             }
         }
-        bytes[..COUNT_WIDTH].copy_from_slice(&count.to_le_bytes());
+        bytes[..COUNT_WIDTH].copy_from_slice(&count_bytes(count));
         Some(bytes)
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Tape;
 use crate::generate::lengths::MAX_LENGTH;
-use crate::generate::trace::{COUNT_WIDTH, List, Scalar};
+use crate::generate::trace::{COUNT_WIDTH, List, Scalar, count_bytes};
 use crate::generate::{Drawn, Part, Rejection};
 
 /// The most calls in a generated sequence. Longer ones are left to the climb in size.
@@ -95,7 +95,7 @@ impl Tape {
                 broken => return broken,
             }
         }
-        self.taken[..COUNT_WIDTH].copy_from_slice(&(fences.len() as u32 - 1).to_le_bytes());
+        self.taken[..COUNT_WIDTH].copy_from_slice(&count_bytes(fences.len() - 1));
         if let Some(trace) = &mut self.trace {
             trace
                 .lists

@@ -6,7 +6,7 @@ use super::Tape;
 use super::native::{Native, vec_of};
 use crate::generate::lengths::Lengths;
 use crate::generate::mix::floats::Floats;
-use crate::generate::trace::COUNT_WIDTH;
+use crate::generate::trace::{COUNT_WIDTH, count_bytes};
 use crate::generate::{Drawn, NoValue, Rejection};
 use crate::value::MAX_DEPTH;
 
@@ -28,9 +28,8 @@ pub(crate) fn encode(value: &Value) -> Vec<u8> {
 }
 
 fn write(value: &Value, bytes: &mut Vec<u8>) {
-    let count = |count: usize| (count as u32).to_le_bytes();
     let text = |text: &str, bytes: &mut Vec<u8>| {
-        bytes.extend(count(text.chars().count()));
+        bytes.extend(count_bytes(text.chars().count()));
         bytes.extend(text.bytes());
     };
     match value {
@@ -52,12 +51,12 @@ fn write(value: &Value, bytes: &mut Vec<u8>) {
         }
         Value::Array(items) => {
             bytes.push(shape::ARRAY);
-            bytes.extend(count(items.len()));
+            bytes.extend(count_bytes(items.len()));
             items.iter().for_each(|item| write(item, bytes));
         }
         Value::Object(entries) => {
             bytes.push(shape::OBJECT);
-            bytes.extend(count(entries.len()));
+            bytes.extend(count_bytes(entries.len()));
             for (key, value) in entries {
                 text(key, bytes);
                 write(value, bytes);

@@ -8,7 +8,7 @@ use crate::generate::Drawn;
 use crate::generate::lengths::Lengths;
 use crate::generate::mix::ints::Ints;
 use crate::generate::rng::Rng;
-use crate::generate::trace::{COUNT_WIDTH, List};
+use crate::generate::trace::{COUNT_WIDTH, List, count_bytes};
 
 /// Where in `taken` this case's collections and opaque values are, for later ones to copy.
 #[derive(Default)]
@@ -45,7 +45,7 @@ impl Tape {
     }
 
     pub(crate) fn record_count(&mut self, count: usize) {
-        self.taken.extend_from_slice(&(count as u32).to_le_bytes());
+        self.taken.extend_from_slice(&count_bytes(count));
     }
 
     /// Calls `item` once for each item of a collection.

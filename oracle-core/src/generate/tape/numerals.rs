@@ -5,6 +5,7 @@ use crate::generate::lengths::Lengths;
 use crate::generate::mix::Flavour;
 use crate::generate::mix::chars::{Class, Script};
 use crate::generate::mix::ints::Ints;
+use crate::generate::trace::count_bytes;
 
 /// The most digits that a `u128` always holds.
 const MAX_DIGITS: usize = 38;
@@ -44,5 +45,5 @@ impl Tape {
 
 /// ASCII text as a list on the tape.
 pub(crate) fn counted(text: &str) -> Vec<u8> {
-    [&(text.len() as u32).to_le_bytes(), text.as_bytes()].concat()
+    [&count_bytes(text.len()), text.as_bytes()].concat()
 }

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::{Call, Sequence};
 use crate::generate::tape::Tape;
 use crate::generate::{Drawn, Part, Rejection};
-use crate::stateful::interface::{Interface, Method};
+use crate::stateful::interface::{Interface, Method, Parameter};
 use crate::store::packed::{pack, unpack};
 use crate::text::canonical;
 
@@ -40,6 +40,15 @@ pub(crate) fn store(sequence: &Sequence) -> Option<Value> {
     Some(Value::Array(calls))
 }
 
+/// A call with the given `seeds`, whose other arguments are made from `bytes`.
+pub(crate) fn seeded_call(method: &Method, seeds: &[Option<&Value>], bytes: &[u8]) -> Value {
+    let mut arguments = Map::from_iter([(BYTES.into(), pack(bytes).into())]);
+    for (parameter, seed) in method.parameters.iter().zip(seeds) {
+        arguments.extend(seed.map(|seed| (parameter.argument.name.into(), seed.clone())));
+    }
+    Map::from_iter([(method.name.into(), arguments.into())]).into()
+}
+
 fn broken(why: impl Into<Box<str>>) -> Rejection {
     Rejection::Broken(why.into())
 }
@@ -58,10 +67,20 @@ pub(crate) fn load(interface: &Interface, part: &Part, tape: &mut Tape) -> Drawn
         };
         let method = &interface.methods[place];
         let bytes = arguments.get(BYTES).and_then(Value::as_str).and_then(unpack);
-        let values = if bytes.is_some() { Vec::new() } else { values(method, arguments, part)? };
+        let seed = |parameter: &Parameter| match arguments.get(parameter.argument.name) {
+            Some(seed) => Part::Sample(Arc::new(seed.clone())),
+            None => Part::Bytes(Vec::new()),
+        };
+        let values = match bytes {
+            Some(_) => method.parameters.iter().map(seed).collect(),
+            None => values(method, arguments, part)?,
+        };
+        let has_seed = bytes.is_some() && values.iter().any(|it| matches!(it, Part::Sample(_)));
         tape.stored_call(&interface.shapes[place], values, bytes.as_deref().unwrap_or_default());
         let call = match (method.draw)(tape) {
-            Ok(drawn) => Call::new(place, drawn, bytes),
+            Ok(drawn) => Call::new(place, drawn, bytes.filter(|_| !has_seed)),
+            // A seed may leave no value for an argument that depends on it.
+            Err(Rejection::Skipped(_)) if has_seed => continue,
             Err(Rejection::Skipped(why)) => {
                 return Err(broken(format!("in `{name}`, {}", why.reason())));
             }

@@ -13,7 +13,7 @@ use crate::generate::mix::chars;
 use crate::generate::mix::floats::Floats;
 use crate::generate::mix::ints::Ints;
 use crate::generate::pattern::Pattern;
-use crate::generate::trace::{self, COUNT_WIDTH, Described, Scalar, Trace};
+use crate::generate::trace::{self, COUNT_WIDTH, Described, Scalar, Trace, count_bytes};
 use crate::literals::names_a_file;
 
 /// The nodes of each argument.
@@ -175,7 +175,7 @@ impl TreeBuilder<'_> {
     }
 }
 
-pub(super) fn write(nodes: &[Node], out: &mut Vec<u8>) -> Option<()> {
+pub(crate) fn write(nodes: &[Node], out: &mut Vec<u8>) -> Option<()> {
     for node in nodes {
         match node {
             Node::Fixed(bytes) => out.extend_from_slice(bytes),
@@ -185,23 +185,19 @@ pub(super) fn write(nodes: &[Node], out: &mut Vec<u8>) -> Option<()> {
             Node::List(list) => {
                 // The generator reads as many items as its bounds say, whatever the count.
                 let count = list.lengths.clamp(list.items.len());
-                write_count(count, out);
+                out.extend_from_slice(&count_bytes(count));
                 for item in list.items.iter().cycle().take(count) {
                     write(item, out)?;
                 }
             }
             Node::Opaque(inside) => {
                 let blob = opaque::write(inside)?;
-                write_count(blob.len(), out);
+                out.extend_from_slice(&count_bytes(blob.len()));
                 out.extend_from_slice(&blob);
             }
         }
     }
     Some(())
-}
-
-pub(super) fn write_count(count: usize, out: &mut Vec<u8>) {
-    out.extend_from_slice(&(count as u32).to_le_bytes());
 }
 
 impl Node {
@@ -215,11 +211,33 @@ impl Node {
         write(nodes, &mut bytes);
         *nodes = vec![Node::Fixed(bytes)];
     }
+
+    /// Empties for good the strings in values that `Arbitrary` makes. It asks only if there are any.
+    pub fn empty_opaque_strings_if(nodes: &mut [Node], is_wanted: &dyn Fn() -> bool) {
+        for node in nodes {
+            match node {
+                Node::Opaque(inside) => {
+                    let texts = inside.iter_mut().filter_map(Node::as_text);
+                    texts.filter(|it| it.is_utf8() && is_wanted()).for_each(TextNode::keep_empty);
+                }
+                Node::List(list) => {
+                    list.items
+                        .iter_mut()
+                        .for_each(|it| Node::empty_opaque_strings_if(it, is_wanted));
+                }
+                _ => {}
+            }
+        }
+    }
 }
 
 impl TextNode {
     pub fn is_utf8(&self) -> bool {
         !matches!(self.form, Form::Bytes)
+    }
+
+    fn keep_empty(&mut self) {
+        (self.bytes, self.lengths) = (Vec::new(), Lengths::exactly(0));
     }
 
     fn write(&self, out: &mut Vec<u8>) -> Option<()> {
@@ -230,7 +248,7 @@ impl TextNode {
             Form::Char => out.extend(chars::decode(&self.bytes).0.to_string().bytes()),
             Form::Bytes => {
                 let count = self.lengths.clamp(self.bytes.len());
-                write_count(count, out);
+                out.extend_from_slice(&count_bytes(count));
                 let end = out.len() + count;
                 out.extend_from_slice(&self.bytes);
                 out.resize(end, 0);
@@ -239,7 +257,7 @@ impl TextNode {
                 let text = String::from_utf8_lossy(&self.bytes);
                 let length = text.chars().count();
                 let count = self.lengths.clamp(length);
-                write_count(count, out);
+                out.extend_from_slice(&count_bytes(count));
                 match count == length {
                     true => out.extend_from_slice(text.as_bytes()),
                     false => {

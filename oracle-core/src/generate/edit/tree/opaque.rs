@@ -31,19 +31,17 @@ pub(super) fn read(blob: &[u8], used: Used, shown: &str) -> Option<Vec<Node>> {
             let (node, bytes, tokens) = find(&tokens[at..], &front[place..])?;
             Some((place, node, bytes, tokens))
         });
-        let Some((place, node, bytes, passed)) = found else {
+        let Some((place, mut node, bytes, passed)) = found else {
             at += 1;
             continue;
         };
         strings += usize::from(tokens[at].kind == Kind::Str);
         nodes.push(Node::Fixed(front[read..place].into()));
-        let is_path = at >= 2 && is_path_name(tokens[at - 2].text);
-        nodes.push(match node {
-            Node::Text(text) if is_path => {
-                Node::Text(TextNode { bytes: Vec::new(), lengths: Lengths::exactly(0), ..text })
-            }
-            node => node,
-        });
+        if let Some(text) = node.as_text().filter(|_| at >= 2 && is_path_name(tokens[at - 2].text))
+        {
+            text.keep_empty();
+        }
+        nodes.push(node);
         (read, at) = (place + bytes, at + passed);
     }
     nodes.push(Node::Fixed(front[read..].into()));
