@@ -53,8 +53,6 @@ pub(crate) fn explore(
     searched: &mut Searched,
     spent: Option<Duration>,
 ) {
-    let of_methods = harness.outline.interface.iter().flat_map(|it| it.arguments());
-    let has_seeds = of_methods.chain(&harness.outline.arguments).any(|it| !it.seeds.is_empty());
     let is_ours = plan.shard.is_none_or(|shard| shard.index == shard.count);
     if let (Some(&Phase::Generated(cases)), Some((start, _)), None, true) =
         (plan.phases.last(), searched.phases.last(), &searched.stopped, is_ours)
@@ -70,7 +68,9 @@ pub(crate) fn explore(
 }
 
 fn is_worthwhile(harness: &Harness, cases: u64) -> bool {
-    cases >= LEAST_CASES || harness.outline.arguments.iter().any(|it| !it.seeds.is_empty())
+    let of_methods = harness.outline.interface.iter().flat_map(|it| it.arguments());
+    cases >= LEAST_CASES
+        || of_methods.chain(&harness.outline.arguments).any(|it| !it.seeds.is_empty())
 }
 
 /// The inputs that follow so many generated `cases`, as far as a call that does not return.
