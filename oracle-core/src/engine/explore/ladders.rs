@@ -15,7 +15,7 @@ use crate::report::Unit;
 /// The powers of two that a ladder starts and ends near.
 const FIRST_POWER: u32 = 7;
 const LAST_POWER: u32 = 16;
-const LAST_POWER_OF_CALLS: u32 = 13;
+const LAST_POWER_OF_CALLS: u32 = 15;
 
 /// A climb that goes further ends this many powers higher.
 const FURTHER: u32 = 2;
