@@ -22,9 +22,13 @@ fn each_starts_from_what_the_other_has_kept() {
     let suite = "#[invariant(cases = 2000)] fn shut(key: u64, text: &str) -> bool { !code::opens(key, text) }";
     let project = Project::new("sharing", LIBRARY, suite);
     let with_bug = |arguments: &[&str]| Run::of(project.oracle_command(arguments).env("BUG", "1"));
-    let key = 0x1234_5678_u64.pow(2).to_string();
+    let key = 0x1234_5678_u64.pow(2);
 
-    project.oracle(&["fuzz", "-j1", "--", "-runs=100000", "-seed=1"]).exits(0);
+    // A merge spares the fuzzer a search that takes luck.
+    let input = [&key.to_le_bytes()[..], b"\xf7\x1f\xa5\x1e\x01\0\0\0a"].concat();
+    project.write_bytes("offered/input", &input);
+    project.oracle(&["fuzz", "--merge=offered"]).exits(0);
+    let key = key.to_string();
     with_bug(&["run"]).exits(1).says(&key);
 
     let mut kept = files_in(&shared_target().join("oracle/corpus"));
