@@ -9,7 +9,6 @@ mod features;
 mod json;
 mod model;
 mod parse;
-mod sources;
 mod tokens;
 mod validate;
 
@@ -152,12 +151,6 @@ pub fn invariant(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn suite(arguments: TokenStream, item: TokenStream) -> TokenStream {
     run(Form::Module, arguments, item)
-}
-
-#[doc(hidden)]
-#[proc_macro]
-pub fn __sources(_: TokenStream) -> TokenStream {
-    sources::embed().into()
 }
 
 #[doc(hidden)]

@@ -24,6 +24,9 @@ pub const INAPPLICABLE: u64 = 1 << 63;
 /// The bits of a switch that hold the variant. They are zero in a probe.
 pub const VARIANT_MASK: u64 = 0b111;
 
+/// Flipped in the traced probe of a condition that was false.
+pub const OTHERWISE: u64 = VARIANT_MASK + 1;
+
 /// This crate's files, by name, with the root first.
 pub const SOURCES: [(&str, &str); 7] = [
     ("lib.rs", include_str!("lib.rs")),

@@ -14,6 +14,21 @@ pub fn enter(probe: u64) {
     bracket::enter(probe);
 }
 
+/// Reports which way a condition went.
+#[inline(never)]
+pub fn decided(probe: u64, holds: bool) -> bool {
+    on(if holds { probe } else { probe ^ crate::OTHERWISE });
+    holds
+}
+
+/// Reports that the operands of a comparison are equal, or that they are no numbers.
+#[inline]
+pub fn tie<T>(probe: u64, left: T, right: T) {
+    if !Primitive::is_operand::<T>() || Primitive::read(&left) == Primitive::read(&right) {
+        on(probe);
+    }
+}
+
 /// Starts an iteration of a loop.
 #[inline(never)]
 pub fn burn() {

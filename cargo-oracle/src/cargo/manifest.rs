@@ -7,6 +7,7 @@ use cargo_metadata::{Package, Target, TargetKind};
 use toml::Value;
 
 use crate::error::{Error, Result};
+use crate::system::paths::normalize;
 
 pub fn package_root(package: &Package) -> PathBuf {
     package.manifest_path.parent().expect("a manifest is in a folder").into()
@@ -41,4 +42,16 @@ pub fn targets_without_harness(package: &Package) -> Result<Vec<&Target>> {
         entry.and_then(|entry| entry.get("harness")?.as_bool()) == Some(false)
     };
     Ok(package.targets.iter().filter(lacks_it).collect())
+}
+
+/// The `[patch]` table of the workspace at `root`, for another. `spell` gets each path made absolute.
+pub fn patches(root: &Path, spell: impl Fn(&Path) -> String) -> Result<Option<Value>> {
+    let mut patches = read_manifest(&root.join("Cargo.toml"))?.remove("patch");
+    let registries = patches.iter_mut().filter_map(Value::as_table_mut).flatten();
+    for (_, entry) in registries.filter_map(|(_, it)| it.as_table_mut()).flatten() {
+        if let Some(Value::String(path)) = entry.get_mut("path") {
+            *path = spell(&normalize(&root.join(&path)));
+        }
+    }
+    Ok(patches)
 }

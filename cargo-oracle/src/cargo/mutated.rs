@@ -20,7 +20,7 @@ use crate::system::process::children;
 use crate::system::process::deadline::poll;
 
 /// The checks of `cargo test`, whatever the level of optimisation.
-const PROFILE: [&str; 8] = [
+pub(super) const PROFILE: [&str; 8] = [
     "inherits='test'",
     "overflow-checks=true",
     "debug-assertions=true",
@@ -79,7 +79,8 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
 
     let (this_program, rewriter) = this_program()?;
     command.env("RUSTC_WRAPPER", &this_program);
-    let setup = Setup { switch: switch.clone(), mirrors, wrapper: toolchain.wrapper.clone() };
+    let (options, wrapper) = (Vec::new(), toolchain.wrapper.clone());
+    let setup = Setup { switch: switch.clone(), mirrors, notes_commands: false, options, wrapper };
     orders::pass(&mut command, orders::SETUP, &setup);
     let switch = switch.strip_prefix(&folder).unwrap_or(&switch).to_owned();
     for package in &linked {
@@ -138,7 +139,7 @@ pub fn this_program() -> Result<(PathBuf, String)> {
 }
 
 /// What the wrapper left beside an artifact. It is empty for a target that is not rewritten.
-fn read_catalog(artifact: &Artifact, for_target: &Path) -> Result<Catalog> {
+pub(super) fn read_catalog(artifact: &Artifact, for_target: &Path) -> Result<Catalog> {
     let path = DepInfo::find(artifact).map(|path| wrapper::catalog_beside(&path));
     let Some(path) = path.filter(|path| path.exists()) else {
         let is_for_target = artifact.filenames.iter().any(|file| file.starts_with(for_target));

@@ -32,15 +32,9 @@ pub struct Scope {
     /// More of those, which mean the same whatever the current folder is.
     #[arg(skip)]
     pub rooted_files: Vec<String>,
-    /// The names of more packages to rewrite, of those that the tests link.
-    #[arg(skip)]
-    pub if_linked: Vec<String>,
     /// Also builds the selected packages that can hold no suite.
     #[arg(skip)]
     pub without_suites: bool,
-    /// The files get no mutants, and report each step that is reached.
-    #[arg(skip)]
-    pub traces_steps: bool,
     /// The workspace's own code is built fast, to run few mutants.
     #[arg(skip)]
     pub builds_fast: bool,
@@ -66,8 +60,7 @@ impl Scope {
         let mut subjects = Vec::new();
         for package in linked.iter().filter(|package| why_immutable(package).is_none()) {
             let is_member = workspace.is_member(&package.id);
-            let is_linked = self.if_linked.iter().any(|spec| spec_matches(spec, package));
-            if !is_member && !is_named(package) && !is_linked {
+            if !is_member && !is_named(package) {
                 continue;
             }
             let root = package_root(package);
@@ -80,8 +73,6 @@ impl Scope {
             // A switch that is not inlined costs more than level 1 takes to build, unless the
             // crate is large.
             let opt_level = match self.builds_fast && is_member {
-                // The harness of `diff`, of which there is much and which does little.
-                _ if self.traces_steps && is_member => 0,
                 true if is_large(&root) => 0,
                 true => 1,
                 false => 2,
@@ -92,7 +83,7 @@ impl Scope {
                 shown_root,
                 crate_roots: targets.map(|target| target.src_path.clone().into()).collect(),
                 files: files.clone(),
-                traces_steps: self.traces_steps,
+                traces_steps: false,
                 // Every call passes through it, so it would seem to be code that all sides share.
                 traces_other_files: *package.name != ENGINE,
                 opt_level,

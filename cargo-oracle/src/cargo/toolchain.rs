@@ -18,6 +18,7 @@ use crate::system::process::tool;
 
 pub struct Toolchain {
     rustc: PathBuf,
+    pub(super) rustdoc: PathBuf,
     /// All that `rustc -vV` says.
     pub(super) version: String,
     /// The folder of the standard library's dynamic libraries, and the options of `cfg`.
@@ -55,6 +56,7 @@ impl Toolchain {
         let mut env: BTreeMap<_, _> = own.chain(included).collect();
         env.retain(|name, entry| entry.is_forced || std::env::var_os(name).is_none());
         Ok(Self {
+            rustdoc: config.build.rustdoc.unwrap_or_else(|| rustc.with_file_name("rustdoc")),
             rustc,
             version,
             printed: OnceLock::new(),
@@ -102,27 +104,42 @@ impl Toolchain {
         Ok((folder, lines.filter(|it| *it != DEBUG).map(str::to_owned).collect()))
     }
 
-    /// Compiles `oracle-switch` into a folder under `parent`, unless it is there already.
     pub(super) fn build_switch(&self, parent: &Path) -> Result<PathBuf> {
-        let sources = oracle_switch::SOURCES.map(|(_, text)| text);
-        let key = digest(sources.into_iter().chain([&*self.version, &self.target]));
+        self.build_own(parent, "oracle_switch", &oracle_switch::SOURCES, &["-Coverflow-checks=on"])
+    }
+
+    /// Compiles a crate of ours into a folder under `parent`, unless it is there already.
+    pub(super) fn build_own(
+        &self,
+        parent: &Path,
+        name: &str,
+        sources: &[(&str, &str)],
+        flags: &[&str],
+    ) -> Result<PathBuf> {
+        let texts = sources.iter().map(|(_, text)| text).chain(flags).copied();
+        let key = digest(texts.chain([&*self.version, &self.target]));
         let folder = parent.join(format!("{key:016x}"));
-        let library = folder.join("liboracle_switch.rlib");
+        let library = folder.join(format!("lib{name}.rlib"));
         if library.exists() {
             return Ok(library);
         }
         fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;
-        for (name, text) in oracle_switch::SOURCES {
+        for (name, text) in sources {
             let path = folder.join(name);
             fs::write(&path, text).map_err(Error::io("write", &path))?;
         }
         // Renamed once whole, so that a killed run leaves nothing that looks finished.
         let unfinished = folder.join("unfinished");
-        let flags =
-            ["--crate-name=oracle_switch", "-Coverflow-checks=on", "-Cmetadata=cargo-oracle"];
+        let flags = [&["--crate-name", name, "-Cmetadata=cargo-oracle"], flags].concat();
         self.compile(&folder.join("lib.rs"), &unfinished, &flags)?;
         fs::rename(&unfinished, &library).map_err(Error::io("write", &library))?;
         Ok(library)
+    }
+
+    /// Whether its programs can guide a search by their coverage.
+    pub(super) fn can_instrument(&self) -> bool {
+        ["x86_64-", "aarch64-"].iter().any(|cpu| self.target.starts_with(cpu))
+            && self.target.ends_with("-linux-gnu")
     }
 
     /// An optimised library of ours, with none of the user's flags.

@@ -167,18 +167,6 @@ impl Workspace {
         command.args(["--no-run", "--message-format=json"]).args(self.selection.target_flags());
         command
     }
-
-    /// The `[patch]` table, for another workspace. `spell` gets each path made absolute.
-    pub fn patches(&self, spell: impl Fn(&Path) -> String) -> Result<Option<toml::Value>> {
-        let mut patches = super::read_manifest(&self.root.join("Cargo.toml"))?.remove("patch");
-        let registries = patches.iter_mut().filter_map(toml::Value::as_table_mut).flatten();
-        for (_, entry) in registries.filter_map(|(_, it)| it.as_table_mut()).flatten() {
-            if let Some(toml::Value::String(path)) = entry.get_mut("path") {
-                *path = spell(&crate::system::paths::normalize(&self.root.join(&path)));
-            }
-        }
-        Ok(patches)
-    }
 }
 
 /// Whether `spec`, a name or glob with an optional `@version` or prefix of one, means `package`.

@@ -1,82 +1,70 @@
-//! The changes to a package's binaries, none of which `diff` runs.
+//! The changes to a package's binaries and procedural macros, none of which `diff` runs.
 
 use std::path::{Path, PathBuf};
 
 use cargo_metadata::{Package, Target};
 
-use super::changed::Changed;
-use super::library::Library;
-use crate::cargo::read_manifest;
+use super::change::edited;
+use super::change::source::{Definition, Kind, Source};
+use crate::cargo::{package_root, read_manifest};
 use crate::error::Result;
-use crate::source::index::Piece;
 
-/// The old and the new version of each binary that both have, and that the features allow.
-pub fn of_both(
+/// The definitions that differ, in each such target that both versions have.
+pub fn changed(
     package: &Package,
     old_root: &Path,
-    read: impl Fn(&Path, &Path) -> Result<Library>,
-) -> Result<Vec<[Library; 2]>> {
-    let root = package.manifest_path.parent().expect("a manifest is in a folder").as_std_path();
-    let mut pairs = Vec::new();
-    for target in package.targets.iter().filter(|target| target.is_bin()) {
-        let Some(old_file) = old_file(target, package, root, old_root)? else { continue };
-        let new = read(root, target.src_path.as_ref())?;
-        let is_on = |feature: &String| feature.contains('/') || new.features.contains(feature);
-        if target.required_features.iter().all(is_on) {
-            pairs.push([read(old_root, &old_file)?, new]);
+    is_wanted: impl Fn(&Target) -> bool,
+) -> Result<Vec<Definition>> {
+    let mut changed = Vec::<Definition>::new();
+    for target in package.targets.iter().filter(|target| is_wanted(target)) {
+        let Some(old_file) = old_file(target, package, old_root)? else { continue };
+        let [old, new] = [
+            Source::read(&package.name, &old_file)?,
+            Source::read(&package.name, target.src_path.as_ref())?,
+        ];
+        for pair in edited([&old.definitions, &new.definitions]) {
+            // What only one version has does nothing until other code uses it, unless it is in a trait.
+            let counts = |it: &&Definition| {
+                !pair.iter().any(Option::is_none)
+                    || !it.of_trait.is_empty()
+                    || it.kind == Kind::Expansion
+            };
+            let definition =
+                pair[1].or(new.definitions.first()).filter(|_| pair.iter().flatten().all(counts));
+            // Binaries may share a module.
+            let is_new = |it: &&Definition| {
+                changed.iter().all(|known| (&known.file, &known.lines) != (&it.file, &it.lines))
+            };
+            changed.extend(definition.filter(is_new).cloned());
         }
     }
-    Ok(pairs)
+    Ok(changed)
 }
 
 /// Where a binary of that name was, or else the file in the same place.
-fn old_file(
-    target: &Target,
-    package: &Package,
-    root: &Path,
-    old_root: &Path,
-) -> Result<Option<PathBuf>> {
+fn old_file(target: &Target, package: &Package, old_root: &Path) -> Result<Option<PathBuf>> {
     let (manifest, name) = (read_manifest(&old_root.join("Cargo.toml"))?, &*target.name);
-    let listed = manifest.get("bin").and_then(toml::Value::as_array).into_iter().flatten();
-    let listed = listed.filter(|it| it.get("name").and_then(toml::Value::as_str) == Some(name));
-    let mut files: Vec<PathBuf> =
-        listed.filter_map(|it| Some(it.get("path")?.as_str()?.into())).collect();
-    files.extend([format!("src/bin/{name}.rs").into(), format!("src/bin/{name}/main.rs").into()]);
-    files.extend((name == *package.name).then(|| "src/main.rs".into()));
-    files.extend(target.src_path.as_std_path().strip_prefix(root).map(Path::to_owned));
+    let mut files = Vec::<PathBuf>::new();
+    if target.is_bin() {
+        let listed = manifest.get("bin").and_then(toml::Value::as_array).into_iter().flatten();
+        let listed = listed.filter(|it| it.get("name").and_then(toml::Value::as_str) == Some(name));
+        files.extend(listed.filter_map(|it| Some(it.get("path")?.as_str()?.into())));
+        files.extend([
+            format!("src/bin/{name}.rs").into(),
+            format!("src/bin/{name}/main.rs").into(),
+        ]);
+        files.extend((name == *package.name).then(|| "src/main.rs".into()));
+    }
+    files.extend(
+        target.src_path.as_std_path().strip_prefix(package_root(package)).map(Path::to_owned),
+    );
     Ok(files.into_iter().map(|file| old_root.join(file)).find(|file| file.is_file()))
 }
 
-/// No result can show an edit to a type or a `use`, so that counts as one to `main`.
-pub fn edited([old, new]: &[Library; 2]) -> Vec<&Piece> {
-    let mut pieces = Changed::new(old, new).edited();
-    let is_main = |piece: &Piece| piece.full_name() == "main";
-    if !old.source.declarations().is_subset(&new.source.declarations())
-        && !pieces.iter().any(|piece| is_main(piece))
-    {
-        let all = &new.source.pieces;
-        pieces.extend(all.iter().find(|piece| is_main(piece)).or(all.first()));
-    }
-    pieces
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::cargo::Selection;
-
-    #[test]
-    fn an_edit_to_a_type_or_an_import_counts_and_its_layout_does_not() {
-        let folder = tempfile::tempdir().unwrap();
-        let (root, file) = (folder.path(), folder.path().join("main.rs"));
-        std::fs::write(root.join("Cargo.toml"), "").unwrap();
-        let read = |text: &str| {
-            std::fs::write(&file, text).unwrap();
-            Library::at("p", root, &file, &Selection::default()).unwrap()
-        };
-        let old = "use a::f; struct S { #[arg(default = 1)] n: u8 } fn main() { f() }";
-        let count = |from, to| edited(&[read(old), read(&old.replace(from, to))]).len();
-        assert_eq!([count("= 1", "= 2"), count("a::f", "b::f"), count("f()", "")], [1; 3]);
-        assert_eq!([count("u8 }", "u8, }"), count("#[", "/** Doc. */ #[")], [0; 2]);
-    }
+/// Whether the package at `root` has a library.
+pub fn has_library(root: &Path) -> Result<bool> {
+    let manifest = read_manifest(&root.join("Cargo.toml"))?;
+    Ok(root
+        .join(manifest.get("lib").and_then(|lib| lib.get("path")?.as_str()).unwrap_or("src/lib.rs"))
+        .exists())
 }

@@ -4,10 +4,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use toml::{Table, Value};
-
+use super::version::Origin;
 use crate::cargo::read_manifest;
-use crate::cargo::wrapper::OLD_MARK;
 use crate::error::{Error, Result};
 use crate::project::git::{Git, SUBMODULE, is_checked_out};
 use crate::system::paths::slashed;
@@ -15,7 +13,7 @@ use crate::system::paths::slashed;
 pub struct Checkout {
     pub commit: String,
     /// The top of the repository, now and then.
-    top: PathBuf,
+    pub top: PathBuf,
     pub folder: PathBuf,
     /// Each package's name and folder.
     packages: Vec<(String, PathBuf)>,
@@ -27,7 +25,7 @@ impl Checkout {
         let git = Git::new(workspace_root)?;
         let commit = git.commit(revision)?;
         let top = git.top()?;
-        let (folder, stamp) = (parent.join("old"), parent.join("old-commit"));
+        let (folder, stamp) = (parent.join("old"), parent.join("old-commits"));
         let mut parts = vec![(PathBuf::new(), commit.clone())];
         let manifests = explore(&top, &mut parts)?;
         let manifests: Vec<_> = manifests.iter().map(|file| folder.join(file)).collect();
@@ -43,7 +41,6 @@ impl Checkout {
                 git.run(&["read-tree", "--no-sparse-checkout", commit])?;
                 git.run(&["checkout-index", "--all", &format!("--prefix={}", slashed(&prefix))])?;
             }
-            manifests.iter().try_for_each(|path| mark_as_old(path))?;
             fs::write(&stamp, &commits).map_err(Error::io("write", &stamp))?;
         }
         let package = |path: &PathBuf| {
@@ -53,12 +50,19 @@ impl Checkout {
         Ok(Self { commit, top, packages: manifests.iter().filter_map(package).collect(), folder })
     }
 
-    /// The name and folder that a package had, by its name or else by its place.
-    pub fn package(&self, name: &str, root: &Path) -> Option<&(String, PathBuf)> {
+    /// Where a package was, by its name or else by its place.
+    pub fn package(&self, name: &str, root: &Path) -> Option<Origin> {
         let root = root.canonicalize().ok()?;
         let place = root.strip_prefix(&self.top).ok().map(|place| self.folder.join(place));
         let likeness = |old: &&(String, PathBuf)| (old.0 == name, Some(&old.1) == place.as_ref());
-        self.packages.iter().max_by_key(likeness).filter(|old| likeness(old) != (false, false))
+        let found =
+            self.packages.iter().max_by_key(likeness).filter(|old| likeness(old) != (false, false));
+        let (name, root) = found?.clone();
+        let is_top = |it: &&Path| {
+            read_manifest(&it.join("Cargo.toml")).is_ok_and(|it| it.contains_key("workspace"))
+        };
+        let top = root.ancestors().take_while(|it| it.starts_with(&self.folder)).find(is_top);
+        Some(Origin { name, top: top.unwrap_or(&root).to_owned(), root })
     }
 }
 
@@ -92,21 +96,6 @@ fn has_a_package(folder: &Path) -> bool {
     !crate::system::walk::walk(folder, &|path| path.ends_with("Cargo.toml")).is_empty()
 }
 
-fn mark_as_old(path: &Path) -> Result<()> {
-    // Such as a template or a fixture. Through a link, the user's own file would be written.
-    let (Ok(mut manifest), false) = (read_manifest(path), path.is_symlink()) else { return Ok(()) };
-    let mark = |package: &mut Table| {
-        package.remove("links");
-        if let Value::String(version) = package.entry("version").or_insert("0.0.0".into()) {
-            *version += &format!("{}{OLD_MARK}", if version.contains('+') { '.' } else { '+' });
-        }
-    };
-    manifest.get_mut("package").and_then(Value::as_table_mut).into_iter().for_each(mark);
-    let shared = manifest.get_mut("workspace").and_then(|workspace| workspace.get_mut("package"));
-    shared.and_then(Value::as_table_mut).into_iter().for_each(mark);
-    fs::write(path, manifest.to_string()).map_err(Error::io("write", path))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -123,7 +112,7 @@ mod tests {
         fs::write(sub.join("Cargo.toml"), "package.name = 'now'").unwrap();
         script(&sub, &["commit -a -m b"]);
         let checkout = Checkout::of("HEAD", top, parent.path()).unwrap();
-        assert_eq!(checkout.package("now", &sub).unwrap().0, "then");
+        assert_eq!(checkout.package("now", &sub).unwrap().name, "then");
 
         fs::remove_dir_all(sub.join(".git")).unwrap();
         script(&sub, &["init"]);

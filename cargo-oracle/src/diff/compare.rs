@@ -1,165 +1,338 @@
-//! Runs one function's suite in a sandbox of its own, and reads what it found.
+//! Compares the two versions of a library under one choice of features.
 
-use std::collections::HashSet;
-use std::fs;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
-use oracle_core::__cli::variables::{FOLDER, FUEL, MEMORY, PROBES, ROUNDING, SMALL};
-use oracle_core::__cli::{Ending, Inputs, RunSettings};
-use oracle_core::FindingKind;
+use oracle_core::__cli::{Values, counted};
+use oracle_driver::wire::Orders;
 
-use super::api::Function;
-use crate::cargo::suites::Suite;
+use super::RevisionDiff;
+use super::api::{Api, nameable};
+use super::calls::Plan;
+use super::change::guidance::added_literals;
+use super::change::inputs::{Input, Libraries};
+use super::change::needs::{Need, Proof};
+use super::change::steps::Steps;
+use super::change::{Changes, NEW, OLD};
+use super::outcome::{Evidence, VARIES, only_in};
+use super::search::runner::Side;
+use super::search::{Finding, Gravity, Search};
+use super::version::Version;
+use crate::cargo::traced::Traced;
+use crate::cargo::{Toolchain, package_root};
 use crate::error::{Error, Result};
-use crate::report::{Comparison, Difference, SuiteReport};
-use crate::runner::session::Session;
-use crate::system::files::temporary_folder;
-use crate::system::process::children;
-use crate::system::process::sandbox::Sandbox;
+use crate::report::{Comparison, FunctionReport, Place, Unrun};
+use crate::source::cfg::{CfgOptions, DEBUG};
+use crate::system::progress;
 
-/// The function calls and loop iterations that the old version gets for one input. The first is
-/// soon spent on a huge number; the second is for a function that needs more even for small ones.
-const FUELS: [&str; 2] = ["20000", "2000000"];
-/// Likewise the bytes that it may allocate.
-const MEMORIES: [&str; 2] = ["8000000", "256000000"];
-const CAREFUL_CASES: u64 = 500;
-
-/// How far apart two floats may be, as a share of the larger, for it to be their last digits.
-const ROUNDING_F64: &str = "1e-12";
-const ROUNDING_F32: &str = "1e-5";
-
-const MAX_DIFFERENCES: usize = 3;
-
-pub struct FunctionRun<'a> {
-    pub suite: &'a Suite,
-    pub function: &'a Function,
-    pub has_f32: bool,
-    pub is_sandboxed: bool,
-}
+/// The longest that a length in the change is taken for one.
+const LONGEST: u128 = 1 << 22;
 
 #[derive(Default)]
 pub struct Compared {
-    pub outcome: Comparison,
-    pub reason: Option<String>,
-    pub cases: u64,
-    pub tried: u64,
-    pub differences: Vec<Difference>,
-    /// What the new version reached, on inputs that were compared.
-    pub probes: HashSet<u64>,
+    pub functions: Vec<FunctionReport>,
+    /// The functions that can reach no change.
+    pub left_out: BTreeSet<String>,
+    /// All that had to be exercised, each with whether it was.
+    pub changes: Vec<(Unrun, bool)>,
+    /// The options of `cfg` that each traced package was compiled with, in either version.
+    pub options: Vec<(String, CfgOptions)>,
 }
 
-impl FunctionRun<'_> {
-    pub fn run(&self) -> Result<Compared> {
-        let mut compared = Compared::default();
-        let tolerance = if self.has_f32 { ROUNDING_F32 } else { ROUNDING_F64 };
-        let mut rounded = None;
-        for is_careful in [false, true] {
-            let Some(report) = self.attempt(is_careful, tolerance, &mut compared)? else { break };
-            let Inputs { generated, skipped, panicked, failed, waived, .. } = report.inputs;
-            compared.tried += generated;
-            compared.cases += generated.saturating_sub(skipped + panicked + failed);
-            compared.differences = self.differences(&report, is_careful);
-            rounded = rounded.or((waived > 0).then_some(is_careful));
-            if report.findings.iter().any(|it| it.kind() == FindingKind::Nondeterminism) {
-                let reason =
-                    Some("it gives different results for one input, in one version".to_owned());
-                return Ok(Compared { reason, tried: compared.tried, ..Compared::default() });
-            }
-            let commonest = report.inputs.skips.iter().max_by_key(|skip| skip.count);
-            compared.reason = Some(match (commonest, report.problems.first()) {
-                _ if !report.findings.is_empty() => {
-                    "both versions die on the inputs that were made".to_owned()
-                }
-                (Some(skip), _) if skipped > panicked => skip.reason.clone(),
-                (_, Some(problem)) => problem.message.clone(),
-                _ => "both versions panic on every input that was made".to_owned(),
-            });
-            let had_trouble = !report.findings.is_empty() || 2 * skipped > generated;
-            if !compared.differences.is_empty() || !had_trouble {
-                break;
-            }
-        }
-        if let (Some(is_careful), true) = (rounded, compared.differences.is_empty()) {
-            // That they differ is known by now, even if no input can be shown.
-            let exact = match self.attempt(is_careful, "", &mut compared) {
-                Err(Error::Interrupted) => None,
-                exact => exact?,
-            };
-            compared.differences =
-                exact.map(|report| self.differences(&report, is_careful)).unwrap_or_default();
-            compared.outcome = Comparison::Rounding;
-        } else if !compared.differences.is_empty() {
-            compared.outcome = Comparison::Diverged;
-        } else if children::interrupted() {
-            return Err(Error::Interrupted);
-        } else if compared.cases > 0 {
-            compared.outcome = Comparison::Same;
-        } else {
-            let Compared { reason, tried, .. } = compared;
-            return Ok(Compared { reason, tried, ..Compared::default() });
-        }
-        Ok(Compared { reason: None, ..compared })
-    }
+pub struct Comparing<'a> {
+    pub diff: &'a RevisionDiff<'a>,
+    pub versions: &'a [Version; 2],
+    pub libraries: &'a Libraries<'a>,
+    /// Every function is compared, whether or not it can reach a change.
+    pub takes_all: bool,
+}
 
-    /// The suite's report. A careful attempt has only small inputs, and more fuel and memory.
-    fn attempt(
-        &self,
-        is_careful: bool,
-        tolerance: &str,
-        compared: &mut Compared,
-    ) -> Result<Option<SuiteReport>> {
-        let scratch = temporary_folder()?;
-        let (folder, probes) = (scratch.path().join("work"), scratch.path().join("probes"));
-        fs::create_dir(&folder)
-            .and_then(|()| fs::write(&probes, ""))
-            .map_err(Error::io("write in", scratch.path()))?;
-        let sandbox = self.is_sandboxed.then(|| Sandbox::new(vec![folder.clone(), probes.clone()]));
-        let (folder, file) = (folder.to_string_lossy(), probes.to_string_lossy());
-        let variables = [
-            (FOLDER, &*folder),
-            (PROBES, &file),
-            (FUEL, FUELS[usize::from(is_careful)]),
-            (SMALL, if is_careful { "1" } else { "" }),
-            (ROUNDING, tolerance),
-            (MEMORY, MEMORIES[usize::from(is_careful)]),
-            ("ORACLE_SAVE", "off"),
-            ("ORACLE_REPORT", ""),
-            ("RUST_BACKTRACE", "0"),
-        ];
-        let settings = RunSettings {
-            expects_exhaustion: !is_careful,
-            cases: is_careful.then_some(CAREFUL_CASES),
-            ..RunSettings::default()
+/// What is known once both libraries are built.
+struct Built<'a> {
+    builds: [Traced<'a>; 2],
+    changes: Changes,
+    inputs: Vec<Input>,
+}
+
+impl<'a> Comparing<'a> {
+    /// Adds what is known by the end to `compared`, whatever that end is.
+    pub fn run(&self, compared: &mut Compared) -> Result<()> {
+        let Built { builds, changes, inputs } = &self.build(compared)?;
+        let dependencies = self.versions.each_ref().map(|it| &it.dependencies[..]);
+        let apis = Api::of_both(builds.each_ref(), dependencies)?;
+        let filter = self.diff.filter;
+        for (version, outcome) in [(OLD, Comparison::Removed), (NEW, Comparison::Added)] {
+            let names = only_in(&apis[version], &apis[1 - version])
+                .into_iter()
+                .filter(|it| it.contains(filter.unwrap_or_default()));
+            compared.functions.extend(names.map(|name| self.function(&name, outcome)));
+        }
+
+        let takes_all = self.takes_all
+            || !inputs.is_empty()
+            || self.libraries.traced.iter().any(|it| it.has_other_edition());
+        let wanted = |name: &str, definitions: &[Vec<usize>; 2]| {
+            filter.map_or(takes_all || changes.affects(definitions), |it| name.contains(it))
         };
-        let reply =
-            Session::start(&Suite { sandbox, ..self.suite.clone() }, &settings, &variables)?
-                .run()?;
-        let reached = fs::read(&probes).map_err(Error::io("read", &probes))?;
-        compared
-            .probes
-            .extend(reached.as_chunks().0.iter().map(|&probe| u64::from_le_bytes(probe)));
-        Ok(reply.map_err(|why| compared.reason = Some(why.to_string())).ok())
+        let has_json = |build: &Traced| build.crates.iter().any(|it| it.name == "serde_json");
+        let has_json = self.versions.iter().all(Version::has_json) && builds.iter().all(has_json);
+        let mut plan = Plan::new(&apis, changes, has_json, &wanted);
+        let (mut is_usable, mut harnesses) = (Vec::new(), None);
+        if plan.calls.iter().any(|it| it.is_target) {
+            let target = |it: usize| {
+                (
+                    &builds[it],
+                    nameable(&builds[it], dependencies[it]),
+                    self.versions[it].workspace.root.clone(),
+                )
+            };
+            let (programs, rejected) =
+                plan.build(&[OLD, NEW].map(target), changes.mentions("global_allocator"))?;
+            (is_usable, harnesses) = (plan.settle(&rejected.calls), Some(programs));
+        }
+        let edges = match &harnesses {
+            Some([old, new]) if !self.diff.only_lists => {
+                [builds[OLD].edges(old)?, builds[NEW].edges(new)?]
+            }
+            _ => [None, None],
+        };
+        let steps = [OLD, NEW].map(|it| Steps::new(&builds[it].catalog, edges[it].as_ref()));
+        let (mut needs, ties, twins) =
+            (changes.needs(&steps), changes.ties(&steps), changes.twins(&steps));
+        needs.extend(inputs.iter().map(|Input { name, file }| Need {
+            name: name.clone(),
+            package: self.versions[NEW].library().package.name.to_string(),
+            file: file.clone(),
+            line: 1,
+            proof: Proof::Shown,
+            definition: None,
+        }));
+        let users: Vec<_> = needs.iter().map(|need| need.users(changes)).collect();
+
+        let (mut tallies, mut findings, mut result) = (Vec::new(), Default::default(), Ok(()));
+        if let Some(harnesses) = harnesses.filter(|_| !self.diff.only_lists) {
+            let count =
+                plan.functions.values().filter(|it| it.is_target && it.obstacle.is_none()).count();
+            progress::say(&format!("comparing {}", counted(count as u64, "function")));
+            let orders = [OLD, NEW].map(|it| Orders {
+                map: edges[it].as_ref().map(|it| it.map.clone()).unwrap_or_default(),
+                watched: ties[it].clone(),
+                traced: BTreeSet::from_iter(twins.iter().map(|twin| twin[it]))
+                    .into_iter()
+                    .collect(),
+                ..Orders::default()
+            });
+            let sides = self.sides(harnesses, orders, &needs)?;
+            let (values, lengths) = self.values(changes);
+            let mut search = Search::new(&plan, is_usable, sides, values, lengths, &twins);
+            result = search.run(self.diff.budget, &|tallies, findings| {
+                let evidence = Evidence::new(&plan, tallies, findings, &needs);
+                filter.is_some()
+                    || needs.iter().zip(&users).all(|(need, users)| evidence.meets(need, users))
+            });
+            (tallies, findings) = (search.tallies, search.findings);
+        }
+        let evidence = Evidence::new(&plan, &tallies, &findings, &needs);
+        self.report_functions(&plan, &evidence, &findings, changes, compared);
+        if filter.is_none() && !self.diff.only_lists && result.is_ok() {
+            let unrun = |(need, users)| (self.unrun(need, changes), evidence.meets(need, users));
+            compared.changes.extend(needs.iter().zip(&users).map(unrun));
+        }
+        result
     }
 
-    fn differences(&self, report: &SuiteReport, is_careful: bool) -> Vec<Difference> {
-        let differences = report.findings.iter().filter_map(|finding| {
-            let [old, new] = &finding.exhibit.outputs[..] else { return None };
-            // On a huge input, one version may just be the first to reach a limit of ours.
-            let is_at_a_limit = finding.kind() == FindingKind::Hang || finding.is_out_of_memory();
-            let endings = [old.ending(), new.ending()];
-            let is_one_sided =
-                endings != [Ending::Died; 2] && !endings.contains(&Ending::NotCalled);
-            (is_one_sided && (is_careful || !is_at_a_limit)).then(|| Difference {
-                arguments: self.function.parameters.iter().map(|(name, _)| name.clone()).collect(),
-                inputs: finding
-                    .inputs()
+    fn build(&self, compared: &mut Compared) -> Result<Built<'a>> {
+        let traced = &self.libraries.traced;
+        progress::say(&format!("building both versions of {}", traced[0].packages[NEW].name));
+        let build = |version: usize| {
+            Traced::build(
+                &self.versions[version].workspace,
+                traced.iter().map(|it| it.packages[version]).collect(),
+            )
+        };
+        let new = build(NEW)?;
+        let builds = [build(OLD).map_err(|error| self.diff.of_the_old_version(error))?, new];
+
+        let (mut definitions, mut inputs) =
+            ([Vec::new(), Vec::new()], self.libraries.inputs.clone());
+        for library in traced {
+            for version in [OLD, NEW] {
+                let Some(compiled) = builds[version].crate_of(&library.packages[version].id) else {
+                    continue;
+                };
+                let own = compiled
+                    .cfg()?
                     .into_iter()
-                    .map(str::to_owned)
-                    .take(self.function.parameters.len())
-                    .collect(),
-                old: old.text.clone(),
-                new: new.text.clone(),
-            })
-        });
-        differences.take(MAX_DIFFERENCES).collect()
+                    .map(|it| it.replacen(" = ", "=", 1))
+                    .chain([DEBUG.to_owned()]);
+                let options: CfgOptions =
+                    own.chain(Toolchain::find()?.cfg()?.iter().cloned()).collect();
+                definitions[version].extend(
+                    library.sources[version]
+                        .compiled(&|option| options.contains(option))
+                        .definitions,
+                );
+                compared.options.push((library.packages[NEW].name.to_string(), options));
+            }
+            inputs.extend(library.built_inputs(builds.each_ref())?);
+        }
+        let local: Vec<_> = traced
+            .iter()
+            .filter(|it| it.is_local())
+            .map(|it| it.packages[NEW].name.as_str())
+            .collect();
+        let changes =
+            Changes::new(definitions, &local, traced.iter().any(|it| it.has_other_variables()));
+        Ok(Built { builds, changes, inputs })
+    }
+
+    fn sides(
+        &self,
+        harnesses: [PathBuf; 2],
+        mut orders: [Orders; 2],
+        needs: &[Need],
+    ) -> Result<[Side; 2]> {
+        for need in needs {
+            if let Proof::Reached { version, goal, if_entered } = &need.proof {
+                orders[*version]
+                    .watched
+                    .extend(goal.watched.iter().chain(if_entered.iter().flatten()));
+            }
+        }
+        let tops = [&self.diff.checkout.folder, &self.diff.checkout.top];
+        let sides =
+            harnesses.into_iter().zip(tops).zip(orders).map(|((harness, top), mut orders)| {
+                orders.watched.sort_unstable();
+                orders.watched.dedup();
+                Side::new(harness, top, orders, self.diff.is_sandboxed)
+            });
+        let sides = sides.collect::<Result<Vec<_>>>()?.try_into();
+        sides.map_err(|_| Error::Build("there are two versions".into()))
+    }
+
+    /// With the lengths that the change may be about.
+    fn values(&self, changes: &Changes) -> (Values, Vec<usize>) {
+        let (mut texts, mut ints) = (Vec::new(), Vec::new());
+        let roots = self.versions.each_ref().map(|it| package_root(&it.library().package));
+        let (roots, added) =
+            (roots.each_ref().map(PathBuf::as_path), added_literals([&roots[OLD], &roots[NEW]]));
+        for literal in changes
+            .literals()
+            .into_iter()
+            .chain(added.iter().map(String::as_str))
+            .filter_map(|it| syn::parse_str(it).ok())
+        {
+            match literal {
+                syn::Lit::Str(it) => texts.push(it.value().into()),
+                syn::Lit::ByteStr(it) => texts.push(it.value()),
+                syn::Lit::Char(it) => texts.push(it.value().to_string().into()),
+                syn::Lit::Byte(it) => texts.push(vec![it.value()]),
+                syn::Lit::Int(it) => ints.extend(it.base10_parse::<u128>()),
+                _ => {}
+            }
+        }
+        let lengths =
+            ints.iter().filter(|it| (8..=LONGEST).contains(it)).map(|&it| it as usize).collect();
+        let ints = ints
+            .iter()
+            .flat_map(|&it| [it, it, it.wrapping_add(1), it.wrapping_sub(1), it.wrapping_neg()])
+            .collect();
+        (Values::new(self.diff.budget.seed, &roots, texts, ints), lengths)
+    }
+
+    fn function(&self, name: &str, outcome: Comparison) -> FunctionReport {
+        let package = self.versions[NEW].library().package.name.replace('-', "_");
+        FunctionReport { package, name: name.to_owned(), outcome, ..FunctionReport::default() }
+    }
+
+    fn report_functions(
+        &self,
+        plan: &Plan,
+        evidence: &Evidence,
+        findings: &std::collections::BTreeMap<String, Finding>,
+        changes: &Changes,
+        compared: &mut Compared,
+    ) {
+        for name in BTreeSet::from_iter(plan.functions.keys().chain(findings.keys())) {
+            let (shared, finding, counted) =
+                (plan.functions.get(name), findings.get(name), evidence.functions.get(&**name));
+            if finding.is_none() && shared.is_some_and(|it| !it.is_target) {
+                compared.left_out.insert(name.clone());
+                continue;
+            }
+            let reason = shared
+                .and_then(|it| it.obstacle.clone())
+                .or(counted.and_then(|it| Some(it.doubt?.to_owned())));
+            let outcome = match finding {
+                Some(finding) => {
+                    if finding.gravity == Gravity::Rounding {
+                        Comparison::Rounding
+                    } else {
+                        Comparison::Diverged
+                    }
+                }
+                None if reason.is_some() => Comparison::NotCompared,
+                None => {
+                    if counted.is_some() {
+                        Comparison::Same
+                    } else {
+                        Comparison::Callable
+                    }
+                }
+            };
+            let call =
+                finding.map(|it| it.call).or(counted.map(|it| it.call)).map(|at| &plan.calls[at]);
+            let place = call.and_then(|it| it.place()).or(shared.and_then(|it| it.place.as_ref()));
+            let tally = counted.map(|it| it.tally.clone()).unwrap_or_default();
+            let succeeded = |kind: &str| {
+                call.filter(|it| it.output.standard().0 == kind)
+                    .map(|_| tally.agreed - tally.refused)
+            };
+            let function = FunctionReport {
+                place: place.map(|(file, line)| Place::new(self.diff.workspace.shown(file), *line)),
+                reason: reason.filter(|_| finding.is_none()),
+                cases: tally.agreed + tally.panicked,
+                tried: Some(tally.tried()),
+                ok: succeeded("Result"),
+                some: succeeded("Option"),
+                panicked: tally.panicked,
+                differences: finding.map(|it| it.difference.clone()).into_iter().collect(),
+                fingerprint: call
+                    .filter(|_| finding.is_some())
+                    .map(|it| changes.fingerprint(it.definitions.each_ref().map(Vec::as_slice))),
+                ..self.function(name, outcome)
+            };
+            if let (Some(VARIES), true, Some(place)) =
+                (function.reason.as_deref(), tally.ran_changed_code(), &function.place)
+            {
+                let (name, file, reason) = (name.clone(), place.file.clone(), Some(VARIES.into()));
+                compared.changes.push((
+                    Unrun { name, file, line: place.line, reason, ..Unrun::default() },
+                    false,
+                ));
+            }
+            compared.functions.push(function);
+        }
+    }
+
+    fn unrun(&self, need: &Need, changes: &Changes) -> Unrun {
+        let mut definitions = [&[][..]; 2];
+        if let Some((version, at)) = &need.definition {
+            definitions[*version] = std::slice::from_ref(at);
+        }
+        let is_local = |it: &&super::change::inputs::Library| {
+            it.is_local() && *it.packages[NEW].name == need.package
+        };
+        let (name, file, line, reason) = match self.libraries.traced.iter().find(is_local) {
+            Some(_) => (need.name.clone(), self.diff.shown(&need.file), need.line, need.reason()),
+            None => (
+                need.package.clone(),
+                "Cargo.lock".into(),
+                1,
+                "not all that changed in this dependency was exercised",
+            ),
+        };
+        let fingerprint = need.definition.map(|_| changes.fingerprint(definitions));
+        Unrun { name, file, line, reason: Some(reason.into()), fingerprint, accepted: false }
     }
 }

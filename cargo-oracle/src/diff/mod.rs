@@ -1,103 +1,277 @@
 //! An earlier revision as the other implementation of every public function.
+//!
+//! `change` finds what differs in the source. `api` reads what both versions export, and `calls`
+//! writes a harness for the part that can reach a change. `search` runs programs on both harnesses,
+//! and `outcome` says whether that exercised all of the change.
 
 mod api;
 mod binaries;
-mod changed;
+mod calls;
+mod change;
 mod checkout;
 mod compare;
-mod functions;
-mod harness;
-mod library;
-mod lines;
+mod outcome;
+mod search;
+mod version;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use cargo_metadata::{DependencyKind, Package};
+use cargo_metadata::{Package, Target};
 
-use crate::cargo::{self, Workspace};
-use crate::error::Result;
-use crate::report::{FunctionReport, Place, Report, Unrun};
-use crate::rewrite::catalog::Catalog;
-use crate::source::index::Piece;
-use crate::system::progress;
-use api::Api;
-use changed::{Changed, Coverage};
-use compare::Compared;
-use harness::Harness;
-use library::Library;
+use crate::cargo::{self, Selection, Workspace, package_root};
+use crate::error::{Error, Result};
+use crate::report::{Comparison, Report, Revisions, Unrun};
+use change::NEW;
+use change::conditional::{Conditional, conditional, features_for};
+use change::inputs::{Libraries, is_library};
+use change::source::Definition;
+use compare::{Compared, Comparing};
+use version::{Origin, Version};
 
 pub use checkout::Checkout;
+pub use search::Budget;
+
+/// How many other choices of features are built, to reach changes that the usual ones leave out.
+const MOST_CHOICES: usize = 4;
 
 pub struct RevisionDiff<'a> {
     pub workspace: &'a Workspace,
     pub checkout: Checkout,
     /// Part of the path of each function that is to be compared.
     pub filter: Option<&'a str>,
+    /// Every function is compared, whether or not it can reach a change.
+    pub takes_all: bool,
     pub is_sandboxed: bool,
-    /// Nothing is built or called.
+    /// Nothing is called.
     pub only_lists: bool,
+    pub budget: Budget,
+}
+
+fn revisions(report: &mut Report) -> &mut Revisions {
+    report.revisions.as_mut().expect("it was set first")
 }
 
 impl RevisionDiff<'_> {
-    /// Each package's harness gets a folder in `folder`.
+    /// Each package's harnesses get a folder in `folder`.
     pub fn run(&self, folder: &Path, report: &mut Report) -> Result<()> {
-        let packages = self.workspace.selected();
-        for package in &packages {
-            self.package(package, &folder.join(package.name.as_str()), report)?;
+        for package in self.workspace.selected() {
+            let Some(old) = self.checkout.package(&package.name, &package_root(package)) else {
+                report.warnings.push(format!("`{}` is new, so it was left out", package.name));
+                continue;
+            };
+            let has_library =
+                package.targets.iter().any(|it| is_library(it) && !it.is_proc_macro());
+            match (binaries::has_library(&old.root)?, has_library) {
+                (true, true) => {
+                    self.package(package, &old, &folder.join(package.name.as_str()), report)?
+                }
+                (true, false) if !package.targets.iter().any(Target::is_proc_macro) => {
+                    report.unknown(
+                        format!("`{}` no longer has a library", package.name),
+                        "leave it out with `--exclude`",
+                    );
+                }
+                _ => {}
+            }
+            if self.only_lists || self.filter.is_some() {
+                continue;
+            }
+            let features = cargo::features::selected(
+                &self.selection(package),
+                &package.name,
+                &package.features,
+            );
+            let is_built = |it: &Target| {
+                it.required_features.iter().all(|it| it.contains('/') || features.contains(it))
+            };
+            let is_unrun = |it: &Target| {
+                it.is_proc_macro() || (it.is_bin() && !self.workspace.selection.lib && is_built(it))
+            };
+            let reason = "`diff` runs no binary and no procedural macro; for a verdict on the libraries alone, add `--lib`";
+            for definition in binaries::changed(package, &old.root, is_unrun)? {
+                self.note_unrun(self.unrun(&definition, reason), report);
+            }
         }
-        if self.only_lists || self.workspace.selection.lib || self.filter.is_some() {
-            return Ok(());
-        }
-        packages.iter().try_for_each(|package| self.binaries(package, report))
+        Ok(())
     }
 
     /// With the features that the other selected members turn on in it.
-    fn selection(&self, package: &Package) -> cargo::Selection {
+    fn selection(&self, package: &Package) -> Selection {
         let mut selection = self.workspace.selection.clone();
         selection.features.extend(cargo::features::unified(self.workspace, package));
-        selection
+        Selection { target_dir: Some(self.workspace.target_dir.clone()), ..selection }
     }
 
-    /// The old and the new, if it has a library in both.
-    fn libraries(&self, package: &Package) -> Result<Option<[Library; 2]>> {
-        let root = package.manifest_path.parent().expect("a manifest is in a folder").as_std_path();
-        let is_macro = package.targets.iter().any(|target| target.is_proc_macro());
-        let Some((old_name, old_root)) =
-            self.checkout.package(&package.name, root).filter(|_| !is_macro)
-        else {
-            return Ok(None);
+    /// Each with its own lock file, or both with today's if the old version has none.
+    fn versions(
+        &self,
+        package: &Package,
+        old: &Origin,
+        folder: &Path,
+        selection: &Selection,
+    ) -> Result<[Version; 2]> {
+        let lock = |top: &Path| fs::read_to_string(top.join("Cargo.lock"));
+        let origin = Origin {
+            name: package.name.to_string(),
+            root: package_root(package),
+            top: self.workspace.root.clone(),
         };
-        let selection = self.selection(package);
-        let read = |name: &str, root: &Path| Library::read(name, root, &selection);
-        Ok(read(old_name, old_root)?.zip(read(&package.name, root)?).map(<[Library; 2]>::from))
+        let new = Version::resolve(
+            &origin,
+            &folder.join("new"),
+            &lock(&origin.top).unwrap_or_default(),
+            selection,
+        )?;
+        let old = Version::resolve(
+            old,
+            &folder.join("old"),
+            &lock(&old.top).unwrap_or_else(|_| new.lock()),
+            selection,
+        );
+        Ok([old.map_err(|error| self.of_the_old_version(error))?, new])
     }
 
-    /// The other members of the workspace that it is built from. One that is also selected answers
-    /// for its own changes.
-    fn unselected_dependencies(&self, package: &Package) -> Result<Vec<[Library; 2]>> {
-        let mut used = vec![package];
-        for place in 0.. {
-            let Some(user) = used.get(place).copied() else { break };
-            let needs = |member: &&Package| {
-                user.dependencies.iter().any(|it| {
-                    it.kind == DependencyKind::Normal
-                        && it.path.is_some()
-                        && it.name == *member.name
-                })
-            };
-            let members = self.workspace.packages.iter().filter(needs);
-            let new: Vec<_> = members.filter(|member| !used.contains(member)).collect();
-            used.extend(new);
+    fn of_the_old_version(&self, error: Error) -> Error {
+        match error {
+            Error::Build(why) | Error::Usage(why) => Error::Build(format!(
+                "the library does not build as it was at {:.12}; compare with a revision that does, or if it \
+                 needs a file that git ignores, commit that\n{why}",
+                self.checkout.commit
+            )),
+            other => other,
         }
-        used.retain(|member| !self.workspace.selected().contains(member));
-        used.into_iter().filter_map(|member| self.libraries(member).transpose()).collect()
+    }
+
+    fn package(
+        &self,
+        package: &Package,
+        old: &Origin,
+        folder: &Path,
+        report: &mut Report,
+    ) -> Result<()> {
+        let selection = self.selection(package);
+        let versions = self.versions(package, old, folder, &selection)?;
+        let libraries = Libraries::read(versions.each_ref().map(|it| &it.dependencies[..]))?;
+        let [old_features, usual] = versions.each_ref().map(|it| &it.library().features);
+        let may_differ = old_features != usual
+            || !libraries.inputs.is_empty()
+            || libraries.traced.iter().any(|it| it.may_differ());
+        if !(may_differ || self.takes_all || self.only_lists || self.filter.is_some()) {
+            return Ok(());
+        }
+        let mut all = vec![(selection.clone(), Compared::default())];
+        let takes_all = self.takes_all || !may_differ;
+        let mut result =
+            Comparing { diff: self, versions: &versions, libraries: &libraries, takes_all }
+                .run(&mut all[0].1);
+
+        let edited: Vec<_> =
+            libraries.traced.iter().filter(|it| it.is_local()).flat_map(|it| it.edited()).collect();
+        let mut unbuilt = Vec::new();
+        for Conditional { condition, definition } in conditional(&edited) {
+            let mut options =
+                all.iter().flat_map(|it| &it.1.options).filter(|it| it.0 == definition.package);
+            if result.is_err()
+                || self.filter.is_some()
+                || options.any(|it| condition.holds(&|option| it.1.contains(option)))
+            {
+                continue;
+            }
+            let options = all[0].1.options.get(NEW).map(|it| it.1.clone()).unwrap_or_default();
+            let features = features_for(&condition, usual, &package.features, &options)
+                .filter(|_| definition.package == *package.name);
+            let features = features.map(Vec::from_iter).filter(|it| {
+                all.len() <= MOST_CHOICES && all.iter().all(|known| known.0.features != *it)
+            });
+            let mut why = format!("it is compiled only if `{condition}`");
+            if let Some(features) = features {
+                let selection = Selection {
+                    features,
+                    no_default_features: true,
+                    all_features: false,
+                    ..selection.clone()
+                };
+                let (folder, mut compared) =
+                    (folder.join(all.len().to_string()), Compared::default());
+                let ran = self.versions(package, old, &folder, &selection).and_then(|versions| {
+                    let libraries =
+                        Libraries::read(versions.each_ref().map(|it| &it.dependencies[..]))?;
+                    Comparing {
+                        diff: self,
+                        versions: &versions,
+                        libraries: &libraries,
+                        takes_all: false,
+                    }
+                    .run(&mut compared)
+                });
+                if let Err(Error::Build(message)) = &ran {
+                    let first = message
+                        .lines()
+                        .find(|it| it.starts_with("error"))
+                        .or(message.lines().next());
+                    why += &format!(", and that does not build: {}", first.unwrap_or_default());
+                    all.push((selection, Compared::default()));
+                } else {
+                    all.push((selection, compared));
+                    result = ran;
+                    continue;
+                }
+            }
+            unbuilt.push(self.unrun(definition, &why));
+        }
+        self.merge(package, all, report);
+        unbuilt
+            .into_iter()
+            .filter(|_| !self.only_lists)
+            .for_each(|unrun| self.note_unrun(unrun, report));
+        result
+    }
+
+    /// A function has the gravest of its outcomes. A change is exercised if it is under any features.
+    fn merge(&self, package: &Package, all: Vec<(Selection, Compared)>, report: &mut Report) {
+        use Comparison::{Added, Callable, Diverged, NotCompared, Removed, Rounding, Same};
+        let gravity = |outcome| {
+            [Added, NotCompared, Callable, Same, Rounding, Removed, Diverged]
+                .iter()
+                .position(|it| *it == outcome)
+        };
+        let (mut functions, mut left_out, mut unrun, mut exercised) =
+            (BTreeMap::new(), BTreeSet::new(), Vec::new(), BTreeSet::new());
+        let key = |it: &Unrun| (it.file.clone(), it.line, it.name.clone(), it.reason.clone());
+        for (selection, compared) in all {
+            for mut function in compared.functions {
+                function.replay = self
+                    .replay(package, &function.name, &selection)
+                    .filter(|_| !function.differences.is_empty());
+                if functions.get(&function.name).is_none_or(
+                    |known: &crate::report::FunctionReport| {
+                        gravity(known.outcome) < gravity(function.outcome)
+                    },
+                ) {
+                    functions.insert(function.name.clone(), function);
+                }
+            }
+            left_out.extend(compared.left_out);
+            let (met, unmet): (Vec<_>, Vec<_>) = compared.changes.into_iter().partition(|it| it.1);
+            exercised.extend(
+                &BTreeSet::from_iter(met.iter().map(|it| key(&it.0)))
+                    - &unmet.iter().map(|it| key(&it.0)).collect(),
+            );
+            unrun.extend(unmet.into_iter().map(|it| it.0));
+        }
+        left_out.retain(|name| !functions.contains_key(name));
+        *revisions(report).left_out.get_or_insert(0) += left_out.len() as u64;
+        revisions(report).functions.extend(functions.into_values());
+        unrun
+            .into_iter()
+            .filter(|it| !exercised.contains(&key(it)))
+            .for_each(|it| self.note_unrun(it, report));
     }
 
     /// The command that compares one function again, with the same commit.
-    fn replay(&self, package: &Package, function: &str) -> Option<String> {
-        let selection = self.selection(package);
+    fn replay(&self, package: &Package, function: &str, selection: &Selection) -> Option<String> {
         let commit = format!("{:.12}", self.checkout.commit);
         let words = ["cargo", "oracle", "diff", &commit, function, "-p", &package.name];
         let mut words = words.map(str::to_owned).to_vec();
@@ -109,113 +283,29 @@ impl RevisionDiff<'_> {
         shlex::try_join(words.iter().map(String::as_str)).ok()
     }
 
-    fn package(&self, package: &Package, folder: &Path, report: &mut Report) -> Result<()> {
-        let Some(libraries) = self.libraries(package)? else {
-            report.warnings.push(format!(
-                "`{}` has no library in both revisions, so it was left out",
-                package.name
-            ));
-            return Ok(());
-        };
-        let mut versions = vec![libraries];
-        versions.extend(self.unselected_dependencies(package)?);
-        let changes: Vec<_> = versions.iter().map(|[old, new]| Changed::new(old, new)).collect();
-        let [old, new] = &versions[0];
-        let (apis, filter) =
-            (Api::of_both(&old.source, &new.source), self.filter.unwrap_or_default());
-        let (api, mut harness) = (&apis[1], Harness::new(&apis, |name| name.contains(filter)));
-
-        let (mut catalog, mut outcomes, mut result) = (Catalog::default(), BTreeMap::new(), Ok(()));
-        if !self.only_lists && harness.suites.values().any(Result::is_ok) {
-            progress::say(&format!("building both versions of {}", package.name));
-            let suites;
-            (suites, catalog) =
-                functions::build(&mut harness, folder, &versions, &changes, self.workspace)?;
-            let jobs = self.workspace.selection.jobs();
-            result =
-                functions::compare(&harness, &suites, api, jobs, self.is_sandboxed, &mut outcomes);
-        }
-
-        let revisions = report.revisions.as_mut().expect("it was set first");
-        let (mut probes, mut called) = (HashSet::new(), BTreeSet::new());
-        let names = apis.iter().flat_map(|api| api.functions.keys());
-        for name in BTreeSet::from_iter(names.filter(|name| name.contains(filter))) {
-            let compared =
-                outcomes.remove(name).unwrap_or_else(|| functions::uncalled(name, &harness, api));
-            let piece = api.functions.get(name).map(|function| function.piece);
-            probes.extend(&compared.probes);
-            called.extend(piece.filter(|_| compared.outcome.is_compared()));
-            let piece = piece.and_then(|piece| new.source.pieces.get(piece));
-            revisions.functions.push(self.function(package, name, piece, compared));
-        }
-        if self.only_lists || result.is_err() || !filter.is_empty() {
-            return result;
-        }
-        for changed in &changes {
-            // Only the first is called directly.
-            let called = &std::mem::take(&mut called);
-            for (piece, line) in
-                changed.unrun(&Coverage { catalog: &catalog, probes: &probes, called })
-            {
-                self.note_unrun(piece, line, report);
-            }
-        }
-        Ok(())
+    /// A file of the old version is named as it would be now.
+    fn shown(&self, file: &Path) -> String {
+        let now = file.strip_prefix(&self.checkout.folder).map(|it| self.checkout.top.join(it));
+        self.workspace.shown(now.as_deref().unwrap_or(file))
     }
 
-    fn function(
-        &self,
-        package: &Package,
-        name: &str,
-        piece: Option<&Piece>,
-        compared: Compared,
-    ) -> FunctionReport {
-        let Compared { outcome, reason, cases, tried, mut differences, .. } = compared;
-        for difference in &mut differences {
-            difference.shorten_paths(&[&self.checkout.folder, &self.workspace.root]);
-        }
-        FunctionReport {
-            package: package.name.replace('-', "_"),
-            name: name.to_owned(),
-            place: piece.map(|it| Place::new(self.workspace.shown(&it.file), *it.lines.start())),
-            outcome,
-            reason,
-            cases,
-            tried: Some(tried),
-            replay: self.replay(package, name).filter(|_| !differences.is_empty()),
-            differences,
-            accepted: false,
-        }
+    fn unrun(&self, definition: &Definition, reason: &str) -> Unrun {
+        let (name, file, line) =
+            (definition.full_name(), self.shown(&definition.file), *definition.lines.start());
+        let fingerprint = Some(crate::system::digest::seal(definition.texts())[..12].to_owned());
+        Unrun { name, file, line, reason: Some(reason.to_owned()), fingerprint, accepted: false }
     }
 
-    fn binaries(&self, package: &Package, report: &mut Report) -> Result<()> {
-        let root = package.manifest_path.parent().expect("a manifest is in a folder").as_std_path();
-        let Some((_, old_root)) = self.checkout.package(&package.name, root) else { return Ok(()) };
-        let read = |root: &Path, file: &Path| {
-            Library::at(&package.name, root, file, &self.workspace.selection)
-        };
-        let pairs = binaries::of_both(package, old_root, read)?;
-        let mut edited: Vec<_> = pairs.iter().flat_map(binaries::edited).collect();
-        // Binaries may share a module.
-        let mut seen = HashSet::new();
-        edited.retain(|piece| seen.insert((&piece.file, &piece.lines, &piece.name)));
-        if !edited.is_empty() {
-            report.warnings.push(format!(
-                "a binary of `{}` has changed, and `diff` runs none; for a verdict on the library alone, add `--lib`",
-                package.name
-            ));
+    /// Each definition is named once.
+    fn note_unrun(&self, unrun: Unrun, report: &mut Report) {
+        if !report.sources.contains_key(&unrun.file) && unrun.file.ends_with(".rs") {
+            let text = fs::read_to_string(self.workspace.root.join(&unrun.file));
+            report.sources.extend(text.map(|text| (unrun.file.clone(), text)));
         }
-        edited.into_iter().for_each(|piece| self.note_unrun(piece, *piece.lines.start(), report));
-        Ok(())
-    }
-
-    fn note_unrun(&self, piece: &Piece, line: usize, report: &mut Report) {
-        let file = self.workspace.shown(&piece.file);
-        if !report.sources.contains_key(&file) {
-            let text = fs::read_to_string(&piece.file);
-            report.sources.extend(text.map(|text| (file.clone(), text)));
+        let known = &mut revisions(report).unrun;
+        if known.iter().all(|it| (&it.name, &it.file) != (&unrun.name, &unrun.file)) {
+            known.push(unrun);
+            known.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
         }
-        let unrun = Unrun { name: piece.full_name(), file, line, accepted: false };
-        report.revisions.as_mut().expect("it was set first").unrun.push(unrun);
     }
 }

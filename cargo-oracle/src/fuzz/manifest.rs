@@ -66,7 +66,9 @@ fn opening(workspace: &Workspace, package: &Package, folder: &Path) -> Result<St
         package.name, package.edition
     );
     // A workspace of its own would otherwise build other code than the tests do.
-    if let Some(patch) = workspace.patches(|path| slashed(&relative(folder, path)))? {
+    if let Some(patch) =
+        crate::cargo::patches(&workspace.root, |path| slashed(&relative(folder, path)))?
+    {
         text += &format!("\n{}", table([("patch", patch)]));
     }
     Ok(text)

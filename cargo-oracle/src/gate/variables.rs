@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
-use std::hash::{BuildHasher, RandomState};
 
 use crate::cargo;
-use crate::error::{Error, Result};
+use crate::error::Result;
+pub use crate::system::variables::given;
+use crate::system::variables::number;
 
 /// Each is set to nothing for all that the gate starts, which a suite reads as unset.
 pub const WITHHELD: [&str; 4] = ["ORACLE_CASES", "ORACLE_REPLAY", "ORACLE_SAVE", "ORACLE_SEED"];
@@ -51,11 +52,6 @@ pub struct Extra {
     pub seed: Option<u64>,
 }
 
-pub fn given(name: &str) -> Option<String> {
-    let value = env::var_os(name)?.to_string_lossy().trim().to_owned();
-    (!value.is_empty()).then_some(value)
-}
-
 impl Extra {
     pub fn read(warnings: &mut Vec<String>) -> Result<Self> {
         for name in ["ORACLE_REPLAY", "ORACLE_SAVE"]
@@ -64,15 +60,6 @@ impl Extra {
         {
             warnings.push(format!("{name} is ignored, since it would check less"));
         }
-        let number = |name: &str| {
-            let read = |text: String| match &*text {
-                "random" if name == "ORACLE_SEED" => Ok(RandomState::new().hash_one(0) >> 32),
-                _ => text.replace('_', "").parse().map_err(|_| {
-                    Error::Usage(format!("{name} is {text:?}; set it to a whole number"))
-                }),
-            };
-            given(name).map(read).transpose()
-        };
         let (cases, seed) = (number("ORACLE_CASES")?, number("ORACLE_SEED")?);
         if cases.is_some() {
             warnings.push("ORACLE_CASES is ignored where it is below a suite's own `cases`".into());

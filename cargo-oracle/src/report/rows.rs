@@ -128,15 +128,26 @@ fn of_untested(mutation: &Mutation) -> Option<Row> {
 }
 
 fn of_revisions(revisions: &Revisions) -> Vec<Row> {
+    use super::Comparison;
+    use super::text::revisions::WAYS_OUT;
     let revision = &revisions.revision;
     let mut rows = Vec::new();
     for function in revisions.objections() {
         let name = function.path();
         let evidence = function.differences.first().map(|first| {
             let [old, new] = [&first.old, &first.new].map(|text| abridged(text, MAX_VALUE));
-            format!("{}: was {old}, now {new}", on_input(paired(&first.arguments, &first.inputs)))
+            let on = match &first.code {
+                Some(code) => {
+                    format!(" on `{}`", abridged(&code.replace('\n', " "), 4 * MAX_VALUE))
+                }
+                None => on_input(paired(&first.arguments, &first.inputs)),
+            };
+            format!("{on}: was {old}, now {new}")
         });
-        let scenario = format!("`{name}` differs from {revision}{}", evidence.unwrap_or_default());
+        let scenario = match function.outcome {
+            Comparison::Removed => format!("`{name}` was public at {revision}, and is gone"),
+            _ => format!("`{name}` differs from {revision}{}", evidence.unwrap_or_default()),
+        };
         let edit =
             format!("restore the behaviour, or if the change is meant, add `--accept {name}`");
         let rule = function.outcome.to_string();
@@ -145,13 +156,13 @@ fn of_revisions(revisions: &Revisions) -> Vec<Row> {
         rows.push(row.showing(|page| function.show_differences(page)));
     }
     for unrun in revisions.unrun.iter().filter(|unrun| !unrun.accepted) {
-        let scenario = format!("changed code in `{}` was never run", unrun.name);
-        let edit =
-            format!("check it with a suite or by reading, and then add `--accept {}`", unrun.name);
+        let reason = unrun.reason.as_deref().unwrap_or("it never ran");
+        let scenario = format!("a change to `{}` was not exercised: {reason}", unrun.name);
+        let edit = format!("{WAYS_OUT} `--accept {}`", unrun.name);
         let row = Row::new(Severity::Unknown, "unrun", scenario, edit);
         rows.push(row.about(&unrun.name, Place::new(&unrun.file, unrun.line)));
     }
-    if revisions.compared() == 0 {
+    if revisions.has_compared_nothing() {
         let what = format!("no function was compared with {revision}");
         rows.push(Row::unknown(what, "see with `--list` what can be called"));
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -91,14 +91,24 @@ pub struct TracedFunction {
     pub end_line: usize,
 }
 
-/// A statement or a branch that reports its probe when it is reached.
+/// A statement, a branch or a condition that reports its probe when it is reached.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
     pub probe: u64,
+    pub kind: StepKind,
     pub path: PathBuf,
-    pub lines: RangeInclusive<usize>,
     /// Bytes of the original file.
     pub span: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum StepKind {
+    /// A function, a statement or a branch.
+    Code,
+    /// One of the two ways in which the condition or pattern in `span` can go.
+    Outcome,
+    /// The operands of the `<`, `<=`, `>` or `>=` in `span` are equal.
+    Tie,
 }
 
 /// Code that is in scope, but has no mutants.

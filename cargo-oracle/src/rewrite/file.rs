@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use oracle_switch::{INAPPLICABLE, VARIANT_MASK};
 
-use super::catalog::{Catalog, LeftOut, Mutant, Step, TracedFunction};
+use super::catalog::{Catalog, LeftOut, Mutant, Step, StepKind, TracedFunction};
 use super::site::Site;
 use super::text::{Source, without_layout};
 use crate::system::digest::digest;
@@ -46,7 +46,11 @@ impl File {
 
     /// Returns the site's probe. It depends on the position alone, so every build of a file agrees.
     pub(super) fn add_site(&mut self, site: Site, function: usize) -> u64 {
-        let kind = site.operator.map(|operator| operator.to_string()).unwrap_or_default();
+        let kind = match self.treatment {
+            // A statement may be nothing but a condition.
+            Treatment::Steps => self.sites.len().to_string(),
+            _ => site.operator.map(|operator| operator.to_string()).unwrap_or_default(),
+        };
         let Range { start, end } = site.range;
         let key = digest([&self.package, &self.shown, &kind, &format!("{start}..{end}")]);
         let probe = (key & !INAPPLICABLE & !VARIANT_MASK).max(VARIANT_MASK + 1);
@@ -64,6 +68,7 @@ impl File {
     ) -> usize {
         let index = self.functions.len();
         let probe = self.add_site(entry, index);
+        self.add_step(probe, StepKind::Code, start..end + 1);
         let (line, end_line) = (self.source.line(start), self.source.line(end));
         self.functions.push(TracedFunction {
             probe,
@@ -75,11 +80,11 @@ impl File {
         index
     }
 
-    /// `site` reports for all of `span`. If it is withdrawn, the step is never seen to be reached.
-    pub(super) fn add_step(&mut self, site: Site, span: Range<usize>, function: usize) {
-        let probe = self.add_site(site, function);
-        let lines = self.source.line(span.start)..=self.source.line(span.end);
-        self.steps.push(Step { probe, path: normalize(&self.path), lines, span });
+    /// `probe` reports for all of `span`. If its site is withdrawn, it is never seen to be reached.
+    pub(super) fn add_step(&mut self, probe: u64, kind: StepKind, span: Range<usize>) {
+        if self.treatment == Treatment::Steps {
+            self.steps.push(Step { probe, kind, path: normalize(&self.path), span });
+        }
     }
 
     pub(super) fn leave_out(&mut self, line: usize, reason: String) {

@@ -137,3 +137,22 @@ pub(super) fn binds_pattern(expr: &Expr) -> bool {
         _ => false,
     }
 }
+
+pub(super) fn is_comparison(expr: &Expr) -> bool {
+    use BinOp::{Eq, Ge, Gt, Le, Lt, Ne};
+    matches!(expr, Expr::Binary(it) if matches!(it.op, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_)))
+}
+
+/// The operands of a `<`, `<=`, `>` or `>=`, if they can be evaluated once more with no effect.
+pub(super) fn repeatable_bounds(expr: &Expr) -> Option<[&Expr; 2]> {
+    fn is_repeatable(expr: &Expr) -> bool {
+        match without_parentheses(expr) {
+            Expr::MethodCall(call) => call.method == "len" && is_plain_place(&call.receiver),
+            Expr::Binary(it) => is_repeatable(&it.left) && is_repeatable(&it.right),
+            other => is_inert(other),
+        }
+    }
+    let Expr::Binary(it) = expr else { return None };
+    let is_order = matches!(it.op, BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_));
+    Some([&*it.left, &*it.right]).filter(|both| is_order && both.iter().copied().all(is_repeatable))
+}

@@ -16,6 +16,7 @@ pub struct Subject {
     pub crate_roots: Vec<PathBuf>,
     /// Patterns for a `FileFilter`.
     pub files: Vec<String>,
+    /// It gets no mutants, and reports each step that is reached.
     pub traces_steps: bool,
     /// Whether the files that `files` leaves out still report that they are reached.
     pub traces_other_files: bool,

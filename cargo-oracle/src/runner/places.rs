@@ -83,7 +83,7 @@ fn in_rust(
         Some(piece).filter(is_elsewhere).or_else(|| wrapped(piece).rfind(is_elsewhere))
     });
     let piece = outside.or(calls.made.last().copied())?;
-    Some((piece.file.clone(), *piece.lines.start()))
+    Some((piece.file.clone(), piece.line))
 }
 
 /// For `file.py:function`, the first line with that word, or better, one that defines it.

@@ -8,4 +8,5 @@ pub mod paths;
 pub mod platform;
 pub mod process;
 pub mod progress;
+pub mod variables;
 pub mod walk;

@@ -10,7 +10,8 @@ use syn::{Item, ItemMod, ItemUse, UseTree};
 
 use crate::repository;
 
-const PACKAGES: [&str; 4] = ["cargo-oracle", "oracle-core", "oracle-macros", "oracle-switch"];
+const PACKAGES: [&str; 5] =
+    ["cargo-oracle", "oracle-core", "oracle-macros", "oracle-switch", "oracle-driver"];
 
 type Path = Vec<String>;
 

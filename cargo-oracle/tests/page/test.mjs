@@ -229,12 +229,11 @@ test(
   async () => {
     project.commit();
     project.write({ "src/lib.rs": LIBRARY.replace("100 } else", "99 } else") });
-    const report = JSON.parse(project.oracle(1, "diff", "HEAD", "--format=json"));
+    const report = JSON.parse(project.oracle(1, "diff", "HEAD", "--all", "--format=json"));
     const page = await open(rendered(1, report));
     const [replay] = await texts(page, "#findings .copyable pre");
     assert.match(project.oracle(1, ...replay.split(" ").slice(2)), /1 of 1 function compared/);
     const total = (field) => report.functions.reduce((sum, it) => sum + it[field], 0);
-    assert.ok(total("tried") > total("cases"));
     assert.ok((await texts(page, ".figures dd")).includes(total("tried").toLocaleString("en-US")));
     project.write({ "src/lib.rs": LIBRARY });
     assert.deepEqual(await texts(page, "#findings mark"), ["100", "99"]);

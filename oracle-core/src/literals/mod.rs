@@ -43,14 +43,14 @@ impl Literals {
         if let Some((_, known)) = read.iter().find(|known| known.0 == root) {
             return known.clone();
         }
-        let literals = Arc::new(Literals::read(root));
+        let literals = Arc::new(Literals::read(&[root]));
         read.push((root.to_owned(), literals.clone()));
         literals
     }
 
-    fn read(root: &Path) -> Literals {
+    pub fn read(roots: &[&Path]) -> Literals {
         let (mut literals, mut seen) = (Literals::default(), HashSet::new());
-        for path in packages::source_files(root) {
+        for path in roots.iter().flat_map(|root| packages::source_files(root)) {
             let Ok(source) = fs::read(&path) else { continue };
             let mut add = |literal: Literal| {
                 if seen.insert(literal.clone()) {

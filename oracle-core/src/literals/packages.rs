@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::package::{self, Manifest};
 
 /// Their literals say nothing of the code under test.
-const OURS: [&str; 4] = ["oracle-core", "oracle-macros", "oracle-switch", "cargo-oracle"];
+const OURS: [&str; 5] =
+    ["oracle-core", "oracle-driver", "oracle-macros", "oracle-switch", "cargo-oracle"];
 
 /// In an order that is the same on any machine.
 pub(super) fn source_files(root: &Path) -> Vec<PathBuf> {

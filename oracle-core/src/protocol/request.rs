@@ -24,7 +24,6 @@ pub struct RunSettings {
     pub threads: Option<usize>,
     pub timeout: Option<Duration>,
     pub is_extra: bool,
-    pub expects_exhaustion: bool,
     #[json(default)]
     pub counts_work: bool,
     pub only: Option<Only>,
@@ -42,7 +41,6 @@ impl RunSettings {
             threads: Some(settings.threads),
             timeout: Some(settings.timeout),
             is_extra: settings.is_extra,
-            expects_exhaustion: settings.expects_exhaustion,
             counts_work: settings.counts_work,
             only: settings.only.clone(),
             fuzzed: settings.fuzzed.as_deref().map(<[_]>::to_vec),
@@ -62,7 +60,6 @@ impl RunSettings {
             threads: self.threads.unwrap_or(own.threads),
             timeout: self.timeout.unwrap_or(own.timeout),
             is_extra: self.is_extra,
-            expects_exhaustion: self.expects_exhaustion,
             counts_work: self.counts_work,
             only: self.only.or(own.only),
             fuzzed: self.fuzzed.map(Arc::from),

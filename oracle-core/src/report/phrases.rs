@@ -7,39 +7,11 @@ pub(crate) const NOT_CALLED: &str = "was not called";
 pub(crate) const RUN_OTHER_SHARDS: &str = "run the other shards, and merge them all";
 
 #[cfg(feature = "cli")]
-pub use reading::Ending;
-
-#[cfg(feature = "cli")]
 #[allow(missing_docs, reason = "public only for the CLI")]
 mod reading {
-    use crate::report::{Finding, Output, Problem};
-
-    #[derive(Clone, Copy, PartialEq)]
-    pub enum Ending {
-        Returned,
-        Panicked,
-        /// It hung, or ended the process.
-        Died,
-        NotCalled,
-    }
-
-    impl Output {
-        pub fn ending(&self) -> Ending {
-            match &*self.text {
-                _ if self.pretty.is_some() => Ending::Returned,
-                super::NOT_CALLED => Ending::NotCalled,
-                text if text.starts_with("panicked") => Ending::Panicked,
-                _ => Ending::Died,
-            }
-        }
-    }
+    use crate::report::{Finding, Problem};
 
     impl Finding {
-        #[doc(hidden)]
-        pub fn is_out_of_memory(&self) -> bool {
-            self.message.contains(&crate::sys::Death::OutOfMemory.describe())
-        }
-
         /// An assumption panicked or died, so nothing is known of the implementations.
         #[doc(hidden)]
         pub fn is_of_an_assumption(&self) -> bool {

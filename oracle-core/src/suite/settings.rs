@@ -64,8 +64,6 @@ pub(crate) struct Settings {
     pub threads: usize,
     pub timeout: Duration,
     pub isolate: bool,
-    /// A hang or a lack of memory is not shrunk, since the caller will not show it.
-    pub expects_exhaustion: bool,
     /// The climb in size is budgeted by counts, so that a seed gives the same sizes on any machine.
     pub counts_work: bool,
     /// The most that a child process may allocate.
@@ -164,7 +162,6 @@ impl Settings {
                 .map_or_else(every_core, |threads| threads as usize),
             timeout: options.timeout,
             isolate: options.isolate,
-            expects_exhaustion: false,
             counts_work: false,
             memory: memory.unwrap_or(Some(DEFAULT_MEMORY)),
             only: replay.filter(|token| token.suite == outline.id).map(Only::Token),

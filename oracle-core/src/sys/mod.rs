@@ -53,14 +53,6 @@ pub(crate) use task::inherited_name;
 use task::{KernelTask, Wait};
 pub(crate) use threads::{OtherThread, mark_this_thread, threads};
 
-/// What counts towards [`limit_memory`] now. Only Linux says.
-#[cfg(feature = "switch")]
-pub(crate) fn writable_memory() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kilobytes = status.split_once("VmData:")?.1.split_whitespace().next()?;
-    Some(kilobytes.parse::<u64>().ok()? * 1024)
-}
-
 /// How a call ended without returning or unwinding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, crate::json::Json)]
 pub(crate) enum Death {

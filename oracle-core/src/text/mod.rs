@@ -6,7 +6,7 @@ mod token;
 mod unordered;
 
 pub(crate) use token::{Kind, Token, parse_int, tokens};
-pub(crate) use unordered::sort_unordered;
+pub use unordered::sort_unordered;
 
 /// FNV-1a with a final mix. It names files and guards tokens, so it must never change.
 pub(crate) fn stable_hash(bytes: &[u8]) -> u64 {

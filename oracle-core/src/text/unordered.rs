@@ -7,7 +7,7 @@ use super::{Kind, Token, tokens};
 use crate::order::Arrange;
 
 /// Sorts the entries of every `{…}` that no type name precedes: that is how maps and sets print.
-pub(crate) fn sort_unordered(text: &str) -> Cow<'_, str> {
+pub fn sort_unordered(text: &str) -> Cow<'_, str> {
     if !text.match_indices('{').any(|(at, _)| is_nameless(text, at)) {
         return Cow::Borrowed(text);
     }

@@ -40,15 +40,14 @@ pub fn instrumented(
     if packages.is_empty() {
         return Ok(None);
     }
-    let is_supported = ["x86_64-", "aarch64-"].iter().any(|cpu| target.starts_with(cpu))
-        && target.ends_with("-linux-gnu");
-    let why = match is_supported.then(|| build(workspace, &holders, &packages)) {
-        None => format!("that is not supported on {target}"),
-        Some(Err(Error::Build(message))) => {
-            format!("the build for it failed: {}", message.lines().next().unwrap_or_default())
-        }
-        Some(built) => return built.map(Some),
-    };
+    let why =
+        match Toolchain::find()?.can_instrument().then(|| build(workspace, &holders, &packages)) {
+            None => format!("that is not supported on {target}"),
+            Some(Err(Error::Build(message))) => {
+                format!("the build for it failed: {}", message.lines().next().unwrap_or_default())
+            }
+            Some(built) => return built.map(Some),
+        };
     warnings.push(format!("the search was not guided by coverage, since {why}"));
     Ok(None)
 }
@@ -134,7 +133,7 @@ fn roots(workspace: &Workspace) -> Result<Vec<(String, &Package)>> {
 }
 
 /// Gives the object, which is made in `folder` unless it is there already.
-fn build_callbacks(toolchain: &Toolchain, folder: &Path) -> Result<PathBuf> {
+pub(super) fn build_callbacks(toolchain: &Toolchain, folder: &Path) -> Result<PathBuf> {
     let key = digest([CALLBACKS, env!("CARGO_PKG_VERSION"), &toolchain.version, &toolchain.target]);
     let object = folder.join(format!("{key:016x}.o"));
     if !object.exists() {

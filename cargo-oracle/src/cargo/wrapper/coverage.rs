@@ -18,7 +18,7 @@ pub(super) const SETUP: &str = "ORACLE_COVERAGE_WRAPPER";
 /// A setting that changes little, with a value that nobody has. Cargo passes it on to rustc.
 pub const MARK: &str = "codegen-units=17";
 
-const INSTRUMENTING: [&str; 7] = [
+pub const INSTRUMENTING: [&str; 7] = [
     "passes=sancov-module",
     "llvm-args=-sanitizer-coverage-level=3",
     "llvm-args=-sanitizer-coverage-trace-pc-guard",
@@ -29,7 +29,7 @@ const INSTRUMENTING: [&str; 7] = [
     "llvm-args=-max-loads-per-memcmp=0",
 ];
 
-const FOR_A_TEST: [&str; 2] = [
+pub const FOR_A_TEST: [&str; 2] = [
     "link-arg=-Wl,--wrap=memcmp,--wrap=bcmp,--export-dynamic-symbol=oracle_coverage_1",
     "strip=none",
 ];

@@ -88,11 +88,6 @@ impl RustcCommand {
 fn command(words: &[OsString]) -> Command {
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]);
-    // An earlier revision is to know its version as it was.
-    let version = std::env::var("CARGO_PKG_VERSION").unwrap_or_default();
-    if let Some(marked) = version.strip_suffix(super::OLD_MARK) {
-        command.env("CARGO_PKG_VERSION", marked.trim_end_matches(['+', '.']));
-    }
     command
 }
 

@@ -5,6 +5,7 @@ mod dep_info;
 mod diagnostics;
 mod invocation;
 mod mirror;
+mod noted;
 pub mod orders;
 mod subject;
 
@@ -13,14 +14,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 pub use dep_info::{DepInfo, catalog_beside};
+pub use noted::Noted;
 
 use crate::error::Result;
 use invocation::RustcCommand;
 use orders::{PackageSetup, Setup};
 use subject::Compilation;
-
-/// Cargo refuses two path packages of one name and version, but tells build metadata apart.
-pub const OLD_MARK: &str = "oracle-old";
 
 /// Does the wrapper's job, if that is what this process was started for.
 pub fn intercept() -> Option<ExitCode> {
@@ -67,6 +66,9 @@ fn compile(mut rustc: RustcCommand, setup: &Setup) -> Result<bool> {
         Some(compilation) => compilation.run(&dep_info)?,
         None => run(&rustc)?,
     };
+    if succeeded && setup.notes_commands {
+        Noted::of(&rustc).write_beside(&dep_info)?;
+    }
     if succeeded {
         let mut dep_info = DepInfo::read(&dep_info)?;
         dep_info.add_variable(&variable);

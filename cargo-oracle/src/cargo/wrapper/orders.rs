@@ -23,6 +23,10 @@ pub struct Setup {
     pub switch: PathBuf,
     /// Where rewritten sources stay while they are compiled.
     pub mirrors: PathBuf,
+    /// It is a build for `diff`, which then reads the libraries' interfaces.
+    pub notes_commands: bool,
+    /// More options of `-C`, for the rewritten crates.
+    pub options: Vec<String>,
     /// The user's own wrapper.
     pub wrapper: Option<PathBuf>,
 }

@@ -1,7 +1,5 @@
 //! The part of a report that is about two revisions.
 
-use std::path::Path;
-
 use serde::{Deserialize, Serialize};
 
 use super::{Place, Report, Verdict};
@@ -13,6 +11,10 @@ pub struct Revisions {
     #[serde(default)]
     pub allows_rounding: bool,
     pub functions: Vec<FunctionReport>,
+    /// How many functions can reach no change. Only a report from before a removed item was an
+    /// objection has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<u64>,
     pub unrun: Vec<Unrun>,
 }
 
@@ -31,7 +33,7 @@ pub enum Comparison {
     Removed,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct FunctionReport {
     pub package: String,
     pub name: String,
@@ -45,6 +47,16 @@ pub struct FunctionReport {
     /// All the inputs that it was run on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tried: Option<u64>,
+    /// Of `cases`, those that gave an `Ok` or a `Some` if it can, and those on which both panicked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ok: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub some: Option<u64>,
+    #[serde(default)]
+    pub panicked: u64,
+    /// If it differs, a digest of the changes that it can reach.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<String>,
     /// If it differs, the command that compares it again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replay: Option<String>,
@@ -52,20 +64,28 @@ pub struct FunctionReport {
     pub accepted: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Difference {
+    /// Those of the last call.
     pub arguments: Vec<String>,
     pub inputs: Vec<String>,
+    /// Statements of Rust that show it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<String>,
     pub old: String,
     pub new: String,
 }
 
-/// Changed code that no comparison ran.
-#[derive(Serialize, Deserialize)]
+/// A change that no comparison exercised.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Unrun {
     pub name: String,
     pub file: String,
     pub line: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<String>,
     pub accepted: bool,
 }
 
@@ -75,31 +95,16 @@ impl Comparison {
     }
 }
 
-impl Difference {
-    /// A panic names its file in full, and a column of the rewritten line.
-    pub fn shorten_paths(&mut self, roots: &[&Path]) {
-        for (text, root) in [&mut self.old, &mut self.new].into_iter().zip(roots) {
-            *text = text.replace(&format!("panicked at {}/", root.display()), "panicked at ");
-            let place = text.strip_prefix("panicked at ").and_then(|rest| rest.split_once(": "));
-            if let Some(((line, _), message)) =
-                place.and_then(|(place, message)| Some((place.rsplit_once(':')?, message)))
-            {
-                *text = format!("panicked at {line}: {message}");
-            }
-        }
-    }
-}
-
 impl Report {
     /// Marks what each name stands for: a whole path, or its end.
     pub fn accept(&mut self, names: &[String]) {
         let Some(revisions) = &mut self.revisions else { return };
         let ends_in = |path: &str, end: &str| path == end || path.ends_with(&format!("::{end}"));
         for name in names {
-            let differing = revisions
-                .functions
-                .iter_mut()
-                .filter(|it| !it.differences.is_empty() && ends_in(&it.path(), name));
+            let differing = revisions.functions.iter_mut().filter(|it| {
+                (!it.differences.is_empty() || it.outcome == Comparison::Removed)
+                    && ends_in(&it.path(), name)
+            });
             let unrun = revisions
                 .unrun
                 .iter_mut()
@@ -127,6 +132,7 @@ impl Revisions {
             commit: commit.to_owned(),
             allows_rounding,
             functions: Vec::new(),
+            left_out: Some(0),
             unrun: Vec::new(),
         }
     }
@@ -137,17 +143,32 @@ impl Revisions {
 
     pub fn objections(&self) -> impl Iterator<Item = &FunctionReport> {
         let rounded = self.with(Comparison::Rounding).filter(|_| !self.allows_rounding);
-        self.with(Comparison::Diverged).chain(rounded).filter(|function| !function.accepted)
+        let removed = self.with(Comparison::Removed).filter(|_| self.left_out.is_some());
+        self.with(Comparison::Diverged)
+            .chain(rounded)
+            .chain(removed)
+            .filter(|function| !function.accepted)
     }
 
     pub fn compared(&self) -> u64 {
         self.functions.iter().filter(|function| function.outcome.is_compared()).count() as u64
     }
 
+    /// Although there was something to compare.
+    pub fn has_compared_nothing(&self) -> bool {
+        let mut uncalled =
+            self.with(Comparison::NotCompared).chain(self.with(Comparison::Callable));
+        let is_excused = !self.unrun.is_empty() && self.unrun.iter().all(|it| it.accepted);
+        self.compared() == 0
+            && (self.left_out.is_none() || (uncalled.next().is_some() && !is_excused))
+    }
+
     pub fn verdict(&self) -> Verdict {
         match self.objections().next() {
             Some(_) => Verdict::NoGo,
-            None if self.compared() == 0 || self.unrun.iter().any(|unrun| !unrun.accepted) => {
+            None if self.has_compared_nothing()
+                || self.unrun.iter().any(|unrun| !unrun.accepted) =>
+            {
                 Verdict::Unknown
             }
             None => Verdict::Go,

@@ -3,7 +3,7 @@
 pub mod critique;
 mod gate;
 pub mod mutants;
-mod revisions;
+pub mod revisions;
 pub mod specs;
 
 use crate::report::SuiteReport;

@@ -5,6 +5,10 @@ use oracle_core::__cli::{Page, abridged, counted, grouped, shortened};
 use super::{GREEN, RED, YELLOW, show_inputs};
 use crate::report::{Comparison, FunctionReport, Revisions, Verdict};
 
+/// What to do about a change that was not exercised. The flag that accepts it follows.
+pub const WAYS_OUT: &str =
+    "put an input that gets there in a test, allow more `--time`, or check it another way and add";
+
 const MAX_TEXT: usize = 1000;
 /// More functions than this that gave the same results are only counted.
 const MAX_SAME: usize = 30;
@@ -12,36 +16,59 @@ const MAX_SAME: usize = 30;
 impl FunctionReport {
     pub fn show_differences(&self, page: &mut Page) {
         for difference in &self.differences {
-            show_inputs(page, &difference.arguments, &difference.inputs, MAX_TEXT);
+            match &difference.code {
+                Some(code) => {
+                    page.label("code");
+                    code.lines().for_each(|line| page.row(&shortened(line, MAX_TEXT)));
+                }
+                None => show_inputs(page, &difference.arguments, &difference.inputs, MAX_TEXT),
+            }
             page.label("old").row(&abridged(&difference.old, MAX_TEXT));
             page.label("new").row(&abridged(&difference.new, MAX_TEXT));
         }
     }
 }
 
+impl FunctionReport {
+    /// What its inputs did.
+    pub fn counts(&self) -> String {
+        let counts = [
+            (self.ok, "`Ok`"),
+            (self.some, "`Some`"),
+            (Some(self.panicked).filter(|&it| it > 0), "panicked in both"),
+        ];
+        let counts = counts
+            .into_iter()
+            .filter_map(|(count, what)| Some(format!(", {} {what}", grouped(count?))));
+        counted(self.cases, "case") + &counts.collect::<String>()
+    }
+}
+
 impl Revisions {
     pub fn summary(&self, verdict: Verdict) -> String {
         let (revision, compared) = (&self.revision, counted(self.compared(), "function"));
-        let differing = self.functions.iter().any(|function| !function.differences.is_empty());
-        let removed = match self.with(Comparison::Removed).count() as u64 {
-            0 => String::new(),
-            1 => ", but 1 function was removed".to_owned(),
-            count => format!(", but {} were removed", counted(count, "function")),
-        };
-        match verdict {
-            Verdict::NoGo => format!(
-                "{} of {compared} compared with {revision} changed behaviour; accept one with `--accept NAME`",
-                self.objections().count()
+        let is_accepted = self.functions.iter().any(|it| it.accepted || !it.differences.is_empty());
+        let removed = self.objections().filter(|it| it.outcome == Comparison::Removed).count();
+        let gone = format!("{} removed", counted(removed as u64, "public item"));
+        match (verdict, self.objections().count() - removed) {
+            (Verdict::NoGo, 0) => {
+                format!("{gone} since {revision}; accept one with `--accept NAME`")
+            }
+            (Verdict::NoGo, count) => format!(
+                "{count} of {compared} compared with {revision} changed behaviour{}; accept one with `--accept NAME`",
+                if removed > 0 { format!(", and {gone}") } else { String::new() }
             ),
-            Verdict::Go if differing => {
-                format!(
-                    "{compared} compared with {revision}, and every difference is accepted{removed}"
-                )
+            (Verdict::Go, _) if is_accepted => {
+                format!("{compared} compared with {revision}, and every difference is accepted")
             }
-            Verdict::Go => {
-                format!("{compared} compared with {revision}, and no difference found{removed}")
+            (Verdict::Go, _) if self.compared() > 0 => {
+                format!("{compared} compared with {revision}, and no difference found")
             }
-            _ if self.compared() == 0 => format!("no function was compared with {revision}"),
+            (Verdict::Go, _) if !self.unrun.is_empty() => {
+                format!("every change since {revision} is accepted")
+            }
+            (Verdict::Go, _) => format!("nothing that was public at {revision} can reach a change"),
+            _ if self.has_compared_nothing() => format!("no function was compared with {revision}"),
             _ => "not checked in full, so not a pass".to_owned(),
         }
     }
@@ -49,24 +76,33 @@ impl Revisions {
     pub fn render(&self, page: &mut Page, verbose: bool) {
         let row = |it: &FunctionReport| match (&it.reason, it.cases) {
             (Some(reason), _) => (it.path(), shortened(reason, MAX_TEXT)),
-            (None, 0) => (it.path(), String::new()),
-            (None, cases) => (it.path(), counted(cases, "case")),
+            (None, 0) => (it.path(), if it.accepted { "accepted" } else { "" }.into()),
+            (None, _) => (it.path(), it.counts()),
         };
         for (outcome, code, what) in [
             (Comparison::Same, GREEN, "gave the same results"),
             (Comparison::Added, GREEN, "with nothing to be compared with"),
             (Comparison::Removed, YELLOW, "that only the old version has"),
-            (Comparison::NotCompared, YELLOW, "could not be called"),
+            (Comparison::NotCompared, YELLOW, "could not be compared"),
             (Comparison::Callable, YELLOW, "would be called with made-up arguments"),
         ] {
             let rows: Vec<_> = self.with(outcome).map(row).collect();
             if !rows.is_empty() {
-                let count = counted(rows.len() as u64, "function");
+                let is_item = matches!(outcome, Comparison::Added | Comparison::Removed);
+                let count =
+                    counted(rows.len() as u64, if is_item { "public item" } else { "function" });
                 page.heading(&format!("{outcome}:"), code, &format!("{count} {what}"));
             }
             if verbose || outcome != Comparison::Same || rows.len() <= MAX_SAME {
                 page.table(&rows, "  ");
             }
+        }
+        if let Some(count @ 1..) = self.left_out {
+            page.heading(
+                "left out:",
+                GREEN,
+                &format!("{} that can reach no change", counted(count, "function")),
+            );
         }
         for function in self.with(Comparison::Rounding).chain(self.with(Comparison::Diverged)) {
             let is_rounding = function.outcome == Comparison::Rounding;
@@ -83,19 +119,19 @@ impl Revisions {
         }
         let unrun: Vec<_> = self.unrun.iter().filter(|unrun| !unrun.accepted).collect();
         if !unrun.is_empty() {
-            page.heading(
-                "unknown:",
-                YELLOW,
-                &format!(
-                    "changed code was never run, in {} of the places that differ",
-                    grouped(unrun.len() as u64)
-                ),
-            );
-            unrun
-                .iter()
-                .for_each(|it| page.row(&format!("{}:{} in `{}`", it.file, it.line, it.name)));
-            page.label("help")
-                .row("check it with a suite or by reading, and then add `--accept NAME`");
+            let count = counted(unrun.len() as u64, "change");
+            page.heading("unknown:", YELLOW, &format!("{count} could not be exercised"));
+            for it in unrun {
+                let reason = it.reason.as_deref().unwrap_or("it never ran");
+                page.row(&format!(
+                    "{}:{} in `{}`: {}",
+                    it.file,
+                    it.line,
+                    it.name,
+                    shortened(reason, MAX_TEXT)
+                ));
+            }
+            page.label("help").row(&format!("{WAYS_OUT} `--accept NAME`"));
         }
     }
 }

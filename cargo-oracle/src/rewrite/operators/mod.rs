@@ -38,6 +38,13 @@ pub(super) enum ExprRole {
     Other,
 }
 
+impl ExprRole {
+    pub fn is_condition(self) -> bool {
+        use BinOp::{And, Or};
+        matches!(self, Self::Condition | Self::LoopCondition | Self::Operand(And(_) | Or(_), _))
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Position {
     pub role: ExprRole,

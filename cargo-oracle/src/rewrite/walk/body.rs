@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use oracle_switch::OTHERWISE;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{
@@ -11,6 +12,7 @@ use syn::{
 };
 
 use super::Walker;
+use crate::rewrite::catalog::StepKind;
 use crate::rewrite::file::Treatment;
 use crate::rewrite::operators::{self, ExprRole, Loop, Position, Side};
 use crate::rewrite::site::{Fragment, Site, form};
@@ -73,27 +75,57 @@ impl<'w, 'a> Body<'w, 'a> {
     }
 
     /// Has `node` report when it is reached, by a template in which it is `$0`.
-    fn step(&mut self, node: &impl ToTokens, template: &str) {
+    fn report(&mut self, node: &impl ToTokens, template: &str) -> Option<u64> {
         let file = &mut *self.walker.file;
-        if file.treatment == Treatment::Steps {
+        (file.treatment == Treatment::Steps).then(|| {
             let span = file.source.range(node);
             let form = form(template, &[Fragment::Source(span.clone())]);
-            file.add_step(Site::without_mutants(span.clone(), form), span, self.function);
+            file.add_site(Site::without_mutants(span, form), self.function)
+        })
+    }
+
+    fn add_step(&mut self, probe: Option<u64>, kind: StepKind, node: &impl ToTokens) {
+        if let Some(probe) = probe {
+            let span = self.walker.file.source.range(node);
+            self.walker.file.add_step(probe, kind, span);
         }
     }
 
-    /// An expression that may be passed over while the code around it runs.
-    fn branch(&mut self, expr: &Expr) {
-        if !shape::binds_pattern(expr) {
-            self.step(expr, "{ $on; $0 }");
-        }
+    /// An expression that may be passed over while the code around it runs, as part of `whole`.
+    fn branch(&mut self, expr: &Expr, whole: &impl ToTokens) -> Option<u64> {
+        let probe = self.report(expr, "{ $on; $0 }");
+        self.add_step(probe, StepKind::Code, whole);
+        probe
     }
 
-    fn branch_block(&mut self, attributes: &[Attribute], block: &Block) {
+    fn branch_block(&mut self, attributes: &[Attribute], block: &Block) -> Option<u64> {
         let file = &mut *self.walker.file;
-        if file.treatment == Treatment::Steps {
+        let probe = (file.treatment == Treatment::Steps).then(|| {
             let site = Site::prelude(opening(&file.source, attributes, block), "$on;", &[]);
-            file.add_step(site, file.source.range(block), self.function);
+            file.add_site(site, self.function)
+        });
+        self.add_step(probe, StepKind::Code, block);
+        probe
+    }
+
+    fn condition(&mut self, expr: &Expr) {
+        if !shape::binds_pattern(expr) && !matches!(expr, Expr::Lit(_)) {
+            let probe = self.report(expr, "$rt::decided($p, $0)");
+            self.add_step(probe, StepKind::Outcome, expr);
+            self.add_step(probe.map(|probe| probe ^ OTHERWISE), StepKind::Outcome, expr);
+        }
+        let file = &mut *self.walker.file;
+        if let (Some([left, right]), Treatment::Steps) =
+            (shape::repeatable_bounds(expr), file.treatment)
+            && let Some((left, right)) = Fragment::copy(left).zip(Fragment::copy(right))
+        {
+            let span = file.source.range(expr);
+            let form = form(
+                "({ $rt::tie($p, &($1), &($2)); $0 })",
+                &[Fragment::Source(span.clone()), left, right],
+            );
+            let probe = file.add_site(Site::without_mutants(span, form), self.function);
+            self.add_step(Some(probe), StepKind::Tie, expr);
         }
     }
 
@@ -108,7 +140,8 @@ impl<'w, 'a> Body<'w, 'a> {
     fn statement(&mut self, statement: &Stmt, diverges: bool) {
         let depth = self.depth;
         if !matches!(statement, Stmt::Item(_)) {
-            self.step(statement, "$on; $0");
+            let probe = self.report(statement, "$on; $0");
+            self.add_step(probe, StepKind::Code, statement);
         }
         match statement {
             Stmt::Expr(expr, _) if !self.walker.cfg.admits(shape::leading_attributes(expr)) => {}
@@ -137,6 +170,9 @@ impl<'w, 'a> Body<'w, 'a> {
         }
         let depth = self.depth;
         if attributes.is_empty() {
+            if shape::is_comparison(expr) || position.role.is_condition() {
+                self.condition(expr);
+            }
             self.offer(|_, source| operators::for_role(source, expr, position.role));
             self.offer(|body, source| {
                 operators::for_expression(source, expr, position, &body.loops)
@@ -162,9 +198,6 @@ impl<'w, 'a> Body<'w, 'a> {
             Expr::Unary(unary) => self.expr(&unary.expr, position.inside()),
             Expr::Binary(binary) => {
                 let ends_temporaries = matches!(binary.op, BinOp::And(_) | BinOp::Or(_));
-                if ends_temporaries {
-                    self.branch(&binary.right);
-                }
                 for (operand, side) in [(&binary.left, Side::Left), (&binary.right, Side::Right)] {
                     self.expr(
                         operand,
@@ -180,15 +213,21 @@ impl<'w, 'a> Body<'w, 'a> {
             }
             Expr::If(branch) => {
                 self.expr(&branch.cond, Position::ending_temporaries(ExprRole::Condition));
-                self.branch_block(&[], &branch.then_branch);
+                let taken = self.branch_block(&[], &branch.then_branch);
                 self.visit_block(&branch.then_branch);
-                if let Some((_, otherwise)) = &branch.else_branch {
-                    self.branch(otherwise);
-                    self.visit_expr(otherwise);
+                let has_pattern = shape::binds_pattern(&branch.cond);
+                let passed = match &branch.else_branch {
+                    Some((_, otherwise)) => self.branch(otherwise, otherwise),
+                    None if has_pattern => self.report(&branch.then_branch, "$0 else { $on; }"),
+                    None => None,
+                };
+                for probe in [taken, passed].into_iter().filter(|_| has_pattern) {
+                    self.add_step(probe, StepKind::Outcome, &branch.cond);
                 }
+                branch.else_branch.iter().for_each(|(_, otherwise)| self.visit_expr(otherwise));
             }
             Expr::Closure(closure) => {
-                self.branch(&closure.body);
+                self.branch(&closure.body, &closure.body);
                 self.visit_expr(&closure.body);
             }
             Expr::While(it) => {
@@ -253,6 +292,8 @@ impl Visit<'_> for Body<'_, '_> {
                 if let Some((_, otherwise)) = &init.diverge
                     && let Expr::Block(otherwise) = &**otherwise
                 {
+                    let probe = self.branch_block(&[], &otherwise.block);
+                    self.add_step(probe, StepKind::Outcome, &local.pat);
                     self.block(&otherwise.block, true);
                 }
             }
@@ -262,10 +303,9 @@ impl Visit<'_> for Body<'_, '_> {
     fn visit_arm(&mut self, arm: &Arm) {
         if self.walker.cfg.admits(&arm.attrs) {
             if let Pat::Guard(guarded) = &arm.pat {
-                self.branch(&guarded.guard);
                 self.expr(&guarded.guard, Position::ending_temporaries(ExprRole::Condition));
             }
-            self.branch(&arm.body);
+            self.branch(&arm.body, arm);
             self.expr(&arm.body, Position::ending_temporaries(ExprRole::Other));
         }
     }

@@ -9,6 +9,7 @@ use syn::Item;
 use syn::visit::Visit;
 
 use super::File;
+use super::file::Treatment;
 use crate::source::{
     Cfg, Declaration, Folders, ItemKind, ModuleFile, declarations, macros, squeezed,
 };
@@ -69,7 +70,9 @@ impl Walker<'_> {
                     self.folders = outer;
                 }
                 ItemKind::Impl(Some(of))
-                    if EXEMPT_TRAITS.iter().any(|exempt| of.ident == exempt) => {}
+                    if EXEMPT_TRAITS.iter().any(|exempt| of.ident == exempt)
+                        && (self.file.treatment != Treatment::Steps
+                            || of.ident == "GlobalAlloc") => {}
                 ItemKind::Impl(Some(of)) => {
                     self.inside(&format!("<{} as {}>", it.name, squeezed(of)), members);
                 }

@@ -1,20 +1,7 @@
-//! What a path means, and by which paths other crates can name each item.
-
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
-
-use syn::Item;
+//! What a path means.
 
 use super::{Binding, CrateIndex, Meaning, Piece};
 use crate::source::declarations::GLOB;
-
-/// Each public item's paths, shortest first.
-pub type Exports = BTreeMap<usize, Vec<String>>;
-
-/// The one path that each public item goes by.
-pub type Keys = BTreeMap<usize, String>;
-
-/// A module can export itself, which would give its items endless paths.
-const MAX_PATHS: usize = 3;
 
 /// The lookups under way, since imports can go round in a circle.
 type Asked<'a> = Vec<(usize, &'a str)>;
@@ -28,24 +15,19 @@ impl CrateIndex {
     /// The function or method that `path` means in the module at `scope`.
     pub fn function(&self, scope: &[String], path: &[String]) -> Option<&Piece> {
         let module = self.resolve(0, scope).iter().find_map(Binding::as_module).unwrap_or(0);
-        let items = |path| {
-            self.resolve(module, path).into_iter().filter_map(|target| match target {
-                Binding::Item(item) => Some(&self.items[item]),
-                Binding::Module(_) => None,
-            })
-        };
-        if let Some(function) = items(path).find(|it| matches!(it.item, Item::Fn(_))) {
-            return self.pieces.get(function.piece);
+        for target in self.resolve(module, path) {
+            if let Binding::Function(piece) = target {
+                return self.pieces.get(piece);
+            }
         }
         let (name, owner) = path.split_last()?;
-        let (owner, home) = items(owner).find_map(|it| match &it.item {
-            Item::Struct(own) => Some((&own.ident, it.piece)),
-            Item::Enum(own) => Some((&own.ident, it.piece)),
+        let (owner, home) = self.resolve(module, owner).into_iter().find_map(|it| match it {
+            Binding::Type(owner, home) => Some((owner, home)),
             _ => None,
         })?;
         // Of types that share a name, the methods nearest to the definition are taken to be its own.
         let methods =
-            self.pieces.iter().enumerate().filter(|(_, it)| it.name == *name && *owner == it.owner);
+            self.pieces.iter().enumerate().filter(|(_, it)| it.name == *name && owner == it.owner);
         methods
             .min_by_key(|(place, _)| (*place < home, place.abs_diff(home)))
             .map(|(_, piece)| piece)
@@ -100,7 +82,11 @@ impl CrateIndex {
         let named = || names.iter().filter(|name| name.name == wanted);
         let mut found: Vec<_> = named()
             .filter_map(|name| {
-                if let Meaning::Defined(target) = name.meaning { Some(target) } else { None }
+                if let Meaning::Defined(target) = &name.meaning {
+                    Some(target.clone())
+                } else {
+                    None
+                }
             })
             .collect();
         if asked.contains(&(module, wanted)) {
@@ -126,42 +112,6 @@ impl CrateIndex {
         }
         found
     }
-
-    pub fn exports(&self) -> Exports {
-        let mut exports = Exports::new();
-        let (mut pending, mut seen) = (VecDeque::from([(0, String::new())]), BTreeSet::new());
-        let mut visits = vec![0; self.modules.len()];
-        while let Some((module, prefix)) = pending.pop_front() {
-            if visits[module] == MAX_PATHS || !seen.insert((module, prefix.clone())) {
-                continue;
-            }
-            visits[module] += 1;
-            for name in
-                self.modules[module].names.iter().filter(|name| name.is_public && name.name != "_")
-            {
-                let targets = match &name.meaning {
-                    Meaning::Defined(target) => vec![*target],
-                    Meaning::Imported(path) => self.resolve(module, path),
-                };
-                for target in targets {
-                    match target {
-                        Binding::Module(inner) if name.name == GLOB => {
-                            pending.push_front((inner, prefix.clone()))
-                        }
-                        Binding::Module(inner) => {
-                            pending.push_back((inner, format!("{prefix}{}::", name.name)))
-                        }
-                        Binding::Item(_) if name.name == GLOB => {}
-                        Binding::Item(item) => {
-                            exports.entry(item).or_default().push(format!("{prefix}{}", name.name))
-                        }
-                    }
-                }
-            }
-        }
-        exports.values_mut().for_each(|paths| paths.sort_by_key(|path| (path.len(), path.clone())));
-        exports
-    }
 }
 
 impl Binding {
@@ -170,19 +120,9 @@ impl Binding {
     }
 }
 
-/// For each of `ours`, the first of its paths that `theirs` has too, or else its first.
-pub fn keys(ours: &Exports, theirs: &Exports) -> Keys {
-    let shared: BTreeSet<_> = theirs.values().flatten().collect();
-    let key = |paths: &Vec<String>| {
-        paths.iter().find(|path| shared.contains(path)).unwrap_or(&paths[0]).clone()
-    };
-    ours.iter().map(|(item, paths)| (*item, key(paths))).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::source::Cfg;
 
     #[test]
     fn items_are_found_through_renames_and_globs_and_no_other_way() {
@@ -194,10 +134,15 @@ mod tests {
             pub use inner::*;
             pub mod open { pub fn deep() {} #[cfg(test)] pub fn tested() {} }";
         std::fs::write(&file, code).unwrap();
-        let exports = CrateIndex::read(file.path(), &Cfg::new(["unix"], false)).unwrap().exports();
+        let index = CrateIndex::linked(file.path(), &[]);
+        let found = |path: &str| {
+            let path: Vec<_> = path.split("::").map(str::to_owned).collect();
+            index.function(&[], &path).map(|it| &*it.name)
+        };
         assert_eq!(
-            keys(&exports, &exports).into_values().collect::<Vec<_>>(),
-            ["read", "globbed", "open::deep"]
+            ["read", "globbed", "open::deep"].map(found),
+            ["parse", "globbed", "deep"].map(Some)
         );
+        assert_eq!(["hidden", "deep"].map(found), [None; 2]);
     }
 }

@@ -8,7 +8,7 @@ use std::{fs, thread};
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 use test_support::Project;
 
-use crate::diff::function;
+use crate::diff::{briefly, function};
 
 #[test]
 fn called_code_changes_nothing_outside_its_folder_and_reaches_no_listener() {
@@ -46,7 +46,7 @@ fn called_code_changes_nothing_outside_its_folder_and_reaches_no_listener() {
     project.commit();
     project.edit("src/lib.rs", "false,", "true,");
     project.edit("src/lib.rs", "\"note\", text", "\"note\", text.trim()");
-    let (run, before) = (project.oracle_json(&["diff", "HEAD"]), mode());
+    let (run, before) = (briefly(&project, 100, &["HEAD", "--all", "--format=json"]), mode());
     assert_eq!(
         function(run.exits(1), "reach")["differences"][0]["old"],
         format!("{:?}", [false; 6])
@@ -56,7 +56,7 @@ fn called_code_changes_nothing_outside_its_folder_and_reaches_no_listener() {
         function(&run, "note")["differences"][0]["old"]
             .as_str()
             .unwrap()
-            .starts_with("true, leaving the files {\"note\": 1 bytes")
+            .starts_with("leaves the files {\"note\": 1 bytes")
     );
     assert_eq!(fs::read_to_string(&file).unwrap(), "kept");
 
@@ -67,7 +67,7 @@ fn called_code_changes_nothing_outside_its_folder_and_reaches_no_listener() {
         "[true, true, true, true, true, false]"
     );
     assert_ne!(mode(), before);
-    project.oracle(&["diff", "HEAD", "delete", "--no-sandbox"]);
+    briefly(&project, 100, &["HEAD", "delete", "--no-sandbox"]);
     assert!(!file.exists());
     drop(unix);
 }
@@ -91,6 +91,7 @@ fn a_mutant_cannot_delete_a_file() {
 fn with_no_sandbox_to_be_had_nothing_is_called_unless_asked() {
     let project = Project::new("unconfined", "pub fn half(n: u8) -> u8 { n / 2 }", "");
     project.commit();
+    project.edit("src/lib.rs", "n / 2", "n >> 1");
     // To what this thread starts, the kernel seems to have no Landlock.
     let without_landlock = || {
         let (calls, missing) = (
@@ -110,7 +111,7 @@ fn with_no_sandbox_to_be_had_nothing_is_called_unless_asked() {
             .says("would be called")
             .says("unconfined::half")
             .says("add `--no-sandbox`");
-        project.oracle(&["diff", "HEAD", "--no-sandbox"]).exits(0);
+        briefly(&project, 100, &["HEAD", "--no-sandbox"]).exits(0);
     };
     thread::scope(|scope| scope.spawn(without_landlock).join()).unwrap();
 }

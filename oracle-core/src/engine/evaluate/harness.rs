@@ -30,7 +30,6 @@ pub(crate) struct Harness {
     pub waivers: Vec<usize>,
     pub input_waivers: Vec<usize>,
     pub seed: u64,
-    pub expects_exhaustion: bool,
     /// Each call is waited for, and fails only if a thread or a task panics meanwhile.
     pub blames_threads: bool,
     /// Says which calls would not return, if they are tried elsewhere first.
@@ -68,7 +67,6 @@ impl Harness {
             waivers: with_roles(&[Role::InputWaiver, Role::OutputWaiver]),
             input_waivers: with_roles(&[Role::InputWaiver]),
             seed: settings.seed,
-            expects_exhaustion: settings.expects_exhaustion,
             blames_threads: false,
             screen: None,
             bridge: outline.foreign.first().map(|foreign| (foreign.open)(&setup)),

@@ -22,7 +22,6 @@ use crate::generate::Recipe;
 use crate::report::{Finding, FindingKind};
 use crate::store::Kept;
 use crate::sync::locked;
-use crate::sys::Death;
 use crate::text::canonical;
 use minimize::{Fails, Progress};
 use recheck::Recheck;
@@ -106,8 +105,7 @@ impl<'a> Triage<'a> {
 
     /// Shrinks a confirmed counterexample.
     pub fn shrink(&mut self, found: &mut Counterexample) {
-        let is_exhausted = matches!(found.key.death(), Some(Death::Hang | Death::OutOfMemory));
-        if found.is_minimal || (is_exhausted && self.harness.expects_exhaustion) {
+        if found.is_minimal {
             return;
         }
         let progress = Arc::new(Mutex::new(Progress::default()));

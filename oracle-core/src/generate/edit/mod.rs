@@ -5,6 +5,8 @@ pub(crate) mod large;
 mod operands;
 mod text;
 pub(crate) mod tree;
+#[cfg(feature = "cli")]
+pub(crate) mod values;
 
 use std::sync::Arc;
 

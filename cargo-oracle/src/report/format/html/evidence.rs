@@ -91,7 +91,10 @@ impl ShownCase {
     }
 
     pub fn of_difference(difference: &Difference, revision: &str, replay: &str) -> Self {
-        let mut evidence = Self::on(&difference.arguments, &difference.inputs);
+        let mut evidence = match &difference.code {
+            Some(code) => Self::on(["code"], [code]),
+            None => Self::on(&difference.arguments, &difference.inputs),
+        };
         let names = [format!("at {revision}"), "now".into()];
         evidence.compare(names, &difference.old, &difference.new);
         evidence.replay_by(replay);

@@ -1,6 +1,6 @@
 //! The parts of a report that are lists of things with an outcome each.
 
-use oracle_core::__cli::{counted, shortened};
+use oracle_core::__cli::shortened;
 use serde::Serialize;
 
 use super::evidence::{MAX_TEXT, ShownCase};
@@ -50,6 +50,7 @@ pub fn functions(revisions: &Revisions) -> Table {
         outcome: function.outcome.to_string(),
         tone: match function.outcome {
             Comparison::Diverged if !function.accepted => Tone::Bad,
+            Comparison::Removed if !function.accepted && revisions.left_out.is_some() => Tone::Bad,
             Comparison::Diverged | Comparison::Rounding | Comparison::Removed => Tone::Warn,
             Comparison::NotCompared | Comparison::Callable => Tone::Unsure,
             Comparison::Same => Tone::Good,
@@ -60,7 +61,7 @@ pub fn functions(revisions: &Revisions) -> Table {
             _ if function.accepted => "accepted".to_owned(),
             (Some(reason), _) => shortened(reason, MAX_TEXT),
             (None, 0) => String::new(),
-            (None, cases) => format!("agreed on {}", counted(cases, "case")),
+            (None, _) => format!("agreed on {}", function.counts()),
         },
         evidence: differences(revisions, function),
         ..TableEntry::default()

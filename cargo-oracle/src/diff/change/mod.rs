@@ -1,0 +1,204 @@
+//! What differs between two versions of some libraries, what can reach that, and what must be seen
+//! for it to count as exercised.
+
+pub mod conditional;
+mod declarations;
+pub mod guidance;
+pub mod inputs;
+pub mod needs;
+mod pairs;
+mod reach;
+pub mod source;
+pub mod steps;
+mod tokens;
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use crate::system::digest::seal;
+use declarations::{Effects, effects, hold_the_same};
+use pairs::{Pair, pairs};
+use reach::{Reach, defined_names};
+use source::{Definition, Kind};
+
+/// The places of the two versions in every pair.
+pub const OLD: usize = 0;
+pub const NEW: usize = 1;
+
+/// The definitions that only one version has, or that have other tokens or conditions in the other.
+pub fn edited(versions: [&[Definition]; 2]) -> Vec<[Option<&Definition>; 2]> {
+    let both =
+        pairs(versions).into_iter().map(|pair| [OLD, NEW].map(|it| Some(&versions[it][pair[it]?])));
+    let is_unchanged = |both: &[Option<&Definition>; 2]| match both {
+        [Some(old), Some(new)] => old.is_like(new) && old.conditions() == new.conditions(),
+        _ => false,
+    };
+    both.filter(|both| !is_unchanged(both)).collect()
+}
+
+pub struct Changes {
+    definitions: [Vec<Definition>; 2],
+    reach: [Reach; 2],
+    pairs: Vec<Pair>,
+    /// The definitions of which a change matters: those of local packages, and what they may run.
+    counted: [HashSet<usize>; 2],
+    changed: Vec<Pair>,
+    /// One for each of `changed`.
+    effects: Vec<Effects>,
+    /// Those that may run changed code, or read what it writes.
+    affected: [HashSet<usize>; 2],
+    /// For each file, the places of its definitions.
+    files: HashMap<PathBuf, Vec<(usize, usize)>>,
+    has_f32: bool,
+}
+
+impl Changes {
+    /// `definitions` are those that are compiled. A change of `variables` is one to all that reads any.
+    pub fn new(
+        definitions: [Vec<Definition>; 2],
+        local: &[&str],
+        has_other_variables: bool,
+    ) -> Self {
+        let all = definitions.each_ref().map(Vec::as_slice);
+        let (reach, pairs) = (all.map(Reach::new), pairs(all));
+        let counted = [OLD, NEW].map(|version| {
+            reach[version].used(
+                (0..all[version].len()).filter(|&at| local.contains(&&*all[version][at].package)),
+            )
+        });
+        let (changed, effects, affected) = Default::default();
+        let mut files = HashMap::<_, Vec<_>>::new();
+        for (version, at) in
+            [OLD, NEW].into_iter().flat_map(|it| (0..all[it].len()).map(move |at| (it, at)))
+        {
+            files.entry(all[version][at].file.clone()).or_default().push((version, at));
+        }
+        let has_f32 = all[NEW].iter().any(|it| it.mentions("f32"));
+        let mut changes =
+            Self { definitions, reach, pairs, counted, changed, effects, affected, files, has_f32 };
+        for pair in changes.pairs.clone() {
+            let both = changes.both(pair);
+            if changes.counts(pair) && !matches!(both, [Some(old), Some(new)] if old.is_like(new)) {
+                let effects =
+                    self::effects(both, changes.definitions.each_ref().map(Vec::as_slice));
+                if !effects.names.is_empty()
+                    || both.iter().flatten().all(|it| it.kind != Kind::Import)
+                {
+                    changes.changed.push(pair);
+                    changes.effects.push(effects);
+                }
+            }
+        }
+        changes.affected =
+            [OLD, NEW].map(|version| changes.affected_in(version, has_other_variables));
+        changes
+    }
+
+    fn affected_in(&self, version: usize, has_other_variables: bool) -> HashSet<usize> {
+        let all = &self.definitions[version];
+        let changed = self.changed.iter().flat_map(|&pair| self.sides(pair)).map(|(_, it)| it);
+        let mut names: HashSet<_> = changed.flat_map(defined_names).collect();
+        names.extend(self.effects.iter().flat_map(|it| &it.names).map(|name| name.text.clone()));
+        names.extend(
+            has_other_variables.then(|| ["env".into(), "option_env".into()]).into_iter().flatten(),
+        );
+        let changed = || self.changed.iter().filter_map(|pair| pair[version]);
+        let holds_state = |it: &&Definition| {
+            let can_change =
+                |text: &str| ["Atomic", "Mutex", "Lock", "Cell"].iter().any(|it| text.contains(it));
+            matches!(it.kind, Kind::Constant | Kind::Expansion) && it.texts().any(can_change)
+        };
+        let used = self.reach[version].used(changed()).into_iter().map(|at| &all[at]);
+        names.extend(used.filter(holds_state).flat_map(defined_names));
+        self.reach[version].users(changed(), &names)
+    }
+
+    fn both(&self, pair: Pair) -> [Option<&Definition>; 2] {
+        [OLD, NEW].map(|version| Some(&self.definitions[version][pair[version]?]))
+    }
+
+    fn sides(&self, pair: Pair) -> impl Iterator<Item = (usize, &Definition)> {
+        self.both(pair).into_iter().enumerate().filter_map(|(version, it)| Some((version, it?)))
+    }
+
+    fn counts(&self, pair: Pair) -> bool {
+        [OLD, NEW].iter().any(|&it| pair[it].is_some_and(|at| self.counted[it].contains(&at)))
+    }
+
+    /// The definitions on a line.
+    pub fn at(&self, version: usize, file: &Path, line: usize) -> Vec<usize> {
+        let is_there = |&&(own, at): &&(usize, usize)| {
+            own == version && self.definitions[own][at].lines.contains(&line)
+        };
+        self.files.get(file).into_iter().flatten().filter(is_there).map(|it| it.1).collect()
+    }
+
+    /// Of code that is in none of the definitions, nothing is known.
+    pub fn affects(&self, definitions: &[Vec<usize>; 2]) -> bool {
+        (definitions.iter().all(Vec::is_empty) && !self.changed.is_empty())
+            || [OLD, NEW]
+                .iter()
+                .any(|&it| definitions[it].iter().any(|at| self.affected[it].contains(at)))
+    }
+
+    pub fn is_changed(&self, version: usize, definitions: &[usize]) -> bool {
+        self.changed.iter().any(|pair| pair[version].is_some_and(|at| definitions.contains(&at)))
+    }
+
+    pub fn is_type(&self, version: usize, definitions: &[usize]) -> bool {
+        definitions.iter().any(|&at| self.definitions[version][at].kind == Kind::Type)
+    }
+
+    pub fn has_f32(&self) -> bool {
+        self.has_f32
+    }
+
+    pub fn users(&self, version: usize, definition: usize) -> HashSet<usize> {
+        self.reach[version].users([definition], &HashSet::new())
+    }
+
+    /// A digest of the changes that these definitions may run, in both versions.
+    pub fn fingerprint(&self, definitions: [&[usize]; 2]) -> String {
+        let used = [OLD, NEW].map(|it| self.reach[it].used(definitions[it].iter().copied()));
+        let is_used = |pair: &&Pair| {
+            [OLD, NEW].iter().any(|&it| pair[it].is_some_and(|at| used[it].contains(&at)))
+        };
+        let changed = self.changed.iter().filter(is_used).flat_map(|&pair| self.sides(pair));
+        seal(changed.flat_map(|(_, it)| it.texts().chain([&*it.name])))[..12].to_owned()
+    }
+
+    /// The definitions of a type, and of those that it holds.
+    fn held(&self, version: usize, name: &str) -> Vec<usize> {
+        let (all, mut held) = (&self.definitions[version], Vec::new());
+        let types =
+            || (0..all.len()).filter(|&at| matches!(all[at].kind, Kind::Type | Kind::Alias));
+        held.extend(types().filter(|&at| all[at].name == name));
+        for next in 0.. {
+            let Some(&holder) = held.get(next) else { break };
+            let more: Vec<_> = types()
+                .filter(|at| !held.contains(at) && all[holder].mentions(&all[*at].name))
+                .collect();
+            held.extend(more);
+        }
+        held
+    }
+
+    pub fn holds(&self, name: &str, word: &str) -> bool {
+        self.held(NEW, name).iter().any(|&at| self.definitions[NEW][at].mentions(word))
+    }
+
+    /// Whether a type of that name now holds something else.
+    pub fn has_other_representation(&self, name: &str) -> bool {
+        let held = self.held(NEW, name);
+        let mut changed =
+            self.changed.iter().filter(|pair| pair[NEW].is_some_and(|at| held.contains(&at)));
+        changed.any(
+            |&pair| !matches!(self.both(pair), [Some(old), Some(new)] if hold_the_same([old, new])),
+        )
+    }
+
+    /// Whether some code has this word in it.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.definitions.iter().flatten().any(|it| it.mentions(word))
+    }
+}
