@@ -18,6 +18,7 @@ use std::time::{Duration, Instant};
 
 use super::evaluate::harness::Harness;
 use super::evaluate::input_maker::watched;
+use super::search::feedback::Feedback;
 use super::search::phase::Phase;
 use super::search::plan::Plan;
 use super::search::source::{Listed, Source};
@@ -65,6 +66,12 @@ pub(crate) fn explore(
         // A generator need not expect every edit of its bytes.
         explored.tally.problems.retain(|problem| problem.cause != Cause::Generator);
     }
+}
+
+/// The first round starts with generated inputs. Later ones may be far heavier.
+fn usual_steps(first_round: &[Feedback]) -> u64 {
+    let first = &first_round[..first_round.len().min(32)];
+    first.iter().map(|it| it.recording.steps).sum::<u64>() / first.len().max(1) as u64
 }
 
 fn is_worthwhile(harness: &Harness, cases: u64) -> bool {
@@ -124,7 +131,7 @@ impl Explorer<'_> {
         };
 
         let corpus = Arc::new(Mutex::new(Corpus::new(self.harness, cases, models, &literals)));
-        let (harness, mut ladders, mut steps) = (self.harness, None, 0);
+        let (harness, mut ladders, mut steps) = (self.harness, None, None);
         let new_ladders = || Ladders::new(harness, locked(&corpus).models(), &literals);
         while result.is_ok() && self.goes_on(cases, tally) {
             // The last third of the time is for the climb, if there is one.
@@ -134,7 +141,7 @@ impl Explorer<'_> {
                 break;
             }
             result = self.search(Box::new(corpus.clone()), tally);
-            steps += tally.watched.feedback.iter().map(|it| it.recording.steps).sum::<u64>();
+            steps.get_or_insert_with(|| usual_steps(&tally.watched.feedback));
             locked(&corpus).learn(std::mem::take(&mut tally.watched.feedback));
         }
         let items = &self.harness.outline.items;
@@ -157,7 +164,7 @@ impl Explorer<'_> {
         };
         let Some(ladders) = ladders.unwrap_or_else(new_ladders) else { return Ok(()) };
         let (indices, counts) = (self.next..self.next + cases / 8, plan.counts_work);
-        let spent = if counts { pace::of_cases(cases, steps / tally.cases.max(1)) } else { spent };
+        let spent = if counts { pace::of_cases(cases, steps.unwrap_or(0)) } else { spent };
         let climb = Arc::new(Mutex::new(Climb::new(ladders, indices, spent, counts)));
         let before = guide.map_or(0, Guide::reached);
         self.climb(&climb, explored)?;
