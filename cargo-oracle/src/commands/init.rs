@@ -28,6 +28,9 @@ pub struct Init {
     #[arg(long, value_name = "N", default_value_t = 1, requires = "github")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=256))]
     pub shards: u64,
+    /// Add a job to that workflow which runs `diff` on each pull request
+    #[arg(long, requires = "github")]
+    pub diff: bool,
     /// What to print on standard output
     #[arg(long, value_enum, default_value_t = Plain::Text)]
     pub format: Plain,
@@ -60,7 +63,8 @@ pub fn run(options: &Init) -> Result<bool> {
 
 fn install(options: &Init, setup: &mut Installer) -> Result<()> {
     // First, so that a refusal leaves nothing half done.
-    let draft = || setup.draft_workflow(options.source.as_deref(), options.shards);
+    let diff = options.diff.then_some(&options.selection);
+    let draft = || setup.draft_workflow(options.source.as_deref(), options.shards, diff);
     let workflow = options.github.then(draft).transpose()?;
     setup.configuration(&options.selection)?;
     if options.claude_hook {

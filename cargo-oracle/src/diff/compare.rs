@@ -9,6 +9,7 @@ use oracle_driver::wire::Orders;
 use super::RevisionDiff;
 use super::api::{Api, nameable};
 use super::calls::Plan;
+use super::change::fingerprint::{fingerprint, of_inputs};
 use super::change::guidance::added_literals;
 use super::change::inputs::{Input, Libraries};
 use super::change::needs::{Need, Proof};
@@ -52,12 +53,15 @@ struct Built<'a> {
     builds: [Traced<'a>; 2],
     changes: Changes,
     inputs: Vec<Input>,
+    /// The fingerprint of those.
+    of_inputs: String,
 }
 
 impl<'a> Comparing<'a> {
     /// Adds what is known by the end to `compared`, whatever that end is.
     pub fn run(&self, compared: &mut Compared) -> Result<()> {
-        let Built { builds, changes, inputs } = &self.build(compared)?;
+        let built = &self.build(compared)?;
+        let Built { builds, changes, inputs, .. } = built;
         let dependencies = self.versions.each_ref().map(|it| &it.dependencies[..]);
         let apis = Api::of_both(builds.each_ref(), dependencies)?;
         let filter = self.diff.filter;
@@ -65,7 +69,7 @@ impl<'a> Comparing<'a> {
             let names = only_in(&apis[version], &apis[1 - version])
                 .into_iter()
                 .filter(|it| it.contains(filter.unwrap_or_default()));
-            compared.functions.extend(names.map(|name| self.function(&name, outcome)));
+            compared.functions.extend(names.map(|name| self.item(&name, outcome, changes)));
         }
 
         let takes_all = self.takes_all
@@ -133,9 +137,9 @@ impl<'a> Comparing<'a> {
             (tallies, findings) = (search.tallies, search.findings);
         }
         let evidence = Evidence::new(&plan, &tallies, &findings, &needs);
-        self.report_functions(&plan, &evidence, &findings, changes, compared);
+        self.report_functions(&plan, &evidence, &findings, built, compared);
         if filter.is_none() && !self.diff.only_lists && result.is_ok() {
-            let unrun = |(need, users)| (self.unrun(need, changes), evidence.meets(need, users));
+            let unrun = |(need, users)| (self.unrun(need, built), evidence.meets(need, users));
             compared.changes.extend(needs.iter().zip(&users).map(unrun));
         }
         result
@@ -183,7 +187,8 @@ impl<'a> Comparing<'a> {
             .collect();
         let changes =
             Changes::new(definitions, &local, traced.iter().any(|it| it.has_other_variables()));
-        Ok(Built { builds, changes, inputs })
+        let of_inputs = of_inputs(&inputs, self.libraries, &self.versions[NEW].dependencies);
+        Ok(Built { builds, changes, inputs, of_inputs })
     }
 
     fn sides(
@@ -245,12 +250,36 @@ impl<'a> Comparing<'a> {
         FunctionReport { package, name: name.to_owned(), outcome, ..FunctionReport::default() }
     }
 
+    /// An item that only one version has.
+    fn item(&self, name: &str, outcome: Comparison, changes: &Changes) -> FunctionReport {
+        let mut item = self.function(name, outcome);
+        if outcome == Comparison::Removed {
+            let definition =
+                changes.definition_of(&self.versions[NEW].library().package.name, name);
+            let place =
+                definition.map(|it| Place::new(self.diff.shown(&it.file), *it.lines.start()));
+            item.change = place.filter(|it| self.diff.workspace.root.join(&it.file).exists());
+            item.fingerprint = Some(fingerprint(["removed", &item.path()]));
+        }
+        item
+    }
+
+    /// A changed line that may be why a function with these definitions differs.
+    fn change(&self, definitions: [&[usize]; 2], built: &Built) -> Option<Place> {
+        let local = || self.libraries.traced.iter().filter(|it| it.is_local());
+        let line = built.changes.changed_line(definitions, |definition| {
+            local().any(|it| *it.packages[NEW].name == definition.package)
+        });
+        let (file, line) = line.or(built.inputs.first().map(|it| (&*it.file, 1)))?;
+        Some(Place::new(self.diff.workspace.shown(file), line))
+    }
+
     fn report_functions(
         &self,
         plan: &Plan,
         evidence: &Evidence,
         findings: &std::collections::BTreeMap<String, Finding>,
-        changes: &Changes,
+        built: &Built,
         compared: &mut Compared,
     ) {
         for name in BTreeSet::from_iter(plan.functions.keys().chain(findings.keys())) {
@@ -288,6 +317,9 @@ impl<'a> Comparing<'a> {
                 call.filter(|it| it.output.standard().0 == kind)
                     .map(|_| tally.agreed - tally.refused)
             };
+            let definitions = call.map(|it| it.definitions.each_ref().map(Vec::as_slice));
+            let fingerprint =
+                || definitions.map(|it| built.changes.fingerprint(it, &built.of_inputs));
             let function = FunctionReport {
                 place: place.map(|(file, line)| Place::new(self.diff.workspace.shown(file), *line)),
                 reason: reason.filter(|_| finding.is_none()),
@@ -297,9 +329,8 @@ impl<'a> Comparing<'a> {
                 some: succeeded("Option"),
                 panicked: tally.panicked,
                 differences: finding.map(|it| it.difference.clone()).into_iter().collect(),
-                fingerprint: call
-                    .filter(|_| finding.is_some())
-                    .map(|it| changes.fingerprint(it.definitions.each_ref().map(Vec::as_slice))),
+                fingerprint: finding.and_then(|_| fingerprint()),
+                change: finding.and(definitions).and_then(|it| self.change(it, built)),
                 ..self.function(name, outcome)
             };
             if let (Some(VARIES), true, Some(place)) =
@@ -307,7 +338,14 @@ impl<'a> Comparing<'a> {
             {
                 let (name, file, reason) = (name.clone(), place.file.clone(), Some(VARIES.into()));
                 compared.changes.push((
-                    Unrun { name, file, line: place.line, reason, ..Unrun::default() },
+                    Unrun {
+                        name,
+                        file,
+                        line: place.line,
+                        reason,
+                        fingerprint: fingerprint(),
+                        accepted: false,
+                    },
                     false,
                 ));
             }
@@ -315,7 +353,7 @@ impl<'a> Comparing<'a> {
         }
     }
 
-    fn unrun(&self, need: &Need, changes: &Changes) -> Unrun {
+    fn unrun(&self, need: &Need, built: &Built) -> Unrun {
         let mut definitions = [&[][..]; 2];
         if let Some((version, at)) = &need.definition {
             definitions[*version] = std::slice::from_ref(at);
@@ -332,7 +370,10 @@ impl<'a> Comparing<'a> {
                 "not all that changed in this dependency was exercised",
             ),
         };
-        let fingerprint = need.definition.map(|_| changes.fingerprint(definitions));
+        let fingerprint = Some(match need.definition {
+            Some(_) => built.changes.fingerprint(definitions, &built.of_inputs),
+            None => built.of_inputs.clone(),
+        });
         Unrun { name, file, line, reason: Some(reason.into()), fingerprint, accepted: false }
     }
 }

@@ -5,12 +5,15 @@
 //! and `outcome` says whether that exercised all of the change.
 
 mod api;
+mod base;
 mod binaries;
 mod calls;
 mod change;
 mod checkout;
 mod compare;
+mod lfs;
 mod outcome;
+pub mod release;
 mod search;
 mod version;
 
@@ -25,12 +28,14 @@ use crate::error::{Error, Result};
 use crate::report::{Comparison, Report, Revisions, Unrun};
 use change::NEW;
 use change::conditional::{Conditional, conditional, features_for};
+use change::fingerprint::fingerprint;
 use change::inputs::{Libraries, is_library};
 use change::source::Definition;
 use compare::{Compared, Comparing};
 use version::{Origin, Version};
 
-pub use checkout::Checkout;
+pub use base::Base;
+pub use checkout::{Checkout, blame_submodules};
 pub use search::Budget;
 
 /// How many other choices of features are built, to reach changes that the usual ones leave out.
@@ -38,7 +43,7 @@ const MOST_CHOICES: usize = 4;
 
 pub struct RevisionDiff<'a> {
     pub workspace: &'a Workspace,
-    pub checkout: Checkout,
+    pub checkout: &'a Checkout,
     /// Part of the path of each function that is to be compared.
     pub filter: Option<&'a str>,
     /// Every function is compared, whether or not it can reach a change.
@@ -55,8 +60,8 @@ fn revisions(report: &mut Report) -> &mut Revisions {
 
 impl RevisionDiff<'_> {
     /// Each package's harnesses get a folder in `folder`.
-    pub fn run(&self, folder: &Path, report: &mut Report) -> Result<()> {
-        for package in self.workspace.selected() {
+    pub fn run(&self, packages: &[&Package], folder: &Path, report: &mut Report) -> Result<()> {
+        for package in packages {
             let Some(old) = self.checkout.package(&package.name, &package_root(package)) else {
                 report.warnings.push(format!("`{}` is new, so it was left out", package.name));
                 continue;
@@ -135,11 +140,7 @@ impl RevisionDiff<'_> {
 
     fn of_the_old_version(&self, error: Error) -> Error {
         match error {
-            Error::Build(why) | Error::Usage(why) => Error::Build(format!(
-                "the library does not build as it was at {:.12}; compare with a revision that does, or if it \
-                 needs a file that git ignores, commit that\n{why}",
-                self.checkout.commit
-            )),
+            Error::Build(why) | Error::Usage(why) => Error::Build(self.checkout.failure(&why)),
             other => other,
         }
     }
@@ -270,10 +271,10 @@ impl RevisionDiff<'_> {
             .for_each(|it| self.note_unrun(it, report));
     }
 
-    /// The command that compares one function again, with the same commit.
+    /// The command that compares one function again, with the same commit or release.
     fn replay(&self, package: &Package, function: &str, selection: &Selection) -> Option<String> {
-        let commit = format!("{:.12}", self.checkout.commit);
-        let words = ["cargo", "oracle", "diff", &commit, function, "-p", &package.name];
+        let words =
+            ["cargo", "oracle", "diff", &self.checkout.argument, function, "-p", &package.name];
         let mut words = words.map(str::to_owned).to_vec();
         words.extend(selection.build_flags());
         if let Some(path) = &selection.manifest_path {
@@ -292,7 +293,7 @@ impl RevisionDiff<'_> {
     fn unrun(&self, definition: &Definition, reason: &str) -> Unrun {
         let (name, file, line) =
             (definition.full_name(), self.shown(&definition.file), *definition.lines.start());
-        let fingerprint = Some(crate::system::digest::seal(definition.texts())[..12].to_owned());
+        let fingerprint = Some(fingerprint(definition.texts()));
         Unrun { name, file, line, reason: Some(reason.to_owned()), fingerprint, accepted: false }
     }
 
@@ -303,9 +304,14 @@ impl RevisionDiff<'_> {
             report.sources.extend(text.map(|text| (unrun.file.clone(), text)));
         }
         let known = &mut revisions(report).unrun;
-        if known.iter().all(|it| (&it.name, &it.file) != (&unrun.name, &unrun.file)) {
-            known.push(unrun);
-            known.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        match known.iter_mut().find(|it| (&it.name, &it.file) == (&unrun.name, &unrun.file)) {
+            Some(it) if it.fingerprint == unrun.fingerprint => {}
+            // To accept it is to accept both.
+            Some(it) => {
+                it.fingerprint = Some(fingerprint(it.fingerprint.iter().chain(&unrun.fingerprint)))
+            }
+            None => known.push(unrun),
         }
+        known.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
     }
 }

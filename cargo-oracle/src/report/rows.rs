@@ -3,10 +3,11 @@
 use oracle_core::__cli::{abridged, counted, either_way, quoted, shortened, show_finding};
 use oracle_core::{Finding, FindingKind};
 
+use super::text::revisions::WAYS_OUT;
 use super::text::{MAX_VALUE, on_input, paired};
 use super::{
-    Mutation, Outcome, Place, Report, Revisions, Row, Severity, ShardInfo, SuitePlace, SuiteReport,
-    Verdict,
+    Comparison, FunctionReport, Mutation, Outcome, Place, Report, Revisions, Row, Severity,
+    ShardInfo, SuitePlace, SuiteReport, Unrun, Verdict,
 };
 
 impl Report {
@@ -127,41 +128,59 @@ fn of_untested(mutation: &Mutation) -> Option<Row> {
     })
 }
 
-fn of_revisions(revisions: &Revisions) -> Vec<Row> {
-    use super::Comparison;
-    use super::text::revisions::WAYS_OUT;
-    let revision = &revisions.revision;
-    let mut rows = Vec::new();
-    for function in revisions.objections() {
-        let name = function.path();
-        let evidence = function.differences.first().map(|first| {
-            let [old, new] = [&first.old, &first.new].map(|text| abridged(text, MAX_VALUE));
-            let on = match &first.code {
-                Some(code) => {
-                    format!(" on `{}`", abridged(&code.replace('\n', " "), 4 * MAX_VALUE))
-                }
-                None => on_input(paired(&first.arguments, &first.inputs)),
-            };
-            format!("{on}: was {old}, now {new}")
-        });
-        let scenario = match function.outcome {
-            Comparison::Removed => format!("`{name}` was public at {revision}, and is gone"),
-            _ => format!("`{name}` differs from {revision}{}", evidence.unwrap_or_default()),
+impl Report {
+    /// The changes that were accepted, for a reviewer to see.
+    pub(super) fn accepted_rows(&self) -> Vec<Row> {
+        let Some(revisions) = &self.revisions else { return Vec::new() };
+        let functions = revisions.functions.iter().filter(|it| it.accepted);
+        let unrun = revisions.unrun.iter().filter(|it| it.accepted);
+        let rows = functions.map(|it| of_function(revisions, it));
+        let noted = |row| Row {
+            severity: Severity::Note,
+            rule: "accepted".into(),
+            edit: "this was accepted as intended; see that you agree".into(),
+            ..row
         };
-        let edit =
-            format!("restore the behaviour, or if the change is meant, add `--accept {name}`");
-        let rule = function.outcome.to_string();
-        let row =
-            Row::new(Severity::Finding, &rule, scenario, edit).about(name, function.place.clone());
-        rows.push(row.showing(|page| function.show_differences(page)));
+        rows.chain(unrun.map(|it| of_unrun(revisions, it))).map(noted).collect()
     }
-    for unrun in revisions.unrun.iter().filter(|unrun| !unrun.accepted) {
-        let reason = unrun.reason.as_deref().unwrap_or("it never ran");
-        let scenario = format!("a change to `{}` was not exercised: {reason}", unrun.name);
-        let edit = format!("{WAYS_OUT} `--accept {}`", unrun.name);
-        let row = Row::new(Severity::Unknown, "unrun", scenario, edit);
-        rows.push(row.about(&unrun.name, Place::new(&unrun.file, unrun.line)));
-    }
+}
+
+fn of_function(revisions: &Revisions, function: &FunctionReport) -> Row {
+    let (name, revision) = (function.path(), &revisions.revision);
+    let evidence = function.differences.first().map(|first| {
+        let [old, new] = [&first.old, &first.new].map(|text| abridged(text, MAX_VALUE));
+        let on = match &first.code {
+            Some(code) => format!(" on `{}`", abridged(&code.replace('\n', " "), 4 * MAX_VALUE)),
+            None => on_input(paired(&first.arguments, &first.inputs)),
+        };
+        format!("{on}: was {old}, now {new}")
+    });
+    let scenario = match function.outcome {
+        Comparison::Removed => format!("`{name}` was public at {revision}, and is gone"),
+        _ => format!("`{name}` differs from {revision}{}", evidence.unwrap_or_default()),
+    };
+    let accept = revisions.how_to_accept(&function.acceptance());
+    let edit = format!("restore the behaviour, or if the change is meant, add {accept}");
+    // GitHub shows a result only on a line that has changed.
+    let place = function.change.clone().or(function.place.clone());
+    let own = function.place.clone().filter(|it| Some(it) != place.as_ref());
+    let related = own.map(|it| (format!("`{name}`"), it)).into_iter().collect();
+    let row = Row::new(Severity::Finding, &function.outcome.to_string(), scenario, edit);
+    Row { related, ..row.about(name, place).showing(|page| function.show_differences(page)) }
+}
+
+fn of_unrun(revisions: &Revisions, unrun: &Unrun) -> Row {
+    let reason = unrun.reason.as_deref().unwrap_or("it never ran");
+    let scenario = format!("a change to `{}` was not exercised: {reason}", unrun.name);
+    let edit = format!("{WAYS_OUT} {}", revisions.how_to_accept(&unrun.acceptance()));
+    Row::new(Severity::Unknown, "unrun", scenario, edit)
+        .about(&unrun.name, Place::new(&unrun.file, unrun.line))
+}
+
+fn of_revisions(revisions: &Revisions) -> Vec<Row> {
+    let revision = &revisions.revision;
+    let mut rows: Vec<_> = revisions.objections().map(|it| of_function(revisions, it)).collect();
+    rows.extend(revisions.unrun.iter().filter(|it| !it.accepted).map(|it| of_unrun(revisions, it)));
     if revisions.has_compared_nothing() {
         let what = format!("no function was compared with {revision}");
         rows.push(Row::unknown(what, "see with `--list` what can be called"));

@@ -144,6 +144,14 @@ impl<'a> Library<'a> {
         edited(definitions(&self.sources))
     }
 
+    /// If this is its build script, the files that differ and that it may read.
+    pub fn given_to(&self, script: &Path) -> impl Iterator<Item = PathBuf> {
+        let package = self.packages[NEW];
+        let is_ours =
+            package.targets.iter().any(|it| it.is_custom_build() && it.src_path == script);
+        self.files.keys().filter(move |_| is_ours).map(|it| package_root(package).join(it))
+    }
+
     pub fn is_local(&self) -> bool {
         self.packages[NEW].source.is_none()
     }

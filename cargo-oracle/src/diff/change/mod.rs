@@ -3,6 +3,7 @@
 
 pub mod conditional;
 mod declarations;
+pub mod fingerprint;
 pub mod guidance;
 pub mod inputs;
 pub mod needs;
@@ -15,7 +16,6 @@ mod tokens;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::system::digest::seal;
 use declarations::{Effects, effects, hold_the_same};
 use pairs::{Pair, pairs};
 use reach::{Reach, defined_names};
@@ -155,16 +155,6 @@ impl Changes {
 
     pub fn users(&self, version: usize, definition: usize) -> HashSet<usize> {
         self.reach[version].users([definition], &HashSet::new())
-    }
-
-    /// A digest of the changes that these definitions may run, in both versions.
-    pub fn fingerprint(&self, definitions: [&[usize]; 2]) -> String {
-        let used = [OLD, NEW].map(|it| self.reach[it].used(definitions[it].iter().copied()));
-        let is_used = |pair: &&Pair| {
-            [OLD, NEW].iter().any(|&it| pair[it].is_some_and(|at| used[it].contains(&at)))
-        };
-        let changed = self.changed.iter().filter(is_used).flat_map(|&pair| self.sides(pair));
-        seal(changed.flat_map(|(_, it)| it.texts().chain([&*it.name])))[..12].to_owned()
     }
 
     /// The definitions of a type, and of those that it holds.

@@ -69,14 +69,29 @@ impl Installer {
         self.put(&path, new?)
     }
 
-    /// The text of the workflow, unless there is one already.
-    pub fn draft_workflow(&self, source: Option<&str>, shards: u64) -> Result<Option<String>> {
-        if self.top.join(workflow::PATH).exists() {
+    /// The text of the workflow, unless there is one already. `diff` is what that job compares.
+    pub fn draft_workflow(
+        &self,
+        source: Option<&str>,
+        shards: u64,
+        diff: Option<&Selection>,
+    ) -> Result<Option<String>> {
+        let path = self.top.join(workflow::PATH);
+        if path.exists() {
+            if diff.is_some()
+                && !fs::read_to_string(path).is_ok_and(|it| it.contains("oracle diff"))
+            {
+                eprintln!(
+                    "warning: {} is kept as it is, with no job for `diff`; delete it, and run this again",
+                    workflow::PATH
+                );
+            }
             return Ok(None);
         }
         let installer = workflow::installer(source, &cargo::this_program()?.0)?;
         let folder = if self.inner.is_empty() { "." } else { &self.inner };
-        Ok(Some(workflow::text(&installer, folder, shards, self.top.join(".gitmodules").exists())))
+        let has_submodules = self.top.join(".gitmodules").exists();
+        Ok(Some(workflow::text(&installer, folder, shards, has_submodules, diff)))
     }
 
     pub fn workflow(&mut self, draft: Option<String>) -> Result<()> {

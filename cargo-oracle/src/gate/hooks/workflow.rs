@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use super::shell_word;
+use crate::cargo::Selection;
 use crate::error::{Error, Result};
 
 pub const PATH: &str = ".github/workflows/oracle.yml";
@@ -13,6 +15,7 @@ pub const FROM_THE_REGISTRY: &str = "cargo install cargo-oracle";
 const WHOLE: &str = include_str!("templates/workflow.yml");
 const SHARDED: &str = include_str!("templates/sharded.yml");
 const STEPS: &str = include_str!("templates/steps.yml");
+const DIFF: &str = include_str!("templates/diff.yml");
 
 const CHECK: &str = r#"cargo-oracle check --base "$BASE" --approved "$APPROVED" --time 50m"#;
 
@@ -59,20 +62,41 @@ fn install_from(source: &str) -> Option<String> {
 }
 
 /// `folder` is the workspace root, from the top of the repository.
-pub fn text(installer: &str, folder: &str, shards: u64, has_submodules: bool) -> String {
+pub fn text(
+    installer: &str,
+    folder: &str,
+    shards: u64,
+    has_submodules: bool,
+    diff: Option<&Selection>,
+) -> String {
     let matrix: Vec<_> = (1..=shards).map(|index| index.to_string()).collect();
-    // A JSON string is a YAML one, but GitHub would still evaluate an expression in it.
-    let folder = serde_json::Value::from(folder.replace("${{", "${{ '$' }}{{")).to_string();
     let (frame, flags) =
         if shards > 1 { (SHARDED, AS_A_SHARD) } else { (WHOLE, "--format github") };
-    frame
+    let text = [frame, diff.map_or("", |_| DIFF)]
+        .concat()
         .replace("@STEPS@", STEPS.trim_end())
         .replace("@CHECK@", &format!("{CHECK} {flags}"))
         .replace("@MATRIX@", &matrix.join(", "))
         .replace("@SHARDS@", &shards.to_string())
         .replace("@SUBMODULES@", if has_submodules { "recursive" } else { "false" })
         .replace("@INSTALL@", installer)
-        .replace("@FOLDER@", &folder)
+        .replace("@FOLDER@", &literal(folder));
+    text + &diff
+        .map(|it| format!("        run: {}\n", literal(&diff_command(it))))
+        .unwrap_or_default()
+}
+
+fn diff_command(selection: &Selection) -> String {
+    // It compares only libraries, and the number of jobs is for this machine.
+    let flags = Selection { bins: false, tests: false, jobs: None, ..selection.clone() }.flags();
+    let words =
+        flags.iter().flat_map(|it| it.splitn(2, '=')).map(|it| format!(" {}", shell_word(it)));
+    format!("cargo-oracle diff HEAD^1 --format github{}", words.collect::<String>())
+}
+
+/// A JSON string is a YAML one, but GitHub would still evaluate an expression in it.
+fn literal(text: &str) -> String {
+    serde_json::Value::from(text.replace("${{", "${{ '$' }}{{")).to_string()
 }
 
 #[cfg(test)]

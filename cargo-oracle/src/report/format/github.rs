@@ -20,7 +20,7 @@ const MAX_ENDING: usize = 10_000;
 /// A workflow command on a line of its own for each row.
 pub fn annotations(report: &Report) -> String {
     let (mut text, mut counts) = (String::new(), BTreeMap::new());
-    for row in report.rows() {
+    for row in rows(report) {
         let level = match row.severity {
             Severity::Finding | Severity::Unknown => "error",
             Severity::Hole => "warning",
@@ -37,6 +37,10 @@ pub fn annotations(report: &Report) -> String {
         text += &format!("::{level} {place}title={title}::{message}\n");
     }
     text
+}
+
+fn rows(report: &Report) -> Vec<Row> {
+    [report.rows(), report.accepted_rows()].concat()
 }
 
 fn title(row: &Row) -> String {
@@ -58,7 +62,7 @@ pub fn summary(report: &Report) -> String {
     let ending = whole.rsplit("\n\n").next().unwrap_or_default();
     let ending = html(&shortened(ending.trim_end(), MAX_ENDING));
     let mut text = format!("## oracle: {}\n\n<pre>{ending}</pre>\n\n", report.verdict());
-    let rows = report.rows();
+    let rows = rows(report);
     for (place, row) in rows.iter().enumerate() {
         let open = if place < 3 { " open" } else { "" };
         let (rule, headline) = (html(&title(row)), html(&row.headline()));

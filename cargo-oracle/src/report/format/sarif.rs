@@ -113,6 +113,7 @@ fn rule(id: &str) -> Value {
         "unreached" => "No input runs this changed code",
         "diverged" => "A function behaves differently from an earlier revision",
         "rounding" => "A float differs from an earlier revision's in its last digits",
+        "removed" => "A public item of an earlier revision is gone",
         "unrun" => "Changed code was never compared with the earlier revision",
         "unknown" => "Something could not be checked",
         "shard" => "Only a share of the work was done",

@@ -1,5 +1,6 @@
 //! What a report holds, and the verdict that follows from it.
 
+mod accepting;
 mod campaign;
 pub mod critique;
 mod doubts;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::Error;
 use crate::system::process::stop::Reason;
 
+pub use accepting::TRAILER;
 pub use campaign::Campaign;
 pub use doubts::no_mutant;
 pub use mutation::{

@@ -1,13 +1,19 @@
 //! The part of a report that is about two revisions.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Place, Report, Verdict};
+use super::{Place, Verdict};
 
 #[derive(Serialize, Deserialize)]
 pub struct Revisions {
     pub revision: String,
+    /// It is empty if releases were compared.
     pub commit: String,
+    /// The version of each, by its package.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub releases: BTreeMap<String, String>,
     #[serde(default)]
     pub allows_rounding: bool,
     pub functions: Vec<FunctionReport>,
@@ -39,6 +45,9 @@ pub struct FunctionReport {
     pub name: String,
     /// In the new version.
     pub place: Option<Place>,
+    /// If it differs or is gone, a changed line that may be why.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<Place>,
     pub outcome: Comparison,
     /// Why it was not compared.
     pub reason: Option<String>,
@@ -54,7 +63,7 @@ pub struct FunctionReport {
     pub some: Option<u64>,
     #[serde(default)]
     pub panicked: u64,
-    /// If it differs, a digest of the changes that it can reach.
+    /// If it differs or is gone, a digest of the changes that it can reach.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<String>,
     /// If it differs, the command that compares it again.
@@ -95,30 +104,6 @@ impl Comparison {
     }
 }
 
-impl Report {
-    /// Marks what each name stands for: a whole path, or its end.
-    pub fn accept(&mut self, names: &[String]) {
-        let Some(revisions) = &mut self.revisions else { return };
-        let ends_in = |path: &str, end: &str| path == end || path.ends_with(&format!("::{end}"));
-        for name in names {
-            let differing = revisions.functions.iter_mut().filter(|it| {
-                (!it.differences.is_empty() || it.outcome == Comparison::Removed)
-                    && ends_in(&it.path(), name)
-            });
-            let unrun = revisions
-                .unrun
-                .iter_mut()
-                .filter(|it| ends_in(&it.name, name) || ends_in(name, &it.name));
-            let marks =
-                differing.map(|it| &mut it.accepted).chain(unrun.map(|it| &mut it.accepted));
-            if marks.map(|accepted| *accepted = true).count() == 0 {
-                self.warnings
-                    .push(format!("`--accept {name}` matches nothing that differs or was not run"));
-            }
-        }
-    }
-}
-
 impl FunctionReport {
     pub fn path(&self) -> String {
         format!("{}::{}", self.package, self.name)
@@ -126,15 +111,24 @@ impl FunctionReport {
 }
 
 impl Revisions {
-    pub fn new(revision: &str, commit: &str, allows_rounding: bool) -> Self {
+    pub fn new(revision: &str, commit: &str) -> Self {
         Self {
             revision: revision.to_owned(),
             commit: commit.to_owned(),
-            allows_rounding,
+            releases: BTreeMap::new(),
+            allows_rounding: false,
             functions: Vec::new(),
             left_out: Some(0),
             unrun: Vec::new(),
         }
+    }
+
+    pub fn of_releases(releases: BTreeMap<String, String>) -> Self {
+        let name = match releases.first_key_value().filter(|_| releases.len() == 1) {
+            Some((package, version)) => format!("{package} {version}"),
+            None => "the published releases".to_owned(),
+        };
+        Self { releases, ..Self::new(&name, "") }
     }
 
     pub fn with(&self, outcome: Comparison) -> impl Iterator<Item = &FunctionReport> {

@@ -3,7 +3,7 @@
 use oracle_core::__cli::{Page, abridged, counted, grouped, shortened};
 
 use super::{GREEN, RED, YELLOW, show_inputs};
-use crate::report::{Comparison, FunctionReport, Revisions, Verdict};
+use crate::report::{Comparison, FunctionReport, Revisions, TRAILER, Verdict};
 
 /// What to do about a change that was not exercised. The flag that accepts it follows.
 pub const WAYS_OUT: &str =
@@ -45,6 +45,21 @@ impl FunctionReport {
 }
 
 impl Revisions {
+    /// The flag that accepts a change, and the trailer if one can.
+    pub fn how_to_accept(&self, acceptance: &str) -> String {
+        let is_plain = |it: char| it.is_alphanumeric() || "_:@./-".contains(it);
+        let word = match acceptance.chars().all(is_plain) {
+            true => acceptance.into(),
+            false => shlex::try_quote(acceptance).unwrap_or_default(),
+        };
+        match !self.commit.is_empty() && acceptance.contains('@') {
+            true => {
+                format!("`--accept {word}`, or `{TRAILER}: {acceptance}` in a commit's message")
+            }
+            false => format!("`--accept {word}`"),
+        }
+    }
+
     pub fn summary(&self, verdict: Verdict) -> String {
         let (revision, compared) = (&self.revision, counted(self.compared(), "function"));
         let is_accepted = self.functions.iter().any(|it| it.accepted || !it.differences.is_empty());
@@ -76,9 +91,17 @@ impl Revisions {
     pub fn render(&self, page: &mut Page, verbose: bool) {
         let row = |it: &FunctionReport| match (&it.reason, it.cases) {
             (Some(reason), _) => (it.path(), shortened(reason, MAX_TEXT)),
-            (None, 0) => (it.path(), if it.accepted { "accepted" } else { "" }.into()),
+            (None, 0) if it.accepted => (it.path(), "accepted".into()),
+            (None, 0) if it.fingerprint.is_some() => {
+                (it.path(), format!("accept {}", it.acceptance()))
+            }
+            (None, 0) => (it.path(), String::new()),
             (None, _) => (it.path(), it.counts()),
         };
+        if self.releases.len() > 1 {
+            page.heading("old:", GREEN, &self.revision);
+            page.table(&Vec::from_iter(self.releases.clone()), "  ");
+        }
         for (outcome, code, what) in [
             (Comparison::Same, GREEN, "gave the same results"),
             (Comparison::Added, GREEN, "with nothing to be compared with"),
@@ -116,12 +139,18 @@ impl Revisions {
                 if is_accepted { (GREEN, ", which is accepted") } else { (RED, "") };
             page.heading(lead, code, &format!("`{}` {how}{accepted}", function.path()));
             function.show_differences(page);
+            if let Some(place) = &function.change {
+                page.label("change").row(&place.to_string());
+            }
+            if !is_accepted && function.fingerprint.is_some() {
+                page.label("accept").row(&function.acceptance());
+            }
         }
         let unrun: Vec<_> = self.unrun.iter().filter(|unrun| !unrun.accepted).collect();
         if !unrun.is_empty() {
             let count = counted(unrun.len() as u64, "change");
             page.heading("unknown:", YELLOW, &format!("{count} could not be exercised"));
-            for it in unrun {
+            for it in &unrun {
                 let reason = it.reason.as_deref().unwrap_or("it never ran");
                 page.row(&format!(
                     "{}:{} in `{}`: {}",
@@ -132,6 +161,8 @@ impl Revisions {
                 ));
             }
             page.label("help").row(&format!("{WAYS_OUT} `--accept NAME`"));
+            page.label("accept");
+            unrun.iter().for_each(|it| page.row(&it.acceptance()));
         }
     }
 }

@@ -3,7 +3,9 @@
 mod calls;
 mod edits;
 mod exercised;
+mod history;
 mod inputs;
+mod published;
 
 use serde_json::Value;
 use test_support::{Project, Run};

@@ -215,12 +215,34 @@ fn the_workflows_take_nothing_that_a_stranger_chooses() {
 }
 
 #[test]
+fn the_workflow_runs_diff_on_request() {
+    let project = Project::new("diffing", LIBRARY, SUITES);
+    let init = |flags: &[&str]| project.oracle(&[&["init", "--github", SOURCE], flags].concat());
+    init(&[]).exits(0);
+    init(&["--diff"]).exits(0).says("with no job for `diff`");
+    std::fs::remove_file(project.path(WORKFLOW)).unwrap();
+    init(&["--diff", "--lib", "--bins", "-F=a ${{ b }}"]).exits(0);
+    let line =
+        r#"run: "cargo-oracle diff HEAD^1 --format github --lib --features 'a ${{ '$' }}{{ b }}'""#;
+    assert!(project.read(WORKFLOW).contains(line), "{}", project.read(WORKFLOW));
+    init(&["--diff"]).exits(0).never_says("warning");
+}
+
+#[test]
 #[ignore = "it needs actionlint"]
 fn the_workflows_pass_actionlint() {
     let project = Project::new("linted", LIBRARY, SUITES);
     project.commit();
     for shards in ["1", "4"] {
-        let run = project.oracle(&["init", "--github", SOURCE, "--shards", shards]);
+        let run = project.oracle(&[
+            "init",
+            "--github",
+            "--diff",
+            "-F=${{ a }}: #",
+            SOURCE,
+            "--shards",
+            shards,
+        ]);
         run.exits(0).says("wrote .github");
         project.run("actionlint", &[WORKFLOW]).exits(0);
         project.edit(WORKFLOW, "vars.", "vras.");

@@ -224,7 +224,7 @@ fn holes_and_differences_point_at_their_lines_from_the_top_of_the_repository() {
         let differences = Rendered::of(&project, &["diff", "HEAD"], 1);
         assert_eq!(
             (differences.places(), differences.count("failure")),
-            (vec!["diverged src/lib.rs:2".into()], 1)
+            (vec!["diverged src/lib.rs:3".into()], 1)
         );
         assert!(differences.junit.contains(r#" name="rendered_holes::label""#));
         differences.assert_hostile_text_stays_text();

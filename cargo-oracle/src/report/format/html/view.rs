@@ -51,6 +51,9 @@ fn subject(report: &Report) -> String {
         (Some(gate), _) => {
             format!("the gate, at level {}, on the tree {:.12}", gate.level, gate.tree)
         }
+        (_, Some(it)) if it.commit.is_empty() => {
+            format!("the working tree against {}", it.revision)
+        }
         (_, Some(it)) => format!("the working tree against {} ({:.12})", it.revision, it.commit),
         _ if ids.len() <= 2 => listed(&ids),
         _ => counted(ids.len() as u64, "suite"),
