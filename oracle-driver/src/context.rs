@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code, reason = "variables of any type are kept behind pointers")]
 
+use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -23,11 +24,29 @@ const OBSERVED_VALUES: usize = 8;
 /// The observer that is running, for whoever has to report that it never returned.
 pub(crate) static OBSERVER: AtomicUsize = AtomicUsize::new(NO_OBSERVER);
 
+/// With room for a length or a table of methods.
+#[derive(Clone, Copy)]
+pub struct Pointer([MaybeUninit<usize>; 2]);
+
+impl Pointer {
+    pub fn of<T: ?Sized>(value: *const T) -> Self {
+        let mut words = [MaybeUninit::uninit(); 2];
+        // SAFETY: no pointer is larger than two words.
+        unsafe { words.as_mut_ptr().cast::<*const T>().write(value) };
+        Self(words)
+    }
+
+    /// It must have been made from a pointer to a `T`.
+    unsafe fn get<T: ?Sized>(self) -> *mut T {
+        unsafe { self.0.as_ptr().cast::<*mut T>().read() }
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Variable {
-    value: *mut (),
+    value: Pointer,
     /// A borrowed value has none.
-    drop: Option<unsafe fn(*mut ())>,
+    drop: Option<unsafe fn(Pointer)>,
 }
 
 pub struct Context {
@@ -44,12 +63,12 @@ pub struct Context {
     most_items: usize,
     observable: usize,
     /// The values that observers are looking at, the innermost last.
-    observed: Vec<*mut ()>,
+    observed: Vec<Pointer>,
 }
 
-unsafe fn drop_boxed<T>(value: *mut ()) {
+unsafe fn drop_boxed<T>(value: Pointer) {
     // SAFETY: `keep` made it from a box of this type.
-    drop(unsafe { Box::from_raw(value.cast::<T>()) });
+    drop(unsafe { Box::from_raw(value.get::<T>()) });
 }
 
 impl Context {
@@ -128,7 +147,7 @@ impl Context {
         &mut self.variables[self.arguments.count()]
     }
 
-    fn pointer(&mut self) -> *mut () {
+    fn pointer(&mut self) -> Pointer {
         let observed = self.observed.last().copied();
         observed.unwrap_or_else(|| self.variable().expect("it was needed").value)
     }
@@ -136,17 +155,17 @@ impl Context {
     pub fn take<T>(&mut self) -> T {
         let variable = self.variable().take().expect("it was needed");
         // SAFETY: the CLI moves only an owned variable of this type.
-        *unsafe { Box::from_raw(variable.value.cast()) }
+        *unsafe { Box::from_raw(variable.value.get()) }
     }
 
-    pub fn shared<'a, T>(&mut self) -> &'a T {
+    pub fn shared<'a, T: ?Sized>(&mut self) -> &'a T {
         // SAFETY: it has this type, and the CLI has ended any exclusive borrow.
-        unsafe { &*self.pointer().cast() }
+        unsafe { &*self.pointer().get() }
     }
 
-    pub fn exclusive<'a, T>(&mut self) -> &'a mut T {
+    pub fn exclusive<'a, T: ?Sized>(&mut self) -> &'a mut T {
         // SAFETY: it has this type, and the CLI has ended every borrow.
-        unsafe { &mut *self.pointer().cast() }
+        unsafe { &mut *self.pointer().get() }
     }
 
     fn wants(&mut self, part: usize) -> bool {
@@ -156,16 +175,16 @@ impl Context {
 
     pub fn keep<T>(&mut self, part: usize, value: T) {
         if self.wants(part) {
-            let value = Box::into_raw(Box::new(value)).cast();
+            let value = Pointer::of(Box::into_raw(Box::new(value)));
             self.variables[self.base + part] =
                 Some(Variable { value, drop: Some(drop_boxed::<T>) });
         }
     }
 
-    pub fn keep_borrowed<T>(&mut self, part: usize, value: *const T) {
+    pub fn keep_borrowed<T: ?Sized>(&mut self, part: usize, value: *const T) {
         if self.wants(part) {
             self.variables[self.base + part] =
-                Some(Variable { value: value as *mut (), drop: None });
+                Some(Variable { value: Pointer::of(value), drop: None });
         }
     }
 
@@ -184,7 +203,7 @@ impl Context {
     }
 
     /// Makes each of `calls`, which take only `value`. Inside an observer, only the first two are made.
-    pub fn observe(&mut self, value: *const (), calls: &[usize]) {
+    pub fn observe(&mut self, value: Pointer, calls: &[usize]) {
         let most = [calls.len(), 2].get(self.observed.len()).copied().unwrap_or(0);
         if self.observable == 0 || most == 0 {
             return;
@@ -192,7 +211,7 @@ impl Context {
         // In a set, which values come first is a matter of chance.
         self.observable -= usize::from(self.observed.is_empty() && self.text.unordered == 0);
         let (current, depth) = (self.text.current, self.text.depth());
-        self.observed.push(value.cast_mut());
+        self.observed.push(value);
         let nesting = self.observed.len();
         for &call in calls.iter().take(most) {
             let Some(shim) = self.shims[call] else { continue };

@@ -14,7 +14,7 @@ pub mod support;
 mod text;
 pub mod wire;
 
-pub use context::{Context, Shim};
+pub use context::{Context, Pointer, Shim};
 pub use coverage::Interface;
 pub use memory::Allocator;
 pub use run::run;

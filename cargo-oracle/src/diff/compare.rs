@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use oracle_core::__cli::{Values, counted};
 use oracle_driver::wire::Orders;
 
-use super::RevisionDiff;
+use super::api::ty::last_segment;
 use super::api::{Api, nameable};
-use super::calls::Plan;
+use super::calls::{Plan, Role};
 use super::change::guidance::added_literals;
 use super::change::inputs::{Input, Libraries};
 use super::change::needs::{Need, Proof};
@@ -18,6 +18,7 @@ use super::outcome::{Evidence, VARIES, only_in};
 use super::search::runner::Side;
 use super::search::{Finding, Gravity, Search};
 use super::version::Version;
+use super::{RevisionDiff, suite_inputs};
 use crate::cargo::traced::Traced;
 use crate::cargo::{Toolchain, package_root};
 use crate::error::{Error, Result};
@@ -37,6 +38,7 @@ pub struct Compared {
     pub changes: Vec<(Unrun, bool)>,
     /// The options of `cfg` that each traced package was compiled with, in either version.
     pub options: Vec<(String, CfgOptions)>,
+    pub warnings: Vec<String>,
 }
 
 pub struct Comparing<'a> {
@@ -125,6 +127,7 @@ impl<'a> Comparing<'a> {
             let sides = self.sides(harnesses, orders, &needs)?;
             let (values, lengths) = self.values(changes);
             let mut search = Search::new(&plan, is_usable, sides, values, lengths, &twins);
+            self.give_inputs(&plan, &mut search, compared)?;
             result = search.run(self.diff.budget, &|tallies, findings| {
                 let evidence = Evidence::new(&plan, tallies, findings, &needs);
                 filter.is_some()
@@ -208,6 +211,29 @@ impl<'a> Comparing<'a> {
             });
         let sides = sides.collect::<Result<Vec<_>>>()?.try_into();
         sides.map_err(|_| Error::Build("there are two versions".into()))
+    }
+
+    fn give_inputs(&self, plan: &Plan, search: &mut Search, compared: &mut Compared) -> Result<()> {
+        let targets = || {
+            plan.calls.iter().enumerate().filter(|it| it.1.is_target && it.1.role != Role::Literal)
+        };
+        let (names, diff) = (targets().map(|it| last_segment(&it.1.name)).collect(), self.diff);
+        let package = diff.workspace.member(&self.versions[NEW].library().package.name);
+        match suite_inputs::of(diff.workspace, package, &names, diff.is_sandboxed) {
+            Ok(all) => {
+                for suite in all {
+                    let named =
+                        targets().filter(|it| suite.functions.contains(last_segment(&it.1.name)));
+                    named.for_each(|(call, _)| search.give(call, &suite.inputs));
+                }
+            }
+            Err(Error::Interrupted) => return Err(Error::Interrupted),
+            Err(why) => compared.warnings.push(format!(
+                "the suites' inputs were not used: {}",
+                why.to_string().lines().next().unwrap_or_default()
+            )),
+        }
+        Ok(())
     }
 
     /// With the lengths that the change may be about.

@@ -12,6 +12,7 @@ mod checkout;
 mod compare;
 mod outcome;
 mod search;
+mod suite_inputs;
 mod version;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -254,6 +255,13 @@ impl RevisionDiff<'_> {
                 }
             }
             left_out.extend(compared.left_out);
+            report.warnings.extend(
+                compared
+                    .warnings
+                    .into_iter()
+                    .filter(|it| !report.warnings.contains(it))
+                    .collect::<Vec<_>>(),
+            );
             let (met, unmet): (Vec<_>, Vec<_>) = compared.changes.into_iter().partition(|it| it.1);
             exercised.extend(
                 &BTreeSet::from_iter(met.iter().map(|it| key(&it.0)))

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::api::Api;
-use super::calls::shape::{Access, Shape};
+use super::calls::shape::Access;
 use super::calls::{Call, Plan, functions};
 use super::change::needs::{Need, Proof};
 use super::change::{Changes, NEW, OLD};
@@ -36,8 +36,8 @@ pub struct Evidence<'a> {
 
 /// It is given something to reject, and can't have had another effect.
 fn parses(call: &Call) -> bool {
-    let is_literal = |(_, shape): &(String, Shape)| !matches!(shape, Shape::Variable { .. });
-    call.parameters.iter().any(is_literal) && call.variables().all(|it| it.1 != Access::Exclusive)
+    call.parameters.iter().any(|(name, _)| name != "self")
+        && call.variables().all(|it| it.1 != Access::Exclusive)
 }
 
 fn doubt(tally: &Tally, call: &Call, only_rejects: bool) -> Option<&'static str> {

@@ -13,6 +13,8 @@ pub enum ClaimRequest {
     Digests,
     /// The position of a case among those. The reply is an `Option<ShownCase>`.
     Show(usize),
+    /// For `diff`. The reply has the `Debug` text of each argument, for some inputs of every source.
+    Inputs,
 }
 
 /// Whether an input is one that the suite's generators can make.

@@ -44,6 +44,11 @@ impl Lowering<'_> {
         if let Some(block) = &item.inner.r#impl {
             if !(block.is_negative || block.is_synthetic || block.blanket_impl.is_some()) {
                 self.add_impl(key.0, item, block, api);
+            } else if let (true, Some(of_trait), Some(ty)) =
+                (block.is_negative, &block.r#trait, &block.r#for.resolved_path)
+            {
+                let is_about_size = self.path((key.0, of_trait.id)) == "std::marker::Sized";
+                api.unsized_types.extend(is_about_size.then(|| self.path((key.0, ty.id))));
             }
         } else if let Some(ty) = self.definition(key, item) {
             let path = self.path(key);

@@ -31,6 +31,8 @@ pub struct Api {
     pub paths: BTreeSet<String>,
     /// The library's own, with fields, variants and the members of traits, as a report names them.
     pub items: BTreeSet<String>,
+    /// The paths of the types that have no fixed size.
+    pub unsized_types: BTreeSet<String>,
 }
 
 /// Or a constant, or a static.

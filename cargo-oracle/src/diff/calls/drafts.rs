@@ -419,6 +419,28 @@ fn literals(api: &Api, ty: &Ty, variant: &Variant) -> Vec<Draft> {
         };
         drafts.push(draft(variant.suffix(), fields, ty.clone(), code.clone(), code));
     }
+    let holds_own = |it: &&(String, Ty)| {
+        definition.is_enum && it.1.all().iter().any(|it| api.definition(it).is_some())
+    };
+    for (name, field) in fields.iter().filter(holds_own) {
+        let pattern = match variant.is_tuple && fields.len() == 1 {
+            true => "(inner)".into(),
+            false => format!(" {{ {name}: inner, .. }}"),
+        };
+        let code = format!(
+            "(match @0 {{ {path}{}{pattern} => Some(inner), _ => None }})",
+            variant.suffix()
+        );
+        let (inputs, output) =
+            (vec![("self".into(), ty.clone())], Ty::named("Option", [field.clone()]));
+        drafts.push(draft(
+            format!("{}.{name}", variant.suffix()),
+            inputs,
+            output,
+            code.clone(),
+            code,
+        ));
+    }
     for (name, field) in fields.into_iter().filter(|_| !definition.is_enum) {
         let inputs =
             vec![("self".into(), ty.clone().reference(true)), (name.clone(), field.clone())];

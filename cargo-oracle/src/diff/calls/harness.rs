@@ -15,7 +15,7 @@ use crate::diff::version::{HARNESS_FILE, write_if_changed};
 use crate::error::{Error, Result};
 use crate::system::digest::digest;
 
-const PRELUDE: &str = "#![allow(warnings, arithmetic_overflow, unconditional_panic)] use oracle_driver::{Context, support::*};";
+const PRELUDE: &str = "#![allow(warnings, arithmetic_overflow, unconditional_panic)] use oracle_driver::{Context, Pointer, support::*};";
 const ALLOCATOR: &str =
     "#[global_allocator] static ALLOCATOR: oracle_driver::Allocator = oracle_driver::Allocator;";
 const WITH_COVERAGE: &str = "unsafe extern \"C\" { safe static oracle_coverage_1: oracle_driver::Interface; } \
@@ -120,9 +120,8 @@ impl Plan<'_> {
             let body = match rejected.types.contains_key(&at) {
                 true => unknown("x"),
                 false => format!(
-                    "{}c.observe((x as *const {}).cast(), &{:?});",
+                    "{}c.observe(Pointer::of(x), &{:?});",
                     showing.structure(&it.ty),
-                    names[at],
                     observers[at]
                 ),
             };
@@ -183,7 +182,7 @@ impl Plan<'_> {
                 Shape::Variable { ty, access: Access::Exclusive, .. }
                     if !showing.has_structure(to) =>
                 {
-                    format!("c.observe(p{at}.cast(), &{:?}); ", observers[*ty])
+                    format!("c.observe(Pointer::of(p{at}), &{:?}); ", observers[*ty])
                 }
                 _ => {
                     let name = &call.parameters.get(at).map_or(name, |it| &it.0);

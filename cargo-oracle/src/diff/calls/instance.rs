@@ -5,6 +5,8 @@ use crate::diff::api::ty::{Bindings, Bound, Ty, UNIT, last_segment};
 use crate::diff::api::{Api, Function, Generics};
 
 const MOST_INSTANCES: usize = 12;
+/// Those of a whole type, each of which gets all of its methods.
+const MOST_OF_AN_IMPL: usize = 4;
 const DEEPEST: usize = 2;
 
 /// A function with none of its parameters left.
@@ -40,7 +42,11 @@ pub fn instances(api: &Api, function: &Function, given: &Bindings) -> Vec<Instan
             depth: 0,
         };
         let instance = chooser.instance(function);
-        count = chooser.turns;
+        let is_of_the_type =
+            |it: &Ty| matches!(it, Ty::Named(_, arguments) if !arguments.is_empty());
+        let varies_the_type = function.own_parameters.is_empty()
+            && function.self_type().is_some_and(|it| is_of_the_type(it.without_reference()));
+        count = chooser.turns.min(if varies_the_type { MOST_OF_AN_IMPL } else { MOST_INSTANCES });
         all.extend((!all.contains(&instance)).then_some(instance));
     }
     all
@@ -230,8 +236,8 @@ impl Chooser<'_> {
             }
             bounds.extend(blanket.into_iter().flatten());
         }
-        let mut choices = Vec::new();
-        if is_open {
+        let mut choices = self.trait_arguments(ty);
+        if is_open && choices.is_empty() {
             let fitting = bounds
                 .iter()
                 .find_map(|bound| self.fitting(ty, bound))
@@ -324,6 +330,29 @@ impl Chooser<'_> {
         (found, blanket)
     }
 
+    /// For the `T` of `Self: Contains<T>`, where that is a trait of the library's.
+    fn trait_arguments(&self, ty: &Ty) -> Vec<Ty> {
+        let mut found = Vec::new();
+        for (subject, bound) in
+            self.generics.bounds.iter().flat_map(|it| it.1.iter().map(move |bound| (&it.0, bound)))
+        {
+            let Some(place) = bound
+                .arguments
+                .iter()
+                .position(|it| it == ty)
+                .filter(|_| matches!(subject, Ty::Named(..)))
+            else {
+                continue;
+            };
+            let impls = self.api.impls_for(subject).filter(|it| it.1.path == bound.path);
+            found.extend(impls.filter_map(|(_, of_trait, own)| {
+                Some(of_trait.arguments.get(place)?.substitute(&own))
+            }));
+        }
+        found.retain(|it| self.api.spell(it).is_some());
+        found
+    }
+
     /// For the `Q` of `K: Borrow<Q>`.
     fn borrower(&mut self, ty: &Ty) -> Option<Ty> {
         let lends = |it: &Bound| it.standard() == "Borrow" && it.arguments.first() == Some(ty);
@@ -368,6 +397,8 @@ impl Chooser<'_> {
             }
             "Write" => bytes(),
             "Error" => Ty::named("std::fmt::Error", []),
+            "SliceIndex" => self
+                .take(vec![Ty::plain("usize"), Ty::named("std::ops::Range", [Ty::plain("usize")])]),
             "Hasher" => Ty::named("std::hash::DefaultHasher", []),
             "BuildHasher" => Ty::named(
                 "std::hash::BuildHasherDefault",

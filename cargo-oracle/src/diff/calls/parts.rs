@@ -51,6 +51,8 @@ fn add(
             parts.len() - 1
         );
     }
+    let is_unsized =
+        matches!(ty.standard().1, [Ty::Named(path, _)] if shaper.api.unsized_types.contains(path));
     let mut inner =
         |ty: &Ty, access, step: &str| add(shaper, ty, access, &[path, &[step]].concat(), parts);
     let within = |head: &str, code: String| {
@@ -81,6 +83,9 @@ fn add(
                 [ok, error] if ok.is_empty() && error.is_empty() => ok,
                 [ok, error] => format!("match x {{ Ok(x) => {{ {ok} }} Err(x) => {{ {error} }} }}"),
             }
+        }
+        (_, ("Box", [item])) if is_owned && is_unsized => {
+            within("for x in [Box::leak(x)]", inner(item, Access::Exclusive, ""))
         }
         (_, ("Box", [item])) if is_owned => within("for x in [*x]", inner(item, access, "")),
         (_, ("Rc" | "Arc", [item])) if is_owned => {

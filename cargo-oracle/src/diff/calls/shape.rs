@@ -412,7 +412,7 @@ impl Shaper<'_> {
                 | "BufReader" | "BufWriter" | "Pin" | "MaybeUninit" | "ManuallyDrop",
                 [inner, ..],
             ) => new(&[of(inner)?]),
-            ("Wrapping" | "Saturating" | "Reverse", [inner]) => {
+            ("Wrapping" | "Saturating" | "Reverse" | "AssertUnwindSafe", [inner]) => {
                 built(&format!("{path}(@)"), [of(inner)?])
             }
             ("NonZero", [inner]) => {

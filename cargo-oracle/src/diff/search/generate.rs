@@ -20,7 +20,7 @@ pub struct Generator<'a> {
     /// For each call, how many calls deep its simplest arguments are.
     call_depths: Vec<usize>,
     /// For each type: the calls and parts that give it, the calls that take it, and those that change it.
-    makers: Vec<Vec<(usize, usize)>>,
+    pub(super) makers: Vec<Vec<(usize, usize)>>,
     pub(super) users: Vec<Vec<usize>>,
     changers: Vec<Vec<usize>>,
     /// For each type, statements that were seen to make one.
@@ -31,6 +31,8 @@ pub struct Generator<'a> {
     pub(super) lengths: Vec<usize>,
     /// This program's numbers are small, so that keys and indices meet.
     is_small: bool,
+    /// Its values are the simplest, which hardly any function rejects.
+    is_plain: bool,
     labels: u32,
     /// The program so far, and the variables that the statements being made have taken.
     pub(super) made: Vec<Statement>,
@@ -72,7 +74,7 @@ impl<'a> Generator<'a> {
         };
         let (call_depths, recipes) =
             (plan.calls.iter().map(depth).collect(), vec![Vec::new(); count]);
-        let (texts, is_small, labels, made, taken, leaves) = Default::default();
+        let (texts, is_small, is_plain, labels, made, taken, leaves) = Default::default();
         Self {
             plan,
             values,
@@ -86,6 +88,7 @@ impl<'a> Generator<'a> {
             texts,
             lengths,
             is_small,
+            is_plain,
             labels,
             made,
             taken,
@@ -124,6 +127,14 @@ impl<'a> Generator<'a> {
             self.follow();
         }
         Program(std::mem::take(&mut self.made))
+    }
+
+    /// Those with which a call is tried first.
+    pub fn first_programs(&mut self, call: usize) -> [Program; 3] {
+        self.is_plain = true;
+        let plain = self.program(call);
+        self.is_plain = false;
+        [self.program(call), self.program(call), plain]
     }
 
     /// Adds a call that takes one of the variables, most often one that the last statement has.
@@ -180,6 +191,11 @@ impl<'a> Generator<'a> {
         let arguments =
             plan.calls[call].parameters.iter().map(|(_, shape)| argument(shape)).collect();
         self.taken.truncate(count);
+        self.push(call, arguments)
+    }
+
+    /// Gives its label.
+    pub(super) fn push(&mut self, call: usize, arguments: Vec<Value>) -> u32 {
         self.labels += 1;
         let is_observed = self.one_in(8);
         self.made.push(Statement { label: self.labels, call, arguments, is_observed });
@@ -246,6 +262,11 @@ impl<'a> Generator<'a> {
             .filter(|it| is_same_kind(it, &leaf))
             .cloned();
         match (self.values.below(12), earlier, known) {
+            _ if self.is_plain => {}
+            // A buffer to be written to.
+            (11, ..) if matches!(leaf, Leaf::Text { is_utf8: false, .. }) => {
+                leaf = Leaf::Text { is_utf8: false, value: vec![0; 8 << self.values.below(6)] };
+            }
             (..3, Some(earlier), _) if is_same_kind(&earlier, &leaf) => leaf = earlier,
             (3 | 4, Some(earlier @ Leaf::Text { .. }), _) if is_same_kind(&earlier, &leaf) => {
                 leaf = earlier;

@@ -7,6 +7,7 @@ mod corpus;
 mod edit;
 mod finding;
 mod generate;
+mod given;
 mod judge;
 mod print;
 mod program;
@@ -145,6 +146,15 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Starts from inputs that a suite gives to a function, each with the `Debug` text of its arguments.
+    pub fn give(&mut self, call: usize, inputs: &[Vec<String>]) {
+        if self.generator.is_usable[call] {
+            self.corpus
+                .waiting
+                .extend(inputs.iter().rev().map(|texts| self.generator.given(call, texts)));
+        }
+    }
+
     /// What it has found is kept, however it ends.
     pub fn run(&mut self, budget: Budget, is_exercised: Exercised) -> Result<()> {
         let (plan, began) = (self.plan, Instant::now());
@@ -156,13 +166,9 @@ impl<'a> Search<'a> {
         let (mut least, most, progress) =
             (LEAST * unit + extra, MOST * unit + extra, Progress::new(100));
         // Each is called before any is varied.
-        self.corpus.waiting.extend(
-            all.iter()
-                .rev()
-                .flat_map(|&call| [call; 4])
-                .map(|call| self.generator.program(call))
-                .collect::<Vec<_>>(),
-        );
+        for &call in all.iter().rev() {
+            self.corpus.waiting.extend(self.generator.first_programs(call));
+        }
         let (mut size, mut last_news) = (FIRST_BATCH, 0);
         while !children::interrupted() {
             let has_diverged = |call: usize| {

@@ -61,6 +61,15 @@ impl<'a, Key> Iterator for Keys<'a, Key> {
     type Item = &'a Key;
     fn next(&mut self) -> Option<&'a Key> { self.0.nth(K as usize - 1) }
 }
+pub enum Entry { Free(Slot), Taken }
+pub struct Slot(u8);
+pub fn entry(n: u8) -> Entry { if n > 3 { Entry::Free(Slot(n)) } else { Entry::Taken } }
+impl Slot { pub fn claim(self) -> u8 { self.0 ^ K } }
+#[repr(transparent)] pub struct Word(str);
+impl Word {
+    pub fn of(text: &str) -> &Self { unsafe { &*(text as *const str as *const Self) } }
+    pub fn rest(&self, n: u8) -> Option<&str> { self.0.get(usize::from(n ^ K)..) }
+}
 pub fn crashes(n: u8) -> u8 { if n == K + 40 { std::process::abort() } n }
 "#;
 
@@ -70,12 +79,14 @@ fn every_kind_of_function_is_called_and_each_finding_is_a_test_that_compiles() {
     let listed = named(project.oracle_json(&["diff", "HEAD", "--list"]).exits(3), "callable");
     let run = briefly(&project, 300, &["HEAD", "--all", "--format=json"]);
     assert_eq!(named(run.exits(0), "same"), listed);
-    assert_eq!((listed.len(), named(&run, "not-compared").len()), (28, 0));
+    assert_eq!((listed.len(), named(&run, "not-compared").len()), (32, 0));
 
     project.edit("src/lib.rs", "K: u8 = 1", "K: u8 = 2");
     let run = briefly(&project, 1000, &["HEAD", "--format=json"]);
     let mut expected = listed;
-    expected.retain(|it| !["Table::new", "Table::add", "Table::keys"].contains(&&**it));
+    expected.retain(|it| {
+        !["Table::new", "Table::add", "Table::keys", "entry", "Word::of"].contains(&&**it)
+    });
     let mut diverged = named(run.exits(1), "diverged");
     // It only shows what the iterator's own function does.
     diverged.retain(|it| it != "Table::keys");

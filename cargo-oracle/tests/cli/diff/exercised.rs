@@ -117,3 +117,20 @@ fn agreement_counts_only_where_something_was_seen() {
         ["HEAD", "--lib", "--accept=verify", "--accept=hidden", "--accept=roll", "--accept=raw"];
     briefly(&project, 100, &accepted).exits(0).says(" cases, 0 `Ok`");
 }
+
+#[test]
+fn a_suite_gives_the_inputs_that_no_search_would_find() {
+    let library = "#[derive(Debug, Clone)] pub struct Signed { pub body: Option<u32>, pub tag: u64 }
+        pub fn sign(n: u32) -> u64 { u64::from(n | 1).wrapping_mul(0x9e37_79b9_7f4a_7c15) }
+        pub fn open(it: &Signed) -> Option<u32> { it.body.filter(|&n| sign(n).to_string() == it.tag.to_string()).map(|n| n / 2) }";
+    let suite = "fn signed() -> impl Strategy<Value = code::Signed> {
+            any::<u32>().prop_map(|n| code::Signed { body: Some(n), tag: code::sign(n) })
+        }
+        #[invariant] fn opens(#[strategy(signed())] it: &code::Signed) -> bool { code::open(it).is_some() }";
+    let project = test_support::Project::new("signing", library, "");
+    project.commit();
+    project.edit("src/lib.rs", "n / 2", "n / 3");
+    briefly(&project, 30, &["HEAD"]).exits(3).says("rejected every input");
+    project.append("tests/suites.rs", suite);
+    briefly(&project, 30, &["HEAD"]).exits(1).says("signing::Signed { body: Some(");
+}

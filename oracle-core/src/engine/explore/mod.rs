@@ -34,6 +34,7 @@ use guide::Guide;
 use ladders::Ladders;
 use log::{Log, Logged};
 use models::Models;
+pub(crate) use models::seeded_cases;
 
 /// With fewer cases than this, each is taken to be dear, and only the seeds are added.
 const LEAST_CASES: u64 = 100;

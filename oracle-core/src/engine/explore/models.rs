@@ -148,3 +148,7 @@ fn fix_paths_of(arguments: &[&Argument], nodes: &mut Vec<Node>) {
     let holds_one = || arguments.iter().any(|it| hidden_fields::of(it.type_name).holds_a_path());
     Node::empty_opaque_strings_if(nodes, &holds_one);
 }
+
+pub(crate) fn seeded_cases(maker: &mut InputMaker, phases: &[Phase]) -> Vec<Case> {
+    Models::of(maker, phases).seeds.into_iter().map(|(_, recipe)| case(recipe)).collect()
+}

@@ -1,4 +1,4 @@
-//! What `cargo oracle critique` asks of a suite in order to test a claim.
+//! What `cargo oracle critique` asks of a suite in order to test a claim, and `diff` for its inputs.
 
 mod domain;
 mod outputs;
@@ -6,6 +6,7 @@ mod outputs;
 use serde_json::Value;
 
 use crate::engine::evaluate::input_maker::watched;
+use crate::engine::explore::seeded_cases;
 use crate::engine::search::plan::{Plan, Saving};
 use crate::engine::search::visit::fold;
 use crate::engine::watchdog::{Stopped, WorkerPool};
@@ -16,6 +17,8 @@ use crate::suite::settings::Settings;
 
 /// The most cases that are compared.
 const MAX_CASES: usize = 100_000;
+/// From each source.
+const MAX_INPUTS: usize = 256;
 
 pub(super) fn answer(
     suite: &Suite,
@@ -34,6 +37,18 @@ pub(super) fn answer(
             true
         })?
         .to_value(),
+        ClaimRequest::Inputs => {
+            let phases = plan.phases.clone();
+            watched(pool, harness, move |maker| {
+                let outline = maker.harness.outline.clone();
+                let listed = phases.iter().flat_map(|phase| phase.cases(&outline).take(MAX_INPUTS));
+                let cases: Vec<_> =
+                    seeded_cases(maker, &phases).into_iter().chain(listed).collect();
+                let texts = |case| maker.open(case).map(|input| maker.texts(&*input, 0));
+                cases.iter().filter(|case| !case.is_example()).filter_map(texts).collect::<Vec<_>>()
+            })?
+            .to_value()
+        }
         ClaimRequest::Show(position) => {
             let case = cases.nth(position);
             watched(pool, harness, move |maker| outputs::show(maker, case.as_ref()?))?.to_value()
