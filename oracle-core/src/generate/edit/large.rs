@@ -170,7 +170,9 @@ impl Growth<'_> {
         let order = |_| rng.pick(&[Order::Rising, Order::Falling, Order::Random, Order::Random]);
         let [adding, taking] = [(); 2].map(order);
         // In eighths of the sequence: where it stops only growing, and where it starts to drain.
-        let ends = rng.pick(&[[4, 4], [3, 6], [2, 7], [2, 8]]).map(|end| end * self.size / 8);
+        // There may be time for one ladder only, so its sizes take these in turn.
+        let turn = rng.below(4) + self.size.max(1).ilog2() as usize;
+        let ends = [[4, 4], [3, 6], [2, 7], [2, 8]][turn % 4].map(|end| end * self.size / 8);
         let (mut bytes, mut count) = (vec![0; COUNT_WIDTH], 0);
         for step in 0..self.size {
             let (is_growing, is_draining) = (step < ends[0], step >= ends[1]);
