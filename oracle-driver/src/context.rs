@@ -7,6 +7,7 @@
 
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::panics::take_panic;
@@ -17,6 +18,8 @@ pub type Shim = fn(&mut Context);
 
 /// An iterator may never end. It is run for this many items, and one more for each byte of input.
 const ITEMS: usize = 100;
+
+const SPARE_REFERENCES: usize = 8;
 
 /// How many values of one result are shown to observers.
 const OBSERVED_VALUES: usize = 8;
@@ -64,6 +67,8 @@ pub struct Context {
     observable: usize,
     /// The values that observers are looking at, the innermost last.
     observed: Vec<Pointer>,
+    /// Several references to each counted argument, so that one dropped twice is not freed.
+    counted: Vec<[Arc<i32>; SPARE_REFERENCES]>,
 }
 
 unsafe fn drop_boxed<T>(value: Pointer) {
@@ -86,6 +91,7 @@ impl Context {
             most_items: 0,
             observable: 0,
             observed: Vec::new(),
+            counted: Vec::new(),
         }
     }
 
@@ -93,6 +99,7 @@ impl Context {
     pub(crate) fn begin_program(&mut self, bytes: usize) {
         self.variables.clear();
         self.observed.clear();
+        self.counted.drain(..).for_each(std::mem::forget);
         self.most_items = ITEMS + bytes / 8;
     }
 
@@ -141,6 +148,21 @@ impl Context {
 
     pub fn char(&mut self) -> char {
         self.str().chars().next().unwrap_or_default()
+    }
+
+    /// A value whose leak or second drop shows.
+    pub fn counted(&mut self, value: i32) -> Arc<i32> {
+        let value = Arc::new(value);
+        self.counted.push(std::array::from_fn(|_| value.clone()));
+        value
+    }
+
+    /// How many references to those the library has not dropped.
+    pub(crate) fn undropped(&self) -> isize {
+        self.counted
+            .iter()
+            .map(|all| Arc::strong_count(&all[0]) as isize - SPARE_REFERENCES as isize)
+            .sum()
     }
 
     fn variable(&mut self) -> &mut Option<Variable> {

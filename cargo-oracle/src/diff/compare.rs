@@ -61,7 +61,9 @@ impl<'a> Comparing<'a> {
     pub fn run(&self, compared: &mut Compared) -> Result<()> {
         let Built { builds, changes, inputs } = &self.build(compared)?;
         let dependencies = self.versions.each_ref().map(|it| &it.dependencies[..]);
-        let apis = Api::of_both(builds.each_ref(), dependencies)?;
+        let counts_drops = changes.may_run_any(&["unsafe", "forget", "ManuallyDrop"]);
+        let apis =
+            Api::of_both(builds.each_ref(), dependencies)?.map(|api| Api { counts_drops, ..api });
         let filter = self.diff.filter;
         for (version, outcome) in [(OLD, Comparison::Removed), (NEW, Comparison::Added)] {
             let names = only_in(&apis[version], &apis[1 - version])

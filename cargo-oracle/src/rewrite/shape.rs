@@ -140,7 +140,11 @@ pub(super) fn binds_pattern(expr: &Expr) -> bool {
 
 pub(super) fn is_comparison(expr: &Expr) -> bool {
     use BinOp::{Eq, Ge, Gt, Le, Lt, Ne};
-    matches!(expr, Expr::Binary(it) if matches!(it.op, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_)))
+    match expr {
+        Expr::Binary(it) => matches!(it.op, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_)),
+        Expr::Macro(it) => it.mac.path.is_ident("matches"),
+        _ => false,
+    }
 }
 
 /// The operands of a `<`, `<=`, `>` or `>=`, if they can be evaluated once more with no effect.

@@ -33,6 +33,8 @@ pub struct Api {
     pub items: BTreeSet<String>,
     /// The paths of the types that have no fixed size.
     pub unsized_types: BTreeSet<String>,
+    /// A type parameter is also tried as an `Arc<i32>`, whose drops are counted.
+    pub counts_drops: bool,
 }
 
 /// Or a constant, or a static.

@@ -334,15 +334,26 @@ fn special(
                 _ => vec![flagged],
             }
         } else if (name, method) == ("Hash", "hash") {
-            // Which values hash alike is behaviour. The hash itself is not promised to stay.
-            let code = "{ use std::hash::*; let state = BuildHasherDefault::<DefaultHasher>::default(); state.hash_one(@0) == state.hash_one(@1) }";
-            vec![with(
-                Role::Function,
-                &[this.clone(), ("other", this.1)],
-                Ty::plain("bool"),
-                code,
-                "",
-            )]
+            // A derived hash follows from how the type is built, so only which values hash alike counts.
+            let state =
+                "use std::hash::*; let state = BuildHasherDefault::<DefaultHasher>::default();";
+            let (alike, whole) = (
+                format!("{{ {state} state.hash_one(@0) == state.hash_one(@1) }}"),
+                format!("{{ {state} state.hash_one(@0) }}"),
+            );
+            let whole = (!function.is_derived).then(|| {
+                with(Role::Function, std::slice::from_ref(&this), Ty::plain("u64"), &whole, "")
+            });
+            whole
+                .into_iter()
+                .chain([with(
+                    Role::Function,
+                    &[this.clone(), ("other", this.1)],
+                    Ty::plain("bool"),
+                    &alike,
+                    "",
+                )])
+                .collect()
         } else if name == "Drop" {
             vec![with(Role::Function, &[("self", ty.clone())], UNIT, "drop(@0)", "")]
         } else if of_trait.is("serde", "Serialize") || of_trait.is("serde", "Deserialize") {

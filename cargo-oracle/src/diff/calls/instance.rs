@@ -7,6 +7,21 @@ use crate::diff::api::{Api, Function, Generics};
 const MOST_INSTANCES: usize = 12;
 /// Those of a whole type, each of which gets all of its methods.
 const MOST_OF_AN_IMPL: usize = 4;
+const MET_BY_ARC: [&str; 13] = [
+    "Borrow",
+    "Clone",
+    "Debug",
+    "Default",
+    "Display",
+    "Eq",
+    "Hash",
+    "Ord",
+    "PartialEq",
+    "PartialOrd",
+    "Send",
+    "Sized",
+    "Sync",
+];
 const DEEPEST: usize = 2;
 
 /// A function with none of its parameters left.
@@ -72,6 +87,10 @@ fn owned(ty: Ty) -> Ty {
         (_, Ty::Slice(item)) => Ty::named("Vec", [(**item).clone()]),
         _ => ty,
     }
+}
+
+pub fn counted() -> Ty {
+    Ty::named("std::sync::Arc", [Ty::plain("i32")])
 }
 
 fn bytes() -> Ty {
@@ -253,7 +272,11 @@ impl Chooser<'_> {
                     Ty::named("String", []),
                     bytes(),
                 ]),
-                None => choices.push(Ty::plain("i32")),
+                None => {
+                    let is_counted = self.api.counts_drops
+                        && bounds.iter().all(|it| MET_BY_ARC.contains(&it.standard()));
+                    choices.extend([Ty::plain("i32")].into_iter().chain(is_counted.then(counted)));
+                }
             }
         }
         choices.splice(..0, default);

@@ -205,6 +205,11 @@ impl Shaper<'_> {
             });
         }
         Ok(match ty {
+            _ if *ty == super::instance::counted() => Shape::Choice(vec![form(
+                "({ let value = @; c.counted(value) })",
+                "std::sync::Arc::new(@)",
+                int("i32").as_slice(),
+            )]),
             &Ty::Reference { ref to, is_mutable, is_static } => match self.variable(to) {
                 Some(_) if is_static => wrapped(
                     if is_mutable { "lend(@)" } else { "&*lend(@)" },

@@ -104,8 +104,10 @@ impl Changes {
         );
         let changed = || self.changed.iter().filter_map(|pair| pair[version]);
         let holds_state = |it: &&Definition| {
-            let can_change =
-                |text: &str| ["Atomic", "Mutex", "Lock", "Cell"].iter().any(|it| text.contains(it));
+            let can_change = |text: &str| {
+                text == "mut"
+                    || ["Atomic", "Mutex", "Lock", "Cell"].iter().any(|it| text.contains(it))
+            };
             matches!(it.kind, Kind::Constant | Kind::Expansion) && it.texts().any(can_change)
         };
         let used = self.reach[version].used(changed()).into_iter().map(|at| &all[at]);
@@ -195,6 +197,16 @@ impl Changes {
         changed.any(
             |&pair| !matches!(self.both(pair), [Some(old), Some(new)] if hold_the_same([old, new])),
         )
+    }
+
+    /// Whether changed code, or what that may run, has one of these words in it.
+    pub fn may_run_any(&self, words: &[&str]) -> bool {
+        [OLD, NEW].into_iter().any(|version| {
+            let used =
+                self.reach[version].used(self.changed.iter().filter_map(|pair| pair[version]));
+            used.into_iter()
+                .any(|at| self.definitions[version][at].texts().any(|it| words.contains(&it)))
+        })
     }
 
     /// Whether some code has this word in it.

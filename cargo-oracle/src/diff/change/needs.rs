@@ -151,7 +151,17 @@ impl<'a> Collector<'a> {
                     Kind::Constant | Kind::Alias | Kind::Import if it.name != name.text => {
                         names.push(Name::anywhere(&it.name))
                     }
-                    Kind::Function | Kind::Macro => self.exercise(pair, NEW, &places, false),
+                    Kind::Function | Kind::Macro | Kind::Expansion => {
+                        self.exercise(pair, NEW, &places, false)
+                    }
+                    // The size of a buffer, say, is met by code that never names it.
+                    Kind::Type
+                        if name.text.chars().all(|it| !it.is_lowercase())
+                            && name.text.len() > 1
+                            && !pair.contains(&None) =>
+                    {
+                        self.add(pair, NEW, *it.lines.start(), Proof::Shown);
+                    }
                     _ => {}
                 }
             }

@@ -195,13 +195,11 @@ impl Source {
                 quote_value(&it.ty, &it.eq_token, &it.expr),
                 scope,
             ),
-            Item::Static(it) => self.add(
-                Kind::Constant,
-                &it.ident,
-                &it.attrs,
-                quote_value(&it.ty, &it.eq_token, &it.expr),
-                scope,
-            ),
+            Item::Static(it) => {
+                let (mutability, value) =
+                    (&it.mutability, quote_value(&it.ty, &it.eq_token, &it.expr));
+                self.add(Kind::Constant, &it.ident, &it.attrs, quote!(#mutability #value), scope);
+            }
             Item::Struct(it) => self.add(Kind::Type, &it.ident, &[], item, scope),
             Item::Enum(it) => self.add(Kind::Type, &it.ident, &[], item, scope),
             Item::Union(it) => self.add(Kind::Type, &it.ident, &[], item, scope),

@@ -3,7 +3,8 @@
 use super::{briefly, committed, difference, function, named, unrun};
 
 /// Each has the function that differs, the code, and an edit to it.
-const CHANGES: [(&str, &str, &str, &str); 18] = [
+const CHANGES: [(&str, &str, &str, &str); 19] = [
+    ("discard", "pub fn discard<T>(item: T) { std::mem::drop(item) }", "mem::drop", "mem::forget"),
     (
         "may_edit",
         r#"pub fn may_edit(role: &str) -> bool { role == "admin" }"#,

@@ -132,5 +132,5 @@ fn a_suite_gives_the_inputs_that_no_search_would_find() {
     project.edit("src/lib.rs", "n / 2", "n / 3");
     briefly(&project, 30, &["HEAD"]).exits(3).says("rejected every input");
     project.append("tests/suites.rs", suite);
-    briefly(&project, 30, &["HEAD"]).exits(1).says("signing::Signed { body: Some(");
+    briefly(&project, 30, &["HEAD"]).exits(1).says("code::Signed { body: Some(");
 }
