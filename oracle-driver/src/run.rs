@@ -82,7 +82,10 @@ fn batch(
                 if !is_last && !files.is_empty() {
                     files.sort();
                     step.texts[0].1 = format!("leaves the files {{{}}}", files.join(", "));
-                } else if let (false, count @ (..0 | 1..)) = (is_last, context.undropped()) {
+                } else if let count = context.undropped()
+                    && count != 0
+                    && !is_last
+                {
                     step.texts[0].1 =
                         format!("leaves {count} references to the `Arc`s that it was given");
                 }

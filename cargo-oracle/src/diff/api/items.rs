@@ -1,10 +1,13 @@
 //! From rustdoc's items to a library's functions, types and impls.
 
+use std::path::PathBuf;
+
 use super::exports::{Key, raw};
 use super::lower::Lowering;
 use super::rustdoc::{self, Item};
 use super::ty::{Bindings, Bound, Ty, last_segment};
 use super::{Api, Callee, Function, Generics, Impl, Type, Variant};
+use crate::system::paths::normalize;
 
 /// What a member has from the `impl` that it is in.
 struct Block<'a> {
@@ -15,8 +18,8 @@ struct Block<'a> {
     is_ours: bool,
 }
 
-fn place(item: &Item) -> Option<(std::path::PathBuf, usize)> {
-    item.span.as_ref().map(|span| (crate::system::paths::normalize(&span.filename), span.begin.0))
+fn place(item: &Item) -> Option<(PathBuf, usize)> {
+    item.span.as_ref().map(|span| (normalize(&span.filename), span.begin.0))
 }
 
 impl Lowering<'_> {

@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use crate::cargo::Dependency;
 use crate::cargo::traced::{Crate, Traced};
 use crate::error::{Error, Result};
+use crate::system::digest::digest;
 use exports::{Crates, Documented, Exports};
 use lower::Lowering;
 use ty::{Bindings, Bound, Ty, standard};
@@ -199,7 +200,7 @@ impl Api {
             .iter()
             .map(|it| format!("{:?}", (&it.self_type, &it.of_trait, &it.generics.bounds)));
         let functions = self.functions.iter().map(|it| format!("{:?}", it.generics.bounds));
-        crate::system::digest::digest(impls.chain(functions))
+        digest(impls.chain(functions))
     }
 
     /// A path as a report names it.

@@ -1,14 +1,14 @@
 //! Every call that can be written against one version: of its functions, and of what its types allow.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
-use oracle_driver::support::SPECIFICATIONS;
-
+use super::associated::associated;
+use super::draft::{Draft, Role, holes};
 use super::instance::{Instance, instances};
-use super::shape::{Shape, form, int};
-use crate::diff::api::ty::{Bindings, Bound, Ty, UNIT, last_segment};
-use crate::diff::api::{Api, Callee, Function, Variant};
+use super::literals::literals;
+use super::traits::special;
+use crate::diff::api::ty::{Bindings, Bound, Ty};
+use crate::diff::api::{Api, Callee, Function};
 
 /// How many instances of one generic type get its methods, and how many types one may be made of.
 const MOST_OF_A_TYPE: usize = 6;
@@ -16,47 +16,6 @@ const LARGEST_TYPE: usize = 8;
 
 /// The modules whose traits need no path.
 const IN_PRELUDE: [&str; 5] = ["clone", "cmp", "convert", "default", "iter"];
-
-/// The formatting traits, each with its letter.
-const FORMATS: [(&str, &str); 8] = [
-    ("Display", ""),
-    ("Debug", "?"),
-    ("LowerHex", "x"),
-    ("UpperHex", "X"),
-    ("Binary", "b"),
-    ("Octal", "o"),
-    ("LowerExp", "e"),
-    ("UpperExp", "E"),
-];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
-    /// It gives a value as text, in the plainest way.
-    Display,
-    /// The same, in which the names of private fields do not count.
-    Debug,
-    /// It may be made on any value that a result holds, if that is all that it takes.
-    Accessor,
-    Function,
-    /// It is no function, but a literal or the use of a field.
-    Literal,
-}
-
-#[derive(Clone)]
-pub struct Draft {
-    pub name: String,
-    pub role: Role,
-    pub self_type: Option<Ty>,
-    pub arguments: Vec<Ty>,
-    /// With its own shape, if it is of no type.
-    pub inputs: Vec<(String, Result<Ty, Shape>)>,
-    pub output: Ty,
-    /// Each with `@0`, `@1` and so on for the inputs. In `shown`, `@.` is the first as a receiver.
-    pub code: String,
-    pub shown: String,
-    pub is_ours: bool,
-    pub place: Option<(PathBuf, usize)>,
-}
 
 /// With why each of the other functions has none.
 pub fn drafts(
@@ -132,10 +91,6 @@ pub fn drafts(
         }
     }
     (drafts, obstacles)
-}
-
-fn holes(range: std::ops::Range<usize>) -> String {
-    range.map(|at| format!("@{at}")).collect::<Vec<_>>().join(", ")
 }
 
 fn unnamed(api: &Api, ty: &Ty) -> String {
@@ -260,7 +215,7 @@ fn ordinary(
         (draft.code, draft.shown, draft.role) =
             (format!("block_on({})", draft.code), format!("{}.await", draft.shown), Role::Function);
         if is_future && !function.is_async {
-            draft.output = super::instance::associated(api, &instance.output, "Output", &[], 0);
+            draft.output = associated(api, &instance.output, "Output", &[], 0);
         }
     } else if let Some(bound) = &bound {
         let more = holes(count..count + bound.arguments.len());
@@ -276,202 +231,4 @@ fn ordinary(
         draft.output = output.clone();
     }
     Ok(draft)
-}
-
-/// A trait whose methods no user calls directly gets the call by which users do meet it.
-fn special(
-    of_trait: &Bound,
-    ty: &Ty,
-    spelled: &str,
-    draft: &Draft,
-    function: &Function,
-    has_json: bool,
-) -> Option<Result<Vec<Draft>, String>> {
-    let with = |role, inputs: &[(&str, Ty)], output: Ty, code: &str, shown: &str| Draft {
-        role,
-        inputs: inputs.iter().map(|(name, ty)| ((*name).to_owned(), Ok(ty.clone()))).collect(),
-        output,
-        code: code.replace('$', spelled),
-        shown: if shown.is_empty() { code } else { shown }.replace('$', spelled),
-        ..draft.clone()
-    };
-    let (this, string) = (("self", ty.clone().reference(false)), Ty::named("String", []));
-    let (name, method) = (of_trait.standard(), last_segment(&function.name));
-    Some(Ok(
-        if let Some((_, letter)) =
-            FORMATS.iter().find(|it| it.0 == name && of_trait.path.starts_with("std::fmt"))
-        {
-            let flags = |(at, flags): (usize, &&str)| {
-                let (width, shown) = (
-                    if flags.contains("w$") { "@" } else { "0" },
-                    format!("\"{{:{}{letter}}}\"", flags.replace("w$", "@")),
-                );
-                form(
-                    &format!("({at}, {width})"),
-                    &shown,
-                    Vec::from_iter(int("u8").filter(|_| width == "@")),
-                )
-            };
-            let mut flagged = with(
-                Role::Function,
-                std::slice::from_ref(&this),
-                string.clone(),
-                &format!("formatted(@1, &|f| <$ as {}>::fmt(@0, f))", of_trait.path),
-                "format!(@1, @0)",
-            );
-            flagged.inputs.push((
-                "format".into(),
-                Err(Shape::Choice(SPECIFICATIONS.iter().enumerate().map(flags).collect())),
-            ));
-            match name {
-                "Display" => {
-                    vec![with(Role::Display, &[this], string, "format!(\"{}\", @0)", ""), flagged]
-                }
-                "Debug" => [with(Role::Debug, &[this], Ty::Unknown, "@0", "format!(\"{:?}\", @0)")]
-                    .into_iter()
-                    .chain((!function.is_derived).then_some(flagged))
-                    .collect(),
-                _ => vec![flagged],
-            }
-        } else if (name, method) == ("Hash", "hash") {
-            // A derived hash follows from how the type is built, so only which values hash alike counts.
-            let state =
-                "use std::hash::*; let state = BuildHasherDefault::<DefaultHasher>::default();";
-            let (alike, whole) = (
-                format!("{{ {state} state.hash_one(@0) == state.hash_one(@1) }}"),
-                format!("{{ {state} state.hash_one(@0) }}"),
-            );
-            let whole = (!function.is_derived).then(|| {
-                with(Role::Function, std::slice::from_ref(&this), Ty::plain("u64"), &whole, "")
-            });
-            whole
-                .into_iter()
-                .chain([with(
-                    Role::Function,
-                    &[this.clone(), ("other", this.1)],
-                    Ty::plain("bool"),
-                    &alike,
-                    "",
-                )])
-                .collect()
-        } else if name == "Drop" {
-            vec![with(Role::Function, &[("self", ty.clone())], UNIT, "drop(@0)", "")]
-        } else if of_trait.is("serde", "Serialize") || of_trait.is("serde", "Deserialize") {
-            if !has_json {
-                return Some(Err(
-                    "serde's traits are compared through serde_json, which could not be fetched"
-                        .into(),
-                ));
-            }
-            let result = |ok| Ty::named("Result", [ok, UNIT]);
-            match method {
-                "serialize" => vec![with(
-                    Role::Accessor,
-                    &[this],
-                    result(string),
-                    "oracle_json::to_string(@0).map_err(drop)",
-                    "serde_json::to_string(@0).map_err(drop)",
-                )],
-                _ => vec![with(
-                    Role::Function,
-                    &[("json", Ty::plain("str").reference(false))],
-                    result(ty.clone()),
-                    "oracle_json::from_str::<$>(@0).map_err(drop)",
-                    "serde_json::from_str::<$>(@0).map_err(drop)",
-                )],
-            }
-        } else if of_trait.is("arbitrary", "Arbitrary") {
-            let bytes = ("bytes", Ty::Slice(Ty::plain("u8").into()).reference(false));
-            let code = "<$ as arbitrary::Arbitrary>::arbitrary(&mut arbitrary::Unstructured::new(@0)).ok()";
-            vec![with(Role::Function, &[bytes], Ty::named("Option", [ty.clone()]), code, "")]
-        } else {
-            return None;
-        },
-    ))
-}
-
-/// A literal of a struct or a variant, and the uses of a struct's public fields.
-fn literals(api: &Api, ty: &Ty, variant: &Variant) -> Vec<Draft> {
-    let (Ty::Named(path, arguments), Some(definition)) = (ty, api.definition(ty)) else {
-        return Vec::new();
-    };
-    let bindings = definition.bindings(arguments);
-    let resolved = |ty: &Ty| super::instance::resolved(api, &ty.substitute(&bindings), 0);
-    let fields: Vec<_> =
-        variant.fields.iter().map(|(name, ty)| (name.clone(), resolved(ty))).collect();
-    let draft = |name: String, inputs: Vec<(String, Ty)>, output, code: String, shown| Draft {
-        name: api.label(path) + &name,
-        role: Role::Literal,
-        self_type: Some(ty.clone()),
-        arguments: Vec::new(),
-        inputs: inputs.into_iter().map(|(name, ty)| (name, Ok(ty))).collect(),
-        output,
-        code,
-        shown,
-        is_ours: definition.is_ours,
-        place: definition.place.clone(),
-    };
-    let mut drafts = Vec::new();
-    if variant.is_whole {
-        // By name, so that fields may change places.
-        let mut fields = fields.clone();
-        fields.sort_by_key(|(name, _)| (name.parse::<usize>().ok(), name.clone()));
-        let named = variant.fields.iter().map(|(name, _)| {
-            format!("{name}: @{}", fields.iter().position(|it| it.0 == *name).unwrap_or(0))
-        });
-        let code = format!(
-            "{}{}",
-            api.spell_named(path, arguments, "::").unwrap_or_default(),
-            variant.suffix()
-        ) + &match (variant.is_unit, variant.is_tuple) {
-            (true, _) => String::new(),
-            (_, true) => format!("({})", holes(0..fields.len())),
-            _ => format!(" {{ {} }}", named.collect::<Vec<_>>().join(", ")),
-        };
-        drafts.push(draft(variant.suffix(), fields, ty.clone(), code.clone(), code));
-    }
-    let holds_own = |it: &&(String, Ty)| {
-        definition.is_enum && it.1.all().iter().any(|it| api.definition(it).is_some())
-    };
-    for (name, field) in fields.iter().filter(holds_own) {
-        let pattern = match variant.is_tuple && fields.len() == 1 {
-            true => "(inner)".into(),
-            false => format!(" {{ {name}: inner, .. }}"),
-        };
-        let code = format!(
-            "(match @0 {{ {path}{}{pattern} => Some(inner), _ => None }})",
-            variant.suffix()
-        );
-        let (inputs, output) =
-            (vec![("self".into(), ty.clone())], Ty::named("Option", [field.clone()]));
-        drafts.push(draft(
-            format!("{}.{name}", variant.suffix()),
-            inputs,
-            output,
-            code.clone(),
-            code,
-        ));
-    }
-    for (name, field) in fields.into_iter().filter(|_| !definition.is_enum) {
-        let inputs =
-            vec![("self".into(), ty.clone().reference(true)), (name.clone(), field.clone())];
-        drafts.push(draft(
-            format!(".{name} = …"),
-            inputs,
-            UNIT,
-            format!("@0.{name} = @1"),
-            format!("@.{name} = @1"),
-        ));
-        if field.all().iter().any(|it| api.definition(it).is_some()) {
-            let inputs = vec![("self".into(), ty.clone().reference(false))];
-            drafts.push(draft(
-                format!(".{name}"),
-                inputs,
-                field.reference(false),
-                format!("&@0.{name}"),
-                format!("(&@.{name})"),
-            ));
-        }
-    }
-    drafts
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::PathBuf;
 
+use super::call::Written;
 use super::shape::{Access, Shape};
 use super::show::{Showing, unknown};
 use super::{Call, Plan};
@@ -164,7 +165,7 @@ impl Plan<'_> {
             let annotation =
                 ty.and_then(|ty| api.spell(ty)).map(|it| format!(": {it}")).unwrap_or_default();
             before += &format!("let a{at}{annotation} = {}; ", shape.code(names));
-            let is_changed = |it: &super::Written| {
+            let is_changed = |it: &Written| {
                 matches!(
                     it.draft.inputs.get(at),
                     Some((_, Ok(Ty::Reference { is_mutable: true, .. })))

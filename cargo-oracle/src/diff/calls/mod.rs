@@ -1,50 +1,34 @@
 //! The calls that are made on both versions, and the harness that makes them.
 
+mod associated;
+mod call;
+mod draft;
 mod drafts;
 pub mod harness;
 mod instance;
+mod literals;
+mod making;
 pub mod parts;
+mod selection;
 pub mod shape;
 mod show;
+mod traits;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
-use super::api::ty::Ty;
+use super::api::ty::{Bound, Ty};
 use super::api::{Api, Function};
 use super::change::{Changes, NEW, OLD};
-pub use drafts::Role;
-use drafts::{Draft, drafts};
-use parts::{Part, has_lifetime};
-use shape::{Access, Shape, Shaper, Types};
+pub use call::Call;
+use call::Written;
+use draft::Draft;
+pub use draft::Role;
+use drafts::drafts;
+use making::Shaper;
+use parts::has_lifetime;
+use shape::{Shape, Types};
 pub use show::NUMBER;
-
-/// One call, as one version's harness makes it.
-struct Written {
-    draft: Draft,
-    shapes: Vec<Shape>,
-    parts: Vec<Part>,
-    /// The statements that keep the parts.
-    keeping: String,
-}
-
-pub struct Call {
-    pub name: String,
-    pub role: Role,
-    pub parameters: Vec<(String, Shape)>,
-    pub takes_variables: bool,
-    pub gives_an_iterator: bool,
-    pub parts: Vec<Part>,
-    /// With `@0`, `@1` and so on for the arguments, and `@.` for the first as a receiver.
-    pub shown: String,
-    pub output: Ty,
-    /// Its floats have single precision, so their last digits are larger.
-    pub has_f32: bool,
-    /// It may reach a change, or was asked for.
-    pub is_target: bool,
-    /// The definitions at its place, in each version.
-    pub definitions: [Vec<usize>; 2],
-    written: [Written; 2],
-}
 
 pub struct VariableType {
     pub ty: Ty,
@@ -57,7 +41,7 @@ pub struct Shared {
     pub definitions: [Vec<usize>; 2],
     pub is_target: bool,
     /// In the new version.
-    pub place: Option<(std::path::PathBuf, usize)>,
+    pub place: Option<(PathBuf, usize)>,
     /// Why it has no call.
     pub obstacle: Option<String>,
 }
@@ -83,7 +67,7 @@ pub fn functions(ours: &Api, theirs: &Api) -> Vec<Function> {
             return false;
         };
         let label = |ty: &Ty| ty.label(&ours.library);
-        let is_same = |own: &super::api::ty::Bound| {
+        let is_same = |own: &Bound| {
             own.path == of_trait.path
                 && own.arguments.iter().map(label).eq(of_trait.arguments.iter().map(label))
         };
@@ -113,7 +97,7 @@ impl<'a> Plan<'a> {
             functions: BTreeMap::new(),
         };
         let all = [OLD, NEW].map(|it| functions(&apis[it], &apis[1 - it]));
-        let definitions = |version: usize, place: &Option<(std::path::PathBuf, usize)>| {
+        let definitions = |version: usize, place: &Option<(PathBuf, usize)>| {
             place
                 .iter()
                 .flat_map(|(file, line)| changes.at(version, file, *line))
@@ -218,162 +202,6 @@ impl<'a> Plan<'a> {
             }
         }
     }
-
-    /// `Debug` shows how a type is built, which is no concern of a caller who has any other way to see it.
-    fn drop_private_debug(&mut self, changes: &Changes) {
-        let is_debug = |call: &Call| call.name.ends_with(" as Debug>::fmt");
-        let is_seen = |ty: &Ty| {
-            let is_method = |it: &&Call| {
-                matches!(it.role, Role::Display | Role::Accessor | Role::Literal)
-                    || it.name.contains("Iterator>::")
-            };
-            self.calls
-                .iter()
-                .filter(is_method)
-                .any(|it| it.self_type().map(Ty::without_reference) == Some(ty))
-        };
-        let is_private = |call: &Call| {
-            let is_derived = |version: usize| changes.is_type(version, &call.definitions[version]);
-            let is_edited = [OLD, NEW]
-                .iter()
-                .any(|&it| !is_derived(it) && changes.is_changed(it, &call.definitions[it]));
-            let is_rebuilt = |ty: &Ty| {
-                ty.all().iter().any(|it| matches!(it, Ty::Named(path, _) if changes.has_other_representation(super::api::ty::last_segment(path))))
-            };
-            is_debug(call)
-                && !is_edited
-                && call.self_type().is_some_and(|ty| is_rebuilt(ty) && is_seen(ty))
-        };
-        let private: BTreeSet<_> =
-            self.calls.iter().filter(|it| is_private(it)).map(|it| it.name.clone()).collect();
-        self.calls.retain(|it| !private.contains(&it.name));
-        for function in
-            private.iter().filter_map(|name| self.functions.remove_entry(name)).collect::<Vec<_>>()
-        {
-            self.functions.insert(function.0, Shared { is_target: false, ..function.1 });
-        }
-    }
-
-    /// Keeps the targets, all the methods of their types, and what makes and shows any type that those need.
-    fn select(&mut self) {
-        let (mut uses, mut makers) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
-        for (at, call) in self.calls.iter().enumerate() {
-            call.variables()
-                .for_each(|(ty, access)| uses.entry(ty).or_default().push((at, access)));
-            call.parts.iter().for_each(|part| makers.entry(part.ty).or_default().push(at));
-        }
-        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-        enum Want {
-            Shown,
-            Made,
-            Used,
-        }
-        let mut pending: VecDeque<_> = (0..self.calls.len())
-            .filter(|&at| self.calls[at].is_target)
-            .map(|at| (at, Want::Used))
-            .collect();
-        let (mut kept, mut wanted) = (BTreeSet::new(), BTreeSet::new());
-        while let Some((at, want)) = pending.pop_front() {
-            if !kept.insert(at) {
-                continue;
-            }
-            let call = &self.calls[at];
-            let taken = call.variables().map(|(ty, _)| (ty, want.max(Want::Made)));
-            let given = self
-                .within(&call.output)
-                .into_iter()
-                .map(|ty| (ty, if want == Want::Used { want } else { Want::Shown }));
-            for (ty, want) in taken.chain(given).filter(|it| wanted.insert(*it)) {
-                for &(at, access) in uses.get(&ty).into_iter().flatten() {
-                    let user = &self.calls[at];
-                    let is_ours = user.written[NEW].draft.is_ours;
-                    let changes_it = access == Access::Exclusive && want >= Want::Made;
-                    if user.observes() == Some(ty) || changes_it || (want == Want::Used && is_ours)
-                    {
-                        pending.push_back((at, Want::Made));
-                    }
-                }
-                pending.extend(
-                    makers
-                        .get(&ty)
-                        .into_iter()
-                        .flatten()
-                        .filter(|_| want >= Want::Made)
-                        .map(|&at| (at, Want::Made)),
-                );
-            }
-        }
-        let mut places = 0..;
-        self.calls.retain(|_| places.next().is_some_and(|at| kept.contains(&at)));
-    }
-
-    /// The numbers of the types in a type, and in their public fields.
-    fn within(&self, ty: &Ty) -> BTreeSet<usize> {
-        let (mut found, mut pending) = (BTreeSet::new(), ty.all());
-        while let Some(ty) = pending.pop() {
-            if let (Some(&number), Ty::Named(_, arguments)) = (self.numbers.get(&ty), &ty)
-                && found.insert(number)
-            {
-                for definition in self.apis.iter().filter_map(|api| api.definition(&ty)) {
-                    let fields = definition.variants.iter().flat_map(|it| &it.fields);
-                    pending.extend(fields.flat_map(|(_, field)| {
-                        field.substitute(&definition.bindings(arguments)).all()
-                    }));
-                }
-            }
-        }
-        found
-    }
-
-    /// For each type, how many calls deep the simplest way to make it is, for each kind of access.
-    pub fn depths(&self, is_usable: &dyn Fn(usize) -> bool) -> Vec<[Option<usize>; 3]> {
-        let mut depths = vec![[None; 3]; self.types.len()];
-        for depth in 0.. {
-            let known = depths.clone();
-            for call in (0..self.calls.len()).filter(|&at| is_usable(at)).map(|at| &self.calls[at])
-            {
-                if call.parameters.iter().all(|(_, shape)| shape.depth(&known).is_some()) {
-                    for part in &call.parts {
-                        depths[part.ty][..=part.access as usize]
-                            .iter_mut()
-                            .for_each(|it| _ = it.get_or_insert(depth));
-                    }
-                }
-            }
-            if depths == known {
-                break;
-            }
-        }
-        depths
-    }
-
-    /// Says which calls can be made, now that those in `rejected` do not compile, and why no other can.
-    pub fn settle(&mut self, rejected: &BTreeMap<usize, String>) -> Vec<bool> {
-        let depths = self.depths(&|at| !rejected.contains_key(&at));
-        let obstacle = |(at, call): (usize, &Call)| {
-            let mut unmade = call
-                .parameters
-                .iter()
-                .filter(|(_, shape)| shape.depth(&depths).is_none())
-                .flat_map(|(_, shape)| shape.variables());
-            let unmade = unmade.find(|&(ty, access)| depths[ty][access as usize].is_none());
-            let unmade = unmade.map(|(ty, _)| no_way_to_make(&self.types[ty].ty, &self.apis[NEW]));
-            rejected.get(&at).map(|why| format!("the call does not compile: {why}")).or(unmade)
-        };
-        let obstacles: Vec<_> = self.calls.iter().enumerate().map(obstacle).collect();
-        // One instance that can be called is enough.
-        for is_usable in [false, true] {
-            for (call, obstacle) in
-                self.calls.iter().zip(&obstacles).rev().filter(|it| it.1.is_none() == is_usable)
-            {
-                self.functions
-                    .get_mut(&call.name)
-                    .into_iter()
-                    .for_each(|it| it.obstacle.clone_from(obstacle));
-            }
-        }
-        obstacles.iter().map(Option::is_none).collect()
-    }
 }
 
 fn no_way_to_make(ty: &Ty, api: &Api) -> String {
@@ -383,81 +211,5 @@ fn no_way_to_make(ty: &Ty, api: &Api) -> String {
             format!("there is no way to make a `{}`", ty.label(&api.library))
         }
         _ => "no type was found that meets its bounds".into(),
-    }
-}
-
-impl Call {
-    fn new(
-        written: [Written; 2],
-        definitions: [Vec<usize>; 2],
-        is_target: bool,
-        api: &Api,
-        changes: &Changes,
-    ) -> Self {
-        let Written { draft, shapes, parts, .. } = &written[NEW];
-        let results: Vec<_> = draft
-            .inputs
-            .iter()
-            .flat_map(|it| &it.1)
-            .filter(|it| matches!(it, Ty::Reference { is_mutable: true, .. }))
-            .chain([&draft.output])
-            .flat_map(Ty::all)
-            .collect();
-        let has = |float: &str| {
-            results.iter().any(|ty| match ty {
-                Ty::Named(path, _) => {
-                    ty.standard().0.is_empty()
-                        && changes.holds(super::api::ty::last_segment(path), float)
-                }
-                _ => ty.standard().0 == float,
-            })
-        };
-        Self {
-            name: draft.name.clone(),
-            role: draft.role,
-            parameters: draft
-                .inputs
-                .iter()
-                .map(|it| it.0.clone())
-                .zip(shapes.iter().cloned())
-                .collect(),
-            takes_variables: shapes.iter().any(|it| !it.variables().is_empty()),
-            gives_an_iterator: draft
-                .output
-                .all()
-                .iter()
-                .any(|it| api.definition(it).is_some() && api.implements(it, "Iterator")),
-            parts: parts.clone(),
-            shown: draft.shown.clone(),
-            output: draft.output.clone(),
-            has_f32: changes.has_f32() && has("f32") && !has("f64"),
-            is_target,
-            definitions,
-            written,
-        }
-    }
-
-    pub fn self_type(&self) -> Option<&Ty> {
-        self.written[NEW].draft.self_type.as_ref()
-    }
-
-    pub fn place(&self) -> Option<&(std::path::PathBuf, usize)> {
-        self.written[NEW].draft.place.as_ref()
-    }
-
-    pub fn variables(&self) -> impl Iterator<Item = (usize, Access)> {
-        self.parameters.iter().flat_map(|(_, shape)| shape.variables())
-    }
-
-    /// The type of the values that it is made on whenever a result holds one.
-    pub fn observes(&self) -> Option<usize> {
-        let [(_, Shape::Variable { ty, access: Access::Shared, .. })] = self.parameters[..] else {
-            return None;
-        };
-        let is_telling =
-            self.parts.iter().all(|part| part.ty != ty) && self.output != super::api::ty::UNIT;
-        (self.role < Role::Accessor
-            || (self.role == Role::Accessor && self.written[NEW].draft.is_ours && is_telling))
-            .then_some(ty)
     }
 }

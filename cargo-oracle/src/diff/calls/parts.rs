@@ -2,7 +2,8 @@
 
 use oracle_driver::wire::PARTS;
 
-use super::shape::{Access, Shaper};
+use super::making::Shaper;
+use super::shape::Access;
 use crate::diff::api::Api;
 use crate::diff::api::ty::Ty;
 

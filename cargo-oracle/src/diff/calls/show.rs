@@ -1,6 +1,6 @@
 //! The harness's code that writes a value as text: all that a caller can see of it, and no more.
 
-use super::instance::{associated, resolved};
+use super::associated::{associated, resolved};
 use super::shape::Types;
 use crate::diff::api::ty::{Bound, Ty};
 use crate::diff::api::{Api, Variant};

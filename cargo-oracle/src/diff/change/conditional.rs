@@ -25,7 +25,9 @@ pub fn conditional<'a>(edited: &[[Option<&'a Definition>; 2]]) -> Vec<Conditiona
             continue;
         };
         // Only its condition has changed, which takes it into a build or out of one, whole.
-        if matches!(pair, [Some(old), Some(new)] if old.is_like(new) && old.conditions().len() == 1 && new.conditions().len() == 1)
+        let has_one = |it: &&Definition| it.conditions().len() == 1;
+        if matches!(pair, [Some(old), Some(new)] if old.is_like(new))
+            && pair.iter().flatten().all(has_one)
         {
             continue;
         }

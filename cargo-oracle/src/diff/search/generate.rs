@@ -3,8 +3,9 @@
 use oracle_core::__cli::{Leaf, Values};
 
 use super::program::{Program, Statement, Value, Variable, fit};
-use crate::diff::calls::shape::{Access, Shape};
-use crate::diff::calls::{Plan, Role};
+use crate::diff::api::ty::UNIT;
+use crate::diff::calls::shape::{Access, Extent, Shape};
+use crate::diff::calls::{Call, Plan, Role};
 
 /// How many calls deep an argument may be made, unless it needs more.
 const DEPTH: usize = 3;
@@ -65,11 +66,11 @@ impl<'a> Generator<'a> {
             if let Some((ty, access)) = call.variables().next() {
                 // Through a shared reference, only a call that gives nothing back can be meant to.
                 let changes = access == Access::Exclusive
-                    || (access == Access::Shared && call.output == crate::diff::api::ty::UNIT);
+                    || (access == Access::Shared && call.output == UNIT);
                 changers[ty].extend(changes.then_some(at));
             }
         }
-        let depth = |call: &crate::diff::calls::Call| {
+        let depth = |call: &Call| {
             call.parameters.iter().filter_map(|it| it.1.depth(&depths)).max().unwrap_or(0)
         };
         let (call_depths, recipes) =
@@ -207,11 +208,7 @@ impl<'a> Generator<'a> {
         match shape {
             Shape::Leaf(simplest, extent) => {
                 let mut leaf = self.leaf(simplest);
-                if let (
-                    Leaf::Text { value, .. },
-                    crate::diff::calls::shape::Extent::Exactly(length),
-                ) = (&mut leaf, extent)
-                {
+                if let (Leaf::Text { value, .. }, Extent::Exactly(length)) = (&mut leaf, extent) {
                     let is_random = self.one_in(2);
                     value.extend(
                         (value.len()..*length)

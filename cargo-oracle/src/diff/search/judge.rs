@@ -57,7 +57,8 @@ pub fn without_paths(text: &str, side: &Side) -> String {
     let rest = text
         .strip_prefix("panicked at ")
         .and_then(|it| it.split_once("/registry/src/")?.1.split_once('/'));
-    rest.map(|(_, rest)| format!("panicked at {rest}")).unwrap_or(text)
+    let in_std = || text.strip_prefix("panicked at /rustc/")?.split_once('/');
+    rest.or_else(in_std).map(|(_, rest)| format!("panicked at {rest}")).unwrap_or(text)
 }
 
 impl Judge<'_> {

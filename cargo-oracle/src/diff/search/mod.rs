@@ -13,6 +13,7 @@ mod print;
 mod program;
 pub mod runner;
 mod shrink;
+mod sizes;
 pub mod tally;
 mod triage;
 

@@ -7,6 +7,7 @@ use super::judge::{Gravity, Mismatch, comparable, text_of};
 use super::program::{Program, Statement, Value};
 use super::runner::{Transcript, run};
 use super::shrink::candidates;
+use crate::diff::calls::Role;
 use crate::diff::change::NEW;
 use crate::error::{Error, Result};
 use crate::system::process::children;
@@ -152,7 +153,7 @@ impl Search<'_> {
                 .observer
                 .or(program.0.get(like.at).or(program.0.last()).map(|it| it.call))
                 .unwrap_or(0);
-            let is_debug = self.plan.calls[call].role == crate::diff::calls::Role::Debug;
+            let is_debug = self.plan.calls[call].role == Role::Debug;
             let texts = |case: &Case, is_unordered| {
                 case.texts().map(|text| comparable(text, is_debug, is_unordered))
             };
