@@ -1,12 +1,28 @@
 //! Types for a generic function's parameters, chosen by their bounds. The compiler has the last
 //! word: a call that it rejects is withdrawn.
 
+use super::associated::associated;
 use crate::diff::api::ty::{Bindings, Bound, Ty, UNIT, last_segment};
 use crate::diff::api::{Api, Function, Generics};
 
 const MOST_INSTANCES: usize = 12;
 /// Those of a whole type, each of which gets all of its methods.
 const MOST_OF_AN_IMPL: usize = 4;
+const MET_BY_ARC: [&str; 13] = [
+    "Borrow",
+    "Clone",
+    "Debug",
+    "Default",
+    "Display",
+    "Eq",
+    "Hash",
+    "Ord",
+    "PartialEq",
+    "PartialOrd",
+    "Send",
+    "Sized",
+    "Sync",
+];
 const DEEPEST: usize = 2;
 
 /// A function with none of its parameters left.
@@ -72,6 +88,10 @@ fn owned(ty: Ty) -> Ty {
         (_, Ty::Slice(item)) => Ty::named("Vec", [(**item).clone()]),
         _ => ty,
     }
+}
+
+pub fn counted() -> Ty {
+    Ty::named("std::sync::Arc", [Ty::plain("i32")])
 }
 
 fn bytes() -> Ty {
@@ -253,7 +273,11 @@ impl Chooser<'_> {
                     Ty::named("String", []),
                     bytes(),
                 ]),
-                None => choices.push(Ty::plain("i32")),
+                None => {
+                    let is_counted = self.api.counts_drops
+                        && bounds.iter().all(|it| MET_BY_ARC.contains(&it.standard()));
+                    choices.extend([Ty::plain("i32")].into_iter().chain(is_counted.then(counted)));
+                }
             }
         }
         choices.splice(..0, default);
@@ -421,41 +445,5 @@ impl Chooser<'_> {
             }
             _ => return None,
         })
-    }
-}
-
-/// An associated type of a type that has no parameters left.
-pub fn associated(api: &Api, of: &Ty, name: &str, arguments: &[Ty], depth: usize) -> Ty {
-    let declared = api.impls_for(of).find_map(|(block, of_trait, mut bindings)| {
-        let fits = of_trait
-            .arguments
-            .iter()
-            .zip(arguments)
-            .all(|(own, given)| own.unify(given, &mut bindings));
-        Some(block.associated.iter().find(|it| fits && it.0 == name)?.1.substitute(&bindings))
-    });
-    match (declared, of, of.standard(), name) {
-        (Some(declared), ..) => resolved(api, &declared, depth),
-        (_, Ty::Opaque(bounds), ..) => {
-            bounds.iter().find_map(|it| it.associated(name)).cloned().unwrap_or(Ty::Unknown)
-        }
-        (_, _, ("Vec" | "IntoIter", [item, ..]), "Item")
-        | (_, _, ("Ready", [item]), "Output")
-        | (_, _, ("Box", [item]), "Target") => item.clone(),
-        (_, _, ("Vec", [item, ..]), "IntoIter") => Ty::named("std::vec::IntoIter", [item.clone()]),
-        (_, Ty::Plain(_), _, "Output" | "Owned") => of.clone(),
-        (_, Ty::Closure { output, .. }, _, "Output") => (**output).clone(),
-        _ => Ty::Unknown,
-    }
-}
-
-/// With each associated type in it replaced.
-pub fn resolved(api: &Api, ty: &Ty, depth: usize) -> Ty {
-    match ty.map(&mut |part| resolved(api, part, depth)) {
-        Ty::Associated(of, name, arguments) if depth < 8 => {
-            associated(api, &of, &name, &arguments, depth + 1)
-        }
-        Ty::Associated(..) | Ty::Parameter(_) => Ty::Unknown,
-        ty => ty,
     }
 }
