@@ -15,6 +15,7 @@ mod lfs;
 mod outcome;
 pub mod release;
 mod search;
+mod suite_inputs;
 mod version;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -255,6 +256,13 @@ impl RevisionDiff<'_> {
                 }
             }
             left_out.extend(compared.left_out);
+            report.warnings.extend(
+                compared
+                    .warnings
+                    .into_iter()
+                    .filter(|it| !report.warnings.contains(it))
+                    .collect::<Vec<_>>(),
+            );
             let (met, unmet): (Vec<_>, Vec<_>) = compared.changes.into_iter().partition(|it| it.1);
             exercised.extend(
                 &BTreeSet::from_iter(met.iter().map(|it| key(&it.0)))

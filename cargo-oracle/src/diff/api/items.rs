@@ -1,10 +1,13 @@
 //! From rustdoc's items to a library's functions, types and impls.
 
+use std::path::PathBuf;
+
 use super::exports::{Key, raw};
 use super::lower::Lowering;
 use super::rustdoc::{self, Item};
 use super::ty::{Bindings, Bound, Ty, last_segment};
 use super::{Api, Callee, Function, Generics, Impl, Type, Variant};
+use crate::system::paths::normalize;
 
 /// What a member has from the `impl` that it is in.
 struct Block<'a> {
@@ -15,8 +18,8 @@ struct Block<'a> {
     is_ours: bool,
 }
 
-fn place(item: &Item) -> Option<(std::path::PathBuf, usize)> {
-    item.span.as_ref().map(|span| (crate::system::paths::normalize(&span.filename), span.begin.0))
+fn place(item: &Item) -> Option<(PathBuf, usize)> {
+    item.span.as_ref().map(|span| (normalize(&span.filename), span.begin.0))
 }
 
 impl Lowering<'_> {
@@ -44,6 +47,11 @@ impl Lowering<'_> {
         if let Some(block) = &item.inner.r#impl {
             if !(block.is_negative || block.is_synthetic || block.blanket_impl.is_some()) {
                 self.add_impl(key.0, item, block, api);
+            } else if let (true, Some(of_trait), Some(ty)) =
+                (block.is_negative, &block.r#trait, &block.r#for.resolved_path)
+            {
+                let is_about_size = self.path((key.0, of_trait.id)) == "std::marker::Sized";
+                api.unsized_types.extend(is_about_size.then(|| self.path((key.0, ty.id))));
             }
         } else if let Some(ty) = self.definition(key, item) {
             let path = self.path(key);

@@ -1,10 +1,28 @@
 //! Types for a generic function's parameters, chosen by their bounds. The compiler has the last
 //! word: a call that it rejects is withdrawn.
 
+use super::associated::associated;
 use crate::diff::api::ty::{Bindings, Bound, Ty, UNIT, last_segment};
 use crate::diff::api::{Api, Function, Generics};
 
 const MOST_INSTANCES: usize = 12;
+/// Those of a whole type, each of which gets all of its methods.
+const MOST_OF_AN_IMPL: usize = 4;
+const MET_BY_ARC: [&str; 13] = [
+    "Borrow",
+    "Clone",
+    "Debug",
+    "Default",
+    "Display",
+    "Eq",
+    "Hash",
+    "Ord",
+    "PartialEq",
+    "PartialOrd",
+    "Send",
+    "Sized",
+    "Sync",
+];
 const DEEPEST: usize = 2;
 
 /// A function with none of its parameters left.
@@ -40,7 +58,11 @@ pub fn instances(api: &Api, function: &Function, given: &Bindings) -> Vec<Instan
             depth: 0,
         };
         let instance = chooser.instance(function);
-        count = chooser.turns;
+        let is_of_the_type =
+            |it: &Ty| matches!(it, Ty::Named(_, arguments) if !arguments.is_empty());
+        let varies_the_type = function.own_parameters.is_empty()
+            && function.self_type().is_some_and(|it| is_of_the_type(it.without_reference()));
+        count = chooser.turns.min(if varies_the_type { MOST_OF_AN_IMPL } else { MOST_INSTANCES });
         all.extend((!all.contains(&instance)).then_some(instance));
     }
     all
@@ -66,6 +88,10 @@ fn owned(ty: Ty) -> Ty {
         (_, Ty::Slice(item)) => Ty::named("Vec", [(**item).clone()]),
         _ => ty,
     }
+}
+
+pub fn counted() -> Ty {
+    Ty::named("std::sync::Arc", [Ty::plain("i32")])
 }
 
 fn bytes() -> Ty {
@@ -230,8 +256,8 @@ impl Chooser<'_> {
             }
             bounds.extend(blanket.into_iter().flatten());
         }
-        let mut choices = Vec::new();
-        if is_open {
+        let mut choices = self.trait_arguments(ty);
+        if is_open && choices.is_empty() {
             let fitting = bounds
                 .iter()
                 .find_map(|bound| self.fitting(ty, bound))
@@ -247,7 +273,11 @@ impl Chooser<'_> {
                     Ty::named("String", []),
                     bytes(),
                 ]),
-                None => choices.push(Ty::plain("i32")),
+                None => {
+                    let is_counted = self.api.counts_drops
+                        && bounds.iter().all(|it| MET_BY_ARC.contains(&it.standard()));
+                    choices.extend([Ty::plain("i32")].into_iter().chain(is_counted.then(counted)));
+                }
             }
         }
         choices.splice(..0, default);
@@ -324,6 +354,29 @@ impl Chooser<'_> {
         (found, blanket)
     }
 
+    /// For the `T` of `Self: Contains<T>`, where that is a trait of the library's.
+    fn trait_arguments(&self, ty: &Ty) -> Vec<Ty> {
+        let mut found = Vec::new();
+        for (subject, bound) in
+            self.generics.bounds.iter().flat_map(|it| it.1.iter().map(move |bound| (&it.0, bound)))
+        {
+            let Some(place) = bound
+                .arguments
+                .iter()
+                .position(|it| it == ty)
+                .filter(|_| matches!(subject, Ty::Named(..)))
+            else {
+                continue;
+            };
+            let impls = self.api.impls_for(subject).filter(|it| it.1.path == bound.path);
+            found.extend(impls.filter_map(|(_, of_trait, own)| {
+                Some(of_trait.arguments.get(place)?.substitute(&own))
+            }));
+        }
+        found.retain(|it| self.api.spell(it).is_some());
+        found
+    }
+
     /// For the `Q` of `K: Borrow<Q>`.
     fn borrower(&mut self, ty: &Ty) -> Option<Ty> {
         let lends = |it: &Bound| it.standard() == "Borrow" && it.arguments.first() == Some(ty);
@@ -368,6 +421,8 @@ impl Chooser<'_> {
             }
             "Write" => bytes(),
             "Error" => Ty::named("std::fmt::Error", []),
+            "SliceIndex" => self
+                .take(vec![Ty::plain("usize"), Ty::named("std::ops::Range", [Ty::plain("usize")])]),
             "Hasher" => Ty::named("std::hash::DefaultHasher", []),
             "BuildHasher" => Ty::named(
                 "std::hash::BuildHasherDefault",
@@ -390,41 +445,5 @@ impl Chooser<'_> {
             }
             _ => return None,
         })
-    }
-}
-
-/// An associated type of a type that has no parameters left.
-pub fn associated(api: &Api, of: &Ty, name: &str, arguments: &[Ty], depth: usize) -> Ty {
-    let declared = api.impls_for(of).find_map(|(block, of_trait, mut bindings)| {
-        let fits = of_trait
-            .arguments
-            .iter()
-            .zip(arguments)
-            .all(|(own, given)| own.unify(given, &mut bindings));
-        Some(block.associated.iter().find(|it| fits && it.0 == name)?.1.substitute(&bindings))
-    });
-    match (declared, of, of.standard(), name) {
-        (Some(declared), ..) => resolved(api, &declared, depth),
-        (_, Ty::Opaque(bounds), ..) => {
-            bounds.iter().find_map(|it| it.associated(name)).cloned().unwrap_or(Ty::Unknown)
-        }
-        (_, _, ("Vec" | "IntoIter", [item, ..]), "Item")
-        | (_, _, ("Ready", [item]), "Output")
-        | (_, _, ("Box", [item]), "Target") => item.clone(),
-        (_, _, ("Vec", [item, ..]), "IntoIter") => Ty::named("std::vec::IntoIter", [item.clone()]),
-        (_, Ty::Plain(_), _, "Output" | "Owned") => of.clone(),
-        (_, Ty::Closure { output, .. }, _, "Output") => (**output).clone(),
-        _ => Ty::Unknown,
-    }
-}
-
-/// With each associated type in it replaced.
-pub fn resolved(api: &Api, ty: &Ty, depth: usize) -> Ty {
-    match ty.map(&mut |part| resolved(api, part, depth)) {
-        Ty::Associated(of, name, arguments) if depth < 8 => {
-            associated(api, &of, &name, &arguments, depth + 1)
-        }
-        Ty::Associated(..) | Ty::Parameter(_) => Ty::Unknown,
-        ty => ty,
     }
 }
