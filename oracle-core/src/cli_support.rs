@@ -4,10 +4,9 @@
 
 pub use crate::engine::explore::guide::Guidance;
 #[cfg(feature = "cli")]
-pub use crate::engine::shard::merge::merge as merge_shares;
-#[cfg(feature = "cli")]
 pub use crate::generate::edit::values::{Leaf, Values};
 pub use crate::json::Json;
+pub use crate::literals::UNDER_CLI;
 #[cfg(feature = "cli")]
 pub use crate::protocol::campaign;
 pub use crate::protocol::reply::{Declared, Hello, Versions};
@@ -30,3 +29,11 @@ pub use crate::sys::session::{lead_own_session, session_of};
 pub use crate::text::decode::{NotText, decode_text};
 pub use crate::text::layout::{Page, escaped, shortened};
 pub use crate::text::{counted, grouped, listed, quoted, sort_unordered};
+
+/// The report that one run of all these shares would have given.
+#[cfg(feature = "cli")]
+pub fn merge_shares(shares: &[crate::Report]) -> Option<crate::Report> {
+    let mut whole = crate::engine::shard::merge::merge(shares)?;
+    whole.judge_goals_of(shares);
+    Some(whole)
+}

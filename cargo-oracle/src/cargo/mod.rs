@@ -14,6 +14,7 @@ mod invoke;
 mod manifest;
 mod mutated;
 mod plain;
+mod profile;
 pub mod release;
 mod rustflags;
 mod scope;

@@ -10,6 +10,7 @@ use fs4::FileExt;
 
 use super::graph::ENGINE;
 use super::manifest::{kind, package_root};
+use super::profile::Profiles;
 use super::release::Release;
 use super::wrapper::orders::{self, PackageSetup, Setup};
 use super::wrapper::{self, DepInfo};
@@ -70,8 +71,9 @@ pub fn mutated(workspace: &Workspace, scope: &Scope) -> Result<(Vec<TestBinary>,
     let is_built_fast = |package: &&Package| {
         scope.builds_fast && subjects.iter().any(|it| it.root == package_root(package))
     };
+    let profiles = Profiles::read(workspace)?;
     for member in workspace.packages.iter().filter(is_built_fast) {
-        let table = format!("--config=profile.oracle.package.'{}@{}'", member.name, member.version);
+        let table = profiles.flag("oracle", member);
         command.args(FAST_BUILD.map(|setting| format!("{table}.{setting}")));
     }
     let output = folder.join("build");

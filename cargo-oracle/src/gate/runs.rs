@@ -39,11 +39,20 @@ pub struct Runs<'a> {
 impl Runs<'_> {
     /// `rewritten` are the suites of the build that has the mutants in it.
     pub fn all(&self, rewritten: &[Suite], report: &mut Report) -> Result<()> {
+        let Baseline { workspace, config, .. } = self.baseline;
         if self.level == Level::Quick {
-            return self.on(rewritten, report);
+            self.on(rewritten, report)?;
+            let has_failed =
+                |run: &SuiteReport| !run.findings().is_empty() && !guided::is_starved(run);
+            if config.gate.no_guidance
+                || report.suites.iter().any(has_failed)
+                || !rewritten.iter().any(|suite| guided::is_wanted(suite, report))
+            {
+                return Ok(());
+            }
+            report.suites.clear();
         }
         progress::say("building the tests");
-        let Baseline { workspace, config, .. } = self.baseline;
         let binaries = match config.gate.no_guidance {
             true => cargo::plain(workspace)?,
             false => cargo::guided(workspace, &mut report.warnings)?,
@@ -64,7 +73,9 @@ impl Runs<'_> {
         {
             let run = self.run(suite, self.on_own_seed(suite), report)?;
             let own = report.suites.iter_mut().find(|it| it.suite() == suite.id && it.is_clean());
-            if let Some((own, run)) = own.zip(run.filter(|run| !run.is_clean())) {
+            // It is not guided, so it may not get as far.
+            let run = run.filter(|run| !run.is_clean() && !guided::is_starved(run));
+            if let Some((own, run)) = own.zip(run) {
                 *own = run;
             }
         }

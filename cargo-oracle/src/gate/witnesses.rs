@@ -103,11 +103,13 @@ impl WitnessRun<'_> {
         (!failed.is_empty()).then(|| Control { suite, mutant: self.mutant.id.clone(), failed })
     }
 
-    /// How this shows that the suite is weaker, if it does. A refactor may also make a witness
-    /// lapse, so that alone shows nothing.
+    /// How this shows that the suite is weaker, if it does. An edit to the code may also make a
+    /// witness lapse, so that alone shows nothing. Its mutant is then searched for again.
     fn weakening(&self, suite: &Judged) -> Option<String> {
         let has = |kind: Kind, check: &str| suite.new.items.contains_key(&kind.key(check));
-        if self.seen.is_missed {
+        let [before, after] = [suite.old, suite.new].map(|it| &it.profiles.generated.outputs);
+        let is_code_alike = self.seen.outputs == self.locked.1 && before == after;
+        if self.seen.is_missed && (is_code_alike || suite.old.has_other_helpers(suite.new)) {
             return Some("now `missed` on its locked witness".to_owned());
         }
         let mut lapsed = self.lapsed().filter(|check| suite.traced.checks.contains(check));

@@ -3,7 +3,8 @@
 //! Instrumenting that build would slow every trial. So the search is made in the guided build, from no
 //! corpus, and the inputs that it keeps are handed over in a folder.
 
-use oracle_core::__cli::{RunSettings, Shard};
+use oracle_core::__cli::{Cause, RunSettings, Shard};
+use oracle_core::FindingKind;
 use tempfile::TempDir;
 
 use crate::cargo::suites::Suite;
@@ -57,16 +58,36 @@ pub fn learn(twin: &Suite) -> Result<bool> {
     }
     let settings = RunSettings { shard: Some(LAST_SHARD), ..RunSettings::default() };
     let run = run_suite(twin, &settings, &[("ORACLE_REPORT", "")], &mut Report::default())?;
-    Ok(run.is_some_and(|run| run.is_clean()))
+    let Some(share) = run else { return Ok(false) };
+    let mut run = share.clone();
+    run.judge_goals_of(&[share]);
+    Ok(run.is_clean())
 }
 
-/// For the suites that have passed in `report`. One that no longer does is run in full, and that run
-/// takes the place of the pass.
+/// Whether all that keeps it from passing is that its inputs got too short a way.
+pub fn is_starved(run: &SuiteReport) -> bool {
+    use Cause::{ConstantOutput, MostlyErr, MostlySkipped, NoCases, NoCheck, Specs};
+    let causes = [ConstantOutput, MostlyErr, MostlySkipped, NoCases, NoCheck, Specs];
+    !run.is_clean()
+        && run.problems.iter().all(|problem| causes.contains(&problem.cause))
+        && run.findings.iter().all(|finding| finding.kind() == FindingKind::MissedMutant)
+}
+
+/// Whether the suite has such a run in `report`, and guidance may mend that.
+pub fn is_wanted(suite: &Suite, report: &Report) -> bool {
+    suite.declared.cases >= LEAST_CASES
+        && report.suites.iter().any(|run| run.suite() == suite.id && is_starved(run))
+}
+
+/// For the suites that have passed in `report`, or are starved. Where guidance may change the verdict,
+/// the suite is run in full, and that run takes the place of the other.
 pub fn search(twins: &[Suite], saves: bool, report: &mut Report) -> Result<()> {
     for twin in twins {
-        let is_pass = |run: &SuiteReport| run.suite() == twin.id && run.is_clean();
-        let Some(place) = report.suites.iter().position(is_pass) else { continue };
-        if !learn(twin)? {
+        let Some(place) = report.suites.iter().position(|run| run.suite() == twin.id) else {
+            continue;
+        };
+        let is_wanted = twin.binary.edges.is_some() && is_wanted(twin, report);
+        if is_wanted || (report.suites[place].is_clean() && !learn(twin)?) {
             let settings = RunSettings { saves, ..RunSettings::default() };
             if let Some(run) = run_suite(twin, &settings, &[], report)? {
                 report.suites[place] = run;

@@ -103,6 +103,7 @@ fn search(
             }
         }
     }
+    suites.iter_mut().for_each(super::guidance::choose_build);
     match (suites.is_empty(), others.is_empty()) {
         (false, _) => {}
         (true, true) => report.unknown(

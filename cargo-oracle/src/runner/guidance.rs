@@ -3,15 +3,15 @@
 use std::fs;
 use std::path::PathBuf;
 
-use oracle_core::__cli::{Cause, Coverage, Guidance, Json, Problem, RunSettings};
+use oracle_core::__cli::{Coverage, Guidance, Json, RunSettings};
 use tempfile::TempDir;
 
 use super::reach::Reach;
+use super::stuck;
 use crate::cargo::edges::Edges;
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
 use crate::report::SuiteReport;
-use crate::source::conditional_check::ConditionalCheck;
 
 const REACHED: &str = "reached";
 
@@ -41,7 +41,7 @@ impl<'a> Guided<'a> {
 
     /// Adds to `run` how far it got.
     pub fn judge(&self, settings: &RunSettings, run: &mut SuiteReport) {
-        let Suite { binary, declared, .. } = self.suite;
+        let binary = &self.suite.binary;
         let Ok(reached) = fs::read(self.folder.path().join(REACHED)) else {
             if run.is_clean() {
                 let why = "its oracle-core is too old, or its test is linked statically";
@@ -55,29 +55,29 @@ impl<'a> Guided<'a> {
         }
         let reach = Reach { edges: self.edges, reached: &reached };
         let lines = reach.lines((binary.kind == "test").then_some(&binary.source));
+        let checks = stuck::checks_of(self.suite, self.edges)
+            .filter(|_| !settings.is_extra && !self.edges.is_optimised);
+        let mut goals =
+            checks.map_or_else(Vec::new, |(file, it)| stuck::goals(&reach, &lines, file, &it));
         run.inputs.coverage = Coverage::of(lines, settings.shard.is_some());
-        // The last shard has the seeds and the learned cases.
-        let is_last = settings.shard.is_none_or(|shard| shard.index == shard.count);
-        let file = self.edges.files.iter().position(|file| file.shown == declared.file);
-        if is_last
-            && !settings.is_extra
-            && run.is_clean()
-            && declared.implementations.len() == 1
-            && declared.items.iter().all(|(role, _)| role != "relation" && role != "example")
-            && declared.allow.iter().all(|sign| sign != "MostlyErr")
-            && let Some(file) = file
-            && let Ok(text) = fs::read_to_string(&self.edges.files[file].path)
-            && let checks @ [check, ..] = &ConditionalCheck::of_suite(&text, declared.line)[..]
-            && reach.never_ran(file, checks)
-        {
-            let (file, line) = (&declared.file, check.line);
-            run.problems.push(Problem::new(
-                Cause::MostlySkipped,
-                format!(
-                    "no input got as far as the check at {file}:{line}, so nothing was checked"
-                ),
-                "give a few valid inputs in `#[seeds]`",
-            ));
+        match (settings.shard, &mut run.inputs.coverage) {
+            (None, _) => run.judge_goals(&goals),
+            (Some(shard), Some(coverage)) => {
+                // The last shard has the seeds and the learned cases, so it has got furthest.
+                goals.retain(|goal| !goal.missed || shard.index == shard.count);
+                coverage.goals = Some(goals);
+            }
+            _ => {}
         }
+    }
+}
+
+/// A suite whose checks put up with a failure is run where it can be seen whether they were reached.
+pub(super) fn choose_build(suite: &mut Suite) {
+    let twin = suite.binary.edges.as_ref().and_then(|edges| edges.unoptimised.clone());
+    if let Some((path, edges)) = twin
+        && stuck::checks_of(suite, &edges).is_some_and(|(_, checks)| checks.excuses)
+    {
+        (suite.binary.path, suite.binary.edges) = (path, Some(edges));
     }
 }

@@ -9,3 +9,4 @@ pub mod questions;
 mod reach;
 pub mod scratch_copy;
 pub mod session;
+mod stuck;

@@ -1,13 +1,13 @@
 //! How far a search got, in lines of the code under test.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::PathBuf;
 
 use oracle_core::__cli::Line;
 
 use crate::cargo::edges::{Edge, Edges, Spot};
-use crate::source::conditional_check::{Code, ConditionalCheck};
+use crate::source::checks::Code;
 
 pub(super) struct Reach<'a> {
     pub edges: &'a Edges,
@@ -20,7 +20,7 @@ impl Reach<'_> {
         self.edges.own.iter().zip(self.reached.iter().map(|&it| it == 1))
     }
 
-    fn lines_of(&self, file: usize) -> Vec<String> {
+    pub fn lines_of(&self, file: usize) -> Vec<String> {
         let text = fs::read_to_string(&self.edges.files[file].path).unwrap_or_default();
         text.lines().map(Into::into).collect()
     }
@@ -55,10 +55,15 @@ impl Reach<'_> {
         all
     }
 
-    /// True only if that is sure: the code is in the program, and is where the line table says.
-    pub fn never_ran(&self, file: usize, checks: &[ConditionalCheck]) -> bool {
+    /// The files in which some code ran.
+    pub fn files(&self) -> BTreeSet<usize> {
+        self.each().filter(|it| it.1).flat_map(|it| &it.0.spots).map(|spot| spot.file).collect()
+    }
+
+    /// `None` if the line table does not have that code.
+    pub fn has_run(&self, file: usize, code: &Code) -> Option<bool> {
         let mut texts = BTreeMap::new();
-        let mut is_inside = |spot: &Spot, code: &Code| match code {
+        let mut is_inside = |spot: &Spot| match code {
             Code::Between(span) => spot.file == file && span.contains(&(spot.line, spot.column)),
             Code::Function(name) => {
                 let texts = texts.entry(spot.file).or_insert_with(|| self.lines_of(spot.file));
@@ -67,11 +72,6 @@ impl Reach<'_> {
                     .is_some_and(|it| it.starts_with(['(', '<']))
             }
         };
-        let never_ran = |ConditionalCheck { code, .. }: &ConditionalCheck| {
-            let is_its = |it: &(&Edge, bool)| it.0.spots.iter().any(|spot| is_inside(spot, code));
-            let inside: Vec<_> = self.each().filter(is_its).collect();
-            !inside.is_empty() && inside.iter().all(|it| !it.1)
-        };
-        !self.edges.is_optimised && checks.iter().all(never_ran)
+        self.each().filter(|it| it.0.spots.iter().any(&mut is_inside)).map(|it| it.1).max()
     }
 }

@@ -3,7 +3,8 @@
 use std::process::Stdio;
 
 use oracle_core::__cli::{
-    Channel, ChannelError, Guidance, Json, NOCAPTURE, Request, RunSettings, Shard, prepare,
+    Channel, ChannelError, Guidance, Json, NOCAPTURE, Request, RunSettings, Shard, UNDER_CLI,
+    prepare,
 };
 use oracle_core::Finding;
 
@@ -50,7 +51,7 @@ impl Session {
     ) -> Result<Self> {
         let mut command = suite.binary.command();
         prepare(&mut command, Some(&suite.test), &suite.id);
-        command.envs(variables.iter().copied());
+        command.envs(variables.iter().copied()).env(UNDER_CLI, "1");
         let echoes = log::shown().prints;
         match echoes {
             true => command.env(NOCAPTURE, "1"),

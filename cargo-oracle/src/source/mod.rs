@@ -2,15 +2,18 @@
 
 pub mod calls;
 pub mod cfg;
+pub mod checks;
 pub mod comments;
-pub mod conditional_check;
 pub mod declarations;
 pub mod index;
 pub mod macros;
 pub mod modules;
+pub mod parsers;
 pub mod predicate;
 pub mod regions;
 pub mod tokens;
+
+use std::collections::HashSet;
 
 use quote::ToTokens;
 use syn::Type;
@@ -37,6 +40,12 @@ pub fn type_name(of: &Type) -> String {
         Type::TraitObject(object) => format!("dyn {}", squeezed(&object.bounds)),
         other => squeezed(other),
     }
+}
+
+/// The names and keywords in `node`.
+fn words(node: &impl ToTokens) -> HashSet<String> {
+    let text = node.to_token_stream().to_string();
+    text.split(|it: char| !it.is_alphanumeric() && it != '_').map(Into::into).collect()
 }
 
 /// The tokens of `node` without spaces or comments.

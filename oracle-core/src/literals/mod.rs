@@ -2,16 +2,18 @@
 //!
 //! They are the constants that the code compares with, and the valid examples in its tests and docs.
 
+mod files;
 mod packages;
 mod scan;
 
 use std::collections::HashSet;
-use std::ffi::OsString;
 use std::fs;
-use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use crate::sync::locked;
+pub use files::UNDER_CLI;
+pub(crate) use files::names_a_file;
 use scan::Literal;
 
 /// The longest text that is also used as a piece of others.
@@ -91,20 +93,6 @@ impl Literals {
     pub fn count(&self) -> usize {
         self.texts.len() + self.messages.len() + self.ints.len() + self.floats.len()
     }
-}
-
-/// Whether it is the path of something that exists, which code under test might change or delete.
-pub(crate) fn names_a_file(text: &[u8]) -> bool {
-    // Asking the system about every input would cost more than making it.
-    static HERE: LazyLock<Vec<OsString>> = LazyLock::new(|| {
-        fs::read_dir(".").into_iter().flatten().flatten().map(|entry| entry.file_name()).collect()
-    });
-    let Ok(path) = str::from_utf8(text.trim_ascii()).map(Path::new) else { return false };
-    let may_exist = match path.components().next() {
-        Some(Component::Normal(first)) => HERE.iter().any(|name| name.eq_ignore_ascii_case(first)),
-        first => first.is_some(),
-    };
-    may_exist && path.symlink_metadata().is_ok()
 }
 
 /// It has a placeholder, or three words in a row.

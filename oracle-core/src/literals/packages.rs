@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::files::is_a_build;
 use crate::package::{self, Manifest};
 
 /// Their literals say nothing of the code under test.
@@ -28,7 +29,7 @@ pub(super) fn source_files(root: &Path) -> Vec<PathBuf> {
 
 /// Another package, or a build.
 fn is_foreign(folder: &Path) -> bool {
-    folder.ends_with("target") || folder.join("Cargo.toml").exists()
+    is_a_build(folder) || folder.join("Cargo.toml").exists()
 }
 
 fn is_source(path: &Path) -> bool {

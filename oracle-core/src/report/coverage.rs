@@ -12,6 +12,9 @@ pub struct Coverage {
     /// For a shard, what the merge needs.
     #[json(omit_null)]
     pub share: Option<Vec<Line>>,
+    /// For a shard, the lines that an input of some shard has to get to.
+    #[json(omit_null)]
+    pub goals: Option<Vec<Line>>,
 }
 
 #[derive(Clone, Debug, Json)]

@@ -7,6 +7,7 @@ mod elf;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use gimli::{ColumnType, Dwarf, EndianSlice, LittleEndian};
 
@@ -33,6 +34,8 @@ pub struct Edges {
     pub files: Vec<File>,
     /// Then a block may hold the code of other lines than it says.
     pub is_optimised: bool,
+    /// The same program without that, if one of its suites needs it.
+    pub unoptimised: Option<(PathBuf, Arc<Edges>)>,
     /// Those of the code under test.
     pub own: Vec<Edge>,
     /// What `callbacks.rs` loads.

@@ -76,6 +76,8 @@ struct Record {
     /// The last edge of the code under test, or 0 if a hash table has run since. A table compares
     /// other keys in each process.
     edge: u32,
+    /// How many characters in a row have been what they were compared with.
+    matched: u32,
     wants_operands: bool,
     places: [u8; 1024],
 }
@@ -116,6 +118,7 @@ unsafe extern "C" fn begin(wants_operands: bool) {
     }
     let record = &mut *OWNED.get();
     (record.seen.steps, record.seen.feature_count, record.seen.operand_count) = (0, 0, 0);
+    record.matched = 0;
     (record.edge, record.wants_operands, record.places) = (0, wants_operands, [0; 1024]);
     OPEN.set(record);
 }
@@ -242,6 +245,12 @@ unsafe extern "C" fn numbers<const WIDTH: usize, const CONSTANT: bool>(a: u64, b
     if CONSTANT && a > 0xff {
         let unlike = (a ^ b).to_le_bytes().into_iter().filter(|&byte| byte != 0);
         record.note_closeness(what, unlike.count() as u32);
+    } else if CONSTANT && WIDTH <= 4 && a >= 0x20 {
+        // A word may be compared letter by letter, with no branch until its end.
+        record.matched = if a == b { record.matched + 1 } else { 0 };
+        if a == b {
+            record.note_closeness(what, record.matched.min(16));
+        }
     } else if !CONSTANT {
         record.note_closeness(what, 64 - a.abs_diff(b).min(8).leading_zeros());
     }

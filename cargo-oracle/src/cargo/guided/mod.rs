@@ -14,10 +14,12 @@ use super::edges::{Edges, File};
 use super::manifest::package_root;
 use super::mutated::this_program;
 use super::plain::plain;
+use super::profile::Profiles;
 use super::scope::{is_large, is_part_of_oracle};
-use super::wrapper::coverage::{self, MARK};
+use super::wrapper::coverage::{self, MARK, UNOPTIMISED_MARK};
 use super::{TestBinary, Toolchain, Workspace, freshness};
 use crate::error::{Error, Result};
+use crate::source::checks::Checks;
 use crate::system::digest::digest;
 
 const CALLBACKS: &str = include_str!("callbacks.rs");
@@ -40,14 +42,16 @@ pub fn instrumented(
     if packages.is_empty() {
         return Ok(None);
     }
-    let why =
-        match Toolchain::find()?.can_instrument().then(|| build(workspace, &holders, &packages)) {
-            None => format!("that is not supported on {target}"),
-            Some(Err(Error::Build(message))) => {
-                format!("the build for it failed: {}", message.lines().next().unwrap_or_default())
-            }
-            Some(built) => return built.map(Some),
-        };
+    let why = match Toolchain::find()?
+        .can_instrument()
+        .then(|| build_all(workspace, &holders, &packages))
+    {
+        None => format!("that is not supported on {target}"),
+        Some(Err(Error::Build(message))) => {
+            format!("the build for it failed: {}", message.lines().next().unwrap_or_default())
+        }
+        Some(built) => return built.map(Some),
+    };
     warnings.push(format!("the search was not guided by coverage, since {why}"));
     Ok(None)
 }
@@ -70,19 +74,45 @@ fn to_instrument<'a>(workspace: &'a Workspace, holders: &[&Package]) -> Result<V
         .collect())
 }
 
+/// An optimiser runs a check early and then drops its result, so it can't be told whether an input got
+/// that far. Where that matters, there is a second build.
+fn build_all(
+    workspace: &Workspace,
+    holders: &[&Package],
+    packages: &[&Package],
+) -> Result<Vec<TestBinary>> {
+    let mut binaries = build(workspace, holders, packages, MARK)?;
+    let excuses = |file: &PathBuf| {
+        fs::read_to_string(workspace.root.join(file)).is_ok_and(|it| Checks::any_excuses(&it))
+    };
+    let needs_it = |binary: &TestBinary| {
+        binary.edges.as_ref().is_some_and(|edges| edges.is_optimised)
+            && binary.sources().is_ok_and(|files| files.iter().any(excuses))
+    };
+    if binaries.iter().any(needs_it) {
+        let twins = build(workspace, holders, packages, UNOPTIMISED_MARK)?;
+        for (binary, twin) in binaries.iter_mut().zip(twins) {
+            if let Some(edges) = binary.edges.as_mut().and_then(Arc::get_mut) {
+                edges.unoptimised = twin.edges.map(|edges| (twin.path, edges));
+            }
+        }
+    }
+    Ok(binaries)
+}
+
 fn build(
     workspace: &Workspace,
     holders: &[&Package],
     packages: &[&Package],
+    mark: &str,
 ) -> Result<Vec<TestBinary>> {
     let (toolchain, selection) = (Toolchain::find()?, &workspace.selection);
     let mut command = workspace.cargo_build_tests();
     command.arg("--target-dir").arg(&workspace.target_dir).args(selection.profile_flags());
     let profile = selection.profile.as_deref();
     let profile = profile.unwrap_or(if selection.release { "release" } else { "test" });
-    for Package { name, version, .. } in packages {
-        command.arg(format!("--config=profile.{profile}.package.'{name}@{version}'.{MARK}"));
-    }
+    let profiles = Profiles::read(workspace)?;
+    command.args(packages.iter().map(|it| format!("{}.{mark}", profiles.flag(profile, it))));
     let callbacks = build_callbacks(toolchain, &workspace.oracle_dir().join("coverage"))?;
     let is_cross = !toolchain.version.contains(&format!("host: {}\n", toolchain.target));
     let setup = coverage::Setup { callbacks, is_cross, wrapper: toolchain.wrapper.clone() };
@@ -90,10 +120,11 @@ fn build(
     let built = freshness::build(workspace, &mut command)?;
 
     let is_instrumented = |id: &PackageId| packages.iter().any(|it| it.id == *id);
-    let is_optimised = built
-        .artifacts
-        .iter()
-        .any(|it| is_instrumented(&it.package_id) && it.profile.opt_level != "0");
+    let mut ours = built.artifacts.iter().filter(|it| is_instrumented(&it.package_id));
+    let is_asked =
+        |flag: &String| flag == "-O" || flag.contains("opt-level") && !flag.ends_with('0');
+    let is_optimised = mark == MARK
+        && (ours.any(|it| it.profile.opt_level != "0") || toolchain.rustflags.iter().any(is_asked));
     let roots = roots(workspace)?;
     let name = |path: &Path| {
         let text = path.to_str().filter(|text| text.ends_with(".rs"))?;

@@ -18,6 +18,9 @@ pub(super) const SETUP: &str = "ORACLE_COVERAGE_WRAPPER";
 /// A setting that changes little, with a value that nobody has. Cargo passes it on to rustc.
 pub const MARK: &str = "codegen-units=17";
 
+/// The same for a crate that is not to be optimised, whatever its profile and the flags say.
+pub const UNOPTIMISED_MARK: &str = "codegen-units=19";
+
 pub const INSTRUMENTING: [&str; 7] = [
     "passes=sancov-module",
     "llvm-args=-sanitizer-coverage-level=3",
@@ -53,7 +56,8 @@ pub(super) fn compile(mut rustc: RustcCommand, setup: &Setup) -> Result<bool> {
     let is_for_target = !setup.is_cross || rustc.value("--target").is_some();
     let is_cargos = rustc.values("--emit").any(|kinds| kinds.contains("dep-info"));
     let dep_info = rustc.dep_info().filter(|_| is_for_target && is_cargos);
-    let is_marked = rustc.values("-C").any(|option| option == MARK);
+    let is_unoptimised = rustc.values("-C").any(|option| option == UNOPTIMISED_MARK);
+    let is_marked = is_unoptimised || rustc.values("-C").any(|option| option == MARK);
     // Any program may link an instrumented crate. The linker drops the object from those that don't.
     if dep_info.is_some() && rustc.values("--crate-type").ne(["lib"]) {
         rustc.push(
@@ -69,7 +73,9 @@ pub(super) fn compile(mut rustc: RustcCommand, setup: &Setup) -> Result<bool> {
     let has_lines =
         rustc.values("-C").any(|it| it.starts_with("debuginfo=") && it != "debuginfo=0");
     let lines = (!has_lines).then_some(&"debuginfo=line-tables-only");
-    for option in INSTRUMENTING.iter().chain(for_a_test).chain(lines).collect::<Vec<_>>() {
+    let level = is_unoptimised.then_some(&"opt-level=0");
+    let options = INSTRUMENTING.iter().chain(for_a_test).chain(lines).chain(level);
+    for option in options.collect::<Vec<_>>() {
         rustc.push("-C", option);
     }
     if !super::run(&rustc)? {

@@ -178,6 +178,22 @@ fn an_honest_fix_gets_go_and_a_new_hole_does_not() {
 }
 
 #[test]
+fn a_witness_that_an_edit_to_the_code_outdates_needs_no_approval() {
+    let library = "const HEADER: u32 = 4;\npub fn words(len: u32) -> u32 { len.saturating_sub(HEADER) / 2 }\n\
+        pub fn fits(part: u32, whole: u32) -> bool { part <= whole }";
+    let suite = "#[suite(cases = 200)] mod words {\n\
+        #[implementation] fn real(#[within(0..=1000)] len: u32) -> u32 { code::words(len) }\n\
+        #[invariant] fn fits(len: u32, out: &u32) -> bool { code::fits(*out, len) } }";
+    let project = Project::new("outdated", library, suite);
+    project.adopt();
+    project.edit(LIB, "= 4", "= 6");
+    project.quick(&[]).exits(0);
+    project.reset();
+    project.edit(LIB, "part <= whole", "part <= whole + 2");
+    project.quick(&[]).exits(1).says("now `missed` on its locked witness");
+}
+
+#[test]
 fn a_helper_in_the_library_is_told_from_the_code_under_test() {
     let suite = SUITES.replace("code::", "super::");
     let library =

@@ -16,6 +16,14 @@ pub fn weigh(key: u32, text: &str) -> u32 {
     }
     key
 }
+
+pub fn payload(frame: &[u8]) -> Result<usize, ()> {
+    let (magic, rest) = frame.split_first_chunk().ok_or(())?;
+    if u32::from_be_bytes(*magic) != 17_u32.wrapping_mul(0x0123_4567) {
+        return Err(());
+    }
+    Ok(rest.len())
+}
 ";
 
 const SUITES: &str = "
@@ -30,11 +38,19 @@ mod weighing {
             _ => key,
         }
     }
+}
+
+#[suite(cases = 1500)]
+mod framing {
+    #[implementation] fn payload(#[len(..=16)] frame: &[u8]) -> Result<usize, ()> { code::payload(frame) }
+    #[invariant] fn is_right(frame: &[u8], out: &Result<usize, ()>) -> bool {
+        *out == frame.strip_prefix(&17_u32.wrapping_mul(0x0123_4567).to_be_bytes()).map(<[u8]>::len).ok_or(())
+    }
 }";
 
 fn timeless(run: &Run) -> [Value; 2] {
     let report = run.json();
-    [report["mutants"].clone(), report["suites"][0]["inputs"].clone()]
+    [report["mutants"].clone(), report["suites"][1]["inputs"].clone()]
 }
 
 #[test]
@@ -44,7 +60,8 @@ fn they_are_caught_alike_in_every_run_and_the_gate_does_not_depend_on_their_inpu
         ["key / 2", "key / 6", "key ^ 8", "len() >= 3000"]
             .map(|it| run.mutant(it)["outcome"].clone())
     };
-    let unguided = project.oracle_json(&["mutants"]);
+    project.oracle(&["mutants", "framing"]).exits(3).says("success was hardly checked");
+    let unguided = project.oracle_json(&["mutants", "weighing"]);
     assert_eq!(outcomes(&unguided), ["caught", "unreached", "caught", "caught"]);
     let guided = |threads| {
         let mut command = project.command(cli(), &["mutants", "--format=json"]);
@@ -63,6 +80,9 @@ fn they_are_caught_alike_in_every_run_and_the_gate_does_not_depend_on_their_inpu
     ["1/2", "2/2"].into_iter().for_each(shard);
     let merged = project.oracle_json(&["report", "target/1.json", "target/2.json"]);
     assert_eq!(outcomes(merged.exits(0)), ["caught"; 4]);
+    let whole = project.oracle_json(&["check"]);
+    assert_eq!(timeless(&merged), timeless(whole.exits(0)));
+    project.quick(&[]).exits(0);
 
     project.edit("src/lib.rs", "key / 5", "key / 6");
     project.oracle(&["approve", "--yes"]).says("`is_right` does not hold");

@@ -41,6 +41,10 @@ mod rare {
     #[mutant] fn never(_n: u32) -> bool { false }
 }
 #[differential(|_n| 1, cases = 200)] fn constant(_n: u32) -> u32 { 1 }
+#[invariant(cases = 8, data = "samples.jsonl")]
+fn reached_by_one_share(n: u32) -> bool { 1_u32.checked_sub(n ^ 424_242).is_none() || n > 9 }
+#[invariant(cases = 8)]
+fn reached_by_none(n: u32) -> bool { (n % 2).checked_sub(2).is_none_or(|it| it > 9) }
 #[suite(cases = 400)]
 mod skipping {
     #[differential(|n| n, |m| m)] fn same(n: u32) -> u32;
@@ -132,7 +136,10 @@ fn shards_of_a_run_merge_to_the_whole_with_its_judgements() {
     }
     let verdicts: Vec<_> =
         suites(&merged).map(|suite| suite["verdict"].as_str().unwrap()).collect();
-    assert_eq!(verdicts.join(" "), "fail pass unknown pass pass pass unknown pass fail");
+    assert_eq!(
+        verdicts.join(" "),
+        "fail pass unknown pass pass pass unknown pass unknown pass fail"
+    );
     assert_eq!(timeless(merged), timeless(whole));
     assert_even(
         runs.iter().map(|run| suites(&run.json()).map(|it| it["cases"].as_u64().unwrap()).sum()),

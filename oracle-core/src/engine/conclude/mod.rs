@@ -1,6 +1,8 @@
 //! From a run that found nothing to its verdict: whether it could have found something, and
 //! whether its checks catch the mutants.
 
+#[cfg(feature = "cli")]
+mod goals;
 mod methods;
 pub(crate) mod mutants;
 pub(crate) mod summary;

@@ -85,6 +85,11 @@ fn as_number(text: &[u8], [old, new]: [&[u8]; 2], add: &mut dyn FnMut(LeafEdit))
             splices(text, &old, &new, add);
         }
     }
+    // The code may have changed the case of a letter, or of any byte, before it compared it.
+    if let (Ok(old), Ok(new @ (b'a'..=b'z' | b'A'..=b'Z'))) = (u8::try_from(from), u8::try_from(to))
+    {
+        splices(text, &[old ^ 0x20], &[new], add);
+    }
     let [old_digits, new_digits] =
         [old, new].map(|it| (widened(it, it.len() > 1) as i128).to_string());
     splices(text, old_digits.as_bytes(), new_digits.as_bytes(), add);
