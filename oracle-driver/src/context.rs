@@ -16,9 +16,6 @@ use crate::wire::{Instruction, NO_OBSERVER, PARTS, Reader};
 
 pub type Shim = fn(&mut Context);
 
-/// An iterator may never end. It is run for this many items, and one more for each byte of input.
-const ITEMS: usize = 100;
-
 const SPARE_REFERENCES: usize = 8;
 
 /// How many values of one result are shown to observers.
@@ -32,6 +29,7 @@ pub(crate) static OBSERVER: AtomicUsize = AtomicUsize::new(NO_OBSERVER);
 pub struct Pointer([MaybeUninit<usize>; 2]);
 
 impl Pointer {
+    #[allow(clippy::not_unsafe_ptr_arg_deref, reason = "it is stored, and not read through")]
     pub fn of<T: ?Sized>(value: *const T) -> Self {
         let mut words = [MaybeUninit::uninit(); 2];
         // SAFETY: no pointer is larger than two words.
@@ -96,11 +94,11 @@ impl Context {
     }
 
     /// What the last program left is forgotten: after a panic it may not be safe to drop.
-    pub(crate) fn begin_program(&mut self, bytes: usize) {
+    pub(crate) fn begin_program(&mut self, most_items: usize) {
         self.variables.clear();
         self.observed.clear();
         self.counted.drain(..).for_each(std::mem::forget);
-        self.most_items = ITEMS + bytes / 8;
+        self.most_items = most_items;
     }
 
     /// False if the call was passed over.

@@ -62,7 +62,7 @@ fn batch(
     let (mut context, mut allocated) = (Context::new(shims, orders.muted.clone()), 0);
     while !from.0.is_empty() && allocated < BYTES_FOR_A_PROCESS {
         let (limits, mut program) = (Limits::read(&mut from), Reader(from.bytes()));
-        context.begin_program(program.0.len());
+        context.begin_program(limits.items as usize);
         memory::allow(limits.bytes);
         recorder.iter().for_each(Recorder::begin);
         let (mut ran_changed_code, mut fuel) = (false, 0);
@@ -87,7 +87,7 @@ fn batch(
                     && !is_last
                 {
                     step.texts[0].1 =
-                        format!("leaves {count} references to the `Arc`s that it was given");
+                        format!("references left to the `Arc`s that it was given: {count}");
                 }
                 program.0 = &[];
             }

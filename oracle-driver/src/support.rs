@@ -1,6 +1,8 @@
 //! What the harness's code calls, beside its context.
 
+use std::error::Error;
 use std::fmt::{self, Debug, Display, Formatter, Write};
+use std::io::{self, Read};
 use std::pin::pin;
 use std::sync::Arc;
 use std::task::{self, Poll, Wake};
@@ -16,6 +18,20 @@ pub fn lend<'a, T>(value: T) -> &'a mut T {
 
 pub fn array<T, const N: usize>(items: Vec<T>) -> [T; N] {
     items.try_into().unwrap_or_else(|_| panic!("the CLI sends {N} items"))
+}
+
+/// So that it can be downcast.
+#[allow(unsafe_code, reason = "a lifetime is no part of a type's id")]
+pub fn as_error(error: &dyn Error) -> &(dyn Error + 'static) {
+    // SAFETY: what it is downcast to is only shown, while it is still borrowed.
+    unsafe { std::mem::transmute(error) }
+}
+
+/// What a reader gives, up to a bound, and how that ends.
+pub fn read_all(reader: impl Read) -> (Vec<u8>, Option<io::ErrorKind>) {
+    let mut bytes = Vec::new();
+    let result = reader.take(1 << 16).read_to_end(&mut bytes);
+    (bytes, result.err().map(|it| it.kind()))
 }
 
 pub fn block_on<F: IntoFuture>(future: F) -> F::Output {

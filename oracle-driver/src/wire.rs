@@ -104,15 +104,18 @@ pub struct Limits {
     pub fuel: u64,
     pub bytes: u64,
     pub milliseconds: u64,
+    /// Of an iterator, which may never end.
+    pub items: u64,
 }
 
 impl Limits {
     pub fn write(&self, out: &mut Writer) {
-        out.number(self.fuel).number(self.bytes).number(self.milliseconds);
+        out.number(self.fuel).number(self.bytes).number(self.milliseconds).number(self.items);
     }
 
     pub(crate) fn read(from: &mut Reader) -> Self {
-        Self { fuel: from.number(), bytes: from.number(), milliseconds: from.number() }
+        let [fuel, bytes, milliseconds, items] = [(); 4].map(|()| from.number());
+        Self { fuel, bytes, milliseconds, items }
     }
 }
 

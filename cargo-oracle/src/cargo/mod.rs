@@ -21,6 +21,7 @@ mod selection;
 pub mod suites;
 mod toolchain;
 pub mod traced;
+mod undocumented;
 mod workspace;
 pub mod wrapper;
 

@@ -14,7 +14,7 @@ use super::mutated::{PROFILE, read_catalog, this_program};
 use super::wrapper::coverage::{FOR_A_TEST, INSTRUMENTING};
 use super::wrapper::orders::{self, PackageSetup, Setup};
 use super::wrapper::{DepInfo, Noted};
-use super::{Dependency, Toolchain, Workspace, freshness, invoke};
+use super::{Dependency, Toolchain, Workspace, freshness, invoke, undocumented};
 use crate::error::{Error, Result};
 use crate::rewrite::Subject;
 use crate::rewrite::catalog::Catalog;
@@ -34,6 +34,8 @@ pub struct Traced<'a> {
     workspace: &'a Workspace,
     subjects: Vec<&'a Package>,
     switch: PathBuf,
+    /// Overflow checks and debug assertions are off.
+    is_release: bool,
     pub catalog: Catalog,
     pub crates: Vec<Crate>,
     pub scripts: Vec<BuildScript>,
@@ -57,10 +59,14 @@ fn instrumenting() -> Result<Vec<String>> {
 }
 
 impl<'a> Traced<'a> {
-    pub fn build(workspace: &'a Workspace, subjects: Vec<&'a Package>) -> Result<Self> {
+    pub fn build(
+        workspace: &'a Workspace,
+        subjects: Vec<&'a Package>,
+        is_release: bool,
+    ) -> Result<Self> {
         let switch = Toolchain::find()?.build_switch(&workspace.oracle_dir().join("switch"))?;
         let (catalog, crates, scripts) = Default::default();
-        let mut traced = Self { workspace, subjects, switch, catalog, crates, scripts };
+        let mut traced = Self { workspace, subjects, switch, is_release, catalog, crates, scripts };
         // Only a killed run leaves any.
         let _ = fs::remove_dir_all(traced.folder().join("mirrors"));
         let built = freshness::build(workspace, traced.cargo("build")?.arg("--lib"))?;
@@ -97,7 +103,12 @@ impl<'a> Traced<'a> {
         let mut command = invoke::command(subcommand, selection);
         command.args(["--message-format=json", "--target", &toolchain.target, "--profile=oracle"]);
         // Unoptimised, so that the line table is exact.
-        let settings = PROFILE.iter().chain(&["opt-level=0", "strip='none'"]);
+        let checks = if self.is_release {
+            &["overflow-checks=false", "debug-assertions=false"][..]
+        } else {
+            &[]
+        };
+        let settings = PROFILE.iter().chain(&["opt-level=0", "strip='none'"]).chain(checks);
         command.args(settings.map(|setting| format!("--config=profile.oracle.{setting}")));
         command
             .args(selection.feature_flags())
@@ -109,7 +120,10 @@ impl<'a> Traced<'a> {
             switch: self.switch.clone(),
             mirrors: folder.join("mirrors"),
             notes_commands: true,
-            options: instrumenting()?,
+            options: instrumenting()?
+                .into_iter()
+                .chain(checks.iter().map(|it| it.replace("false", "off")))
+                .collect(),
             wrapper: toolchain.wrapper.clone(),
         };
         orders::pass(command.env("RUSTC_WRAPPER", this_program), orders::SETUP, &setup);
@@ -149,7 +163,16 @@ impl<'a> Traced<'a> {
         let scratch =
             tempfile::tempdir_in(self.folder()).map_err(Error::io("write in", self.folder()))?;
         let mut command = Command::new(&Toolchain::find()?.rustdoc);
-        command.arg(&library.root_file).args(noted.flags).current_dir(noted.folder);
+        let mirror = undocumented::mirror(
+            &self.folder().join("mirrors"),
+            &library.root_file,
+            &library.sources()?,
+        )?;
+        let root = mirror.as_ref().map(|it| it.locate(&library.root_file));
+        command
+            .arg(root.as_ref().unwrap_or(&library.root_file))
+            .args(noted.flags)
+            .current_dir(noted.folder);
         command.args(noted.cfg.iter().flat_map(|option| ["--cfg", option]));
         command.args(["--cap-lints=allow", "-Zunstable-options", "--output-format=json", "-o"]);
         let scripts = self.scripts.iter().filter(|script| script.package_id == library.package);
@@ -158,6 +181,19 @@ impl<'a> Traced<'a> {
         if !output.success {
             let (name, said) = (&library.name, output.stderr.trim_end());
             return Err(Error::Build(format!("rustdoc cannot read `{name}`:\n{said}")));
+        }
+        if let Some(mirror) = mirror {
+            let path = scratch.path().join(format!("{}.json", library.name));
+            let top = library.root_file.ancestors().last().unwrap_or(&library.root_file);
+            let [from, to] = [&mirror.locate(top).join(""), top].map(|it| {
+                serde_json::Value::from(it.to_string_lossy())
+                    .to_string()
+                    .trim_matches('"')
+                    .to_owned()
+            });
+            let written =
+                fs::read_to_string(&path).and_then(|it| fs::write(&path, it.replace(&from, &to)));
+            written.map_err(Error::io("write", &path))?;
         }
         // Renamed once whole, so that a killed run leaves nothing that looks finished.
         let _ = fs::remove_dir_all(&folder);

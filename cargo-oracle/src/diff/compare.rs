@@ -1,6 +1,6 @@
 //! Compares the two versions of a library under one choice of features.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use oracle_core::__cli::{Values, counted};
@@ -40,6 +40,8 @@ pub struct Compared {
     /// The options of `cfg` that each traced package was compiled with, in either version.
     pub options: Vec<(String, CfgOptions)>,
     pub warnings: Vec<String>,
+    /// The versions may differ where debug builds of them agree.
+    pub needs_release: bool,
 }
 
 pub struct Comparing<'a> {
@@ -48,6 +50,8 @@ pub struct Comparing<'a> {
     pub libraries: &'a Libraries<'a>,
     /// Every function is compared, whether or not it can reach a change.
     pub takes_all: bool,
+    /// Overflow checks and debug assertions are off.
+    pub is_release: bool,
 }
 
 /// What is known once both libraries are built.
@@ -117,7 +121,7 @@ impl<'a> Comparing<'a> {
         }));
         let users: Vec<_> = needs.iter().map(|need| need.users(changes)).collect();
 
-        let (mut tallies, mut findings, mut result) = (Vec::new(), Default::default(), Ok(()));
+        let (mut tallies, mut findings, mut result) = (Vec::new(), BTreeMap::new(), Ok(()));
         if let Some(harnesses) = harnesses.filter(|_| !self.diff.only_lists) {
             let count =
                 plan.functions.values().filter(|it| it.is_target && it.obstacle.is_none()).count();
@@ -141,10 +145,18 @@ impl<'a> Comparing<'a> {
             });
             (tallies, findings) = (search.tallies, search.findings);
         }
+        compared.needs_release =
+            tallies.iter().any(|it| it.one_overflowed) || changes.has_debug_code();
+        for code in
+            findings.values_mut().flat_map(|it| &mut it.difference.code).filter(|_| self.is_release)
+        {
+            code.insert_str(0, "// In a release build.\n");
+        }
         let evidence = Evidence::new(&plan, &tallies, &findings, &needs);
         self.report_functions(&plan, &evidence, &findings, built, compared);
         if filter.is_none() && !self.diff.only_lists && result.is_ok() {
-            let unrun = |(need, users)| (self.unrun(need, built), evidence.meets(need, users));
+            let unrun =
+                |(need, users)| (self.unrun(need, &evidence, built), evidence.meets(need, users));
             compared.changes.extend(needs.iter().zip(&users).map(unrun));
         }
         result
@@ -152,11 +164,14 @@ impl<'a> Comparing<'a> {
 
     fn build(&self, compared: &mut Compared) -> Result<Built<'a>> {
         let traced = &self.libraries.traced;
-        progress::say(&format!("building both versions of {}", traced[0].packages[NEW].name));
+        let (name, how) =
+            (&traced[0].packages[NEW].name, if self.is_release { " as for a release" } else { "" });
+        progress::say(&format!("building both versions of {name}{how}"));
         let build = |version: usize| {
             Traced::build(
                 &self.versions[version].workspace,
                 traced.iter().map(|it| it.packages[version]).collect(),
+                self.is_release,
             )
         };
         let new = build(NEW)?;
@@ -173,7 +188,7 @@ impl<'a> Comparing<'a> {
                     .cfg()?
                     .into_iter()
                     .map(|it| it.replacen(" = ", "=", 1))
-                    .chain([DEBUG.to_owned()]);
+                    .chain((!self.is_release).then(|| DEBUG.to_owned()));
                 let options: CfgOptions =
                     own.chain(Toolchain::find()?.cfg()?.iter().cloned()).collect();
                 definitions[version].extend(
@@ -306,7 +321,7 @@ impl<'a> Comparing<'a> {
         &self,
         plan: &Plan,
         evidence: &Evidence,
-        findings: &std::collections::BTreeMap<String, Finding>,
+        findings: &BTreeMap<String, Finding>,
         built: &Built,
         compared: &mut Compared,
     ) {
@@ -381,7 +396,7 @@ impl<'a> Comparing<'a> {
         }
     }
 
-    fn unrun(&self, need: &Need, built: &Built) -> Unrun {
+    fn unrun(&self, need: &Need, evidence: &Evidence, built: &Built) -> Unrun {
         let mut definitions = [&[][..]; 2];
         if let Some((version, at)) = &need.definition {
             definitions[*version] = std::slice::from_ref(at);
@@ -390,7 +405,9 @@ impl<'a> Comparing<'a> {
             it.is_local() && *it.packages[NEW].name == need.package
         };
         let (name, file, line, reason) = match self.libraries.traced.iter().find(is_local) {
-            Some(_) => (need.name.clone(), self.diff.shown(&need.file), need.line, need.reason()),
+            Some(_) => {
+                (need.name.clone(), self.diff.shown(&need.file), need.line, evidence.reason(need))
+            }
             None => (
                 need.package.clone(),
                 "Cargo.lock".into(),

@@ -27,6 +27,7 @@ use cargo_metadata::{Package, Target};
 use crate::cargo::{self, Selection, Workspace, package_root};
 use crate::error::{Error, Result};
 use crate::report::{Comparison, Report, Revisions, Unrun};
+use crate::source::cfg::DEBUG;
 use change::NEW;
 use change::conditional::{Conditional, conditional, features_for};
 use change::fingerprint::fingerprint;
@@ -165,14 +166,27 @@ impl RevisionDiff<'_> {
         }
         let mut all = vec![(selection.clone(), Compared::default())];
         let takes_all = self.takes_all || !may_differ;
-        let mut result =
-            Comparing { diff: self, versions: &versions, libraries: &libraries, takes_all }
-                .run(&mut all[0].1);
+        let comparing = Comparing {
+            diff: self,
+            versions: &versions,
+            libraries: &libraries,
+            takes_all,
+            is_release: false,
+        };
+        let mut result = comparing.run(&mut all[0].1);
 
-        let edited: Vec<_> =
-            libraries.traced.iter().filter(|it| it.is_local()).flat_map(|it| it.edited()).collect();
+        let local = || libraries.traced.iter().filter(|it| it.is_local());
+        let edited: Vec<_> = local().flat_map(|it| it.edited()).collect();
+        let definitions: Vec<_> = local().flat_map(|it| &it.sources[NEW].definitions).collect();
+        let conditional = conditional(&edited, &definitions);
+        let needs_release = all[0].1.needs_release
+            || conditional.iter().any(|it| it.condition.options().contains(DEBUG));
+        if needs_release && result.is_ok() && !self.only_lists {
+            all.push((selection.clone(), Compared::default()));
+            result = Comparing { is_release: true, ..comparing }.run(&mut all[1].1);
+        }
         let mut unbuilt = Vec::new();
-        for Conditional { condition, definition } in conditional(&edited) {
+        for Conditional { condition, definition, is_edited } in conditional {
             let mut options =
                 all.iter().flat_map(|it| &it.1.options).filter(|it| it.0 == definition.package);
             if result.is_err()
@@ -205,6 +219,7 @@ impl RevisionDiff<'_> {
                         versions: &versions,
                         libraries: &libraries,
                         takes_all: false,
+                        is_release: false,
                     }
                     .run(&mut compared)
                 });
@@ -221,7 +236,7 @@ impl RevisionDiff<'_> {
                     continue;
                 }
             }
-            unbuilt.push(self.unrun(definition, &why));
+            unbuilt.extend(is_edited.then(|| self.unrun(definition, &why)));
         }
         self.merge(package, all, report);
         unbuilt

@@ -94,6 +94,18 @@ impl<'a> Evidence<'a> {
         Self { plan, functions, findings, reached, entered }
     }
 
+    /// Why a need is not met, as the rest of a sentence about the change.
+    pub fn reason(&self, need: &Need) -> &'static str {
+        match &need.proof {
+            Proof::Reached { version, goal, .. }
+                if goal.watched.iter().any(|it| self.entered[*version].contains(it)) =>
+            {
+                "it ran only in functions that could not be compared"
+            }
+            _ => need.reason(),
+        }
+    }
+
     /// `users` are the definitions that may run the need's own.
     pub fn meets(&self, need: &Need, users: &HashSet<usize>) -> bool {
         let uses_it = |call: usize| {
@@ -101,6 +113,7 @@ impl<'a> Evidence<'a> {
                 self.plan.calls[call].definitions[version].iter().any(|it| users.contains(it))
             })
         };
+        let is_shown = || self.findings.values().any(|it| uses_it(it.call));
         let mut compared =
             self.functions.values().filter(|it| it.doubt.is_none()).map(|it| it.call);
         match &need.proof {
@@ -113,15 +126,14 @@ impl<'a> Evidence<'a> {
             Proof::Compared => {
                 compared.any(uses_it) || !self.plan.calls.iter().any(|it| it.is_target)
             }
-            Proof::Shown => {
-                // A public constant is seen whole.
+            Proof::Shown => is_shown(),
+            Proof::ShownConstant => {
                 let is_it = |call: &Call| {
                     need.definition.is_some_and(|(version, at)| {
                         call.parameters.is_empty() && call.definitions[version].contains(&at)
                     })
                 };
-                self.findings.values().any(|it| uses_it(it.call))
-                    || compared.any(|call| is_it(&self.plan.calls[call]))
+                is_shown() || compared.any(|call| is_it(&self.plan.calls[call]))
             }
         }
     }
@@ -133,8 +145,7 @@ impl Need {
         definition.map(|(version, at)| changes.users(version, at)).unwrap_or_default()
     }
 
-    /// Why it is not met, as the rest of a sentence about the change.
-    pub fn reason(&self) -> &'static str {
+    fn reason(&self) -> &'static str {
         match &self.proof {
             Proof::Reached { version, goal, .. } => match (goal.kind, *version) {
                 (StepKind::Code, OLD) => "code that was taken out of it never ran",
@@ -146,7 +157,7 @@ impl Need {
                 (StepKind::Tie, _) => "the two sides of the comparison were never equal",
             },
             Proof::Compared => "nothing that uses it was compared",
-            Proof::Shown => "no call showed what it changes",
+            Proof::Shown | Proof::ShownConstant => "no call showed what it changes",
         }
     }
 }

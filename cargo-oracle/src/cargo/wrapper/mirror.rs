@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::system::paths::normalize;
 use crate::system::platform;
 
-pub(super) struct Mirror(TempDir);
+pub struct Mirror(TempDir);
 
 impl Mirror {
     /// Makes room for `files`, which are absolute and may hold `..`.

@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 pub use dep_info::{DepInfo, catalog_beside};
+pub use mirror::Mirror;
 pub use noted::Noted;
 
 use crate::error::Result;

@@ -119,8 +119,8 @@ impl<'a> Compilation<'a> {
         rustc.push("--cap-lints", "allow");
         // These win over any settings that the user's profiles have for this package.
         rustc.push("-C", format!("opt-level={}", self.subject.opt_level));
-        self.setup.options.iter().for_each(|option| _ = rustc.push("-C", option));
         rustc.push("-C", "overflow-checks=on").push("-C", "debug-assertions=on");
+        self.setup.options.iter().for_each(|option| _ = rustc.push("-C", option));
         rustc
     }
 

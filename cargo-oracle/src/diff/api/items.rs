@@ -22,6 +22,19 @@ fn place(item: &Item) -> Option<(PathBuf, usize)> {
     item.span.as_ref().map(|span| (normalize(&span.filename), span.begin.0))
 }
 
+/// `Self::Output` is that of this `impl`, where the type has several of one trait.
+fn with_associated(ty: &Ty, block: &Impl) -> Ty {
+    let own = match ty {
+        Ty::Associated(of, name, arguments)
+            if arguments.is_empty() && **of == Ty::Parameter("Self".into()) =>
+        {
+            block.associated.iter().find(|it| it.0 == *name)
+        }
+        _ => None,
+    };
+    own.map_or_else(|| ty.map(&mut |part| with_associated(part, block)), |it| it.1.clone())
+}
+
 impl Lowering<'_> {
     pub fn api(&self) -> Api {
         let mut api = Api { library: self.crates.0[0].name.clone(), ..Api::default() };
@@ -248,8 +261,9 @@ impl Lowering<'_> {
             name: raw(name),
         };
         let Some(mut function) = self.function(at, member, label, callee) else { return };
-        function.inputs.iter_mut().for_each(|(_, ty)| *ty = ty.substitute(bindings));
-        function.output = function.output.substitute(bindings);
+        for ty in function.inputs.iter_mut().map(|it| &mut it.1).chain([&mut function.output]) {
+            *ty = with_associated(ty, block).substitute(bindings);
+        }
         function.generics = function.generics.substitute(bindings);
         function.generics.parameters.extend(block.generics.parameters.clone());
         function.generics.bounds.extend(block.generics.bounds.clone());

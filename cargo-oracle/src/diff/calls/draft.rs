@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use super::shape::Shape;
-use crate::diff::api::ty::Ty;
+use crate::diff::api::ty::{Ty, UNIT};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -33,6 +33,18 @@ pub struct Draft {
     pub shown: String,
     pub is_ours: bool,
     pub place: Option<(PathBuf, usize)>,
+}
+
+impl Draft {
+    /// It changes no argument, and at most says whether it failed.
+    pub fn gives_nothing(&self) -> bool {
+        let is_changed = |ty: &Ty| matches!(ty, Ty::Reference { to, is_mutable: true, .. } if !matches!(**to, Ty::Closure { .. }));
+        let value = match self.output.standard() {
+            ("Result" | "Option", [value, ..]) => value,
+            _ => &self.output,
+        };
+        *value == UNIT && !self.inputs.iter().flat_map(|it| &it.1).any(is_changed)
+    }
 }
 
 pub fn holes(range: Range<usize>) -> String {

@@ -165,20 +165,15 @@ impl Plan<'_> {
             let annotation =
                 ty.and_then(|ty| api.spell(ty)).map(|it| format!(": {it}")).unwrap_or_default();
             before += &format!("let a{at}{annotation} = {}; ", shape.code(names));
-            let is_changed = |it: &Written| {
-                matches!(
-                    it.draft.inputs.get(at),
-                    Some((_, Ok(Ty::Reference { is_mutable: true, .. })))
-                )
-            };
-            let (Some(Ty::Reference { to, .. }), true) = (ty, call.written.iter().all(is_changed))
+            let is_changed = |it: &Written| matches!(it.draft.inputs.get(at), Some((_, Ok(ty))) if changeable(ty).is_some());
+            let (Some(to), true) = (ty.and_then(changeable), call.written.iter().all(is_changed))
             else {
                 continue;
             };
-            if matches!(**to, Ty::Closure { .. }) {
-                continue;
-            }
-            before += &format!("let p{at} = &raw const *a{at}; ");
+            before += &match ty {
+                Some(Ty::Reference { .. }) => format!("let p{at} = &raw const *a{at}; "),
+                _ => format!("let p{at} = &raw const **lend(a{at}.clone()); "),
+            };
             after += &match shape {
                 Shape::Variable { ty, access: Access::Exclusive, .. }
                     if !showing.has_structure(to) =>
@@ -206,6 +201,21 @@ impl Plan<'_> {
             "{before}{{ let mut x = {code}; {{ let x = &mut x; {shown} }} {keeping} }} if {is_free} {{ {after} }}"
         )
     }
+}
+
+/// What a call can change through an argument of this type.
+fn changeable(ty: &Ty) -> Option<&Ty> {
+    let has_cell = |ty: &Ty| {
+        let name = ty.standard().0;
+        name.starts_with("Atomic") || matches!(name, "Cell" | "RefCell" | "Mutex" | "RwLock")
+    };
+    let (to, is_mutable) = match (ty, ty.standard()) {
+        (Ty::Reference { to, is_mutable, .. }, _) => (&**to, *is_mutable),
+        (_, ("Rc" | "Arc", [to, ..])) => (to, false),
+        _ => return None,
+    };
+    (!matches!(to, Ty::Closure { .. }) && (is_mutable || to.all().iter().any(has_cell)))
+        .then_some(to)
 }
 
 impl Rejected {

@@ -2,27 +2,13 @@
 //! word: a call that it rejects is withdrawn.
 
 use super::associated::associated;
+use super::stand_ins::{self, bytes};
 use crate::diff::api::ty::{Bindings, Bound, Ty, UNIT, last_segment};
 use crate::diff::api::{Api, Function, Generics};
 
 const MOST_INSTANCES: usize = 12;
 /// Those of a whole type, each of which gets all of its methods.
 const MOST_OF_AN_IMPL: usize = 4;
-const MET_BY_ARC: [&str; 13] = [
-    "Borrow",
-    "Clone",
-    "Debug",
-    "Default",
-    "Display",
-    "Eq",
-    "Hash",
-    "Ord",
-    "PartialEq",
-    "PartialOrd",
-    "Send",
-    "Sized",
-    "Sync",
-];
 const DEEPEST: usize = 2;
 
 /// A function with none of its parameters left.
@@ -88,14 +74,6 @@ fn owned(ty: Ty) -> Ty {
         (_, Ty::Slice(item)) => Ty::named("Vec", [(**item).clone()]),
         _ => ty,
     }
-}
-
-pub fn counted() -> Ty {
-    Ty::named("std::sync::Arc", [Ty::plain("i32")])
-}
-
-fn bytes() -> Ty {
-    Ty::named("Vec", [Ty::plain("u8")])
 }
 
 impl Chooser<'_> {
@@ -261,7 +239,8 @@ impl Chooser<'_> {
             let fitting = bounds
                 .iter()
                 .find_map(|bound| self.fitting(ty, bound))
-                .or_else(|| self.borrower(ty));
+                .or_else(|| self.borrower(ty))
+                .or_else(|| self.lender(ty));
             let is_hasher = bounds.iter().any(|it| it.standard() == "BuildHasher");
             match fitting.filter(|_| !(is_hasher && default.is_some())) {
                 Some(fitting) => choices.push(fitting),
@@ -273,12 +252,18 @@ impl Chooser<'_> {
                     Ty::named("String", []),
                     bytes(),
                 ]),
-                None => {
-                    let is_counted = self.api.counts_drops
-                        && bounds.iter().all(|it| MET_BY_ARC.contains(&it.standard()));
-                    choices.extend([Ty::plain("i32")].into_iter().chain(is_counted.then(counted)));
-                }
+                None => choices.push(Ty::plain("i32")),
             }
+            let name = |it: &Bound| {
+                if it.path == "std::fmt::Write" { "fmt::Write" } else { it.standard() }.to_owned()
+            };
+            let traits: Vec<_> = bounds.iter().map(name).collect();
+            let holds_it = |it: &Ty| self.api.definition(it).is_some() && it.all().contains(ty);
+            let is_bare = self.depth == 0
+                && !self.types.iter().flat_map(|it| it.all()).any(|it| holds_it(&it));
+            let counts_drops = self.api.counts_drops && choices == [Ty::plain("i32")];
+            let traits: Vec<_> = traits.iter().map(String::as_str).collect();
+            choices.extend(stand_ins::meeting(&traits, is_bare, counts_drops));
         }
         choices.splice(..0, default);
         choices.extend(implementors.into_iter().flatten());
@@ -375,6 +360,22 @@ impl Chooser<'_> {
         }
         found.retain(|it| self.api.spell(it).is_some());
         found
+    }
+
+    /// For the `C` of `&C: IntoIterator<Item = T>`.
+    fn lender(&mut self, ty: &Ty) -> Option<Ty> {
+        let is_lent = |it: &Ty| matches!(it, Ty::Reference { to, .. } if **to == *ty);
+        let mut bounds =
+            self.generics.bounds.iter().filter(|it| is_lent(&it.0)).flat_map(|it| &it.1);
+        let item = match bounds.find(|it| it.standard() == "IntoIterator")?.associated("Item") {
+            Some(Ty::Reference { to, .. }) => self.resolve(to, true),
+            item => {
+                let lent = Ty::plain("i32").reference(false);
+                item.into_iter().for_each(|item| _ = item.unify(&lent, &mut self.bindings));
+                Ty::plain("i32")
+            }
+        };
+        Some(Ty::named("Vec", [item]))
     }
 
     /// For the `Q` of `K: Borrow<Q>`.

@@ -2,24 +2,24 @@
 
 use oracle_core::__cli::Leaf;
 
-use super::instance::counted;
 use super::shape::{Access, Extent, Form, Shape, Types, form, int, wrapped};
+use super::stand_ins;
 use crate::diff::api::Api;
 use crate::diff::api::ty::{Ty, UNIT};
 
-fn plain_form(code: &str, fields: impl Into<Vec<Shape>>) -> Form {
+pub(super) fn plain_form(code: &str, fields: impl Into<Vec<Shape>>) -> Form {
     form(code, code, fields)
 }
 
-fn built(code: &str, fields: impl Into<Vec<Shape>>) -> Shape {
+pub(super) fn built(code: &str, fields: impl Into<Vec<Shape>>) -> Shape {
     Shape::Choice(vec![plain_form(code, fields)])
 }
 
-fn one_of(prefix: &str, names: &[&str]) -> Shape {
+pub(super) fn one_of(prefix: &str, names: &[&str]) -> Shape {
     Shape::Choice(names.iter().map(|name| plain_form(&format!("{prefix}{name}"), [])).collect())
 }
 
-fn text(is_utf8: bool, extent: Extent) -> Shape {
+pub(super) fn text(is_utf8: bool, extent: Extent) -> Shape {
     Shape::Leaf(Leaf::Text { is_utf8, value: Vec::new() }, extent)
 }
 
@@ -29,6 +29,8 @@ const LONGEST_ARRAY: usize = 1 << 16;
 pub struct Shaper<'a> {
     pub api: &'a Api,
     pub types: &'a mut Types,
+    /// What the function passes to a closure is all that it gives.
+    pub is_visitor: bool,
 }
 
 impl Shaper<'_> {
@@ -50,12 +52,10 @@ impl Shaper<'_> {
                 is_copied,
             });
         }
+        if let Some(shape) = stand_ins::shape(ty) {
+            return Ok(shape);
+        }
         Ok(match ty {
-            _ if *ty == counted() => Shape::Choice(vec![form(
-                "({ let value = @; c.counted(value) })",
-                "std::sync::Arc::new(@)",
-                int("i32").as_slice(),
-            )]),
             &Ty::Reference { ref to, is_mutable, is_static } => match self.variable(to) {
                 Some(_) if is_static => wrapped(
                     if is_mutable { "lend(@)" } else { "&*lend(@)" },
@@ -128,7 +128,8 @@ impl Shaper<'_> {
         })
     }
 
-    /// One whose result depends only on its arguments. One with no result prints them, which is compared.
+    /// One whose result depends only on its arguments. One with no result prints them, which is
+    /// compared, and so does a visitor's.
     fn closure(&mut self, inputs: &[Ty], output: &Ty, is_pointer: bool) -> Result<Shape, Ty> {
         let typed =
             |(at, ty)| self.api.spell(ty).map_or(format!("x{at}"), |ty| format!("x{at}: {ty}"));
@@ -178,10 +179,13 @@ impl Shaper<'_> {
                         "format!({:?}).bytes().map(usize::from).sum::<usize>() % 3",
                         shown.trim_end()
                     );
+                    let result_code = format!("Clone::clone(&results[{place}])");
+                    let body = match self.is_visitor {
+                        true => format!("{{ println!({:?}); {result_code} }}", shown.trim_end()),
+                        false => result_code,
+                    };
                     built(
-                        &format!(
-                            "{{ let results = [@, @, @]; move {head} Clone::clone(&results[{place}]) }}"
-                        ),
+                        &format!("{{ let results = [@, @, @]; move {head} {body} }}"),
                         vec![result; 3],
                     )
                 }
@@ -263,6 +267,10 @@ impl Shaper<'_> {
                 | "BufReader" | "BufWriter" | "Pin" | "MaybeUninit" | "ManuallyDrop",
                 [inner, ..],
             ) => new(&[of(inner)?]),
+            (_, [] | [_]) if name.starts_with("Atomic") => {
+                let own = Ty::plain(&name["Atomic".len()..].to_lowercase());
+                built(&format!("{path}::from(@)"), [of(arguments.first().unwrap_or(&own))?])
+            }
             ("Wrapping" | "Saturating" | "Reverse" | "AssertUnwindSafe", [inner]) => {
                 built(&format!("{path}(@)"), [of(inner)?])
             }

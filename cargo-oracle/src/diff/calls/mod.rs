@@ -12,6 +12,7 @@ pub mod parts;
 mod selection;
 pub mod shape;
 mod show;
+mod stand_ins;
 mod traits;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -57,7 +58,8 @@ pub struct Plan<'a> {
 /// Whether what has this name, and is at these definitions, is to be compared.
 pub type Wanted<'a> = &'a dyn Fn(&str, &[Vec<usize>; 2]) -> bool;
 
-/// With those that only the other version spells out: a method that the trait provides, or a `Drop`.
+/// With those that only the other version spells out: a method that the trait or a
+/// blanket impl provides, or a `Drop`.
 pub fn functions(ours: &Api, theirs: &Api) -> Vec<Function> {
     let names: BTreeSet<_> = ours.functions.iter().map(|it| &it.name).collect();
     let is_implied = |it: &&Function| {
@@ -71,8 +73,17 @@ pub fn functions(ours: &Api, theirs: &Api) -> Vec<Function> {
             own.path == of_trait.path
                 && own.arguments.iter().map(label).eq(of_trait.arguments.iter().map(label))
         };
+        let converts = |name: &str| {
+            let mut impls = of_trait.arguments.iter().flat_map(|to| ours.impls_for(to));
+            impls.any(|(_, own, _)| {
+                own.standard() == name.replace("Into", "From")
+                    && own.arguments.iter().map(label).eq([label(ty)])
+            })
+        };
         match of_trait.standard() {
             "Drop" => ours.definition(ty).is_some(),
+            "ToString" if ours.implements(ty, "Display") => true,
+            name @ ("Into" | "TryInto") if converts(name) => true,
             _ => {
                 !of_trait.path.starts_with(&ours.library)
                     && ours.impls.iter().any(|it| {
@@ -185,7 +196,8 @@ impl<'a> Plan<'a> {
 
     fn write(&mut self, version: usize, draft: Draft) -> Option<Written> {
         let api = &self.apis[version];
-        let mut shaper = Shaper { api, types: &mut self.numbers };
+        let mut shaper =
+            Shaper { api, types: &mut self.numbers, is_visitor: draft.gives_nothing() };
         let shapes = draft
             .inputs
             .iter()

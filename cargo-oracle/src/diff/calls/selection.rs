@@ -97,10 +97,15 @@ impl Plan<'_> {
         self.calls.retain(|_| places.next().is_some_and(|at| kept.contains(&at)));
     }
 
-    /// The numbers of the types in a type, and in their public fields.
+    /// The numbers of the types in a type and in their public fields, and of what an error may be.
     pub(super) fn within(&self, ty: &Ty) -> BTreeSet<usize> {
         let (mut found, mut pending) = (BTreeSet::new(), ty.all());
         while let Some(ty) = pending.pop() {
+            if matches!(&ty, Ty::Dyn(all) | Ty::Opaque(all) if all.iter().any(|it| it.standard() == "Error"))
+            {
+                let errors = self.numbers.iter().filter(|it| !found.contains(it.1)).map(|it| it.0);
+                pending.extend(errors.filter(|it| self.apis[NEW].implements(it, "Error")).cloned());
+            }
             if let (Some(&number), Ty::Named(_, arguments)) = (self.numbers.get(&ty), &ty)
                 && found.insert(number)
             {

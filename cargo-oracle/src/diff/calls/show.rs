@@ -136,6 +136,12 @@ impl Showing<'_> {
             (_, (name, [item, ..])) if POINTERS.contains(&name) => {
                 format!("{{ let x = &**x; {} }} ", self.show(item, false))
             }
+            // When a full buffer is written out depends on the sizes of the writes.
+            (_, ("BufWriter", [inner])) if inner.standard().0 == "Vec" => format!(
+                "{{ let all = [x.get_ref(), x.buffer()].concat(); c.text.debug(&all); \
+                 if all.len() < x.capacity() && !x.buffer().is_empty() {{ {} }} }} ",
+                put(" (not flushed)")
+            ),
             (_, ("DefaultHasher", _)) => "c.text.debug(&std::hash::Hasher::finish(&*x)); ".into(),
             (_, ("RandomState" | "BuildHasherDefault", _)) => put("(a hasher)"),
             (Ty::Pointer, _) => {
@@ -166,17 +172,39 @@ impl Showing<'_> {
             {
                 self.items(bound.associated("Item")?)
             }
-            "Display" | "Error" => "c.text.display(&x); ".into(),
+            "Display" => "c.text.display(&x); ".into(),
+            "Error" => self.error(),
+            "Read" | "BufRead" if is_exclusive => "c.text.debug(&read_all(x)); ".into(),
             "AsRef" => through("(*x).as_ref()", bound.arguments.first()?),
             "Deref" => through("&**x", bound.associated("Target")?),
             _ => return None,
         })
     }
 
+    /// A caller may downcast it.
+    fn error(&self) -> String {
+        let is_error = |ty: &&Ty| self.apis.iter().all(|api| api.implements(ty, "Error"));
+        let own = self
+            .types
+            .keys()
+            .filter(is_error)
+            .filter_map(|ty| Some((self.apis[0].spell(ty)?, self.show(ty, false))));
+        let io = ("std::io::Error".to_owned(), "c.text.debug(&x.kind()); ".to_owned());
+        let each = own.chain([io]).map(|(name, shown)| {
+            format!(
+                "if let Some(x) = as_error(x).downcast_ref::<{name}>() {{ {}{shown} }} ",
+                put(" as ")
+            )
+        });
+        "c.text.display(&x); ".to_owned() + &each.collect::<String>()
+    }
+
     /// Whether its own text says anything of it.
     pub fn has_structure(&self, ty: &Ty) -> bool {
-        self.apis[0].definition(ty).is_some_and(|it| {
-            it.is_enum || it.variants.iter().any(|it| !it.fields.is_empty() || it.is_whole)
+        self.apis.iter().all(|api| {
+            api.definition(ty).is_some_and(|it| {
+                it.is_enum || it.variants.iter().any(|it| !it.fields.is_empty() || it.is_whole)
+            })
         })
     }
 

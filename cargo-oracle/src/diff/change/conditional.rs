@@ -14,9 +14,15 @@ const MOST_FEATURES: usize = 10;
 pub struct Conditional<'a> {
     pub condition: Predicate,
     pub definition: &'a Definition,
+    /// Otherwise the code under the condition is the same, and only uses what has changed.
+    pub is_edited: bool,
 }
 
-pub fn conditional<'a>(edited: &[[Option<&'a Definition>; 2]]) -> Vec<Conditional<'a>> {
+/// `all` are the definitions of the new version. Those that are edited come first.
+pub fn conditional<'a>(
+    edited: &[[Option<&'a Definition>; 2]],
+    all: &[&'a Definition],
+) -> Vec<Conditional<'a>> {
     let mut found = Vec::new();
     for pair in edited {
         let Some(definition) =
@@ -43,11 +49,29 @@ pub fn conditional<'a>(edited: &[[Option<&'a Definition>; 2]]) -> Vec<Conditiona
                     .collect::<Vec<_>>()
             });
             // A derive that a feature turns on sees all of its type.
-            if old != new || definition.kind == Kind::Type {
-                found.push(Conditional { condition: condition.clone(), definition });
+            let is_edited = old != new || definition.kind == Kind::Type;
+            found.push(Conditional { condition: condition.clone(), definition, is_edited });
+        }
+        if matches!(definition.kind, Kind::Constant | Kind::Alias | Kind::Macro)
+            && pair.iter().all(Option::is_some)
+        {
+            for &user in all {
+                let mut mentions: Vec<_> = user
+                    .tokens
+                    .iter()
+                    .filter(|it| it.text == definition.name)
+                    .filter_map(|it| it.condition.as_deref())
+                    .collect();
+                mentions.dedup();
+                found.extend(mentions.into_iter().map(|it| Conditional {
+                    condition: it.clone(),
+                    definition: user,
+                    is_edited: false,
+                }));
             }
         }
     }
+    found.sort_by_key(|it| !it.is_edited);
     found
 }
 

@@ -1,6 +1,7 @@
 //! What a change to something that does not run itself, such as a type or an import, means for the
 //! code that does.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::pairs::differing;
@@ -10,6 +11,9 @@ use crate::source::declarations::GLOB;
 
 /// An array with this many items is data: running the code around it says little of any one item.
 const TABLE: usize = 16;
+
+const OUTSIDE: [&str; 7] =
+    ["env", "fs", "File", "Command", "TcpStream", "TcpListener", "UdpSocket"];
 
 #[derive(Default)]
 pub struct Effects {
@@ -59,9 +63,42 @@ pub fn effects(pair: [Option<&Definition>; 2], all: [&[Definition]; 2]) -> Effec
         Kind::Constant => (own_name, is_any(&is_data)),
         Kind::Type => return of_type(both, all[1]),
         Kind::Header => (Vec::new(), is_any(&|tokens, at| tokens[at].is_in_attribute)),
-        Kind::Function | Kind::Macro | Kind::Expansion => (Vec::new(), is_any(&is_in_table)),
+        Kind::Function | Kind::Macro | Kind::Expansion => {
+            (Vec::new(), is_any(&is_in_table) || is_any(&names_the_outside))
+        }
     };
     Effects { names, must_be_shown }
+}
+
+/// The names in a definition that may mean something else in the module that it has moved to.
+pub fn moved(pair: [Option<&Definition>; 2], all: [&[Definition]; 2]) -> Vec<Name> {
+    let [Some(old), Some(new)] = pair else { return Vec::new() };
+    if old.module == new.module {
+        return Vec::new();
+    }
+    let mentioned: BTreeSet<_> = new.tokens.iter().flat_map(Token::names).collect();
+    let is_ambiguous = |name: &&str| {
+        all.iter().any(|version| {
+            let named = version.iter().filter(|it| it.name == *name && it.owner.is_empty());
+            let is_own = |it: &Definition| {
+                it.kind == Kind::Import
+                    && matches!(it.texts().next(), Some("crate" | "self" | "super"))
+            };
+            let meanings = named.filter(|it| !is_own(it)).map(|it| Vec::from_iter(it.texts()));
+            BTreeSet::from_iter(meanings).len() > 1
+        })
+    };
+    let name = |text: &str| Name { text: text.to_owned(), module: Some(module_of(new)) };
+    mentioned.into_iter().filter(|it| *it != new.name).filter(is_ambiguous).map(name).collect()
+}
+
+/// It names a variable, a file, a program or a host, which the sandbox lacks under either name.
+fn names_the_outside(tokens: &[Token], at: usize) -> bool {
+    let is_outside = |open: usize| match &tokens[..open] {
+        [.., module, colons, _] if colons.text == "::" => OUTSIDE.contains(&&*module.text),
+        _ => false,
+    };
+    tokens[at].is_text() && enclosing(tokens, at, "(").is_some_and(|it| is_outside(it.start))
 }
 
 /// In a constant's value, it is more than a part of one number.

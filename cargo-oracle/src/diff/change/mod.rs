@@ -16,7 +16,7 @@ mod tokens;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use declarations::{Effects, effects, hold_the_same};
+use declarations::{Effects, effects, hold_the_same, moved};
 use pairs::{Pair, pairs};
 use reach::{Reach, defined_names};
 use source::{Definition, Kind};
@@ -25,12 +25,14 @@ use source::{Definition, Kind};
 pub const OLD: usize = 0;
 pub const NEW: usize = 1;
 
-/// The definitions that only one version has, or that have other tokens or conditions in the other.
+/// The definitions that only one version has, or that have other tokens, conditions or modules.
 pub fn edited(versions: [&[Definition]; 2]) -> Vec<[Option<&Definition>; 2]> {
     let both =
         pairs(versions).into_iter().map(|pair| [OLD, NEW].map(|it| Some(&versions[it][pair[it]?])));
     let is_unchanged = |both: &[Option<&Definition>; 2]| match both {
-        [Some(old), Some(new)] => old.is_like(new) && old.conditions() == new.conditions(),
+        [Some(old), Some(new)] => {
+            old.is_like(new) && (&old.module, old.conditions()) == (&new.module, new.conditions())
+        }
         _ => false,
     };
     both.filter(|both| !is_unchanged(both)).collect()
@@ -77,16 +79,19 @@ impl Changes {
         let mut changes =
             Self { definitions, reach, pairs, counted, changed, effects, affected, files, has_f32 };
         for pair in changes.pairs.clone() {
-            let both = changes.both(pair);
-            if changes.counts(pair) && !matches!(both, [Some(old), Some(new)] if old.is_like(new)) {
-                let effects =
-                    self::effects(both, changes.definitions.each_ref().map(Vec::as_slice));
-                if !effects.names.is_empty()
-                    || both.iter().flatten().all(|it| it.kind != Kind::Import)
-                {
-                    changes.changed.push(pair);
-                    changes.effects.push(effects);
-                }
+            let (both, all) =
+                (changes.both(pair), changes.definitions.each_ref().map(Vec::as_slice));
+            let is_like = matches!(both, [Some(old), Some(new)] if old.is_like(new));
+            if !changes.counts(pair) {
+                continue;
+            }
+            let mut effects = if is_like { Effects::default() } else { self::effects(both, all) };
+            effects.names.extend(moved(both, all));
+            if !effects.names.is_empty()
+                || (!is_like && both.iter().flatten().all(|it| it.kind != Kind::Import))
+            {
+                changes.changed.push(pair);
+                changes.effects.push(effects);
             }
         }
         changes.affected =
@@ -196,6 +201,17 @@ impl Changes {
                 self.reach[version].used(self.changed.iter().filter_map(|pair| pair[version]));
             used.into_iter()
                 .any(|at| self.definitions[version][at].texts().any(|it| words.contains(&it)))
+        })
+    }
+
+    /// Whether a changed definition has another number of `debug_assert`s. Code may have gone into
+    /// one, or come out.
+    pub fn has_debug_code(&self) -> bool {
+        self.changed.iter().any(|&pair| {
+            let [old, new] = self.both(pair).map(|it| {
+                it.map(|it| it.texts().filter(|it| it.starts_with("debug_assert")).count())
+            });
+            old.zip(new).is_some_and(|(old, new)| old != new)
         })
     }
 

@@ -1,12 +1,14 @@
 //! All that must be seen before a change counts as exercised.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::path::PathBuf;
 
 use super::declarations::Name;
 use super::pairs::{Pair, differing};
 use super::source::{Definition, Kind};
 use super::steps::{Goal, Steps};
+use super::tokens::{Token, enclosing, members};
 use super::{Changes, NEW, OLD};
 
 pub struct Need {
@@ -28,6 +30,8 @@ pub enum Proof {
     Compared,
     /// Some function that may use it differs.
     Shown,
+    /// The same, or it is public and so is seen whole.
+    ShownConstant,
 }
 
 struct Collector<'a> {
@@ -54,7 +58,13 @@ impl Changes {
             }
             let [Some(_), Some(new)] = self.both(pair) else { continue };
             if effects.must_be_shown {
-                it.add(pair, NEW, *new.lines.start(), Proof::Shown);
+                let is_constant = new.kind == Kind::Constant;
+                it.add(
+                    pair,
+                    NEW,
+                    *new.lines.start(),
+                    if is_constant { Proof::ShownConstant } else { Proof::Shown },
+                );
             } else if new.kind == Kind::Type && new.mentions("derive") {
                 it.add(pair, NEW, *new.lines.start(), Proof::Compared);
             }
@@ -64,6 +74,17 @@ impl Changes {
         it.needs.sort_by_key(|need| (need.definition.is_some_and(|it| it.0 == OLD), need.line));
         it.needs
     }
+}
+
+/// The `_` arms whose patterns are at these places. A `match` that has lost one still compiles, so
+/// whatever took that arm now takes another.
+fn last_arms(tokens: &[Token], places: &[usize]) -> Vec<Range<usize>> {
+    let arm = |&at: &usize| {
+        (tokens[at].text == "_" && tokens.get(at + 1)?.text == "=>").then_some(())?;
+        let block = enclosing(tokens, at, "{")?;
+        members(tokens, block.start + 1..block.end - 1).into_iter().find(|it| it.start == at)
+    };
+    places.iter().filter_map(arm).collect()
 }
 
 impl<'a> Collector<'a> {
@@ -113,7 +134,9 @@ impl<'a> Collector<'a> {
             may_have_moved && count(1 - version, digest) >= count(version, digest)
         });
         let mut found = Vec::new();
-        for &at in places {
+        let last_arms =
+            if version == OLD { last_arms(&definition.tokens, places) } else { Vec::new() };
+        for &at in places.iter().filter(|at| !last_arms.iter().any(|arm| arm.contains(at))) {
             let token = &definition.tokens[at];
             let statement = moved.iter().map(|it| &it.0).find(|span| span.contains(&token.offset));
             let goals = steps.goals(definition, at, places, statement).into_iter();

@@ -24,8 +24,10 @@ pub fn pairs([old, new]: [&[Definition]; 2]) -> Vec<Pair> {
         }
         for (definition, partner) in new.iter().zip(&mut partners).filter(|it| it.1.is_none()) {
             let mut namesakes = left.get(&key(definition)).into_iter().flatten().copied();
+            // Of two macros with one name, the later hides the earlier.
+            let is_next = is_edited || definition.kind == Kind::Macro;
             *partner =
-                namesakes.find(|&at| !is_taken[at] && (is_edited || old[at].is_like(definition)));
+                namesakes.find(|&at| !is_taken[at] && (is_next || old[at].is_like(definition)));
             partner.iter().for_each(|&at| is_taken[at] = true);
         }
     }

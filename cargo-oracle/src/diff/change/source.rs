@@ -374,6 +374,7 @@ impl Source {
             return;
         };
         let code = quote!(#outer #code);
+        let tuples = tokens.windows(2).filter(|it| it[0].text == "," && it[1].closes()).count();
         self.definitions.push(Definition {
             kind,
             package,
@@ -383,7 +384,7 @@ impl Source {
             name: name.to_string().trim_start_matches("r#").to_owned(),
             file,
             lines: code.span().start().line..=last.place.0,
-            layout_free: Some(digest(normalized(&code))),
+            layout_free: Some(digest(normalized(&code).into_iter().chain([tuples.to_string()]))),
             tokens,
         });
     }

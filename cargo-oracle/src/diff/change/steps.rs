@@ -156,7 +156,18 @@ impl<'a> Steps<'a> {
         };
         let outcomes =
             outcomes.filter(|it| it.kind != StepKind::Tie || (is_bound && is_small_edit(&it.span)));
-        let mut goals: Vec<_> = outcomes.chain([innermost]).map(|it| goal(it)).collect();
+        // `cfg!(..)` goes one way in any build.
+        let is_fixed = |step: &Step| {
+            within(tokens, &step.span)
+                .iter()
+                .find(|it| it.is_name())
+                .is_some_and(|it| it.text == "cfg")
+                && !within(tokens, &step.span)
+                    .iter()
+                    .any(|it| matches!(&*it.text, "." | "&&" | "||"))
+        };
+        let mut goals: Vec<_> =
+            outcomes.filter(|it| !is_fixed(it)).chain([innermost]).map(|it| goal(it)).collect();
         // The rewriter does not see a block that is the argument of a macro.
         let block =
             enclosing(tokens, at, "{").filter(|it| tokens[it.start].offset > innermost.span.start);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::Meta;
 
@@ -139,7 +139,20 @@ fn add(stream: TokenStream, outer: &Condition, out: &mut Vec<Token>) {
                 };
                 out.push(token(open.into(), group.span_open(), &condition));
                 add(group.stream(), &condition, out);
+                if is_tuple_of_one(group, &trees[..at]) {
+                    out.push(token(",".into(), group.span_close(), &condition));
+                }
                 out.push(token(close.into(), group.span_close(), &condition));
+                // So that a build in which `cfg!` gives something else has other tokens.
+                if matches!(&trees[..at], [.., TokenTree::Ident(name), bang] if name == "cfg" && is(bang, '!'))
+                    && let Ok(tested) = syn::parse2(group.stream())
+                {
+                    out.push(token(
+                        "true".into(),
+                        group.span_close(),
+                        &both(&condition, &[tested]),
+                    ));
+                }
             }
             _ => match (at.checked_sub(1).map(|before| &trees[before]), out[start..].last_mut()) {
                 (Some(TokenTree::Punct(before)), Some(last))
@@ -161,6 +174,25 @@ fn add(stream: TokenStream, outer: &Condition, out: &mut Vec<Token>) {
     if out.len() > start {
         out.pop_if(|last| last.text == ",");
     }
+}
+
+/// Its comma is no matter of layout.
+fn is_tuple_of_one(group: &Group, before: &[TokenTree]) -> bool {
+    let is_called = match before {
+        [.., TokenTree::Ident(name)] | [.., TokenTree::Ident(name), TokenTree::Punct(_)]
+            if before.last().is_some_and(|it| is(it, '!') || matches!(it, TokenTree::Ident(_))) =>
+        {
+            syn::parse2::<syn::Ident>(name.to_token_stream()).is_ok() || name == "Self"
+        }
+        [.., dash, arrow] if is(arrow, '>') => !is(dash, '-') && !is(dash, '='),
+        [.., TokenTree::Group(it)] => it.delimiter() != Delimiter::Brace,
+        _ => false,
+    };
+    let trees = Vec::from_iter(group.stream());
+    group.delimiter() == Delimiter::Parenthesis
+        && !is_called
+        && !trees.is_empty()
+        && trees.iter().position(|it| is(it, ',')) == Some(trees.len() - 1)
 }
 
 fn is_one_token(before: &str, next: &TokenTree) -> bool {
@@ -252,6 +284,15 @@ mod tests {
             text("/** Doc. */ #[inline] f(a >= 1,); #[cfg(test)] g(); #[test] fn h() {}"),
             "f ( a >= 1 ) ;"
         );
+    }
+
+    #[test]
+    fn a_comma_is_kept_only_where_it_makes_a_tuple() {
+        assert_eq!(
+            text("f((a,), (a, b,),); return (a,)"),
+            "f ( ( a , ) , ( a , b ) ) ; return ( a , )"
+        );
+        assert_eq!(text("f(a,); g::<T>(a,); m!(a,); (f)(a,)").matches(',').count(), 0);
     }
 
     #[test]

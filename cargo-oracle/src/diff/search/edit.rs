@@ -2,6 +2,7 @@
 
 use oracle_core::__cli::Leaf;
 
+use super::characters::CHARACTERS;
 use super::generate::{Generator, is_same_kind};
 use super::program::{Program, Value, fit};
 use crate::diff::calls::Call;
@@ -137,6 +138,14 @@ impl<'a> Generator<'a> {
             (_, 1) if self.one_in(2) => {
                 if let Leaf::Text { value, .. } = &mut leaf {
                     self.maximise(value);
+                }
+            }
+            (_, 2) if matches!(leaf, Leaf::Text { is_utf8: true, .. }) && self.one_in(3) => {
+                if let Leaf::Text { value, .. } = &mut leaf {
+                    let mut text = Vec::from_iter(String::from_utf8_lossy(value).chars());
+                    let at = self.values.below(text.len() + 1);
+                    text.splice(at..at, self.pick(&CHARACTERS));
+                    *value = String::from_iter(text).into();
                 }
             }
             _ => self.values.edit(&mut leaf, other, relates),

@@ -3,6 +3,7 @@
 //! It runs here, and each version only in its harness. So a crash loses nothing, and nothing of the
 //! engine is compiled for the user's crate.
 
+mod characters;
 mod corpus;
 mod edit;
 mod finding;
@@ -46,6 +47,9 @@ const FUEL_FOR_A_BYTE: u64 = 30;
 const MORE_FUEL: u64 = 100;
 const BYTES: u64 = 64 << 20;
 const MILLISECONDS: u64 = 2000;
+/// An iterator is run for this many items. It gets more for a long input, and to pass a length in
+/// the change, up to the second.
+const ITEMS: [usize; 2] = [300, 5000];
 
 const CASES: u64 = 10_000;
 const FIRST_BATCH: usize = 16;
@@ -218,10 +222,13 @@ impl<'a> Search<'a> {
         let needs_more = |it: &program::Statement| {
             self.tallies[it.call].exhausted > 8 + 50 * self.tallies[it.call].agreed
         };
+        let length =
+            self.generator.lengths.iter().filter(|&&it| it <= ITEMS[1]).max().unwrap_or(&0);
         let fuel = FUEL * if program.0.iter().any(needs_more) { MORE_FUEL } else { 1 }
-            + FUEL_FOR_A_BYTE * bytes as u64;
+            + FUEL_FOR_A_BYTE * (bytes + length) as u64;
         Limits {
             fuel,
+            items: (ITEMS[0].max(length + 2) + bytes / 8) as u64,
             bytes: BYTES + 100 * bytes as u64,
             milliseconds: MILLISECONDS + bytes as u64 / 200,
         }

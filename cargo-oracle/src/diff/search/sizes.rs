@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use oracle_core::__cli::Leaf;
 use oracle_driver::wire::Operands;
 
+use super::characters::CHARACTERS;
 use super::edit::{MOST_STATEMENTS, length};
 use super::generate::{Generator, is_same_kind};
 use super::program::{Program, Statement, Value, is_large};
@@ -67,8 +68,8 @@ impl Generator<'_> {
         program
     }
 
-    /// What chance is slow to come to: each value of a byte or an ASCII character, and each of the
-    /// lengths that the change may be about.
+    /// What chance is slow to come to: each value of a byte, each kind of character, the odd floats,
+    /// and each of the lengths that the change may be about.
     pub fn sweep(&mut self, parent: &Program) -> Vec<Program> {
         let (at, mut programs) = (parent.0.len() - 1, Vec::new());
         let mut with = |place: usize, value: Value| {
@@ -84,6 +85,11 @@ impl Generator<'_> {
                     leaf.set_int(int);
                     with(place, Value::Leaf(leaf));
                 }),
+                (_, &Value::Leaf(Leaf::Float { is_single, .. })) => {
+                    for value in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0] {
+                        with(place, Value::Leaf(Leaf::Float { is_single, value }));
+                    }
+                }
                 (
                     Shape::Leaf(_, Extent::Char | Extent::Any),
                     &Value::Leaf(Leaf::Text { is_utf8, ref value }),
@@ -94,6 +100,12 @@ impl Generator<'_> {
                             place,
                             Value::Leaf(Leaf::Text { is_utf8, value: [&[byte], rest].concat() }),
                         );
+                    }
+                    for it in CHARACTERS.iter().filter(|_| is_utf8) {
+                        for text in [format!("{it}a"), format!("a{it}")] {
+                            let value = [text.as_bytes(), rest].concat();
+                            with(place, Value::Leaf(Leaf::Text { is_utf8, value }));
+                        }
                     }
                 }
                 _ => {}

@@ -21,6 +21,8 @@ pub struct Tally {
     pub exhausted: u64,
     /// The cases on which the versions differed, and then did not in the same way again.
     pub unsteady: u64,
+    /// On some case both panicked, but only one from a check that a release build lacks.
+    pub one_overflowed: bool,
     /// In each version, what was reached of all that is watched, by cases that were compared.
     pub reached: [HashSet<u64>; 2],
 }
@@ -52,6 +54,10 @@ impl Tally {
     }
 }
 
+fn is_overflow(panic: &str) -> bool {
+    panic.contains(": attempt to ") && panic.ends_with(" with overflow")
+}
+
 /// Counts the first `agreed` steps of a program. What its end runs is counted with its last call.
 pub fn count(
     tallies: &mut [Tally],
@@ -70,6 +76,9 @@ pub fn count(
         let Some(own) = last else { return };
         tallies[own].note_reached(transcripts, at);
         if step.status == Status::Panicked {
+            let [old, new] =
+                transcripts.each_ref().map(|it| is_overflow(&it.steps[at].0.texts[0].1));
+            tallies[own].one_overflowed |= old != new;
             tallies[own].panicked += 1;
             continue;
         }

@@ -135,7 +135,7 @@ impl Search<'_> {
         let mut program = program.clone();
         let bytes = program.encode(self.plan);
         let mut limits = [self.limits(&program, bytes.len()); 2];
-        if let Some(Limits { fuel, bytes, milliseconds }) =
+        if let Some(Limits { fuel, bytes, milliseconds, .. }) =
             like.exhausted.map(|version| &mut limits[version])
         {
             (*fuel, *bytes, *milliseconds) =

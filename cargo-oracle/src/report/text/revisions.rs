@@ -10,8 +10,9 @@ pub const WAYS_OUT: &str =
     "put an input that gets there in a test, allow more `--time`, or check it another way and add";
 
 const MAX_TEXT: usize = 1000;
-/// More functions than this that gave the same results are only counted.
-const MAX_SAME: usize = 30;
+/// More functions than this that gave the same results are only counted, and no more are listed
+/// that could not be compared.
+const MAX_ROWS: usize = 30;
 
 impl FunctionReport {
     pub fn show_differences(&self, page: &mut Page) {
@@ -116,8 +117,17 @@ impl Revisions {
                     counted(rows.len() as u64, if is_item { "public item" } else { "function" });
                 page.heading(&format!("{outcome}:"), code, &format!("{count} {what}"));
             }
-            if verbose || outcome != Comparison::Same || rows.len() <= MAX_SAME {
-                page.table(&rows, "  ");
+            match outcome {
+                _ if verbose || rows.len() <= MAX_ROWS => page.table(&rows, "  "),
+                Comparison::Same => {}
+                Comparison::NotCompared if self.with(Comparison::Callable).next().is_none() => {
+                    let rest = (
+                        format!("and {} more", rows.len() - MAX_ROWS),
+                        "`--verbose` lists them".into(),
+                    );
+                    page.table(&[&rows[..MAX_ROWS], &[rest]].concat(), "  ");
+                }
+                _ => page.table(&rows, "  "),
             }
         }
         if let Some(count @ 1..) = self.left_out {

@@ -3,7 +3,7 @@
 use super::{briefly, committed, difference, function, named, unrun};
 
 /// Each has the function that differs, the code, and an edit to it.
-const CHANGES: [(&str, &str, &str, &str); 19] = [
+const CHANGES: [(&str, &str, &str, &str); 34] = [
     ("discard", "pub fn discard<T>(item: T) { std::mem::drop(item) }", "mem::drop", "mem::forget"),
     (
         "may_edit",
@@ -104,10 +104,87 @@ const CHANGES: [(&str, &str, &str, &str); 19] = [
         "n -= 2",
         "n -= n % 2 * 2",
     ),
+    ("store", "pub fn store(to: &std::cell::Cell<u8>) { to.set(1) }", "(1)", "(2)"),
+    (
+        "share",
+        "pub fn share(to: std::sync::Arc<std::sync::atomic::AtomicU8>) { to.store(1, std::sync::atomic::Ordering::SeqCst) }",
+        "(1",
+        "(2",
+    ),
+    (
+        "open",
+        "pub fn open(is_there: bool) -> Result<(), Box<dyn std::error::Error>> {\n\
+         if is_there { Ok(()) } else { Err(std::io::Error::new(std::io::ErrorKind::NotFound, \"no\").into()) } }",
+        "NotFound",
+        "Other",
+    ),
+    ("larger", "pub fn larger<T: Ord>(a: T, b: T) -> T { if a >= b { a } else { b } }", ">=", ">"),
+    (
+        "shadowed",
+        "macro_rules! pick { () => { 1 } } macro_rules! pick { () => { 2 } }\npub fn shadowed() -> u8 { pick!() }",
+        "{ 1 } } macro_rules! pick { () => { 2 }",
+        "{ 2 } } macro_rules! pick { () => { 1 }",
+    ),
+    (
+        "is_less",
+        "pub fn is_less<T: PartialOrd>(a: T, b: T) -> bool { a < b }",
+        "a < b",
+        "!(a >= b)",
+    ),
+    (
+        "send",
+        "pub fn send(mut to: impl std::io::Write) -> bool { to.write_all(b\"ab\").is_ok() }",
+        "write_all",
+        "write",
+    ),
+    (
+        "finish",
+        "pub fn finish(to: &mut dyn std::io::Write) { _ = to.write(b\"a\"); _ = to.flush(); }",
+        "_ = to.flush();",
+        "",
+    ),
+    (
+        "greet",
+        "pub fn greet(to: &mut impl std::fmt::Write) -> std::fmt::Result { to.write_str(\"a\")?; Ok(()) }",
+        ")?",
+        ").ok()",
+    ),
+    (
+        "has_header",
+        "pub fn has_header(mut from: impl std::io::Read) -> bool { from.read_exact(&mut [0; 4]).is_ok() }",
+        "read_exact(&mut [0; 4]).is_ok()",
+        "read(&mut [0; 4]).is_ok_and(|count| count == 4)",
+    ),
+    (
+        "visit",
+        "pub fn visit(n: u8, mut each: impl FnMut(u8) -> bool) { each(n / 2); }",
+        "/ 2",
+        "% 2",
+    ),
+    ("wrap", "pub fn wrap(n: u8) -> impl std::fmt::Debug { (n,) }", "(n,)", "(n)"),
+    (
+        "count_up",
+        "pub fn count_up(n: u16) -> impl Iterator<Item = u16> { 0..n }",
+        "0..n",
+        "(0..n).take(700)",
+    ),
+    (
+        "moved",
+        "mod c { pub const KEY: u8 = 1; } mod d { pub const KEY: u8 = 2; }\n\
+         mod e { use crate::c::KEY; pub fn moved(n: u8) -> u8 { n ^ KEY } } mod f { use crate::d::KEY; } pub use e::moved;",
+        "pub fn moved(n: u8) -> u8 { n ^ KEY } } mod f { use crate::d::KEY; } pub use e::",
+        "} mod f { use crate::d::KEY; pub fn moved(n: u8) -> u8 { n ^ KEY } } pub use f::",
+    ),
+    (
+        "is_one_letter",
+        "pub fn is_one_letter(text: &str) -> bool { text.chars().all(|it| it.is_uppercase() || it.is_lowercase()) && text.len() < 2 }",
+        "text.len() < 2",
+        "text.chars().filter(|it| it.escape_debug().len() == 1).map(char::len_utf8).sum::<usize>() < 2",
+    ),
 ];
 
 /// No caller can tell.
-const REFACTORS: [(&str, &str, &str); 3] = [
+const REFACTORS: [(&str, &str, &str); 7] = [
     (
         "#[derive(Debug)] pub struct Opaque { inner: u8 } pub fn opaque(n: u8) -> Opaque { Opaque { inner: n } }",
         "inner",
@@ -124,6 +201,26 @@ const REFACTORS: [(&str, &str, &str); 3] = [
         "pub fn triangle(n: u64) -> u64 { let mut sum = 0; for step in 0..n { sum += step } sum }",
         "let mut sum = 0; for step in 0..n { sum += step } sum",
         "n * n.saturating_sub(1) / 2",
+    ),
+    (
+        "pub struct Byte(pub u8);\nimpl Into<u8> for Byte { fn into(self) -> u8 { self.0 } }",
+        "Into<u8> for Byte { fn into(self) -> u8 { self.0 }",
+        "From<Byte> for u8 { fn from(it: Byte) -> u8 { it.0 }",
+    ),
+    (
+        "pub fn digit(is_set: bool) -> u8 { match is_set { true => 1, false => 0, _ => 2 } }",
+        "_ => 2",
+        "",
+    ),
+    (
+        "pub fn twice(mut to: impl std::io::Write, n: u8) -> std::io::Result<()> { to.write_all(&[n])?; to.write_all(&[n]) }",
+        "[n])?; to.write_all(&[n]",
+        "[n, n]",
+    ),
+    (
+        "pub fn length<'a, C, T>(items: &'a C) -> usize where &'a C: IntoIterator<Item = T> { items.into_iter().count() }",
+        ".count()",
+        ".map(|_| 1).sum()",
     ),
 ];
 
@@ -151,7 +248,15 @@ fn each_small_change_is_found_and_no_refactor_is_taken_for_one() {
     assert_eq!(named(&run, "removed"), ["gone"]);
     assert_eq!(unrun(&run), [""; 0]);
     assert!(run.json()["left_out"].as_u64() > Some(0) && !run.stdout.contains("\"untouched\""));
-    for name in ["opaque", "Stack::push", "triangle"] {
+    for name in [
+        "opaque",
+        "Stack::push",
+        "triangle",
+        "<Byte as Into<u8>>::into",
+        "digit",
+        "twice",
+        "length",
+    ] {
         assert_eq!(function(&run, name)["outcome"], "same");
     }
     for (name, expected) in [

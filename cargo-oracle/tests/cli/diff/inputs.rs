@@ -48,6 +48,27 @@ fn a_feature_is_turned_on_to_reach_a_change() {
 }
 
 #[test]
+fn an_edit_is_compared_in_the_builds_in_which_it_matters() {
+    let library = r#"pub fn sum(a: u8, b: u8) -> u8 { a.checked_add(b).unwrap() }
+        const PARTS: u8 = 2;
+        #[cfg(feature = "extra")] pub fn part(n: u8) -> u8 { n / PARTS }
+        pub fn speed() -> u8 { if cfg!(feature = "fast") { 2 } else { 1 } }
+        pub fn is_set() -> bool { std::env::var("ONE").is_ok() }
+        #[cfg(doc)] use nowhere::Nothing;"#;
+    let features = "[features]\ndefault = [\"fast\"]\nfast = []\nextra = []";
+    let project = committed("builds", features, &[("src/lib.rs", library)]);
+    project.edit("Cargo.toml", "[\"fast\"]", "[]");
+    for (old, new) in [("a.checked_add(b).unwrap()", "a + b"), ("u8 = 2", "u8 = 3"), ("ONE", "TWO")]
+    {
+        project.edit("src/lib.rs", old, new);
+    }
+    let run = briefly(&project, 200, &["HEAD", "--format=json"]);
+    assert_eq!(named(run.exits(1), "diverged"), ["part", "speed", "sum"]);
+    assert!(difference(&run, "sum")[0].starts_with("// In a release build.\n"));
+    assert_eq!(unrun(&run), ["is_set"]);
+}
+
+#[test]
 fn each_version_is_built_with_its_own_lock_file() {
     let library = "pub fn near(a: &str, b: &str) -> f64 { strsim::jaro(a, b) }
         pub fn far(a: &str, b: &str) -> usize { strsim::levenshtein(a, b) }";
