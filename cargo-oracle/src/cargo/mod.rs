@@ -22,6 +22,7 @@ mod selection;
 pub mod suites;
 mod toolchain;
 pub mod traced;
+mod undocumented;
 mod workspace;
 pub mod wrapper;
 
