@@ -185,6 +185,8 @@ fn a_witness_that_an_edit_to_the_code_outdates_needs_no_approval() {
         #[implementation] fn real(#[within(0..=1000)] len: u32) -> u32 { code::words(len) }\n\
         #[invariant] fn fits(len: u32, out: &u32) -> bool { code::fits(*out, len) } }";
     let project = Project::new("outdated", library, suite);
+    // The quick level has settings of its own for the package, which must go with these.
+    project.append("Cargo.toml", "[profile.dev.package.outdated]\ndebug = false\n");
     project.adopt();
     project.edit(LIB, "= 4", "= 6");
     project.quick(&[]).exits(0);
