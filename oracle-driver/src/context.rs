@@ -5,7 +5,9 @@
 
 #![allow(unsafe_code, reason = "variables of any type are kept behind pointers")]
 
+use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::panics::take_panic;
@@ -14,8 +16,7 @@ use crate::wire::{Instruction, NO_OBSERVER, PARTS, Reader};
 
 pub type Shim = fn(&mut Context);
 
-/// An iterator may never end. It is run for this many items, and one more for each byte of input.
-const ITEMS: usize = 100;
+const SPARE_REFERENCES: usize = 8;
 
 /// How many values of one result are shown to observers.
 const OBSERVED_VALUES: usize = 8;
@@ -23,11 +24,30 @@ const OBSERVED_VALUES: usize = 8;
 /// The observer that is running, for whoever has to report that it never returned.
 pub(crate) static OBSERVER: AtomicUsize = AtomicUsize::new(NO_OBSERVER);
 
+/// With room for a length or a table of methods.
+#[derive(Clone, Copy)]
+pub struct Pointer([MaybeUninit<usize>; 2]);
+
+impl Pointer {
+    #[allow(clippy::not_unsafe_ptr_arg_deref, reason = "it is stored, and not read through")]
+    pub fn of<T: ?Sized>(value: *const T) -> Self {
+        let mut words = [MaybeUninit::uninit(); 2];
+        // SAFETY: no pointer is larger than two words.
+        unsafe { words.as_mut_ptr().cast::<*const T>().write(value) };
+        Self(words)
+    }
+
+    /// It must have been made from a pointer to a `T`.
+    unsafe fn get<T: ?Sized>(self) -> *mut T {
+        unsafe { self.0.as_ptr().cast::<*mut T>().read() }
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Variable {
-    value: *mut (),
+    value: Pointer,
     /// A borrowed value has none.
-    drop: Option<unsafe fn(*mut ())>,
+    drop: Option<unsafe fn(Pointer)>,
 }
 
 pub struct Context {
@@ -44,12 +64,14 @@ pub struct Context {
     most_items: usize,
     observable: usize,
     /// The values that observers are looking at, the innermost last.
-    observed: Vec<*mut ()>,
+    observed: Vec<Pointer>,
+    /// Several references to each counted argument, so that one dropped twice is not freed.
+    counted: Vec<[Arc<i32>; SPARE_REFERENCES]>,
 }
 
-unsafe fn drop_boxed<T>(value: *mut ()) {
+unsafe fn drop_boxed<T>(value: Pointer) {
     // SAFETY: `keep` made it from a box of this type.
-    drop(unsafe { Box::from_raw(value.cast::<T>()) });
+    drop(unsafe { Box::from_raw(value.get::<T>()) });
 }
 
 impl Context {
@@ -67,14 +89,16 @@ impl Context {
             most_items: 0,
             observable: 0,
             observed: Vec::new(),
+            counted: Vec::new(),
         }
     }
 
     /// What the last program left is forgotten: after a panic it may not be safe to drop.
-    pub(crate) fn begin_program(&mut self, bytes: usize) {
+    pub(crate) fn begin_program(&mut self, most_items: usize) {
         self.variables.clear();
         self.observed.clear();
-        self.most_items = ITEMS + bytes / 8;
+        self.counted.drain(..).for_each(std::mem::forget);
+        self.most_items = most_items;
     }
 
     /// False if the call was passed over.
@@ -124,11 +148,26 @@ impl Context {
         self.str().chars().next().unwrap_or_default()
     }
 
+    /// A value whose leak or second drop shows.
+    pub fn counted(&mut self, value: i32) -> Arc<i32> {
+        let value = Arc::new(value);
+        self.counted.push(std::array::from_fn(|_| value.clone()));
+        value
+    }
+
+    /// How many references to those the library has not dropped.
+    pub(crate) fn undropped(&self) -> isize {
+        self.counted
+            .iter()
+            .map(|all| Arc::strong_count(&all[0]) as isize - SPARE_REFERENCES as isize)
+            .sum()
+    }
+
     fn variable(&mut self) -> &mut Option<Variable> {
         &mut self.variables[self.arguments.count()]
     }
 
-    fn pointer(&mut self) -> *mut () {
+    fn pointer(&mut self) -> Pointer {
         let observed = self.observed.last().copied();
         observed.unwrap_or_else(|| self.variable().expect("it was needed").value)
     }
@@ -136,17 +175,17 @@ impl Context {
     pub fn take<T>(&mut self) -> T {
         let variable = self.variable().take().expect("it was needed");
         // SAFETY: the CLI moves only an owned variable of this type.
-        *unsafe { Box::from_raw(variable.value.cast()) }
+        *unsafe { Box::from_raw(variable.value.get()) }
     }
 
-    pub fn shared<'a, T>(&mut self) -> &'a T {
+    pub fn shared<'a, T: ?Sized>(&mut self) -> &'a T {
         // SAFETY: it has this type, and the CLI has ended any exclusive borrow.
-        unsafe { &*self.pointer().cast() }
+        unsafe { &*self.pointer().get() }
     }
 
-    pub fn exclusive<'a, T>(&mut self) -> &'a mut T {
+    pub fn exclusive<'a, T: ?Sized>(&mut self) -> &'a mut T {
         // SAFETY: it has this type, and the CLI has ended every borrow.
-        unsafe { &mut *self.pointer().cast() }
+        unsafe { &mut *self.pointer().get() }
     }
 
     fn wants(&mut self, part: usize) -> bool {
@@ -156,16 +195,16 @@ impl Context {
 
     pub fn keep<T>(&mut self, part: usize, value: T) {
         if self.wants(part) {
-            let value = Box::into_raw(Box::new(value)).cast();
+            let value = Pointer::of(Box::into_raw(Box::new(value)));
             self.variables[self.base + part] =
                 Some(Variable { value, drop: Some(drop_boxed::<T>) });
         }
     }
 
-    pub fn keep_borrowed<T>(&mut self, part: usize, value: *const T) {
+    pub fn keep_borrowed<T: ?Sized>(&mut self, part: usize, value: *const T) {
         if self.wants(part) {
             self.variables[self.base + part] =
-                Some(Variable { value: value as *mut (), drop: None });
+                Some(Variable { value: Pointer::of(value), drop: None });
         }
     }
 
@@ -184,7 +223,7 @@ impl Context {
     }
 
     /// Makes each of `calls`, which take only `value`. Inside an observer, only the first two are made.
-    pub fn observe(&mut self, value: *const (), calls: &[usize]) {
+    pub fn observe(&mut self, value: Pointer, calls: &[usize]) {
         let most = [calls.len(), 2].get(self.observed.len()).copied().unwrap_or(0);
         if self.observable == 0 || most == 0 {
             return;
@@ -192,7 +231,7 @@ impl Context {
         // In a set, which values come first is a matter of chance.
         self.observable -= usize::from(self.observed.is_empty() && self.text.unordered == 0);
         let (current, depth) = (self.text.current, self.text.depth());
-        self.observed.push(value.cast_mut());
+        self.observed.push(value);
         let nesting = self.observed.len();
         for &call in calls.iter().take(most) {
             let Some(shim) = self.shims[call] else { continue };

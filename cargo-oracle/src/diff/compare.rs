@@ -1,14 +1,15 @@
 //! Compares the two versions of a library under one choice of features.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use oracle_core::__cli::{Values, counted};
 use oracle_driver::wire::Orders;
 
-use super::RevisionDiff;
+use super::api::ty::last_segment;
 use super::api::{Api, nameable};
-use super::calls::Plan;
+use super::calls::{Plan, Role};
+use super::change::fingerprint::{fingerprint, of_inputs};
 use super::change::guidance::added_literals;
 use super::change::inputs::{Input, Libraries};
 use super::change::needs::{Need, Proof};
@@ -18,6 +19,7 @@ use super::outcome::{Evidence, VARIES, only_in};
 use super::search::runner::Side;
 use super::search::{Finding, Gravity, Search};
 use super::version::Version;
+use super::{RevisionDiff, suite_inputs};
 use crate::cargo::traced::Traced;
 use crate::cargo::{Toolchain, package_root};
 use crate::error::{Error, Result};
@@ -37,6 +39,9 @@ pub struct Compared {
     pub changes: Vec<(Unrun, bool)>,
     /// The options of `cfg` that each traced package was compiled with, in either version.
     pub options: Vec<(String, CfgOptions)>,
+    pub warnings: Vec<String>,
+    /// The versions may differ where debug builds of them agree.
+    pub needs_release: bool,
 }
 
 pub struct Comparing<'a> {
@@ -45,6 +50,8 @@ pub struct Comparing<'a> {
     pub libraries: &'a Libraries<'a>,
     /// Every function is compared, whether or not it can reach a change.
     pub takes_all: bool,
+    /// Overflow checks and debug assertions are off.
+    pub is_release: bool,
 }
 
 /// What is known once both libraries are built.
@@ -52,20 +59,25 @@ struct Built<'a> {
     builds: [Traced<'a>; 2],
     changes: Changes,
     inputs: Vec<Input>,
+    /// The fingerprint of those.
+    of_inputs: String,
 }
 
 impl<'a> Comparing<'a> {
     /// Adds what is known by the end to `compared`, whatever that end is.
     pub fn run(&self, compared: &mut Compared) -> Result<()> {
-        let Built { builds, changes, inputs } = &self.build(compared)?;
+        let built = &self.build(compared)?;
+        let Built { builds, changes, inputs, .. } = built;
         let dependencies = self.versions.each_ref().map(|it| &it.dependencies[..]);
-        let apis = Api::of_both(builds.each_ref(), dependencies)?;
+        let counts_drops = changes.may_run_any(&["unsafe", "forget", "ManuallyDrop"]);
+        let apis =
+            Api::of_both(builds.each_ref(), dependencies)?.map(|api| Api { counts_drops, ..api });
         let filter = self.diff.filter;
         for (version, outcome) in [(OLD, Comparison::Removed), (NEW, Comparison::Added)] {
             let names = only_in(&apis[version], &apis[1 - version])
                 .into_iter()
                 .filter(|it| it.contains(filter.unwrap_or_default()));
-            compared.functions.extend(names.map(|name| self.function(&name, outcome)));
+            compared.functions.extend(names.map(|name| self.item(&name, outcome, changes)));
         }
 
         let takes_all = self.takes_all
@@ -109,7 +121,7 @@ impl<'a> Comparing<'a> {
         }));
         let users: Vec<_> = needs.iter().map(|need| need.users(changes)).collect();
 
-        let (mut tallies, mut findings, mut result) = (Vec::new(), Default::default(), Ok(()));
+        let (mut tallies, mut findings, mut result) = (Vec::new(), BTreeMap::new(), Ok(()));
         if let Some(harnesses) = harnesses.filter(|_| !self.diff.only_lists) {
             let count =
                 plan.functions.values().filter(|it| it.is_target && it.obstacle.is_none()).count();
@@ -125,6 +137,7 @@ impl<'a> Comparing<'a> {
             let sides = self.sides(harnesses, orders, &needs)?;
             let (values, lengths) = self.values(changes);
             let mut search = Search::new(&plan, is_usable, sides, values, lengths, &twins);
+            self.give_inputs(&plan, &mut search, compared)?;
             result = search.run(self.diff.budget, &|tallies, findings| {
                 let evidence = Evidence::new(&plan, tallies, findings, &needs);
                 filter.is_some()
@@ -132,10 +145,18 @@ impl<'a> Comparing<'a> {
             });
             (tallies, findings) = (search.tallies, search.findings);
         }
+        compared.needs_release =
+            tallies.iter().any(|it| it.one_overflowed) || changes.has_debug_code();
+        for code in
+            findings.values_mut().flat_map(|it| &mut it.difference.code).filter(|_| self.is_release)
+        {
+            code.insert_str(0, "// In a release build.\n");
+        }
         let evidence = Evidence::new(&plan, &tallies, &findings, &needs);
-        self.report_functions(&plan, &evidence, &findings, changes, compared);
+        self.report_functions(&plan, &evidence, &findings, built, compared);
         if filter.is_none() && !self.diff.only_lists && result.is_ok() {
-            let unrun = |(need, users)| (self.unrun(need, changes), evidence.meets(need, users));
+            let unrun =
+                |(need, users)| (self.unrun(need, &evidence, built), evidence.meets(need, users));
             compared.changes.extend(needs.iter().zip(&users).map(unrun));
         }
         result
@@ -143,11 +164,14 @@ impl<'a> Comparing<'a> {
 
     fn build(&self, compared: &mut Compared) -> Result<Built<'a>> {
         let traced = &self.libraries.traced;
-        progress::say(&format!("building both versions of {}", traced[0].packages[NEW].name));
+        let (name, how) =
+            (&traced[0].packages[NEW].name, if self.is_release { " as for a release" } else { "" });
+        progress::say(&format!("building both versions of {name}{how}"));
         let build = |version: usize| {
             Traced::build(
                 &self.versions[version].workspace,
                 traced.iter().map(|it| it.packages[version]).collect(),
+                self.is_release,
             )
         };
         let new = build(NEW)?;
@@ -164,7 +188,7 @@ impl<'a> Comparing<'a> {
                     .cfg()?
                     .into_iter()
                     .map(|it| it.replacen(" = ", "=", 1))
-                    .chain([DEBUG.to_owned()]);
+                    .chain((!self.is_release).then(|| DEBUG.to_owned()));
                 let options: CfgOptions =
                     own.chain(Toolchain::find()?.cfg()?.iter().cloned()).collect();
                 definitions[version].extend(
@@ -183,7 +207,8 @@ impl<'a> Comparing<'a> {
             .collect();
         let changes =
             Changes::new(definitions, &local, traced.iter().any(|it| it.has_other_variables()));
-        Ok(Built { builds, changes, inputs })
+        let of_inputs = of_inputs(&inputs, self.libraries, &self.versions[NEW].dependencies);
+        Ok(Built { builds, changes, inputs, of_inputs })
     }
 
     fn sides(
@@ -208,6 +233,29 @@ impl<'a> Comparing<'a> {
             });
         let sides = sides.collect::<Result<Vec<_>>>()?.try_into();
         sides.map_err(|_| Error::Build("there are two versions".into()))
+    }
+
+    fn give_inputs(&self, plan: &Plan, search: &mut Search, compared: &mut Compared) -> Result<()> {
+        let targets = || {
+            plan.calls.iter().enumerate().filter(|it| it.1.is_target && it.1.role != Role::Literal)
+        };
+        let (names, diff) = (targets().map(|it| last_segment(&it.1.name)).collect(), self.diff);
+        let package = diff.workspace.member(&self.versions[NEW].library().package.name);
+        match suite_inputs::of(diff.workspace, package, &names, diff.is_sandboxed) {
+            Ok(all) => {
+                for suite in all {
+                    let named =
+                        targets().filter(|it| suite.functions.contains(last_segment(&it.1.name)));
+                    named.for_each(|(call, _)| search.give(call, &suite.inputs));
+                }
+            }
+            Err(Error::Interrupted) => return Err(Error::Interrupted),
+            Err(why) => compared.warnings.push(format!(
+                "the suites' inputs were not used: {}",
+                why.to_string().lines().next().unwrap_or_default()
+            )),
+        }
+        Ok(())
     }
 
     /// With the lengths that the change may be about.
@@ -245,12 +293,36 @@ impl<'a> Comparing<'a> {
         FunctionReport { package, name: name.to_owned(), outcome, ..FunctionReport::default() }
     }
 
+    /// An item that only one version has.
+    fn item(&self, name: &str, outcome: Comparison, changes: &Changes) -> FunctionReport {
+        let mut item = self.function(name, outcome);
+        if outcome == Comparison::Removed {
+            let definition =
+                changes.definition_of(&self.versions[NEW].library().package.name, name);
+            let place =
+                definition.map(|it| Place::new(self.diff.shown(&it.file), *it.lines.start()));
+            item.change = place.filter(|it| self.diff.workspace.root.join(&it.file).exists());
+            item.fingerprint = Some(fingerprint(["removed", &item.path()]));
+        }
+        item
+    }
+
+    /// A changed line that may be why a function with these definitions differs.
+    fn change(&self, definitions: [&[usize]; 2], built: &Built) -> Option<Place> {
+        let local = || self.libraries.traced.iter().filter(|it| it.is_local());
+        let line = built.changes.changed_line(definitions, |definition| {
+            local().any(|it| *it.packages[NEW].name == definition.package)
+        });
+        let (file, line) = line.or(built.inputs.first().map(|it| (&*it.file, 1)))?;
+        Some(Place::new(self.diff.workspace.shown(file), line))
+    }
+
     fn report_functions(
         &self,
         plan: &Plan,
         evidence: &Evidence,
-        findings: &std::collections::BTreeMap<String, Finding>,
-        changes: &Changes,
+        findings: &BTreeMap<String, Finding>,
+        built: &Built,
         compared: &mut Compared,
     ) {
         for name in BTreeSet::from_iter(plan.functions.keys().chain(findings.keys())) {
@@ -288,6 +360,9 @@ impl<'a> Comparing<'a> {
                 call.filter(|it| it.output.standard().0 == kind)
                     .map(|_| tally.agreed - tally.refused)
             };
+            let definitions = call.map(|it| it.definitions.each_ref().map(Vec::as_slice));
+            let fingerprint =
+                || definitions.map(|it| built.changes.fingerprint(it, &built.of_inputs));
             let function = FunctionReport {
                 place: place.map(|(file, line)| Place::new(self.diff.workspace.shown(file), *line)),
                 reason: reason.filter(|_| finding.is_none()),
@@ -297,9 +372,8 @@ impl<'a> Comparing<'a> {
                 some: succeeded("Option"),
                 panicked: tally.panicked,
                 differences: finding.map(|it| it.difference.clone()).into_iter().collect(),
-                fingerprint: call
-                    .filter(|_| finding.is_some())
-                    .map(|it| changes.fingerprint(it.definitions.each_ref().map(Vec::as_slice))),
+                fingerprint: finding.and_then(|_| fingerprint()),
+                change: finding.and(definitions).and_then(|it| self.change(it, built)),
                 ..self.function(name, outcome)
             };
             if let (Some(VARIES), true, Some(place)) =
@@ -307,7 +381,14 @@ impl<'a> Comparing<'a> {
             {
                 let (name, file, reason) = (name.clone(), place.file.clone(), Some(VARIES.into()));
                 compared.changes.push((
-                    Unrun { name, file, line: place.line, reason, ..Unrun::default() },
+                    Unrun {
+                        name,
+                        file,
+                        line: place.line,
+                        reason,
+                        fingerprint: fingerprint(),
+                        accepted: false,
+                    },
                     false,
                 ));
             }
@@ -315,7 +396,7 @@ impl<'a> Comparing<'a> {
         }
     }
 
-    fn unrun(&self, need: &Need, changes: &Changes) -> Unrun {
+    fn unrun(&self, need: &Need, evidence: &Evidence, built: &Built) -> Unrun {
         let mut definitions = [&[][..]; 2];
         if let Some((version, at)) = &need.definition {
             definitions[*version] = std::slice::from_ref(at);
@@ -324,7 +405,9 @@ impl<'a> Comparing<'a> {
             it.is_local() && *it.packages[NEW].name == need.package
         };
         let (name, file, line, reason) = match self.libraries.traced.iter().find(is_local) {
-            Some(_) => (need.name.clone(), self.diff.shown(&need.file), need.line, need.reason()),
+            Some(_) => {
+                (need.name.clone(), self.diff.shown(&need.file), need.line, evidence.reason(need))
+            }
             None => (
                 need.package.clone(),
                 "Cargo.lock".into(),
@@ -332,7 +415,10 @@ impl<'a> Comparing<'a> {
                 "not all that changed in this dependency was exercised",
             ),
         };
-        let fingerprint = need.definition.map(|_| changes.fingerprint(definitions));
+        let fingerprint = Some(match need.definition {
+            Some(_) => built.changes.fingerprint(definitions, &built.of_inputs),
+            None => built.of_inputs.clone(),
+        });
         Unrun { name, file, line, reason: Some(reason.into()), fingerprint, accepted: false }
     }
 }

@@ -5,13 +5,17 @@
 //! and `outcome` says whether that exercised all of the change.
 
 mod api;
+mod base;
 mod binaries;
 mod calls;
 mod change;
 mod checkout;
 mod compare;
+mod lfs;
 mod outcome;
+pub mod release;
 mod search;
+mod suite_inputs;
 mod version;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,14 +27,17 @@ use cargo_metadata::{Package, Target};
 use crate::cargo::{self, Selection, Workspace, package_root};
 use crate::error::{Error, Result};
 use crate::report::{Comparison, Report, Revisions, Unrun};
+use crate::source::cfg::DEBUG;
 use change::NEW;
 use change::conditional::{Conditional, conditional, features_for};
+use change::fingerprint::fingerprint;
 use change::inputs::{Libraries, is_library};
 use change::source::Definition;
 use compare::{Compared, Comparing};
 use version::{Origin, Version};
 
-pub use checkout::Checkout;
+pub use base::Base;
+pub use checkout::{Checkout, blame_submodules};
 pub use search::Budget;
 
 /// How many other choices of features are built, to reach changes that the usual ones leave out.
@@ -38,7 +45,7 @@ const MOST_CHOICES: usize = 4;
 
 pub struct RevisionDiff<'a> {
     pub workspace: &'a Workspace,
-    pub checkout: Checkout,
+    pub checkout: &'a Checkout,
     /// Part of the path of each function that is to be compared.
     pub filter: Option<&'a str>,
     /// Every function is compared, whether or not it can reach a change.
@@ -55,8 +62,8 @@ fn revisions(report: &mut Report) -> &mut Revisions {
 
 impl RevisionDiff<'_> {
     /// Each package's harnesses get a folder in `folder`.
-    pub fn run(&self, folder: &Path, report: &mut Report) -> Result<()> {
-        for package in self.workspace.selected() {
+    pub fn run(&self, packages: &[&Package], folder: &Path, report: &mut Report) -> Result<()> {
+        for package in packages {
             let Some(old) = self.checkout.package(&package.name, &package_root(package)) else {
                 report.warnings.push(format!("`{}` is new, so it was left out", package.name));
                 continue;
@@ -135,11 +142,7 @@ impl RevisionDiff<'_> {
 
     fn of_the_old_version(&self, error: Error) -> Error {
         match error {
-            Error::Build(why) | Error::Usage(why) => Error::Build(format!(
-                "the library does not build as it was at {:.12}; compare with a revision that does, or if it \
-                 needs a file that git ignores, commit that\n{why}",
-                self.checkout.commit
-            )),
+            Error::Build(why) | Error::Usage(why) => Error::Build(self.checkout.failure(&why)),
             other => other,
         }
     }
@@ -163,14 +166,27 @@ impl RevisionDiff<'_> {
         }
         let mut all = vec![(selection.clone(), Compared::default())];
         let takes_all = self.takes_all || !may_differ;
-        let mut result =
-            Comparing { diff: self, versions: &versions, libraries: &libraries, takes_all }
-                .run(&mut all[0].1);
+        let comparing = Comparing {
+            diff: self,
+            versions: &versions,
+            libraries: &libraries,
+            takes_all,
+            is_release: false,
+        };
+        let mut result = comparing.run(&mut all[0].1);
 
-        let edited: Vec<_> =
-            libraries.traced.iter().filter(|it| it.is_local()).flat_map(|it| it.edited()).collect();
+        let local = || libraries.traced.iter().filter(|it| it.is_local());
+        let edited: Vec<_> = local().flat_map(|it| it.edited()).collect();
+        let definitions: Vec<_> = local().flat_map(|it| &it.sources[NEW].definitions).collect();
+        let conditional = conditional(&edited, &definitions);
+        let needs_release = all[0].1.needs_release
+            || conditional.iter().any(|it| it.condition.options().contains(DEBUG));
+        if needs_release && result.is_ok() && !self.only_lists {
+            all.push((selection.clone(), Compared::default()));
+            result = Comparing { is_release: true, ..comparing }.run(&mut all[1].1);
+        }
         let mut unbuilt = Vec::new();
-        for Conditional { condition, definition } in conditional(&edited) {
+        for Conditional { condition, definition, is_edited } in conditional {
             let mut options =
                 all.iter().flat_map(|it| &it.1.options).filter(|it| it.0 == definition.package);
             if result.is_err()
@@ -203,6 +219,7 @@ impl RevisionDiff<'_> {
                         versions: &versions,
                         libraries: &libraries,
                         takes_all: false,
+                        is_release: false,
                     }
                     .run(&mut compared)
                 });
@@ -219,7 +236,7 @@ impl RevisionDiff<'_> {
                     continue;
                 }
             }
-            unbuilt.push(self.unrun(definition, &why));
+            unbuilt.extend(is_edited.then(|| self.unrun(definition, &why)));
         }
         self.merge(package, all, report);
         unbuilt
@@ -254,6 +271,13 @@ impl RevisionDiff<'_> {
                 }
             }
             left_out.extend(compared.left_out);
+            report.warnings.extend(
+                compared
+                    .warnings
+                    .into_iter()
+                    .filter(|it| !report.warnings.contains(it))
+                    .collect::<Vec<_>>(),
+            );
             let (met, unmet): (Vec<_>, Vec<_>) = compared.changes.into_iter().partition(|it| it.1);
             exercised.extend(
                 &BTreeSet::from_iter(met.iter().map(|it| key(&it.0)))
@@ -270,10 +294,10 @@ impl RevisionDiff<'_> {
             .for_each(|it| self.note_unrun(it, report));
     }
 
-    /// The command that compares one function again, with the same commit.
+    /// The command that compares one function again, with the same commit or release.
     fn replay(&self, package: &Package, function: &str, selection: &Selection) -> Option<String> {
-        let commit = format!("{:.12}", self.checkout.commit);
-        let words = ["cargo", "oracle", "diff", &commit, function, "-p", &package.name];
+        let words =
+            ["cargo", "oracle", "diff", &self.checkout.argument, function, "-p", &package.name];
         let mut words = words.map(str::to_owned).to_vec();
         words.extend(selection.build_flags());
         if let Some(path) = &selection.manifest_path {
@@ -292,7 +316,7 @@ impl RevisionDiff<'_> {
     fn unrun(&self, definition: &Definition, reason: &str) -> Unrun {
         let (name, file, line) =
             (definition.full_name(), self.shown(&definition.file), *definition.lines.start());
-        let fingerprint = Some(crate::system::digest::seal(definition.texts())[..12].to_owned());
+        let fingerprint = Some(fingerprint(definition.texts()));
         Unrun { name, file, line, reason: Some(reason.to_owned()), fingerprint, accepted: false }
     }
 
@@ -303,9 +327,14 @@ impl RevisionDiff<'_> {
             report.sources.extend(text.map(|text| (unrun.file.clone(), text)));
         }
         let known = &mut revisions(report).unrun;
-        if known.iter().all(|it| (&it.name, &it.file) != (&unrun.name, &unrun.file)) {
-            known.push(unrun);
-            known.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        match known.iter_mut().find(|it| (&it.name, &it.file) == (&unrun.name, &unrun.file)) {
+            Some(it) if it.fingerprint == unrun.fingerprint => {}
+            // To accept it is to accept both.
+            Some(it) => {
+                it.fingerprint = Some(fingerprint(it.fingerprint.iter().chain(&unrun.fingerprint)))
+            }
+            None => known.push(unrun),
         }
+        known.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
     }
 }

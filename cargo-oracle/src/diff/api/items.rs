@@ -1,10 +1,13 @@
 //! From rustdoc's items to a library's functions, types and impls.
 
+use std::path::PathBuf;
+
 use super::exports::{Key, raw};
 use super::lower::Lowering;
 use super::rustdoc::{self, Item};
 use super::ty::{Bindings, Bound, Ty, last_segment};
 use super::{Api, Callee, Function, Generics, Impl, Type, Variant};
+use crate::system::paths::normalize;
 
 /// What a member has from the `impl` that it is in.
 struct Block<'a> {
@@ -15,8 +18,21 @@ struct Block<'a> {
     is_ours: bool,
 }
 
-fn place(item: &Item) -> Option<(std::path::PathBuf, usize)> {
-    item.span.as_ref().map(|span| (crate::system::paths::normalize(&span.filename), span.begin.0))
+fn place(item: &Item) -> Option<(PathBuf, usize)> {
+    item.span.as_ref().map(|span| (normalize(&span.filename), span.begin.0))
+}
+
+/// `Self::Output` is that of this `impl`, where the type has several of one trait.
+fn with_associated(ty: &Ty, block: &Impl) -> Ty {
+    let own = match ty {
+        Ty::Associated(of, name, arguments)
+            if arguments.is_empty() && **of == Ty::Parameter("Self".into()) =>
+        {
+            block.associated.iter().find(|it| it.0 == *name)
+        }
+        _ => None,
+    };
+    own.map_or_else(|| ty.map(&mut |part| with_associated(part, block)), |it| it.1.clone())
 }
 
 impl Lowering<'_> {
@@ -44,6 +60,11 @@ impl Lowering<'_> {
         if let Some(block) = &item.inner.r#impl {
             if !(block.is_negative || block.is_synthetic || block.blanket_impl.is_some()) {
                 self.add_impl(key.0, item, block, api);
+            } else if let (true, Some(of_trait), Some(ty)) =
+                (block.is_negative, &block.r#trait, &block.r#for.resolved_path)
+            {
+                let is_about_size = self.path((key.0, of_trait.id)) == "std::marker::Sized";
+                api.unsized_types.extend(is_about_size.then(|| self.path((key.0, ty.id))));
             }
         } else if let Some(ty) = self.definition(key, item) {
             let path = self.path(key);
@@ -240,8 +261,9 @@ impl Lowering<'_> {
             name: raw(name),
         };
         let Some(mut function) = self.function(at, member, label, callee) else { return };
-        function.inputs.iter_mut().for_each(|(_, ty)| *ty = ty.substitute(bindings));
-        function.output = function.output.substitute(bindings);
+        for ty in function.inputs.iter_mut().map(|it| &mut it.1).chain([&mut function.output]) {
+            *ty = with_associated(ty, block).substitute(bindings);
+        }
         function.generics = function.generics.substitute(bindings);
         function.generics.parameters.extend(block.generics.parameters.clone());
         function.generics.bounds.extend(block.generics.bounds.clone());

@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use crate::cargo::Dependency;
 use crate::cargo::traced::{Crate, Traced};
 use crate::error::{Error, Result};
+use crate::system::digest::digest;
 use exports::{Crates, Documented, Exports};
 use lower::Lowering;
 use ty::{Bindings, Bound, Ty, standard};
@@ -31,6 +32,10 @@ pub struct Api {
     pub paths: BTreeSet<String>,
     /// The library's own, with fields, variants and the members of traits, as a report names them.
     pub items: BTreeSet<String>,
+    /// The paths of the types that have no fixed size.
+    pub unsized_types: BTreeSet<String>,
+    /// A type parameter is also tried as an `Arc<i32>`, whose drops are counted.
+    pub counts_drops: bool,
 }
 
 /// Or a constant, or a static.
@@ -195,7 +200,7 @@ impl Api {
             .iter()
             .map(|it| format!("{:?}", (&it.self_type, &it.of_trait, &it.generics.bounds)));
         let functions = self.functions.iter().map(|it| format!("{:?}", it.generics.bounds));
-        crate::system::digest::digest(impls.chain(functions))
+        digest(impls.chain(functions))
     }
 
     /// A path as a report names it.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::PathBuf;
 
+use super::call::Written;
 use super::shape::{Access, Shape};
 use super::show::{Showing, unknown};
 use super::{Call, Plan};
@@ -15,7 +16,7 @@ use crate::diff::version::{HARNESS_FILE, write_if_changed};
 use crate::error::{Error, Result};
 use crate::system::digest::digest;
 
-const PRELUDE: &str = "#![allow(warnings, arithmetic_overflow, unconditional_panic)] use oracle_driver::{Context, support::*};";
+const PRELUDE: &str = "#![allow(warnings, arithmetic_overflow, unconditional_panic)] use oracle_driver::{Context, Pointer, support::*};";
 const ALLOCATOR: &str =
     "#[global_allocator] static ALLOCATOR: oracle_driver::Allocator = oracle_driver::Allocator;";
 const WITH_COVERAGE: &str = "unsafe extern \"C\" { safe static oracle_coverage_1: oracle_driver::Interface; } \
@@ -120,9 +121,8 @@ impl Plan<'_> {
             let body = match rejected.types.contains_key(&at) {
                 true => unknown("x"),
                 false => format!(
-                    "{}c.observe((x as *const {}).cast(), &{:?});",
+                    "{}c.observe(Pointer::of(x), &{:?});",
                     showing.structure(&it.ty),
-                    names[at],
                     observers[at]
                 ),
             };
@@ -165,25 +165,20 @@ impl Plan<'_> {
             let annotation =
                 ty.and_then(|ty| api.spell(ty)).map(|it| format!(": {it}")).unwrap_or_default();
             before += &format!("let a{at}{annotation} = {}; ", shape.code(names));
-            let is_changed = |it: &super::Written| {
-                matches!(
-                    it.draft.inputs.get(at),
-                    Some((_, Ok(Ty::Reference { is_mutable: true, .. })))
-                )
-            };
-            let (Some(Ty::Reference { to, .. }), true) = (ty, call.written.iter().all(is_changed))
+            let is_changed = |it: &Written| matches!(it.draft.inputs.get(at), Some((_, Ok(ty))) if changeable(ty).is_some());
+            let (Some(to), true) = (ty.and_then(changeable), call.written.iter().all(is_changed))
             else {
                 continue;
             };
-            if matches!(**to, Ty::Closure { .. }) {
-                continue;
-            }
-            before += &format!("let p{at} = &raw const *a{at}; ");
+            before += &match ty {
+                Some(Ty::Reference { .. }) => format!("let p{at} = &raw const *a{at}; "),
+                _ => format!("let p{at} = &raw const **lend(a{at}.clone()); "),
+            };
             after += &match shape {
                 Shape::Variable { ty, access: Access::Exclusive, .. }
                     if !showing.has_structure(to) =>
                 {
-                    format!("c.observe(p{at}.cast(), &{:?}); ", observers[*ty])
+                    format!("c.observe(Pointer::of(p{at}), &{:?}); ", observers[*ty])
                 }
                 _ => {
                     let name = &call.parameters.get(at).map_or(name, |it| &it.0);
@@ -206,6 +201,21 @@ impl Plan<'_> {
             "{before}{{ let mut x = {code}; {{ let x = &mut x; {shown} }} {keeping} }} if {is_free} {{ {after} }}"
         )
     }
+}
+
+/// What a call can change through an argument of this type.
+fn changeable(ty: &Ty) -> Option<&Ty> {
+    let has_cell = |ty: &Ty| {
+        let name = ty.standard().0;
+        name.starts_with("Atomic") || matches!(name, "Cell" | "RefCell" | "Mutex" | "RwLock")
+    };
+    let (to, is_mutable) = match (ty, ty.standard()) {
+        (Ty::Reference { to, is_mutable, .. }, _) => (&**to, *is_mutable),
+        (_, ("Rc" | "Arc", [to, ..])) => (to, false),
+        _ => return None,
+    };
+    (!matches!(to, Ty::Closure { .. }) && (is_mutable || to.all().iter().any(has_cell)))
+        .then_some(to)
 }
 
 impl Rejected {

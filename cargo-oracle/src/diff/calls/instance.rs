@@ -1,10 +1,14 @@
 //! Types for a generic function's parameters, chosen by their bounds. The compiler has the last
 //! word: a call that it rejects is withdrawn.
 
+use super::associated::associated;
+use super::stand_ins::{self, bytes};
 use crate::diff::api::ty::{Bindings, Bound, Ty, UNIT, last_segment};
 use crate::diff::api::{Api, Function, Generics};
 
 const MOST_INSTANCES: usize = 12;
+/// Those of a whole type, each of which gets all of its methods.
+const MOST_OF_AN_IMPL: usize = 4;
 const DEEPEST: usize = 2;
 
 /// A function with none of its parameters left.
@@ -40,7 +44,11 @@ pub fn instances(api: &Api, function: &Function, given: &Bindings) -> Vec<Instan
             depth: 0,
         };
         let instance = chooser.instance(function);
-        count = chooser.turns;
+        let is_of_the_type =
+            |it: &Ty| matches!(it, Ty::Named(_, arguments) if !arguments.is_empty());
+        let varies_the_type = function.own_parameters.is_empty()
+            && function.self_type().is_some_and(|it| is_of_the_type(it.without_reference()));
+        count = chooser.turns.min(if varies_the_type { MOST_OF_AN_IMPL } else { MOST_INSTANCES });
         all.extend((!all.contains(&instance)).then_some(instance));
     }
     all
@@ -66,10 +74,6 @@ fn owned(ty: Ty) -> Ty {
         (_, Ty::Slice(item)) => Ty::named("Vec", [(**item).clone()]),
         _ => ty,
     }
-}
-
-fn bytes() -> Ty {
-    Ty::named("Vec", [Ty::plain("u8")])
 }
 
 impl Chooser<'_> {
@@ -230,12 +234,13 @@ impl Chooser<'_> {
             }
             bounds.extend(blanket.into_iter().flatten());
         }
-        let mut choices = Vec::new();
-        if is_open {
+        let mut choices = self.trait_arguments(ty);
+        if is_open && choices.is_empty() {
             let fitting = bounds
                 .iter()
                 .find_map(|bound| self.fitting(ty, bound))
-                .or_else(|| self.borrower(ty));
+                .or_else(|| self.borrower(ty))
+                .or_else(|| self.lender(ty));
             let is_hasher = bounds.iter().any(|it| it.standard() == "BuildHasher");
             match fitting.filter(|_| !(is_hasher && default.is_some())) {
                 Some(fitting) => choices.push(fitting),
@@ -249,6 +254,16 @@ impl Chooser<'_> {
                 ]),
                 None => choices.push(Ty::plain("i32")),
             }
+            let name = |it: &Bound| {
+                if it.path == "std::fmt::Write" { "fmt::Write" } else { it.standard() }.to_owned()
+            };
+            let traits: Vec<_> = bounds.iter().map(name).collect();
+            let holds_it = |it: &Ty| self.api.definition(it).is_some() && it.all().contains(ty);
+            let is_bare = self.depth == 0
+                && !self.types.iter().flat_map(|it| it.all()).any(|it| holds_it(&it));
+            let counts_drops = self.api.counts_drops && choices == [Ty::plain("i32")];
+            let traits: Vec<_> = traits.iter().map(String::as_str).collect();
+            choices.extend(stand_ins::meeting(&traits, is_bare, counts_drops));
         }
         choices.splice(..0, default);
         choices.extend(implementors.into_iter().flatten());
@@ -324,6 +339,45 @@ impl Chooser<'_> {
         (found, blanket)
     }
 
+    /// For the `T` of `Self: Contains<T>`, where that is a trait of the library's.
+    fn trait_arguments(&self, ty: &Ty) -> Vec<Ty> {
+        let mut found = Vec::new();
+        for (subject, bound) in
+            self.generics.bounds.iter().flat_map(|it| it.1.iter().map(move |bound| (&it.0, bound)))
+        {
+            let Some(place) = bound
+                .arguments
+                .iter()
+                .position(|it| it == ty)
+                .filter(|_| matches!(subject, Ty::Named(..)))
+            else {
+                continue;
+            };
+            let impls = self.api.impls_for(subject).filter(|it| it.1.path == bound.path);
+            found.extend(impls.filter_map(|(_, of_trait, own)| {
+                Some(of_trait.arguments.get(place)?.substitute(&own))
+            }));
+        }
+        found.retain(|it| self.api.spell(it).is_some());
+        found
+    }
+
+    /// For the `C` of `&C: IntoIterator<Item = T>`.
+    fn lender(&mut self, ty: &Ty) -> Option<Ty> {
+        let is_lent = |it: &Ty| matches!(it, Ty::Reference { to, .. } if **to == *ty);
+        let mut bounds =
+            self.generics.bounds.iter().filter(|it| is_lent(&it.0)).flat_map(|it| &it.1);
+        let item = match bounds.find(|it| it.standard() == "IntoIterator")?.associated("Item") {
+            Some(Ty::Reference { to, .. }) => self.resolve(to, true),
+            item => {
+                let lent = Ty::plain("i32").reference(false);
+                item.into_iter().for_each(|item| _ = item.unify(&lent, &mut self.bindings));
+                Ty::plain("i32")
+            }
+        };
+        Some(Ty::named("Vec", [item]))
+    }
+
     /// For the `Q` of `K: Borrow<Q>`.
     fn borrower(&mut self, ty: &Ty) -> Option<Ty> {
         let lends = |it: &Bound| it.standard() == "Borrow" && it.arguments.first() == Some(ty);
@@ -368,6 +422,8 @@ impl Chooser<'_> {
             }
             "Write" => bytes(),
             "Error" => Ty::named("std::fmt::Error", []),
+            "SliceIndex" => self
+                .take(vec![Ty::plain("usize"), Ty::named("std::ops::Range", [Ty::plain("usize")])]),
             "Hasher" => Ty::named("std::hash::DefaultHasher", []),
             "BuildHasher" => Ty::named(
                 "std::hash::BuildHasherDefault",
@@ -390,41 +446,5 @@ impl Chooser<'_> {
             }
             _ => return None,
         })
-    }
-}
-
-/// An associated type of a type that has no parameters left.
-pub fn associated(api: &Api, of: &Ty, name: &str, arguments: &[Ty], depth: usize) -> Ty {
-    let declared = api.impls_for(of).find_map(|(block, of_trait, mut bindings)| {
-        let fits = of_trait
-            .arguments
-            .iter()
-            .zip(arguments)
-            .all(|(own, given)| own.unify(given, &mut bindings));
-        Some(block.associated.iter().find(|it| fits && it.0 == name)?.1.substitute(&bindings))
-    });
-    match (declared, of, of.standard(), name) {
-        (Some(declared), ..) => resolved(api, &declared, depth),
-        (_, Ty::Opaque(bounds), ..) => {
-            bounds.iter().find_map(|it| it.associated(name)).cloned().unwrap_or(Ty::Unknown)
-        }
-        (_, _, ("Vec" | "IntoIter", [item, ..]), "Item")
-        | (_, _, ("Ready", [item]), "Output")
-        | (_, _, ("Box", [item]), "Target") => item.clone(),
-        (_, _, ("Vec", [item, ..]), "IntoIter") => Ty::named("std::vec::IntoIter", [item.clone()]),
-        (_, Ty::Plain(_), _, "Output" | "Owned") => of.clone(),
-        (_, Ty::Closure { output, .. }, _, "Output") => (**output).clone(),
-        _ => Ty::Unknown,
-    }
-}
-
-/// With each associated type in it replaced.
-pub fn resolved(api: &Api, ty: &Ty, depth: usize) -> Ty {
-    match ty.map(&mut |part| resolved(api, part, depth)) {
-        Ty::Associated(of, name, arguments) if depth < 8 => {
-            associated(api, &of, &name, &arguments, depth + 1)
-        }
-        Ty::Associated(..) | Ty::Parameter(_) => Ty::Unknown,
-        ty => ty,
     }
 }

@@ -195,13 +195,11 @@ impl Source {
                 quote_value(&it.ty, &it.eq_token, &it.expr),
                 scope,
             ),
-            Item::Static(it) => self.add(
-                Kind::Constant,
-                &it.ident,
-                &it.attrs,
-                quote_value(&it.ty, &it.eq_token, &it.expr),
-                scope,
-            ),
+            Item::Static(it) => {
+                let (mutability, value) =
+                    (&it.mutability, quote_value(&it.ty, &it.eq_token, &it.expr));
+                self.add(Kind::Constant, &it.ident, &it.attrs, quote!(#mutability #value), scope);
+            }
             Item::Struct(it) => self.add(Kind::Type, &it.ident, &[], item, scope),
             Item::Enum(it) => self.add(Kind::Type, &it.ident, &[], item, scope),
             Item::Union(it) => self.add(Kind::Type, &it.ident, &[], item, scope),
@@ -376,6 +374,7 @@ impl Source {
             return;
         };
         let code = quote!(#outer #code);
+        let tuples = tokens.windows(2).filter(|it| it[0].text == "," && it[1].closes()).count();
         self.definitions.push(Definition {
             kind,
             package,
@@ -385,7 +384,7 @@ impl Source {
             name: name.to_string().trim_start_matches("r#").to_owned(),
             file,
             lines: code.span().start().line..=last.place.0,
-            layout_free: Some(digest(normalized(&code))),
+            layout_free: Some(digest(normalized(&code).into_iter().chain([tuples.to_string()]))),
             tokens,
         });
     }
