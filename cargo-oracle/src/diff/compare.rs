@@ -140,8 +140,7 @@ impl<'a> Comparing<'a> {
             self.give_inputs(&plan, &mut search, compared)?;
             result = search.run(self.diff.budget, &|tallies, findings| {
                 let evidence = Evidence::new(&plan, tallies, findings, &needs);
-                filter.is_some()
-                    || needs.iter().zip(&users).all(|(need, users)| evidence.meets(need, users))
+                evidence.left(&needs, &users).filter(|_| filter.is_none())
             });
             (tallies, findings) = (search.tallies, search.findings);
         }

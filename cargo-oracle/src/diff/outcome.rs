@@ -94,6 +94,20 @@ impl<'a> Evidence<'a> {
         Self { plan, functions, findings, reached, entered }
     }
 
+    /// Unless every need is met, what has been reached of the definitions in which one is not.
+    pub fn left(&self, needs: &[Need], users: &[HashSet<usize>]) -> Option<Vec<(usize, u64)>> {
+        let unmet = needs.iter().zip(users).filter(|(need, users)| !self.meets(need, users));
+        let definitions: HashSet<_> = unmet.map(|it| it.0.definition).collect();
+        let mut near = Vec::new();
+        for need in needs.iter().filter(|it| definitions.contains(&it.definition)) {
+            if let Proof::Reached { version, goal, .. } = &need.proof {
+                let reached = goal.watched.iter().filter(|it| self.entered[*version].contains(it));
+                near.extend(reached.map(|&it| (*version, it)));
+            }
+        }
+        (!definitions.is_empty()).then_some(near)
+    }
+
     /// Why a need is not met, as the rest of a sentence about the change.
     pub fn reason(&self, need: &Need) -> &'static str {
         match &need.proof {

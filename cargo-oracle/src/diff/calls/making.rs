@@ -2,26 +2,12 @@
 
 use oracle_core::__cli::Leaf;
 
-use super::shape::{Access, Extent, Form, Shape, Types, form, int, wrapped};
+use super::shape::{
+    Access, Extent, Shape, Types, built, form, int, one_of, plain_form, text, wrapped,
+};
 use super::stand_ins;
 use crate::diff::api::Api;
 use crate::diff::api::ty::{Ty, UNIT};
-
-pub(super) fn plain_form(code: &str, fields: impl Into<Vec<Shape>>) -> Form {
-    form(code, code, fields)
-}
-
-pub(super) fn built(code: &str, fields: impl Into<Vec<Shape>>) -> Shape {
-    Shape::Choice(vec![plain_form(code, fields)])
-}
-
-pub(super) fn one_of(prefix: &str, names: &[&str]) -> Shape {
-    Shape::Choice(names.iter().map(|name| plain_form(&format!("{prefix}{name}"), [])).collect())
-}
-
-pub(super) fn text(is_utf8: bool, extent: Extent) -> Shape {
-    Shape::Leaf(Leaf::Text { is_utf8, value: Vec::new() }, extent)
-}
 
 /// A longer array is not made.
 const LONGEST_ARRAY: usize = 1 << 16;

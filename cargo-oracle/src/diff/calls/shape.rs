@@ -53,6 +53,22 @@ pub fn form(code: &str, shown: &str, fields: impl Into<Vec<Shape>>) -> Form {
     Form { code: code.to_owned(), shown: shown.to_owned(), fields: fields.into() }
 }
 
+pub fn plain_form(code: &str, fields: impl Into<Vec<Shape>>) -> Form {
+    form(code, code, fields)
+}
+
+pub fn built(code: &str, fields: impl Into<Vec<Shape>>) -> Shape {
+    Shape::Choice(vec![plain_form(code, fields)])
+}
+
+pub fn one_of(prefix: &str, names: &[&str]) -> Shape {
+    Shape::Choice(names.iter().map(|name| plain_form(&format!("{prefix}{name}"), [])).collect())
+}
+
+pub fn text(is_utf8: bool, extent: Extent) -> Shape {
+    Shape::Leaf(Leaf::Text { is_utf8, value: Vec::new() }, extent)
+}
+
 pub fn wrapped(code: &str, shown: &str, inner: Shape) -> Shape {
     Shape::Choice(vec![form(code, shown, [inner])])
 }

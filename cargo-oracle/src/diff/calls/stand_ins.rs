@@ -1,8 +1,7 @@
 //! Types for a parameter that show more of what generic code does than the simplest ones would.
 //! They are the standard library's, so that a finding can be pasted into a test.
 
-use super::making::{built, one_of, plain_form, text};
-use super::shape::{Extent, Shape, form, int};
+use super::shape::{Extent, Shape, built, form, int, one_of, plain_form, text};
 use crate::diff::api::ty::{Bound, Ty};
 
 const FAILING_READER: &str = "{ struct Broken; impl std::io::Read for Broken { \

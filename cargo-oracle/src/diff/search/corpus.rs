@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use oracle_core::__cli::Leaf;
-use oracle_driver::wire::Operands;
+use oracle_driver::wire::{Operands, Step};
 
 use super::generate::{Generator, remember};
 use super::program::{Program, Value};
@@ -13,6 +13,7 @@ use crate::system::digest::digest;
 const MOST_PROGRAMS: usize = 8192;
 const MOST_PARTED: usize = 256;
 const MOST_SWEPT: usize = 64;
+const MOST_TRIMMED: usize = 2000;
 const MOST_TEXTS: usize = 2048;
 
 /// One program in this many is made large.
@@ -21,13 +22,18 @@ const LARGE: usize = 200;
 /// A program that costs more than this is not worth varying.
 const MOST_WORK: u64 = 200_000;
 
+/// With its version before it.
+pub type Probe = (usize, u64);
+
 #[derive(Default)]
 pub struct Corpus {
     programs: Vec<Program>,
     /// For each, how many statements, values and bytes it has.
     sizes: Vec<usize>,
-    /// For each watched probe of each version, the programs that reached it.
-    reaching: BTreeMap<(usize, u64), Vec<usize>>,
+    /// For each watched probe, the programs that reached it in a call that was refused, and in one that was not.
+    reaching: BTreeMap<(Probe, bool), Vec<usize>>,
+    /// The probes that are nearest to what has yet to be exercised.
+    pub focus: Vec<Probe>,
     /// For each probe of the old version, the same one in the new.
     twins: HashMap<u64, u64>,
     /// For each of those, the programs that reached it in one version only, and a digest of each one's path.
@@ -40,6 +46,8 @@ pub struct Corpus {
     pub waiting: Vec<Program>,
     /// The calls whose arguments have been gone through in order.
     swept: HashSet<usize>,
+    /// How many programs were made by emptying a field in one that succeeded.
+    trimmed: usize,
     turns: usize,
 }
 
@@ -76,9 +84,9 @@ impl Corpus {
     ) -> bool {
         let mut reached = Vec::new();
         for (version, transcript) in transcripts.iter().enumerate() {
-            reached.extend(
-                transcript.steps.iter().flat_map(|it| &it.0.reached).map(|&it| (version, it)),
-            );
+            for (step, _) in &transcript.steps {
+                reached.extend(step.reached.iter().map(|&it| ((version, it), is_accepted(step))));
+            }
         }
         let parting = self.parting(transcripts);
         parting.iter().for_each(|&it| self.parted.entry(it).or_default().push(self.programs.len()));
@@ -116,11 +124,7 @@ impl Corpus {
             .ok()?;
             Some(Leaf::Text { is_utf8: true, value: literal.value().into() })
         });
-        let accepted = program
-            .0
-            .iter()
-            .zip(steps)
-            .filter(|(_, it)| it.0.texts.first().is_some_and(|it| !is_refusal(&it.1)));
+        let accepted = program.0.iter().zip(steps).filter(|(_, it)| is_accepted(&it.0));
         let taken =
             accepted.flat_map(|(it, _)| it.nodes(generator.plan)).filter_map(|(_, value)| {
                 match value {
@@ -148,6 +152,15 @@ impl Corpus {
                 at + 1,
             )));
         }
+        let has_succeeded = |at: &usize| ran_changed_code(at) && is_accepted(&steps[*at].0);
+        if let Some(at) =
+            (0..program.0.len()).rfind(has_succeeded).filter(|_| self.trimmed < MOST_TRIMMED)
+        {
+            let slice = program.slice(generator.plan, program.0[at].label, at + 1);
+            let trimmed = generator.with_each_field_empty(&slice);
+            self.trimmed += trimmed.len();
+            self.waiting.extend(trimmed);
+        }
         let nodes = program.0.iter().flat_map(|it| it.nodes(generator.plan));
         let size = |(_, value): (_, &Value)| {
             if let Value::Leaf(Leaf::Text { value, .. }) = value { value.len() } else { 2 }
@@ -157,8 +170,8 @@ impl Corpus {
         !reached.is_empty()
     }
 
-    /// Most often one on which the versions parted, or that ran changed code, with each place as
-    /// likely as any other.
+    /// Most often one that came near to what is left, on which the versions parted, or that ran
+    /// changed code, with each place as likely as any other.
     fn parent(&self, generator: &mut Generator) -> &Program {
         let reaching = self.reaching.values().nth(generator.values.below(self.reaching.len()));
         let parted = self
@@ -166,7 +179,10 @@ impl Corpus {
             .values()
             .nth(generator.values.below(self.parted.len()))
             .filter(|_| generator.one_in(2));
-        let reaching = parted.or(reaching).filter(|_| !generator.one_in(5));
+        let focus = generator.pick(&self.focus).filter(|_| generator.one_in(2));
+        let focus =
+            focus.and_then(|it| [true, false].iter().find_map(|&ok| self.reaching.get(&(it, ok))));
+        let reaching = focus.or(parted).or(reaching).filter(|_| !generator.one_in(5));
         let count = reaching.map_or(self.programs.len(), Vec::len);
         let drawn = [(); 3]
             .map(|()| generator.values.below(count))
@@ -211,6 +227,10 @@ impl Corpus {
             generator.edit(parent, donor, target)
         }
     }
+}
+
+fn is_accepted(step: &Step) -> bool {
+    step.texts.first().is_some_and(|it| !is_refusal(&it.1))
 }
 
 pub fn is_refusal(text: &str) -> bool {

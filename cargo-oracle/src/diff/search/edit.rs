@@ -132,6 +132,15 @@ impl<'a> Generator<'a> {
         let (mut leaf, relates) = (leaf.clone(), other.is_some() && self.one_in(4));
         match (other, self.values.below(8)) {
             (Some(other), 0) if is_same_kind(other, &leaf) => leaf = other.clone(),
+            (other, 3) if matches!(leaf, Leaf::Text { .. }) => {
+                leaf = other
+                    .filter(|it| is_same_kind(it, &leaf) && self.one_in(2))
+                    .cloned()
+                    .unwrap_or(leaf);
+                if let Leaf::Text { value, .. } = &mut leaf {
+                    self.cut_or_extend(value);
+                }
+            }
             (_, 1 | 2) if matches!(leaf, Leaf::Int { .. }) => {
                 leaf.set_int(self.values.below(6) as u128)
             }

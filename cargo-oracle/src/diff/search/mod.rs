@@ -17,6 +17,7 @@ mod shrink;
 mod sizes;
 pub mod tally;
 mod triage;
+mod words;
 
 use std::collections::{BTreeMap, HashSet};
 use std::time::{Duration, Instant};
@@ -31,7 +32,7 @@ use crate::system::digest::digest;
 use crate::system::process::children;
 use crate::system::progress::Progress;
 use crate::system::variables::number;
-use corpus::Corpus;
+use corpus::{Corpus, Probe};
 use generate::Generator;
 pub use judge::Gravity;
 use judge::{Judge, is_exhaustion};
@@ -102,8 +103,8 @@ pub struct Finding {
     pub difference: Difference,
 }
 
-/// Whether all of the change has been exercised.
-pub type Exercised<'a> = &'a dyn Fn(&[Tally], &BTreeMap<String, Finding>) -> bool;
+/// Unless all of the change has been exercised, the probes that are nearest to the rest.
+pub type Left<'a> = &'a dyn Fn(&[Tally], &BTreeMap<String, Finding>) -> Option<Vec<Probe>>;
 
 pub struct Search<'a> {
     plan: &'a Plan<'a>,
@@ -161,7 +162,7 @@ impl<'a> Search<'a> {
     }
 
     /// What it has found is kept, however it ends.
-    pub fn run(&mut self, budget: Budget, is_exercised: Exercised) -> Result<()> {
+    pub fn run(&mut self, budget: Budget, left: Left) -> Result<()> {
         let (plan, began) = (self.plan, Instant::now());
         let all: Vec<_> = (0..plan.calls.len())
             .filter(|&at| plan.calls[at].is_target && self.generator.is_usable[at])
@@ -182,10 +183,10 @@ impl<'a> Search<'a> {
                     .is_some_and(|it| it.gravity == Gravity::Result)
             };
             let usable = || all.iter().copied().filter(|&call| self.generator.is_usable[call]);
-            let (mut targets, is_exercised): (Vec<_>, _) = (
-                usable().filter(|&call| !has_diverged(call)).collect(),
-                is_exercised(&self.tallies, &self.findings),
-            );
+            let mut targets: Vec<_> = usable().filter(|&call| !has_diverged(call)).collect();
+            let left = left(&self.tallies, &self.findings);
+            let is_exercised = left.is_none();
+            self.corpus.focus = left.unwrap_or_default();
             if targets.is_empty() && !is_exercised {
                 targets.extend(usable());
             }
