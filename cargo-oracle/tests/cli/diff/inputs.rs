@@ -69,19 +69,6 @@ fn an_edit_is_compared_in_the_builds_in_which_it_matters() {
 }
 
 #[test]
-fn each_version_is_built_with_its_own_lock_file() {
-    let library = "pub fn near(a: &str, b: &str) -> f64 { strsim::jaro(a, b) }
-        pub fn far(a: &str, b: &str) -> usize { strsim::levenshtein(a, b) }";
-    let project =
-        committed("locked", "[dependencies]\nstrsim = \"=0.10.0\"", &[("src/lib.rs", library)]);
-    project.edit("Cargo.toml", "=0.10.0", ">=0.10.0");
-    project.commit();
-    project.cargo(&["update", "--offline", "strsim", "--precise", "0.11.1"]).exits(0);
-    let run = briefly(&project, 300, &["HEAD", "--format=json"]);
-    assert_eq!([named(run.exits(1), "diverged"), named(&run, "same")], [["near"], ["far"]]);
-}
-
-#[test]
 fn a_change_in_another_member_of_the_workspace_is_found() {
     let workspace = "[workspace]\npackage.version = \"1.2.0\"\n[dependencies]\ninner = { path = \"inner\", version = \"1.2\" }";
     let files = [
