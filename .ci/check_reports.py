@@ -25,7 +25,7 @@ def damaged(report: dict[str, Any]) -> Iterator[dict[str, Any]]:
     yield {**report, "extra": 1}
     yield {**report, "partial": True}
     yield {name: value for name, value in report.items() if name != "matrix"}
-    for field, value in [("outcome", "survived"), ("line", "1"), ("witness", {})]:
+    for field, value in [("outcome", "escaped"), ("line", "1"), ("witness", {})]:
         broken = copy.deepcopy(report)
         broken["mutants"][0][field] = value
         yield broken

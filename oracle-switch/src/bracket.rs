@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::{panic, ptr, thread};
 
+use crate::process::{self, Orders, TRACE};
 use crate::{INAPPLICABLE, VARIANT_MASK, trace};
 
 /// How far the stack may grow inside a bracket. The thread that calls [`arm`] needs more than this.
@@ -59,6 +60,17 @@ pub fn arm(mode: Mode, fuel: u64) {
     ARMED.store(true, Relaxed);
 }
 
+fn obey(orders: &Orders) {
+    let mode = match orders.switch {
+        0 => Mode::Original,
+        TRACE => Mode::Trace,
+        switch => Mode::Mutant(switch),
+    };
+    arm(mode, orders.fuel);
+    // Running out of stack ends the process, as it should.
+    STACK_FLOOR.set(0);
+}
+
 /// Ends the bracket. Outside one no mutant is active, nothing is traced and no fuel burns.
 #[inline]
 pub fn disarm() -> Spent {
@@ -93,6 +105,7 @@ pub(crate) fn consult(probe: u64, applies: impl FnOnce() -> bool) -> u8 {
 
 #[inline]
 pub(crate) fn enter(probe: u64) {
+    process::start(obey);
     if WATCHED.load(Relaxed) == EVERY_SITE {
         trace::record(probe);
     }
@@ -116,6 +129,12 @@ pub(crate) fn burn() {
 #[cold]
 #[inline(never)]
 fn run_dry() {
+    if let Some(orders) = process::given() {
+        let granted = GRANTED.load(Relaxed);
+        orders.run_dry(granted.saturating_mul(2));
+        GRANTED.store(granted.saturating_mul(2), Relaxed);
+        return FUEL.store(granted, Relaxed);
+    }
     // A second panic, from a destructor, would abort the process.
     if !thread::panicking() {
         RAN_DRY.store(true, Relaxed);

@@ -2,7 +2,8 @@
 //!
 //! The engine brackets each call of an implementation with [`arm`] and [`disarm`]. Rewritten code
 //! calls the functions of [`site`], naming its place with a *probe*: a key that the rewriter derives
-//! from the source. A mutant's *switch* is its site's probe plus a variant from 1 to 7.
+//! from the source. A mutant's *switch* is its site's probe plus a variant from 1 to 7. An ordinary test
+//! has no engine, and is bracketed as a whole [`process`].
 //!
 //! It is not for users, and promises no stable API. `cargo oracle` compiles it from [`SOURCES`] and
 //! hands it to rustc, so it can have no dependencies of its own. The engine is then built with the
@@ -11,6 +12,7 @@
 mod bracket;
 mod number;
 mod primitive;
+pub mod process;
 mod returns;
 pub mod site;
 mod trace;
@@ -28,11 +30,12 @@ pub const VARIANT_MASK: u64 = 0b111;
 pub const OTHERWISE: u64 = VARIANT_MASK + 1;
 
 /// This crate's files, by name, with the root first.
-pub const SOURCES: [(&str, &str); 7] = [
+pub const SOURCES: [(&str, &str); 8] = [
     ("lib.rs", include_str!("lib.rs")),
     ("bracket.rs", include_str!("bracket.rs")),
     ("number.rs", include_str!("number.rs")),
     ("primitive.rs", include_str!("primitive.rs")),
+    ("process.rs", include_str!("process.rs")),
     ("returns.rs", include_str!("returns.rs")),
     ("site.rs", include_str!("site.rs")),
     ("trace.rs", include_str!("trace.rs")),

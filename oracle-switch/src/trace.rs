@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use crate::{INAPPLICABLE, VARIANT_MASK};
+use crate::{INAPPLICABLE, VARIANT_MASK, process};
 
 const SLOTS: usize = 1 << 14;
 
@@ -27,6 +27,10 @@ pub(crate) fn record(probe: u64) {
 
 #[cold]
 fn record_unseen(probe: u64) {
+    if let Some(orders) = process::given() {
+        orders.log_probe(probe);
+        return slot(probe).store(probe, Relaxed);
+    }
     let mut reached = REACHED.lock().unwrap_or_else(PoisonError::into_inner);
     let slot = slot(probe);
     if slot.load(Relaxed) == 0 || !reached.contains(&probe) {

@@ -24,7 +24,7 @@ pub struct TestBinary {
     pub target: String,
     /// The target's root file.
     pub source: PathBuf,
-    /// `lib`, `bin`, `test`, `bench` or `example`.
+    /// `lib`, `bin`, `test`, `bench`, `example` or `doc`.
     pub kind: &'static str,
     pub path: PathBuf,
     /// With these, cargo builds it again. Each follows a space, and is quoted for a shell.
@@ -56,6 +56,11 @@ impl TestBinary {
         Ok(())
     }
 
+    pub(super) fn with(mut self, variable: &str, value: String) -> Self {
+        self.env.push((variable.to_owned(), value.into()));
+        self
+    }
+
     /// Sets these to nothing, whatever the environment or cargo's `[env]` has.
     pub fn withhold(&mut self, variables: &[&str]) {
         self.env.extend(variables.iter().map(|&name| (name.to_owned(), OsString::new())));
@@ -72,45 +77,67 @@ impl TestBinary {
         built: &Built,
         packages: &[&Package],
     ) -> Result<Vec<Self>> {
-        let (toolchain, mut libraries) = (Toolchain::find()?, library_folders(workspace, built));
-        libraries.push(toolchain.library_dir()?.into());
+        Self::collect_by_harness(workspace, built, packages, true)
+    }
+
+    pub(super) fn collect_by_harness(
+        workspace: &Workspace,
+        built: &Built,
+        packages: &[&Package],
+        has_harness: bool,
+    ) -> Result<Vec<Self>> {
         let mut binaries = Vec::new();
         for package in packages {
             let without_harness = targets_without_harness(package)?;
-            let flags =
-                workspace.selection.to_rebuild(&package.name, workspace.selected().len() == 1);
             let tests = built.artifacts.iter().filter(|artifact| artifact.profile.test);
             for artifact in tests.filter(|artifact| artifact.package_id == package.id) {
-                let (Some(path), Some(kind)) = (&artifact.executable, kind(&artifact.target))
-                else {
+                let target = &artifact.target;
+                let (Some(path), Some(kind)) = (&artifact.executable, kind(target)) else {
                     continue;
                 };
-                if without_harness
-                    .iter()
-                    .any(|it| it.name == artifact.target.name && it.kind == artifact.target.kind)
-                {
-                    continue;
+                let is_same = |it: &&Target| it.name == target.name && it.kind == target.kind;
+                if without_harness.iter().any(is_same) != has_harness {
+                    binaries.push(Self::new(
+                        workspace,
+                        built,
+                        package,
+                        target,
+                        kind,
+                        path.as_ref(),
+                    )?);
                 }
-                let mut env = toolchain.env.clone();
-                env.extend(package_variables(package, built));
-                env.push((LIBRARY_PATH.into(), library_path(path.as_ref(), &libraries)));
-                binaries.push(Self {
-                    package: package.name.to_string(),
-                    package_root: package_root(package),
-                    target: artifact.target.name.clone(),
-                    source: artifact.target.src_path.clone().into(),
-                    kind,
-                    path: path.into(),
-                    flags: flags.clone(),
-                    edges: None,
-                    dep_info: path.with_extension("d").into(),
-                    env,
-                    copy: None,
-                });
             }
         }
         binaries.sort_by_key(|binary| (binary.package.clone(), binary.kind, binary.target.clone()));
         Ok(binaries)
+    }
+
+    pub(super) fn new(
+        workspace: &Workspace,
+        built: &Built,
+        package: &Package,
+        target: &Target,
+        kind: &'static str,
+        path: &Path,
+    ) -> Result<Self> {
+        let (toolchain, mut libraries) = (Toolchain::find()?, library_folders(workspace, built));
+        libraries.push(toolchain.library_dir()?.into());
+        let mut env = toolchain.env.clone();
+        env.extend(package_variables(package, built));
+        env.push((LIBRARY_PATH.into(), library_path(path, &libraries)));
+        Ok(Self {
+            package: package.name.to_string(),
+            package_root: package_root(package),
+            target: target.name.clone(),
+            source: target.src_path.clone().into(),
+            kind,
+            path: path.into(),
+            flags: workspace.selection.to_rebuild(&package.name, workspace.selected().len() == 1),
+            edges: None,
+            dep_info: path.with_extension("d"),
+            env,
+            copy: None,
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod binary;
 mod dependencies;
+pub mod doctests;
 pub mod edges;
 pub mod features;
 mod freshness;
@@ -41,7 +42,7 @@ pub use included::includes;
 pub use inputs::inputs;
 pub use invoke::program;
 pub use manifest::{package_root, patches, read_manifest, targets_without_harness};
-pub use mutated::{lock, mutated, this_program};
+pub use mutated::{MutatedBuild, lock, mutated, this_program};
 pub use plain::{plain, plain_with_options};
 pub use rustflags::Rustflags;
 pub use scope::{Scope, is_part_of_oracle};

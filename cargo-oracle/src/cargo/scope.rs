@@ -35,6 +35,9 @@ pub struct Scope {
     /// Also builds the selected packages that can hold no suite.
     #[arg(skip)]
     pub without_suites: bool,
+    /// Ordinary tests are to try the mutants, also in the programs that they start.
+    #[arg(skip)]
+    pub has_ordinary_tests: bool,
     /// The workspace's own code is built fast, to run few mutants.
     #[arg(skip)]
     pub builds_fast: bool,
@@ -86,6 +89,8 @@ impl Scope {
                 traces_steps: false,
                 // Every call passes through it, so it would seem to be code that all sides share.
                 traces_other_files: *package.name != ENGINE,
+                has_programs: self.has_ordinary_tests
+                    && package.targets.iter().any(|it| it.is_bin()),
                 opt_level,
             });
         }

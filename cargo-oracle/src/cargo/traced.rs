@@ -137,6 +137,7 @@ impl<'a> Traced<'a> {
                 files: Vec::new(),
                 traces_steps: true,
                 traces_other_files: true,
+                has_programs: false,
                 opt_level: 0,
             };
             let (variable, switch) = (orders::variable(&subject.root), self.switch.clone());

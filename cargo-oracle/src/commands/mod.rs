@@ -20,8 +20,9 @@ mod run;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::cargo::wrapper;
+use crate::cargo::{doctests, wrapper};
 use crate::error::{Error, Result};
+use crate::mutation::ordinary;
 use crate::report::{Format, OutputFlags, Report, Verdict};
 use crate::system::process::{children, stop};
 use cli::{Cli, Command};
@@ -29,9 +30,10 @@ use invocation::Invocation;
 
 const BAD_USAGE: u8 = 2;
 
-/// The whole program, which is also its own rustc wrapper and sentinel.
+/// The whole program, which is also its own sentinel, worker, and wrapper of rustc and rustdoc.
 pub fn main() -> ExitCode {
-    if let Some(code) = children::intercept().or_else(wrapper::intercept) {
+    let roles = [children::intercept, ordinary::intercept, doctests::intercept, wrapper::intercept];
+    if let Some(code) = roles.iter().find_map(|intercept| intercept()) {
         return code;
     }
     let (Cli { command }, matches) = Cli::from_env();

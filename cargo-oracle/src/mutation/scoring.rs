@@ -1,4 +1,4 @@
-//! From each suite's trial of each mutant to one outcome, the matrix, and what that leaves unknown.
+//! From the trials of each mutant to one outcome, the matrix, and what that leaves unknown.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
@@ -13,11 +13,13 @@ use crate::report::{
 };
 use crate::rewrite::catalog::LeftOut;
 
+const OTHER_TYPES: &str = "it does not apply to the types here";
+
 impl Trials<'_> {
     pub fn score(self, root: &Path, config: &Config, report: &mut Report) {
         let mut mutation = report.mutation.take().unwrap_or_default();
         let mut sources = SourceTexts::default();
-        for candidate @ Candidate { mutant, trials, .. } in &self.candidates {
+        for candidate @ Candidate { mutant, trials, tested, .. } in &self.candidates {
             // While the real code fails, nothing counts as caught.
             let Some((outcome, detail)) =
                 self.outcome(candidate).filter(|_| !report.has_findings())
@@ -25,7 +27,9 @@ impl Trials<'_> {
                 mutation.untested.push(mutant.id.clone());
                 continue;
             };
-            let caught_by: BTreeSet<_> = trials.iter().flat_map(|it| &it.1.caught_by).collect();
+            let by_a_test = tested.iter().flat_map(|it| &it.caught_by);
+            let caught_by: BTreeSet<_> =
+                trials.iter().flat_map(|it| &it.1.caught_by).chain(by_a_test).collect();
             let suites = trials.iter().map(|(suite, trial)| SuiteOutcome {
                 suite: suite.clone(),
                 outcome: Outcome::of(trial),
@@ -36,7 +40,7 @@ impl Trials<'_> {
             let disagreements = trials.iter().flat_map(|(suite, trial)| {
                 trial.splits.iter().map(|split| Disagreement::new(suite, split))
             });
-            let best = candidate.best();
+            let best = candidate.best().filter(|it| Outcome::of(&it.1) == outcome);
             mutation.mutants.push(MutantReport {
                 change: sources.change(mutant),
                 outcome,
@@ -47,6 +51,8 @@ impl Trials<'_> {
                 detail,
                 accepted: config.mutants.accepted.get(&mutant.id).cloned(),
                 standing: None,
+                tests: tested.as_ref().map_or(0, |it| it.tests),
+                must_run: self.plan.must_run && outcome == Outcome::Unreached,
                 suites: suites.collect(),
             });
         }
@@ -82,8 +88,28 @@ impl Trials<'_> {
         self.note_what_is_unknown(report);
     }
 
-    /// With its detail. `None` while a suite that has yet to try it could change the outcome.
+    /// With its detail. `None` while a suite or a test that has yet to try it could change the outcome.
     fn outcome(&self, candidate: &Candidate) -> Option<(Outcome, Option<String>)> {
+        let of_suites = self.outcome_in_suites(candidate);
+        let is_settled = of_suites.as_ref().is_some_and(|it| it.0 == Outcome::Caught);
+        if !self.plan.has_tests || is_settled || candidate.mutant.rejected.is_some() {
+            return of_suites;
+        }
+        let tested = candidate.tested.as_ref()?;
+        Some(match (tested.outcome, of_suites) {
+            (Outcome::Caught, _)
+            | (Outcome::Survived, Some((Outcome::Unreached | Outcome::Unviable, _))) => {
+                (tested.outcome, tested.detail.clone())
+            }
+            (Outcome::Crashed, Some(_)) => (tested.outcome, tested.detail.clone()),
+            (Outcome::Unviable, Some((Outcome::Unreached, _))) => {
+                (Outcome::Unviable, Some(OTHER_TYPES.into()))
+            }
+            (_, of_suites) => of_suites?,
+        })
+    }
+
+    fn outcome_in_suites(&self, candidate: &Candidate) -> Option<(Outcome, Option<String>)> {
         let Candidate { mutant, trials, .. } = candidate;
         let reaching = |probe| self.traces.iter().filter(|it| it.row(probe).is_some()).count();
         Some(match candidate.best().map(|(_, best)| (Outcome::of(best), best)) {
@@ -94,7 +120,7 @@ impl Trials<'_> {
                 (outcome, best.crash.clone().filter(|_| best.witness.is_none()))
             }
             None if reaching(mutant.probe | INAPPLICABLE) > 0 => {
-                (Outcome::Unviable, Some("it does not apply to the types here".into()))
+                (Outcome::Unviable, Some(OTHER_TYPES.into()))
             }
             None => (Outcome::Unreached, None),
         })
@@ -104,6 +130,8 @@ impl Trials<'_> {
         let tried = report.mutation.iter().flat_map(|mutation| &mutation.mutants);
         let caught =
             tried.filter(|mutant| mutant.accepted.is_some() && mutant.outcome == Outcome::Caught);
+        // The gate asks only the suites, and so still needs one that a test caught.
+        let caught = caught.filter(|mutant| mutant.tests == 0 || self.traces.is_empty());
         let mut stale: Vec<_> =
             caught.map(|mutant| (mutant.change.id.clone(), "it is caught now")).collect();
         if !self.plan.is_narrowed && self.plan.is_all_packages {
@@ -124,6 +152,7 @@ impl Trials<'_> {
         report.judge_mutants();
         let survivors = self.candidates.iter().filter(|candidate| {
             candidate.best().is_some_and(|best| Outcome::of(&best.1) == Outcome::SameOutput)
+                && candidate.tested.as_ref().is_none_or(|it| it.outcome > Outcome::Crashed)
         });
         let unsteady = survivors.flat_map(|it| &it.trials).filter(|it| it.1.is_unsteady);
         for suite in unsteady.map(|it| &it.0).collect::<BTreeSet<_>>() {

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use oracle_core::__cli::mutants::{MutantRequest, ShownMutant, Trial};
 use oracle_core::__cli::{Shard, counted};
 
+use super::ordinary::{self, Tested};
 use super::trace::{Traced, add_real_failure};
 use crate::error::Result;
 use crate::report::shard::share_of;
@@ -23,6 +24,10 @@ pub struct Plan {
     pub is_all_packages: bool,
     /// So what no suite is seen to reach, none does.
     pub is_all_traced: bool,
+    /// Ordinary tests have their say too, so a mutant has no outcome until they have had it.
+    pub has_tests: bool,
+    /// A mutant that nothing runs is a hole.
+    pub must_run: bool,
     /// Each suite is to find a witness, although another has.
     pub wants_every_witness: bool,
 }
@@ -42,6 +47,7 @@ pub(super) struct Candidate<'a> {
     pub mutant: &'a Mutant,
     /// Each with its suite.
     pub trials: Vec<(String, Trial)>,
+    pub tested: Option<Tested>,
     /// By suite, the token of an input that is known to catch it.
     tokens: HashMap<String, String>,
 }
@@ -50,7 +56,12 @@ impl<'a> Trials<'a> {
     pub fn new(catalog: &'a Catalog, traces: &'a [Traced], plan: Plan) -> Self {
         let own = share_of(plan.shard, &catalog.mutants);
         let candidates = own
-            .map(|mutant| Candidate { mutant, trials: Vec::new(), tokens: HashMap::new() })
+            .map(|mutant| Candidate {
+                mutant,
+                trials: Vec::new(),
+                tested: None,
+                tokens: HashMap::new(),
+            })
             .collect();
         let selected = catalog.mutants.iter().map(|mutant| mutant.id.clone()).collect();
         Self { catalog, traces, plan, selected, candidates }
@@ -118,6 +129,18 @@ impl<'a> Trials<'a> {
             result?;
         }
         Ok(())
+    }
+
+    /// Gives the ordinary tests the mutants that no suite has caught.
+    pub fn run_tests(&mut self, trial: &ordinary::Trial, report: &mut Report) -> Result<()> {
+        let is_due = |it: &&mut Candidate| {
+            it.mutant.rejected.is_none() && it.trials.iter().all(|it| it.1.caught_by.is_empty())
+        };
+        let due: Vec<_> = self.candidates.iter_mut().filter(is_due).collect();
+        let (results, result) =
+            trial.of_all(&Vec::from_iter(due.iter().map(|it| it.mutant)), report);
+        due.into_iter().zip(results).for_each(|(candidate, tested)| candidate.tested = tested);
+        result
     }
 
     /// Each mutant that the suite caught, with its own witness.

@@ -87,7 +87,7 @@ fn of_finding(finding: &Finding, place: Option<&SuitePlace>) -> Row {
 
 fn of_holes(mutation: &Mutation) -> Vec<Row> {
     let mut rows = Vec::new();
-    for mutant in mutation.holes() {
+    for mutant in mutation.holes_by_weight() {
         let (change, rule) = (&mutant.change, mutant.outcome.to_string());
         let what = format!("in `{}`, {}", change.function, change.edit());
         let (scenario, cure) = match &mutant.witness {
@@ -105,6 +105,14 @@ fn of_holes(mutation: &Mutation) -> Vec<Row> {
             None if mutant.outcome == Outcome::Missed => (
                 format!("{what} changes an output, and no check fails"),
                 "a check that fails on this change",
+            ),
+            None if mutant.outcome == Outcome::Survived => (
+                format!("{what} is run by {}, and none fails", counted(mutant.tests, "test")),
+                "a test that fails on this change",
+            ),
+            None if mutant.must_run => (
+                format!("{what} is in code that nothing ran"),
+                "a test or an input that runs this code",
             ),
             None => (
                 format!("{what} is in code that no input ran"),

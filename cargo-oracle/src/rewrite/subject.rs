@@ -20,6 +20,8 @@ pub struct Subject {
     pub traces_steps: bool,
     /// Whether the files that `files` leaves out still report that they are reached.
     pub traces_other_files: bool,
+    /// Its binaries are rewritten as programs too, and not only as their own tests.
+    pub has_programs: bool,
     /// For the rewritten crates, whatever the user's profiles say.
     pub opt_level: u8,
 }

@@ -23,6 +23,17 @@ pub fn find(
     filter: Option<&str>,
     report: &mut Report,
 ) -> Result<Vec<Suite>> {
+    let (suites, others) = search(binaries, filter, &mut Known::default(), report)?;
+    note_if_none(&suites, &others, filter, report);
+    Ok(suites)
+}
+
+/// The same, for a command that can do without. It also gives the ids that the filter left out.
+pub fn find_any(
+    binaries: &[TestBinary],
+    filter: Option<&str>,
+    report: &mut Report,
+) -> Result<(Vec<Suite>, Vec<String>)> {
     search(binaries, filter, &mut Known::default(), report)
 }
 
@@ -34,7 +45,8 @@ pub fn find_in(
     report: &mut Report,
 ) -> Result<Vec<Suite>> {
     let mut known = Known::default();
-    let suites = search(binaries, filter, &mut known, report)?;
+    let (suites, others) = search(binaries, filter, &mut known, report)?;
+    note_if_none(&suites, &others, filter, report);
     orphaned::notice(workspace, binaries, &known, report);
     let has_suite = |file: &Path| {
         suites.iter().any(|it| normalize(&workspace.root.join(&it.declared.file)) == file)
@@ -48,7 +60,7 @@ fn search(
     filter: Option<&str>,
     known: &mut Known,
     report: &mut Report,
-) -> Result<Vec<Suite>> {
+) -> Result<(Vec<Suite>, Vec<String>)> {
     let filter = filter.unwrap_or_default();
     let is_wanted = |id: &str, test: &str| id.contains(filter) || test.contains(filter);
     let (mut suites, mut others) = (Vec::new(), Vec::new());
@@ -104,18 +116,35 @@ fn search(
         }
     }
     suites.iter_mut().for_each(super::guidance::choose_build);
+    Ok((suites, others))
+}
+
+pub fn note_if_none(
+    suites: &[Suite],
+    others: &[String],
+    filter: Option<&str>,
+    report: &mut Report,
+) {
+    let filter = filter.unwrap_or_default();
     match (suites.is_empty(), others.is_empty()) {
         (false, _) => {}
         (true, true) => report.unknown(
             "no suite was found",
             "add a `#[differential]`, `#[invariant]` or `#[suite]` to a test, or select another package; with `autotests = false`, list its file under `[[test]]`",
         ),
-        (true, false) => report.unknown(format!("no suite has `{filter}` in its name"), format!("there is {}", listed(&others))),
+        (true, false) => report.unknown(format!("no suite has `{filter}` in its name"), format!("there is {}", listed(others))),
     }
-    Ok(suites)
+}
+
+pub fn is_named_as_a_suite(test: &str) -> bool {
+    test.strip_suffix("oracle").is_some_and(|rest| rest.is_empty() || rest.ends_with(['_', ':']))
 }
 
 fn tests(binary: &TestBinary, flags: &[&str]) -> Result<Vec<String>> {
+    Ok(all_tests(binary, flags)?.into_iter().filter(|test| is_named_as_a_suite(test)).collect())
+}
+
+pub fn all_tests(binary: &TestBinary, flags: &[&str]) -> Result<Vec<String>> {
     let mut command = binary.command();
     command.args(["--list", "--format=terse"]).args(flags);
     let output = crate::system::process::tool::run_tool(&mut command)?;
@@ -125,11 +154,7 @@ fn tests(binary: &TestBinary, flags: &[&str]) -> Result<Vec<String>> {
     }
     let listing = String::from_utf8_lossy(&output.stdout);
     let tests = listing.lines().filter_map(|line| line.strip_suffix(": test"));
-    let is_suite = |test: &&str| {
-        test.strip_suffix("oracle")
-            .is_some_and(|rest| rest.is_empty() || rest.ends_with(['_', ':']))
-    };
-    Ok(tests.filter(is_suite).map(str::to_owned).collect())
+    Ok(tests.map(str::to_owned).collect())
 }
 
 struct Announced {

@@ -140,7 +140,7 @@ test("the source is marked, and a mark opens its evidence", async () => {
   await choose(page, "outcome", "unreached");
   await says(line("n + 7"), /unreached/);
 
-  const narrow = await open(project.oracle(3, "mutants", "--file=src/unused.rs", "--format=html"));
+  const narrow = await open(project.oracle(4, "mutants", "--file=src/unused.rs", "--format=html"));
   await choose(narrow, "outcome", "shared");
   assert.deepEqual(await texts(narrow, "#source summary .title"), ["src/lib.rs"]);
 });

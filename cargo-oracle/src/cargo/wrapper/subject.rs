@@ -27,7 +27,7 @@ pub(super) struct Compilation<'a> {
 }
 
 impl<'a> Compilation<'a> {
-    /// `None` for integration tests, and for a binary that is a process of its own, with no switch.
+    /// `None` for integration tests, and for a program that no test is to switch.
     pub fn find(rustc: &'a RustcCommand, setup: &'a Setup, subject: &Subject) -> Option<Self> {
         let cwd = env::current_dir().ok()?;
         let roots: Vec<_> = subject.crate_roots.iter().flat_map(fs::canonicalize).collect();
@@ -39,7 +39,13 @@ impl<'a> Compilation<'a> {
             subject.root = platform::resolve_links(&subject.root).ok()?;
         }
         let is_program = rustc.value("--crate-type") == Some("bin") && !rustc.has("--test");
-        (!is_program).then_some(Self { rustc, setup, subject, root_word, cwd })
+        (!is_program || subject.has_programs).then_some(Self {
+            rustc,
+            setup,
+            subject,
+            root_word,
+            cwd,
+        })
     }
 
     /// Returns whether the crate compiled, in any form.

@@ -18,9 +18,9 @@ pub fn list(options: &Mutants) -> Result<bool> {
             "`--list` has no verdict, so its `--format` is text or json".into(),
         ));
     }
-    let scope = Scope { without_suites: true, ..options.scope.clone() };
-    let (_, catalog) =
-        build_selected(options, &Workspace::load(&options.selection)?, scope, &mut Vec::new())?;
+    let scope = Scope { without_suites: true, ..options.scope() };
+    let workspace = Workspace::load(&options.selection)?;
+    let catalog = build_selected(options, &workspace, scope, &mut Vec::new())?.catalog;
     let mut sources = SourceTexts::default();
     let changes: Vec<_> =
         share_of(options.shard, &catalog.mutants).map(|mutant| sources.change(mutant)).collect();

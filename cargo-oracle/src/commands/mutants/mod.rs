@@ -1,5 +1,5 @@
-//! `cargo oracle mutants`: build every mutant in, see that the suites pass, trace what their inputs
-//! reach, and then try each mutant on the inputs that reach it.
+//! `cargo oracle mutants`: build every mutant in, see that the suites and the tests pass, trace what
+//! they reach, and then try each mutant on the inputs and the tests that reach it.
 
 mod list;
 
@@ -9,9 +9,10 @@ use clap::Args;
 use oracle_core::__cli::Shard;
 
 use crate::cargo::suites::Suite;
-use crate::cargo::{self, Scope, Selection, TestBinary, Workspace};
+use crate::cargo::{MutatedBuild, Scope, Selection, Workspace};
 use crate::error::Result;
 use crate::fuzz;
+use crate::mutation::ordinary::{self, Baseline, Inventory, Workers};
 use crate::mutation::{Plan, Traced, Tracer, Trials, guided, save};
 use crate::project::changes::Changes;
 use crate::project::config::Config;
@@ -26,7 +27,7 @@ pub use list::list;
 
 #[derive(Args)]
 pub struct Mutants {
-    /// Use only the suites with this in their name
+    /// Use only the suites and tests with this in their name
     pub filter: Option<String>,
     /// List the mutants without running them
     #[arg(long, conflicts_with_all = ["time", "save"])]
@@ -40,12 +41,15 @@ pub struct Mutants {
     /// Save a small set of witnesses that catches every mutant that this run caught
     #[arg(long)]
     pub save: bool,
-    /// Let the suites and their mutants write anywhere and use the network
+    /// Let the suites, the tests and their mutants write anywhere and use the network
     #[arg(long)]
     pub no_sandbox: bool,
     /// Save a build: try no inputs that only a search guided by coverage finds
     #[arg(long)]
     pub no_guidance: bool,
+    /// Try the mutants on the suites alone
+    #[arg(long)]
+    pub no_ordinary_tests: bool,
     /// Try only the Kth of N shares of the mutants, for `cargo oracle report` to merge
     #[arg(long, value_name = "K/N", conflicts_with = "save", value_parser = crate::report::shard::parse)]
     pub shard: Option<Shard>,
@@ -62,6 +66,11 @@ impl Mutants {
     pub fn is_narrowed(&self) -> bool {
         self.in_diff.is_some() || !self.scope.files.is_empty()
     }
+
+    fn scope(&self) -> Scope {
+        let has_ordinary_tests = !self.no_ordinary_tests;
+        Scope { has_ordinary_tests, without_suites: has_ordinary_tests, ..self.scope.clone() }
+    }
 }
 
 pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
@@ -69,11 +78,32 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     let workspace = Workspace::load(&options.selection)?;
     let config = Config::load(&workspace.root)?.unwrap_or_default();
     progress::say("building the tests with every mutant in them");
-    let (binaries, catalog) =
-        build_selected(options, &workspace, options.scope.clone(), &mut report.warnings)?;
+    let mut build = build_selected(options, &workspace, options.scope(), &mut report.warnings)?;
     let filter = options.filter.as_deref();
-    let mut suites = discovery::find(&binaries, filter, report)?;
-    if suites.is_empty() {
+    let inventory = match options.no_ordinary_tests {
+        true => Inventory::default(),
+        false => Inventory::take(&workspace, &mut build, filter.unwrap_or_default())?,
+    };
+    let MutatedBuild { mut binaries, catalog, temporary, lock, .. } = build;
+    drop(lock);
+    let holders = workspace.suite_holders()?;
+    binaries.retain(|binary| holders.iter().any(|it| *it.name == binary.package));
+    let (mut suites, others) = discovery::find_any(&binaries, filter, report)?;
+    let has_tests = !inventory.tests.is_empty();
+    if suites.is_empty() && !has_tests {
+        if options.no_ordinary_tests || !others.is_empty() {
+            discovery::note_if_none(&suites, &others, filter, report);
+        } else if let Some(filter) = filter {
+            report.unknown(
+                format!("no suite or test has `{filter}` in its name"),
+                "see `cargo test -- --list`",
+            );
+        } else {
+            report.unknown(
+                "no suite was found, and no test",
+                "add a `#[test]`, or select another package",
+            );
+        }
         return Ok(());
     }
     let instrumented = match options.no_guidance || catalog.mutants.is_empty() {
@@ -97,11 +127,23 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
         is_narrowed: options.is_narrowed(),
         is_all_packages: options.selection.package.is_empty(),
         is_all_traced: traces.len() == suites.len(),
+        has_tests,
+        // What a filter leaves out may well run it.
+        must_run: filter.is_none(),
         wants_every_witness: false,
     };
     let mut trials = Trials::new(&catalog, &traces, plan);
     let result = result.and_then(|()| {
-        trials.run(report)?;
+        let confines = tracer.sandbox.is_some();
+        if has_tests && !report.has_findings() && !catalog.mutants.is_empty() {
+            let workers = Workers::new(&workspace, &temporary, confines)?;
+            let baseline = Baseline::take(&inventory, &workers, (&workspace, &catalog), report)?;
+            let Some(baseline) = baseline else { return Ok(()) };
+            trials.run(report)?;
+            trials.run_tests(&ordinary::Trial::new(&inventory, &workers, &baseline), report)?;
+        } else {
+            trials.run(report)?;
+        }
         for traced in traces.iter().filter(|_| options.save) {
             report.mutation.get_or_insert_default().saved.extend(save::witnesses(traced, &trials)?);
         }
@@ -120,7 +162,7 @@ fn build_selected(
     workspace: &Workspace,
     mut scope: Scope,
     warnings: &mut Vec<String>,
-) -> Result<(Vec<TestBinary>, Catalog)> {
+) -> Result<MutatedBuild> {
     let changes = options
         .in_diff
         .as_ref()
@@ -129,7 +171,8 @@ fn build_selected(
     if let (Some(changes), true) = (&changes, scope.files.is_empty()) {
         scope.files = changes.files().map(|path| path.to_string_lossy().into_owned()).collect();
     }
-    let (binaries, mut catalog) = cargo::mutated(workspace, &scope)?;
+    let mut build = MutatedBuild::new(workspace, &scope)?;
+    let catalog = &mut build.catalog;
     for pattern in &options.scope.files {
         let filter = Scope { files: vec![pattern.clone()], ..Scope::default() }.filter()?;
         if !catalog.mutants.iter().any(|mutant| filter.admits(&mutant.file, &mutant.path)) {
@@ -146,7 +189,7 @@ fn build_selected(
         }
         catalog.mutants.retain(|mutant| changes.touch(&mutant.path, mutant.line, mutant.end_line));
     }
-    Ok((binaries, catalog))
+    Ok(build)
 }
 
 /// Those of the suites that pass, or none if any has a finding. `twins` are those of the guided build.

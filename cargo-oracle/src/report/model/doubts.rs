@@ -25,12 +25,12 @@ impl Report {
         if mutation.mutants.is_empty() {
             let (message, cure) = no_mutant(mutation.is_narrowed);
             problems.push((message.to_owned(), cure));
-        } else if mutation.is_narrowed {
+        } else if mutation.is_narrowed || mutation.matrix.is_empty() {
             // A suite need not be about the part that was chosen.
             if mutation.count(Outcome::Caught) == 0 && mutation.holes().next().is_none() {
                 problems.push((
                     "no check caught any of the selected mutants".to_owned(),
-                    "add a suite for this code, or inputs that reach it",
+                    "add a test or a suite for this code, or inputs that reach it",
                 ));
             }
         } else {

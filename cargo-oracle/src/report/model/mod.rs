@@ -87,9 +87,10 @@ pub struct Report {
     pub(super) skipped: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shard: Option<ShardInfo>,
-    /// The findings and holes, other than a suite's, of the reports that a merge had to leave out.
+    /// What belongs to no other part: an ordinary test that fails before any mutant is tried, and the
+    /// findings and holes, other than a suite's, of the reports that a merge had to leave out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) salvaged: Vec<Row>,
+    pub salvaged: Vec<Row>,
     /// The way from the top of the repository to the workspace root.
     #[serde(default)]
     pub folder: String,
@@ -203,6 +204,12 @@ impl Report {
         parts.fold(self.verdict_of_runs(), Verdict::max)
     }
 
+    /// No test need reach the share of a shard.
+    fn rests_on_ordinary_tests(&self) -> bool {
+        let is_share = self.mutation.as_ref().is_some_and(|it| it.selected.is_some());
+        self.gate.is_none() && (is_share || self.mutants().any(|it| it.tests > 0 || it.must_run))
+    }
+
     fn verdict_of_runs(&self) -> Verdict {
         if let Some(revisions) = &self.revisions {
             return revisions.verdict().max(if self.problems.is_empty() {
@@ -214,7 +221,7 @@ impl Report {
         let has_passed =
             |suite: &SuiteReport| suite.has_passed() || (self.shard.is_some() && suite.is_clean());
         let is_checked = self.problems.is_empty()
-            && !self.suites.is_empty()
+            && (!self.suites.is_empty() || self.rests_on_ordinary_tests())
             && self.suites.iter().all(has_passed);
         match &self.mutation {
             _ if self.has_findings() => Verdict::NoGo,

@@ -37,6 +37,7 @@ pub enum Outcome {
     Missed,
     Crashed,
     SameOutput,
+    Survived,
     Unreached,
     Unviable,
 }
@@ -77,6 +78,16 @@ pub struct MutantReport {
     pub standing: Option<Standing>,
     /// Those that reach it.
     pub suites: Vec<SuiteOutcome>,
+    /// How many ordinary tests reach it. They are not asked once a suite has caught it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tests: u64,
+    /// It is unreached, in a run that wants all its code run. The gate's and older ones do not.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub must_run: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 #[derive(Serialize, Deserialize)]
@@ -163,10 +174,11 @@ pub enum Standing {
 }
 
 impl Outcome {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Caught,
         Self::Crashed,
         Self::Missed,
+        Self::Survived,
         Self::SameOutput,
         Self::Unreached,
         Self::Unviable,
@@ -198,11 +210,14 @@ impl Mutation {
         self.mutants.iter().filter(|mutant| mutant.outcome == outcome).count() as u64
     }
 
-    /// The mutants that prove a gap in the checks, and have not been accepted.
+    /// The mutants that show a gap in the checks, and have not been accepted.
     pub fn holes(&self) -> impl Iterator<Item = &MutantReport> {
         let is_hole = |mutant: &MutantReport| match mutant.outcome {
             Outcome::Missed => mutant.standing != Some(Standing::KnownHole),
-            Outcome::Unreached => self.is_in_diff || mutant.standing == Some(Standing::New),
+            Outcome::Survived => true,
+            Outcome::Unreached => {
+                mutant.must_run || self.is_in_diff || mutant.standing == Some(Standing::New)
+            }
             _ => false,
         };
         self.mutants.iter().filter(move |mutant| is_hole(mutant) && mutant.accepted.is_none())

@@ -2,6 +2,7 @@
 
 pub mod critique;
 mod gate;
+mod holes;
 pub mod mutants;
 pub mod revisions;
 pub mod specs;

@@ -1,10 +1,10 @@
-//! The mutants as text, ending with those that call for a change.
+//! The mutants as text: first the gaps in the tests, and last those that come with an input.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use oracle_core::__cli::{Page, abridged, counted, grouped, quoted, shortened};
 
-use super::{GREEN, RED, YELLOW, alike, show_inputs};
+use super::{GREEN, RED, YELLOW, alike, holes, show_inputs};
 use crate::report::{
     Change, DIFFERENTIAL, Matrix, MutantReport, Mutation, Outcome, Standing, Witness,
 };
@@ -37,8 +37,9 @@ impl<'a> MutantPages<'a> {
                 mutation.mutants.iter().partition(|mutant| mutant.accepted.is_some());
             let open = |outcome| others.iter().copied().filter(move |it| it.outcome == outcome);
             let tame = "changed no output: they are equivalent, or the inputs are too tame";
-            self.list("same-output:", tame, open(Outcome::SameOutput).collect());
+            holes::show(self.page, mutation);
             self.unreached(open(Outcome::Unreached).collect());
+            self.list("same-output:", tame, open(Outcome::SameOutput).collect());
             self.list("accepted:", "may survive, as oracle.toml says", accepted);
             let has_rules = |suite: &str| {
                 mutation.matrix.iter().any(|matrix| matrix.suite == suite && matrix.has_rules())
@@ -86,29 +87,38 @@ impl<'a> MutantPages<'a> {
     /// By function, since most often a whole one is.
     fn unreached(&mut self, mutants: Vec<&'a MutantReport>) {
         if self.mutation.is_in_diff {
-            return self.list("unreached:", "in changed lines that no implementation ran", mutants);
+            return self.list("unreached:", "in changed lines that nothing ran", mutants);
         }
         let function = |mutant: &&'a MutantReport| (&mutant.change.file, &mutant.change.function);
-        let reached = self.mutation.mutants.iter().filter(|mutant| !mutant.suites.is_empty());
+        let reached =
+            self.mutation.mutants.iter().filter(|it| !it.suites.is_empty() || it.tests > 0);
         let entered: BTreeSet<_> = reached.map(|mutant| function(&mutant)).collect();
         // A gap in a function that is under test matters most, so it comes first.
         let functions = mutants.chunk_by(|a, b| function(a) == function(b));
-        let (gaps, whole): (Vec<_>, Vec<_>) =
+        let (mut gaps, mut whole): (Vec<_>, Vec<_>) =
             functions.partition(|alike| entered.contains(&function(&alike[0])));
+        for functions in [&mut gaps, &mut whole] {
+            functions.sort_by_key(|alike| std::cmp::Reverse(alike.len()));
+        }
         let row = |alike: &&[&MutantReport], part: &str| {
             let Change { function, .. } = &alike[0].change;
             format!("{}: {} in {part}`{function}`", alike[0].change.place(), alike.len())
         };
         let rows =
             gaps.iter().map(|it| row(it, "part of ")).chain(whole.iter().map(|it| row(it, "")));
-        self.under_heading("unreached:", "in code that no implementation ran", &mutants, rows);
+        self.under_heading("unreached:", "in code that nothing ran", &mutants, rows);
         self.page.label("help");
+        if self.mutation.matrix.is_empty() && !mutants.is_empty() {
+            return self
+                .page
+                .row("add a test that runs this code, or narrow the run with `--file`");
+        }
         if !gaps.is_empty() {
             self.page.row("for part of a function, widen the inputs: long ones take `#[len]`, and rare ones `#[matching]` or `#[with]`");
         }
         if !whole.is_empty() {
             self.page.row(
-                "for a whole function, add a suite that calls it, or narrow the run with `--file`",
+                "for a whole function, add a suite or a test that calls it, or narrow the run with `--file`",
             );
         }
     }

@@ -7,7 +7,8 @@ mod unconfined;
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::SystemTime;
 use std::{env, io};
 
@@ -51,6 +52,37 @@ pub fn set_modified(path: &Path, time: SystemTime) -> io::Result<()> {
 pub fn rename_this_process(_name: &std::ffi::CStr) {
     #[cfg(target_os = "linux")]
     let _ = rustix::thread::set_name(_name);
+}
+
+/// Puts this process in the sandbox for ordinary tests. Only Linux has one.
+pub fn confine_tests(
+    _writable: &[PathBuf],
+    _covers: Option<&[(PathBuf, PathBuf)]>,
+) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    linux::confine_tests(_writable, _covers)?;
+    cfg!(target_os = "linux").then_some(()).ok_or(io::ErrorKind::Unsupported.into())
+}
+
+/// Bounds the memory and the files of the tests that this process starts. Only Linux lets it.
+pub fn limit_tests() {
+    #[cfg(target_os = "linux")]
+    linux::limit_tests();
+}
+
+/// Unlike [`set_apart`], it keeps the session, and so needs no slow `fork`.
+pub fn lead_a_group(_command: &mut Command) {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(_command, 0);
+}
+
+/// Much quicker than [`kill_tree`], but it misses a process that has left the group.
+pub fn kill_group(leader: u32) {
+    #[cfg(unix)]
+    imp::signal_group(leader, rustix::process::Signal::KILL);
+    if cfg!(windows) {
+        kill_tree(leader);
+    }
 }
 
 #[cfg(unix)]
@@ -119,7 +151,7 @@ mod imp {
         signal_group(leader, Signal::TERM);
     }
 
-    fn signal_group(leader: u32, signal: Signal) {
+    pub fn signal_group(leader: u32, signal: Signal) {
         let _ = pid(leader).map(|group| kill_process_group(group, signal));
     }
 

@@ -4,6 +4,8 @@ mod accepting;
 mod examples;
 #[cfg(target_os = "linux")]
 mod learning;
+#[cfg(target_os = "linux")]
+mod ordinary;
 mod outcomes;
 mod selecting;
 #[cfg(target_os = "linux")]

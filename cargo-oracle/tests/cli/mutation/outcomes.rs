@@ -90,7 +90,7 @@ fn depth(n: u8) -> usize {
         ("spare = if true", "ran out of memory"),
         ("step -= 1;", "attempt to subtract with overflow"),
     ] {
-        let mutant = run.exits(0).mutant(line);
+        let mutant = run.exits(4).mutant(line);
         assert_is(&mutant, "crashed", &[]);
         assert!(mutant["detail"].as_str().unwrap().contains(how), "{mutant:#}");
     }
@@ -155,7 +155,7 @@ pub fn score(a: u32, b: u32, c: u32, d: u32) -> u32 {
         fn score(a: u32, b: u32, c: u32, #[within(0..4)] d: u32) -> u32 { u32::from(a & b & c == u32::MAX) * if d == 2 { 7 } else { 1 } }";
     let run = Project::new("varied", library, suites).oracle_json(&["mutants"]);
     // No generated input has that `d` beside the others, so the site itself is never reached.
-    assert_is(&run.exits(0).mutant("{ 8 }"), "unreached", &[]);
+    assert_is(&run.exits(4).mutant("{ 8 }"), "unreached", &[]);
     assert_is(
         &run.mutant("if false { 7 }"),
         "caught",

@@ -66,9 +66,10 @@ fn only_changed_lines_are_mutated_and_an_unreached_one_is_a_hole() {
     project
         .oracle(&["mutants", "--in-diff", "HEAD"])
         .exits(4)
-        .says("in changed lines that no implementation ran")
+        .says("in changed lines that nothing ran")
         .says("have no mutant, so nothing is known of them: src/lib.rs:2");
-    project.oracle(&["mutants"]).exits(0);
+    project.oracle(&["mutants"]).exits(4);
+    project.oracle(&["mutants", "suites"]).exits(0);
 }
 
 #[test]

@@ -81,9 +81,9 @@ fn a_mutant_cannot_delete_a_file() {
         "#[differential(code::tidy, cases = 20)] fn next(n: u8) -> u32 { 1 + n as u32 }",
     );
     project.write("precious", "");
-    project.oracle(&["mutants"]).exits(0);
+    project.oracle(&["mutants"]).exits(4);
     assert!(project.path("precious").exists());
-    project.oracle(&["mutants", "--no-sandbox"]).exits(0);
+    project.oracle(&["mutants", "--no-sandbox"]).exits(4);
     assert!(!project.path("precious").exists());
 }
 

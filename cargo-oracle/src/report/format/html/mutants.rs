@@ -17,6 +17,8 @@ pub fn automatic(report: &Report, mutation: &Mutation, rows: &[Row]) -> Vec<Valu
     let shown = |mutant: &MutantReport| {
         let change = &mutant.change;
         let is_on_one_line = change.line == change.end_line;
+        let by_a_test = mutant.caught_by.first().filter(|_| mutant.tests > 0);
+        let by_a_test = by_a_test.map(|test| format!("the test `{test}` fails"));
         json!({
             "id": change.id,
             "title": title(change),
@@ -28,7 +30,7 @@ pub fn automatic(report: &Report, mutation: &Mutation, rows: &[Row]) -> Vec<Valu
             "width": if is_on_one_line { change.original.chars().count() } else { 0 },
             "function": change.function,
             "change": marked(&change.source_line, &change.mutated_line),
-            "why": mutation.why_missed(mutant).or(mutant.detail.clone()).map(|why| shortened(&why, MAX_TEXT)),
+            "why": mutation.why_missed(mutant).or(mutant.detail.clone()).or(by_a_test).map(|why| shortened(&why, MAX_TEXT)),
             "accepted": mutant.accepted.as_deref().or(mutant.is_known_hole().then_some("the lock records this hole")),
             "edit": edits.get(&change.id),
             "trials": mutant.suites,

@@ -55,6 +55,7 @@ fn subject(report: &Report) -> String {
             format!("the working tree against {}", it.revision)
         }
         (_, Some(it)) => format!("the working tree against {} ({:.12})", it.revision, it.commit),
+        _ if ids.is_empty() && report.mutation.is_some() => "the ordinary tests".to_owned(),
         _ if ids.len() <= 2 => listed(&ids),
         _ => counted(ids.len() as u64, "suite"),
     }
@@ -88,7 +89,9 @@ fn figures(report: &Report, locked: &[&Control]) -> Vec<(String, &'static str)> 
         let passed = report.suites.iter().filter(|it| it.has_passed());
         figures.push((share(passed.count() as u64, report.suites.len() as u64), label));
     }
-    figures.push((grouped(cases), "cases run"));
+    if !report.suites.is_empty() || report.mutants().next().is_none() {
+        figures.push((grouped(cases), "cases run"));
+    }
     if let Some(campaign) = &report.campaign {
         figures.push((grouped(campaign.executions), "inputs fuzzed"));
     }
@@ -100,7 +103,9 @@ fn figures(report: &Report, locked: &[&Control]) -> Vec<(String, &'static str)> 
     }
     if let Some(mutation) = report.mutation.as_ref().filter(|it| !it.mutants.is_empty()) {
         let [caught, missed] = [Outcome::Caught, Outcome::Missed].map(|it| mutation.count(it));
-        figures.push((share(caught, caught + missed), label));
+        let survived = mutation.count(Outcome::Survived);
+        let label = if survived > 0 { "reached mutants caught, crashes aside" } else { label };
+        figures.push((share(caught, caught + missed + survived), label));
     }
     figures
 }

@@ -109,11 +109,11 @@ fn ending(page: &mut Page, report: &Report) {
     report.campaign.iter().for_each(|campaign| campaign.show(page));
     let Some(mutation) = &report.mutation else { return };
     verdict::count_mutants(page, report, &[(mutation.untested.len(), "not tried")]);
-    if let Some(hole) = mutation.holes().next() {
-        let cure = if hole.outcome == Outcome::Missed {
-            "a check that fails on the input shown"
-        } else {
-            "a suite or an input that runs this code"
+    if let Some(hole) = mutation.holes_by_weight().next() {
+        let cure = match hole.outcome {
+            Outcome::Missed => "a check that fails on the input shown",
+            Outcome::Survived => "a test that fails on the change shown",
+            _ => "a test or an input that runs this code",
         };
         page.label("help").row(&format!("add {cure}; or, to accept one, add to oracle.toml:"));
         page.row("[mutants.accepted]");

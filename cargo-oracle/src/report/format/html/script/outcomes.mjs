@@ -5,6 +5,7 @@ import { html, set } from "./dom.mjs";
 /** What became of a mutant, the most pressing first. @type {Record<string, string>} */
 export const MEANINGS = {
   missed: "an output changed, and no check failed",
+  survived: "tests ran it, and none failed",
   unreached: "no input ran this code",
   "same-output": "no output ever changed: it is equivalent, or the inputs are too tame",
   crashed: "it panicked or ran away on every input that told it apart, so no check earns credit",
@@ -25,6 +26,7 @@ const TONES = {
   finding: "bad",
   hole: "warn",
   missed: "bad",
+  survived: "warn",
   unreached: "warn",
   "same-output": "alike",
   crashed: "unsure",

@@ -37,7 +37,7 @@ import { badge, rankOf, toneOf } from "./outcomes.mjs";
 const CONTEXT = 2;
 const MAX_LINE_LENGTH = 500;
 /** The other mutants are marked only when the filter asks for them. */
-const GAPS = ["missed", "unreached", "same-output"];
+const GAPS = ["missed", "survived", "unreached", "same-output"];
 
 /**
  * @param {Shared} shared

@@ -1,5 +1,7 @@
 //! Landlock for files and signals, and a seccomp filter for what Landlock lets through.
 
+mod namespaces;
+
 use std::io;
 use std::path::PathBuf;
 
@@ -90,6 +92,31 @@ pub fn confine_this_thread(writable: &[PathBuf], builds: bool) -> io::Result<()>
     })?;
     deny_calls(builds)
         .map_err(|error| io::Error::other(format!("seccomp is not available: {error}")))?;
+    drop_capabilities()
+}
+
+/// For a process that has one thread, and is to start tests. With `covers` it gets a network of its
+/// own, and each first folder is seen in the place of the second. `writable` is read after that.
+pub fn confine_tests(
+    writable: &[PathBuf],
+    covers: Option<&[(PathBuf, PathBuf)]>,
+) -> io::Result<()> {
+    covers.map(namespaces::enter).transpose()?;
+    restrict_files(writable, ABI::V1).map_err(io::Error::other)?;
+    deny_calls_of_tests(covers.is_some()).map_err(io::Error::other)?;
+    drop_capabilities()
+}
+
+/// They pass to all that this process starts.
+pub fn limit_tests() {
+    let limits = [(Resource::Data, 2 << 30), (Resource::Fsize, 1 << 30), (Resource::Core, 0)];
+    for (resource, most) in limits {
+        let most = Some(rustix::process::getrlimit(resource).current.unwrap_or(most).min(most));
+        let _ = rustix::process::setrlimit(resource, Rlimit { current: most, maximum: most });
+    }
+}
+
+fn drop_capabilities() -> io::Result<()> {
     // Root keeps its way into other users' folders, which Landlock still guards, and no more.
     let mut sets = capabilities(None)?;
     sets.permitted &= CapabilitySet::DAC_OVERRIDE | CapabilitySet::DAC_READ_SEARCH;
@@ -122,6 +149,23 @@ fn deny_calls(builds: bool) -> Result<(), seccompiler::Error> {
         rules.push((call, mode.map_or(Ok(Vec::new()), unless_made_executable)?));
     }
     if builds { answer(rules, 0) } else { Ok(()) }
+}
+
+/// `fs::copy` sets a mode, so tests too are told that this worked. A Unix socket is a file, which
+/// leads out of any network.
+fn deny_calls_of_tests(has_own_network: bool) -> Result<(), seccompiler::Error> {
+    let ignored: Vec<_> = IGNORED_IN_A_BUILD.iter().map(|it| it.0).collect();
+    let is_not = |family: libc::c_int| {
+        SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Ne, family as u64)
+    };
+    let not_internet = SeccompRule::new(vec![is_not(libc::AF_INET)?, is_not(libc::AF_INET6)?])?;
+    let rules = |call| match call {
+        libc::SYS_socket if has_own_network => vec![not_internet.clone()],
+        _ => Vec::new(),
+    };
+    let denied = DENIED.iter().chain(OLDER_FORMS).filter(|call| !ignored.contains(call));
+    answer(denied.map(|&call| (call, rules(call))).collect(), libc::EACCES)?;
+    answer(ignored.into_iter().map(|call| (call, Vec::new())).collect(), 0)
 }
 
 /// GNU ld and `fs::copy` make a program executable once it is written. The rules match every other mode.
