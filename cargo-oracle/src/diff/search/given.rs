@@ -22,7 +22,8 @@ fn leaf(mut leaf: Leaf, expr: &Expr) -> Option<Leaf> {
             _ => return None,
         },
         (Leaf::Text { is_utf8: false, value }, Expr::Array(it)) => {
-            *value = it.elems.iter().map(|it| squeezed(it).parse().ok()).collect::<Option<_>>()?;
+            *value =
+                it.elems.iter().map(|it| squeezed(it).parse::<u8>().ok()).collect::<Option<_>>()?;
         }
         _ => return None,
     }

@@ -23,7 +23,7 @@ pub fn candidates(program: &Program, plan: &Plan, place: usize) -> Option<Vec<Pr
         let observed =
             (0..program.0.len().saturating_sub(1)).filter(|&at| program.0[at].is_observed);
         all.extend(observed.map(|at| edited(&|it| it.0[at].is_observed = false)));
-        all.extend(without_a_byte(program, plan));
+        all.extend(without_a_shared_byte(program, plan));
         return Some(all);
     };
     for (at, statement) in program.0.iter().enumerate() {
@@ -85,8 +85,8 @@ pub fn candidates(program: &Program, plan: &Plan, place: usize) -> Option<Vec<Pr
     None
 }
 
-/// Texts that have to match can only lose a character together.
-fn without_a_byte(program: &Program, plan: &Plan) -> Vec<Program> {
+/// Texts that have to match can only lose a character, or get a plainer one for it, together.
+fn without_a_shared_byte(program: &Program, plan: &Plan) -> Vec<Program> {
     let texts = program.0.iter().flat_map(|it| it.nodes(plan)).filter_map(|node| match node {
         (Shape::Leaf(_, Extent::Any), Value::Leaf(Leaf::Text { value, .. }))
             if value.len() <= LONG =>
@@ -99,20 +99,27 @@ fn without_a_byte(program: &Program, plan: &Plan) -> Vec<Program> {
     let shared = BTreeSet::from_iter(
         bytes.iter().filter(|byte| bytes.iter().filter(|it| it == byte).count() > 1),
     );
-    let without = |byte: &&u8| {
+    let replaced = |byte: u8, by: Option<u8>| {
         let mut copy = program.clone();
         let mut remove = |shape: &Shape, value: &mut Value| {
             if let (Shape::Leaf(_, Extent::Any), Value::Leaf(Leaf::Text { value, .. })) =
                 (shape, value)
             {
-                value.retain(|it| it != *byte);
+                *value =
+                    value.iter().filter_map(|&it| if it == byte { by } else { Some(it) }).collect();
             }
             true
         };
         copy.0.iter_mut().for_each(|statement| statement.each_node(plan, &mut remove));
         copy
     };
-    shared.into_iter().map(without).collect()
+    let letter = b"abcd".iter().find(|it| !bytes.contains(it)).copied();
+    let odd = shared.iter().filter(|it| letter.is_some() && !b"abcd01".contains(it));
+    shared
+        .iter()
+        .map(|it| replaced(***it, None))
+        .chain(odd.map(|it| replaced(***it, letter)))
+        .collect()
 }
 
 /// Without one run of items, the longest runs first.
