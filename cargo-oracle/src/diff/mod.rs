@@ -231,6 +231,8 @@ impl RevisionDiff<'_> {
                     why += &format!(", and that does not build: {}", first.unwrap_or_default());
                     all.push((selection, Compared::default()));
                 } else {
+                    // What is the same under the condition is only searched for a difference.
+                    compared.changes.retain(|(_, is_exercised)| is_edited || *is_exercised);
                     all.push((selection, compared));
                     result = ran;
                     continue;
