@@ -70,6 +70,8 @@ fn follow(page: &Path) {
         match (language, path) {
             (_, Some(path)) if language != "console" => {
                 demo.write(path, &format!("{text}\n"));
+                // Those are of the library as it was.
+                let _ = fs::remove_file(demo.path("tests/recorded.rs"));
                 unrun.extend(path.strip_prefix("tests/").and_then(|name| name.strip_suffix(".rs")));
             }
             ("toml", None) => set_dependencies(&demo, text),

@@ -60,6 +60,7 @@ fn batch(
     let orders = Orders::read(&mut from);
     let mut recorder = interface.and_then(|interface| Recorder::load(interface, &orders));
     let (mut context, mut allocated) = (Context::new(shims, orders.muted.clone()), 0);
+    let mode = if orders.mutant == 0 { Mode::Trace } else { Mode::Mutant(orders.mutant) };
     while !from.0.is_empty() && allocated < BYTES_FOR_A_PROCESS {
         let (limits, mut program) = (Limits::read(&mut from), Reader(from.bytes()));
         context.begin_program(limits.items as usize);
@@ -68,7 +69,7 @@ fn batch(
         let (mut ran_changed_code, mut fuel) = (false, 0);
         while !program.0.is_empty() {
             let instruction = Instruction::read(&mut program);
-            let mut step = execute(&instruction, &limits, &mut context, &mut fuel);
+            let mut step = execute(&instruction, mode, &limits, &mut context, &mut fuel);
             step.path.extend(
                 step.reached.iter().filter(|probe| orders.traced.binary_search(probe).is_ok()),
             );
@@ -103,13 +104,14 @@ fn batch(
 
 fn execute(
     instruction: &Instruction<'static>,
+    mode: Mode,
     limits: &Limits,
     context: &mut Context,
     fuel: &mut u64,
 ) -> Step {
     TIME_LEFT.store(limits.milliseconds, Relaxed);
     OBSERVER.store(NO_OBSERVER, Relaxed);
-    arm(Mode::Trace, limits.fuel);
+    arm(mode, limits.fuel);
     let result = catch_unwind(AssertUnwindSafe(|| context.execute(instruction)));
     let (spent, mut reached) = (disarm(), Vec::new());
     TIME_LEFT.store(u64::MAX, Relaxed);

@@ -77,12 +77,14 @@ pub struct Orders {
     pub muted: Vec<u64>,
     /// The features that have been seen: without changed code, and with it.
     pub known: [Vec<u64>; 2],
+    /// The switch of the mutant that is active, or 0. With one, no probe is reported.
+    pub mutant: u64,
 }
 
 impl Orders {
     pub fn write(&self, out: &mut Writer) {
         out.bytes(&self.map).numbers(&self.watched).numbers(&self.traced).numbers(&self.muted);
-        out.numbers(&self.known[0]).numbers(&self.known[1]);
+        out.numbers(&self.known[0]).numbers(&self.known[1]).number(self.mutant);
     }
 
     pub(crate) fn read(from: &mut Reader) -> Self {
@@ -93,6 +95,7 @@ impl Orders {
             traced,
             muted: from.numbers(),
             known: [from.numbers(), from.numbers()],
+            mutant: from.number(),
         }
     }
 }

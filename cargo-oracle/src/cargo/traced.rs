@@ -18,6 +18,7 @@ use super::{Dependency, Toolchain, Workspace, freshness, invoke, undocumented};
 use crate::error::{Error, Result};
 use crate::rewrite::Subject;
 use crate::rewrite::catalog::Catalog;
+use crate::source::cfg::{CfgOptions, DEBUG};
 use crate::system::paths::normalize;
 use crate::system::process::tool::run_tool;
 
@@ -30,12 +31,22 @@ pub struct Crate {
     dep_info: PathBuf,
 }
 
+#[derive(Clone, PartialEq)]
+pub enum Build {
+    Debug,
+    /// Overflow checks and debug assertions are off.
+    Release,
+    /// With mutants in the place of steps. Their ids rest on how reports show the package's folder.
+    Mutated {
+        shown_root: PathBuf,
+    },
+}
+
 pub struct Traced<'a> {
     workspace: &'a Workspace,
     subjects: Vec<&'a Package>,
     switch: PathBuf,
-    /// Overflow checks and debug assertions are off.
-    is_release: bool,
+    how: Build,
     pub catalog: Catalog,
     pub crates: Vec<Crate>,
     pub scripts: Vec<BuildScript>,
@@ -59,14 +70,10 @@ fn instrumenting() -> Result<Vec<String>> {
 }
 
 impl<'a> Traced<'a> {
-    pub fn build(
-        workspace: &'a Workspace,
-        subjects: Vec<&'a Package>,
-        is_release: bool,
-    ) -> Result<Self> {
+    pub fn build(workspace: &'a Workspace, subjects: Vec<&'a Package>, how: Build) -> Result<Self> {
         let switch = Toolchain::find()?.build_switch(&workspace.oracle_dir().join("switch"))?;
         let (catalog, crates, scripts) = Default::default();
-        let mut traced = Self { workspace, subjects, switch, is_release, catalog, crates, scripts };
+        let mut traced = Self { workspace, subjects, switch, how, catalog, crates, scripts };
         // Only a killed run leaves any.
         let _ = fs::remove_dir_all(traced.folder().join("mirrors"));
         let built = freshness::build(workspace, traced.cargo("build")?.arg("--lib"))?;
@@ -103,7 +110,7 @@ impl<'a> Traced<'a> {
         let mut command = invoke::command(subcommand, selection);
         command.args(["--message-format=json", "--target", &toolchain.target, "--profile=oracle"]);
         // Unoptimised, so that the line table is exact.
-        let checks = if self.is_release {
+        let checks = if self.how == Build::Release {
             &["overflow-checks=false", "debug-assertions=false"][..]
         } else {
             &[]
@@ -129,13 +136,17 @@ impl<'a> Traced<'a> {
         orders::pass(command.env("RUSTC_WRAPPER", this_program), orders::SETUP, &setup);
         for package in &self.subjects {
             let libraries = package.targets.iter().filter(|target| kind(target) == Some("lib"));
+            let (traces_steps, shown_root) = match &self.how {
+                Build::Mutated { shown_root } => (false, shown_root.clone()),
+                _ => (true, package.version.to_string().into()),
+            };
             let subject = Subject {
                 package: package.name.to_string(),
                 root: package_root(package),
-                shown_root: package.version.to_string().into(),
+                shown_root,
                 crate_roots: libraries.map(|target| target.src_path.clone().into()).collect(),
                 files: Vec::new(),
-                traces_steps: true,
+                traces_steps,
                 traces_other_files: true,
                 has_programs: false,
                 opt_level: 0,
@@ -238,8 +249,14 @@ impl<'a> Traced<'a> {
 }
 
 impl Crate {
-    pub fn cfg(&self) -> Result<Vec<String>> {
-        Ok(Noted::read_beside(&self.dep_info)?.cfg)
+    /// The options of `cfg` that it was compiled with.
+    pub fn options(&self, is_release: bool) -> Result<CfgOptions> {
+        let own = Noted::read_beside(&self.dep_info)?
+            .cfg
+            .into_iter()
+            .map(|it| it.replacen(" = ", "=", 1));
+        let own = own.chain((!is_release).then(|| DEBUG.to_owned()));
+        Ok(own.chain(Toolchain::find()?.cfg()?.iter().cloned()).collect())
     }
 
     /// The files that rustc read.

@@ -20,11 +20,11 @@ use super::search::runner::Side;
 use super::search::{Finding, Gravity, Search};
 use super::version::Version;
 use super::{RevisionDiff, suite_inputs};
-use crate::cargo::traced::Traced;
-use crate::cargo::{Toolchain, package_root};
+use crate::cargo::package_root;
+use crate::cargo::traced::{Build, Traced};
 use crate::error::{Error, Result};
 use crate::report::{Comparison, FunctionReport, Place, Unrun};
-use crate::source::cfg::{CfgOptions, DEBUG};
+use crate::source::cfg::CfgOptions;
 use crate::system::progress;
 
 /// The longest that a length in the change is taken for one.
@@ -170,7 +170,7 @@ impl<'a> Comparing<'a> {
             Traced::build(
                 &self.versions[version].workspace,
                 traced.iter().map(|it| it.packages[version]).collect(),
-                self.is_release,
+                if self.is_release { Build::Release } else { Build::Debug },
             )
         };
         let new = build(NEW)?;
@@ -183,13 +183,7 @@ impl<'a> Comparing<'a> {
                 let Some(compiled) = builds[version].crate_of(&library.packages[version].id) else {
                     continue;
                 };
-                let own = compiled
-                    .cfg()?
-                    .into_iter()
-                    .map(|it| it.replacen(" = ", "=", 1))
-                    .chain((!self.is_release).then(|| DEBUG.to_owned()));
-                let options: CfgOptions =
-                    own.chain(Toolchain::find()?.cfg()?.iter().cloned()).collect();
+                let options = compiled.options(self.is_release)?;
                 definitions[version].extend(
                     library.sources[version]
                         .compiled(&|option| options.contains(option))

@@ -12,6 +12,7 @@ mod change;
 mod checkout;
 mod compare;
 mod lfs;
+pub mod mutants;
 mod outcome;
 pub mod release;
 mod search;
@@ -60,6 +61,13 @@ fn revisions(report: &mut Report) -> &mut Revisions {
     report.revisions.as_mut().expect("it was set first")
 }
 
+/// With the features that the other selected members turn on in it.
+fn selection(workspace: &Workspace, package: &Package) -> Selection {
+    let mut selection = workspace.selection.clone();
+    selection.features.extend(cargo::features::unified(workspace, package));
+    Selection { target_dir: Some(workspace.target_dir.clone()), ..selection }
+}
+
 impl RevisionDiff<'_> {
     /// Each package's harnesses get a folder in `folder`.
     pub fn run(&self, packages: &[&Package], folder: &Path, report: &mut Report) -> Result<()> {
@@ -86,7 +94,7 @@ impl RevisionDiff<'_> {
                 continue;
             }
             let features = cargo::features::selected(
-                &self.selection(package),
+                &selection(self.workspace, package),
                 &package.name,
                 &package.features,
             );
@@ -102,13 +110,6 @@ impl RevisionDiff<'_> {
             }
         }
         Ok(())
-    }
-
-    /// With the features that the other selected members turn on in it.
-    fn selection(&self, package: &Package) -> Selection {
-        let mut selection = self.workspace.selection.clone();
-        selection.features.extend(cargo::features::unified(self.workspace, package));
-        Selection { target_dir: Some(self.workspace.target_dir.clone()), ..selection }
     }
 
     /// Each with its own lock file, or both with today's if the old version has none.
@@ -154,7 +155,7 @@ impl RevisionDiff<'_> {
         folder: &Path,
         report: &mut Report,
     ) -> Result<()> {
-        let selection = self.selection(package);
+        let selection = self::selection(self.workspace, package);
         let versions = self.versions(package, old, folder, &selection)?;
         let libraries = Libraries::read(versions.each_ref().map(|it| &it.dependencies[..]))?;
         let [old_features, usual] = versions.each_ref().map(|it| &it.library().features);

@@ -156,7 +156,7 @@ impl<'a> Evidence<'a> {
 impl Need {
     pub fn users(&self, changes: &Changes) -> HashSet<usize> {
         let definition = self.definition.filter(|_| !matches!(self.proof, Proof::Reached { .. }));
-        definition.map(|(version, at)| changes.users(version, at)).unwrap_or_default()
+        definition.map(|(version, at)| changes.users(version, [at])).unwrap_or_default()
     }
 
     fn reason(&self) -> &'static str {

@@ -72,6 +72,14 @@ impl Version {
         self.workspace.packages[0].dependencies.len() > 1
     }
 
+    /// Until it is resolved again.
+    pub fn set_edition(&self, edition: &str) -> Result<()> {
+        let path = self.workspace.root.join("Cargo.toml");
+        let mut manifest = read_manifest(&path)?;
+        manifest["package"]["edition"] = edition.into();
+        write_if_changed(&path, &manifest.to_string())
+    }
+
     pub fn lock(&self) -> String {
         fs::read_to_string(self.workspace.root.join("Cargo.lock")).unwrap_or_default()
     }

@@ -1,21 +1,36 @@
 //! From the trials of each mutant to one outcome, the matrix, and what that leaves unknown.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
+use oracle_core::__cli::counted;
 use oracle_switch::INAPPLICABLE;
 
 use super::change::SourceTexts;
 use super::trials::{Candidate, Trials};
 use crate::project::config::{self, Config};
 use crate::report::{
-    Disagreement, Matrix, MutantReport, Outcome, Report, SharedCode, SuiteOutcome, Witness,
+    Disagreement, Matrix, MutantReport, Outcome, Report, Searched, SharedCode, SuiteOutcome,
+    Witness,
 };
-use crate::rewrite::catalog::LeftOut;
+use crate::rewrite::catalog::{LeftOut, Mutant};
 
 const OTHER_TYPES: &str = "it does not apply to the types here";
 
-impl Trials<'_> {
+impl<'a> Trials<'a> {
+    /// Those that no suite ran and no test caught, with the ones that a test ran first.
+    pub fn let_through(&self) -> Vec<&'a Mutant> {
+        let with = |outcome| {
+            let has_it = move |it: &&Candidate| self.outcome(it).is_some_and(|it| it.0 == outcome);
+            self.candidates.iter().filter(has_it).map(|it| it.mutant)
+        };
+        with(Outcome::Survived).chain(with(Outcome::Unreached)).collect()
+    }
+
+    pub fn note_search(&mut self, mut results: HashMap<String, Searched>) {
+        self.candidates.iter_mut().for_each(|it| it.searched = results.remove(&it.mutant.id));
+    }
+
     pub fn score(self, root: &Path, config: &Config, report: &mut Report) {
         let mut mutation = report.mutation.take().unwrap_or_default();
         let mut sources = SourceTexts::default();
@@ -26,6 +41,21 @@ impl Trials<'_> {
             else {
                 mutation.untested.push(mutant.id.clone());
                 continue;
+            };
+            let (outcome, detail, call, written_test) = match (&candidate.searched, outcome) {
+                (Some(Searched::Differs { call, test }), _) => {
+                    let outcome =
+                        if outcome == Outcome::Survived { Outcome::Missed } else { outcome };
+                    (outcome, detail, Some(call.clone()), test.clone())
+                }
+                (Some(Searched::Same { cases }), Outcome::Survived) => {
+                    let detail = format!(
+                        "{} ran it, and showed no difference",
+                        counted(*cases, "generated case")
+                    );
+                    (Outcome::SameOutput, Some(detail), None, None)
+                }
+                _ => (outcome, detail, None, None),
             };
             let by_a_test = tested.iter().flat_map(|it| &it.caught_by);
             let caught_by: BTreeSet<_> =
@@ -54,6 +84,8 @@ impl Trials<'_> {
                 tests: tested.as_ref().map_or(0, |it| it.tests),
                 must_run: self.plan.must_run && outcome == Outcome::Unreached,
                 suites: suites.collect(),
+                call,
+                written_test,
             });
         }
         for traced in self.traces {

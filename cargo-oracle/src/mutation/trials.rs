@@ -9,7 +9,7 @@ use super::ordinary::{self, Tested};
 use super::trace::{Traced, add_real_failure};
 use crate::error::Result;
 use crate::report::shard::share_of;
-use crate::report::{DIFFERENTIAL, Outcome, Report};
+use crate::report::{DIFFERENTIAL, Outcome, Report, Searched};
 use crate::rewrite::catalog::{Catalog, Mutant};
 use crate::runner::session::Ended;
 use crate::system::progress::Progress;
@@ -48,6 +48,7 @@ pub(super) struct Candidate<'a> {
     /// Each with its suite.
     pub trials: Vec<(String, Trial)>,
     pub tested: Option<Tested>,
+    pub searched: Option<Searched>,
     /// By suite, the token of an input that is known to catch it.
     tokens: HashMap<String, String>,
 }
@@ -60,6 +61,7 @@ impl<'a> Trials<'a> {
                 mutant,
                 trials: Vec::new(),
                 tested: None,
+                searched: None,
                 tokens: HashMap::new(),
             })
             .collect();

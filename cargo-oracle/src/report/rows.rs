@@ -102,6 +102,10 @@ fn of_holes(mutation: &Mutation) -> Vec<Row> {
                     "a check that fails on this input",
                 )
             }
+            None if mutant.has_passed_tests() && mutant.call.is_some() => (
+                format!("{what} changes a result, and none of the tests that run it fails"),
+                "a test that makes the call shown",
+            ),
             None if mutant.outcome == Outcome::Missed => (
                 format!("{what} changes an output, and no check fails"),
                 "a check that fails on this change",

@@ -3,13 +3,14 @@
 
 mod list;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::Args;
 use oracle_core::__cli::Shard;
 
 use crate::cargo::suites::Suite;
 use crate::cargo::{MutatedBuild, Scope, Selection, Workspace};
+use crate::diff::mutants::MutantSearch;
 use crate::error::Result;
 use crate::fuzz;
 use crate::mutation::ordinary::{self, Baseline, Inventory, Workers};
@@ -20,6 +21,7 @@ use crate::project::toml_file::TomlFile;
 use crate::report::{Mutation, OutputFlags, Report};
 use crate::rewrite::catalog::Catalog;
 use crate::runner::{discovery, session};
+use crate::system::process::sandbox::Sandbox;
 use crate::system::process::stop;
 use crate::system::progress;
 
@@ -50,6 +52,12 @@ pub struct Mutants {
     /// Try the mutants on the suites alone
     #[arg(long)]
     pub no_ordinary_tests: bool,
+    /// Do not search the public interface for calls that show the mutants that the tests let through
+    #[arg(long)]
+    pub no_search: bool,
+    /// Write tests that catch the mutants that the search shows, in a new file under tests/
+    #[arg(long, conflicts_with_all = ["list", "no_search", "shard"])]
+    pub write_tests: bool,
     /// Try only the Kth of N shares of the mutants, for `cargo oracle report` to merge
     #[arg(long, value_name = "K/N", conflicts_with = "save", value_parser = crate::report::shard::parse)]
     pub shard: Option<Shard>,
@@ -75,6 +83,7 @@ impl Mutants {
 
 pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     report.mutation = Some(Mutation::default());
+    let began = Instant::now();
     let workspace = Workspace::load(&options.selection)?;
     let config = Config::load(&workspace.root)?.unwrap_or_default();
     progress::say("building the tests with every mutant in them");
@@ -144,6 +153,9 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
         } else {
             trials.run(report)?;
         }
+        if (has_tests && !options.no_search) || options.write_tests {
+            search(options, &workspace, &catalog, began, &mut trials, report)?;
+        }
         for traced in traces.iter().filter(|_| options.save) {
             report.mutation.get_or_insert_default().saved.extend(save::witnesses(traced, &trials)?);
         }
@@ -153,6 +165,41 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
         report.warnings.push("the suites ran in a sandbox; if one needs the network, or to write outside TMPDIR, add `--no-sandbox`".into());
     }
     trials.score(&workspace.root, &config, report);
+    result
+}
+
+/// Unless it is asked for more, it takes as long as all that went before it, or else a minute.
+fn search(
+    options: &Mutants,
+    workspace: &Workspace,
+    catalog: &Catalog,
+    began: Instant,
+    trials: &mut Trials,
+    report: &mut Report,
+) -> Result<()> {
+    let mutants = trials.let_through();
+    if mutants.is_empty() || report.has_findings() {
+        return Ok(());
+    }
+    // `--no-sandbox` speaks of the user's own tests, and not of made-up arguments.
+    if let Some(why) = Sandbox::obstacle() {
+        report
+            .warnings
+            .push(format!("no input was searched for, since there is no sandbox here: {why}"));
+        return Ok(());
+    }
+    let is_bounded = options.time.is_none() && !options.write_tests;
+    let mut search = MutantSearch {
+        workspace,
+        selected: &catalog.mutants,
+        deadline: is_bounded.then(|| Instant::now() + began.elapsed().max(Duration::from_secs(60))),
+        writes_tests: options.write_tests,
+        results: Default::default(),
+        warnings: Vec::new(),
+    };
+    let result = search.run(&mutants);
+    trials.note_search(search.results);
+    report.warnings.extend(search.warnings);
     result
 }
 

@@ -185,6 +185,18 @@ fn ordinary(
     let ty = instance.self_type.as_ref();
     draft.shown = match (method, instance.of_trait.as_ref().map(Bound::standard), ty) {
         (Some(name), ..) => format!("@.{name}{arguments}({})", holes(1..count)),
+        (_, Some("IntoIterator"), Some(Ty::Named(..))) => "@0.into_iter()".into(),
+        (_, Some("FromIterator"), Some(ty @ Ty::Named(path, given)))
+            if api.definition(ty).is_some() =>
+        {
+            format!("{}::from_iter(@0)", api.spell_named(path, given, "::").unwrap_or_default())
+        }
+        (_, Some("From"), Some(ty @ Ty::Named(path, given)))
+            if api.definition(ty).is_some()
+                && matches!(&instance.inputs[0].1, Ty::Named(_, it) if it.is_empty()) =>
+        {
+            format!("{}::from(@0)", api.spell_named(path, given, "::").unwrap_or_default())
+        }
         (_, Some("FromStr"), Some(ty)) => {
             format!("@0.parse::<{}>()", api.spell(ty).unwrap_or_default())
         }

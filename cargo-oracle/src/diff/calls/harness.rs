@@ -203,6 +203,34 @@ impl Plan<'_> {
     }
 }
 
+/// Builds a harness that has each of `bodies`, which are on one line, as a call with no arguments.
+/// It is valid in any edition. Gives it with the places of those that do not compile.
+pub fn of_bodies(
+    (build, crates, folder): &Target,
+    bodies: &[String],
+) -> Result<(PathBuf, BTreeSet<usize>)> {
+    let mut rejected = Rejected::default();
+    loop {
+        let kept = || {
+            bodies.iter().enumerate().map(|it| (!rejected.calls.contains_key(&it.0)).then_some(it))
+        };
+        let function =
+            |(at, body)| format!("fn call{at}(c: &mut oracle_driver::Context) {{ {body} }}");
+        let functions: String =
+            kept().map(|it| it.map(function).unwrap_or_default() + "\n").collect();
+        let shims: String = kept()
+            .map(|it| it.map_or("None, ".into(), |it| format!("Some(call{}), ", it.0)))
+            .collect();
+        let shims = format!("static SHIMS: &[Option<oracle_driver::Shim>] = &[{shims}];");
+        let text = format!("#![allow(warnings)] {WITHOUT_COVERAGE} {shims}\n{functions}");
+        write_if_changed(&folder.join(HARNESS_FILE), &text)?;
+        match build.link(crates) {
+            Err(Error::Build(message)) if rejected.add(&message, bodies.len()) => {}
+            linked => return Ok((linked?, rejected.calls.into_keys().collect())),
+        }
+    }
+}
+
 /// What a call can change through an argument of this type.
 fn changeable(ty: &Ty) -> Option<&Ty> {
     let has_cell = |ty: &Ty| {

@@ -3,7 +3,7 @@
 use oracle_core::__cli::Leaf;
 
 use super::shape::{
-    Access, Extent, Shape, Types, built, form, int, one_of, plain_form, text, wrapped,
+    Access, Extent, Shape, Types, below, built, form, int, one_of, plain_form, text, wrapped,
 };
 use super::stand_ins;
 use crate::diff::api::Api;
@@ -11,6 +11,8 @@ use crate::diff::api::ty::{Ty, UNIT};
 
 /// A longer array is not made.
 const LONGEST_ARRAY: usize = 1 << 16;
+
+const NANOSECONDS: u64 = 1_000_000_000;
 
 pub struct Shaper<'a> {
     pub api: &'a Api,
@@ -170,9 +172,22 @@ impl Shaper<'_> {
                         true => format!("{{ println!({:?}); {result_code} }}", shown.trim_end()),
                         false => result_code,
                     };
-                    built(
+                    let varied = plain_form(
                         &format!("{{ let results = [@, @, @]; move {head} {body} }}"),
-                        vec![result; 3],
+                        vec![result.clone(); 3],
+                    );
+                    let code = format!("{{ let result = @; move {head} Clone::clone(&result) }}");
+                    let constant = form(
+                        &code,
+                        &format!("|{}| @", vec!["_"; inputs.len()].join(", ")),
+                        [result],
+                    );
+                    Shape::Choice(
+                        (!self.is_visitor)
+                            .then_some(constant)
+                            .into_iter()
+                            .chain([varied])
+                            .collect(),
                     )
                 }
             },
@@ -286,24 +301,14 @@ impl Shaper<'_> {
                         .collect(),
                 )
             }
-            ("Duration", _) => built("std::time::Duration::new(@, @ % 1_000_000_000)", [u64, u32]),
+            ("Duration", _) => built("std::time::Duration::new(@, @)", [u64, below(NANOSECONDS)]),
             ("SystemTime", _) => {
-                let after = |sign| {
-                    format!(
-                        "std::time::UNIX_EPOCH {sign} std::time::Duration::new(@ % (1 << 62), @ % 1_000_000_000)"
-                    )
+                let form = |sign| {
+                    let shown =
+                        format!("std::time::UNIX_EPOCH {sign} std::time::Duration::new(@, @)");
+                    form(&format!("({shown})"), &shown, [below(1 << 62), below(NANOSECONDS)])
                 };
-                Shape::Choice(
-                    ["+", "-"]
-                        .map(|sign| {
-                            form(
-                                &format!("({})", after(sign)),
-                                &after(sign),
-                                [u64.clone(), u32.clone()],
-                            )
-                        })
-                        .into(),
-                )
+                Shape::Choice(["+", "-"].map(form).into())
             }
             ("Ipv4Addr", _) => new(&vec![u8; 4]),
             ("Ipv6Addr", _) => built("std::net::Ipv6Addr::from_bits(@)", [u128]),

@@ -35,6 +35,8 @@ pub enum Extent {
     Any,
     Char,
     Exactly(usize),
+    /// A number is taken modulo this.
+    Below(u64),
 }
 
 /// An expression, with an `@` for each field in turn.
@@ -73,6 +75,10 @@ pub fn wrapped(code: &str, shown: &str, inner: Shape) -> Shape {
     Shape::Choice(vec![form(code, shown, [inner])])
 }
 
+pub fn below(bound: u64) -> Shape {
+    Shape::Leaf(Leaf::Int { bytes: 8, is_signed: false, value: 0 }, Extent::Below(bound))
+}
+
 pub fn int(name: &str) -> Option<Shape> {
     let bits = match name.strip_prefix(['i', 'u'])? {
         "size" => usize::BITS as usize,
@@ -86,6 +92,7 @@ impl Shape {
     /// The harness's expression for it. `types` are the names of the variables' types.
     pub fn code(&self, types: &[String]) -> String {
         match self {
+            Self::Leaf(_, Extent::Below(bound)) => format!("((c.int() % {bound}) as _)"),
             Self::Leaf(Leaf::Int { .. }, _) => "c.int()".into(),
             Self::Leaf(Leaf::Float { is_single, .. }, _) => {
                 format!("(c.float() as f{})", if *is_single { 32 } else { 64 })

@@ -66,7 +66,16 @@ pub fn special(
             ));
             match name {
                 "Display" => {
-                    vec![with(Role::Display, &[this], string, "format!(\"{}\", @0)", ""), flagged]
+                    vec![
+                        with(
+                            Role::Display,
+                            &[this],
+                            string,
+                            "format!(\"{}\", @0)",
+                            "@.to_string()",
+                        ),
+                        flagged,
+                    ]
                 }
                 "Debug" => [with(Role::Debug, &[this], Ty::Unknown, "@0", "format!(\"{:?}\", @0)")]
                     .into_iter()

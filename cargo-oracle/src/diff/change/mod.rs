@@ -160,8 +160,12 @@ impl Changes {
         self.has_f32
     }
 
-    pub fn users(&self, version: usize, definition: usize) -> HashSet<usize> {
-        self.reach[version].users([definition], &HashSet::new())
+    pub fn users(
+        &self,
+        version: usize,
+        definitions: impl IntoIterator<Item = usize>,
+    ) -> HashSet<usize> {
+        self.reach[version].users(definitions, &HashSet::new())
     }
 
     /// The definitions of a type, and of those that it holds.

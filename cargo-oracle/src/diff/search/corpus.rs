@@ -13,6 +13,7 @@ use crate::system::digest::digest;
 const MOST_PROGRAMS: usize = 8192;
 const MOST_PARTED: usize = 256;
 const MOST_SWEPT: usize = 64;
+const MOST_PARENTS: usize = 200;
 const MOST_TRIMMED: usize = 2000;
 const MOST_TEXTS: usize = 2048;
 
@@ -194,6 +195,15 @@ impl Corpus {
             drawn.into_iter().min_by_key(|&at| self.sizes[at])
         };
         &self.programs[chosen.unwrap_or(0)]
+    }
+
+    /// Those that reached a probe, the smallest first.
+    pub fn reaching(&self, probe: Probe) -> Vec<Program> {
+        let lists = [true, false].into_iter().filter_map(|it| self.reaching.get(&(probe, it)));
+        let mut all: Vec<_> = lists.flatten().map(|&at| (self.sizes[at], at)).collect();
+        all.sort_unstable();
+        all.dedup();
+        all.into_iter().take(MOST_PARENTS).map(|it| self.programs[it.1].clone()).collect()
     }
 
     fn follow_a_hint(&mut self, generator: &mut Generator) {

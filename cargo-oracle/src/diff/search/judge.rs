@@ -35,6 +35,8 @@ pub struct Mismatch {
     pub gravity: Gravity,
     /// The version that reached a limit, which is a difference only if it reaches a far higher one too.
     pub exhausted: Option<usize>,
+    /// So there is a result to assert.
+    pub has_old_returned: bool,
 }
 
 pub struct Judge<'a> {
@@ -74,7 +76,9 @@ impl Judge<'_> {
             let is_error =
                 |it: &Step| it.status == Status::Returned && it.texts[0].1.starts_with("Err(");
             let gravity = if is_error(a) && is_error(b) { Gravity::Error } else { Gravity::Result };
-            let mismatch = Mismatch { at, observer: None, gravity, exhausted: None };
+            let has_old_returned = a.status == Status::Returned;
+            let mismatch =
+                Mismatch { at, observer: None, gravity, exhausted: None, has_old_returned };
             let differs = |observer| (at, Some(Mismatch { observer, ..mismatch }));
             match (is_exhaustion(a.status), is_exhaustion(b.status)) {
                 (true, is_too) if is_too || !program.is_small(self.plan, SMALL) => {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use heck::ToSnakeCase;
 use oracle_core::__cli::Leaf;
 use oracle_driver::wire::PARTS;
 
@@ -19,6 +20,17 @@ pub struct Printed {
     pub arguments: Vec<(String, String)>,
 }
 
+/// A program in the parts that a test is made of.
+pub struct Scenario {
+    /// The statements before the last call.
+    pub setup: Vec<String>,
+    pub call: String,
+    /// The variables that the last call may change.
+    pub changed: Vec<String>,
+    /// The place of each of its calls in the plan.
+    pub calls: Vec<usize>,
+}
+
 struct Printer {
     /// Each with how it is held.
     names: HashMap<Variable, (String, Access)>,
@@ -26,6 +38,34 @@ struct Printer {
 
 /// If it is given, the last call's result is asserted to have this `Debug` text.
 pub fn print(program: &Program, plan: &Plan, expected: Option<&str>) -> Printed {
+    let (mut lines, arguments) = statements(program, plan);
+    if let Some(call) = program.0.last().map(|it| &plan.calls[it.call]) {
+        lines.push(unused(&filled(&call.shown, &arguments), &call.output, expected, true));
+    }
+    Printed { code: lines.join("\n"), arguments }
+}
+
+pub fn scenario(program: &Program, plan: &Plan) -> Scenario {
+    let (mut setup, mut arguments) = statements(program, plan);
+    let (calls, mut changed) = (Vec::from_iter(program.0.iter().map(|it| it.call)), Vec::new());
+    for (at, (name, text)) in arguments.iter_mut().enumerate() {
+        let Some(value) = text.strip_prefix("&mut ") else { continue };
+        let is_name = |text: &str| syn::parse_str::<syn::Ident>(text).is_ok();
+        if !is_name(value) {
+            let is_free =
+                is_name(name) && setup.iter().all(|it| !it.contains(&format!(" {name} =")));
+            let name = if is_free { name.clone() } else { format!("argument{at}") };
+            setup.push(format!("let mut {name} = {value};"));
+            *text = format!("&mut {name}");
+        }
+        changed.push(text["&mut ".len()..].to_owned());
+    }
+    let call = filled(&plan.calls[calls[calls.len() - 1]].shown, &arguments);
+    Scenario { setup, call, changed, calls }
+}
+
+/// Those before the last call, and the arguments of that.
+fn statements(program: &Program, plan: &Plan) -> (Vec<String>, Vec<(String, String)>) {
     let mut program = program.clone();
     let (drops, mut printer) = (program.repair(plan).0, Printer { names: HashMap::new() });
     let uses: Vec<_> = program.0.iter().flat_map(|it| it.variables(plan)).collect();
@@ -43,7 +83,10 @@ pub fn print(program: &Program, plan: &Plan, expected: Option<&str>) -> Printed 
         last = arguments
             .map(|((name, shape), value)| (name.clone(), printer.value(shape, value)))
             .collect();
-        let mut code = printer.call(&call.shown, &last);
+        if at + 1 == program.0.len() {
+            break;
+        }
+        let mut code = filled(&call.shown, &last);
         let parts = call
             .parts
             .iter()
@@ -51,12 +94,7 @@ pub fn print(program: &Program, plan: &Plan, expected: Option<&str>) -> Printed 
             .filter(|(part, _)| uses.iter().any(|it| it.0 == (statement.label, *part)));
         let (parts, mut shared): (Vec<_>, _) = (parts.collect(), 0);
         if parts.is_empty() {
-            lines.push(unused(
-                &code,
-                &call.output,
-                expected.filter(|_| at + 1 == program.0.len()),
-                at + 1 == program.0.len(),
-            ));
+            lines.push(unused(&code, &call.output, None, false));
         } else if let [(_, first), .., (_, other)] = parts[..] {
             shared = first.path.iter().zip(&other.path).take_while(|(a, b)| a == b).count();
             lines.push(format!("let parts = {code}{};", first.path[..shared].concat()));
@@ -73,7 +111,17 @@ pub fn print(program: &Program, plan: &Plan, expected: Option<&str>) -> Printed 
             printer.names.insert(variable, (name, part.access));
         }
     }
-    Printed { code: lines.join("\n"), arguments: last }
+    (lines, last)
+}
+
+/// Its `Debug` text shows nothing private.
+pub fn has_plain_debug(ty: &Ty) -> bool {
+    ty.all().iter().all(|ty| {
+        matches!(
+            ty,
+            Ty::Plain(_) | Ty::Reference { .. } | Ty::Slice(_) | Ty::Array(..) | Ty::Tuple(_)
+        ) || matches!(ty.standard().0, "String" | "Vec" | "Option" | "Result" | "Cow" | "Duration")
+    })
 }
 
 fn unused(code: &str, output: &Ty, expected: Option<&str>, is_last: bool) -> String {
@@ -84,16 +132,10 @@ fn unused(code: &str, output: &Ty, expected: Option<&str>, is_last: bool) -> Str
                 || matches!(ty, Ty::Reference { to, .. } if to.standard().0 == "str")
         }
     };
-    let has_plain_debug = |ty: &Ty| {
-        matches!(
-            ty,
-            Ty::Plain(_) | Ty::Reference { .. } | Ty::Slice(_) | Ty::Array(..) | Ty::Tuple(_)
-        ) || matches!(ty.standard().0, "String" | "Vec" | "Option" | "Result" | "Cow" | "Duration")
-    };
     match expected.filter(|it| it.len() < 200 && !it.contains(", leaving ")) {
         _ if *output == UNIT => format!("{code};"),
         Some(text) if is_literal(output) => format!("assert_eq!({code}, {text});"),
-        Some(text) if output.all().iter().all(has_plain_debug) => {
+        Some(text) if has_plain_debug(output) => {
             format!("assert_eq!(format!(\"{{:?}}\", {code}), {text:?});")
         }
         _ => format!("let {} = {code};", if is_last { "result" } else { "_" }),
@@ -108,6 +150,8 @@ impl Printer {
             .rfind(|&(at, c)| c.is_uppercase() && name[at..].contains(char::is_lowercase))
             .map_or(0, |it| it.0);
         let word = name[start..].to_lowercase();
+        let word =
+            if syn::parse_str::<syn::Ident>(&word).is_ok() { word } else { name.to_snake_case() };
         let names =
             (1..).map(|count| if count == 1 { word.clone() } else { format!("{word}{count}") });
         let is_free = |name: &String| {
@@ -115,20 +159,6 @@ impl Printer {
                 && self.names.values().all(|it| it.0 != *name)
         };
         names.take(10_000).find(is_free).unwrap_or(word)
-    }
-
-    fn call(&self, template: &str, arguments: &[(String, String)]) -> String {
-        let mut pieces = template.split('@');
-        let mut code = pieces.next().unwrap_or_default().to_owned();
-        for piece in pieces {
-            let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
-            code += match piece[..piece.len() - rest.len()].parse::<usize>() {
-                Ok(at) => &arguments[at].1,
-                Err(_) => arguments[0].1.trim_start_matches("&mut ").trim_start_matches(['&', '*']),
-            };
-            code += rest;
-        }
-        code
     }
 
     fn value(&self, shape: &Shape, value: &Value) -> String {
@@ -165,6 +195,20 @@ impl Printer {
     }
 }
 
+fn filled(template: &str, arguments: &[(String, String)]) -> String {
+    let mut pieces = template.split('@');
+    let mut code = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
+        code += match piece[..piece.len() - rest.len()].parse::<usize>() {
+            Ok(at) => &arguments[at].1,
+            Err(_) => arguments[0].1.trim_start_matches("&mut ").trim_start_matches(['&', '*']),
+        };
+        code += rest;
+    }
+    code
+}
+
 fn list(items: Vec<String>) -> String {
     match items.len() > LONGEST_RUN && items.iter().all(|it| *it == items[0]) {
         true => format!("[{}; {}]", items[0], items.len()),
@@ -175,7 +219,10 @@ fn list(items: Vec<String>) -> String {
 fn leaf(leaf: &Leaf, extent: Extent) -> String {
     match *leaf {
         Leaf::Int { is_signed: true, value, .. } => (value as i128).to_string(),
-        Leaf::Int { value, .. } => value.to_string(),
+        Leaf::Int { value, .. } => match extent {
+            Extent::Below(bound) => (value % u128::from(bound)).to_string(),
+            _ => value.to_string(),
+        },
         Leaf::Float { is_single, value } => {
             let (ty, text) = if is_single {
                 ("f32", format!("{:?}", value as f32))

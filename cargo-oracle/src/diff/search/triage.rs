@@ -84,7 +84,8 @@ impl Search<'_> {
         // If the run is stopped while this shrinks, it is reported as it is.
         let name = &self.plan.calls[case.blamed()].name;
         let earlier = self.findings.insert(name.clone(), self.finding(&case));
-        let (mismatch, small) = (case.mismatch, self.shrink(&case)?);
+        let (mismatch, small) =
+            (case.mismatch, self.shrink(&case, self.findings.len() > FIRST_FINDINGS)?);
         let small = self.confirm(&small, mismatch, REPEATS[1])?;
         self.findings.remove(name);
         self.findings.extend(earlier.map(|earlier| (name.clone(), earlier)));
@@ -126,7 +127,7 @@ impl Search<'_> {
     }
 
     /// The case, if it differs in the same way each time.
-    fn confirm(
+    pub(super) fn confirm(
         &mut self,
         program: &Program,
         like: Mismatch,
@@ -201,9 +202,11 @@ impl Search<'_> {
                 .judge(&program, &transcripts, &self.sides)
                 .1
                 .filter(|_| !program.0.is_empty());
-            if let Some(it) =
-                mismatch.filter(|it| it.gravity >= like.gravity && it.exhausted == like.exhausted)
-            {
+            if let Some(it) = mismatch.filter(|it| {
+                it.gravity >= like.gravity
+                    && it.exhausted == like.exhausted
+                    && it.has_old_returned >= like.has_old_returned
+            }) {
                 program.0.truncate(it.at + 1);
                 return Ok(Some((at, program)));
             }
@@ -211,15 +214,15 @@ impl Search<'_> {
         Ok(None)
     }
 
-    fn shrink(&self, case: &Case) -> Result<Program> {
+    /// It `is_brief` where there are many findings.
+    pub(super) fn shrink(&self, case: &Case, is_brief: bool) -> Result<Program> {
         let mut best = case.program.clone();
         let has_hung = case
             .transcripts
             .iter()
             .flat_map(|it| &it.steps)
             .any(|it| it.0.status == Status::OutOfTime);
-        let mut rounds =
-            if has_hung { 3 } else { ROUNDS[usize::from(self.findings.len() > FIRST_FINDINGS)] };
+        let mut rounds = if has_hung { 3 } else { ROUNDS[usize::from(is_brief)] };
         if let Some(observer) = case.mismatch.observer {
             best = self
                 .first_to_differ(self.with_call_of(observer, &best), case.mismatch)?

@@ -25,8 +25,8 @@ pub use accepting::TRAILER;
 pub use campaign::Campaign;
 pub use doubts::no_mutant;
 pub use mutation::{
-    Change, DIFFERENTIAL, Disagreement, Matrix, MutantReport, Mutation, Outcome, SharedCode,
-    Standing, SuiteOutcome, Witness,
+    Change, DIFFERENTIAL, Disagreement, Matrix, MutantReport, Mutation, Outcome, Searched,
+    SharedCode, Standing, SuiteOutcome, Witness,
 };
 pub use place::{Place, SuitePlace};
 pub use revisions::{Comparison, Difference, FunctionReport, Revisions, Unrun};

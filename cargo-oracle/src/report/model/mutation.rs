@@ -3,6 +3,7 @@
 use oracle_core::__cli::mutants::{ShownMutant, ShownSplit, Trial};
 use serde::{Deserialize, Serialize};
 
+use super::Difference;
 use crate::rewrite::catalog::{Operator, TracedFunction};
 
 /// The name of the check that compares outputs. The others are rules.
@@ -84,6 +85,18 @@ pub struct MutantReport {
     /// It is unreached, in a run that wants all its code run. The gate's and older ones do not.
     #[serde(default, skip_serializing_if = "is_default")]
     pub must_run: bool,
+    /// A call of the public interface on which it differs from the original.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call: Option<Difference>,
+    /// The test that this run wrote to catch it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub written_test: Option<String>,
+}
+
+/// What came of the search for a call that shows a mutant, if that exercised it.
+pub enum Searched {
+    Differs { call: Difference, test: Option<String> },
+    Same { cases: u64 },
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 use oracle_core::__cli::{Page, counted, grouped};
 
-use super::YELLOW;
+use super::{RED, YELLOW};
 use crate::report::{MutantReport, Mutation, Outcome};
 use crate::rewrite::catalog::Operator;
 
@@ -15,19 +15,29 @@ const FUNCTIONS: usize = 5;
 const MUTANTS: usize = 3;
 const LINES: usize = 10;
 
-/// How likely it is that a survivor shows a missing test. A small step is often harmless.
+/// How likely it is that a survivor shows a missing test. A call proves it, and a small step is
+/// often harmless.
 fn weight(mutant: &MutantReport) -> u64 {
-    match mutant.change.operator {
+    let of_edit = match mutant.change.operator {
         Operator::DefaultReturn => 16,
         Operator::Literal | Operator::RangeEnd | Operator::Comparison => 1,
         _ => 4,
+    };
+    of_edit + if mutant.call.is_some() { 64 } else { 0 }
+}
+
+impl MutantReport {
+    /// Ordinary tests ran it and passed, and it is not known to be harmless.
+    pub fn has_passed_tests(&self) -> bool {
+        self.outcome == Outcome::Survived
+            || (self.outcome == Outcome::Missed && self.call.is_some())
     }
 }
 
 impl Mutation {
     /// The proven ones first, then the survivors, and last the code that has only now to be run.
     pub fn holes_by_weight(&self) -> impl Iterator<Item = &MutantReport> {
-        let others = self.holes().filter(|it| it.outcome != Outcome::Survived);
+        let others = self.holes().filter(|it| !it.has_passed_tests());
         let (last, first): (Vec<_>, Vec<_>) = others.partition(|it| it.must_run);
         first.into_iter().chain(self.survivors().into_iter().flatten()).chain(last)
     }
@@ -35,7 +45,7 @@ impl Mutation {
     /// Those that are holes, in a list for each function.
     fn survivors(&self) -> Vec<Vec<&MutantReport>> {
         let mut functions = IndexMap::<_, Vec<_>>::new();
-        for mutant in self.holes().filter(|it| it.outcome == Outcome::Survived) {
+        for mutant in self.holes().filter(|it| it.has_passed_tests()) {
             functions
                 .entry((&mutant.change.file, &mutant.change.function))
                 .or_default()
@@ -57,18 +67,27 @@ pub fn show(page: &mut Page, mutation: &Mutation) {
     for all in first {
         let (change, count) = (&all[0].change, counted(all.len() as u64, "mutant"));
         let heading = format!("the tests run `{}`, and pass with {count} in it", change.function);
-        page.heading("survived:", YELLOW, &heading);
-        for MutantReport { change, tests, detail, .. } in all.iter().take(MUTANTS) {
+        page.heading(
+            &format!("{}:", all[0].outcome),
+            if all[0].call.is_some() { RED } else { YELLOW },
+            &heading,
+        );
+        for MutantReport { change, tests, detail, call, .. } in all.iter().take(MUTANTS) {
             let tests = counted(*tests, "test");
             page.label("at").row(&format!("{} ({}), run by {tests}", change.place(), change.id));
             change.show(page);
+            call.iter().for_each(|call| call.show(page, ["was", "now"]));
             detail.iter().for_each(|detail| page.label("note").row(detail));
         }
     }
     if !rest.is_empty() {
         let count = counted(rest.iter().map(Vec::len).sum::<usize>() as u64, "mutant");
         let others = counted(rest.len() as u64, "other function");
-        page.heading("survived:", YELLOW, &format!("{count} in {others}"));
+        page.heading(
+            &format!("{}:", rest[0][0].outcome),
+            YELLOW,
+            &format!("the tests also pass with {count} in {others}"),
+        );
         for all in rest.iter().take(LINES) {
             let change = &all[0].change;
             let function = &change.function;

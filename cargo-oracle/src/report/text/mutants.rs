@@ -48,7 +48,8 @@ impl<'a> MutantPages<'a> {
             let alone =
                 alone.filter(|mutant| mutant.suites.iter().any(|trial| has_rules(&trial.suite)));
             self.some_in_full("differential-only", OTHERS_IN_FULL, alone.collect());
-            self.some_in_full("missed", HOLES_IN_FULL, open(Outcome::Missed).collect());
+            let missed = open(Outcome::Missed).filter(|it| !it.has_passed_tests());
+            self.some_in_full("missed", HOLES_IN_FULL, missed.collect());
         }
         for matrix in mutation.matrix.iter().filter(|matrix| matrix.reached > 0) {
             self.matrix(matrix);
@@ -198,6 +199,8 @@ impl Mutation {
         page.heading(&format!("{lead}:"), code, &mutant.change.whereabouts());
         mutant.change.show(page);
         mutant.witness.iter().for_each(|witness| witness.show(page));
+        mutant.call.iter().for_each(|call| call.show(page, ["was", "now"]));
+        mutant.written_test.iter().for_each(|test| page.label("written").row(test));
         if !mutant.caught_by.is_empty() {
             page.label("caught").row(&format!("by {}", quoted(&mutant.caught_by)));
         }

@@ -3,7 +3,7 @@
 use oracle_core::__cli::{Page, abridged, counted, grouped, shortened};
 
 use super::{GREEN, RED, YELLOW, show_inputs};
-use crate::report::{Comparison, FunctionReport, Revisions, TRAILER, Verdict};
+use crate::report::{Comparison, Difference, FunctionReport, Revisions, TRAILER, Verdict};
 
 /// What to do about a change that was not exercised. The flag that accepts it follows.
 pub const WAYS_OUT: &str =
@@ -14,23 +14,25 @@ const MAX_TEXT: usize = 1000;
 /// that could not be compared.
 const MAX_ROWS: usize = 30;
 
-impl FunctionReport {
-    pub fn show_differences(&self, page: &mut Page) {
-        for difference in &self.differences {
-            match &difference.code {
-                Some(code) => {
-                    page.label("code");
-                    code.lines().for_each(|line| page.row(&shortened(line, MAX_TEXT)));
-                }
-                None => show_inputs(page, &difference.arguments, &difference.inputs, MAX_TEXT),
+impl Difference {
+    pub fn show(&self, page: &mut Page, [old, new]: [&'static str; 2]) {
+        match &self.code {
+            Some(code) => {
+                page.label("code");
+                code.lines().for_each(|line| page.row(&shortened(line, MAX_TEXT)));
             }
-            page.label("old").row(&abridged(&difference.old, MAX_TEXT));
-            page.label("new").row(&abridged(&difference.new, MAX_TEXT));
+            None => show_inputs(page, &self.arguments, &self.inputs, MAX_TEXT),
         }
+        page.label(old).row(&abridged(&self.old, MAX_TEXT));
+        page.label(new).row(&abridged(&self.new, MAX_TEXT));
     }
 }
 
 impl FunctionReport {
+    pub fn show_differences(&self, page: &mut Page) {
+        self.differences.iter().for_each(|it| it.show(page, ["old", "new"]));
+    }
+
     /// What its inputs did.
     pub fn counts(&self) -> String {
         let counts = [

@@ -11,3 +11,4 @@ mod selecting;
 #[cfg(target_os = "linux")]
 mod specs;
 mod witnesses;
+mod written;

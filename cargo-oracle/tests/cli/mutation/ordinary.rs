@@ -12,13 +12,13 @@ use test_support::{Project, Run};
 
 use crate::rewrite::manifest;
 
-fn project(name: &str, rest: &str, files: &[(&str, &str)]) -> Project {
+pub fn project(name: &str, rest: &str, files: &[(&str, &str)]) -> Project {
     let manifest = manifest(name, "2021", &format!("{rest}\n[profile.dev]\ndebug = false"));
     Project::of(&[&[("Cargo.toml", &*manifest)], files].concat())
 }
 
 #[track_caller]
-fn assert_is(run: &Run, line: &str, outcome: &str, caught_by: &[&str]) {
+pub fn assert_is(run: &Run, line: &str, outcome: &str, caught_by: &[&str]) {
     let mutant = run.mutant(line);
     assert_eq!(
         (&mutant["outcome"], &mutant["caught_by"]),
@@ -74,7 +74,7 @@ pub fn unrun() -> u8 { 70 }
             ("tests/bare.rs", "fn main() { assert_eq!(kinds::without_harness(), 60) }"),
         ],
     );
-    let run = project.oracle_json(&["mutants"]);
+    let run = project.oracle_json(&["mutants", "--no-search"]);
     for (line, test) in [
         ("{ 11 }", "src/lib.rs - unit"),
         ("{ 21 }", "tests/all.rs - asks_the_oracle"),
@@ -104,29 +104,35 @@ fn go_is_earned_in_shards_and_in_a_diff_too() {
     let library =
         "pub fn next(n: u8) -> u8 { n + 1 }\n#[test] fn adds() { assert_eq!(next(3), 4) }\n";
     let project = project("earned", "[lib]\ndoctest = false", &[("src/lib.rs", library)]);
-    project.oracle(&["mutants"]).exits(0);
+    project.oracle(&["mutants", "--no-search"]).exits(0);
     project.commit();
 
     project.append("src/lib.rs", "pub fn half(n: u8) -> u8 { n / 2 }\n");
-    let whole = project.oracle_json(&["mutants"]);
+    let whole = project.oracle_json(&["mutants", "--no-search"]);
     for shard in ["1", "2"] {
-        let run = project.oracle_json(&["mutants", &format!("--shard={shard}/2")]);
+        let run = project.oracle_json(&["mutants", "--no-search", &format!("--shard={shard}/2")]);
         project.write(&format!("target/{shard}.json"), &run.stdout);
     }
     let merged = project.oracle_json(&["report", "target/1.json", "target/2.json"]);
     assert_eq!(outcomes(merged.exits(4)), outcomes(whole.exits(4)));
     project.oracle(&["report", "target/1.json"]).exits(3);
-    project.oracle(&["mutants", "adds"]).exits(0);
-    project.oracle(&["mutants", "nothing"]).exits(3).says("no suite or test has `nothing`");
-    project.oracle(&["mutants", "--no-ordinary-tests"]).exits(3).says("no suite was found");
+    project.oracle(&["mutants", "--no-search", "adds"]).exits(0);
+    project
+        .oracle(&["mutants", "--no-search", "nothing"])
+        .exits(3)
+        .says("no suite or test has `nothing`");
+    project
+        .oracle(&["mutants", "--no-search", "--no-ordinary-tests"])
+        .exits(3)
+        .says("no suite was found");
 
     project.append("src/lib.rs", "#[test] fn halves() { half(4); }\n");
-    let run = project.oracle_json(&["mutants", "--in-diff=HEAD"]);
+    let run = project.oracle_json(&["mutants", "--no-search", "--in-diff=HEAD"]);
     assert!(run.exits(4).mutants().iter().all(|it| it["function"] == "half"));
     assert_is(&run, "n / 3", "survived", &[]);
 
     project.edit("src/lib.rs", "next(3), 4", "next(3), 5");
-    let run = project.oracle_json(&["mutants"]);
+    let run = project.oracle_json(&["mutants", "--no-search"]);
     assert!(run.exits(1).says("a failure in `adds`").mutants().is_empty());
 }
 
@@ -168,7 +174,8 @@ pub fn dependent() -> u8 { 30 }
         #[test] fn a() { set() } #[test] fn b() { set() } #[test] fn c() { set() }";
     let files = [("src/lib.rs", library), ("tests/clashing.rs", clashing)];
     let project = project("wavering", "[lib]\ndoctest = false", &files);
-    let mut command = project.oracle_command(&["mutants", "--no-sandbox", "-j1", "--format=json"]);
+    let mut command =
+        project.oracle_command(&["mutants", "--no-search", "--no-sandbox", "-j1", "--format=json"]);
     let run = Run::of(command.env("RUST_TEST_THREADS", "1"));
     assert_is(run.exits(4), "{ 11 }", "survived", &[]);
     assert!(run.mutants().iter().all(|it| it["outcome"] != "caught"), "{}", run.log);
@@ -218,7 +225,7 @@ pub fn room(is_huge: bool) -> Vec<u8> {{ Vec::with_capacity(if is_huge {{ 3_000_
         &[("src/lib.rs", &library), ("fixture", "0123456789")],
     );
     let mode = || project.path("fixture").metadata().unwrap().permissions().mode();
-    let (before, run) = (mode(), project.oracle_json(&["mutants"]));
+    let (before, run) = (mode(), project.oracle_json(&["mutants", "--no-search"]));
     assert_is(run.exits(4), "if true { harmful", "survived", &[]);
     assert_eq!(mode(), before);
     tcp.set_nonblocking(true).and(unix.set_nonblocking(true)).unwrap();
@@ -238,7 +245,7 @@ pub fn room(is_huge: bool) -> Vec<u8> {{ Vec::with_capacity(if is_huge {{ 3_000_
         assert!(run.mutant(line)["detail"].as_str().unwrap().contains(how), "{line}");
     }
 
-    project.oracle(&["mutants", "harmless", "--no-sandbox"]).exits(4);
+    project.oracle(&["mutants", "--no-search", "harmless", "--no-sandbox"]).exits(4);
     assert!(!project.path("fixture").exists() && tcp.accept().is_ok() && unix.accept().is_ok());
 }
 
@@ -262,7 +269,7 @@ fn each_outcome_is_what_the_tests_make_of_the_edit() {
     let tests = format!("{checks} check! {{ {cases} }}");
     let files = [("src/lib.rs", SOURCE), ("tests/all.rs", &tests)];
     let project = project("honest", "[lib]\ntest = false\ndoctest = false", &files);
-    let mutants = project.oracle_json(&["mutants"]).exits(4).mutants();
+    let mutants = project.oracle_json(&["mutants", "--no-search"]).exits(4).mutants();
 
     let mut edits = checks;
     for (index, mutant) in mutants.iter().enumerate() {

@@ -78,6 +78,11 @@ impl Values {
         Values(Editor::new(seed, Arc::new(literals), Arc::new(examples)))
     }
 
+    /// What it gives from now on owes nothing to what it has given.
+    pub fn restart(&mut self, seed: u64) {
+        self.0 = Editor::new(seed, self.0.literals.clone(), self.0.examples.clone());
+    }
+
     /// The values of one case have a character in common, and may repeat one another.
     pub fn begin_case(&mut self) {
         self.0.edits += 1;

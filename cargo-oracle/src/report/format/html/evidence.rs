@@ -90,14 +90,22 @@ impl ShownCase {
         evidence
     }
 
+    pub fn of_call(call: &Difference) -> Self {
+        Self::of_versions(call, ["original".into(), "with the mutant".into()])
+    }
+
     pub fn of_difference(difference: &Difference, revision: &str, replay: &str) -> Self {
+        let mut evidence = Self::of_versions(difference, [format!("at {revision}"), "now".into()]);
+        evidence.replay_by(replay);
+        evidence
+    }
+
+    fn of_versions(difference: &Difference, names: [String; 2]) -> Self {
         let mut evidence = match &difference.code {
             Some(code) => Self::on(["code"], [code]),
             None => Self::on(&difference.arguments, &difference.inputs),
         };
-        let names = [format!("at {revision}"), "now".into()];
         evidence.compare(names, &difference.old, &difference.new);
-        evidence.replay_by(replay);
         evidence
     }
 

@@ -34,7 +34,7 @@ pub fn automatic(report: &Report, mutation: &Mutation, rows: &[Row]) -> Vec<Valu
             "accepted": mutant.accepted.as_deref().or(mutant.is_known_hole().then_some("the lock records this hole")),
             "edit": edits.get(&change.id),
             "trials": mutant.suites,
-            "evidence": Vec::from_iter(mutant.witness.iter().map(|it| ShownCase::of_witness(it, report))),
+            "evidence": Vec::from_iter(mutant.witness.iter().map(|it| ShownCase::of_witness(it, report)).chain(mutant.call.iter().map(ShownCase::of_call))),
         })
     };
     mutation.mutants.iter().map(shown).collect()

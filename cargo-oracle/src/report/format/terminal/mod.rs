@@ -3,6 +3,8 @@
 mod gate;
 mod verdict;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use oracle_core::__cli::{Page, counted, escaped, grouped, render_report, show_coverage};
 
 use crate::report::text::mutants::MutantPages;
@@ -109,8 +111,24 @@ fn ending(page: &mut Page, report: &Report) {
     report.campaign.iter().for_each(|campaign| campaign.show(page));
     let Some(mutation) = &report.mutation else { return };
     verdict::count_mutants(page, report, &[(mutation.untested.len(), "not tried")]);
-    if let Some(hole) = mutation.holes_by_weight().next() {
+    let written: Vec<_> =
+        mutation.mutants.iter().filter_map(|it| it.written_test.as_ref()).collect();
+    let mut files = BTreeMap::<_, BTreeSet<_>>::new();
+    for (file, test) in written.iter().filter_map(|it| it.rsplit_once(" - ")) {
+        files.entry(file).or_default().insert(test);
+    }
+    page.label("written");
+    for (file, tests) in &files {
+        page.row(&format!("{} in {file}", counted(tests.len() as u64, "test")));
+    }
+    if !written.is_empty() {
+        page.row(&format!(
+            "they catch {}; confirm that each expects the right result",
+            counted(written.len() as u64, "mutant")
+        ));
+    } else if let Some(hole) = mutation.holes_by_weight().next() {
         let cure = match hole.outcome {
+            _ if hole.call.is_some() => "a test that makes the call shown, as `--write-tests` does",
             Outcome::Missed => "a check that fails on the input shown",
             Outcome::Survived => "a test that fails on the change shown",
             _ => "a test or an input that runs this code",

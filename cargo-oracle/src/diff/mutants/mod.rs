@@ -1,0 +1,173 @@
+//! A mutant as the other version of a library: the search for a call that tells the two apart, and
+//! the tests that make those calls.
+
+mod assertions;
+mod file;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs;
+use std::time::Instant;
+
+use cargo_metadata::Package;
+use oracle_core::__cli::{Values, counted};
+use oracle_driver::wire::Orders;
+
+use super::api::{Api, nameable};
+use super::calls::Plan;
+use super::change::inputs::{Library, is_library};
+use super::change::{Changes, NEW, OLD};
+use super::search::mutant::Told;
+use super::search::runner::Side;
+use super::search::{Budget, Search};
+use super::version::{Origin, Version};
+use crate::cargo::traced::{Build, Traced};
+use crate::cargo::{self, Workspace, package_root};
+use crate::error::{Error, Result};
+use crate::report::Searched;
+use crate::rewrite::catalog::Mutant;
+use crate::system::progress::{self, Progress};
+
+/// The share of `diff`'s cases that goes on reaching the mutants.
+const SHARE: u64 = 5;
+
+pub struct MutantSearch<'a> {
+    pub workspace: &'a Workspace,
+    /// Those of every shard, so that each starts from the same programs.
+    pub selected: &'a [Mutant],
+    /// No mutant is begun after it.
+    pub deadline: Option<Instant>,
+    pub writes_tests: bool,
+    /// By the mutant's id.
+    pub results: HashMap<String, Searched>,
+    pub warnings: Vec<String>,
+}
+
+impl MutantSearch<'_> {
+    /// What it has found is kept, however it ends.
+    pub fn run(&mut self, mutants: &[&Mutant]) -> Result<()> {
+        let folder = self.workspace.oracle_dir().join("diff");
+        let _lock = cargo::lock(&folder)?;
+        for package in &self.workspace.packages {
+            let own: Vec<_> =
+                mutants.iter().copied().filter(|it| it.package == *package.name).collect();
+            if own.is_empty() || !package.targets.iter().any(is_library) {
+                continue;
+            }
+            let (name, root, top) =
+                (package.name.to_string(), package_root(package), self.workspace.root.clone());
+            let lock = fs::read_to_string(top.join("Cargo.lock")).unwrap_or_default();
+            let (folder, selection) =
+                (folder.join(&name).join("mutated"), super::selection(self.workspace, package));
+            let version = Version::resolve(&Origin { name, root, top }, &folder, &lock, &selection);
+            match version.and_then(|version| self.package(package, &version, &own)) {
+                Err(Error::Build(why) | Error::Usage(why)) => {
+                    let why = why.lines().find(|it| it.starts_with("error")).or(why.lines().next());
+                    let (name, why) = (&package.name, why.unwrap_or_default());
+                    self.warnings
+                        .push(format!("the search for inputs could not go on in `{name}`: {why}"));
+                }
+                result => result?,
+            }
+        }
+        Ok(())
+    }
+
+    fn package(&mut self, package: &Package, version: &Version, mutants: &[&Mutant]) -> Result<()> {
+        progress::say(&format!("building {} for the search for inputs", package.name));
+        let (root, library, dependencies) =
+            (package_root(package), &version.library().package, &version.dependencies[..]);
+        let shown_root = root.strip_prefix(&self.workspace.root).unwrap_or(&root).to_owned();
+        let build =
+            Traced::build(&version.workspace, vec![library], Build::Mutated { shown_root })?;
+        let apis = Api::of_both([&build; 2], [dependencies; 2])?;
+        let options = build.crate_of(&library.id).expect("it was documented").options(false)?;
+        let source = Library::read([library; 2])?.sources[NEW].compiled(&|it| options.contains(it));
+        let changes =
+            Changes::new([source.definitions.clone(), source.definitions], &[&library.name], false);
+
+        let ids: HashSet<_> = self.selected.iter().map(|it| &it.id).collect();
+        let built =
+            build.catalog.mutants.iter().filter(|it| it.rejected.is_none() && ids.contains(&it.id));
+        let built: BTreeMap<_, _> = built.map(|it| (&it.id, it)).collect();
+        let users =
+            changes.users(NEW, built.values().flat_map(|it| changes.at(NEW, &it.path, it.line)));
+        let is_wanted = |_: &str, definitions: &[Vec<usize>; 2]| {
+            definitions[NEW].is_empty() || definitions[NEW].iter().any(|it| users.contains(it))
+        };
+        let has_json = version.has_json() && build.crates.iter().any(|it| it.name == "serde_json");
+        let mut plan = Plan::new(&apis, &changes, has_json, &is_wanted);
+        if built.is_empty() || !plan.calls.iter().any(|it| it.is_target) {
+            return Ok(());
+        }
+        let target = || (&build, nameable(&build, dependencies), version.workspace.root.clone());
+        let ([harness, _], rejected) =
+            plan.build(&[target(), target()], changes.mentions("global_allocator"))?;
+        let is_usable = plan.settle(&rejected.calls);
+
+        let mut watched: Vec<_> = built.values().map(|it| it.probe).collect();
+        watched.sort_unstable();
+        watched.dedup();
+        let map = build.edges(&harness)?.map(|it| it.map).unwrap_or_default();
+        let orders = Orders { map, watched: watched.clone(), ..Orders::default() };
+        let side = || Side::new(harness.clone(), &self.workspace.root, orders.clone(), true);
+        let budget = Budget::from_variables(None)?;
+        let values = Values::new(budget.seed, &[&root], Vec::new(), Vec::new());
+        let mut search = Search::new(&plan, is_usable, [side()?, side()?], values, Vec::new(), &[]);
+        search.run(Budget { cases: budget.cases.div_ceil(SHARE), ..budget }, &|tallies, _| {
+            let reached: HashSet<_> = tallies.iter().flat_map(|it| &it.reached[OLD]).collect();
+            (reached.len() < watched.len()).then(Vec::new)
+        })?;
+
+        let (progress, mut scenarios) = (Progress::new(mutants.len()), Vec::new());
+        progress.begin(&format!(
+            "searching for inputs that show {}",
+            counted(mutants.len() as u64, "mutant")
+        ));
+        for (at, mutant) in mutants.iter().enumerate() {
+            if self.deadline.is_some_and(|it| Instant::now() > it) {
+                let left = counted((mutants.len() - at) as u64, "mutant");
+                self.warnings.push(format!("there was no time to search for an input that shows {left}; `--time` allows more"));
+                break;
+            }
+            progress.step();
+            let Some(&mutant) = built.get(&mutant.id) else { continue };
+            let searched = match search.tell_apart(mutant.probe, mutant.switch, budget.seed)? {
+                Told::Apart(call, scenario) => {
+                    scenarios.extend(scenario.map(|it| (mutant, it)));
+                    Searched::Differs { call, test: None }
+                }
+                Told::Alike(cases) => Searched::Same { cases },
+                Told::Unexercised => continue,
+            };
+            self.results.insert(mutant.id.clone(), searched);
+        }
+        drop(progress);
+        if !self.writes_tests || scenarios.is_empty() {
+            return Ok(());
+        }
+
+        progress::say("writing tests");
+        version.set_edition(package.edition.as_str())?;
+        let differing = built
+            .values()
+            .copied()
+            .filter(|it| matches!(self.results.get(&it.id), Some(Searched::Differs { .. })));
+        let trial = assertions::Trial {
+            plan: &plan,
+            target: target(),
+            top: &self.workspace.root,
+            watched,
+            is_old_edition: package.edition.as_str() < "2021",
+        };
+        let checks = trial.checks(&scenarios, &Vec::from_iter(differing))?;
+        let features = &version.library().features;
+        for (id, name) in
+            file::write(self.workspace, package, features, checks, &mut self.warnings)?
+        {
+            if let Some(Searched::Differs { test, .. }) = self.results.get_mut(&id) {
+                *test = Some(name);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,143 @@
+//! The search for a program on which a mutant differs from the original.
+//!
+//! It starts from the programs that were seen to reach the mutant, and leaves no trace for the next
+//! one. So a mutant's outcome does not depend on which others are searched for.
+
+use std::collections::HashSet;
+
+use oracle_driver::wire::{Status, UNSEEN};
+
+use super::judge::Mismatch;
+use super::print::{Scenario, scenario};
+use super::program::Program;
+use super::runner::run;
+use super::{LARGE, Search};
+use crate::diff::change::{NEW, OLD};
+use crate::error::Result;
+use crate::report::Difference;
+use crate::system::digest::digest;
+
+/// The batches that a mutant gets. Most differ in the first.
+const BATCHES: [usize; 4] = [12, 48, 192, 512];
+
+/// With fewer cases than this it was not exercised, unless no more could be made.
+const FEWEST_CASES: u64 = 20;
+
+/// How many of a batch's mismatches are looked into.
+const MOST_MISMATCHES: usize = 3;
+
+pub enum Told {
+    /// There is a scenario for a test if the original returned.
+    Apart(Difference, Option<Scenario>),
+    /// On this many programs that reached it.
+    Alike(u64),
+    Unexercised,
+}
+
+impl Search<'_> {
+    pub fn tell_apart(&mut self, probe: u64, switch: u64, seed: u64) -> Result<Told> {
+        let kept =
+            (self.sides.each_ref().map(|it| it.orders.muted.clone()), self.judge.unordered.clone());
+        self.generator.values.restart(seed ^ switch);
+        self.sides[NEW].orders.mutant = switch;
+        let told = self.try_batches(probe);
+        self.sides.iter_mut().zip(kept.0).for_each(|(side, muted)| side.orders.muted = muted);
+        self.judge.unordered = kept.1;
+        told
+    }
+
+    fn try_batches(&mut self, probe: u64) -> Result<Told> {
+        let mut parents = self.corpus.reaching((OLD, probe));
+        let mut waiting = Vec::from_iter(parents.iter().rev().cloned());
+        let (mut tried, mut cases, mut is_in_doubt, mut unassertable) =
+            (HashSet::new(), 0, false, None);
+        for size in BATCHES.into_iter().filter(|_| !waiting.is_empty()).collect::<Vec<_>>() {
+            let (programs, encoded) = self.next_batch(size, &mut waiting, &parents, &mut tried);
+            let jobs: Vec<_> = programs
+                .iter()
+                .zip(&encoded)
+                .map(|(it, code)| (&code[..], [self.limits(it, code.len()); 2]))
+                .collect();
+            let mut mismatches = Vec::new();
+            for (program, transcripts) in programs.into_iter().zip(run(&self.sides, &jobs, false)?)
+            {
+                let (agreed, mismatch) = self.judge.judge(&program, &transcripts, &self.sides);
+                let mut steps = transcripts[OLD].steps[..agreed].iter().map(|it| &it.0);
+                let ran_it = steps.find(|it| it.reached.contains(&probe));
+                if let Some(mismatch) = mismatch {
+                    mismatches.push((program, mismatch));
+                } else if ran_it.is_some_and(|it| {
+                    it.status == Status::Returned && !it.texts[0].1.contains(UNSEEN)
+                }) {
+                    cases += 1;
+                    parents.push(program);
+                }
+            }
+            mismatches.sort_by_key(|it| {
+                (!it.1.has_old_returned, it.1.exhausted, it.1.observer.is_some(), it.1.at)
+            });
+            for (program, mismatch) in mismatches.into_iter().take(MOST_MISMATCHES) {
+                if unassertable.is_some() && !mismatch.has_old_returned {
+                    break;
+                }
+                match self.examine(program, mismatch)? {
+                    Some(told @ Told::Apart(_, Some(_))) => return Ok(told),
+                    Some(told) => unassertable = Some(told),
+                    None => is_in_doubt |= mismatch.exhausted.is_none(),
+                }
+            }
+        }
+        let is_enough = cases >= FEWEST_CASES || (cases > 0 && tried.len() < BATCHES[1]);
+        Ok(unassertable.unwrap_or(if is_enough && !is_in_doubt {
+            Told::Alike(cases)
+        } else {
+            Told::Unexercised
+        }))
+    }
+
+    /// With each as the harness reads it.
+    fn next_batch(
+        &mut self,
+        size: usize,
+        waiting: &mut Vec<Program>,
+        parents: &[Program],
+        tried: &mut HashSet<u64>,
+    ) -> (Vec<Program>, Vec<Vec<u8>>) {
+        let (mut programs, mut encoded) = (Vec::new(), Vec::new());
+        for _ in 0..4 * size {
+            let mut program = waiting.pop().unwrap_or_else(|| {
+                let [parent, donor] =
+                    [(); 2].map(|()| &parents[self.generator.values.below(parents.len())]);
+                self.generator.edit(parent, donor, parent.0[parent.0.len() - 1].call)
+            });
+            program.0.retain(|it| self.generator.is_usable[it.call]);
+            for statement in program.0.iter_mut().filter(|it| self.trouble[it.call] > 2) {
+                self.generator.tame(statement, LARGE);
+            }
+            // What a call leaves in a value may show only there.
+            program.0.iter_mut().rev().take(8).for_each(|it| it.is_observed = true);
+            let code = program.encode(self.plan);
+            if !program.0.is_empty() && tried.insert(digest([&code])) {
+                programs.push(program);
+                encoded.push(code);
+            }
+            if programs.len() == size {
+                break;
+            }
+        }
+        (programs, encoded)
+    }
+
+    /// `None` if it does not differ in the same way again.
+    fn examine(&mut self, mut program: Program, mismatch: Mismatch) -> Result<Option<Told>> {
+        program.0.truncate(mismatch.at + 1);
+        let Some(case) = self.confirm(&program, mismatch, 1)? else { return Ok(None) };
+        let small = self.shrink(&case, true)?;
+        let case = self.confirm(&small, case.mismatch, 2)?;
+        Ok(case.map(|case| {
+            let scenario =
+                case.mismatch.has_old_returned.then(|| scenario(&case.program, self.plan));
+            Told::Apart(self.finding(&case).difference, scenario)
+        }))
+    }
+}

@@ -1,0 +1,54 @@
+//! The search for calls that show what ordinary tests let through, and the tests that are written.
+
+use test_support::Run;
+
+use super::ordinary::{assert_is, project};
+
+const LIBRARY: &str = r#"
+pub fn shipping(total: u32) -> u32 { if total >= 5000 { 0 } else { 7 } }
+pub fn at_least_ten(n: u8) -> u8 { if n > 10 { n } else { 10 } }
+pub fn checked(n: u8) { if n == 200 { panic!() } }
+pub fn process() -> u32 { std::process::id() / 1 }
+fn private() -> u8 { 40 }
+#[derive(Default)] pub struct Counter(u8);
+impl Counter {
+    pub fn add(&mut self) { self.0 = self.0.saturating_add(3); }
+    pub fn get(&self) -> u8 { self.0 }
+}
+#[test] fn runs() { assert_eq!(shipping(6000), 0); at_least_ten(1); checked(1); process(); private(); }
+"#;
+
+#[test]
+fn a_survivor_gets_a_call_and_a_test_that_catches_it() {
+    let project =
+        project("shop", "", &[("src/lib.rs", LIBRARY), ("tests/recorded.rs", "// Mine.")]);
+    project.write(
+        "Cargo.toml",
+        "[package]\nname = 'shop'\nedition = '2018'\nautotests = false\n[lib]\ndoctest = false",
+    );
+    let mut command = project.oracle_command(&["mutants", "--write-tests", "--format=json"]);
+    let run = Run::of(command.env("ORACLE_CASES", "1000"));
+    assert_is(run.exits(4), "total > 5000", "missed", &[]);
+    assert_eq!(run.mutant("total > 5000")["call"]["code"], "assert_eq!(shop::shipping(5000), 0);");
+    assert_is(&run, "n >= 10", "same-output", &[]);
+    assert_is(&run, "{ 41 }", "survived", &[]);
+    assert_is(&run, "saturating_add(4)", "unreached", &[]);
+    assert_eq!(run.json()["warnings"], serde_json::json!([]));
+
+    let written = project.read("tests/recorded_2.rs");
+    assert_eq!(project.read("tests/recorded.rs"), "// Mine.");
+    assert!(written.contains("fn counter_get_after_add() {\n"), "{written}");
+    assert!(
+        !["process", "checked(200)", "allow("].iter().any(|it| written.contains(it)),
+        "{written}"
+    );
+
+    let again = project.oracle_json(&["mutants", "--no-search"]);
+    let promised: Vec<_> =
+        run.mutants().into_iter().filter(|it| it["written_test"].is_string()).collect();
+    assert!(promised.len() > 15, "{written}");
+    for mutant in promised {
+        let now = again.mutants().into_iter().find(|it| it["id"] == mutant["id"]).unwrap();
+        assert_eq!(now["outcome"], "caught", "{now:#}");
+    }
+}
