@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use crate::sync::locked;
+#[cfg(any(feature = "cli", feature = "switch"))]
 pub use files::UNDER_CLI;
 pub(crate) use files::names_a_file;
 use scan::Literal;
