@@ -134,7 +134,7 @@ impl MutantSearch<'_> {
             let searched = match search.tell_apart(mutant.probe, mutant.switch, budget.seed)? {
                 Told::Apart(call, scenario) => {
                     scenarios.extend(scenario.map(|it| (mutant, it)));
-                    Searched::Differs { call, test: None }
+                    Searched::Differs { call: *call, test: None }
                 }
                 Told::Alike(cases) => Searched::Same { cases },
                 Told::Unexercised => continue,

@@ -28,7 +28,7 @@ const MOST_MISMATCHES: usize = 3;
 
 pub enum Told {
     /// There is a scenario for a test if the original returned.
-    Apart(Difference, Option<Scenario>),
+    Apart(Box<Difference>, Option<Scenario>),
     /// On this many programs that reached it.
     Alike(u64),
     Unexercised,
@@ -137,7 +137,7 @@ impl Search<'_> {
         Ok(case.map(|case| {
             let scenario =
                 case.mismatch.has_old_returned.then(|| scenario(&case.program, self.plan));
-            Told::Apart(self.finding(&case).difference, scenario)
+            Told::Apart(self.finding(&case).difference.into(), scenario)
         }))
     }
 }
