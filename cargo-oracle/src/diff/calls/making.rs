@@ -172,23 +172,17 @@ impl Shaper<'_> {
                         true => format!("{{ println!({:?}); {result_code} }}", shown.trim_end()),
                         false => result_code,
                     };
-                    let varied = plain_form(
-                        &format!("{{ let results = [@, @, @]; move {head} {body} }}"),
-                        vec![result.clone(); 3],
-                    );
-                    let code = format!("{{ let result = @; move {head} Clone::clone(&result) }}");
+                    let closure =
+                        |results| format!("{{ let results = {results}; move {head} {body} }}");
+                    let varied = form("[@, @, @]", &closure("[@, @, @]"), vec![result.clone(); 3]);
                     let constant = form(
-                        &code,
+                        "{ let it = @; [Clone::clone(&it), Clone::clone(&it), it] }",
                         &format!("|{}| @", vec!["_"; inputs.len()].join(", ")),
                         [result],
                     );
-                    Shape::Choice(
-                        (!self.is_visitor)
-                            .then_some(constant)
-                            .into_iter()
-                            .chain([varied])
-                            .collect(),
-                    )
+                    let forms = (!self.is_visitor).then_some(constant).into_iter().chain([varied]);
+                    // Each closure has a type of its own, so the choice is one of its results.
+                    wrapped(&closure("@"), "@", Shape::Choice(forms.collect()))
                 }
             },
         })
