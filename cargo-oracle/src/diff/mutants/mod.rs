@@ -4,7 +4,7 @@
 mod assertions;
 mod file;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::fs;
 use std::time::Instant;
 
@@ -17,6 +17,7 @@ use super::calls::Plan;
 use super::change::inputs::{Library, is_library};
 use super::change::{Changes, NEW, OLD};
 use super::search::mutant::Told;
+use super::search::print::Scenario;
 use super::search::runner::Side;
 use super::search::{Budget, Search};
 use super::version::{Origin, Version};
@@ -72,6 +73,44 @@ impl MutantSearch<'_> {
         Ok(())
     }
 
+    /// Each gets a brief search before any gets a whole one, since there may not be time for all.
+    fn tell_apart<'m>(
+        &mut self,
+        search: &mut Search,
+        mutants: Vec<&'m Mutant>,
+        seed: u64,
+    ) -> Result<Vec<(&'m Mutant, Scenario)>> {
+        let (progress, mut scenarios) = (Progress::new(mutants.len()), Vec::new());
+        let count = counted(mutants.len() as u64, "mutant");
+        progress.begin(&format!("searching for inputs that show {count}"));
+        let mut waiting = VecDeque::from_iter(mutants.into_iter().map(|it| (it, true)));
+        while self.deadline.is_none_or(|it| Instant::now() < it)
+            && let Some((mutant, is_brief)) = waiting.pop_front()
+        {
+            let searched = match search.tell_apart(mutant, seed, is_brief)? {
+                Told::Apart(call, scenario) if scenario.is_some() || !is_brief => {
+                    scenarios.extend(scenario.map(|it| (mutant, it)));
+                    Some(Searched::Differs { call: *call, test: None })
+                }
+                _ if is_brief => {
+                    waiting.push_back((mutant, false));
+                    continue;
+                }
+                Told::Alike(cases) => Some(Searched::Same { cases }),
+                _ => None,
+            };
+            self.results.extend(searched.map(|it| (mutant.id.clone(), it)));
+            progress.step();
+        }
+        if !waiting.is_empty() {
+            let left = counted(waiting.len() as u64, "mutant");
+            self.warnings.push(format!(
+                "there was no time to finish the search for {left}; `--time` allows more"
+            ));
+        }
+        Ok(scenarios)
+    }
+
     fn package(&mut self, package: &Package, version: &Version, mutants: &[&Mutant]) -> Result<()> {
         progress::say(&format!("building {} for the search for inputs", package.name));
         let (root, library, dependencies) =
@@ -118,30 +157,8 @@ impl MutantSearch<'_> {
             (reached.len() < watched.len()).then(Vec::new)
         })?;
 
-        let (progress, mut scenarios) = (Progress::new(mutants.len()), Vec::new());
-        progress.begin(&format!(
-            "searching for inputs that show {}",
-            counted(mutants.len() as u64, "mutant")
-        ));
-        for (at, mutant) in mutants.iter().enumerate() {
-            if self.deadline.is_some_and(|it| Instant::now() > it) {
-                let left = counted((mutants.len() - at) as u64, "mutant");
-                self.warnings.push(format!("there was no time to search for an input that shows {left}; `--time` allows more"));
-                break;
-            }
-            progress.step();
-            let Some(&mutant) = built.get(&mutant.id) else { continue };
-            let searched = match search.tell_apart(mutant.probe, mutant.switch, budget.seed)? {
-                Told::Apart(call, scenario) => {
-                    scenarios.extend(scenario.map(|it| (mutant, it)));
-                    Searched::Differs { call: *call, test: None }
-                }
-                Told::Alike(cases) => Searched::Same { cases },
-                Told::Unexercised => continue,
-            };
-            self.results.insert(mutant.id.clone(), searched);
-        }
-        drop(progress);
+        let wanted = mutants.iter().filter_map(|it| built.get(&it.id).copied());
+        let scenarios = self.tell_apart(&mut search, wanted.collect(), budget.seed)?;
         if !self.writes_tests || scenarios.is_empty() {
             return Ok(());
         }

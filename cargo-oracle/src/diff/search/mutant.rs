@@ -15,10 +15,14 @@ use super::{LARGE, Search};
 use crate::diff::change::{NEW, OLD};
 use crate::error::Result;
 use crate::report::Difference;
+use crate::rewrite::catalog::Mutant;
 use crate::system::digest::digest;
 
 /// The batches that a mutant gets. Most differ in the first.
 const BATCHES: [usize; 4] = [12, 48, 192, 512];
+
+/// The batches are cut short where the original would make more calls and loop iterations than this.
+const MOST_WORK: u64 = 5_000_000;
 
 /// With fewer cases than this it was not exercised, unless no more could be made.
 const FEWEST_CASES: u64 = 20;
@@ -35,23 +39,35 @@ pub enum Told {
 }
 
 impl Search<'_> {
-    pub fn tell_apart(&mut self, probe: u64, switch: u64, seed: u64) -> Result<Told> {
+    /// If it `is_brief`, it makes only the first part of the whole search.
+    pub fn tell_apart(&mut self, mutant: &Mutant, seed: u64, is_brief: bool) -> Result<Told> {
+        // Coverage takes most of a program's time, and guides nothing from here on.
+        self.sides.iter_mut().for_each(|side| side.orders.map.clear());
         let kept =
             (self.sides.each_ref().map(|it| it.orders.muted.clone()), self.judge.unordered.clone());
-        self.generator.values.restart(seed ^ switch);
-        self.sides[NEW].orders.mutant = switch;
-        let told = self.try_batches(probe);
+        self.generator.values.restart(seed ^ mutant.switch);
+        self.sides[NEW].orders.mutant = mutant.switch;
+        let told = self.try_batches(mutant.probe, &BATCHES[..if is_brief { 1 } else { 4 }]);
         self.sides.iter_mut().zip(kept.0).for_each(|(side, muted)| side.orders.muted = muted);
         self.judge.unordered = kept.1;
         told
     }
 
-    fn try_batches(&mut self, probe: u64) -> Result<Told> {
+    fn try_batches(&mut self, probe: u64, batches: &[usize]) -> Result<Told> {
         let mut parents = self.corpus.reaching((OLD, probe));
         let mut waiting = Vec::from_iter(parents.iter().rev().cloned());
         let (mut tried, mut cases, mut is_in_doubt, mut unassertable) =
             (HashSet::new(), 0, false, None);
-        for size in BATCHES.into_iter().filter(|_| !waiting.is_empty()).collect::<Vec<_>>() {
+        if parents.is_empty() {
+            return Ok(Told::Unexercised);
+        }
+        let mut work = 0;
+        for &size in batches {
+            let affordable = MOST_WORK.saturating_sub(work) * tried.len() as u64 / work.max(1);
+            let size = if size > BATCHES[1] { size.min(affordable as usize) } else { size };
+            if size == 0 {
+                break;
+            }
             let (programs, encoded) = self.next_batch(size, &mut waiting, &parents, &mut tried);
             let jobs: Vec<_> = programs
                 .iter()
@@ -62,6 +78,7 @@ impl Search<'_> {
             for (program, transcripts) in programs.into_iter().zip(run(&self.sides, &jobs, false)?)
             {
                 let (agreed, mismatch) = self.judge.judge(&program, &transcripts, &self.sides);
+                work += transcripts[OLD].summary.work;
                 let mut steps = transcripts[OLD].steps[..agreed].iter().map(|it| &it.0);
                 let ran_it = steps.find(|it| it.reached.contains(&probe));
                 if let Some(mismatch) = mismatch {
@@ -87,7 +104,8 @@ impl Search<'_> {
                 }
             }
         }
-        let is_enough = cases >= FEWEST_CASES || (cases > 0 && tried.len() < BATCHES[1]);
+        let is_exhaustive = batches.len() == BATCHES.len() && tried.len() < BATCHES[1];
+        let is_enough = cases >= FEWEST_CASES || (cases > 0 && is_exhaustive);
         Ok(unassertable.unwrap_or(if is_enough && !is_in_doubt {
             Told::Alike(cases)
         } else {
