@@ -183,7 +183,7 @@ impl<'a> Plan<'a> {
             .into_iter()
             .map(|(ty, _)| VariableType { ty: ty.clone(), has_lifetime: has_lifetime(ty) })
             .collect();
-        plan.drop_private_debug(changes);
+        plan.drop_rebuilt_debug(changes);
         plan.select();
         plan
     }

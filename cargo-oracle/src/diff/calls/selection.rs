@@ -16,9 +16,34 @@ enum Want {
 }
 
 impl Plan<'_> {
+    /// Where a type now holds other things, unless its `Debug` was edited too.
+    pub(super) fn drop_rebuilt_debug(&mut self, changes: &Changes) {
+        self.drop_debug(&|call, ty| {
+            let is_derived = |version: usize| changes.is_type(version, &call.definitions[version]);
+            let is_edited = [OLD, NEW]
+                .iter()
+                .any(|&it| !is_derived(it) && changes.is_changed(it, &call.definitions[it]));
+            let is_other = |ty: &Ty| match ty {
+                Ty::Named(path, _) => changes.has_other_representation(last_segment(path)),
+                _ => false,
+            };
+            !is_edited && ty.all().iter().any(is_other)
+        });
+    }
+
+    /// Where it is derived, and prints private fields. No test should expect those.
+    pub fn drop_private_debug(&mut self, changes: &Changes) {
+        let api = &self.apis[NEW];
+        self.drop_debug(&|call, ty| {
+            changes.is_type(NEW, &call.definitions[NEW])
+                && api
+                    .definition(ty)
+                    .is_some_and(|it| !it.is_enum && it.variants.iter().all(|it| !it.is_whole))
+        });
+    }
+
     /// `Debug` shows how a type is built, which is no concern of a caller who has any other way to see it.
-    pub(super) fn drop_private_debug(&mut self, changes: &Changes) {
-        let is_debug = |call: &Call| call.name.ends_with(" as Debug>::fmt");
+    fn drop_debug(&mut self, is_dropped: &dyn Fn(&Call, &Ty) -> bool) {
         let is_seen = |ty: &Ty| {
             let is_method = |it: &&Call| {
                 matches!(it.role, Role::Display | Role::Accessor | Role::Literal)
@@ -30,18 +55,8 @@ impl Plan<'_> {
                 .any(|it| it.self_type().map(Ty::without_reference) == Some(ty))
         };
         let is_private = |call: &Call| {
-            let is_derived = |version: usize| changes.is_type(version, &call.definitions[version]);
-            let is_edited = [OLD, NEW]
-                .iter()
-                .any(|&it| !is_derived(it) && changes.is_changed(it, &call.definitions[it]));
-            let is_other = |ty: &Ty| match ty {
-                Ty::Named(path, _) => changes.has_other_representation(last_segment(path)),
-                _ => false,
-            };
-            let is_rebuilt = |ty: &Ty| ty.all().iter().any(is_other);
-            is_debug(call)
-                && !is_edited
-                && call.self_type().is_some_and(|ty| is_rebuilt(ty) && is_seen(ty))
+            call.name.ends_with(" as Debug>::fmt")
+                && call.self_type().is_some_and(|ty| is_dropped(call, ty) && is_seen(ty))
         };
         let private: BTreeSet<_> =
             self.calls.iter().filter(|it| is_private(it)).map(|it| it.name.clone()).collect();

@@ -135,6 +135,7 @@ impl MutantSearch<'_> {
         };
         let has_json = version.has_json() && build.crates.iter().any(|it| it.name == "serde_json");
         let mut plan = Plan::new(&apis, &changes, has_json, &is_wanted);
+        plan.drop_private_debug(&changes);
         if built.is_empty() || !plan.calls.iter().any(|it| it.is_target) {
             return Ok(());
         }

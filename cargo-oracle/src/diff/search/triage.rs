@@ -20,6 +20,9 @@ const PATIENCE: u64 = 100;
 
 const CANDIDATES_AT_ONCE: usize = 96;
 
+/// About what it costs to start the harness. Candidates that cost more are run in parts.
+const WORK_OF_A_START: u64 = 100_000;
+
 /// The batches that the first findings may take to shrink, and that any later one may.
 const ROUNDS: [usize; 2] = [150, 25];
 const FIRST_FINDINGS: usize = 6;
@@ -185,6 +188,23 @@ impl Search<'_> {
     /// The first of `programs` that differs as `like` does.
     fn first_to_differ(
         &self,
+        programs: Vec<Program>,
+        like: &Case,
+    ) -> Result<Option<(usize, Program)>> {
+        let work = like.transcripts.iter().map(|it| it.summary.work).max().unwrap_or(0);
+        let (mut size, mut start) = (1 + (WORK_OF_A_START / (1 + work)) as usize, 0);
+        while start < programs.len() {
+            let part = programs[start..].iter().take(size).cloned().collect();
+            if let Some((at, program)) = self.first_in_one_run(part, like.mismatch)? {
+                return Ok(Some((start + at, program)));
+            }
+            (start, size) = (start + size, 2 * size);
+        }
+        Ok(None)
+    }
+
+    fn first_in_one_run(
+        &self,
         mut programs: Vec<Program>,
         like: Mismatch,
     ) -> Result<Option<(usize, Program)>> {
@@ -225,7 +245,7 @@ impl Search<'_> {
         let mut rounds = if has_hung { 3 } else { ROUNDS[usize::from(is_brief)] };
         if let Some(observer) = case.mismatch.observer {
             best = self
-                .first_to_differ(self.with_call_of(observer, &best), case.mismatch)?
+                .first_to_differ(self.with_call_of(observer, &best), case)?
                 .map_or(best, |it| it.1);
         }
         let (mut place, mut has_shrunk) = (0, false);
@@ -247,7 +267,7 @@ impl Search<'_> {
                 (place, rounds) = (0, if std::mem::take(&mut has_shrunk) { rounds } else { 0 });
                 continue;
             }
-            if let Some((at, smaller)) = self.first_to_differ(programs, case.mismatch)? {
+            if let Some((at, smaller)) = self.first_to_differ(programs, case)? {
                 (best, place, has_shrunk) = (smaller, places[at], true);
             }
             rounds -= 1;
