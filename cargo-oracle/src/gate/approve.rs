@@ -63,13 +63,22 @@ impl Proposal {
         if !is_same {
             show(&mut page, &draft, baseline);
         }
-        let unreached = unreached(baseline, &report)?;
-        if !unreached.is_empty() {
-            page.heading(
-                "unreached:",
-                0,
-                "no suite runs this code, so only the ordinary tests check it",
+        if let count @ 1.. = report.mutants().filter(|it| it.outcome == Outcome::Survived).count() {
+            let what = format!(
+                "the tests pass with {}, which the gate will let be",
+                counted(count as u64, "mutant")
             );
+            page.heading("survived:", 0, &what);
+            page.label("help")
+                .row("`cargo oracle mutants` shows them, and `--write-tests` adds tests for them");
+        }
+        let unreached = unreached(baseline, draft.has_tests, &report)?;
+        if !unreached.is_empty() {
+            let heading = match draft.has_tests {
+                true => "no suite or test runs this code",
+                false => "no suite runs this code",
+            };
+            page.heading("unreached:", 0, heading);
             unreached.iter().take(MAX_UNREACHED).for_each(|row| page.row(row));
             if unreached.len() > MAX_UNREACHED {
                 page.row(&format!(
@@ -96,13 +105,13 @@ impl Proposal {
 }
 
 /// The packages that no suite links, and then each function with code that no input reaches.
-fn unreached(baseline: &Baseline, report: &Report) -> Result<Vec<String>> {
+fn unreached(baseline: &Baseline, has_tests: bool, report: &Report) -> Result<Vec<String>> {
     let linked = baseline.workspace.linked_to_suites()?;
     let packages = baseline
         .workspace
         .selected()
         .into_iter()
-        .filter(|it| linked.iter().all(|other| other.id != it.id));
+        .filter(|it| !has_tests && linked.iter().all(|other| other.id != it.id));
     let mut rows: Vec<_> = packages.map(|it| format!("the package `{}`", it.name)).collect();
     let mut functions = IndexMap::<_, Vec<_>>::new();
     for mutant in report.mutants() {

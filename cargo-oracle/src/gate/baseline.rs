@@ -115,13 +115,16 @@ impl Baseline {
 
     /// Whether the command line may be why the suite with this id was not found.
     pub fn leaves_out(&self, id: &str) -> bool {
-        let (asked, package) = (&self.asked, id.split('.').next().unwrap_or_default());
+        self.filter.as_ref().is_some_and(|filter| !id.contains(filter))
+            || self.leaves_out_tests_of(id.split('.').next().unwrap_or_default())
+    }
+
+    pub fn leaves_out_tests_of(&self, package: &str) -> bool {
+        let asked = &self.asked;
         let is_member = self.workspace.packages.iter().any(|it| *it.name == package);
         let is_selected = self.workspace.selected().iter().any(|it| *it.name == package);
         let names_packages = !asked.package.is_empty() || !asked.exclude.is_empty();
-        self.filter.as_ref().is_some_and(|filter| !id.contains(filter))
-            || (names_packages && is_member && !is_selected)
-            || names_targets(asked)
+        (names_packages && is_member && !is_selected) || names_targets(asked)
     }
 }
 

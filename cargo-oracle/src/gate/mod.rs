@@ -14,6 +14,7 @@ mod lock;
 mod omissions;
 mod ordinary;
 mod recall;
+mod renames;
 mod runs;
 mod selection;
 mod survey;

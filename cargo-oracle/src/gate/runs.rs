@@ -22,10 +22,14 @@ const THOROUGH: u64 = 10;
 pub fn suites_in(
     mut binaries: Vec<TestBinary>,
     baseline: &Baseline,
+    has_tests: bool,
     report: &mut Report,
 ) -> Result<Vec<Suite>> {
+    let (workspace, filter) = (&baseline.workspace, baseline.filter.as_deref());
+    let holders = workspace.suite_holders()?;
+    binaries.retain(|binary| holders.iter().any(|it| *it.name == binary.package));
     binaries.iter_mut().for_each(|binary| binary.withhold(&WITHHELD));
-    discovery::find_in(&baseline.workspace, &binaries, baseline.filter.as_deref(), report)
+    discovery::find_beside_tests(workspace, &binaries, filter, has_tests, report)
 }
 
 pub struct Runs<'a> {
@@ -40,7 +44,9 @@ impl Runs<'_> {
     /// `rewritten` are the suites of the build that has the mutants in it.
     pub fn all(&self, rewritten: &[Suite], report: &mut Report) -> Result<()> {
         let Baseline { workspace, config, .. } = self.baseline;
-        if self.level == Level::Quick {
+        if rewritten.is_empty() {
+            return Ok(());
+        } else if self.level == Level::Quick {
             self.on(rewritten, report)?;
             let has_failed =
                 |run: &SuiteReport| !run.findings().is_empty() && !guided::is_starved(run);
@@ -57,7 +63,7 @@ impl Runs<'_> {
             true => cargo::plain(workspace)?,
             false => cargo::guided(workspace, &mut report.warnings)?,
         };
-        let plain = suites_in(binaries, self.baseline, &mut Report::default())?;
+        let plain = suites_in(binaries, self.baseline, false, &mut Report::default())?;
         let plain = guided::like(plain, rewritten);
         let is_plain = |suite: &&Suite| plain.iter().any(|it| it.id == suite.id);
         let only_rewritten = rewritten.iter().filter(|suite| !is_plain(suite));

@@ -44,9 +44,22 @@ pub fn find_in(
     filter: Option<&str>,
     report: &mut Report,
 ) -> Result<Vec<Suite>> {
+    find_beside_tests(workspace, binaries, filter, false, report)
+}
+
+/// The same. With `has_tests`, a project need have no suite.
+pub fn find_beside_tests(
+    workspace: &Workspace,
+    binaries: &[TestBinary],
+    filter: Option<&str>,
+    has_tests: bool,
+    report: &mut Report,
+) -> Result<Vec<Suite>> {
     let mut known = Known::default();
     let (suites, others) = search(binaries, filter, &mut known, report)?;
-    note_if_none(&suites, &others, filter, report);
+    if !has_tests || filter.is_some() {
+        note_if_none(&suites, &others, filter, report);
+    }
     orphaned::notice(workspace, binaries, &known, report);
     let has_suite = |file: &Path| {
         suites.iter().any(|it| normalize(&workspace.root.join(&it.declared.file)) == file)

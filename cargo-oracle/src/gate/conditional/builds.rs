@@ -163,7 +163,7 @@ impl<'a> Builds<'a> {
             }
             Err(error) => return Err(error),
         };
-        let suites = suites_in(binaries, baseline, &mut Report::default())?;
+        let suites = suites_in(binaries, baseline, false, &mut Report::default())?;
         let compiled = tested(workspace, &catalog.compiled, &suites);
         if !condition.is_compiled(&compiled) {
             return Ok(Ok(Tested::default()));
@@ -202,6 +202,9 @@ fn unreached(
     catalog: &Catalog,
     report: &mut Report,
 ) -> Result<Vec<Unreached>> {
+    if suites.is_empty() {
+        return Ok(Vec::new());
+    }
     let mutated: BTreeSet<_> = catalog.mutants.iter().map(|it| (&it.file, &it.function)).collect();
     let mut functions: Vec<_> =
         catalog.functions.iter().filter(|it| mutated.contains(&(&it.file, &it.name))).collect();

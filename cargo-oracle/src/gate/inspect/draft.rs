@@ -23,6 +23,8 @@ pub struct Draft {
     pub differences: Differences,
     /// Whether every suite could be surveyed in full.
     pub is_whole: bool,
+    /// Whether there is an ordinary test that the gate runs.
+    pub has_tests: bool,
     /// The files with code that the gate's own build newly leaves out.
     pub uncompiled: BTreeSet<String>,
 }

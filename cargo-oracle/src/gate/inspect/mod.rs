@@ -2,23 +2,29 @@
 
 mod draft;
 mod mutants;
+mod ordinary;
 mod suites;
 
 use super::baseline::Baseline;
 use super::conditional::Conditional;
+use super::lock::history::History;
 use super::runs::{Runs, suites_in};
-use super::{omissions, ordinary, recall};
-use crate::cargo;
+use super::survey::Code;
+use super::{omissions, recall};
 use crate::cargo::suites::Suite;
+use crate::cargo::{MutatedBuild, Scope};
 use crate::error::{Error, Result};
+use crate::mutation::ordinary::Inventory;
 use crate::mutation::{Tracer, guided};
 use crate::project::config::Level;
 use crate::report::Report;
+use crate::report::gate::Status;
 use crate::report::shard::share_of;
 use crate::rewrite::catalog::Catalog;
 use crate::runner::session;
 use crate::system::process::children;
 use crate::system::progress;
+use ordinary::Tests;
 use suites::SurveyedSuites;
 
 pub use draft::{Draft, Purpose};
@@ -35,16 +41,50 @@ pub fn inspect(
     omissions::of_protected(baseline, &draft.lock, report);
     progress::say("building the tests with every mutant in them");
     let builds_fast = is_check && runs.level == Level::Quick;
-    let scope = cargo::Scope { builds_fast, ..baseline.scope() };
-    let (binaries, catalog) = cargo::mutated(&baseline.workspace, &scope)?;
+    let runs_tests = !baseline.config.gate.no_ordinary_tests;
+    // An earlier release mutated only what suites link, so all other code would seem to be new.
+    let tries_tests = runs_tests && (!is_check || baseline.lock.iter().any(|it| it.code.is_some()));
+    let scope = Scope {
+        builds_fast,
+        has_ordinary_tests: tries_tests,
+        without_suites: tries_tests,
+        ..baseline.scope()
+    };
+    let mut build = MutatedBuild::new(&baseline.workspace, &scope)?;
+    let catalog = std::mem::take(&mut build.catalog);
+    if runs_tests {
+        draft.has_tests = super::ordinary::hold(
+            baseline,
+            runs.tree,
+            &catalog.compiled,
+            (&mut draft.lock, &mut draft.differences),
+            report,
+        )?;
+    }
+    if is_check && draft.has_tests {
+        omissions::of_unlocked_tests(baseline, report);
+    }
+    let code = Code::read(baseline, &catalog)?;
+    draft.lock.code = Some(code.digests());
+    let history = baseline
+        .lock
+        .as_ref()
+        .map(|old| History::new(old, &catalog, code.unchanged(old, &draft.lock, &catalog)));
+    let mut tests = Tests { temporary: build.temporary.clone(), ..Tests::default() };
+    if tries_tests && draft.has_tests && mutants::are_due(runs, purpose, &catalog, history.as_ref())
+    {
+        tests.inventory = Inventory::take(&baseline.workspace, &mut build, "")?;
+    }
+    let binaries = std::mem::take(&mut build.binaries);
+    drop(build);
     omissions::of_targets(baseline, &binaries, report)?;
-    let mut suites = suites_in(binaries, baseline, report)?;
+    let mut suites = suites_in(binaries, baseline, draft.has_tests, report)?;
     let _kept = guided::make_room(&mut suites)?;
     show_directive(baseline, &suites, report);
 
     let surveyed = SurveyedSuites::read(baseline, purpose, &suites, &catalog, draft, report)?;
     let is_narrowed = surveyed.is_narrowed;
-    if !suites.is_empty() && !is_narrowed {
+    if (tests.exist() || !suites.is_empty()) && !is_narrowed {
         omissions::of_files(baseline, &catalog, report);
     }
     match purpose {
@@ -52,23 +92,32 @@ pub fn inspect(
             session::run_each(&suites, true, None, report)?;
             if !baseline.config.gate.no_guidance {
                 let binaries = guided::build(&baseline.workspace, &suites, &mut report.warnings)?;
-                let found = suites_in(binaries, baseline, &mut Report::default())?;
+                let found = suites_in(binaries, baseline, false, &mut Report::default())?;
                 guided::search(&guided::like(found, &suites), true, report)?;
             }
         }
         Purpose::Check => runs.all(&suites, report)?,
     }
-    if !(is_check && report.has_findings()) {
-        measure(runs, &suites, surveyed, &catalog, draft, report)?;
+    let is_first_share = share_of(runs.shard, [()]).next().is_some();
+    if is_check && runs_tests && is_first_share && !is_narrowed {
+        let run = super::ordinary::run(&baseline.workspace, &suites)?;
+        tests.have_failed = run.verdict != Status::Pass;
+        report.gate.get_or_insert_default().commands.push(run);
     }
+    if !(is_check && report.has_findings()) {
+        let subjects = mutants::Subjects { catalog: &catalog, history, tests: &tests };
+        measure(runs, &suites, surveyed, &subjects, draft, report)?;
+        if is_check {
+            omissions::of_undated_holes(baseline, &code, &catalog, report);
+        }
+    }
+    // They may hold the lock that another build needs.
+    drop(tests);
 
     if is_narrowed {
         draft.lock.build = baseline.lock.as_ref().and_then(|old| old.build.clone());
-    } else if share_of(runs.shard, [()]).next().is_some() {
-        if is_check && !baseline.config.gate.no_ordinary_tests {
-            let run = ordinary::run(&baseline.workspace, &suites)?;
-            report.gate.get_or_insert_default().commands.push(run);
-        }
+        draft.lock.code = baseline.lock.as_ref().and_then(|old| old.code.clone());
+    } else if is_first_share {
         other_builds(&Runs { shard: None, ..*runs }, purpose, &suites, &catalog, draft, report)?;
     }
     if children::interrupted() { Err(Error::Interrupted) } else { Ok(()) }
@@ -85,18 +134,18 @@ fn measure(
     runs: &Runs,
     suites: &[Suite],
     mut surveyed: SurveyedSuites,
-    catalog: &Catalog,
+    subjects: &mutants::Subjects,
     draft: &mut Draft,
     report: &mut Report,
 ) -> Result<()> {
-    let Runs { baseline, shard, .. } = *runs;
+    let (&Runs { baseline, shard, .. }, catalog) = (runs, subjects.catalog);
     let jobs = baseline.workspace.selection.jobs();
     let mut tracer = Tracer::new(catalog, jobs, !baseline.config.gate.no_sandbox, report)?;
-    tracer.learns = mutants::needs_a_search(runs, surveyed.purpose, suites, catalog);
+    tracer.learns = mutants::needs_a_search(runs, surveyed.purpose, suites, subjects);
     let confined = |suite: &Suite| Suite { sandbox: tracer.sandbox.clone(), ..suite.clone() };
     let confined: Vec<_> = suites.iter().map(confined).collect();
     let traces = surveyed.measure(&confined, catalog, &tracer, draft, report)?;
-    mutants::try_all(runs, &traces, &mut surveyed, catalog, draft, report)?;
+    mutants::try_all(runs, &traces, &mut surveyed, subjects, draft, report)?;
     for suite in share_of(shard, suites).filter(|_| surveyed.purpose == Purpose::Check) {
         recall::replay_deleted(baseline, suite, shard.is_none(), report)?;
     }

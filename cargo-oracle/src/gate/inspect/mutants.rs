@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::draft::{Draft, Purpose};
+use super::ordinary::Tests;
 use super::suites::SurveyedSuites;
 use crate::cargo::suites::Suite;
 use crate::error::Result;
@@ -17,16 +18,24 @@ use crate::report::shard::share_of;
 use crate::report::{Mutation, Outcome, Report, Standing};
 use crate::rewrite::catalog::{Catalog, Mutant};
 
+/// The mutants, what the lock knows of them, and what tries them besides the suites.
+pub struct Subjects<'a> {
+    pub catalog: &'a Catalog,
+    pub history: Option<History<'a>>,
+    pub tests: &'a Tests,
+}
+
 /// `traces` are those of the suites that passed.
 pub fn try_all(
     runs: &Runs,
     traces: &[Traced],
     surveyed: &mut SurveyedSuites,
-    catalog: &Catalog,
+    subjects: &Subjects,
     draft: &mut Draft,
     report: &mut Report,
 ) -> Result<()> {
     let Runs { baseline, level, shard, .. } = *runs;
+    let &Subjects { catalog, ref history, tests } = subjects;
     let approves = surveyed.purpose == Purpose::Approve;
     let own = share_of(shard, &catalog.mutants).filter(|mutant| mutant.rejected.is_none());
     let own: HashMap<_, _> = own.map(|mutant| (&*mutant.id, mutant)).collect();
@@ -53,16 +62,19 @@ pub fn try_all(
         shard,
         is_all_packages,
         is_all_traced,
+        has_tests: tests.exist(),
         wants_every_witness: approves,
         ..Plan::default()
     };
-    let history = baseline.lock.as_ref().map(|old| History::new(old, catalog));
     let mut trials = Trials::new(catalog, traces, plan);
     known.into_iter().for_each(|(suite, tokens)| trials.remember(suite, tokens));
     if level == Level::Quick && !approves {
         trials.choose(is_unanswered(baseline, traces, history.as_ref(), report), &lapsed);
     }
-    let result = trials.run(report);
+    let is_new = |it: &Mutant| !approves && history.as_ref().is_some_and(|old| old.is_new(&it.id));
+    let result = trials
+        .run(report)
+        .and_then(|()| tests.try_all(baseline, catalog, &mut trials, is_new, report));
     if approves && result.is_ok() {
         for traced in traces {
             let suite = &mut surveyed.by_id.get_mut(&traced.suite.id).expect("each was read").suite;
@@ -82,15 +94,33 @@ pub fn try_all(
     result
 }
 
+/// Whether there is a mutant that the lock is not to answer for.
+pub fn are_due(
+    runs: &Runs,
+    purpose: Purpose,
+    catalog: &Catalog,
+    history: Option<&History>,
+) -> bool {
+    let is_due = |mutant: &Mutant| {
+        purpose == Purpose::Approve
+            || runs.level > Level::Quick
+            || history.is_none_or(|it| !it.has(&mutant.id))
+    };
+    catalog.mutants.iter().any(is_due)
+}
+
 /// Whether mutants are to be tried in full, and not only on their witnesses.
-pub fn needs_a_search(runs: &Runs, purpose: Purpose, suites: &[Suite], catalog: &Catalog) -> bool {
-    let history = runs.baseline.lock.as_ref().map(|old| History::new(old, catalog));
-    let is_new = |mutant: &Mutant| history.as_ref().is_none_or(|it| !it.has(&mutant.id));
+pub fn needs_a_search(
+    runs: &Runs,
+    purpose: Purpose,
+    suites: &[Suite],
+    subjects: &Subjects,
+) -> bool {
     let is_unproved =
         |it: &Suite| runs.baseline.locked(&it.id).is_none_or(|it| it.witnesses.is_empty());
     purpose == Purpose::Approve
         || runs.level > Level::Quick
-        || catalog.mutants.iter().any(is_new)
+        || are_due(runs, purpose, subjects.catalog, subjects.history.as_ref())
         || suites.iter().any(is_unproved)
 }
 
@@ -137,7 +167,9 @@ fn take_stock(
             Standing::New if is_helper() => Standing::Known,
             standing => standing,
         });
-        let is_missed = mutant.outcome == Outcome::Missed && mutant.accepted.is_none();
+        // Whether or not a test catches it too, since the quick level may not ask them.
+        let is_missed = mutant.suites.iter().map(|it| it.outcome).min() == Some(Outcome::Missed)
+            && mutant.accepted.is_none();
         if is_missed || !mutant.disagreements.is_empty() {
             lock.holes.insert(change.id.clone(), history::describe(change));
         }

@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Lock;
 use crate::report::{Change, Standing};
-use crate::rewrite::catalog::Catalog;
+use crate::rewrite::catalog::{Catalog, Operator};
 
 pub struct History<'a> {
     lock: &'a Lock,
     known: HashSet<&'a str>,
     /// The id that each mutant of such a function had.
     earlier: HashMap<&'a str, &'a str>,
+    /// The ids of those whose code is as it was approved.
+    unchanged: HashSet<&'a str>,
 }
 
 /// The ids of each function's mutants, as the lock holds them.
@@ -32,7 +34,7 @@ pub fn describe(change: &Change) -> String {
 
 impl<'a> History<'a> {
     /// A new function is taken for one that is gone if it has as many mutants, and its name or its file.
-    pub fn new(lock: &'a Lock, catalog: &'a Catalog) -> Self {
+    pub fn new(lock: &'a Lock, catalog: &'a Catalog, unchanged: HashSet<&'a str>) -> Self {
         let now = ids_by_function(catalog);
         let gone = lock.mutants.iter().filter(|(key, _)| !now.contains_key(*key));
         let mut gone: Vec<_> =
@@ -48,28 +50,41 @@ impl<'a> History<'a> {
                 earlier.extend(ids.iter().copied().zip(gone.swap_remove(at).1));
             }
         }
-        Self {
-            lock,
-            known: lock.mutants.values().flat_map(|ids| ids.split_whitespace()).collect(),
-            earlier,
+        let mut known: HashSet<_> =
+            lock.mutants.values().flat_map(|ids| ids.split_whitespace()).collect();
+        // It stands for the whole function, and keeps its id however that is rewritten.
+        for mutant in catalog.mutants.iter().filter(|it| it.operator == Operator::DefaultReturn) {
+            if lock.ordinary.is_some() && !unchanged.contains(&*mutant.id) {
+                known.remove(&*mutant.id);
+            }
         }
+        Self { lock, known, earlier, unchanged }
     }
 
     pub fn has(&self, id: &str) -> bool {
         self.known.contains(id)
     }
 
+    pub fn is_new(&self, id: &str) -> bool {
+        // A lock with names tells a rename for sure, and needs no guess.
+        let is_renamed = self.lock.ordinary.is_none() && self.earlier.contains_key(id);
+        !(self.has(id) || self.unchanged.contains(id) || is_renamed)
+    }
+
     pub fn standing(&self, change: &Change) -> Standing {
         let earlier = self.earlier.get(&*change.id);
         let hole = earlier.and_then(|id| self.lock.holes.get(*id));
-        if self.lock.holes.contains_key(&change.id)
+        // A later release makes mutants that nobody could have approved.
+        let is_untried = !self.has(&change.id) && self.unchanged.contains(&*change.id);
+        if is_untried
+            || self.lock.holes.contains_key(&change.id)
             || hole.is_some_and(|it| it.ends_with(&change.edit()))
         {
             Standing::KnownHole
-        } else if self.has(&change.id) || earlier.is_some() {
-            Standing::Known
-        } else {
+        } else if self.is_new(&change.id) {
             Standing::New
+        } else {
+            Standing::Known
         }
     }
 }

@@ -4,6 +4,7 @@ mod build;
 mod compare;
 pub mod history;
 mod kind;
+mod ordinary;
 mod settings;
 mod sharing;
 #[cfg(test)]
@@ -23,6 +24,7 @@ use crate::system::digest::seal;
 pub use build::Build;
 pub use compare::{APPROVE_OR_RESTORE, Differences};
 pub use kind::Kind;
+pub use ordinary::OrdinaryTests;
 pub use settings::{Settings, settings_of};
 pub use surveyed::{SharedUse, Surveyed};
 
@@ -47,8 +49,14 @@ pub struct Lock {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub holes: BTreeMap<String, String>,
     pub suites: BTreeMap<String, LockedSuite>,
-    /// The ids of each function's mutants. One that is not here is in new or changed code.
+    /// The ids of each function's mutants.
     pub mutants: BTreeMap<String, String>,
+    /// By file, a digest of each item of the code under test. Earlier releases wrote none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<BTreeMap<String, String>>,
+    /// Nor did they write this, which is also absent if the gate runs no ordinary tests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ordinary: Option<OrdinaryTests>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! The verifier as it stands in this tree, in the form that the lock holds it in.
 
 mod builder;
+mod code;
 mod foreign;
 mod helpers;
 mod items;
@@ -31,6 +32,8 @@ use crate::system::platform::resolve_links;
 use helpers::{Helpers, Location, is_cfg_test};
 use items::Parts;
 
+pub use code::Code;
+pub use items::is_ours;
 pub use sharing::TestedCode;
 
 pub struct Surveyor<'a> {
@@ -66,7 +69,7 @@ pub fn protected_files(baseline: &Baseline, tree: &Tree) -> Result<BTreeMap<Stri
 }
 
 /// git may change line ends on the way to another machine.
-fn digest_of_file(path: &Path) -> Result<String> {
+pub fn digest_of_file(path: &Path) -> Result<String> {
     let bytes = fs::read(path).map_err(Error::io("read", path))?;
     let lines = bytes
         .strip_prefix(BYTE_ORDER_MARK.as_bytes())

@@ -207,7 +207,10 @@ impl Report {
     /// No test need reach the share of a shard.
     fn rests_on_ordinary_tests(&self) -> bool {
         let is_share = self.mutation.as_ref().is_some_and(|it| it.selected.is_some());
-        self.gate.is_none() && (is_share || self.mutants().any(|it| it.tests > 0 || it.must_run))
+        let mut commands = self.gate.iter().flat_map(|gate| &gate.commands);
+        is_share
+            || commands.any(|run| run.is_ordinary_tests)
+            || self.mutants().any(|it| it.tests > 0 || it.must_run)
     }
 
     fn verdict_of_runs(&self) -> Verdict {

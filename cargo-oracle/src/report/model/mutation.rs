@@ -227,7 +227,7 @@ impl Mutation {
     pub fn holes(&self) -> impl Iterator<Item = &MutantReport> {
         let is_hole = |mutant: &MutantReport| match mutant.outcome {
             Outcome::Missed => mutant.standing != Some(Standing::KnownHole),
-            Outcome::Survived => true,
+            Outcome::Survived => matches!(mutant.standing, None | Some(Standing::New)),
             Outcome::Unreached => {
                 mutant.must_run || self.is_in_diff || mutant.standing == Some(Standing::New)
             }

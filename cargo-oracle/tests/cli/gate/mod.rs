@@ -7,3 +7,4 @@ mod directive;
 mod evidence;
 mod hooks;
 mod line_ends;
+mod ordinary;

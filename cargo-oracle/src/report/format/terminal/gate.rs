@@ -62,7 +62,8 @@ impl Gate {
         let suites = counted(ids.len() as u64, "suite");
         let (tests, commands): (Vec<_>, Vec<_>) =
             self.commands.iter().partition(|run| run.is_ordinary_tests);
-        let mut parts = vec![format!("{suites} on {cases}")];
+        let has_suites = !ids.is_empty() || tests.is_empty();
+        let mut parts = Vec::from_iter(has_suites.then(|| format!("{suites} on {cases}")));
         parts.extend(match tests.len() {
             0 => None,
             1 => Some("the ordinary tests".to_owned()),
@@ -83,7 +84,7 @@ impl Gate {
             Some(id) => format!("`{}::{}`", Suite::name_in(id), claim.check),
             None => format!("`{}`", claim.check),
         };
-        // No mutant is tried on the ordinary tests, so that is no news of them.
+        // The ordinary tests get only some of the mutants, so that is no news of them.
         let is_news = |claim: &&CheckClaim| tests.iter().all(|run| run.name != claim.check);
         let weak: Vec<_> = with(Strength::Weak).filter(is_news).map(name).collect();
         let strong = with(Strength::Strong).count() as u64;

@@ -8,7 +8,8 @@ use oracle_core::{Finding, FindingKind};
 use serde::{Deserialize, Serialize};
 
 use super::{CommandRun, Criterion, State, Status};
-use crate::report::{Report, SuiteReport};
+use crate::project::config::Level;
+use crate::report::{Outcome, Report, SuiteReport};
 
 #[derive(Serialize, Deserialize)]
 pub struct CheckClaim {
@@ -51,7 +52,14 @@ impl Report {
         }
         let mut claims: Vec<_> =
             runs.iter().flat_map(|(suite, runs)| self.claims_of(suite, runs)).collect();
-        claims.extend(gate.commands.iter().map(CheckClaim::of_command));
+        let by_a_test = self.mutants().find(|it| it.tests > 0 && it.outcome == Outcome::Caught);
+        let mut by_a_test = by_a_test.map(|mutant| mutant.change.id.clone());
+        let is_idle_alone = runs.is_empty() && by_a_test.is_none() && gate.level > Level::Quick;
+        // The first run of the ordinary tests is that of the gate's own build.
+        let claim = |run: &CommandRun| {
+            CheckClaim::of_command(run, by_a_test.take_if(|_| run.is_ordinary_tests))
+        };
+        claims.extend(gate.commands.iter().map(claim));
 
         // Anything else that went wrong may be why no mutant was tried.
         let is_all_tried = !self.has_findings()
@@ -67,6 +75,12 @@ impl Report {
                 format!("the suite `{suite}` caught no mutant, so it was never seen to work"),
                 "make it stricter, or write it as a `#[suite]` with a `#[mutant]` that it catches; \
                  if it tests a dependency, name that in `gate.mutate`",
+            );
+        }
+        if is_all_tried && is_idle_alone {
+            self.unknown(
+                "the tests caught no mutant, so they were never seen to work",
+                "add a test that calls the code, and asserts what it gives",
             );
         }
         let gate = self.gate.as_mut().expect("it was there above");
@@ -164,7 +178,7 @@ fn state(criterion: &Criterion, claims: &[CheckClaim]) -> State {
 }
 
 impl CheckClaim {
-    fn of_command(run: &CommandRun) -> Self {
+    fn of_command(run: &CommandRun, control: Option<String>) -> Self {
         Self {
             suite: None,
             check: run.name.clone(),
@@ -172,8 +186,8 @@ impl CheckClaim {
             environment: vec![BTreeMap::new()],
             output: run.output.clone(),
             verdict: run.verdict,
-            strength: Strength::of(run.verdict, false),
-            control: None,
+            strength: Strength::of(run.verdict, control.is_some()),
+            control,
         }
     }
 }

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use oracle_core::__cli::skip_suites;
 
-use super::commands;
 use crate::cargo::Workspace;
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
+use crate::gate::commands;
 use crate::report::Place;
 use crate::report::gate::{CommandRun, Status};
 

@@ -1,0 +1,134 @@
+//! Whether a test still has all its locked steps, and has gained none that could keep them from failing.
+
+use std::collections::HashSet;
+
+use oracle_core::__cli::{counted, shortened};
+
+use super::steps::Step;
+use super::words::{find, has, shown, word};
+
+/// Under these, any panic is a pass, so one more statement may be what passes.
+const INVERTING: [&str; 3] = ["should_panic", "compile_fail", "catch_unwind"];
+
+const ITEMS: [&str; 8] = ["fn", "const", "static", "struct", "enum", "type", "mod", "macro_rules"];
+
+/// For each step, whether it is a locked one. Otherwise how the test is weaker. `looped` has the names
+/// of the tables that a `for` goes through.
+pub fn compare(
+    locked: &[&str],
+    steps: &[Step],
+    looped: &HashSet<&str>,
+) -> Result<Vec<bool>, String> {
+    let digests: Vec<_> = steps.iter().map(|it| &*it.digest).collect();
+    let (mut is_old, mut wanted) = (Vec::new(), locked.iter().peekable());
+    digests.iter().for_each(|digest| is_old.push(wanted.next_if_eq(&digest).is_some()));
+    let brief = |step: &Step| shortened(&shown(&step.words), 100);
+    if wanted.peek().is_some() {
+        let lost = locked.iter().filter(|it| !digests.contains(it)).count() as u64;
+        let new = steps.iter().find(|it| !locked.contains(&&*it.digest));
+        return Err(match new {
+            Some(step) if lost > 0 => format!("has changed, and now has `{}`", brief(step)),
+            None if steps.len() < locked.len() => {
+                format!("has lost {}", counted((locked.len() - steps.len()) as u64, "statement"))
+            }
+            _ => "has its statements in another order".to_owned(),
+        });
+    }
+    let gained = Gained { steps, is_old: &is_old, looped };
+    match (0..steps.len()).filter(|&at| !is_old[at]).find_map(|at| Some((at, gained.harm(at)?))) {
+        Some((at, harm)) => Err(format!("has gained `{}`, which {harm}", brief(&steps[at]))),
+        None => Ok(is_old),
+    }
+}
+
+/// The names of the tables that these words go through from end to end.
+pub fn looped(words: &[String]) -> impl Iterator<Item = &str> {
+    const WHOLE: [&str; 10] =
+        ["&", ".", "(", ")", "iter", "into_iter", "cloned", "copied", "enumerate", ":"];
+    let loops = (0..words.len()).filter(|&at| words[at] == "in").map(|at| &words[at + 1..]);
+    loops.filter_map(|rest| {
+        let mut header = rest[..find(rest, "{")?].iter().filter(|it| !WHOLE.contains(&&***it));
+        header
+            .next_back()
+            .filter(|_| header.next().is_none() || has(&rest[..3.min(rest.len())], &[":"]))
+            .map(|it| &**it)
+    })
+}
+
+struct Gained<'a> {
+    steps: &'a [Step],
+    is_old: &'a [bool],
+    looped: &'a HashSet<&'a str>,
+}
+
+impl Gained<'_> {
+    fn harm(&self, at: usize) -> Option<&'static str> {
+        let (steps, step, words) = (self.steps, &self.steps[at], &self.steps[at].words);
+        let around = || std::iter::successors(step.parent, |&it| steps[it].parent);
+        let old =
+            |from: usize| (from..steps.len()).filter(|&it| self.is_old[it]).map(|it| &steps[it]);
+        let is_in_old = step.parent.is_none_or(|it| self.is_old[it]);
+        let in_new = |wanted: &[&str]| {
+            around().chain([at]).any(|it| !self.is_old[it] && has(&steps[it].words, wanted))
+        };
+
+        let is_inverted = old(0).any(|it| {
+            it.parent.is_none()
+                && word(&it.words, 0) == "#"
+                && word(&it.words, it.words.len() - 1) == "]"
+                && has(&it.words, &INVERTING)
+        }) || around()
+            .any(|it| self.is_old[it] && has(&steps[it].words, &INVERTING));
+        if is_inverted {
+            return Some("may be what gives the panic that it expects");
+        } else if step.is_row {
+            let table = &steps[step.parent?].words;
+            let is_looped = word(table, 0) == "for"
+                && !has(table, &["take", "zip", "skip", "step_by"])
+                || table[..find(table, "=").unwrap_or(0)]
+                    .iter()
+                    .any(|it| self.looped.contains(&**it));
+            return (is_in_old && !is_looped)
+                .then_some("changes a list that no `for` goes through");
+        }
+        let is_attribute =
+            word(words, 0) == "#" && step.parent.is_none() && !has(words, &["{", "let"]);
+        if is_attribute && !words.iter().any(|it| it.contains("case")) && word(words, 1) == "[" {
+            return Some("changes what it takes to pass");
+        }
+        let is_followed = old(at).next().is_some() || around().any(|it| self.is_old[it]);
+        let leaves = (has(words, &["return"]) && !in_new(&["fn", "|"]))
+            || words.windows(2).any(|it| it == ["exit", "("])
+            || has(words, &["prop_assume"]) && !in_new(&["fn"])
+            || (has(words, &["break", "continue"]) && !in_new(&["for", "while", "loop"]));
+        if leaves && is_followed {
+            return Some("may skip an assertion");
+        }
+        let is_arm = find(words, "=").is_some_and(|it| word(words, it + 1) == ">");
+        let is_rule =
+            step.parent.is_some_and(|it| has(&steps[it].words, &["match", "macro_rules"]));
+        if is_arm && is_rule && is_in_old && old(at).any(|it| it.parent == step.parent) {
+            return Some("comes before the arms that it had");
+        }
+        let keyword = ITEMS.iter().filter_map(|it| find(words, it)).min().filter(|_| is_in_old);
+        let name = keyword.and_then(|it| words[it + 1..].iter().find(|it| *it != "!"));
+        if name.is_some_and(|name| name != "(" && old(0).any(|it| it.words.contains(name))) {
+            return Some("takes the place of something that it uses");
+        }
+        let is_changed = |variable: &&(String, usize)| {
+            let start =
+                words.iter().position(|it| !["let", "_", "=", "*"].contains(&&**it)).unwrap_or(0);
+            let is_first = word(words, start) == variable.0
+                && (word(words, 0) != "let" || word(words, 1) == "_");
+            let is_lent = words.windows(3).any(|it| it == ["&", "mut", &variable.0]);
+            has(&steps[variable.1].words, &["mut"])
+                && (is_first || (is_lent && !word(words, 0).contains("assert")))
+        };
+        let mut changed = step.variables.iter().filter(is_changed);
+        changed
+            .any(|variable| {
+                self.is_old[variable.1] && old(at).any(|it| it.variables.contains(variable))
+            })
+            .then_some("changes a variable that its later statements use")
+    }
+}

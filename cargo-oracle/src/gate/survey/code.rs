@@ -1,0 +1,141 @@
+//! A digest of each item of the code under test. A mutant's id can't tell whether its code has changed,
+//! since another release makes other mutants.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use syn::spanned::Spanned;
+
+use super::helpers::is_cfg_test;
+use super::read_source;
+use crate::error::Result;
+use crate::gate::baseline::Baseline;
+use crate::gate::lock::Lock;
+use crate::gate::lock::history::ids_by_function;
+use crate::gate::renames::Renames;
+use crate::rewrite::catalog::{Catalog, Mutant, Operator};
+use crate::source::tokens::normalized;
+use crate::source::{Declaration, ItemKind, declarations};
+
+/// By file.
+pub struct Code(BTreeMap<String, Vec<Item>>);
+
+struct Item {
+    /// Lines and columns.
+    extent: RangeInclusive<(usize, usize)>,
+    words: Vec<String>,
+    /// A function that is not `const`, which is all that the first releases mutated.
+    is_plain: bool,
+}
+
+impl Code {
+    pub fn read(baseline: &Baseline, catalog: &Catalog) -> Result<Self> {
+        let (workspace, filter) = (&baseline.workspace, baseline.scope().filter()?);
+        let own = catalog.files.iter().filter(|path| path.starts_with(&workspace.root));
+        let mut files: BTreeMap<_, &Path> = own.map(|it| (workspace.shown(it), &**it)).collect();
+        files.retain(|file, path| {
+            baseline.config.gate.files.is_empty() || filter.admits(file, path)
+        });
+        files.extend(catalog.mutants.iter().map(|it| (it.file.clone(), &*it.path)));
+        let mut code = BTreeMap::new();
+        for (file, path) in files {
+            let Ok(syntax) = syn::parse_file(&read_source(path)?) else { continue };
+            add(&declarations(&syntax.items), "", code.entry(file).or_default());
+        }
+        Ok(Self(code))
+    }
+
+    pub fn digests(&self) -> BTreeMap<String, String> {
+        let mut plain = Renames::default();
+        let mut of =
+            |items: &[Item]| Vec::from_iter(items.iter().map(|it| plain.digest(&it.words)));
+        let files = self.0.iter().filter(|(_, items)| !items.is_empty());
+        files.map(|(file, items)| (file.clone(), of(items).join(" "))).collect()
+    }
+
+    /// The ids of the mutants whose code is as it was approved.
+    pub fn unchanged<'a>(&self, old: &Lock, new: &Lock, catalog: &'a Catalog) -> HashSet<&'a str> {
+        let Some(code) = &old.code else { return self.unchanged_by_ids(old, catalog) };
+        let locked: HashSet<_> = code.values().flat_map(|it| it.split_whitespace()).collect();
+        let names = old.ordinary.as_ref().zip(new.ordinary.as_ref());
+        let renames = names
+            .map(|(old, new)| Renames::between(&old.names, &new.names, locked.iter().copied()));
+        let mut renames = renames.unwrap_or_default();
+        // The shortest have the fewest new names, and so show a rename soonest.
+        let mut items: Vec<_> = self.0.values().flatten().collect();
+        items.sort_by_key(|item| item.words.len());
+        items.retain(|item| locked.contains(&*renames.digest(&item.words)));
+        let same: HashSet<_> = items.into_iter().map(std::ptr::from_ref).collect();
+        let is_same = |it: &&Mutant| self.around(it).is_some_and(|it| same.contains(&(it as _)));
+        catalog.mutants.iter().filter(is_same).map(|it| &*it.id).collect()
+    }
+
+    /// For a lock with no digests. A function has changed if it has lost a mutant, and is new if the lock lacks it
+    /// although it would have had a `default-return`.
+    fn unchanged_by_ids<'a>(&self, old: &Lock, catalog: &'a Catalog) -> HashSet<&'a str> {
+        let is_telling = |it: &&Mutant| {
+            it.operator == Operator::DefaultReturn && self.around(it).is_some_and(|it| it.is_plain)
+        };
+        let telling: HashSet<_> =
+            catalog.mutants.iter().filter(is_telling).map(|it| &*it.id).collect();
+        let is_same = |(function, ids): &(String, Vec<&str>)| match old.mutants.get(function) {
+            Some(locked) => locked.split_whitespace().all(|id| ids.contains(&id)),
+            None => !ids.iter().any(|id| telling.contains(id)),
+        };
+        ids_by_function(catalog).into_iter().filter(is_same).flat_map(|it| it.1).collect()
+    }
+
+    /// Whether the first releases are likely to have made this mutant, had they seen its code.
+    pub fn is_of_old_kind(&self, mutant: &Mutant) -> bool {
+        use Operator::*;
+        let kinds = [
+            Comparison,
+            Logic,
+            Condition,
+            Arithmetic,
+            Bitwise,
+            Unary,
+            Assignment,
+            Literal,
+            RangeEnd,
+            DeleteStatement,
+            LoopControl,
+            MethodSwap,
+        ];
+        kinds.contains(&mutant.operator) && self.around(mutant).is_some_and(|it| it.is_plain)
+    }
+
+    fn around(&self, mutant: &Mutant) -> Option<&Item> {
+        self.0
+            .get(&mutant.file)?
+            .iter()
+            .find(|it| it.extent.contains(&(mutant.line, mutant.column)))
+    }
+}
+
+fn add(all: &[Declaration], owner: &str, items: &mut Vec<Item>) {
+    let is_test = |it: &syn::Attribute| is_cfg_test(it) || it.path().is_ident("test");
+    for it in all.iter().filter(|it| !it.attributes.iter().any(is_test)) {
+        match it.kind {
+            ItemKind::Module(_) => add(&it.members, "", items),
+            ItemKind::Impl(_) | ItemKind::Trait => add(&it.members, &it.name, items),
+            ItemKind::Import(..) | ItemKind::Alias | ItemKind::Other => {}
+            _ => {
+                let (start, end) = (it.code.span().start(), it.code.span().end());
+                // Who may call it has no bearing on its mutants.
+                let visibility = it.visibility.map(normalized).unwrap_or_default();
+                let mut words = normalized(it.code);
+                if let Some(at) = words.iter().position(|it| Some(it) == visibility.first()) {
+                    words.drain(at..at + visibility.len());
+                }
+                words.push(owner.to_owned());
+                items.push(Item {
+                    extent: (start.line, start.column + 1)..=(end.line, end.column),
+                    words,
+                    is_plain: matches!(it.kind, ItemKind::Function(it, _) if it.constness.is_none()),
+                });
+            }
+        }
+    }
+}
