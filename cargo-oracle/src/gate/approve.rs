@@ -1,5 +1,6 @@
 //! What has changed in the verifier, as a person is shown it before it is locked.
 
+use cargo_metadata::Package;
 use indexmap::IndexMap;
 use oracle_core::__cli::{Page, counted, write_atomically};
 
@@ -8,6 +9,7 @@ use super::inspect::{Draft, Purpose, inspect};
 use super::lock::{Differences, Lock};
 use super::runs::Runs;
 use super::variables::Extra;
+use crate::cargo::package_root;
 use crate::error::{Error, Result};
 use crate::project::config::Level;
 use crate::project::toml_file::TomlFile;
@@ -72,7 +74,7 @@ impl Proposal {
             page.label("help")
                 .row("`cargo oracle mutants` shows them, and `--write-tests` adds tests for them");
         }
-        let unreached = unreached(baseline, draft.has_tests, &report)?;
+        let unreached = unreached(baseline, &report)?;
         if !unreached.is_empty() {
             let heading = match draft.has_tests {
                 true => "no suite or test runs this code",
@@ -104,14 +106,16 @@ impl Proposal {
     }
 }
 
-/// The packages that no suite links, and then each function with code that no input reaches.
-fn unreached(baseline: &Baseline, has_tests: bool, report: &Report) -> Result<Vec<String>> {
-    let linked = baseline.workspace.linked_to_suites()?;
-    let packages = baseline
-        .workspace
-        .selected()
-        .into_iter()
-        .filter(|it| !has_tests && linked.iter().all(|other| other.id != it.id));
+/// The packages that no suite links and that have no mutant, and then each function with code that no input reaches.
+fn unreached(baseline: &Baseline, report: &Report) -> Result<Vec<String>> {
+    let (workspace, linked) = (&baseline.workspace, baseline.workspace.linked_to_suites()?);
+    let is_mutated = |package: &Package| {
+        report
+            .mutants()
+            .any(|it| workspace.root.join(&it.change.file).starts_with(package_root(package)))
+    };
+    let packages =
+        workspace.selected().into_iter().filter(|it| !linked.contains(it) && !is_mutated(it));
     let mut rows: Vec<_> = packages.map(|it| format!("the package `{}`", it.name)).collect();
     let mut functions = IndexMap::<_, Vec<_>>::new();
     for mutant in report.mutants() {
