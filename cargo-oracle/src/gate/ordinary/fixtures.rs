@@ -11,6 +11,12 @@ use crate::project::tree::{Tree, is_saved_case};
 use crate::system::paths::{normalize, relative, slashed};
 use crate::system::platform::resolve_links;
 
+/// A string such as "docs" names a folder beside Cargo.toml only by chance, unless it has one of these.
+const SIGNS: [&str; 10] = [
+    "test", "data", "fixture", "golden", "snapshot", "sample", "case", "expect", "resource",
+    "corpus",
+];
+
 /// The digest of each, by its path from the workspace root.
 pub fn read(
     workspace: &Workspace,
@@ -26,7 +32,16 @@ pub fn read(
         let (tests, source) = (package.join("tests"), package.join("src"));
         let folders = [file.with_file_name(""), package.clone(), tests.clone()];
         for path in unit.words.iter().filter_map(|word| path_in(word)) {
-            let paths = folders.iter().map(|folder| normalize(&folder.join(&path)));
+            let is_chance = |it: &PathBuf| {
+                let name = path.to_string_lossy();
+                it.parent() == Some(package)
+                    && it.is_dir()
+                    && !SIGNS.iter().any(|sign| name.contains(sign))
+            };
+            let paths = folders
+                .iter()
+                .map(|folder| normalize(&folder.join(&path)))
+                .filter(|it| !is_chance(it));
             // Those hold much that no test reads.
             named
                 .extend(paths.filter(|it| {

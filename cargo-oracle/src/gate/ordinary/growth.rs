@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use oracle_core::__cli::{counted, shortened};
 
 use super::steps::Step;
-use super::words::{find, has, shown, word};
+use super::words::{find, has, is_closure, shown, word};
 
 /// Under these, any panic is a pass, so one more statement may be what passes.
 const INVERTING: [&str; 3] = ["should_panic", "compile_fail", "catch_unwind"];
@@ -97,10 +97,12 @@ impl Gained<'_> {
             return Some("changes what it takes to pass");
         }
         let is_followed = old(at).next().is_some() || around().any(|it| self.is_old[it]);
-        let leaves = (has(words, &["return"]) && !in_new(&["fn", "|"]))
+        let is_in_closure = around().any(|it| !self.is_old[it] && is_closure(&steps[it].words));
+        let leaves = (has(words, &["return"]) && !in_new(&["fn"]) && !is_in_closure)
             || words.windows(2).any(|it| it == ["exit", "("])
             || has(words, &["prop_assume"]) && !in_new(&["fn"])
-            || (has(words, &["break", "continue"]) && !in_new(&["for", "while", "loop"]));
+            || (has(words, &["break", "continue"])
+                && (has(words, &["'"]) || !in_new(&["for", "while", "loop"])));
         if leaves && is_followed {
             return Some("may skip an assertion");
         }

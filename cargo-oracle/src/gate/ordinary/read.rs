@@ -288,6 +288,9 @@ impl Reader<'_> {
                     }
                 }
                 ItemKind::MacroCall(call) => self.call(it, call, &around),
+                ItemKind::Import(_, original) if *original != it.name && !it.is_private() => {
+                    self.define(it, false)
+                }
                 ItemKind::Import(..) | ItemKind::Other => {}
                 _ if around.is_test_code => {
                     let is_macro = matches!(it.kind, ItemKind::Macro(_));
@@ -378,9 +381,14 @@ impl Reader<'_> {
         }
     }
 
-    /// Only the `#[test]`s, since the rest of it is code under test.
+    /// Only the `#[test]`s, since the rest of it is code under test, and the names that it defines.
     fn tests_in_macro(&mut self, it: &Declaration, around: &Around) {
         let words = normalized(it.code);
+        let defined = words.windows(2).filter(|pair| {
+            has(&pair[..1], &["fn", "struct", "enum", "const"]) && is_name(&pair[1])
+        });
+        let names = self.sources.names.entry(self.workspace.shown(self.path())).or_default();
+        names.extend(defined.map(|pair| format!(".{}", pair[1])));
         for at in (0..words.len())
             .filter(|&at| words[at..].starts_with(&["#", "[", "test", "]"].map(String::from)))
         {

@@ -1,11 +1,12 @@
 //! What a name in a test means. Stable Rust resolves no names for a tool, so this goes by modules and imports.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::read::{Import, Module, Role, Sources, Unit, imports};
 use super::words::find;
 use crate::source::declarations;
 use crate::source::declarations::GLOB;
+use crate::source::tokens::mentions;
 
 pub struct Helpers<'a> {
     sources: &'a Sources,
@@ -17,6 +18,8 @@ pub struct Scope<'a> {
     helpers: &'a Helpers<'a>,
     module: &'a Module,
     local: Vec<Import>,
+    /// Its names, but for those of its variables.
+    mentions: BTreeSet<String>,
     /// Those of its module and of the ones around that, the nearest first.
     outer: Vec<&'a Import>,
 }
@@ -50,7 +53,13 @@ impl<'a> Helpers<'a> {
         let module = &self.sources.modules[unit.module];
         let around =
             self.sources.modules.iter().rev().filter(|it| module.path.starts_with(&it.path));
-        Scope { helpers: self, module, local, outer: around.flat_map(|it| &it.imports).collect() }
+        Scope {
+            helpers: self,
+            module,
+            local,
+            mentions: mentions(&unit.words),
+            outer: around.flat_map(|it| &it.imports).collect(),
+        }
     }
 }
 
@@ -59,6 +68,7 @@ impl Scope<'_> {
     pub fn meaning(&self, module: Option<&str>, name: &str, is_macro: bool) -> Meaning {
         let (sources, here) = (self.helpers.sources, &self.module.path);
         let imports = || self.local.iter().chain(self.outer.iter().copied());
+        let is_variable = module.is_none() && !self.mentions.contains(name);
         let import =
             imports().find(|it| module.is_none() && it.name == name && it.original != "self");
         let (module, name) = import.map_or((module, name), |it| (Some(&it.module), &it.original));
@@ -93,7 +103,7 @@ impl Scope<'_> {
         let key = format!("{name}{}", if is_macro { "!" } else { "" });
         let mut helpers = self.helpers.by_name.get(&*key).cloned().unwrap_or_default();
         let nearest = helpers.iter().map(|&it| nearness(it)).max().flatten();
-        helpers.retain(|&it| nearest.is_some() && nearness(it) == nearest);
+        helpers.retain(|&it| !is_variable && nearest.is_some() && nearness(it) == nearest);
 
         let is_home =
             |module: &&str| homes.is_some_and(|homes| homes.iter().any(|it| it == module));

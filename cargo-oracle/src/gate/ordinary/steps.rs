@@ -4,7 +4,9 @@
 //! changes when an assertion is put under an `if`, or what it expects is shadowed.
 
 use super::scope::Scope;
-use super::words::{after, arguments, find, has, inside, is_name, outermost, statements, word};
+use super::words::{
+    after, arguments, find, has, inside, is_closure, is_name, outermost, statements, word,
+};
 use crate::gate::renames::{IN_MODULE, Renames};
 
 const PRIMITIVES: &str =
@@ -96,7 +98,7 @@ impl Splitter<'_> {
         step.digest = self.renames.digest(&spelt);
         let names: Vec<_> = bound.iter().map(|&at| (step.words[at].clone(), place)).collect();
         let is_let = word(&step.words, 0) == "let";
-        let is_value = is_result || is_let || has_result(&step.words) || has(&step.words, &["|"]);
+        let is_value = is_result || is_let || has_result(&step.words) || is_closure(&step.words);
         self.steps.push(step);
 
         let outer = self.variables.len();

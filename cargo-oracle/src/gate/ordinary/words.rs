@@ -44,6 +44,12 @@ pub fn inside(words: &[String], at: usize) -> Range<usize> {
     at + 1..(after(words, at) - 1).max(at + 1)
 }
 
+/// Whether its blocks are the bodies of closures.
+pub fn is_closure(words: &[String]) -> bool {
+    let opens = |pair: &[String]| pair[1] == "|" && ["(", ",", "=", "move"].contains(&&*pair[0]);
+    words.windows(2).any(opens) && !has(words, &["if", "else", "match", "while", "for"])
+}
+
 /// The parts between commas, but for those of generic arguments.
 pub fn arguments(words: &[String]) -> Vec<&[String]> {
     let (mut parts, mut start, mut angles) = (Vec::new(), 0, 0);
