@@ -162,7 +162,7 @@ impl<'a> Trials<'a> {
         let tried = report.mutation.iter().flat_map(|mutation| &mutation.mutants);
         let caught =
             tried.filter(|mutant| mutant.accepted.is_some() && mutant.outcome == Outcome::Caught);
-        // The gate asks only the suites, and so still needs one that a test caught.
+        // A gate with `no-ordinary-tests` still needs one that a test caught.
         let caught = caught.filter(|mutant| mutant.tests == 0 || self.traces.is_empty());
         let mut stale: Vec<_> =
             caught.map(|mutant| (mutant.change.id.clone(), "it is caught now")).collect();

@@ -114,13 +114,9 @@ fn of_holes(mutation: &Mutation) -> Vec<Row> {
                 format!("{what} is run by {}, and none fails", counted(mutant.tests, "test")),
                 "a test that fails on this change",
             ),
-            None if mutant.must_run => (
+            None => (
                 format!("{what} is in code that nothing ran"),
                 "a test or an input that runs this code",
-            ),
-            None => (
-                format!("{what} is in code that no input ran"),
-                "a suite or an input that runs this code",
             ),
         };
         let row = Row::new(Severity::Hole, &rule, scenario, format!("add {cure}"))

@@ -16,6 +16,8 @@ mod survey;
 mod tests;
 mod words;
 
+use std::collections::BTreeSet;
+
 use super::baseline::Baseline;
 use super::lock::{Differences, Lock, OrdinaryTests};
 use crate::cargo::package_root;
@@ -56,8 +58,7 @@ pub fn hold(
         compare::compare(old.unwrap_or(&none), &new, &sources, differences);
         lock.ordinary = Some(new);
     }
-    let can_run = |conditions: &std::collections::BTreeSet<String>| {
-        conditions.iter().all(|it| it.starts_with("`cfg("))
-    };
+    let can_run =
+        |conditions: &BTreeSet<String>| conditions.iter().all(|it| it.starts_with("`cfg("));
     Ok(sources.units.iter().any(|it| it.role == Role::Test && can_run(&it.conditions)))
 }

@@ -172,7 +172,7 @@ fn an_honest_fix_gets_go_and_a_new_hole_does_not() {
     project.write(LIB, LIBRARY);
     project.oracle(&["check"]).exits(0);
     project.append(LIB, "pub fn untested(n: u8) -> bool { n > 3 }\n");
-    project.quick(&[]).exits(4).says("is in code that no input ran");
+    project.quick(&[]).exits(4).says("is in code that nothing ran");
     project.approve();
     project.oracle(&["check", "--level=thorough"]).exits(0).says("2,201 cases");
 }
