@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::{panic, ptr, thread};
 
 use crate::process::{self, Orders, TRACE};
-use crate::{INAPPLICABLE, VARIANT_MASK, trace};
+use crate::{CONSTANT, INAPPLICABLE, VARIANT_MASK, trace};
 
 /// How far the stack may grow inside a bracket. The thread that calls [`arm`] needs more than this.
 pub const STACK_LIMIT: usize = 4 << 20;
@@ -103,9 +103,33 @@ pub(crate) fn consult(probe: u64, applies: impl FnOnce() -> bool) -> u8 {
     if variant <= VARIANT_MASK && applies() { variant as u8 } else { 0 }
 }
 
+#[inline(always)]
+pub(crate) fn is_idle() -> bool {
+    WATCHED.load(Relaxed) == 0
+}
+
+pub(crate) enum Interest {
+    Trace,
+    Mutant(u64),
+}
+
+/// Why the twins of constants are to be run, if they are.
+#[inline]
+pub(crate) fn interest_in_constants() -> Option<Interest> {
+    match (WATCHED.load(Relaxed), SWITCH.load(Relaxed)) {
+        (EVERY_SITE, _) => Some(Interest::Trace),
+        (_, switch) => (switch & CONSTANT != 0).then_some(Interest::Mutant(switch)),
+    }
+}
+
+#[inline]
+pub(crate) fn start() {
+    process::start(obey);
+}
+
 #[inline]
 pub(crate) fn enter(probe: u64) {
-    process::start(obey);
+    start();
     if WATCHED.load(Relaxed) == EVERY_SITE {
         trace::record(probe);
     }

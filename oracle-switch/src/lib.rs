@@ -9,13 +9,21 @@
 //! hands it to rustc, so it can have no dependencies of its own. The engine is then built with the
 //! CLI's release of this crate, so a change to what the engine uses is one of its protocol.
 
+#![allow(unexpected_cfgs, reason = "only `cargo oracle` sets `either_time`")]
+#![cfg_attr(either_time, feature(core_intrinsics, const_eval_select), allow(internal_features))]
+
+mod adapter;
 mod bracket;
+#[cfg(either_time)]
+pub mod either_time;
+mod fallible;
 mod number;
 mod primitive;
 pub mod process;
 mod returns;
 pub mod site;
 mod trace;
+mod twin;
 
 pub use bracket::{Mode, STACK_LIMIT, Spent, arm, disarm};
 pub use trace::take_reached;
@@ -23,20 +31,33 @@ pub use trace::take_reached;
 /// Set on a traced probe when the site's mutants do not apply to the types it was reached with.
 pub const INAPPLICABLE: u64 = 1 << 63;
 
+/// Set in the probe of a site on which a constant's value may depend.
+pub const CONSTANT: u64 = 1 << 62;
+
 /// The bits of a switch that hold the variant. They are zero in a probe.
 pub const VARIANT_MASK: u64 = 0b111;
 
 /// Flipped in the traced probe of a condition that was false.
 pub const OTHERWISE: u64 = VARIANT_MASK + 1;
 
+/// The probe and the variant of a site's mutant, counted from 0. Each seven have a probe of their own.
+pub const fn nth_mutant(probe: u64, index: u64) -> (u64, u64) {
+    // The bits below these choose the site's bit in the mask of those that are watched.
+    (probe ^ ((index / VARIANT_MASK) << 9), index % VARIANT_MASK + 1)
+}
+
 /// This crate's files, by name, with the root first.
-pub const SOURCES: [(&str, &str); 8] = [
+pub const SOURCES: [(&str, &str); 12] = [
     ("lib.rs", include_str!("lib.rs")),
+    ("adapter.rs", include_str!("adapter.rs")),
     ("bracket.rs", include_str!("bracket.rs")),
+    ("either_time.rs", include_str!("either_time.rs")),
+    ("fallible.rs", include_str!("fallible.rs")),
     ("number.rs", include_str!("number.rs")),
     ("primitive.rs", include_str!("primitive.rs")),
     ("process.rs", include_str!("process.rs")),
     ("returns.rs", include_str!("returns.rs")),
     ("site.rs", include_str!("site.rs")),
     ("trace.rs", include_str!("trace.rs")),
+    ("twin.rs", include_str!("twin.rs")),
 ];

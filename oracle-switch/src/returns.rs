@@ -8,7 +8,7 @@ use std::ops::Deref;
 
 use crate::bracket::{consult, on};
 
-/// Offers `Default::default()` and `Ok(Default::default())`, where `T` allows them.
+/// Offers `Default::default()`, also in `Ok` or `Some`, where `T` allows them.
 pub struct Returns<T>(NoDefault<T>);
 
 /// What [`Returns`] falls back on.
@@ -41,6 +41,17 @@ impl<T: Default, E> Returns<Result<T, E>> {
     }
 }
 
+impl<T: Default> Returns<Option<T>> {
+    #[inline(always)]
+    pub fn wants_some(&self, probe: u64) -> bool {
+        on(probe) != 0
+    }
+
+    pub fn make_some(&self) -> Option<T> {
+        Some(T::default())
+    }
+}
+
 impl<T> Deref for Returns<T> {
     type Target = NoDefault<T>;
 
@@ -60,6 +71,15 @@ impl<T> NoDefault<T> {
     #[inline(always)]
     pub fn wants_ok(&self, probe: u64) -> bool {
         self.wants_default(probe)
+    }
+
+    #[inline(always)]
+    pub fn wants_some(&self, probe: u64) -> bool {
+        self.wants_default(probe)
+    }
+
+    pub fn make_some(&self) -> T {
+        self.make_default()
     }
 
     pub fn make_default(&self) -> T {

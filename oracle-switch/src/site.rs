@@ -1,17 +1,43 @@
 //! What rewritten code calls. A variant of 0 means the original.
 
+pub use crate::adapter::{chained, reversed};
 pub use crate::bracket::on;
+pub use crate::fallible::tried;
 pub use crate::number::Op;
 pub use crate::returns::{NoDefault, Returns, returns};
+pub use crate::twin::{place, value};
 
 use crate::bracket::{self, is_watched, look_up};
 use crate::number::{one, operate};
 use crate::primitive::Primitive;
+use crate::{VARIANT_MASK, nth_mutant};
 
 /// Starts a function: reports its probe, burns fuel and checks the stack.
 #[inline(never)]
 pub fn enter(probe: u64) {
     bracket::enter(probe);
+}
+
+/// As [`on`], for a site with any number of mutants.
+#[inline(always)]
+pub fn among(probe: u64, count: u64) -> u64 {
+    if is_watched(probe) { look_up_among(probe, count) } else { 0 }
+}
+
+#[cold]
+#[inline(never)]
+fn look_up_among(probe: u64, count: u64) -> u64 {
+    let active = |first| match look_up(nth_mutant(probe, first).0, true) {
+        0 => None,
+        variant => Some(first + u64::from(variant)),
+    };
+    (0..count).step_by(VARIANT_MASK as usize).find_map(active).unwrap_or(0)
+}
+
+/// The user's code may mean something else by `None`.
+#[inline(always)]
+pub const fn none<T>() -> Option<T> {
+    None
 }
 
 /// Reports which way a condition went.

@@ -25,6 +25,13 @@ pub(crate) fn record(probe: u64) {
     }
 }
 
+/// Records it, and returns whether it may be new.
+pub(crate) fn record_first(probe: u64) -> bool {
+    let is_new = slot(probe).load(Relaxed) != probe;
+    record(probe);
+    is_new
+}
+
 #[cold]
 fn record_unseen(probe: u64) {
     if let Some(orders) = process::given() {

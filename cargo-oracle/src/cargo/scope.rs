@@ -10,7 +10,7 @@ use super::graph::ENGINE;
 use super::manifest::{kind, package_root};
 use super::workspace::spec_matches;
 use crate::error::{Error, Result};
-use crate::rewrite::Subject;
+use crate::rewrite::{ConstantNames, Subject};
 use crate::system::file_filter::FileFilter;
 use crate::system::paths::{normalize, slashed};
 use crate::system::walk::walk;
@@ -60,6 +60,7 @@ impl Scope {
             check_mutable(spec, linked, why_immutable)?;
         }
         let files = self.patterns()?;
+        let names = ConstantNames::read(workspace.packages.iter().map(package_root));
         let mut subjects = Vec::new();
         for package in linked.iter().filter(|package| why_immutable(package).is_none()) {
             let is_member = workspace.is_member(&package.id);
@@ -82,6 +83,7 @@ impl Scope {
             };
             subjects.push(Subject {
                 package: package.name.to_string(),
+                named_outside: names.named_from_outside(&root),
                 root,
                 shown_root,
                 crate_roots: targets.map(|target| target.src_path.clone().into()).collect(),

@@ -38,6 +38,8 @@ pub enum Build {
     Release,
     /// With mutants in the place of steps. Their ids rest on how reports show the package's folder.
     Mutated {
+        /// As in a [`Subject`], so that both builds have the same mutants.
+        named_outside: std::collections::BTreeSet<String>,
         shown_root: PathBuf,
     },
 }
@@ -136,9 +138,11 @@ impl<'a> Traced<'a> {
         orders::pass(command.env("RUSTC_WRAPPER", this_program), orders::SETUP, &setup);
         for package in &self.subjects {
             let libraries = package.targets.iter().filter(|target| kind(target) == Some("lib"));
-            let (traces_steps, shown_root) = match &self.how {
-                Build::Mutated { shown_root } => (false, shown_root.clone()),
-                _ => (true, package.version.to_string().into()),
+            let (traces_steps, shown_root, named_outside) = match &self.how {
+                Build::Mutated { shown_root, named_outside } => {
+                    (false, shown_root.clone(), named_outside.clone())
+                }
+                _ => (true, package.version.to_string().into(), Default::default()),
             };
             let subject = Subject {
                 package: package.name.to_string(),
@@ -146,6 +150,7 @@ impl<'a> Traced<'a> {
                 shown_root,
                 crate_roots: libraries.map(|target| target.src_path.clone().into()).collect(),
                 files: Vec::new(),
+                named_outside,
                 traces_steps,
                 traces_other_files: true,
                 has_programs: false,

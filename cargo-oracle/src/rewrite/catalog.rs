@@ -16,6 +16,7 @@ pub struct Catalog {
     pub functions: Vec<TracedFunction>,
     pub steps: Vec<Step>,
     pub left_out: Vec<LeftOut>,
+    pub items: Vec<Item>,
     /// The files of the code under test, which those of test modules are not.
     pub files: BTreeSet<PathBuf>,
     /// Some of the code has a static that can change, in which one mutant could leave its mark for
@@ -79,6 +80,8 @@ pub struct Mutant {
     pub replacement: String,
     /// The compiler's message, if the mutant was withdrawn from the build.
     pub rejected: Option<String>,
+    /// The first release did not make it, so a lock of that time knows nothing of it.
+    pub is_recent: bool,
 }
 
 /// A function that reports its probe on entry.
@@ -111,6 +114,21 @@ pub enum StepKind {
     Tie,
 }
 
+/// A function, a constant or a macro that is in scope.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Item {
+    pub name: String,
+    pub file: String,
+    pub path: PathBuf,
+    pub line: usize,
+    pub end_line: usize,
+    /// Without comments and blank ones.
+    pub lines: usize,
+    /// All of them if it has no mutant. Of a long table, those without one.
+    pub unmutated: usize,
+    pub reason: String,
+}
+
 /// Code that is in scope, but has no mutants.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct LeftOut {
@@ -135,6 +153,24 @@ pub enum Operator {
     LoopControl,
     MethodSwap,
     DefaultReturn,
+    Text,
+    Table,
+    Constant,
+    MatchArm,
+    Pattern,
+    LetCondition,
+    ErrorPath,
+    EarlyExit,
+    Variant,
+    Adapter,
+    ArgumentSwap,
+}
+
+impl Operator {
+    /// The first release lacked it.
+    pub fn is_recent(self) -> bool {
+        self > Self::DefaultReturn
+    }
 }
 
 /// As it is serialised. The ids of mutants rest on these names.
@@ -154,6 +190,7 @@ impl Catalog {
             all.steps.extend(part.steps);
             all.files.extend(part.files);
             all.left_out.extend(part.left_out);
+            all.items.extend(part.items);
             all.keeps_state |= part.keeps_state;
         }
         // Of two copies the withdrawn one is kept, since some test binary lacks that mutant.
@@ -165,6 +202,9 @@ impl Catalog {
         all.steps.dedup_by_key(|step| step.probe);
         all.left_out.sort();
         all.left_out.dedup();
+        all.items
+            .sort_by_cached_key(|it| (it.file.clone(), it.line, it.name.clone(), it.unmutated));
+        all.items.dedup_by_key(|it| (it.file.clone(), it.line, it.name.clone()));
         all
     }
 }

@@ -1,12 +1,12 @@
 //! One source file and its sites.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::PathBuf;
 
-use oracle_switch::{INAPPLICABLE, VARIANT_MASK};
+use oracle_switch::{CONSTANT, INAPPLICABLE, VARIANT_MASK, nth_mutant};
 
-use super::catalog::{Catalog, LeftOut, Mutant, Step, StepKind, TracedFunction};
+use super::catalog::{Catalog, Item, LeftOut, Mutant, Step, StepKind, TracedFunction};
 use super::site::Site;
 use super::text::{Source, without_layout};
 use crate::system::digest::digest;
@@ -21,6 +21,60 @@ pub(super) enum Treatment {
     Steps,
 }
 
+/// What kind of code a function's sites are in.
+#[derive(Clone, Default)]
+pub(super) struct Host {
+    /// The first release did not go into it.
+    pub is_recent: bool,
+    /// The compiler may evaluate it.
+    pub is_const: bool,
+    /// It computes a constant's value at run time.
+    pub is_twin: bool,
+    pub is_in_macro: bool,
+    /// Other crates expand that macro, where a site that does not compile could not be withdrawn.
+    pub is_exported: bool,
+    /// Of a `const fn` that only this crate can call.
+    pub private_const_name: Option<String>,
+    /// The names in it.
+    pub words: Vec<String>,
+}
+
+impl Host {
+    pub fn feeds_constants(&self) -> bool {
+        self.is_const || self.is_twin
+    }
+}
+
+/// A `const` or a `static`.
+#[derive(Clone)]
+pub(super) struct Constant {
+    pub name: String,
+    /// The type that it is associated with.
+    pub owner: Option<String>,
+    /// Of the name.
+    pub offset: usize,
+    pub is_static: bool,
+    pub is_integer: bool,
+    /// The names in its value.
+    pub words: Vec<String>,
+    /// An index of the file's functions, and its probe.
+    pub twin: Option<usize>,
+    pub probe: u64,
+}
+
+/// What the other files of the crate need to know of this one.
+#[derive(Default)]
+pub(super) struct Facts {
+    pub constants: Vec<Constant>,
+    pub modules: Vec<String>,
+    /// The module that each name is taken from, the name and its offset. A new name has no module.
+    pub imports: Vec<(String, String, usize)>,
+    /// For each rule of each macro, which arguments it only evaluates.
+    pub macros: HashMap<String, Vec<Vec<bool>>>,
+    /// As in [`super::site::Need::Call`].
+    pub called: HashSet<(String, bool)>,
+}
+
 #[derive(Default)]
 pub struct File {
     /// As the compiler will spell it, with any `..`.
@@ -32,6 +86,13 @@ pub struct File {
     /// Once planned, each comes before those inside it and those after it.
     pub(super) sites: Vec<Site>,
     pub(super) functions: Vec<TracedFunction>,
+    /// One for each of the functions.
+    pub(super) hosts: Vec<Host>,
+    pub(super) facts: Facts,
+    /// It is the crate's root, and other files need items there.
+    pub(super) has_appendix: bool,
+    /// Each with its name, and the reason if it is known why it can have no mutant.
+    pub(super) items: Vec<(Range<usize>, String, Option<&'static str>)>,
     /// In how many builds each function was rejected.
     pub(super) strikes: HashMap<usize, usize>,
     steps: Vec<Step>,
@@ -49,11 +110,13 @@ impl File {
         let kind = match self.treatment {
             // A statement may be nothing but a condition.
             Treatment::Steps => self.sites.len().to_string(),
+            _ if site.uses.is_some() => "use".to_owned(),
             _ => site.operator.map(|operator| operator.to_string()).unwrap_or_default(),
         };
         let Range { start, end } = site.range;
         let key = digest([&self.package, &self.shown, &kind, &format!("{start}..{end}")]);
-        let probe = (key & !INAPPLICABLE & !VARIANT_MASK).max(VARIANT_MASK + 1);
+        let probe = (key & !INAPPLICABLE & !CONSTANT & !VARIANT_MASK).max(VARIANT_MASK + 1);
+        let probe = if self.hosts[function].feeds_constants() { probe | CONSTANT } else { probe };
         self.sites.push(Site { probe, function, ..site });
         probe
     }
@@ -64,10 +127,10 @@ impl File {
         name: String,
         start: usize,
         end: usize,
-        entry: Site,
+        entry: Option<Site>,
     ) -> usize {
         let index = self.functions.len();
-        let probe = self.add_site(entry, index);
+        let probe = entry.map_or(0, |entry| self.add_site(entry, index));
         self.add_step(probe, StepKind::Code, start..end + 1);
         let (line, end_line) = (self.source.line(start), self.source.line(end));
         self.functions.push(TracedFunction {
@@ -91,6 +154,45 @@ impl File {
         self.left_out.push(LeftOut { file: self.shown.clone(), line, reason });
     }
 
+    /// Says why the item at `offset` has no mutant.
+    pub(super) fn explain(&mut self, offset: usize, reason: &'static str) {
+        self.items
+            .iter_mut()
+            .filter(|it| it.0.contains(&offset))
+            .for_each(|it| it.2 = Some(reason));
+    }
+
+    fn item(&self, (range, name, reason): &(Range<usize>, String, Option<&'static str>)) -> Item {
+        let first = self.sites.partition_point(|site| site.range.start < range.start);
+        let sites = self.sites[first..].iter().take_while(|site| site.range.start < range.end);
+        let (live, rejected): (Vec<_>, Vec<_>) =
+            sites.filter(|it| !it.changes.is_empty()).partition(|it| it.rejected.is_none());
+        let is_sample = live.iter().all(|it| it.is_sample);
+        let changes = live.iter().flat_map(|it| &it.changes);
+        let mutated: HashSet<_> = changes.map(|it| self.source.line(it.span.start)).collect();
+        let line = self.source.line(range.start);
+        let is_code =
+            |text: &str| !text.is_empty() && !text.starts_with("//") && !text.starts_with("#[");
+        let lines = (line..).zip(self.source.text[range.clone()].lines());
+        let lines: Vec<_> = lines.filter(|it| is_code(it.1.trim())).map(|it| it.0).collect();
+        let reason = match reason {
+            _ if !live.is_empty() => "only some of its entries have one",
+            Some(reason) => reason,
+            None if !rejected.is_empty() => "the compiler rejects each",
+            None => "no operator applies",
+        };
+        Item {
+            name: name.clone(),
+            file: self.shown.clone(),
+            path: normalize(&self.path),
+            line: lines.first().copied().unwrap_or(line),
+            end_line: self.source.line(range.end),
+            lines: lines.len(),
+            unmutated: lines.iter().filter(|it| is_sample && !mutated.contains(it)).count(),
+            reason: reason.to_owned(),
+        }
+    }
+
     pub fn catalog(&self) -> Catalog {
         let mut ordinals = HashMap::new();
         let mut mutants = Vec::new();
@@ -98,16 +200,18 @@ impl File {
         for site in &self.sites {
             let Some(operator) = site.operator else { continue };
             let (function, name) = (&self.functions[site.function].name, operator.to_string());
-            for (variant, change) in (1..).zip(&site.changes) {
-                let tokens = site.tokens.to_string();
+            for (index, change) in (0..).zip(&site.changes) {
+                // Counted apart, so that the older mutants keep their ids.
+                let tokens = format!("{}{}", site.tokens, if site.is_recent { "+" } else { "" });
+                let (probe, variant) = nth_mutant(site.probe, index);
                 let edit = without_layout(&change.replacement);
                 let kind = digest([&self.package, &self.shown, function, &name, &tokens, &edit]);
                 let ordinal = ordinals.entry(kind).and_modify(|seen| *seen += 1).or_insert(0u64);
                 let span = change.span.clone();
                 mutants.push(Mutant {
                     id: format!("{:010x}", digest([kind, *ordinal].map(u64::to_le_bytes)) >> 24),
-                    switch: site.probe + variant,
-                    probe: site.probe,
+                    switch: probe + variant,
+                    probe,
                     operator,
                     package: self.package.clone(),
                     file: self.shown.clone(),
@@ -120,17 +224,25 @@ impl File {
                     span,
                     replacement: change.set_apart(&self.source),
                     rejected: site.rejected.clone(),
+                    is_recent: site.is_recent,
                 });
             }
         }
-        let left_out =
-            if self.treatment == Treatment::Mutants { self.left_out.clone() } else { Vec::new() };
+        let (left_out, items) = match self.treatment {
+            Treatment::Mutants => {
+                (self.left_out.clone(), self.items.iter().map(|it| self.item(it)).collect())
+            }
+            _ => Default::default(),
+        };
+        // Locks hold digests of the traced functions, which must not change with a release.
+        let functions = self.functions.iter().zip(&self.hosts).filter(|it| !it.1.is_recent);
         Catalog {
             mutants,
-            functions: self.functions.clone(),
+            functions: functions.map(|it| it.0.clone()).collect(),
             steps: self.steps.clone(),
             files: [path].into(),
             left_out,
+            items,
             keeps_state: has_changing_static(&self.source.text),
             compiled: Vec::new(),
         }

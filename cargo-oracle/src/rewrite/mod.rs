@@ -5,6 +5,8 @@
 
 pub mod catalog;
 mod file;
+mod link;
+mod mentions;
 mod operators;
 mod render;
 mod shape;
@@ -26,6 +28,7 @@ use crate::system::paths::{normalize, slashed};
 use file::Treatment;
 
 pub use file::File;
+pub use mentions::ConstantNames;
 pub use render::Rendered;
 pub use subject::Subject;
 pub use withdraw::CompileError;
@@ -71,10 +74,13 @@ fn plan_modules(root: &Path, subject: &Subject, cfg: &Cfg) -> Vec<File> {
         let mut file = File::new(&subject.package, module.path.clone(), shown, text);
         file.treatment = treatment;
         pending.extend(file.plan(module, cfg));
-        if !subject.traces_other_files && treatment == Treatment::Nothing {
-            file.withdraw_all("it is not selected");
-        }
         files.push(file);
+    }
+    link::link(&mut files, &subject.named_outside);
+    let untraced =
+        |file: &&mut File| !subject.traces_other_files && file.treatment == Treatment::Nothing;
+    for File { sites, hosts, .. } in files.iter_mut().filter(untraced) {
+        sites.retain(|site| site.uses.is_some() || hosts[site.function].is_twin);
     }
     files
 }

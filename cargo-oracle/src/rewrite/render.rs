@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use super::link::TWINS;
 use super::site::Fragment;
+use super::text::METAVARIABLE;
 use super::{File, RUNTIME};
 
 pub struct Rendered {
@@ -25,8 +27,14 @@ impl File {
         let root = if edition == "2015" { "" } else { "::" };
         let out = Rendered { text: String::new(), sites: Vec::new() };
         let mut renderer =
-            Renderer { file: self, runtime: format!("{root}{RUNTIME}::site"), line: 1, out };
+            Renderer { file: self, runtime: format!("{root}{RUNTIME}"), line: 1, out };
         renderer.source(0..self.source.text.len(), 0);
+        if self.has_appendix {
+            // A macro names the runtime through `$crate`, since it may be expanded in any other.
+            renderer.out.text += &format!(
+                "\n#[doc(hidden)] pub extern crate {RUNTIME}; pub(crate) struct {TWINS};\n"
+            );
+        }
         renderer.out
     }
 }
@@ -53,12 +61,22 @@ impl Renderer<'_> {
 
     fn site(&mut self, index: usize) {
         let site = &self.file.sites[index];
-        let start = self.out.text.len();
+        let (start, host) = (self.out.text.len(), &self.file.hosts[site.function]);
         for piece in &site.form {
             match piece {
+                Fragment::Text(text) if host.is_in_macro => {
+                    self.out.text +=
+                        &text.replace(&format!("'{METAVARIABLE}"), "$").replace(METAVARIABLE, "$");
+                }
                 Fragment::Text(text) => self.out.text += text,
                 Fragment::Source(range) => self.source(range.clone(), index + 1),
-                Fragment::Runtime => self.out.text += &self.runtime,
+                Fragment::Runtime => {
+                    let module = if host.is_const { "either_time" } else { "site" };
+                    self.out.text += &match host.is_in_macro {
+                        true => format!("$crate::{RUNTIME}::{module}"),
+                        false => format!("{}::{module}", self.runtime),
+                    };
+                }
                 Fragment::Probe => self.out.text += &format!("{:#x}", site.probe),
             }
         }

@@ -1,6 +1,12 @@
 //! What can be told about an expression from its syntax alone.
 
-use syn::{Attribute, BinOp, Expr, Lit, UnOp};
+use syn::punctuated::Punctuated;
+use syn::token::Comma;
+use syn::visit::{self, Visit};
+use syn::{Attribute, BinOp, Expr, Lit, Pat, PatIdent, UnOp};
+
+use super::text::METAVARIABLE;
+use crate::source::squeezed;
 
 pub(super) fn attributes(expr: &Expr) -> &[Attribute] {
     macro_rules! of {
@@ -159,4 +165,107 @@ pub(super) fn repeatable_bounds(expr: &Expr) -> Option<[&Expr; 2]> {
     let Expr::Binary(it) = expr else { return None };
     let is_order = matches!(it.op, BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_));
     Some([&*it.left, &*it.right]).filter(|both| is_order && both.iter().copied().all(is_repeatable))
+}
+
+pub(super) fn last_name(expr: &Expr) -> Option<String> {
+    let Expr::Path(path) = expr else { return None };
+    Some(path.path.segments.last()?.ident.to_string())
+}
+
+/// `Some`, `None`, `Ok` or `Err`, with what it holds.
+pub(super) fn variant(expr: &Expr) -> Option<(&'static str, Option<&Expr>)> {
+    let (name, value) = match expr {
+        Expr::Call(call) if call.args.len() == 1 => (&*call.func, call.args.first()),
+        other => (other, None),
+    };
+    let Expr::Path(name) = name else { return None };
+    let names = if value.is_some() { &["Some", "Ok", "Err"][..] } else { &["None"] };
+    names.iter().find(|it| name.path.is_ident(it)).map(|&name| (name, value))
+}
+
+/// Whether `test` holds for `expr` or for any expression in it.
+fn holds_anywhere(expr: &Expr, test: &dyn Fn(&Expr) -> bool) -> bool {
+    struct Search<'a>(&'a dyn Fn(&Expr) -> bool, bool);
+    impl Visit<'_> for Search<'_> {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.1 |= self.0(expr);
+            match expr {
+                // What is called is no value.
+                Expr::Call(call) => call.args.iter().for_each(|it| self.visit_expr(it)),
+                _ => visit::visit_expr(self, expr),
+            }
+        }
+    }
+    let mut search = Search(test, false);
+    search.visit_expr(expr);
+    search.1
+}
+
+pub(super) fn has_literal(expr: &Expr) -> bool {
+    holds_anywhere(expr, &|it| matches!(it, Expr::Lit(_)))
+}
+
+pub(super) fn has_variable(expr: &Expr) -> bool {
+    holds_anywhere(expr, &|it| {
+        matches!(it, Expr::Path(it) if it.path.segments.len() == 1) && !is_constant(it)
+    })
+}
+
+/// Literals in arrays and tuples. Such a value is sure to be `Copy`, and to be promoted.
+pub(super) fn is_only_literals(expr: &Expr) -> bool {
+    !holds_anywhere(expr, &|it| match it {
+        Expr::Lit(_) | Expr::Array(_) | Expr::Tuple(_) | Expr::Repeat(_) | Expr::Paren(_) => false,
+        Expr::Reference(reference) => reference.mutability.is_some(),
+        other => negated_literal(other).is_none(),
+    })
+}
+
+pub(super) fn without_guard(pattern: &Pat) -> (&Pat, Option<&Expr>) {
+    match pattern {
+        Pat::Guard(guarded) => (&guarded.pat, Some(&guarded.guard)),
+        _ => (pattern, None),
+    }
+}
+
+fn is_binding(name: &PatIdent) -> bool {
+    !name.ident.to_string().starts_with(char::is_uppercase)
+}
+
+/// Whether the pattern may give a name to any part of the value.
+pub(super) fn binds(pattern: &Pat) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_pat(&mut self, pattern: &Pat) {
+            self.0 |= matches!(pattern, Pat::Macro(_))
+                || matches!(pattern, Pat::Ident(it) if is_binding(it));
+            visit::visit_pat(self, pattern);
+        }
+    }
+    let mut search = Search(false);
+    search.visit_pat(pattern);
+    search.0
+}
+
+/// Whether `general` is sure to match all that `special` does.
+pub(super) fn covers(general: &Pat, special: &Pat) -> bool {
+    let all = |general: &Punctuated<Pat, Comma>, special: &Punctuated<Pat, Comma>| {
+        general.len() == special.len() && general.iter().zip(special).all(|(a, b)| covers(a, b))
+    };
+    match (general, special) {
+        (Pat::Wild(_), _) => true,
+        (Pat::Ident(it), _) => {
+            is_binding(it) && it.subpat.is_none() && !it.ident.to_string().starts_with(METAVARIABLE)
+        }
+        (_, Pat::Or(or)) => or.cases.iter().all(|case| covers(general, case)),
+        (Pat::Or(or), _) => or.cases.iter().any(|case| covers(case, special)),
+        (Pat::Tuple(a), Pat::Tuple(b)) => all(&a.elems, &b.elems),
+        (Pat::TupleStruct(a), Pat::TupleStruct(b)) => {
+            squeezed(&a.path) == squeezed(&b.path) && all(&a.elems, &b.elems)
+        }
+        _ => false,
+    }
+}
+
+pub(super) fn is_character(expr: &Expr) -> bool {
+    matches!(expr, Expr::Lit(it) if matches!(it.lit, Lit::Char(_) | Lit::Byte(_)))
 }

@@ -9,7 +9,15 @@ use super::text::{Source, without_layout};
 use crate::system::digest::digest;
 
 /// A longer operand is not written out twice.
-const COPY_LIMIT: usize = 600;
+pub(super) const COPY_LIMIT: usize = 600;
+
+/// How many entries of one table get a mutant.
+pub(super) const TABLE_LIMIT: usize = 16;
+
+/// Whether this is one of `most` that are spread evenly from the first of `count` to the last.
+pub(super) fn spread(index: usize, count: usize, most: usize) -> bool {
+    count <= most || (0..most).any(|step| step * (count - 1) / (most - 1).max(1) == index)
+}
 
 #[derive(Clone)]
 pub(super) enum Fragment {
@@ -47,6 +55,19 @@ pub(super) fn form(template: &str, arguments: &[Fragment]) -> Vec<Fragment> {
     pieces
 }
 
+/// Chooses between the original and any number of copies, which may hold a `$` of their own.
+pub(super) fn choice(original: &[Fragment], copies: Vec<String>) -> Vec<Fragment> {
+    let count = copies.len();
+    let mut pieces = form(&format!("(match $rt::among($p, {count}) {{ 0 => "), &[]);
+    pieces.extend_from_slice(original);
+    for (variant, copy) in (1..).zip(copies) {
+        let pattern = if variant == count { "_".to_owned() } else { variant.to_string() };
+        pieces.push(Fragment::Text(format!(", {pattern} => {copy}")));
+    }
+    pieces.push(Fragment::Text(" })".into()));
+    pieces
+}
+
 /// The edit of the original source that a variant stands for.
 pub(super) struct Edit {
     pub span: Range<usize>,
@@ -61,9 +82,37 @@ impl Edit {
         format!("{}{}", if fuses { " " } else { "" }, self.replacement)
     }
 
+    /// A copy of `node`, on one line, with this edit made.
+    pub fn applied(&self, source: &Source, node: &impl ToTokens) -> String {
+        source.on_one_line(node, Some((&self.span, &self.replacement)))
+    }
+
     pub fn new(span: Range<usize>, replacement: impl Into<String>) -> Self {
         Self { span, replacement: replacement.into() }
     }
+}
+
+/// What must be true of one of the crate's macros for a site to be kept.
+#[derive(Clone)]
+pub(super) enum Need {
+    /// Something calls it: `as_code` means as an expression or a statement.
+    Call { name: String, as_code: bool },
+    /// It does no more than evaluate the argument in this place.
+    Expression { name: String, place: usize },
+}
+
+/// A path that may name one of the crate's constants.
+#[derive(Clone)]
+pub(super) struct Use {
+    pub name: String,
+    pub qualifier: Option<String>,
+    /// All of the path that comes before the name.
+    pub holder: String,
+    /// Of the name.
+    pub offset: usize,
+    pub is_place: bool,
+    /// It is a value that no other operator moves by one.
+    pub is_free: bool,
 }
 
 #[derive(Default)]
@@ -82,6 +131,12 @@ pub(super) struct Site {
     pub function: usize,
     pub probe: u64,
     pub rejected: Option<String>,
+    /// The first release made no mutant here.
+    pub is_recent: bool,
+    /// Only some of the table or pattern that it belongs to has mutants.
+    pub is_sample: bool,
+    pub needs: Vec<Need>,
+    pub uses: Option<Use>,
 }
 
 impl Site {

@@ -1,5 +1,6 @@
 //! A package to rewrite.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,8 @@ pub struct Subject {
     pub crate_roots: Vec<PathBuf>,
     /// Patterns for a `FileFilter`.
     pub files: Vec<String>,
+    /// Its constants that tests or other crates name. Those would not see a switched value.
+    pub named_outside: BTreeSet<String>,
     /// It gets no mutants, and reports each step that is reached.
     pub traces_steps: bool,
     /// Whether the files that `files` leaves out still report that they are reached.

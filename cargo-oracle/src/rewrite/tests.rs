@@ -11,6 +11,7 @@ fn planned(text: &str) -> File {
     let mut file = File::new("demo", "/lib.rs".into(), "lib.rs".into(), text.into());
     let cfg = Cfg::new(["unix", "feature=\"std\""], true);
     file.plan(ModuleFile::owning_its_folder("/lib.rs".into()), &cfg);
+    super::link::link(std::slice::from_mut(&mut file), &Default::default());
     file
 }
 
@@ -142,9 +143,112 @@ fn default_returns() {
 }
 
 #[test]
+fn text_but_not_messages() {
+    assert_edits(Text, r#"("a", "")"#, &[r#"("", "")"#, r#"("a", "x")"#]);
+    assert_edits(
+        Text,
+        r#"f('a' as u8, b"ab")"#,
+        &[r#"f('b' as u8, b"ab")"#, r#"f('a' as u8, b"`b")"#],
+    );
+    assert_edits(Text, r#"write!(f, "{{{a}: {}", b)"#, &[r#"write!(f, "{a}{}", b)"#]);
+    assert_edits(Text, r#"f("a").expect("b")"#, &[r#"f("").expect("b")"#]);
+    assert_edits(
+        Text,
+        r#"Err(format!("a")); panic!("a"); info!("a"); f("it is far too long")"#,
+        &[],
+    );
+}
+
+#[test]
+fn tables_are_sampled() {
+    assert_edits(Table, "&[1, -2]", &["&[2, -2]", "&[1, -3]"]);
+    let catalog = planned(&format!("static A: [u8; 40] = [{}];", "1,\n".repeat(40))).catalog();
+    assert_eq!((catalog.mutants.len(), catalog.items[0].unmutated), (16, 25));
+}
+
+#[test]
+fn a_constant_is_mutated_where_every_use_would_see_it() {
+    let places = |rest: &str| {
+        let all = mutants(&format!("const A: u8 = 0; const B: u8 = A; fn f() {{ g(B) }} {rest}"));
+        Vec::from_iter(all.into_iter().filter(|it| it.is_recent).map(|it| it.replacement))
+    };
+    assert_eq!(places("use std::u8::MAX; // B"), ["1"]);
+    for rest in [
+        "type T = [u8; B];",
+        "#[test] fn t() { B }",
+        "mod m { use other::B; }",
+        "/// ```\n/// B\n/// ```\nstruct S;",
+    ] {
+        assert_eq!(places(&format!("\n{rest}")), ["(B + 1)"], "{rest}");
+    }
+    let unrun = "const fn size() -> usize { 1 } const A: usize = size(); type T = [u8; A];";
+    assert_eq!(planned(unrun).catalog().items[0].reason, "only the compiler runs it");
+}
+
+#[test]
+fn arms_and_patterns() {
+    assert_edits(
+        MatchArm,
+        "match a { A(1) => b, A(_) => c }",
+        &["match a { A(1) if false => b, A(_) => c }"],
+    );
+    assert_edits(MatchArm, "match a { A => B, C => d }", &[]);
+    assert_edits(MatchArm, "match a { A => b, _ => b }", &[]);
+    assert_edits(
+        Pattern,
+        "matches!(a, 1 | 3..6)",
+        &["matches!(a, 3..6)", "matches!(a, 1 | 4..6)", "matches!(a, 1 | 3..5)"],
+    );
+    assert_edits(Pattern, "match a { A | B => b, C => c }", &[]);
+    assert_edits(LetCondition, "if let A = a { b } else { c }", &["{ c }"]);
+    assert_edits(LetCondition, "while let A = a() {}", &["while let (A, true) = (a(), false) {}"]);
+}
+
+#[test]
+fn failures_and_exits() {
+    assert_edits(ErrorPath, "a(b?)?;", &["let _ = a(b?);", "a(b.unwrap())?;"]);
+    assert_edits(EarlyExit, "if a { b(); return; }", &["if a { b();  }"]);
+    assert_edits(EarlyExit, "if a { return; } if a { b(c); return; }", &[]);
+    assert_edits(Variant, "a(Some(b), Some(&c()))", &["a(None, Some(&c()))"]);
+}
+
+#[test]
+fn adapters_and_arguments() {
+    assert_edits(
+        Adapter,
+        "a.rev().take(n).sum()",
+        &["a.take(n).sum()", "a.rev().take(n + 1).sum()"],
+    );
+    assert_edits(Adapter, "a.rev().filter(|b| c)", &["a.rev().filter(|b| true)"]);
+    let swaps = mutants("fn f(a: u8, b: u8, c: i8) { f(1, 2, 3); g(c, a, b); g(a, c); max(a, b) }");
+    let swaps = swaps.iter().filter(|it| it.operator == ArgumentSwap).map(|it| &it.replacement);
+    assert_eq!(Vec::from_iter(swaps), ["2, 1", "b, a"]);
+}
+
+#[test]
+fn a_recent_mutant_takes_no_older_one_its_id() {
+    let ids = |before: &str| {
+        let all = mutants(&format!("fn f() {{ {before} g(a + b) }}"));
+        Vec::from_iter(all.into_iter().filter(|it| !it.is_recent).map(|it| it.id))
+    };
+    assert_eq!(ids(""), ids(r#"println!("{}", a + b);"#));
+}
+
+#[test]
+fn the_crates_own_macros_are_entered() {
+    assert_edits(Unary, "macro_rules! m { ($a:expr) => { !$a } }", &[]);
+    let entered = [
+        "macro_rules! m { ($a:expr) => { $a } } m!(!b)",
+        "macro_rules! m { ($a:expr) => { !$a } } m!(b)",
+    ];
+    assert_edits(Unary, "macro_rules! m { ($a:expr) => { !$a } } m!(!b)", &entered);
+    assert_edits(Unary, "macro_rules! m { ($a:expr) => { log!($a) } } m!(!b)", &[]);
+}
+
+#[test]
 fn well_known_macros_are_entered() {
     assert_edits(Unary, "vec![!a; b]", &["vec![a; b]"]);
-    assert_edits(Unary, "matches!(!a, B if !c)", &["matches!(a, B if !c)"]);
+    assert_edits(Unary, "matches!(!a, B if !c)", &["matches!(a, B if !c)", "matches!(!a, B if c)"]);
     assert_edits(Unary, "assert!(!a); mine!(!a)", &[]);
 }
 
@@ -174,7 +278,7 @@ fn tests_suites_and_unused_code_are_left_alone() {
 #[test]
 fn positions_count_characters_after_a_byte_order_mark_and_shebang() {
     let text = "\u{feff}#!/bin/run\r\nfn f() {\r\n  \"é\" == a\r\n}";
-    let mutant = mutants(text).pop().unwrap();
+    let mutant = mutants(text).into_iter().find(|it| it.operator == Comparison).unwrap();
     assert_eq!((&text[mutant.span], mutant.line, mutant.column), ("==", 3, 7));
 }
 

@@ -44,6 +44,12 @@ impl File {
         !verdicts.is_empty()
     }
 
+    /// Whether the line is in the body of a macro that still has sites.
+    pub fn is_in_rewritten_macro(&self, line: usize) -> bool {
+        let function = self.function_at(line).filter(|&it| self.hosts[it].is_in_macro);
+        function.is_some_and(|function| !self.live_sites(|it| it.function == function).is_empty())
+    }
+
     pub fn withdraw_all(&mut self, message: &str) {
         for site in &mut self.sites {
             site.rejected.get_or_insert_with(|| message.to_owned());
@@ -84,6 +90,7 @@ impl File {
                 suspects.push(own(&|site| names_assigned_place(&error.message, site)));
                 near.retain(|&index| binds_operands(&self.sites[index]));
                 suspects.extend(near.into_iter().map(|index| vec![index]));
+                suspects.push(own(&|site| site.operator == Some(Operator::EarlyExit)));
                 suspects.push(own(&|site| {
                     site.assigns.as_ref().is_some_and(|it| !it.contains(['.', '[', '*']))
                 }));
@@ -92,6 +99,7 @@ impl File {
             }
             suspects.push(own(&|site| site.operator == Some(Operator::DeleteStatement)));
         }
+        suspects.push(own(&|site| site.is_recent && site.operator.is_some()));
         suspects.extend([own(&|site| site.operator.is_some()), own(&|_| true)]);
         suspects.into_iter().find(|sites| !sites.is_empty())
     }
@@ -117,11 +125,25 @@ fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {
 }
 
 fn binds_operands(site: &Site) -> bool {
-    use Operator::{Arithmetic, Assignment, Bitwise, Comparison, MethodSwap, Unary};
-    matches!(
-        site.operator,
-        Some(Arithmetic | Assignment | Bitwise | Comparison | MethodSwap | Unary)
-    )
+    use Operator::*;
+    site.uses.is_some()
+        || matches!(
+            site.operator,
+            Some(
+                Arithmetic
+                    | Assignment
+                    | Bitwise
+                    | Comparison
+                    | MethodSwap
+                    | Unary
+                    | Adapter
+                    | ArgumentSwap
+                    | LetCondition
+                    | Pattern
+                    | Table
+                    | Variant
+            )
+        )
 }
 
 /// The smallest site around `bytes`.

@@ -1,8 +1,11 @@
 //! The code inside macro calls whose meaning is well known.
 
+use std::ops::Range;
+
 use proc_macro2::TokenStream;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Expr, Item, Macro, Token, braced};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Expr, Item, Macro, Pat, PatGuard, Token, braced};
 
 use super::Cfg;
 
@@ -32,6 +35,47 @@ pub fn expressions(call: &Macro) -> Vec<Expr> {
         Ok(expressions)
     });
     parsed.unwrap_or_default()
+}
+
+/// The place of the format string among the [`expressions`].
+pub fn format_string(call: &Macro) -> Option<usize> {
+    [("format", 0), ("write", 1), ("writeln", 1)]
+        .iter()
+        .find(|it| is_named(call, it.0))
+        .map(|it| it.1)
+}
+
+/// Those of any call, if all are expressions.
+pub fn arguments(call: &Macro) -> Vec<Expr> {
+    Vec::from_iter(
+        call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).unwrap_or_default(),
+    )
+}
+
+/// The places of the [`arguments`] that another well-known macro evaluates, other than for a message.
+pub fn evaluated(call: &Macro) -> Option<Range<usize>> {
+    let all = [
+        ("print", 1..usize::MAX),
+        ("println", 1..usize::MAX),
+        ("ensure", 0..1),
+        ("ready", 0..1),
+        ("dbg", 0..1),
+    ];
+    all.into_iter().find(|it| is_named(call, it.0)).map(|it| it.1)
+}
+
+/// The pattern of `matches!`, with its guard.
+pub fn matched(call: &Macro) -> Option<Pat> {
+    let parsed = |input: ParseStream| {
+        input.parse::<Expr>().and_then(|_| input.parse::<Token![,]>())?;
+        let mut pattern = Pat::parse_multi_with_leading_vert(input)?;
+        if let Some(if_token) = input.parse()? {
+            let (pat, guard) = (Box::new(pattern), input.parse()?);
+            pattern = Pat::Guard(PatGuard { attrs: Vec::new(), pat, if_token, guard });
+        }
+        input.parse::<Option<Token![,]>>().map(|_| pattern)
+    };
+    is_named(call, "matches").then(|| call.parse_body_with(parsed).ok())?
 }
 
 /// The branch that `cfg_if!` chooses, or the `mod name;` lines that another macro is given.

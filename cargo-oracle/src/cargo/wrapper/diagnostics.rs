@@ -16,11 +16,22 @@ pub(super) fn errors(stderr: &[u8]) -> Vec<Diagnostic> {
 }
 
 /// The error, if it is reported in `file`. Relative names start from `cwd`.
-pub(super) fn compile_error(error: &Diagnostic, file: &Path, cwd: &Path) -> Option<CompileError> {
+///
+/// One in the expansion of a macro has two places: `in_macro`, and at the call.
+pub(super) fn compile_error(
+    error: &Diagnostic,
+    file: &Path,
+    cwd: &Path,
+    in_macro: bool,
+) -> Option<CompileError> {
     let mut spans: Vec<_> = error.spans.iter().collect();
     spans.sort_by_key(|span| !span.is_primary);
-    let mut spans: Vec<_> = spans.into_iter().map(outside_macros).collect();
     let is_here = |span: &&DiagnosticSpan| normalize(&cwd.join(&span.file_name)) == file;
+    let place = |span| match in_macro {
+        true => expansions(span).find(is_here).unwrap_or(span),
+        false => expansions(span).last().unwrap_or(span),
+    };
+    let mut spans: Vec<_> = spans.into_iter().map(place).collect();
     let line = spans.first().copied().filter(is_here)?.line_start;
     spans.retain(is_here);
     let places = spans.iter().map(|it| it.byte_start as usize..it.byte_end as usize).collect();
@@ -28,12 +39,9 @@ pub(super) fn compile_error(error: &Diagnostic, file: &Path, cwd: &Path) -> Opti
     Some(CompileError { code, message: error.message.clone(), line, places })
 }
 
-/// No site is in a macro's definition, so only the call can be to blame.
-fn outside_macros(span: &DiagnosticSpan) -> &DiagnosticSpan {
-    match &span.expansion {
-        Some(expansion) if expansion.macro_decl_name.ends_with('!') => {
-            outside_macros(&expansion.span)
-        }
-        _ => span,
-    }
+/// The span, and then the call of each macro that it was expanded from.
+fn expansions(span: &DiagnosticSpan) -> impl Iterator<Item = &DiagnosticSpan> {
+    std::iter::successors(Some(span), |span| {
+        span.expansion.as_ref().filter(|it| it.macro_decl_name.ends_with('!')).map(|it| &it.span)
+    })
 }

@@ -98,10 +98,15 @@ impl<'a> Compilation<'a> {
     fn withdraw(&self, files: &mut [File], rendered: &[Rendered], stderr: &[u8]) -> bool {
         let errors = diagnostics::errors(stderr);
         let mut withdrew = false;
+        let place = |error, file: &File, in_macro| {
+            let found =
+                diagnostics::compile_error(error, &normalize(&file.path), &self.cwd, in_macro);
+            found.filter(|it| !in_macro || file.is_in_rewritten_macro(it.line))
+        };
+        let is_in_macro = |error| files.iter().any(|file| place(error, file, true).is_some());
+        let placed: Vec<_> = errors.iter().map(|error| (error, is_in_macro(error))).collect();
         for (file, rendered) in files.iter_mut().zip(rendered) {
-            let path = normalize(&file.path);
-            let own =
-                errors.iter().filter_map(|it| diagnostics::compile_error(it, &path, &self.cwd));
+            let own = placed.iter().filter_map(|&(error, in_macro)| place(error, file, in_macro));
             withdrew |= file.withdraw(rendered, &own.collect::<Vec<_>>());
         }
         if !withdrew {

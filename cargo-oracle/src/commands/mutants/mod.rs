@@ -18,7 +18,7 @@ use crate::mutation::{Plan, Traced, Tracer, Trials, guided, save};
 use crate::project::changes::Changes;
 use crate::project::config::Config;
 use crate::project::toml_file::TomlFile;
-use crate::report::{Mutation, OutputFlags, Report};
+use crate::report::{Mutation, OutputFlags, Report, Unmutated};
 use crate::rewrite::catalog::Catalog;
 use crate::runner::{discovery, session};
 use crate::system::process::sandbox::Sandbox;
@@ -165,6 +165,7 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
         report.warnings.push("the suites ran in a sandbox; if one needs the network, or to write outside TMPDIR, add `--no-sandbox`".into());
     }
     trials.score(&workspace.root, &config, report);
+    report.mutation.get_or_insert_default().unmutated = Unmutated::of(&catalog.items);
     result
 }
 
@@ -235,6 +236,7 @@ fn build_selected(
             ));
         }
         catalog.mutants.retain(|mutant| changes.touch(&mutant.path, mutant.line, mutant.end_line));
+        catalog.items.retain(|item| changes.touch(&item.path, item.line, item.end_line));
     }
     Ok(build)
 }

@@ -88,22 +88,9 @@ impl Code {
 
     /// Whether the first releases are likely to have made this mutant, had they seen its code.
     pub fn is_of_old_kind(&self, mutant: &Mutant) -> bool {
-        use Operator::*;
-        let kinds = [
-            Comparison,
-            Logic,
-            Condition,
-            Arithmetic,
-            Bitwise,
-            Unary,
-            Assignment,
-            Literal,
-            RangeEnd,
-            DeleteStatement,
-            LoopControl,
-            MethodSwap,
-        ];
-        kinds.contains(&mutant.operator) && self.around(mutant).is_some_and(|it| it.is_plain)
+        !mutant.is_recent
+            && mutant.operator != Operator::DefaultReturn
+            && self.around(mutant).is_some_and(|it| it.is_plain)
     }
 
     fn around(&self, mutant: &Mutant) -> Option<&Item> {

@@ -102,6 +102,9 @@ fn every_test(report: &Report) -> BTreeMap<&str, Group<'_>> {
         };
         add(MUTANTS, name_of_mutant(&mutant.change), status);
     }
+    if let Some(unmutated) = report.unmutated().filter(|it| it.lines > 0) {
+        add(OTHERS, "unmutated".into(), TestResult::Skipped(unmutated.summary()));
+    }
     for function in report.revisions.iter().flat_map(|revisions| &revisions.functions) {
         let status = match (&function.reason, function.outcome) {
             _ if !function.differences.is_empty() => {

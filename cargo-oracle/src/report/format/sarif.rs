@@ -35,6 +35,8 @@ pub fn render(report: &Report) -> String {
     });
     let warnings =
         report.warnings.iter().map(|text| json!({ "level": "warning", "message": message(text) }));
+    let mut properties = json!({ "verdict": report.verdict().to_string() });
+    report.unmutated().into_iter().for_each(|it| properties["unmutated"] = json!(it));
     let run = json!({
         "tool": { "driver": {
             "name": "oracle",
@@ -46,7 +48,7 @@ pub fn render(report: &Report) -> String {
             "toolExecutionNotifications": warnings.collect::<Value>(),
         }],
         "results": results.collect::<Value>(),
-        "properties": { "verdict": report.verdict().to_string() },
+        "properties": properties,
     });
     format!("{:#}\n", json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] }))
 }

@@ -32,6 +32,7 @@ impl Report {
                 (it.suite.clone(), it.file.clone(), it.line)
             });
             add_new(&mut whole.stale, part.stale, String::clone);
+            whole.unmutated = whole.unmutated.or(part.unmutated);
             whole.is_in_diff |= part.is_in_diff;
             whole.is_narrowed |= part.is_narrowed;
         }

@@ -12,6 +12,7 @@ mod revisions;
 mod row;
 pub mod shard;
 mod stamp;
+mod unmutated;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -32,6 +33,7 @@ pub use place::{Place, SuitePlace};
 pub use revisions::{Comparison, Difference, FunctionReport, Revisions, Unrun};
 pub use row::{Row, Severity};
 pub use stamp::ShardInfo;
+pub use unmutated::Unmutated;
 
 /// What the library gives for one suite. A command's [`Report`] holds any number of them.
 pub type SuiteReport = oracle_core::Report;
@@ -171,6 +173,10 @@ impl Report {
                 },
             ),
         }
+    }
+
+    pub fn unmutated(&self) -> Option<&Unmutated> {
+        self.mutation.as_ref()?.unmutated.as_ref()
     }
 
     pub fn mutants(&self) -> impl Iterator<Item = &MutantReport> + Clone {

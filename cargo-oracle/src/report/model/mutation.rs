@@ -3,7 +3,7 @@
 use oracle_core::__cli::mutants::{ShownMutant, ShownSplit, Trial};
 use serde::{Deserialize, Serialize};
 
-use super::Difference;
+use super::{Difference, Unmutated};
 use crate::rewrite::catalog::{Operator, TracedFunction};
 
 /// The name of the check that compares outputs. The others are rules.
@@ -25,6 +25,8 @@ pub struct Mutation {
     /// Only part of the code was mutated.
     #[serde(rename = "narrowed", default)]
     pub is_narrowed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unmutated: Option<Unmutated>,
     /// For a shard, the ids of the mutants of all shards.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub selected: Option<Vec<String>>,
@@ -287,6 +289,9 @@ impl Change {
         let original = brief(&self.original);
         match self.operator {
             Operator::DeleteStatement => format!("delete {original}"),
+            operator if operator.is_recent() && self.replacement.is_empty() => {
+                format!("delete {original}")
+            }
             _ => format!("{original} -> {}", brief(&self.replacement)),
         }
     }

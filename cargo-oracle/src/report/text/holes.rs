@@ -21,6 +21,7 @@ fn weight(mutant: &MutantReport) -> u64 {
     let of_edit = match mutant.change.operator {
         Operator::DefaultReturn => 16,
         Operator::Literal | Operator::RangeEnd | Operator::Comparison => 1,
+        Operator::Text | Operator::Table | Operator::Constant | Operator::ErrorPath => 1,
         _ => 4,
     };
     of_edit + if mutant.call.is_some() { 64 } else { 0 }

@@ -51,6 +51,14 @@ impl<'a> MutantPages<'a> {
             let missed = open(Outcome::Missed).filter(|it| !it.has_passed_tests());
             self.some_in_full("missed", HOLES_IN_FULL, missed.collect());
         }
+        if let Some(unmutated) = mutation.unmutated.as_ref().filter(|it| it.lines > 0) {
+            self.page.heading(
+                "unmutated:",
+                YELLOW,
+                "nothing is known of this code, since it has no mutant",
+            );
+            self.rows(unmutated.items.iter().map(|it| it.on_one_line()).collect());
+        }
         for matrix in mutation.matrix.iter().filter(|matrix| matrix.reached > 0) {
             self.matrix(matrix);
         }

@@ -48,6 +48,18 @@ pub(in crate::rewrite) fn deletion(
     })
 }
 
+/// Deletes a `return` or a `break`.
+pub(in crate::rewrite) fn exit_deletion(source: &Source, statement: &Stmt) -> Site {
+    let form = form("if $on == 0 { $0 };", &[inline(source, statement)]);
+    Site::new(
+        Operator::EarlyExit,
+        source,
+        statement,
+        form,
+        vec![Edit::new(source.range(statement), "")],
+    )
+}
+
 /// The reverse is not offered: code before a `break` often moves what the next round would need.
 pub(super) fn continue_to_break(
     source: &Source,

@@ -3,11 +3,15 @@
 //! Two facts shape the forms. Temporaries in a `match` scrutinee live as long as they would have
 //! without the `match`, while those in an arm end with it. And an arm is lazy.
 
+mod adapter;
+mod arguments;
 mod arithmetic;
 mod boolean;
 mod control;
 mod literal;
 mod method;
+mod outcome;
+mod pattern;
 pub mod precedence;
 mod returns;
 
@@ -17,8 +21,13 @@ use syn::{BinOp, Expr, Lifetime};
 use super::site::{Fragment, Site};
 use super::text::Source;
 
-pub(super) use control::deletion;
-pub(super) use returns::default_return;
+pub(super) use adapter::{adapter, consumes};
+pub(super) use arguments::swap as swap_arguments;
+pub(super) use control::{deletion, exit_deletion};
+pub(super) use literal::{format, table};
+pub(super) use outcome::{Output, default_result, some_to_none};
+pub(super) use pattern::{narrowed, never_matches, other_value};
+pub(super) use returns::{default_return, output};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Side {
@@ -34,6 +43,8 @@ pub(super) enum ExprRole {
     Condition,
     LoopCondition,
     RangeEnd,
+    /// Its value is dropped.
+    Statement,
     #[default]
     Other,
 }
@@ -75,7 +86,7 @@ pub(super) fn for_role(source: &Source, expr: &Expr, role: ExprRole) -> Option<S
         ExprRole::Condition => boolean::condition(source, expr, &["false", "true"]),
         ExprRole::LoopCondition => boolean::condition(source, expr, &["false"]),
         ExprRole::RangeEnd => arithmetic::range_end(source, expr),
-        ExprRole::Operand(..) | ExprRole::Other => None,
+        ExprRole::Operand(..) | ExprRole::Statement | ExprRole::Other => None,
     }
 }
 
@@ -101,6 +112,9 @@ pub(super) fn for_expression(
             None => arithmetic::unary(source, unary),
         },
         Expr::MethodCall(call) => method::swap(source, call),
+        Expr::Let(binding) => pattern::failing_let(source, binding),
+        Expr::If(branch) => pattern::failing_if_let(source, branch),
+        Expr::Try(tried) => outcome::error_path(source, tried, position),
         Expr::Continue(jump) => control::continue_to_break(source, jump, loops),
         _ => None,
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use syn::{Block, ReturnType, Signature, Type};
 
+use super::Output;
 use crate::rewrite::catalog::Operator;
 use crate::rewrite::site::{Edit, Fragment, Site};
 use crate::rewrite::text::Source;
@@ -16,6 +17,7 @@ pub(in crate::rewrite) fn default_return(
     signature: &Signature,
     block: &Block,
     opening: Range<usize>,
+    is_const: bool,
 ) -> Option<Site> {
     let (template, pieces, bodies): (String, _, &[&str]) = match &signature.output {
         ReturnType::Default => ("if $on != 0 { return; };".into(), vec![], &["{}"]),
@@ -23,6 +25,8 @@ pub(in crate::rewrite) fn default_return(
             let template = "match $on { 0 => {} $_k => return $_k == 2 };";
             (template.into(), vec![], &["{ false }", "{ true }"])
         }
+        // No trait can be called there.
+        ReturnType::Type(..) if is_const => return None,
         ReturnType::Type(_, output) if may_have_default(output) && !builds_default(signature) => {
             let (kind, bodies): (_, &[&str]) = match is_result(output) {
                 true => ("ok", &["{ Ok(Default::default()) }"]),
@@ -51,6 +55,14 @@ pub(in crate::rewrite) fn default_return(
         changes,
         ..Site::prelude(opening, &template, &pieces)
     })
+}
+
+/// `None` if the function can return no default.
+pub(in crate::rewrite) fn output(signature: &Signature) -> Option<Output> {
+    let ReturnType::Type(_, output) = &signature.output else { return None };
+    let written = Fragment::copy(output)
+        .filter(|_| may_have_default(output) && !builds_default(signature))?;
+    Some(Output { written, is_result: is_result(output) })
 }
 
 /// Whether `Default::default` is likely to call this function, which would then call it back.

@@ -96,7 +96,7 @@ fn an_edit_that_changes_what_is_learned_needs_no_approval() {
         fn rare() -> u32 { 50 + 3 }
         const FIRST: u32 = 0x1234_5678;
         const SECOND: u32 = 0x2468_ace1;
-        pub const HINT: u32 = 0x1e6a_2c48;";
+        pub enum Hint { Key = 0x1e6a_2c48 }";
     let suites = "
         #[suite(cases = 1000)] mod scoring {
             #[implementation] fn one(key: u32) -> u32 { code::score(key) }

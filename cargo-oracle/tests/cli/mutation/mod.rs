@@ -3,6 +3,7 @@
 mod accepting;
 mod examples;
 #[cfg(target_os = "linux")]
+mod kinds;
 mod learning;
 #[cfg(target_os = "linux")]
 mod ordinary;

@@ -1,6 +1,6 @@
 //! `mutants` on crates that have only ordinary tests, and have never heard of oracle.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
@@ -10,7 +10,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use test_support::{Project, Run};
 
-use crate::rewrite::manifest;
+use crate::rewrite::{OPERATORS, edited, manifest};
 
 pub fn project(name: &str, rest: &str, files: &[(&str, &str)]) -> Project {
     let manifest = manifest(name, "2021", &format!("{rest}\n[profile.dev]\ndebug = false"));
@@ -251,7 +251,6 @@ pub fn room(is_huge: bool) -> Vec<u8> {{ Vec::with_capacity(if is_huge {{ 3_000_
 
 #[test]
 fn each_outcome_is_what_the_tests_make_of_the_edit() {
-    const SOURCE: &str = include_str!("../rewrite/sources/operators.rs");
     // So few inputs that some mutants get through.
     let checks = r#"
         fn observe<T: std::fmt::Debug>(call: fn(i8, i8, &mut Vec<i8>) -> T) -> String {
@@ -262,25 +261,25 @@ fn each_outcome_is_what_the_tests_make_of_the_edit() {
             #[test] fn $test() { assert_eq!(observe($module::$function), observe(original::$function)) }
         )*} }"#;
     let checks =
-        format!("#![allow(warnings, unconditional_panic)] {checks} mod original {{ {SOURCE} }}");
-    let functions = SOURCE.split("pub fn ").skip(1).filter_map(|rest| rest.split('(').next());
+        format!("#![allow(warnings, unconditional_panic)] {checks} mod original {{ {OPERATORS} }}");
+    let functions = OPERATORS.split("pub fn ").skip(1).filter_map(|rest| rest.split('(').next());
     let functions: Vec<_> = functions.collect();
     let cases: String = functions.iter().map(|it| format!("{it} honest::{it};")).collect();
     let tests = format!("{checks} check! {{ {cases} }}");
-    let files = [("src/lib.rs", SOURCE), ("tests/all.rs", &tests)];
+    let files = [("src/lib.rs", OPERATORS), ("tests/all.rs", &tests)];
     let project = project("honest", "[lib]\ntest = false\ndoctest = false", &files);
     let mutants = project.oracle_json(&["mutants", "--no-search"]).exits(4).mutants();
+
+    let operators: BTreeSet<_> = mutants.iter().map(|it| it["operator"].as_str()).collect();
+    assert_eq!(operators.len(), 24);
 
     let mut edits = checks;
     for (index, mutant) in mutants.iter().enumerate() {
         let [start, end] = [0, 1].map(|side| mutant["span"][side].as_u64().unwrap() as usize);
-        let mut edited = SOURCE.to_owned();
-        edited.replace_range(start..end, mutant["replacement"].as_str().unwrap());
+        let edited = edited(start..end, mutant["replacement"].as_str().unwrap());
+        let function = mutant["function"].as_str().unwrap().split("::").next().unwrap();
         writeln!(edits, "mod edit_{index} {{ {edited} }}").unwrap();
-        for it in functions
-            .iter()
-            .filter(|it| ["noted", it].contains(&mutant["function"].as_str().unwrap()))
-        {
+        for it in functions.iter().filter(|it| ["noted", it].contains(&function)) {
             writeln!(edits, "check! {{ edit_{index}_{it} edit_{index}::{it}; }}").unwrap();
         }
     }

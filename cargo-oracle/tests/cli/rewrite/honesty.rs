@@ -2,11 +2,9 @@
 
 use std::fmt::Write;
 
-use super::{check, library};
+use super::{OPERATORS, check, edited, library};
 
-const SOURCE: &str = include_str!("sources/operators.rs");
-
-/// Describes all that the functions of `SOURCE` in a module return, log and panic with.
+/// Describes all that the functions of `OPERATORS` in a module return, log and panic with.
 const OBSERVE: &str = r#"
     macro_rules! observe {
         ($module:ident: $($function:ident)*) => {
@@ -33,18 +31,17 @@ const OBSERVE: &str = r#"
 #[test]
 fn every_mutant_behaves_as_its_edit() {
     let project = library("2021", "pub mod subject; #[cfg(test)] mod compare;");
-    project.write("src/subject.rs", SOURCE);
+    project.write("src/subject.rs", OPERATORS);
     project.write("src/compare.rs", "");
     let run = check(&project, &["--no-run"]).passed();
-    assert_eq!(run.distinct(|mutant| Some(&mutant.operator)).len(), 13);
+    assert_eq!(run.distinct(|mutant| Some(&mutant.operator)).len(), 24);
     assert_eq!(run.distinct(|mutant| mutant.rejected.as_ref()), [""; 0]);
 
     let (mut copies, mut cases) = (String::new(), String::new());
     for (index, mutant) in run.mutants.iter().enumerate() {
-        let mut edited = SOURCE.to_owned();
-        edited.replace_range(mutant.span.clone(), &mutant.replacement);
+        let edited = edited(mutant.span.clone(), &mutant.replacement);
         writeln!(copies, "mod edited_{index} {{ {edited} }}").unwrap();
-        let function = if mutant.function == "noted" { "logic" } else { &mutant.function };
+        let function = mutant.function.split("::").next().unwrap().replace("noted", "logic");
         let observers =
             format!("|| observe!(subject: {function}), || observe!(edited_{index}: {function})");
         writeln!(cases, "({}, {:?}, {observers}),", mutant.switch, format!("{mutant:?}")).unwrap();

@@ -24,6 +24,26 @@ pub fn manifest(name: &str, edition: &str, rest: &str) -> String {
     format!("[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '{edition}'\n{rest}\n")
 }
 
+/// Each function of it takes `(i8, i8, &mut Vec<i8>)`, and needs no other but `noted`, the first.
+pub const OPERATORS: &str = include_str!("sources/operators.rs");
+
+/// [`OPERATORS`] with an edit made, and without the functions that it has no bearing on.
+pub fn edited(span: Range<usize>, replacement: &str) -> String {
+    let starts = || OPERATORS.match_indices("pub fn ").map(|it| it.0);
+    let first = starts().next().unwrap();
+    let (start, end) = match starts().take_while(|&it| it < span.start).last() {
+        Some(start) => (start, starts().find(|&it| it > start).unwrap_or(OPERATORS.len())),
+        None => (0, OPERATORS.len()),
+    };
+    [
+        &OPERATORS[..first.min(start)],
+        &OPERATORS[start..span.start],
+        replacement,
+        &OPERATORS[span.end..end],
+    ]
+    .concat()
+}
+
 pub fn library(edition: &str, source: &str) -> Project {
     Project::unshared(&[("Cargo.toml", &manifest("demo", edition, "")), ("src/lib.rs", source)])
 }

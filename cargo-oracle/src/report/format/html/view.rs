@@ -107,6 +107,9 @@ fn figures(report: &Report, locked: &[&Control]) -> Vec<(String, &'static str)> 
         let label = if survived > 0 { "reached mutants caught, crashes aside" } else { label };
         figures.push((share(caught, caught + missed + survived), label));
     }
+    figures.extend(
+        report.unmutated().map(|it| (format!("{}%", it.percent()), "of the code had no mutant")),
+    );
     figures
 }
 

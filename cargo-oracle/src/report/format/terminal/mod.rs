@@ -111,6 +111,7 @@ fn ending(page: &mut Page, report: &Report) {
     report.campaign.iter().for_each(|campaign| campaign.show(page));
     let Some(mutation) = &report.mutation else { return };
     verdict::count_mutants(page, report, &[(mutation.untested.len(), "not tried")]);
+    mutation.unmutated.iter().for_each(|it| page.label("scope").row(&it.summary()));
     let written: Vec<_> =
         mutation.mutants.iter().filter_map(|it| it.written_test.as_ref()).collect();
     let mut files = BTreeMap::<_, BTreeSet<_>>::new();

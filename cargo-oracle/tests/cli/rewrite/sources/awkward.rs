@@ -118,3 +118,41 @@ fn order() {
     assignment_order(&log, &mut [Wrapping(0); 2], &mut [0, 0]);
     assert_eq!(log.take(), "baABcdDC");
 }
+
+// Constants that are switched at their uses.
+pub struct Entry { pub name: &'static str, pub code: u8 }
+impl Entry { pub const NONE: Entry = Entry::new("", 0); pub const fn new(name: &'static str, code: u8) -> Entry { Entry { name, code } } }
+const ENTRIES: &[Entry] = &[Entry::new("two
+lines", 1)];
+const MAGIC: &[u8; 2] = b"PK";
+const EMPTY: Option<String> = None;
+static SQUARES: [u16; 4] = { let mut all = [0; 4]; let mut at = 0; while at < 4 { all[at] = (at * at) as u16; at += 1; } all };
+pub fn coerced() -> &'static [u8] { MAGIC }
+pub fn lent() -> (&'static [u16], &'static Entry, &'static str) { (&SQUARES[1..], &Entry::NONE, ENTRIES[0].name) }
+pub fn repeated() -> [Option<String>; 2] { [EMPTY; 2] }
+pub fn foreign() -> u8 { const MAX: u8 = 3; u8::MAX - MAX }
+
+// Patterns, results and adapters.
+pub fn by_value(a: Option<String>, b: &mut Option<u8>) -> usize { if let Some(ref mut b) = *b { *b += 1 } if let Some(a) = a { a.len() } else { 0 } }
+pub fn by_reference(a: &(u8, Option<char>)) -> u8 { match a { (1 | 2, None) => 1, (_, Some(c @ 'a'..='z')) => *c as u8, _ => 0 } }
+pub fn dollars(a: &str) -> String { match a { "$0" | "$rt" => format!("${}", a), _ => "$p".into() } }
+pub fn boxed_some() -> Option<Box<dyn Fn() -> u8>> { let one = 1; Some(Box::new(move || one)) }
+pub fn named_iterator(a: &[u8]) -> core::iter::Rev<core::slice::Iter<'_, u8>> { a.iter().rev() }
+pub fn own_return(a: &[u8]) -> Result<u8, ()> { let first = || { if a.is_empty() { return None; } Some(a[0]) }; first().ok_or(()) }
+
+// Macros.
+macro_rules! digit { () => { '0'..='9' | '_' } }
+macro_rules! sum { ($($term:expr),*) => { 0 $(+ $term)* } }
+macro_rules! quoted { ($value:expr) => { stringify!($value) } }
+macro_rules! getters { ($($(#[$meta:meta])* $vis:vis fn $name:ident<$life:lifetime>;)*) => {$(
+    $(#[$meta])* $vis fn $name<$life>(a: &$life [u8]) -> Option<&$life u8> { if a.len() > 1 { a.get(1) } else { None } }
+)*} }
+getters! { #[inline] pub fn second<'a>; }
+pub fn expanded(a: char) -> (bool, [u8; sum!(1, 1)], &'static str) { (matches!(a, digit!()), [sum!(1 + 1, 2); 2], quoted!(1 + 1)) }
+
+#[test]
+fn data() {
+    assert_eq!((coerced(), lent().0, lent().2, foreign()), (&b"PK"[..], &[1, 4, 9][..], "two\nlines", 252));
+    assert_eq!((by_reference(&(2, None)), by_reference(&(0, Some('a'))), dollars("$0")), (1, 97, "$$0".into()));
+    assert_eq!((second(&[1, 2]), expanded('_')), (Some(&2), (true, [4; 2], "1 + 1")));
+}

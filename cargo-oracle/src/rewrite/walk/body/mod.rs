@@ -1,6 +1,9 @@
 //! Walks one function's body, and offers each expression and statement to the operators.
 
-use std::collections::HashSet;
+mod offers;
+
+use std::collections::{HashMap, HashSet};
+use std::mem;
 use std::ops::Range;
 
 use oracle_switch::OTHERWISE;
@@ -12,66 +15,146 @@ use syn::{
 };
 
 use super::Walker;
-use crate::rewrite::catalog::StepKind;
+use super::context::{self, Mark, Marks};
+use crate::rewrite::catalog::{Operator, StepKind};
 use crate::rewrite::file::Treatment;
-use crate::rewrite::operators::{self, ExprRole, Loop, Position, Side};
-use crate::rewrite::site::{Fragment, Site, form};
-use crate::rewrite::text::Source;
+use crate::rewrite::operators::{self, ExprRole, Loop, Output, Position, Side};
+use crate::rewrite::site::{Fragment, Need, Site, form};
+use crate::rewrite::text::{METAVARIABLE, Source};
 use crate::rewrite::{NESTING_LIMIT, shape};
-use crate::source::macros;
+use crate::source::squeezed;
 use crate::source::tokens::identifiers;
+
+/// Their forms compile for the widest range of operands.
+const EXPORTED: [Operator; 4] =
+    [Operator::Comparison, Operator::Logic, Operator::Condition, Operator::Arithmetic];
 
 pub(super) struct Body<'w, 'a> {
     walker: &'w mut Walker<'a>,
     function: usize,
-    /// How many sites lie around the current node.
-    depth: usize,
+    /// How many of the first release's sites lie around the current node, and how many recent ones.
+    depth: [usize; 2],
     is_cut_short: bool,
     loops: Vec<Loop>,
     /// Variables declared without a value. Their assignment cannot be made conditional.
     deferred: HashSet<String>,
+    marks: Marks,
+    /// `None` also in a closure, whose `return` is its own.
+    output: Option<Output>,
+    /// The types of some of them.
+    variables: HashMap<String, String>,
+    /// Text here only explains a failure.
+    is_message: bool,
+    /// A failure here is only the formatter's.
+    is_formatting: bool,
 }
 
 impl<'w, 'a> Body<'w, 'a> {
+    /// Starts a function of the file, whose code is in `range`.
+    pub fn of(walker: &'w mut Walker<'a>, range: Range<usize>, entry: Option<Site>) -> Self {
+        let name = walker.names.join("::").replace(METAVARIABLE, "$");
+        let is_message = walker.owner.as_deref().is_some_and(context::is_about_errors);
+        walker.file.hosts.push(walker.surroundings.clone());
+        let entry = entry.map(|site| Site { needs: walker.needs.clone(), ..site });
+        let function = walker.file.add_function(name, range.start, range.end - 1, entry);
+        let (depth, loops, deferred, marks, output, variables) = Default::default();
+        Self {
+            walker,
+            function,
+            depth,
+            is_cut_short: false,
+            loops,
+            deferred,
+            marks,
+            output,
+            variables,
+            is_message,
+            is_formatting: false,
+        }
+    }
+
     pub fn walk(
         walker: &'w mut Walker<'a>,
         attributes: &[Attribute],
         signature: &Signature,
         block: &Block,
     ) {
-        let (name, file) = (walker.names.join("::"), &mut *walker.file);
-        let opening = opening(&file.source, attributes, block);
-        // Added first so that it is the outer of the two, and its statement the second.
-        if file.treatment == Treatment::Mutants
-            && let Some(site) =
-                operators::default_return(&file.source, signature, block, opening.clone())
+        let source = &walker.file.source;
+        let opening = opening(source, attributes, block);
+        let range = source.range(&signature.fn_token).start
+            ..source.range(&block.brace_token.span.close()).end;
+        let has_type = matches!(signature.output, syn::ReturnType::Type(..));
+        let has_no_default = walker.surroundings.is_const
+            || (has_type && walker.is_opaque(&source.range(&signature.output)));
+        let mut body =
+            Self::of(walker, range, Some(Site::prelude(opening.clone(), "$rt::enter($p);", &[])));
+        let entry = body.walker.file.sites.len() - 1;
+        body.offer_beside(|_, source| {
+            operators::default_return(source, signature, block, opening, has_no_default)
+        });
+        // It is the outer of the two, so that its statement is the second.
+        body.walker.file.sites[entry..].reverse();
+
+        body.output = operators::output(signature).filter(|_| !has_no_default);
+        body.variables = context::variables(signature, block);
+        body.is_formatting = identifiers(&signature.inputs).iter().any(|it| it == "Formatter")
+            || squeezed(&signature.output).ends_with("fmt::Result");
+        body.is_message |= signature.ident == "expecting";
+        body.output.take_if(|_| body.is_formatting);
+        // At the very end, `default-return` does much the same to a success.
+        let is_success = |it: &&Expr| matches!(shape::variant(it), Some(("Ok", _)));
+        if let Some(tail) = context::tail(block)
+            .filter(|it| !is_success(it) && (block.stmts.len() > 1 || shape::variant(it).is_none()))
         {
-            file.add_site(site, file.functions.len());
+            body.marks.set(tail, Mark::Result);
         }
-        let start = file.source.range(&signature.fn_token).start;
-        let end = file.source.range(&block.brace_token.span.close()).start;
-        let function =
-            file.add_function(name, start, end, Site::prelude(opening, "$rt::enter($p);", &[]));
-        let (loops, deferred) = Default::default();
-        let mut body = Self { walker, function, depth: 0, is_cut_short: false, loops, deferred };
-        body.block(block, matches!(signature.output, syn::ReturnType::Type(..)));
+        body.block(block, has_type);
     }
 
     /// Adds the site that `find` makes, if any, around all that is visited until `depth` is reset.
     fn offer(&mut self, find: impl FnOnce(&Self, &Source) -> Option<Site>) {
-        let file = &self.walker.file;
-        if file.treatment != Treatment::Mutants || self.depth >= NESTING_LIMIT {
+        let (file, host) = (&self.walker.file, &self.walker.surroundings);
+        if file.treatment != Treatment::Mutants || self.depth[0] >= NESTING_LIMIT {
             return;
         }
         let Some(site) = find(self, &file.source) else { return };
-        self.depth += 1;
-        if self.depth == NESTING_LIMIT && !self.is_cut_short {
+        let Some(operator) = site.operator else { return };
+        let is_recent = host.is_recent || operator.is_recent();
+        let is_noise = match operator {
+            Operator::Text | Operator::Table => self.is_message,
+            Operator::ErrorPath => self.is_formatting,
+            _ => false,
+        };
+        let is_impossible = match operator {
+            Operator::ErrorPath | Operator::Adapter if host.is_const => true,
+            _ => host.is_exported && !EXPORTED.contains(&operator),
+        };
+        let depth = &mut self.depth[usize::from(is_recent)];
+        if is_noise || is_impossible || *depth >= NESTING_LIMIT {
+            return;
+        }
+        *depth += 1;
+        if *depth == NESTING_LIMIT && !self.is_cut_short {
             self.is_cut_short = true;
             let line = file.source.line(site.range.start);
             let reason = format!("code nested in more than {NESTING_LIMIT} mutated expressions");
             self.walker.file.leave_out(line, reason);
         }
-        self.walker.file.add_site(site, self.function);
+        self.add(Site { is_recent, ..site });
+    }
+
+    /// For a site that does not lie around what is visited next.
+    fn offer_beside(&mut self, find: impl FnOnce(&Self, &Source) -> Option<Site>) {
+        let depth = self.depth;
+        self.offer(find);
+        self.depth = depth;
+    }
+
+    fn add(&mut self, site: Site) {
+        if self.walker.finds_all() && !self.walker.is_opaque(&site.range) {
+            let needs = self.walker.needs.clone();
+            self.walker.file.add_site(Site { needs, ..site }, self.function);
+        }
     }
 
     /// Has `node` report when it is reached, by a template in which it is `$0`.
@@ -131,8 +214,12 @@ impl<'w, 'a> Body<'w, 'a> {
 
     /// In a block that owes a value, a last statement must be one that never returns.
     fn block(&mut self, block: &Block, owes_value: bool) {
-        for (index, statement) in block.stmts.iter().enumerate() {
-            let diverges = owes_value && index + 1 == block.stmts.len();
+        self.statements(&block.stmts, owes_value);
+    }
+
+    pub fn statements(&mut self, statements: &[Stmt], owes_value: bool) {
+        for (index, statement) in statements.iter().enumerate() {
+            let diverges = owes_value && index + 1 == statements.len();
             self.statement(statement, diverges);
         }
     }
@@ -155,9 +242,15 @@ impl<'w, 'a> Body<'w, 'a> {
                         operators::deletion(source, statement, expr, &body.deferred)
                     });
                 }
-                self.expr(expr, Position::ending_temporaries(ExprRole::Other));
+                self.expr(expr, Position::ending_temporaries(ExprRole::Statement));
             }
             Stmt::Macro(call) if !self.walker.cfg.admits(&call.attrs) => {}
+            // A format string's form would come after the attribute.
+            Stmt::Macro(call) if !call.attrs.is_empty() => {
+                let is_message = mem::replace(&mut self.is_message, true);
+                self.visit_macro(&call.mac);
+                self.is_message = is_message;
+            }
             _ => visit::visit_stmt(self, statement),
         }
         self.depth = depth;
@@ -174,26 +267,50 @@ impl<'w, 'a> Body<'w, 'a> {
                 self.condition(expr);
             }
             self.offer(|_, source| operators::for_role(source, expr, position.role));
+            self.offer_in_context(expr, position);
             self.offer(|body, source| {
                 operators::for_expression(source, expr, position, &body.loops)
             });
         }
+        // A method's receiver is no part of its message.
+        let is_message = self.is_message;
+        self.is_message |= !matches!(expr, Expr::MethodCall(_)) && context::explains(expr);
+        let output = self.output.take_if(|_| matches!(expr, Expr::Closure(_) | Expr::Async(_)));
         self.parts(expr, position);
-        self.depth = depth;
+        self.output = self.output.take().or(output);
+        (self.depth, self.is_message) = (depth, is_message);
     }
 
     fn parts(&mut self, expr: &Expr, position: Position) {
         match expr {
             Expr::Const(_) => {}
+            // Only a constant can be repeated without being `Copy`.
+            Expr::Repeat(repeat) if matches!(*repeat.expr, Expr::Path(_)) => {}
             Expr::Repeat(repeat) => self.visit_expr(&repeat.expr),
             // These are promoted to statics, which a value chosen at run time cannot be.
-            Expr::Reference(reference) if shape::is_constant(&reference.expr) => {}
-            Expr::MethodCall(call) if shape::is_constant_aggregate(&call.receiver) => {
+            Expr::Reference(reference) if shape::is_constant(&reference.expr) => {
+                self.promoted(expr)
+            }
+            Expr::Reference(it)
+                if self.walker.surroundings.is_twin && !shape::has_variable(&it.expr) =>
+            {
+                self.promoted(expr)
+            }
+            Expr::MethodCall(call) => {
+                match shape::is_constant_aggregate(&call.receiver) {
+                    true => self.promoted(&call.receiver),
+                    false => self.visit_expr(&call.receiver),
+                }
+                let is_message = self.is_message;
+                self.is_message |= context::explains(expr);
                 call.args.iter().for_each(|argument| self.visit_expr(argument));
+                self.is_message = is_message;
             }
             Expr::Unary(_) if shape::negated_literal(expr).is_some() => {}
             // A literal takes its type from a cast, but no longer does so from inside a `match`.
-            Expr::Cast(cast) if shape::takes_type_from_cast(&cast.expr) => {}
+            Expr::Cast(cast)
+                if shape::takes_type_from_cast(&cast.expr) && !shape::is_character(&cast.expr) => {}
+            Expr::Macro(call) => self.macro_call(&call.mac, position.role),
             Expr::Paren(paren) => self.expr(&paren.expr, position.inside()),
             Expr::Unary(unary) => self.expr(&unary.expr, position.inside()),
             Expr::Binary(binary) => {
@@ -250,9 +367,9 @@ impl<'w, 'a> Body<'w, 'a> {
         body: &Block,
         can_end: bool,
     ) {
-        let file = &mut self.walker.file;
+        let (file, needs) = (&mut self.walker.file, self.walker.needs.clone());
         let burn = Site::prelude(opening(&file.source, attributes, body), "$rt::burn();", &[]);
-        file.add_site(burn, self.function);
+        file.add_site(Site { needs, ..burn }, self.function);
         self.branch_block(attributes, body);
         self.loops.push(Loop { label: label.as_ref().map(|label| label.name.clone()), can_end });
         self.visit_block(body);
@@ -317,11 +434,14 @@ impl Visit<'_> for Body<'_, '_> {
     }
 
     fn visit_macro(&mut self, call: &Macro) {
-        macros::expressions(call).iter().for_each(|argument| self.visit_expr(argument));
+        self.macro_call(call, ExprRole::Other);
     }
 
     fn visit_item(&mut self, item: &Item) {
-        self.walker.visit_item(item);
+        // A macro that is yet to be known may do anything with it.
+        if !self.walker.needs.iter().any(|it| matches!(it, Need::Expression { .. })) {
+            self.walker.visit_item(item);
+        }
     }
 
     // Any expression in one of these is a const context.

@@ -1,0 +1,57 @@
+//! Code that is mostly data: what is mutated, and what the report says of the rest.
+
+use serde_json::json;
+
+use super::ordinary::{assert_is, project};
+
+#[test]
+fn constants_patterns_and_strings_show_holes_and_the_rest_is_named() {
+    let library = r#"
+mod limits {
+    pub const RETRIES: u8 = 30;
+    pub(crate) static FEES: [u32; 2] = [40, 50];
+    pub const WIDTH: usize = 60;
+}
+use limits::FEES;
+pub use limits::WIDTH;
+pub struct Plan;
+impl Plan { const NAME: &'static str = "basic"; }
+pub fn retries() -> u8 { limits::RETRIES }
+pub fn fee(tier: usize) -> u32 { FEES[tier] }
+pub fn width() -> usize { WIDTH }
+pub fn name(code: char) -> &'static str { match code { 'b' | 'B' => Plan::NAME, _ => "other" } }
+pub const fn doubled(n: u8) -> u8 { n * 2 }
+#[macro_export] macro_rules! is_adult { ($age:expr) => { $age >= 18 } }
+"#;
+    let tests = r#"#[test] fn all() {
+        assert!(data::is_adult!(19));
+        assert_eq!((data::retries(), data::fee(0), data::width()), (30, 40, data::WIDTH));
+        assert_eq!((data::name('b'), data::doubled(3)), ("basic", 6));
+    }"#;
+    let files = [("src/lib.rs", library), ("tests/all.rs", tests)];
+    let project = project("data", "[lib]\ntest = false\ndoctest = false", &files);
+    let run = project.oracle_json(&["mutants", "--no-search"]);
+    for line in
+        ["= 31", "[41, 50]", "str = \"\"", "{ 'B' =>", "n + 2", "$age <= 18", "{ (WIDTH + 1) }"]
+    {
+        assert_is(run.exits(4), line, "caught", &["tests/all.rs - all"]);
+    }
+    for line in ["[40, 51]", "{ 'b' =>", "$age > 18"] {
+        assert_is(&run, line, "survived", &[]);
+    }
+    assert_is(&run, "_ => \"\"", "unreached", &[]);
+
+    // The test would not see a switched `WIDTH`, and so would catch what a real edit gets past it.
+    let unmutated = &run.json()["unmutated"];
+    assert_eq!(
+        (&unmutated["lines"], &unmutated["items"][0]["name"]),
+        (&json!(1), &json!("limits::WIDTH"))
+    );
+    project.write("report.json", &run.stdout);
+    project.oracle(&["report", "report.json"]).says("src/lib.rs:5: 1 line of `limits::WIDTH`");
+    for format in ["--format=text", "--format=junit", "--format=github"] {
+        project
+            .oracle(&["report", "report.json", format])
+            .says("10% of the code had no mutant (1 of 10 lines)");
+    }
+}
