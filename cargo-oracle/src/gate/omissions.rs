@@ -4,12 +4,11 @@ use oracle_core::__cli::{listed, quoted};
 
 use super::baseline::Baseline;
 use super::lock::{Lock, LockedSuite};
-use super::survey::Code;
 use crate::cargo::{self, TestBinary};
 use crate::error::Result;
 use crate::project::config::Level;
 use crate::project::toml_file::TomlFile;
-use crate::report::{MutantReport, Outcome, Report, Standing};
+use crate::report::Report;
 use crate::rewrite::catalog::Catalog;
 use crate::system::file_filter::FileFilter;
 
@@ -68,27 +67,6 @@ pub fn of_unlocked_tests(baseline: &Baseline, report: &mut Report) {
     if baseline.lock.as_ref().is_some_and(|old| old.code.is_none()) {
         report.unknown(
             "oracle.lock is from a release that did not record the ordinary tests, so a change to one can't be seen",
-            "have a person run `cargo oracle approve`",
-        );
-    }
-}
-
-/// A lock with no digests of the code can't tell a hole in an added line from one that only this release finds.
-pub fn of_undated_holes(baseline: &Baseline, code: &Code, catalog: &Catalog, report: &mut Report) {
-    let Some(old) = baseline.lock.as_ref().filter(|old| old.code.is_none()) else { return };
-    let is_in_doubt = |it: &&MutantReport| {
-        let (id, is_hole) =
-            (&it.change.id, matches!(it.outcome, Outcome::Missed | Outcome::Unreached));
-        is_hole
-            && it.standing == Some(Standing::KnownHole)
-            && it.accepted.is_none()
-            && old.mutants.values().all(|ids| !ids.contains(id))
-            && catalog.mutants.iter().any(|mutant| mutant.id == *id && code.is_of_old_kind(mutant))
-    };
-    let first = report.mutants().find(is_in_doubt).map(|it| it.change.whereabouts());
-    if let Some(place) = first {
-        report.unknown(
-            format!("oracle.lock is from a release that did not record the code, so the hole at {place} may be new"),
             "have a person run `cargo oracle approve`",
         );
     }

@@ -107,9 +107,6 @@ pub fn inspect(
     if !(is_check && report.has_findings()) {
         let subjects = mutants::Subjects { catalog: &catalog, history, tests: &tests };
         measure(runs, &suites, surveyed, &subjects, draft, report)?;
-        if is_check {
-            omissions::of_undated_holes(baseline, &code, &catalog, report);
-        }
     }
     // They may hold the lock that another build needs.
     drop(tests);

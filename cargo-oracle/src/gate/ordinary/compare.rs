@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use oracle_core::__cli::{counted, quoted, shortened};
 
 use super::growth;
-use super::read::{Role, Sources, Unit};
+use super::sources::{Role, Sources, Unit};
 use super::steps::Step;
 use super::survey::{SEPARATOR, all_steps};
 use crate::gate::lock::{Differences, OrdinaryTests};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::read::{Sources, Unit};
+use super::sources::{Sources, Unit};
 use crate::cargo::Workspace;
 use crate::error::{Error, Result};
 use crate::gate::survey::{digest_of_file, read_source, short};

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use oracle_core::__cli::{counted, shortened};
 
 use super::steps::Step;
-use super::words::{find, has, is_closure, shown, word};
+use super::words::{after, find, has, is_closure, shown, word};
 
 /// Under these, any panic is a pass, so one more statement may be what passes.
 const INVERTING: [&str; 3] = ["should_panic", "compile_fail", "catch_unwind"];
@@ -55,6 +55,13 @@ pub fn looped(words: &[String]) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Of the test or helper itself.
+fn is_attribute(step: &Step) -> bool {
+    step.parent.is_none()
+        && word(&step.words, 0) == "#"
+        && after(&step.words, 1) == step.words.len()
+}
+
 struct Gained<'a> {
     steps: &'a [Step],
     is_old: &'a [bool],
@@ -72,13 +79,8 @@ impl Gained<'_> {
             around().chain([at]).any(|it| !self.is_old[it] && has(&steps[it].words, wanted))
         };
 
-        let is_inverted = old(0).any(|it| {
-            it.parent.is_none()
-                && word(&it.words, 0) == "#"
-                && word(&it.words, it.words.len() - 1) == "]"
-                && has(&it.words, &INVERTING)
-        }) || around()
-            .any(|it| self.is_old[it] && has(&steps[it].words, &INVERTING));
+        let is_inverted = old(0).any(|it| is_attribute(it) && has(&it.words, &INVERTING))
+            || around().any(|it| self.is_old[it] && has(&steps[it].words, &INVERTING));
         if is_inverted {
             return Some("may be what gives the panic that it expects");
         } else if step.is_row {
@@ -91,13 +93,13 @@ impl Gained<'_> {
             return (is_in_old && !is_looped)
                 .then_some("changes a list that no `for` goes through");
         }
-        let is_attribute =
-            word(words, 0) == "#" && step.parent.is_none() && !has(words, &["{", "let"]);
-        if is_attribute && !words.iter().any(|it| it.contains("case")) && word(words, 1) == "[" {
+        let is_addition = words.iter().any(|it| it.contains("case") || it == "derive");
+        if is_attribute(step) && !is_addition {
             return Some("changes what it takes to pass");
         }
         let is_followed = old(at).next().is_some() || around().any(|it| self.is_old[it]);
-        let is_in_closure = around().any(|it| !self.is_old[it] && is_closure(&steps[it].words));
+        let is_in_closure =
+            around().chain([at]).any(|it| !self.is_old[it] && is_closure(&steps[it].words));
         let leaves = (has(words, &["return"]) && !in_new(&["fn"]) && !is_in_closure)
             || words.windows(2).any(|it| it == ["exit", "("])
             || has(words, &["prop_assume"]) && !in_new(&["fn"])

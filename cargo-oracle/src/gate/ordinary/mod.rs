@@ -4,19 +4,20 @@
 //! and `compare` finds each locked test again, whose `growth` must be harmless.
 
 mod compare;
+mod conditions;
 mod doctests;
 mod fixtures;
 mod growth;
+mod item;
 mod read;
 mod run;
 mod scope;
+mod sources;
 mod steps;
 mod survey;
 #[cfg(test)]
 mod tests;
 mod words;
-
-use std::collections::BTreeSet;
 
 use super::baseline::Baseline;
 use super::lock::{Differences, Lock, OrdinaryTests};
@@ -25,7 +26,7 @@ use crate::error::Result;
 use crate::project::tree::Tree;
 use crate::report::Report;
 use crate::rewrite::catalog::Compiled;
-use read::{Role, Sources};
+use sources::{Role, Sources};
 
 pub use run::{command_line, run, run_in_other_build};
 
@@ -58,7 +59,5 @@ pub fn hold(
         compare::compare(old.unwrap_or(&none), &new, &sources, differences);
         lock.ordinary = Some(new);
     }
-    let can_run =
-        |conditions: &BTreeSet<String>| conditions.iter().all(|it| it.starts_with("`cfg("));
-    Ok(sources.units.iter().any(|it| it.role == Role::Test && can_run(&it.conditions)))
+    Ok(sources.units.iter().any(|it| it.role == Role::Test && conditions::can_run(&it.conditions)))
 }

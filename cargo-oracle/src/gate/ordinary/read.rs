@@ -6,9 +6,12 @@ use std::path::{Path, PathBuf};
 use cargo_metadata::{DependencyKind, Package, Target};
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::{Attribute, Item, Meta};
+use syn::{Attribute, Meta};
 
+use super::conditions::{self, OFF};
 use super::doctests::examples;
+use super::item::{code_of, is_test, parts, writes_only_tests};
+use super::sources::{Module, Role, Sources, Unit, imports};
 use super::words::{after, find, has, inside, is_name, word};
 use crate::cargo::{Workspace, package_root, targets_without_harness};
 use crate::error::Result;
@@ -17,75 +20,9 @@ use crate::rewrite::catalog::Compiled;
 use crate::runner::discovery::is_named_as_a_suite;
 use crate::source::cfg::{CfgOptions, feature_in, feature_option};
 use crate::source::declarations::attribute_name;
-use crate::source::predicate::unfolded;
 use crate::source::tokens::normalized;
-use crate::source::{
-    Cfg, Declaration, Folders, ItemKind, ModuleFile, Predicate, declarations, macros,
-};
+use crate::source::{Cfg, Declaration, Folders, ItemKind, ModuleFile, declarations, macros};
 use crate::system::paths::normalize;
-
-/// Among the conditions of a test that the gate's features leave out.
-pub const OFF: &str = "a feature that is off";
-
-#[derive(Default)]
-pub struct Sources {
-    pub units: Vec<Unit>,
-    pub modules: Vec<Module>,
-    /// As the lock has them.
-    pub names: BTreeMap<String, Vec<String>>,
-    /// For each free item of the code under test, the last names of the modules that define one.
-    pub homes: BTreeMap<String, Vec<String>>,
-    pub files: BTreeSet<PathBuf>,
-}
-
-/// A test, or an item of test code.
-pub struct Unit {
-    pub role: Role,
-    /// A macro's ends in `!`.
-    pub name: String,
-    /// Unique in its file.
-    pub key: String,
-    pub file: String,
-    pub line: usize,
-    pub module: usize,
-    pub conditions: BTreeSet<String>,
-    pub words: Vec<String>,
-}
-
-#[derive(PartialEq)]
-pub enum Role {
-    Test,
-    Helper {
-        is_private: bool,
-    },
-    /// Of an `impl` with this type and trait. A trait's are called with no mention.
-    Member(String, Option<String>),
-}
-
-#[derive(Default)]
-pub struct Module {
-    /// It starts with a word for the target.
-    pub path: Vec<String>,
-    pub imports: Vec<Import>,
-    pub package_root: PathBuf,
-    /// It is in a package of helpers, which any test may use.
-    pub is_support: bool,
-}
-
-pub struct Import {
-    pub name: String,
-    pub module: String,
-    pub original: String,
-}
-
-pub fn imports(all: &[Declaration]) -> Vec<Import> {
-    let import = |it: &Declaration| {
-        let ItemKind::Import(path, original) = &it.kind else { return None };
-        let module = path.last().cloned().unwrap_or_default();
-        Some(Import { name: it.name.clone(), module, original: original.clone() })
-    };
-    all.iter().filter_map(import).collect()
-}
 
 struct Reader<'a> {
     workspace: &'a Workspace,
@@ -229,47 +166,24 @@ impl Reader<'_> {
     /// With the conditions that these attributes add.
     fn under(&self, attributes: &[Attribute], around: &Around) -> Around {
         let mut around = around.clone();
-        for (given, meta) in attributes.iter().flat_map(|it| unfolded(&it.meta)) {
-            let own = meta.require_list().ok().filter(|it| it.path.is_ident("cfg"));
-            let (unless, own) = (Predicate::all(&given).negated(), own.map(|it| it.parse_args()));
-            let condition = match own {
-                Some(Ok(own)) if given.is_empty() => own,
-                Some(Ok(own)) => Predicate::Any(vec![unless, own]),
-                _ if !meta.path().is_ident("ignore") => continue,
-                _ if !given.is_empty() => unless,
-                _ => {
-                    around.conditions.insert("`#[ignore]`".into());
-                    continue;
-                }
-            };
-            around.is_test_code |=
-                condition.decide(&|it| (it == "test").then_some(false)) == Some(false);
-            // The platform plays no part, so that the lock holds on any machine.
-            let is_on = |option: &str| match option {
-                "test" | "doctest" => Some(true),
-                "miri" => Some(false),
-                _ => feature_in(option).and(self.features.as_ref()).map(|on| on.contains(option)),
-            };
-            let parts = match Predicate::all(&[condition]) {
-                Predicate::All(parts) => parts,
-                one => vec![one],
-            };
-            for part in parts {
-                let is_feature = part.options().into_iter().any(|it| feature_in(it).is_some());
-                let holds = part.decide(&is_on);
-                around.conditions.extend((holds != Some(true)).then(|| format!("`cfg({part})`")));
-                around
-                    .conditions
-                    .extend((is_feature && holds == Some(false)).then(|| OFF.to_owned()));
-            }
-        }
+        around.is_test_code |=
+            conditions::add(attributes, self.features.as_ref(), &mut around.conditions);
         around
     }
 
     fn items(&mut self, all: &[Declaration], outer: &Around) {
         self.sources.modules[outer.module].imports.extend(imports(all));
         for it in all.iter().filter(|it| !it.attributes.iter().any(is_ours)) {
-            let (around, attributes) = (self.under(it.attributes, outer), it.attributes);
+            let (mut around, attributes) = (self.under(it.attributes, outer), it.attributes);
+            if matches!(it.kind, ItemKind::Macro(_))
+                && !around.is_test_code
+                && writes_only_tests(&normalized(it.code))
+            {
+                self.sources.test_macros.insert(it.name.clone());
+            }
+            let is_macro = matches!(it.kind, ItemKind::Macro(_) | ItemKind::MacroCall(_));
+            around.is_test_code |=
+                is_macro && self.sources.test_macros.contains(it.name.trim_end_matches('!'));
             let has_members = matches!(it.kind, ItemKind::Module(_) | ItemKind::Impl(_));
             let documented =
                 if has_members { quote!(#(#attributes)*) } else { it.code.to_token_stream() };
@@ -279,7 +193,6 @@ impl Reader<'_> {
                 ItemKind::Module(declared) => self.module(it, declared, around),
                 ItemKind::Impl(of) => self.members(it, of.map(|of| of.ident.to_string()), &around),
                 ItemKind::Function(..) if is_main || attributes.iter().any(is_test) => {
-                    let mut around = around;
                     around.conditions.extend(
                         (!is_main && !self.has_harness).then(|| "`harness = false`".into()),
                     );
@@ -293,9 +206,9 @@ impl Reader<'_> {
                 }
                 ItemKind::Import(..) | ItemKind::Other => {}
                 _ if around.is_test_code => {
-                    let is_macro = matches!(it.kind, ItemKind::Macro(_));
                     let is_exported = around.exports_macros
-                        || attributes.iter().any(|it| it.path().is_ident("macro_export"));
+ || all.iter().any(|other| matches!(&other.kind, ItemKind::Import(_, name) if *name == it.name))
+ || attributes.iter().any(|it| it.path().is_ident("macro_export"));
                     let role =
                         Role::Helper { is_private: it.is_private() || (is_macro && !is_exported) };
                     let name = format!("{}{}", it.name, if is_macro { "!" } else { "" });
@@ -451,72 +364,8 @@ impl Reader<'_> {
 
     /// Notes its name, and those of its fields, variants and methods.
     fn define(&mut self, it: &Declaration, is_free: bool) {
-        let fields = |all: &syn::Fields| Vec::from_iter(all.iter().flat_map(|it| it.ident.clone()));
-        let parts = match it.item {
-            Item::Struct(it) => fields(&it.fields),
-            Item::Enum(it) => it
-                .variants
-                .iter()
-                .flat_map(|it| [vec![it.ident.clone()], fields(&it.fields)].concat())
-                .collect(),
-            Item::Trait(it) => it
-                .items
-                .iter()
-                .filter_map(|it| match it {
-                    syn::TraitItem::Fn(it) => Some(it.sig.ident.clone()),
-                    syn::TraitItem::Const(it) => Some(it.ident.clone()),
-                    syn::TraitItem::Type(it) => Some(it.ident.clone()),
-                    _ => None,
-                })
-                .collect(),
-            _ => Vec::new(),
-        };
         let names = self.sources.names.entry(self.workspace.shown(self.path())).or_default();
         names.push(format!("{}{}", if is_free { "" } else { "." }, it.name));
-        names.extend(parts.iter().map(|it| format!(".{it}")));
+        names.extend(parts(it.item).iter().map(|it| format!(".{it}")));
     }
-}
-
-fn is_test(attribute: &Attribute) -> bool {
-    unfolded(&attribute.meta).iter().map(|it| attribute_name(&it.1)).any(|name| {
-        name.ends_with("test") || ["test_case", "test_matrix", "quickcheck"].contains(&&*name)
-    })
-}
-
-/// Without its visibility. A function's attributes and its signature are each made a statement.
-fn code_of(it: &Declaration, is_test: bool) -> Vec<String> {
-    let is_condition =
-        |meta: &Meta| ["cfg", "ignore", "macro_export"].iter().any(|it| meta.path().is_ident(it));
-    let mut words = Vec::new();
-    for (given, meta) in it.attributes.iter().flat_map(|it| unfolded(&it.meta)) {
-        let attribute = normalized(quote!(#[#meta]));
-        if !(attribute.is_empty()
-            || is_condition(&meta)
-            || (given.is_empty() && meta.path().is_ident("test")))
-        {
-            words.extend(
-                attribute
-                    .into_iter()
-                    .chain(given.iter().map(Predicate::to_string))
-                    .chain([";".into()]),
-            );
-        }
-    }
-    let ItemKind::Function(signature, body) = it.kind else {
-        let all = normalized(it.code);
-        let is_keyword = |at: &usize| {
-            has(
-                &all[*at..=*at],
-                &["const", "static", "struct", "enum", "type", "trait", "macro_rules"],
-            )
-        };
-        let start = super::words::outermost(&all).find(is_keyword).unwrap_or(0);
-        return [&words[..], &all[start..]].concat();
-    };
-    let (inputs, statements) = (&signature.inputs, &body.stmts);
-    if !(is_test && inputs.is_empty()) {
-        words.extend(normalized(if is_test { quote!(fn (#inputs);) } else { quote!(#signature;) }));
-    }
-    words.extend(normalized(quote!(#(#statements)*)));
-    words
 }

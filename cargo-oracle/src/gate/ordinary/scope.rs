@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::read::{Import, Module, Role, Sources, Unit, imports};
+use super::sources::{Import, Module, Role, Sources, Unit, imports};
 use super::words::find;
 use crate::source::declarations;
 use crate::source::declarations::GLOB;

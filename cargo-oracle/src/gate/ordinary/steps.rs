@@ -66,7 +66,8 @@ impl Splitter<'_> {
     }
 
     fn step(&mut self, whole: &[String], within: Within, is_result: bool, is_row: bool) {
-        let whole = without_message(whole);
+        let is_arm = within.is_some_and(|it| has(&self.steps[it.0].words, &["match"]));
+        let whole = if is_arm { with_braces(whole) } else { without_message(whole) };
         let table = table(&whole);
         let (mut words, mut blocks, mut at) = (Vec::new(), Vec::new(), 0);
         while at < whole.len() {
@@ -197,6 +198,15 @@ fn table(words: &[String]) -> Option<usize> {
     let is_data = word(rows, 0).starts_with(|c: char| c.is_ascii_digit())
         && arguments(rows).len() > MOST_NUMBERS;
     (!is_data && find(rows, ";").is_none()).then_some(at)
+}
+
+/// An arm needs them once it has a second statement.
+fn with_braces(arm: &[String]) -> Vec<String> {
+    let arrow = outermost(arm).find(|&at| arm[at] == "=" && word(arm, at + 1) == ">");
+    match arrow.map(|at| arm.split_at(at + 2)).filter(|it| word(it.1, 0) != "{") {
+        Some((pattern, body)) => [pattern, &["{".to_owned()], body, &["}".to_owned()]].concat(),
+        None => without_message(arm),
+    }
 }
 
 /// What a failed assertion says has no bearing on whether it fails.

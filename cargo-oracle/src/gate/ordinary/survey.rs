@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::fixtures;
-use super::read::{Role, Sources};
 use super::scope::Helpers;
+use super::sources::{Role, Sources};
 use super::steps::{Step, steps};
 use crate::cargo::Workspace;
 use crate::error::Result;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::read::Sources;
+use super::sources::Sources;
 use super::{compare, survey};
 use crate::cargo::{Selection, Workspace};
 use crate::gate::lock::Differences;
@@ -36,6 +36,8 @@ impl Bag { pub fn size(&self) -> usize { self.items.len() } }
 pub mod strict { pub fn parse(_: &str) -> bool { false } }
 pub mod lenient { pub fn parse(_: &str) -> bool { true } }
 #[cfg(test)] mod unit;
+macro_rules! bare { ($name:ident, $n:expr) => { #[test] fn $name() { assert!(halve($n) < 9) } } }
+bare!(small, 3);
 "#,
     ),
     (
@@ -66,12 +68,14 @@ const ROWS: [(u8, u8); 2] = [(0, 0), (9, 4)];
     assert_eq!(bag.items, all);
 }
 #[test] fn file() { assert_eq!(read("tests/data"), halve(8)); assert!(!demo::strict::parse("x")); }
+#[derive(PartialEq)] struct Wrap(u8);
+#[test] fn arms() { match halve(2) { 1 => assert!(Wrap(1) == Wrap(1)), n => help::same!(n, 1) } }
 proptest! { #[test] fn shrinks(n in 1..9u8) { prop_assert!(halve(n) < n); } }
 "#,
     ),
     (
         HELP,
-        "pub fn check(n: u8, half: u8) { assert_eq!(demo::halve(n), half) }\npub fn is_small(n: u8) -> bool { n < 3 }\npub fn unused() {}\n",
+        "pub fn check(n: u8, half: u8) { assert_eq!(demo::halve(n), half) }\npub fn is_small(n: u8) -> bool { n < 3 }\npub fn unused() {}\nmacro_rules! same { ($a:expr, $b:expr) => { assert!($a == $b) } }\npub(crate) use same;",
     ),
     (DATA, "4"),
     (SNAP, "---\nsource: tests/it.rs\n---\nfour\n"),
@@ -117,6 +121,12 @@ const HARMFUL: &[(&[Edit], &str)] = &[
     (&[(HELP, "assert_eq!(demo::halve(n), half)", "")], "the helper `check` has lost"),
     (&[(HELP, "n < 3", "n < 3; true")], "the helper `is_small` has changed"),
     (&[(UNIT, "#[test] fn $name", "#[test] #[ignore] fn $name")], "the helper `case!` has changed"),
+    (&[(LIB, "bare!(small, 3);", "")], "`bare!(small)` is gone"),
+    (&[(HELP, "$a == $b", "$a >= $b")], "the helper `same!` has changed"),
+    (&[(IT, "#[derive(PartialEq)]", "")], "the helper `Wrap` has lost"),
+    (&[(IT, "{ 1 =>", "{ _ if true => {} 1 =>")], "comes before the arms"),
+    (&[(UNIT, "fn of_two", "#[cfg(doctest)] fn of_two")], "held back by `cfg(doctest)`"),
+    (&[(UNIT, "fn of_two", "#[cfg_attr(unix, should_panic)] fn of_two")], "what it takes to pass"),
     (&[(DATA, "4", "5")], "the fixture tests/data/four.txt has changed"),
     (&[(SNAP, "four", "five")], "shown.snap has changed"),
     (&[(LIB, "(8), 4", "(8), 3")], "the doctest of `halve` has changed"),
@@ -139,6 +149,8 @@ const HARMLESS: &[&[Edit]] = &[
     &[("", "; ", "; // why\n"), (IT, "(9, 4)]", "(9, 4),]")],
     &[("", "halve", "half_of"), ("", "Bag", "Sack"), ("", "size", "len"), ("", "items", "held"), ("", "Plus", "Up")],
     &[(IT, LAST, "let f = |n: u8| { return n };\n    assert_eq!(bag.items, all);\n")],
+    &[(IT, "(PartialEq)", "(Debug, PartialEq)"), (HELP, "pub fn check", "#[track_caller] pub fn check")],
+    &[(IT, "1 => assert!(Wrap(1) == Wrap(1)),", "1 => { assert!(Wrap(1) == Wrap(1)); assert!(true); }")],
     &[("", "strict", "exact"), ("", "check", "verify")],
     &[(UNIT, "#[ignore] ", ""), (UNIT, "#[cfg(feature = \"on\")]", "")],
     &[(LIB, "n / 2", "n >> 1"), (LIB, "pub fn lax", "pub fn other"), (SNAP, "tests/it.rs", "tests/moved.rs")],

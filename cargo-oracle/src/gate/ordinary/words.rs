@@ -47,7 +47,9 @@ pub fn inside(words: &[String], at: usize) -> Range<usize> {
 /// Whether its blocks are the bodies of closures.
 pub fn is_closure(words: &[String]) -> bool {
     let opens = |pair: &[String]| pair[1] == "|" && ["(", ",", "=", "move"].contains(&&*pair[0]);
-    words.windows(2).any(opens) && !has(words, &["if", "else", "match", "while", "for"])
+    words.windows(2).any(opens)
+        && words[0] != "return"
+        && !has(words, &["if", "else", "match", "while", "for"])
 }
 
 /// The parts between commas, but for those of generic arguments.

@@ -12,9 +12,8 @@ use super::read_source;
 use crate::error::Result;
 use crate::gate::baseline::Baseline;
 use crate::gate::lock::Lock;
-use crate::gate::lock::history::ids_by_function;
 use crate::gate::renames::Renames;
-use crate::rewrite::catalog::{Catalog, Mutant, Operator};
+use crate::rewrite::catalog::{Catalog, Mutant};
 use crate::source::tokens::normalized;
 use crate::source::{Declaration, ItemKind, declarations};
 
@@ -25,8 +24,6 @@ struct Item {
     /// Lines and columns.
     extent: RangeInclusive<(usize, usize)>,
     words: Vec<String>,
-    /// A function that is not `const`, which is all that the first releases mutated.
-    is_plain: bool,
 }
 
 impl Code {
@@ -56,7 +53,10 @@ impl Code {
 
     /// The ids of the mutants whose code is as it was approved.
     pub fn unchanged<'a>(&self, old: &Lock, new: &Lock, catalog: &'a Catalog) -> HashSet<&'a str> {
-        let Some(code) = &old.code else { return self.unchanged_by_ids(old, catalog) };
+        let Some(code) = &old.code else {
+            // Nothing tells, so only the kinds of mutant that such a lock knew can be new.
+            return catalog.mutants.iter().filter(|it| it.is_recent).map(|it| &*it.id).collect();
+        };
         let locked: HashSet<_> = code.values().flat_map(|it| it.split_whitespace()).collect();
         let names = old.ordinary.as_ref().zip(new.ordinary.as_ref());
         let renames = names
@@ -69,28 +69,6 @@ impl Code {
         let same: HashSet<_> = items.into_iter().map(std::ptr::from_ref).collect();
         let is_same = |it: &&Mutant| self.around(it).is_some_and(|it| same.contains(&(it as _)));
         catalog.mutants.iter().filter(is_same).map(|it| &*it.id).collect()
-    }
-
-    /// For a lock with no digests. A function has changed if it has lost a mutant, and is new if the lock lacks it
-    /// although it would have had a `default-return`.
-    fn unchanged_by_ids<'a>(&self, old: &Lock, catalog: &'a Catalog) -> HashSet<&'a str> {
-        let is_telling = |it: &&Mutant| {
-            it.operator == Operator::DefaultReturn && self.around(it).is_some_and(|it| it.is_plain)
-        };
-        let telling: HashSet<_> =
-            catalog.mutants.iter().filter(is_telling).map(|it| &*it.id).collect();
-        let is_same = |(function, ids): &(String, Vec<&str>)| match old.mutants.get(function) {
-            Some(locked) => locked.split_whitespace().all(|id| ids.contains(&id)),
-            None => !ids.iter().any(|id| telling.contains(id)),
-        };
-        ids_by_function(catalog).into_iter().filter(is_same).flat_map(|it| it.1).collect()
-    }
-
-    /// Whether the first releases are likely to have made this mutant, had they seen its code.
-    pub fn is_of_old_kind(&self, mutant: &Mutant) -> bool {
-        !mutant.is_recent
-            && mutant.operator != Operator::DefaultReturn
-            && self.around(mutant).is_some_and(|it| it.is_plain)
     }
 
     fn around(&self, mutant: &Mutant) -> Option<&Item> {
@@ -120,7 +98,6 @@ fn add(all: &[Declaration], owner: &str, items: &mut Vec<Item>) {
                 items.push(Item {
                     extent: (start.line, start.column + 1)..=(end.line, end.column),
                     words,
-                    is_plain: matches!(it.kind, ItemKind::Function(it, _) if it.constness.is_none()),
                 });
             }
         }
