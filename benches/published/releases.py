@@ -1,17 +1,11 @@
 """Measures `cargo oracle diff` on releases from the registry, and on crates of growing size."""
 
-import argparse
 import json
-import os
-import shutil
 import statistics
-import subprocess
-import tempfile
-import time
 from pathlib import Path
-from typing import Any
 
-REPOSITORY = Path(__file__).resolve().parents[2]
+from crates import REPOSITORY, Report, commit, main, release, repository, timed
+
 TARGET = REPOSITORY / "target" / "diff-bench"
 
 PAIRS = [
@@ -48,22 +42,6 @@ EDITS = [
 # A function that was called, although its calls showed nothing.
 CALLED = ("it rejected every", "both versions", "what it gives", "it gives different")
 
-Report = dict[str, Any]
-
-
-def run(folder: Path, *command: str | Path) -> str:
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if done.returncode not in (0, 1, 3):
-        raise SystemExit(f"{command} failed:\n{done.stderr}")
-    return done.stdout
-
-
-def timed(folder: Path, *command: str | Path) -> tuple[str, float, float]:
-    """What a command printed, and its seconds on the clock and of CPU."""
-    before, began = sum(os.times()[2:4]), time.monotonic()
-    printed = run(folder, *command)
-    return printed, time.monotonic() - began, sum(os.times()[2:4]) - before
-
 
 def diff(
     cli: Path, folder: Path, *flags: str, target: Path = TARGET
@@ -71,43 +49,6 @@ def diff(
     command = ["diff", "HEAD", "--format=json", f"--target-dir={target}", *flags]
     printed, clock, cpu = timed(folder, cli, *command)
     return json.loads(printed), clock, cpu
-
-
-def release(name: str, version: str, folder: Path) -> None:
-    """Puts a release's files in the place of those in `folder`."""
-    with tempfile.TemporaryDirectory() as scratch:
-        manifest = (
-            f'package.name = "fetch"\nlib.path = "lib.rs"\ndependencies.{name} = "={version}"'
-        )
-        Path(scratch, "Cargo.toml").write_text(manifest)
-        packages = json.loads(run(Path(scratch), "cargo", "metadata", "--format-version=1"))
-    source = next(Path(it["manifest_path"]) for it in packages["packages"] if it["name"] == name)
-    run(folder, "git", "rm", "-rqf", "--ignore-unmatch", ".")
-    ignored = shutil.ignore_patterns("Cargo.lock", ".gitignore")
-    shutil.copytree(
-        source.parent, folder, dirs_exist_ok=True, ignore=ignored, copy_function=shutil.copy
-    )
-
-
-def repository(parent: Path, name: str) -> Path:
-    folder = parent / name
-    folder.mkdir()
-    run(folder, "git", "init", "-q")
-    return folder
-
-
-def commit(folder: Path) -> None:
-    run(folder, "git", "add", "--all")
-    run(
-        folder,
-        "git",
-        "-c",
-        "user.name=bench",
-        "-c",
-        "user.email=bench@example.invalid",
-        "commit",
-        "-m.",
-    )
 
 
 def with_outcome(report: Report, *outcomes: str) -> list[Report]:
@@ -182,21 +123,5 @@ def speed(cli: Path, scratch: Path) -> None:
         print(f"one of {count} functions: {cpu:.1f} s of CPU, {report['verdict']}")
 
 
-def main() -> None:
-    parts = {"pairs": pairs, "reach": reach, "speed": speed}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=parts, nargs="?", default="pairs")
-    parser.add_argument("--cli", type=Path, help="a cargo-oracle to use, and not a release build")
-    options = parser.parse_args()
-    if options.cli is None:
-        subprocess.run(
-            ["cargo", "build", "--release", "-p", "cargo-oracle"], cwd=REPOSITORY, check=True
-        )
-    with tempfile.TemporaryDirectory() as scratch:
-        parts[options.part](
-            options.cli or REPOSITORY / "target/release/cargo-oracle", Path(scratch)
-        )
-
-
 if __name__ == "__main__":
-    main()
+    main(__doc__, {"pairs": pairs, "reach": reach, "speed": speed})
