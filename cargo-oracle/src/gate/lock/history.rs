@@ -52,9 +52,11 @@ impl<'a> History<'a> {
         }
         let mut known: HashSet<_> =
             lock.mutants.values().flat_map(|ids| ids.split_whitespace()).collect();
-        // It stands for the whole function, and keeps its id however that is rewritten.
+        // It stands for the whole function, and keeps its id however that is rewritten. Suites are often meant
+        // for only part of the code, so with those alone that is no new hole.
+        let has_tests = lock.ordinary.as_ref().is_some_and(|it| !it.tests.is_empty());
         for mutant in catalog.mutants.iter().filter(|it| it.operator == Operator::DefaultReturn) {
-            if lock.ordinary.is_some() && !unchanged.contains(&*mutant.id) {
+            if has_tests && !unchanged.contains(&*mutant.id) {
                 known.remove(&*mutant.id);
             }
         }
