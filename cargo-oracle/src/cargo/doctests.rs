@@ -1,11 +1,12 @@
 //! Doctests as programs, which are built once and can be run on any number of mutants.
 //!
 //! Cargo starts this program in the place of rustdoc, which shows how rustdoc is to be run. Rustdoc
-//! then starts it in the place of each doctest, so that none is run outside the sandbox.
+//! then starts it in the place of each doctest, so that none is run outside the sandbox. There it keeps
+//! a copy of the program, says where, and fails, so that rustdoc prints that under the test's name.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::{self, Command, ExitCode};
+use std::time::UNIX_EPOCH;
 use std::{env, fs, io};
 
 use serde::{Deserialize, Serialize};
@@ -25,8 +26,9 @@ use crate::system::process::tool::run_tool;
 const NOTES: &str = "ORACLE_RUSTDOC_NOTES";
 /// The argument with which this program stands in for a doctest.
 const STAND_IN: &str = "__doctest";
-/// How the name of a folder starts if its program holds many doctests, and the variable that chooses one.
-const MERGED: &str = "merged_doctest_";
+/// What it prints before the name of the folder with its copy.
+const KEPT: &str = "kept as ";
+/// The variable that chooses a doctest in a program that holds many.
 const NUMBER: &str = "RUSTDOC_DOCTEST_RUN_NB_TEST";
 
 #[derive(Serialize, Deserialize)]
@@ -60,16 +62,15 @@ pub struct Doctest {
 pub fn intercept() -> Option<ExitCode> {
     let arguments: Vec<_> = env::args_os().skip(1).flat_map(|it| it.into_string()).collect();
     let done = match &arguments[..] {
-        [role, folder, program, ..] if role == STAND_IN => keep(program.as_ref(), folder.as_ref()),
+        [role, folder, program, ..] if role == STAND_IN => {
+            keep(program.as_ref(), folder.as_ref()).map(|()| ExitCode::FAILURE)
+        }
         _ if arguments.iter().any(|it| it == "--test-run-directory") => {
-            leave_note(arguments, env::var_os(NOTES)?.as_ref())
+            leave_note(arguments, env::var_os(NOTES)?.as_ref()).map(|()| ExitCode::SUCCESS)
         }
         _ => return None,
     };
-    Some(
-        done.inspect_err(|error| eprintln!("error: {error}"))
-            .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS),
-    )
+    Some(done.inspect_err(|error| eprintln!("error: {error}")).unwrap_or(ExitCode::FAILURE))
 }
 
 fn leave_note(arguments: Vec<String>, notes: &Path) -> io::Result<()> {
@@ -78,18 +79,17 @@ fn leave_note(arguments: Vec<String>, notes: &Path) -> io::Result<()> {
     fs::write(notes.join(&note.package), serde_json::to_vec(&note)?)
 }
 
-/// An older rustdoc keeps only the doctests that it has not merged.
+/// Copies the program with what lies beside it. The copies' names sort in the order of their ends.
 fn keep(program: &Path, folder: &Path) -> io::Result<()> {
-    if !program.starts_with(folder) {
-        let folder = folder.join(format!("{MERGED}{}", process::id()));
-        fs::create_dir(&folder)?;
-        for file in fs::read_dir(program.with_file_name(""))?.flatten() {
-            if file.path().is_file() {
-                fs::copy(file.path(), folder.join(file.file_name()))?;
-            }
-        }
+    let copy = TempDir::new_in(folder)?;
+    for file in fs::read_dir(program.with_file_name(""))?.flatten().filter(|it| it.path().is_file())
+    {
+        fs::copy(file.path(), copy.path().join(file.file_name()))?;
     }
-    Ok(())
+    let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+    let name = format!("{now}-{}", process::id());
+    println!("{KEPT}{name}");
+    fs::rename(copy.path(), folder.join(name))
 }
 
 fn program_in(folder: &Path) -> PathBuf {
@@ -128,84 +128,105 @@ impl Rustdoc {
         Ok(found)
     }
 
+    /// One program links far sooner than hundreds, but rustdoc merges only doctests of edition 2024. So
+    /// they are first tried as such.
     pub fn compile(&self, workspace: &Workspace) -> Result<Doctests> {
+        let is_near = |it: &String| ["--edition=2018", "--edition=2021"].contains(&&**it);
+        if self.note.arguments.iter().any(is_near) {
+            let merged = self.compile_as(workspace, Some("--edition=2024"))?;
+            if merged.broken.is_empty() {
+                return Ok(merged);
+            }
+        }
+        self.compile_as(workspace, None)
+    }
+
+    fn compile_as(&self, workspace: &Workspace, edition: Option<&str>) -> Result<Doctests> {
         let parent = workspace.oracle_dir();
         let folder = TempDir::with_prefix_in("doctests-", &parent)
             .map_err(Error::io("create a folder in", parent))?;
-        let output = run_tool(&mut self.command(workspace, folder.path())?)?;
-        let at = |folder: &Path| {
-            let mut binary = self.binary.clone();
-            binary.path = program_in(folder);
-            Some(binary).filter(|it| it.path.exists())
-        };
+        let output = run_tool(&mut self.command(workspace, folder.path(), edition)?)?;
+        let printed = String::from_utf8_lossy(&output.stdout);
         let kept = fs::read_dir(&folder).map_err(Error::io("read", &folder))?.flatten();
-        let merged = kept.filter(|it| it.file_name().to_string_lossy().starts_with(MERGED));
+        let mut kept: Vec<_> = kept.map(|it| it.path()).collect();
+        kept.sort();
+
+        // Rustdoc prints nothing of one that should panic, since it has passed.
+        let results =
+            printed.lines().filter_map(|it| it.strip_prefix("test ")?.rsplit_once(" ... "));
+        let mut panicking = results.clone().filter(|it| it.1 == "ok" && it.0.ends_with(')'));
+        let failures: Vec<_> =
+            printed.split("\n---- ").filter_map(|it| it.split_once(" stdout ----")).collect();
         let (mut tests, mut is_lost) = (Vec::new(), false);
-        for binary in merged.filter_map(|it| at(&it.path())) {
-            match inside(&binary) {
-                Some(more) => tests.extend(more),
+        for copy in &kept {
+            let mut binary = self.binary.clone();
+            binary.path = program_in(copy);
+            if let Some(source) = merged_source(copy) {
+                let inner = inside(&binary, &source);
+                is_lost |= inner.is_none();
+                tests.extend(inner.into_iter().flatten());
+                continue;
+            }
+            let said = format!("{KEPT}{}", copy.file_name().unwrap_or_default().display());
+            let failure = failures.iter().find(|it| it.1.contains(&said));
+            match failure.copied().or_else(|| panicking.next()) {
+                Some((name, _)) => tests.push(Doctest {
+                    binary,
+                    name: name.into(),
+                    should_panic: failure.is_none(),
+                }),
                 None => is_lost = true,
             }
         }
-
-        let printed = String::from_utf8_lossy(&output.stdout);
-        let results =
-            printed.lines().filter_map(|it| it.strip_prefix("test ")?.rsplit_once(" ... "));
-        let mut results: Vec<_> = results.filter(|it| ["ok", "FAILED"].contains(&it.1)).collect();
-        results.sort_unstable();
-        let (mut broken, mut seen) = (Vec::new(), HashMap::new());
-        if is_lost || (results.is_empty() && !output.success) {
+        let uncompiled = failures.iter().filter(|it| !it.1.contains(KEPT));
+        let mut broken: Vec<_> = uncompiled.map(|it| it.0.to_owned()).collect();
+        if is_lost || (kept.is_empty() && results.count() == 0 && !output.success) {
             broken.push(format!("{} - every doctest", workspace.shown(&self.binary.source)));
         }
-        for (name, result) in results {
-            let binary = folder_of(name).and_then(|start| {
-                let ordinal = seen.entry(start.clone()).and_modify(|it| *it += 1).or_insert(0);
-                at(&folder.path().join(format!("{start}_{ordinal}")))
-            });
-            // The stand-in never fails, which only one that should panic holds against it.
-            let (name, has_failed) = (name.to_owned(), result == "FAILED");
-            match binary {
-                Some(binary) => tests.push(Doctest { binary, name, should_panic: has_failed }),
-                None => broken.extend(has_failed.then_some(name)),
-            }
-        }
+        broken.sort();
         tests.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(Doctests { tests, broken, folder })
     }
 
-    fn command(&self, workspace: &Workspace, folder: &Path) -> Result<Command> {
-        let rustdoc = &Toolchain::find()?.rustdoc;
-        let mut command = Command::new(rustdoc);
+    fn command(
+        &self,
+        workspace: &Workspace,
+        folder: &Path,
+        edition: Option<&str>,
+    ) -> Result<Command> {
+        let mut command = Command::new(&Toolchain::find()?.rustdoc);
         let mut arguments = self.note.arguments.iter();
         while let Some(argument) = arguments.next() {
             match &**argument {
                 "--test-runtool" | "--test-runtool-arg" | "--error-format" => _ = arguments.next(),
                 _ if argument.starts_with("--error-format=") || argument.starts_with("--json=") => {
                 }
+                _ if argument.starts_with("--edition=") => {
+                    _ = command.arg(edition.unwrap_or(argument))
+                }
                 _ => _ = command.arg(argument),
             }
         }
-        command.args(["-Zunstable-options", "-Cstrip=symbols", "--persist-doctests"]).arg(folder);
-        command.arg("--test-runtool").arg(this_program()?);
+        command.args(["-Cstrip=symbols", "--test-runtool"]).arg(this_program()?);
         command.args(["--test-runtool-arg", STAND_IN, "--test-runtool-arg"]).arg(folder);
         command.arg(format!("--test-args=--test-threads={}", workspace.selection.jobs()));
-        // One program links far sooner than hundreds. By itself rustdoc tries that only from 2024 on.
-        let help = run_tool(Command::new(rustdoc).args(["--help", "--verbose"]))?.stdout;
-        let can_merge = String::from_utf8_lossy(&help).contains("--merge-doctests");
-        command.args(can_merge.then_some("--merge-doctests=auto"));
         let of_tests = self.binary.command();
         command.envs(of_tests.get_envs().filter_map(|(name, value)| Some((name, value?))));
         command.env("CARGO_CRATE_NAME", self.binary.target.replace('-', "_"));
-        command.env("RUSTC_BOOTSTRAP", "1").current_dir(&self.note.folder);
+        command.current_dir(&self.note.folder);
         Ok(command)
     }
 }
 
-/// The doctests of a merged program. It heeds no argument, not even `--list`, so its source must tell.
-fn inside(merged: &TestBinary) -> Option<Vec<Doctest>> {
-    let files = fs::read_dir(merged.path.parent()?).ok()?.flatten().map(|file| file.path());
+/// That of the program in `folder`, if it holds many doctests.
+fn merged_source(folder: &Path) -> Option<String> {
+    let files = fs::read_dir(folder).ok()?.flatten().map(|file| file.path());
     let sources = files.filter(|file| file.extension().is_some_and(|it| it == "rs"));
-    let source = sources.flat_map(fs::read_to_string).find(|text| text.contains(NUMBER))?;
+    sources.flat_map(fs::read_to_string).find(|text| text.contains(NUMBER))
+}
+
+/// The doctests of a merged program. It heeds no argument, not even `--list`, so its source must tell.
+fn inside(merged: &TestBinary, source: &str) -> Option<Vec<Doctest>> {
     let mut tests = Vec::new();
     for (number, call) in source.split("::new_doctest(").skip(1).enumerate() {
         let arguments = call.split_once("test::StaticTestFn")?.0;
@@ -225,11 +246,4 @@ fn inside(merged: &TestBinary) -> Option<Vec<Doctest>> {
 
 fn this_program() -> Result<PathBuf> {
     env::current_exe().map_err(Error::io("find", "cargo-oracle"))
-}
-
-/// Where rustdoc keeps `src/lib.rs - f (line 3)`, less a number. `None` if it is only compiled.
-fn folder_of(name: &str) -> Option<String> {
-    let (file, line) =
-        (name.split_once(" - ")?.0, name.strip_suffix(')')?.rsplit_once("(line ")?.1);
-    Some(format!("{}_{line}", file.replace(|c: char| !c.is_ascii_alphanumeric(), "_")))
 }
