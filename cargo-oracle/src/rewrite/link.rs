@@ -140,8 +140,9 @@ fn settle_constants(files: &mut [File], named_outside: &BTreeSet<String>) {
             let Some(used) = site.uses.clone() else { return !dropped.contains(&site.function) };
             match &constants.used(&used)[..] {
                 _ if dropped.contains(&site.function) => return false,
-                [it] if is_wanted && it.1.twin.is_some() && !fixed.contains(&key(it)) => {
+                [it] if it.1.twin.is_some() && !fixed.contains(&key(it)) => {
                     site.form = switched(site, &used, &it.1);
+                    return is_wanted;
                 }
                 [it, ..] if it.1.is_integer && used.is_free && gets_mutants => {
                     off_by_one(site, &file.source.text[site.range.clone()]);

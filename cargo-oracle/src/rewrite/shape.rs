@@ -205,6 +205,10 @@ pub(super) fn has_literal(expr: &Expr) -> bool {
     holds_anywhere(expr, &|it| matches!(it, Expr::Lit(_)))
 }
 
+pub(super) fn has_array(expr: &Expr) -> bool {
+    holds_anywhere(expr, &|it| matches!(it, Expr::Array(_)))
+}
+
 pub(super) fn has_variable(expr: &Expr) -> bool {
     holds_anywhere(expr, &|it| {
         matches!(it, Expr::Path(it) if it.path.segments.len() == 1) && !is_constant(it)

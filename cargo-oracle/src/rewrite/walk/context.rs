@@ -22,6 +22,10 @@ const EXPLAINING: [&str; 9] = [
     "custom",
 ];
 
+/// How the names of methods start that only borrow their receiver.
+const LENDING: [&str; 10] =
+    ["push", "pop", "insert", "remove", "clear", "extend", "write", "set", "len", "is_"];
+
 /// What an expression is to the code further out.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Mark {
@@ -168,11 +172,15 @@ pub(super) fn may_move(statements: &[Stmt]) -> bool {
                 Expr::Call(it) => it.args.iter().collect(),
                 Expr::MethodCall(it) => {
                     let name = it.method.to_string();
-                    self.0 |=
-                        ["into", "unwrap", "finish", "map"].iter().any(|it| name.starts_with(it));
+                    let lends = LENDING.iter().any(|it| name.starts_with(it));
+                    self.0 |= !lends && shape::is_plain_place(&it.receiver);
                     it.args.iter().collect()
                 }
-                Expr::Assign(it) => vec![&it.right],
+                Expr::Assign(it) => {
+                    // What was borrowed from the whole may be used further on.
+                    self.0 |= matches!(*it.left, Expr::Unary(_));
+                    vec![&it.right]
+                }
                 Expr::Struct(_)
                 | Expr::Tuple(_)
                 | Expr::Array(_)

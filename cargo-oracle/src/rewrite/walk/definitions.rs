@@ -10,9 +10,11 @@ use syn::{Attribute, Block, Expr, ExprClosure, ImplItem, Item, Macro, Signature,
 use super::body::Body;
 use super::transcriber::Rule;
 use super::{EXEMPT_TRAITS, Walker};
+use crate::rewrite::catalog::Operator;
 use crate::rewrite::file::{Constant, Host};
 use crate::rewrite::link::TWINS;
 use crate::rewrite::mentions::{is_constant_name, is_integer};
+use crate::rewrite::shape;
 use crate::rewrite::site::{Fragment, Need, Site, TABLE_LIMIT, form, spread};
 use crate::source::tokens::{identifiers, is, is_group};
 use crate::source::{Declaration, squeezed};
@@ -196,7 +198,9 @@ impl Walker<'_> {
 
         // A table gets one mutant for an entry, and for only some entries if it is long.
         let (mut own, mut seen) = (sites.split_off(first), 0);
-        let is_entry = |site: &Site| site.operator.is_some() && matches!(value, Expr::Array(_));
+        let is_table = shape::has_array(value) && !matches!(value, Expr::Block(_));
+        let is_entry =
+            |site: &Site| is_table && site.operator.is_some_and(|it| it != Operator::Table);
         let count = own.iter().filter(|it| is_entry(it)).count();
         own.retain_mut(|site| {
             if !is_entry(site) {

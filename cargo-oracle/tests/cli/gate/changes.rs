@@ -189,7 +189,8 @@ fn a_witness_that_an_edit_to_the_code_outdates_needs_no_approval() {
     project.append("Cargo.toml", "[profile.dev.package.outdated]\ndebug = false\n");
     project.adopt();
     project.edit(LIB, "= 4", "= 6");
-    project.quick(&[]).exits(0);
+    // No check pins the new value, which is a hole and no objection.
+    project.quick(&[]).exits(4).says("2 new holes").says("in `HEADER`");
     project.reset();
     project.edit(LIB, "part <= whole", "part <= whole + 2");
     project.quick(&[]).exits(1).says("now `missed` on its locked witness");

@@ -114,7 +114,9 @@ impl<'w, 'a> Body<'w, 'a> {
     /// Adds the site that `find` makes, if any, around all that is visited until `depth` is reset.
     fn offer(&mut self, find: impl FnOnce(&Self, &Source) -> Option<Site>) {
         let (file, host) = (&self.walker.file, &self.walker.surroundings);
-        if file.treatment != Treatment::Mutants || self.depth[0] >= NESTING_LIMIT {
+        if file.treatment != Treatment::Mutants
+            || self.depth[usize::from(host.is_recent)] >= NESTING_LIMIT
+        {
             return;
         }
         let Some(site) = find(self, &file.source) else { return };
