@@ -9,13 +9,8 @@
 //! hands it to rustc, so it can have no dependencies of its own. The engine is then built with the
 //! CLI's release of this crate, so a change to what the engine uses is one of its protocol.
 
-#![allow(unexpected_cfgs, reason = "only `cargo oracle` sets `either_time`")]
-#![cfg_attr(either_time, feature(core_intrinsics, const_eval_select), allow(internal_features))]
-
 mod adapter;
 mod bracket;
-#[cfg(either_time)]
-pub mod either_time;
 mod fallible;
 mod number;
 mod primitive;
@@ -47,11 +42,10 @@ pub const fn nth_mutant(probe: u64, index: u64) -> (u64, u64) {
 }
 
 /// This crate's files, by name, with the root first.
-pub const SOURCES: [(&str, &str); 12] = [
+pub const SOURCES: [(&str, &str); 11] = [
     ("lib.rs", include_str!("lib.rs")),
     ("adapter.rs", include_str!("adapter.rs")),
     ("bracket.rs", include_str!("bracket.rs")),
-    ("either_time.rs", include_str!("either_time.rs")),
     ("fallible.rs", include_str!("fallible.rs")),
     ("number.rs", include_str!("number.rs")),
     ("primitive.rs", include_str!("primitive.rs")),

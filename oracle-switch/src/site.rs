@@ -18,6 +18,13 @@ pub fn enter(probe: u64) {
     bracket::enter(probe);
 }
 
+/// Gives the probe of a site in a macro, which a test may expand before it enters any function.
+#[inline]
+pub fn started(probe: u64) -> u64 {
+    bracket::start();
+    probe
+}
+
 /// As [`on`], for a site with any number of mutants.
 #[inline(always)]
 pub fn among(probe: u64, count: u64) -> u64 {

@@ -23,6 +23,7 @@ thread_local! {
 /// For a use that may borrow.
 #[inline(always)]
 pub fn place<T: 'static>(probe: u64, original: &T, twin: Twin<T>) -> &T {
+    bracket::start();
     if bracket::is_idle() { original } else { mutated(probe, twin).unwrap_or(original) }
 }
 

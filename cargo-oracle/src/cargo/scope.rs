@@ -83,7 +83,7 @@ impl Scope {
             };
             subjects.push(Subject {
                 package: package.name.to_string(),
-                named_outside: names.named_from_outside(&root),
+                fixed: names.fixed(&root),
                 root,
                 shown_root,
                 crate_roots: targets.map(|target| target.src_path.clone().into()).collect(),

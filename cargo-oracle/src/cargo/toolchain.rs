@@ -16,9 +16,6 @@ use crate::source::cfg::{CfgOptions, DEBUG};
 use crate::system::digest::digest;
 use crate::system::process::tool;
 
-/// It turns on the one part of the switch that needs an unstable feature. The user's code gets none.
-const EITHER_TIME: &str = "--cfg=either_time";
-
 pub struct Toolchain {
     rustc: PathBuf,
     pub(super) rustdoc: PathBuf,
@@ -108,9 +105,7 @@ impl Toolchain {
     }
 
     pub(super) fn build_switch(&self, parent: &Path) -> Result<PathBuf> {
-        let build = |flags| self.build_own(parent, "oracle_switch", &oracle_switch::SOURCES, flags);
-        // Without it, the mutants of each `const fn` are withdrawn, with the compiler's message.
-        build(&["-Coverflow-checks=on", EITHER_TIME]).or_else(|_| build(&["-Coverflow-checks=on"]))
+        self.build_own(parent, "oracle_switch", &oracle_switch::SOURCES, &["-Coverflow-checks=on"])
     }
 
     /// Compiles a crate of ours into a folder under `parent`, unless it is there already.
@@ -151,7 +146,6 @@ impl Toolchain {
     pub(super) fn compile(&self, root: &Path, output: &Path, flags: &[&str]) -> Result<()> {
         let mut rustc = Command::new(&self.rustc);
         rustc.args(["--target", &self.target, "--crate-type=rlib", "--edition=2024"]);
-        rustc.envs(flags.contains(&EITHER_TIME).then_some(("RUSTC_BOOTSTRAP", "oracle_switch")));
         ask(rustc.arg("-Copt-level=2").args(flags).arg(root).arg("-o").arg(output)).map(drop)
     }
 }

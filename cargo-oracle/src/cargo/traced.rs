@@ -39,7 +39,7 @@ pub enum Build {
     /// With mutants in the place of steps. Their ids rest on how reports show the package's folder.
     Mutated {
         /// As in a [`Subject`], so that both builds have the same mutants.
-        named_outside: std::collections::BTreeSet<String>,
+        fixed: crate::rewrite::Fixed,
         shown_root: PathBuf,
     },
 }
@@ -138,10 +138,8 @@ impl<'a> Traced<'a> {
         orders::pass(command.env("RUSTC_WRAPPER", this_program), orders::SETUP, &setup);
         for package in &self.subjects {
             let libraries = package.targets.iter().filter(|target| kind(target) == Some("lib"));
-            let (traces_steps, shown_root, named_outside) = match &self.how {
-                Build::Mutated { shown_root, named_outside } => {
-                    (false, shown_root.clone(), named_outside.clone())
-                }
+            let (traces_steps, shown_root, fixed) = match &self.how {
+                Build::Mutated { shown_root, fixed } => (false, shown_root.clone(), fixed.clone()),
                 _ => (true, package.version.to_string().into(), Default::default()),
             };
             let subject = Subject {
@@ -150,7 +148,7 @@ impl<'a> Traced<'a> {
                 shown_root,
                 crate_roots: libraries.map(|target| target.src_path.clone().into()).collect(),
                 files: Vec::new(),
-                named_outside,
+                fixed,
                 traces_steps,
                 traces_other_files: true,
                 has_programs: false,

@@ -26,23 +26,13 @@ pub(super) enum Treatment {
 pub(super) struct Host {
     /// The first release did not go into it.
     pub is_recent: bool,
-    /// The compiler may evaluate it.
-    pub is_const: bool,
+    /// That of a `const fn`, or of a macro that gives an expression. The compiler could evaluate those.
+    pub const_name: Option<String>,
     /// It computes a constant's value at run time.
     pub is_twin: bool,
     pub is_in_macro: bool,
     /// Other crates expand that macro, where a site that does not compile could not be withdrawn.
     pub is_exported: bool,
-    /// Of a `const fn` that only this crate can call.
-    pub private_const_name: Option<String>,
-    /// The names in it.
-    pub words: Vec<String>,
-}
-
-impl Host {
-    pub fn feeds_constants(&self) -> bool {
-        self.is_const || self.is_twin
-    }
 }
 
 /// A `const` or a `static`.
@@ -55,8 +45,6 @@ pub(super) struct Constant {
     pub offset: usize,
     pub is_static: bool,
     pub is_integer: bool,
-    /// The names in its value.
-    pub words: Vec<String>,
     /// An index of the file's functions, and its probe.
     pub twin: Option<usize>,
     pub probe: u64,
@@ -116,7 +104,7 @@ impl File {
         let Range { start, end } = site.range;
         let key = digest([&self.package, &self.shown, &kind, &format!("{start}..{end}")]);
         let probe = (key & !INAPPLICABLE & !CONSTANT & !VARIANT_MASK).max(VARIANT_MASK + 1);
-        let probe = if self.hosts[function].feeds_constants() { probe | CONSTANT } else { probe };
+        let probe = if self.hosts[function].is_twin { probe | CONSTANT } else { probe };
         self.sites.push(Site { probe, function, ..site });
         probe
     }

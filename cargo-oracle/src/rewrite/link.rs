@@ -7,19 +7,22 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::File;
 use super::catalog::Operator;
 use super::file::{Constant, Treatment};
-use super::mentions::mentions;
+use super::mentions::{Fixed, mentions};
 use super::site::{Edit, Fragment, Need, Site, Use, form};
+use super::text::METAVARIABLE;
 
 /// The type in the crate's root that holds the twins of its constants.
 pub(super) const TWINS: &str = "__OracleTwins";
 
+const EVALUATED: &str = "the compiler may evaluate it, where no run-time switch can reach";
+
 const OUT_OF_REACH: &str =
     "a pattern, a type, a macro or a test names it too, where no run-time switch can reach";
 
-/// `named_outside` are the constants that other crates or the tests name.
-pub(super) fn link(files: &mut [File], named_outside: &BTreeSet<String>) {
+pub(super) fn link(files: &mut [File], fixed: &Fixed) {
     settle_macros(files);
-    settle_constants(files, named_outside);
+    files.iter_mut().for_each(|file| leave_to_the_compiler(file, fixed));
+    settle_constants(files, &fixed.constants);
     let uses_root = |site: &Site, file: &File| {
         let host = &file.hosts[site.function];
         host.is_in_macro || host.is_twin
@@ -120,9 +123,7 @@ fn settle_constants(files: &mut [File], named_outside: &BTreeSet<String>) {
     }
 
     let has_mutants = |file: &File| {
-        file.sites
-            .iter()
-            .any(|it| it.operator.is_some() && file.hosts[it.function].feeds_constants())
+        file.sites.iter().any(|it| it.operator.is_some() && file.hosts[it.function].is_twin)
     };
     let is_wanted = files.iter().any(has_mutants);
     for (index, file) in files.iter_mut().enumerate() {
@@ -152,45 +153,19 @@ fn settle_constants(files: &mut [File], named_outside: &BTreeSet<String>) {
             true
         });
     }
-    settle_const_functions(files);
 }
 
-/// One that only fixed constants call would seem to be code that nothing runs.
-fn settle_const_functions(files: &mut [File]) {
-    let mut compiled: HashSet<String> = HashSet::new();
-    let mut run: HashSet<String> = HashSet::new();
-    let mut bodies = Vec::new();
-    for (index, file) in files.iter().enumerate() {
-        let live: HashSet<_> = file.sites.iter().map(|site| site.function).collect();
-        for constant in
-            file.facts.constants.iter().filter(|it| it.twin.is_none_or(|it| !live.contains(&it)))
-        {
-            compiled.extend(constant.words.iter().cloned());
-        }
-        for (function, host) in file.hosts.iter().enumerate().filter(|it| live.contains(&it.0)) {
-            match &host.private_const_name {
-                Some(name) => bodies.push((index, function, name.clone(), host.words.clone())),
-                None => run.extend(host.words.iter().cloned()),
-            }
-        }
-    }
-    for called in [&mut compiled, &mut run] {
-        let mut before = usize::MAX;
-        while called.len() != before {
-            before = called.len();
-            let reached: Vec<_> = bodies.iter().filter(|it| called.contains(&it.2)).collect();
-            called.extend(reached.into_iter().flat_map(|it| it.3.clone()));
-        }
-    }
-    for (file, function, name, _) in &bodies {
-        if compiled.contains(name) && !run.contains(name) {
-            let file = &mut files[*file];
-            let offset =
-                file.sites.iter().find(|it| it.function == *function).map(|it| it.range.start);
-            file.explain(offset.unwrap_or_default(), "only the compiler runs it");
-            file.sites.retain(|site| site.function != *function);
-        }
-    }
+/// Takes the sites out of each `const fn` and macro that is evaluated at compile time.
+fn leave_to_the_compiler(file: &mut File, fixed: &Fixed) {
+    let may_be_evaluated = |name: &String| {
+        name.contains(METAVARIABLE) || fixed.evaluated.as_ref().is_none_or(|it| it.contains(name))
+    };
+    let (left, kept): (Vec<_>, _) = std::mem::take(&mut file.sites)
+        .into_iter()
+        .partition(|it| file.hosts[it.function].const_name.as_ref().is_some_and(may_be_evaluated));
+    file.sites = kept;
+    let one_of_each: HashMap<_, _> = left.iter().map(|it| (it.function, it.range.start)).collect();
+    one_of_each.into_values().for_each(|offset| file.explain(offset, EVALUATED));
 }
 
 fn switched(site: &Site, used: &Use, constant: &Constant) -> Vec<Fragment> {

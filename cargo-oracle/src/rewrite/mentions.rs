@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
+use super::evaluated::{Calls, evaluated};
 use crate::system::walk::walk;
 
 pub(super) struct Mention<'a> {
@@ -46,12 +49,22 @@ pub(super) fn mentions(text: &str) -> Vec<Mention<'_>> {
     all
 }
 
-/// The constants that each file of a workspace defines, and the others that it names.
-pub struct ConstantNames(Vec<(PathBuf, [BTreeSet<String>; 2])>);
+/// The names in a package that no run-time switch can reach.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Fixed {
+    /// The constants that its tests or its binaries name, or another package does.
+    pub(super) constants: BTreeSet<String>,
+    /// The functions and macros that the compiler evaluates. `None` if its users are not known.
+    pub(super) evaluated: Option<BTreeSet<String>>,
+}
+
+/// The constants that each file of a workspace defines, the others that it names, and what it calls.
+pub struct ConstantNames(Vec<(PathBuf, [BTreeSet<String>; 2], Calls)>);
 
 impl ConstantNames {
     pub fn read(package_roots: impl Iterator<Item = PathBuf>) -> Self {
-        let folders = package_roots.flat_map(|root| ["src", "tests"].map(|it| root.join(it)));
+        let folders = package_roots
+            .flat_map(|root| ["src", "tests", "examples", "benches"].map(|it| root.join(it)));
         let is_rust = |path: &Path| path.extension().is_some_and(|it| it == "rs");
         let read = |path: PathBuf| {
             let text = fs::read_to_string(&path).unwrap_or_default();
@@ -62,13 +75,12 @@ impl ConstantNames {
                 own.filter(|it| !is_of_primitive(it)).map(|it| it.name.to_owned()).collect()
             });
             let named = &named - &defined;
-            (path, [defined, named])
+            (path, [defined, named], Calls::read(&text))
         };
         Self(folders.flat_map(|folder| walk(&folder, &is_rust)).map(read).collect())
     }
 
-    /// Those of a package that its tests or its binaries name, or another package does.
-    pub fn named_from_outside(&self, root: &Path) -> BTreeSet<String> {
+    pub fn fixed(&self, root: &Path) -> Fixed {
         let source = root.join("src");
         let is_inside = |path: &Path| {
             path.strip_prefix(&source).is_ok_and(|it| {
@@ -79,7 +91,10 @@ impl ConstantNames {
         };
         let (inside, outside): (Vec<_>, Vec<_>) = self.0.iter().partition(|it| is_inside(&it.0));
         let defined = inside.iter().flat_map(|it| &it.1[0]);
-        defined.filter(|name| outside.iter().any(|it| it.1[1].contains(*name))).cloned().collect()
+        let named = defined.filter(|name| outside.iter().any(|it| it.1[1].contains(*name)));
+        let calls = Vec::from_iter(self.0.iter().map(|it| (&it.2, is_inside(&it.0))));
+        let evaluated = (!inside.is_empty()).then(|| evaluated(&calls));
+        Fixed { constants: named.cloned().collect(), evaluated }
     }
 }
 

@@ -4,6 +4,7 @@
 //! rather than printed from the syntax tree, which keeps every line number.
 
 pub mod catalog;
+mod evaluated;
 mod file;
 mod link;
 mod mentions;
@@ -28,7 +29,7 @@ use crate::system::paths::{normalize, slashed};
 use file::Treatment;
 
 pub use file::File;
-pub use mentions::ConstantNames;
+pub use mentions::{ConstantNames, Fixed};
 pub use render::Rendered;
 pub use subject::Subject;
 pub use withdraw::CompileError;
@@ -76,11 +77,16 @@ fn plan_modules(root: &Path, subject: &Subject, cfg: &Cfg) -> Vec<File> {
         pending.extend(file.plan(module, cfg));
         files.push(file);
     }
-    link::link(&mut files, &subject.named_outside);
+    link::link(&mut files, &subject.fixed);
     let untraced =
         |file: &&mut File| !subject.traces_other_files && file.treatment == Treatment::Nothing;
     for File { sites, hosts, .. } in files.iter_mut().filter(untraced) {
-        sites.retain(|site| site.uses.is_some() || hosts[site.function].is_twin);
+        sites.retain(|site| {
+            let host = &hosts[site.function];
+            site.uses.is_some()
+                || host.is_twin
+                || (host.const_name.is_some() && site.form.is_empty())
+        });
     }
     files
 }

@@ -70,12 +70,13 @@ impl Renderer<'_> {
                 }
                 Fragment::Text(text) => self.out.text += text,
                 Fragment::Source(range) => self.source(range.clone(), index + 1),
-                Fragment::Runtime => {
-                    let module = if host.is_const { "either_time" } else { "site" };
-                    self.out.text += &match host.is_in_macro {
-                        true => format!("$crate::{RUNTIME}::{module}"),
-                        false => format!("{}::{module}", self.runtime),
-                    };
+                Fragment::Runtime if host.is_in_macro => {
+                    self.out.text += &format!("$crate::{RUNTIME}::site")
+                }
+                Fragment::Runtime => self.out.text += &format!("{}::site", self.runtime),
+                Fragment::Probe if host.is_in_macro => {
+                    self.out.text +=
+                        &format!("$crate::{RUNTIME}::site::started({:#x})", site.probe);
                 }
                 Fragment::Probe => self.out.text += &format!("{:#x}", site.probe),
             }

@@ -1,10 +1,10 @@
 //! A package to rewrite.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::Fixed;
 use crate::system::paths::normalize;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -17,8 +17,7 @@ pub struct Subject {
     pub crate_roots: Vec<PathBuf>,
     /// Patterns for a `FileFilter`.
     pub files: Vec<String>,
-    /// Its constants that tests or other crates name. Those would not see a switched value.
-    pub named_outside: BTreeSet<String>,
+    pub fixed: Fixed,
     /// It gets no mutants, and reports each step that is reached.
     pub traces_steps: bool,
     /// Whether the files that `files` leaves out still report that they are reached.

@@ -4,14 +4,16 @@ use std::fmt::Write;
 
 use super::catalog::Mutant;
 use super::catalog::Operator::{self, *};
-use super::{File, NESTING_LIMIT};
+use super::evaluated::{Calls, evaluated};
+use super::{File, Fixed, NESTING_LIMIT};
 use crate::source::{Cfg, ModuleFile};
 
 fn planned(text: &str) -> File {
     let mut file = File::new("demo", "/lib.rs".into(), "lib.rs".into(), text.into());
     let cfg = Cfg::new(["unix", "feature=\"std\""], true);
     file.plan(ModuleFile::owning_its_folder("/lib.rs".into()), &cfg);
-    super::link::link(std::slice::from_mut(&mut file), &Default::default());
+    let evaluated = Some(evaluated(&[(&Calls::read(text), true)]));
+    super::link::link(std::slice::from_mut(&mut file), &Fixed { evaluated, ..Fixed::default() });
     file
 }
 
@@ -182,7 +184,7 @@ fn a_constant_is_mutated_where_every_use_would_see_it() {
         assert_eq!(places(&format!("\n{rest}")), ["(B + 1)"], "{rest}");
     }
     let unrun = "const fn size() -> usize { 1 } const A: usize = size(); type T = [u8; A];";
-    assert_eq!(planned(unrun).catalog().items[0].reason, "only the compiler runs it");
+    assert!(planned(unrun).catalog().items[0].reason.starts_with("the compiler may evaluate it"));
 }
 
 #[test]

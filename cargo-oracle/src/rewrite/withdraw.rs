@@ -44,6 +44,16 @@ impl File {
         !verdicts.is_empty()
     }
 
+    /// Gives its `const` back to each function that the message quotes. Returns whether there was one.
+    pub fn restore_const(&mut self, message: &str) -> bool {
+        let quoted = message.split('`').nth(1).unwrap_or_default();
+        let is_named = |name: &String| quoted.split("::").any(|it| it == name);
+        let sites =
+            self.live_sites(|it| self.hosts[it.function].const_name.as_ref().is_some_and(is_named));
+        sites.iter().for_each(|&site| self.sites[site].rejected = Some(message.to_owned()));
+        !sites.is_empty()
+    }
+
     /// Whether the line is in the body of a macro that still has sites.
     pub fn is_in_rewritten_macro(&self, line: usize) -> bool {
         let function = self.function_at(line).filter(|&it| self.hosts[it].is_in_macro);

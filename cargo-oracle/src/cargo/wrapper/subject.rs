@@ -98,6 +98,13 @@ impl<'a> Compilation<'a> {
     fn withdraw(&self, files: &mut [File], rendered: &[Rendered], stderr: &[u8]) -> bool {
         let errors = diagnostics::errors(stderr);
         let mut withdrew = false;
+        // Such an error is at the call, which may be in any file.
+        for error in errors.iter().filter(|it| it.message.starts_with("cannot call non-const")) {
+            files.iter_mut().for_each(|file| withdrew |= file.restore_const(&error.message));
+        }
+        if withdrew {
+            return true;
+        }
         let place = |error, file: &File, in_macro| {
             let found =
                 diagnostics::compile_error(error, &normalize(&file.path), &self.cwd, in_macro);

@@ -118,12 +118,9 @@ impl MutantSearch<'_> {
             (package_root(package), &version.library().package, &version.dependencies[..]);
         let shown_root = root.strip_prefix(&self.workspace.root).unwrap_or(&root).to_owned();
         let names = ConstantNames::read(self.workspace.packages.iter().map(package_root));
-        let named_outside = names.named_from_outside(&root);
-        let build = Traced::build(
-            &version.workspace,
-            vec![library],
-            Build::Mutated { shown_root, named_outside },
-        )?;
+        let fixed = names.fixed(&root);
+        let build =
+            Traced::build(&version.workspace, vec![library], Build::Mutated { shown_root, fixed })?;
         let apis = Api::of_both([&build; 2], [dependencies; 2])?;
         let options = build.crate_of(&library.id).expect("it was documented").options(false)?;
         let source = Library::read([library; 2])?.sources[NEW].compiled(&|it| options.contains(it));

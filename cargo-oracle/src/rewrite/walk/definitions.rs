@@ -40,12 +40,11 @@ impl Walker<'_> {
             let has_functions = identifiers(&pair[1]).iter().any(|it| it == "fn");
             let call = Need::Call { name: it.name.clone(), as_code: !has_functions };
             self.needs.extend((!is_exported).then_some(call));
-            let is_const = is_exported || !has_functions;
             self.surroundings = Host {
                 is_recent: true,
                 is_in_macro: true,
                 is_exported,
-                is_const,
+                const_name: (!has_functions).then(|| it.name.clone()),
                 ..Host::default()
             };
             self.inside(&format!("{}!", it.name), |walker| {
@@ -106,9 +105,10 @@ impl Walker<'_> {
                 self.file.source.range(&item[start]).start..self.file.source.range(body).end;
             match (signature, syn::parse2::<Block>(TokenTree::from(body.clone()).into())) {
                 (Ok(mut signature), Ok(block)) => {
-                    signature.constness =
-                        has("const").filter(|&at| at < start).map(|_| Default::default());
-                    self.function(&signature.ident.to_string(), false, &[], &signature, &block);
+                    signature.constness = has("const")
+                        .filter(|&at| at < start)
+                        .map(|at| syn::Token![const](item[at].span()));
+                    self.function(&signature.ident.to_string(), &[], &signature, &block);
                 }
                 _ => self.add_item(range, Some(UNPARSED)),
             }
@@ -150,7 +150,7 @@ impl Walker<'_> {
         let owner = self.owner.clone().filter(|_| it.is_in_impl());
         let is_integer = is_integer(&type_text) && !is_mutable;
         let mut constant =
-            Constant { name, owner, offset, is_static, is_integer, words, twin: None, probe: 0 };
+            Constant { name, owner, offset, is_static, is_integer, twin: None, probe: 0 };
         let outer = self.surroundings.clone();
         self.inside(it.plain_name(), |walker| {
             if !parts.has_items {
@@ -159,7 +159,7 @@ impl Walker<'_> {
             walker.surroundings = Host {
                 is_recent: true,
                 is_twin: obstacle.is_none(),
-                is_const: false,
+                const_name: None,
                 ..outer.clone()
             };
             match obstacle {

@@ -11,11 +11,11 @@ use std::ops::Range;
 
 use quote::ToTokens;
 use syn::visit::Visit;
-use syn::{Attribute, Block, ImplItem, Item, Signature, Visibility};
+use syn::{Attribute, Block, ImplItem, Item, Signature};
 
 use super::File;
 use super::file::{Host, Treatment};
-use super::site::Need;
+use super::site::{Need, Site};
 use super::text::METAVARIABLE;
 use crate::source::tokens::identifiers;
 use crate::source::{
@@ -99,8 +99,7 @@ impl Walker<'_> {
                     self.exempt(it, "`main` is not mutated");
                 }
                 ItemKind::Function(signature, block) => {
-                    let is_private = !matches!(it.visibility, Some(Visibility::Public(_)));
-                    self.function(name, is_private, it.attributes, signature, block);
+                    self.function(name, it.attributes, signature, block);
                 }
                 ItemKind::Module(module) if module.content.is_none() => {
                     self.file.facts.modules.push(it.name.clone());
@@ -187,7 +186,6 @@ impl Walker<'_> {
     fn function(
         &mut self,
         name: &str,
-        is_private: bool,
         attributes: &[Attribute],
         signature: &Signature,
         block: &Block,
@@ -195,9 +193,7 @@ impl Walker<'_> {
         let (outer, is_const) = (self.surroundings.clone(), signature.constness.is_some());
         self.surroundings = Host {
             is_recent: outer.is_recent || is_const,
-            is_const: is_const || outer.is_exported,
-            private_const_name: (is_const && is_private).then(|| name.to_owned()),
-            words: identifiers(block),
+            const_name: is_const.then(|| name.to_owned()),
             ..outer.clone()
         };
         self.inside(name, |walker| {
@@ -206,7 +202,12 @@ impl Walker<'_> {
                 ..source.range(&block.brace_token.span.close()).end;
             walker.add_item(range, None);
             walker.depth += 1;
+            let function = walker.file.functions.len();
             Body::walk(walker, attributes, signature, block);
+            if let Some(word) = &signature.constness {
+                let site = Site::without_mutants(walker.file.source.range(word), Vec::new());
+                walker.file.add_site(Site { needs: walker.needs.clone(), ..site }, function);
+            }
             walker.depth -= 1;
         });
         self.surroundings = outer;

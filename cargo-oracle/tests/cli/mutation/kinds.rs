@@ -55,3 +55,19 @@ pub const fn doubled(n: u8) -> u8 { n * 2 }
             .says("10% of the code had no mutant (1 of 10 lines)");
     }
 }
+
+#[test]
+fn a_const_fn_is_mutated_unless_the_compiler_evaluates_it() {
+    let library = "pub const fn when_run(n: u8) -> u8 { n * 2 }
+pub const fn in_a_test(n: u8) -> u8 { n * 3 }
+pub const fn unforeseen(n: u8) -> u8 { n * 4 }
+#[cfg(test)] const fn never_called() -> u8 { unforeseen(1) }
+";
+    let tests = "const NINE: u8 = early::in_a_test(3);
+        #[test] fn all() { assert_eq!((early::when_run(3), NINE, early::unforeseen(3)), (6, 9, 12)); }";
+    let files = [("src/lib.rs", library), ("tests/all.rs", tests)];
+    let project = project("early", "[lib]\ndoctest = false", &files);
+    let run = project.oracle_json(&["mutants", "--no-search"]);
+    assert_is(run.exits(0), "n + 2", "caught", &["tests/all.rs - all"]);
+    assert_eq!(run.json()["unmutated"]["items"][0]["name"], "in_a_test");
+}

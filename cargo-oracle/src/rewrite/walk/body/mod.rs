@@ -84,7 +84,8 @@ impl<'w, 'a> Body<'w, 'a> {
         let range = source.range(&signature.fn_token).start
             ..source.range(&block.brace_token.span.close()).end;
         let has_type = matches!(signature.output, syn::ReturnType::Type(..));
-        let has_no_default = walker.surroundings.is_const
+        let has_no_default = walker.surroundings.const_name.is_some()
+            || walker.surroundings.is_exported
             || (has_type && walker.is_opaque(&source.range(&signature.output)));
         let mut body =
             Self::of(walker, range, Some(Site::prelude(opening.clone(), "$rt::enter($p);", &[])));
@@ -128,7 +129,7 @@ impl<'w, 'a> Body<'w, 'a> {
             _ => false,
         };
         let is_impossible = match operator {
-            Operator::ErrorPath | Operator::Adapter if host.is_const => true,
+            Operator::ErrorPath | Operator::Adapter if host.const_name.is_some() => true,
             _ => host.is_exported && !EXPORTED.contains(&operator),
         };
         let depth = &mut self.depth[usize::from(is_recent)];

@@ -26,7 +26,7 @@ pub fn text(a: i8, b: i8, _: &mut Vec<i8>) -> String {
 pub fn constants(a: i8, b: i8, _: &mut Vec<i8>) -> (i32, &'static str, usize) {
     const BASE: i32 = 10;
     const fn twice(n: i32) -> i32 { n * 2 }
-    static STEPS: [i32; 2] = [twice(BASE), 7];
+    static STEPS: [i32; 2] = [BASE * 2, 7];
     const NAMES: &[&str] = &["no", "yes"];
     const WIDTH: usize = 3;
     let at = usize::from(a < b);
