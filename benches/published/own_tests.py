@@ -47,10 +47,13 @@ def mutants(cli: Path, folder: Path, *flags: str) -> tuple[Report, float]:
     return json.loads(printed or "{}"), cpu
 
 
-def without_search(cli: Path, folder: Path) -> tuple[Report, float]:
+def without_search(cli: Path, folder: Path) -> tuple[list[Report], float]:
+    """The viable mutants, and the CPU for each."""
     # Another choice of files, so that the dependencies are built and the crate must be built again.
     mutants(cli, folder, "--list", "--file=none")
-    return mutants(cli, folder, "--no-search")
+    report, cpu = mutants(cli, folder, "--no-search")
+    viable = [it for it in report["mutants"] if it["outcome"] != "unviable"]
+    return viable, cpu / len(viable)
 
 
 def row(*cells: object) -> None:
@@ -105,30 +108,29 @@ def cargo_mutants(folder: Path, ours: list[Report]) -> tuple[float, int]:
     return cpu / len(outcomes), shared
 
 
-def cargo_gamma(folder: Path) -> float:
-    command = ["cargo", "gamma", "run", "--no-relaunch", f"--cache-dir={folder}/target/gamma"]
-    run(folder, *command, "--shard-count=50", "--shard-index=0")
-    cpu = timed(folder, *command)[2]
-    files = json.loads((folder / "target/cargo-gamma/gamma-report.json").read_text())["files"]
-    statuses = Counter(it["status"] for file in files.values() for it in file["mutants"])
-    return cpu / (statuses.total() - statuses["CompileError"] - statuses["Ignored"])
-
-
-def peers(cli: Path, scratch: Path) -> None:
-    # Without a cgroup of their own, the peers do not bound a mutant's memory.
-    resource.setrlimit(resource.RLIMIT_DATA, (6 << 30, 6 << 30))
-    row("Crate", "CPU ms for a mutant", "cargo-mutants", "cargo-gamma", "Shared")
+def against_cargo_mutants(cli: Path, scratch: Path) -> None:
+    row("Crate", "CPU ms for a mutant", "Under cargo-mutants", "Share", "Made by both")
     for name, folder in each_crate(scratch):
-        report, cpu = without_search(cli, folder)
-        viable = [it for it in report["mutants"] if it["outcome"] != "unviable"]
-        try:
-            gamma = f"{1000 * cargo_gamma(folder):.0f}"
-        except (SystemExit, FileNotFoundError) as error:
-            gamma = "no result"
-            print(f"  cargo-gamma: {str(error)[-300:]}")
+        viable, ours = without_search(cli, folder)
         theirs, shared = cargo_mutants(folder, viable)
-        row(name, round(1000 * cpu / len(viable)), round(1000 * theirs), gamma, shared)
+        row(name, round(1000 * ours), round(1000 * theirs), f"1/{theirs / ours:.0f}", shared)
+
+
+def against_cargo_gamma(cli: Path, scratch: Path) -> None:
+    row("Crate", "CPU ms for a mutant", "Under cargo-gamma")
+    for name, folder in each_crate(scratch):
+        ours = without_search(cli, folder)[1]
+        command = ["cargo", "gamma", "run", "--no-relaunch", f"--cache-dir={folder}/target/gamma"]
+        run(folder, *command, "--shard-count=50", "--shard-index=0")
+        cpu = timed(folder, *command)[2]
+        files = json.loads((folder / "target/cargo-gamma/gamma-report.json").read_text())["files"]
+        statuses = [it["status"] for file in files.values() for it in file["mutants"]]
+        tried = sum(it not in ("CompileError", "Ignored") for it in statuses)
+        row(name, round(1000 * ours), round(1000 * cpu / tried))
 
 
 if __name__ == "__main__":
-    main(__doc__, {"written": written, "peers": peers})
+    # Without a cgroup of their own, the peers do not bound a mutant's memory.
+    resource.setrlimit(resource.RLIMIT_DATA, (6 << 30, 6 << 30))
+    peers = {"cargo-mutants": against_cargo_mutants, "cargo-gamma": against_cargo_gamma}
+    main(__doc__, {"written": written, **peers})
