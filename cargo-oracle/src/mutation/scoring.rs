@@ -13,8 +13,9 @@ use crate::report::{
     Disagreement, Matrix, MutantReport, Outcome, Report, Searched, SharedCode, SuiteOutcome,
     Witness,
 };
-use crate::rewrite::catalog::{LeftOut, Mutant};
+use crate::rewrite::catalog::{LeftOut, Mutant, UNPARSABLE};
 
+const MODERNISE: &str = "run `cargo fix --edition` if it is old syntax, or choose other files with `--file` or `gate.files`";
 const OTHER_TYPES: &str = "it does not apply to the types here";
 
 impl<'a> Trials<'a> {
@@ -107,7 +108,11 @@ impl<'a> Trials<'a> {
         mutation.is_narrowed = self.plan.is_narrowed;
         mutation.selected = self.plan.shard.map(|_| self.selected.clone());
         for LeftOut { file, line, reason } in &self.catalog.left_out {
-            report.warnings.push(format!("{file}:{line} has no mutants: {reason}"));
+            let message = format!("{file}:{line} has no mutants: {reason}");
+            match reason.starts_with(UNPARSABLE) {
+                true => report.unknown(message, MODERNISE),
+                false => report.warnings.push(message),
+            }
         }
         for file in mutation.shared.iter().map(|shared| &shared.file) {
             // A dependency's file is named by the end of its path.

@@ -129,6 +129,12 @@ pub struct Item {
     pub reason: String,
 }
 
+/// How the reason starts for a file that is left out whole.
+pub const UNPARSABLE: &str = "this file and its modules cannot be parsed";
+
+/// How the reason ends for an item that an operator applies to, but whose mutants could not be run.
+pub const NO_SWITCH: &str = "where no run-time switch can reach";
+
 /// Code that is in scope, but has no mutants.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct LeftOut {

@@ -30,8 +30,7 @@ pub(super) struct Calls {
 impl Calls {
     /// Those of a file and of its doctests.
     pub fn read(text: &str) -> Self {
-        let comments = text.lines().map(str::trim_start);
-        let docs = comments.filter_map(|it| it.strip_prefix("///").or(it.strip_prefix("//!")));
+        let docs = text.lines().map(|it| it.trim_start().trim_start_matches(['/', '!', '*']));
         let docs = Vec::from_iter(docs).join("\n");
         let codes = docs.split("```").skip(1).step_by(2).chain([text]);
         let mut calls = Self::default();
@@ -162,6 +161,7 @@ mod tests {
     fn what_a_constant_calls_is_evaluated_and_what_a_function_calls_is_not() {
         let library = Calls::read(
             "/// ```\n/// # const A: u8 = in_doctest();\n/// in_example();\n/// ```
+            /** ```\n * static S: u8 = in_block();\n * ``` */
             const fn outer() -> u8 { inner::<u8>() + by_macro!() }
             const fn unused() -> u8 { from_unused() }
             macro_rules! by_macro { () => { from_macro() } }
@@ -175,7 +175,7 @@ mod tests {
         );
         let test = Calls::read("const fn helper() { from_test() } const_assert!(asserted());");
         let expected = "argument asserted block by_macro discriminant from_macro from_test generic \
-                        in_doctest inner length outer";
+                        in_block in_doctest inner length outer";
         assert_eq!(
             Vec::from_iter(evaluated(&[(&library, true), (&test, false)])).join(" "),
             expected

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::File;
 use super::catalog::Operator;
 use super::file::{Constant, Treatment};
-use super::mentions::{Fixed, mentions};
+use super::mentions::{Fixed, is_integer, mentions};
 use super::site::{Edit, Fragment, Need, Site, Use, form};
 use super::text::METAVARIABLE;
 
@@ -107,7 +107,10 @@ fn settle_constants(files: &mut [File], named_outside: &BTreeSet<String>) {
         }
         for mention in mentions(&file.source.text).iter().filter(|it| !follows.contains(&it.offset))
         {
-            fixed.extend(constants.meant(mention.qualifier, mention.name).into_iter().map(key));
+            // A doctest calls the crate by its name, and a module may have another.
+            let is_module = |it: &&str| it.starts_with(char::is_lowercase) && !is_integer(it);
+            let qualifier = mention.qualifier.filter(|it| !is_module(it));
+            fixed.extend(constants.meant(qualifier, mention.name).into_iter().map(key));
         }
     }
     let has_namesake = |it: &Constant| {

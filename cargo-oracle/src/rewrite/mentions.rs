@@ -66,8 +66,14 @@ impl ConstantNames {
         let folders = package_roots
             .flat_map(|root| ["src", "tests", "examples", "benches"].map(|it| root.join(it)));
         let is_rust = |path: &Path| path.extension().is_some_and(|it| it == "rs");
-        let read = |path: PathBuf| {
+        let with_included = |path: PathBuf| {
             let text = fs::read_to_string(&path).unwrap_or_default();
+            // Those are not rewritten, and so count as lying outside every package.
+            let mut all = Vec::from_iter(included(&path, &text).map(|it| (PathBuf::new(), it)));
+            all.push((path, text));
+            all
+        };
+        let read = |(path, text): (PathBuf, String)| {
             let all = mentions(&text);
             let [defined, named]: [BTreeSet<_>; 2] = [true, false].map(|is_definition| {
                 let own = all.iter().filter(|it| it.is_definition == is_definition);
@@ -77,7 +83,13 @@ impl ConstantNames {
             let named = &named - &defined;
             (path, [defined, named], Calls::read(&text))
         };
-        Self(folders.flat_map(|folder| walk(&folder, &is_rust)).map(read).collect())
+        Self(
+            folders
+                .flat_map(|folder| walk(&folder, &is_rust))
+                .flat_map(with_included)
+                .map(read)
+                .collect(),
+        )
     }
 
     pub fn fixed(&self, root: &Path) -> Fixed {
@@ -96,6 +108,20 @@ impl ConstantNames {
         let evaluated = (!inside.is_empty()).then(|| evaluated(&calls));
         Fixed { constants: named.cloned().collect(), evaluated }
     }
+}
+
+/// The code and the documentation that a file includes, the latter as comments.
+fn included(path: &Path, text: &str) -> impl Iterator<Item = String> {
+    let calls = ["include!(", "include_str!("].into_iter().flat_map(|it| text.split(it).skip(1));
+    calls.filter_map(|rest| {
+        let name =
+            rest.split('"').nth(1).filter(|it| it.ends_with(".rs") || it.ends_with(".md"))?;
+        let text = fs::read_to_string(path.with_file_name(name)).ok()?;
+        Some(match name.ends_with(".md") {
+            true => text.lines().map(|line| format!("/// {line}\n")).collect(),
+            false => text,
+        })
+    })
 }
 
 pub(super) fn is_integer(name: &str) -> bool {

@@ -179,6 +179,7 @@ fn a_constant_is_mutated_where_every_use_would_see_it() {
         "type T = [u8; B];",
         "#[test] fn t() { B }",
         "mod m { use other::B; }",
+        "/** ```\ndemo::B\n``` */ struct S;",
         "/// ```\n/// B\n/// ```\nstruct S;",
     ] {
         assert_eq!(places(&format!("\n{rest}")), ["(B + 1)"], "{rest}");

@@ -98,7 +98,8 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     let holders = workspace.suite_holders()?;
     binaries.retain(|binary| holders.iter().any(|it| *it.name == binary.package));
     let (mut suites, others) = discovery::find_any(&binaries, filter, report)?;
-    let has_tests = !inventory.tests.is_empty();
+    let writes_the_first = options.write_tests && suites.is_empty() && filter.is_none();
+    let has_tests = !inventory.tests.is_empty() || (writes_the_first && !options.no_ordinary_tests);
     if suites.is_empty() && !has_tests {
         if options.no_ordinary_tests || !others.is_empty() {
             discovery::note_if_none(&suites, &others, filter, report);
@@ -110,7 +111,7 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
         } else {
             report.unknown(
                 "no suite was found, and no test",
-                "add a `#[test]`, or select another package",
+                "add a `#[test]`, have `--write-tests` write some, or select another package",
             );
         }
         return Ok(());
@@ -164,8 +165,8 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     if tracer.sandbox.is_some() && report.suites.iter().any(|suite| !suite.has_passed()) {
         report.warnings.push("the suites ran in a sandbox; if one needs the network, or to write outside TMPDIR, add `--no-sandbox`".into());
     }
-    trials.score(&workspace.root, &config, report);
     report.mutation.get_or_insert_default().unmutated = Unmutated::of(&catalog.items);
+    trials.score(&workspace.root, &config, report);
     result
 }
 

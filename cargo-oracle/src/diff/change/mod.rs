@@ -168,6 +168,15 @@ impl Changes {
         self.reach[version].users(definitions, &HashSet::new())
     }
 
+    /// The definitions that call a function or a macro with one of these names.
+    pub fn callers(&self, version: usize, names: &[&str]) -> Vec<usize> {
+        let all = &self.definitions[version];
+        let is_call = |it: &[tokens::Token]| {
+            names.contains(&&*it[0].text) && ["(", "!"].contains(&&*it[1].text)
+        };
+        (0..all.len()).filter(|&at| all[at].tokens.windows(2).any(is_call)).collect()
+    }
+
     /// The definitions of a type, and of those that it holds.
     fn held(&self, version: usize, name: &str) -> Vec<usize> {
         let (all, mut held) = (&self.definitions[version], Vec::new());

@@ -32,6 +32,23 @@ use crate::system::progress::{self, Progress};
 /// The share of `diff`'s cases that goes on reaching the mutants.
 const SHARE: u64 = 5;
 
+/// What these give is the same all through a run, but not on another day or machine.
+const AMBIENT: [&str; 13] = [
+    "now",
+    "elapsed",
+    "env",
+    "option_env",
+    "var",
+    "var_os",
+    "vars",
+    "args",
+    "current_dir",
+    "current_exe",
+    "home_dir",
+    "temp_dir",
+    "available_parallelism",
+];
+
 pub struct MutantSearch<'a> {
     pub workspace: &'a Workspace,
     /// Those of every shard, so that each starts from the same programs.
@@ -162,7 +179,11 @@ impl MutantSearch<'_> {
         })?;
 
         let wanted = mutants.iter().filter_map(|it| built.get(&it.id).copied());
-        let scenarios = self.tell_apart(&mut search, wanted.collect(), budget.seed)?;
+        let mut scenarios = self.tell_apart(&mut search, wanted.collect(), budget.seed)?;
+        let ambient = changes.users(NEW, changes.callers(NEW, &AMBIENT));
+        let is_ambient =
+            |&call: &usize| plan.calls[call].definitions[NEW].iter().any(|it| ambient.contains(it));
+        scenarios.retain(|it| !it.1.calls.iter().any(is_ambient));
         if !self.writes_tests || scenarios.is_empty() {
             return Ok(());
         }

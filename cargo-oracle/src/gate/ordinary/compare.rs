@@ -217,7 +217,7 @@ impl Current<'_> {
         match new {
             _ if !entry.is_kind_of(unit) => Err(String::new()),
             Some(condition) => Err(format!("is newly held back by {condition}")),
-            None => growth::compare(&entry.digests, &self.steps[place], &self.looped),
+            None => growth::compare(&entry.digests, &self.steps[place], &self.looped, self.units),
         }
     }
 

@@ -4,13 +4,22 @@ use std::collections::HashSet;
 
 use oracle_core::__cli::{counted, shortened};
 
+use super::sources::Unit;
 use super::steps::Step;
-use super::words::{after, find, has, is_closure, shown, word};
+use super::words::{after, find, has, is_closure, is_name, shown, word};
 
 /// Under these, any panic is a pass, so one more statement may be what passes.
 const INVERTING: [&str; 3] = ["should_panic", "compile_fail", "catch_unwind"];
 
 const ITEMS: [&str; 8] = ["fn", "const", "static", "struct", "enum", "type", "mod", "macro_rules"];
+
+/// Parts of the names of macros from elsewhere that are known not to leave the test.
+const STAYING: [&str; 9] =
+    ["assert", "print", "dbg", "write", "debug", "info", "panic", "unreachable", "macro_rules"];
+
+/// Methods that leave all of a table's rows in it.
+const KEEPING: [&str; 10] =
+    ["len", "is_empty", "iter", "contains", "get", "first", "last", "clone", "push", "extend"];
 
 /// For each step, whether it is a locked one. Otherwise how the test is weaker. `looped` has the names
 /// of the tables that a `for` goes through.
@@ -18,6 +27,7 @@ pub fn compare(
     locked: &[&str],
     steps: &[Step],
     looped: &HashSet<&str>,
+    units: &[Unit],
 ) -> Result<Vec<bool>, String> {
     let digests: Vec<_> = steps.iter().map(|it| &*it.digest).collect();
     let (mut is_old, mut wanted) = (Vec::new(), locked.iter().peekable());
@@ -34,7 +44,7 @@ pub fn compare(
             _ => "has its statements in another order".to_owned(),
         });
     }
-    let gained = Gained { steps, is_old: &is_old, looped };
+    let gained = Gained { steps, is_old: &is_old, looped, units };
     match (0..steps.len()).filter(|&at| !is_old[at]).find_map(|at| Some((at, gained.harm(at)?))) {
         Some((at, harm)) => Err(format!("has gained `{}`, which {harm}", brief(&steps[at]))),
         None => Ok(is_old),
@@ -66,9 +76,30 @@ struct Gained<'a> {
     steps: &'a [Step],
     is_old: &'a [bool],
     looped: &'a HashSet<&'a str>,
+    units: &'a [Unit],
+}
+
+fn exits(words: &[String]) -> bool {
+    words.windows(2).any(|it| it == ["exit", "("])
 }
 
 impl Gained<'_> {
+    /// A macro can return from the test, and a function can end the process.
+    fn calls_what_may_leave(&self, step: &Step) -> bool {
+        let may_leave = |unit: &Unit| {
+            exits(&unit.words)
+                || unit.name.ends_with('!') && has(&unit.words, &["return", "break", "continue"])
+        };
+        let path = step.words.iter().take_while(|it| is_name(it) || *it == ":").count();
+        let name = word(&step.words, path.wrapping_sub(1));
+        let is_unknown = word(&step.words, path) == "!"
+            && (path == 1 || word(&step.words, 1) == ":")
+            && !["if", "while", "match"].contains(&name)
+            && !STAYING.iter().any(|it| name.contains(it))
+            && step.helpers.iter().all(|&it| !self.units[it].name.ends_with('!'));
+        is_unknown || step.helpers.iter().any(|&it| may_leave(&self.units[it]))
+    }
+
     fn harm(&self, at: usize) -> Option<&'static str> {
         let (steps, step, words) = (self.steps, &self.steps[at], &self.steps[at].words);
         let around = || std::iter::successors(step.parent, |&it| steps[it].parent);
@@ -101,7 +132,8 @@ impl Gained<'_> {
         let is_in_closure =
             around().chain([at]).any(|it| !self.is_old[it] && is_closure(&steps[it].words));
         let leaves = (has(words, &["return"]) && !in_new(&["fn"]) && !is_in_closure)
-            || words.windows(2).any(|it| it == ["exit", "("])
+            || exits(words)
+            || self.calls_what_may_leave(step) && !in_new(&["fn", "macro_rules"])
             || has(words, &["prop_assume"]) && !in_new(&["fn"])
             || (has(words, &["break", "continue"])
                 && (has(words, &["'"]) || !in_new(&["for", "while", "loop"])));
@@ -125,8 +157,18 @@ impl Gained<'_> {
             let is_first = word(words, start) == variable.0
                 && (word(words, 0) != "let" || word(words, 1) == "_");
             let is_lent = words.windows(3).any(|it| it == ["&", "mut", &variable.0]);
+            let mut users = old(at).filter(|it| it.variables.contains(variable));
+            let is_table =
+                self.looped.contains(&*variable.0) && users.all(|it| word(&it.words, 0) == "for");
+            let methods = words.windows(3).filter(|it| it[..2] == [&*variable.0, "."]);
+            let methods = Vec::from_iter(methods.map(|it| &*it[2]));
             has(&steps[variable.1].words, &["mut"])
-                && (is_first || (is_lent && !word(words, 0).contains("assert")))
+                && match is_table && !methods.is_empty() {
+                    true => is_lent || methods.iter().any(|it| !KEEPING.contains(it)),
+                    false => {
+                        is_first || (is_lent && (is_table || !word(words, 0).contains("assert")))
+                    }
+                }
         };
         let mut changed = step.variables.iter().filter(is_changed);
         changed

@@ -68,6 +68,7 @@ const ROWS: [(u8, u8); 2] = [(0, 0), (9, 4)];
     assert_eq!(bag.items, all);
 }
 #[test] fn file() { assert_eq!(read("tests/data"), halve(8)); assert!(!demo::strict::parse("x")); }
+#[test] fn listed() { let mut cases = vec![4]; for n in cases { check(n, n / 2); } }
 #[derive(PartialEq)] struct Wrap(u8);
 #[test] fn arms() { match halve(2) { 1 => assert!(Wrap(1) == Wrap(1)), n => help::same!(n, 1) } }
 proptest! { #[test] fn shrinks(n in 1..9u8) { prop_assert!(halve(n) < n); } }
@@ -104,6 +105,9 @@ const HARMFUL: &[(&[Edit], &str)] = &[
     (&[(IT, "check(n, half);", "if n > 0 { continue } check(n, half);")], "may skip an assertion"),
     (&[(IT, "check(n, half);", "check(n, half); break")], "may skip an assertion"),
     (&[(IT, "prop_assert!(", "prop_assume!(n < 2); prop_assert!(")], "may skip an assertion"),
+    (&[(IT, "mod help;", "mod help; macro_rules! quit { () => { return } }"), (IT, "let all", "quit!(); let all")], "may skip an assertion"),
+    (&[(IT, "let all", "other::needs_network!(); let all")], "may skip an assertion"),
+    (&[(IT, "vec![4];", "vec![4]; assert_eq!(cases.drain(..).count(), 1);")], "changes a variable"),
     (&[(IT, LAST, "")], "has lost 1 statement"),
     (&[(IT, LAST, "if false { assert_eq!(bag.items, all); }")], "has changed"),
     (&[(UNIT, "= 1;", "= 2;")], "now has `let expected = 2`"),
@@ -141,6 +145,7 @@ const HARMLESS: &[&[Edit]] = &[
     &[(UNIT, "use super::*;", "use super::*; case!(of_ten: 10 => 5); #[test] fn more() { assert!(true) }")],
     &[(IT, LAST, "let n = bag.size(); for i in 0..n { assert!(i < 1); }\n    assert_eq!(bag.items, all);\n bag.items.clear(); let all = 0; assert_eq!(bag.size(), all);")],
     &[(HELP, "half) }", "half); assert!(half <= n) }"), (HELP, "pub fn unused() {}", "")],
+    &[(IT, "vec![4];", "vec![4]; cases.push(8); assert_eq!(cases.len(), 2); help::same!(1, 1); println!();")],
     &[(IT, "; 2] = [(0, 0),", "; 3] = [(0, 0), (1, 0),")],
     &[(IT, "proptest! {", "proptest! { #[test] fn other(n in 0..1) { prop_assume!(n > 0); }")],
     &[(LIB, "/// Halves.", "/// ```\n/// assert!(true);\n/// ```\n/// Half."), (LIB, "4);", "4); // so\n/// assert!(true);")],

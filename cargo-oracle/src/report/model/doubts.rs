@@ -47,6 +47,14 @@ impl Report {
                 });
             }
         }
+        if mutation.holes().next().is_none()
+            && mutation.unmutated.as_ref().is_some_and(|it| it.is_mostly_out_of_reach())
+        {
+            problems.push((
+                "most of the code could have no mutant, so little was checked".to_owned(),
+                "see the reasons under `unmutated`, or choose other code with `--file`",
+            ));
+        }
         problems.into_iter().for_each(|(message, cure)| self.unknown(message, cure));
     }
 }

@@ -3,7 +3,7 @@
 use oracle_core::__cli::{counted, grouped};
 use serde::{Deserialize, Serialize};
 
-use crate::rewrite::catalog::Item;
+use crate::rewrite::catalog::{Item, NO_SWITCH};
 
 #[derive(Serialize, Deserialize)]
 pub struct Unmutated {
@@ -39,6 +39,11 @@ impl Unmutated {
         let lines_in_scope = all.iter().map(|it| it.lines as u64).sum();
         let lines = items.iter().map(|it| it.lines).sum();
         (lines_in_scope > 0).then_some(Self { lines, lines_in_scope, items })
+    }
+
+    pub fn is_mostly_out_of_reach(&self) -> bool {
+        let items = self.items.iter().filter(|it| it.reason.ends_with(NO_SWITCH));
+        items.map(|it| it.lines).fold(0, u64::saturating_add) > self.lines_in_scope / 2
     }
 
     /// Rounded up, so that only none is 0%.

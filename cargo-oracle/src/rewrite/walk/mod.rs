@@ -14,6 +14,7 @@ use syn::visit::Visit;
 use syn::{Attribute, Block, ImplItem, Item, Signature};
 
 use super::File;
+use super::catalog::UNPARSABLE;
 use super::file::{Host, Treatment};
 use super::site::{Need, Site};
 use super::text::METAVARIABLE;
@@ -55,7 +56,8 @@ impl File {
             }
             Ok(_) => {}
             Err(error) => {
-                let reason = format!("this file and its modules cannot be parsed: {error}");
+                let reason = format!("{UNPARSABLE}: {error}");
+                walker.add_item(0..walker.file.source.text.len(), Some(UNPARSABLE));
                 walker.file.leave_out(error.span().start().line, reason);
             }
         }

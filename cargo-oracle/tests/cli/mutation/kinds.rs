@@ -62,12 +62,31 @@ fn a_const_fn_is_mutated_unless_the_compiler_evaluates_it() {
 pub const fn in_a_test(n: u8) -> u8 { n * 3 }
 pub const fn unforeseen(n: u8) -> u8 { n * 4 }
 #[cfg(test)] const fn never_called() -> u8 { unforeseen(1) }
+#[doc = include_str!(\"../README.md\")] pub const fn in_readme(n: u8) -> u8 { n }
+pub fn other(n: u8) -> u8 { n * 5 }
 ";
     let tests = "const NINE: u8 = early::in_a_test(3);
-        #[test] fn all() { assert_eq!((early::when_run(3), NINE, early::unforeseen(3)), (6, 9, 12)); }";
-    let files = [("src/lib.rs", library), ("tests/all.rs", tests)];
-    let project = project("early", "[lib]\ndoctest = false", &files);
+        #[test] fn all() { assert_eq!((early::when_run(3), NINE, early::unforeseen(3)), (6, 9, 12)); }
+        #[test] fn other() { assert_eq!(early::other(3), 15) }";
+    let readme = "```\nconst ONE: u8 = early::in_readme(1);\n```";
+    let files = [("src/lib.rs", library), ("tests/all.rs", tests), ("README.md", readme)];
+    let project = project("early", "", &files);
     let run = project.oracle_json(&["mutants", "--no-search"]);
     assert_is(run.exits(0), "n + 2", "caught", &["tests/all.rs - all"]);
     assert_eq!(run.json()["unmutated"]["items"][0]["name"], "in_a_test");
+    assert_eq!(run.json()["warnings"], json!([]));
+
+    project.edit("tests/all.rs", "const NINE", "const SIX: u8 = early::when_run(3); const NINE");
+    project.oracle(&["mutants", "--no-search", "--tests"]).exits(3).says("could have no mutant");
+}
+
+#[test]
+fn a_file_that_cannot_be_parsed_is_no_pass() {
+    let library = "pub mod old; pub fn next(n: u8) -> u8 { n + 1 }
+        #[test] fn adds() { assert_eq!(next(4), 5) }";
+    let files = [("src/lib.rs", library), ("src/old.rs", "pub type Rule = Box<Fn(u8) -> u8>;")];
+    let project = project("unparsed", "[lib]\ndoctest = false\nedition = '2015'", &files);
+    project.oracle(&["mutants", "--no-search"]).exits(3).says("src/old.rs:1 has no mutants");
+    project.edit("src/old.rs", "Fn", "dyn Fn");
+    project.oracle(&["mutants", "--no-search"]).exits(0);
 }

@@ -52,3 +52,15 @@ fn a_survivor_gets_a_call_and_a_test_that_catches_it() {
         assert_eq!(now["outcome"], "caught", "{now:#}");
     }
 }
+
+#[test]
+fn a_crate_with_no_test_gets_some_that_hold_on_any_machine() {
+    let library = "pub fn next(n: u8) -> u8 { n ^ 1 }
+        fn home() -> String { std::env::var(\"PATH\").unwrap_or_default() }
+        pub fn is_long(n: u8) -> bool { home().len() > n.into() }";
+    let project = project("untested", "[lib]\ndoctest = false", &[("src/lib.rs", library)]);
+    Run::of(project.oracle_command(&["mutants", "--write-tests"]).env("ORACLE_CASES", "200"))
+        .exits(4);
+    let written = project.read("tests/recorded.rs");
+    assert!(written.contains("untested::next(") && !written.contains("is_long"), "{written}");
+}
