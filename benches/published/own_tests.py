@@ -16,7 +16,7 @@ CRATES = [
     ("shlex", "2.0.1"),
     ("slab", "0.4.12"),
     ("strsim", "0.11.1"),
-    ("glob", "0.3.4"),
+    ("either", "1.19.0"),
     ("humantime", "2.4.0"),
     ("arrayvec", "0.7.9"),
     ("fixedbitset", "0.5.9"),

@@ -9,7 +9,8 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use crate::source::tokens::{is, is_group};
 
-/// Constants are often made by their `new`, which says nothing of the crate's own.
+/// Constants are often made by their `new`, which says nothing of the crate's own, unless it has a
+/// type of that name.
 const STANDARD_TYPES: [&str; 10] = [
     "Cell", "Duration", "LazyLock", "Mutex", "Once", "OnceLock", "RefCell", "RwLock", "String",
     "Vec",
@@ -25,6 +26,7 @@ pub(super) struct Calls {
     in_arguments: HashMap<String, Vec<String>>,
     /// The macros that may put an argument in a constant.
     with_constants: BTreeSet<String>,
+    types: BTreeSet<String>,
 }
 
 impl Calls {
@@ -45,6 +47,11 @@ impl Calls {
             |marks: &str| before.last().is_some_and(|it| marks.chars().any(|c| is(it, c)));
         let braced = || rest.iter().find(|it| is_group(it, Delimiter::Brace)).cloned();
         let item = || rest.split(|it| is(it, ';')).next().unwrap_or_default();
+        if let Some(word) = before.last()
+            && ["struct", "enum", "type", "union"].iter().any(|it| is_word(word, it))
+        {
+            self.types.insert(rest[0].to_string());
+        }
         match rest {
             [word, ..] if is_word(word, "const") && !follows("*<") => {
                 let function = rest.iter().take(5).position(|it| is_word(it, "fn"));
@@ -108,7 +115,12 @@ pub(super) fn evaluated(files: &[(&Calls, bool)]) -> BTreeSet<String> {
     }
     let mut all = BTreeSet::new();
     while let Some(name) = pending.pop() {
-        if all.insert(name.clone()) {
+        let name = match name.split_once("::") {
+            Some((ty, name)) if files.iter().any(|it| it.0.types.contains(ty)) => name,
+            Some(_) => continue,
+            None => name,
+        };
+        if all.insert(name.to_owned()) {
             pending.extend(files.iter().filter_map(|it| it.0.in_bodies.get(name)).flatten());
         }
     }
@@ -132,7 +144,7 @@ fn lists(tokens: Vec<TokenTree>) -> impl Iterator<Item = Vec<TokenTree>> {
     })
 }
 
-/// The names of the functions and macros that are called.
+/// The names of the functions and macros that are called. That of a standard type comes with the type.
 fn called(tokens: &[TokenTree]) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     for list in lists(tokens.to_vec()) {
@@ -143,9 +155,13 @@ fn called(tokens: &[TokenTree]) -> BTreeSet<String> {
                 [TokenTree::Ident(_), next, _, opening, ..] => is(next, ':') && is(opening, '<'),
                 _ => false,
             };
-            let is_standard = matches!(&list[..at], [.., TokenTree::Ident(ty), _, colon]
-                if is(colon, ':') && (STANDARD_TYPES.iter().any(|it| ty == it) || ty.to_string().starts_with("Atomic")));
-            if is_call && !is_standard {
+            let owner = match &list[..at] {
+                [.., TokenTree::Ident(ty), _, colon] if is_call && is(colon, ':') => ty.to_string(),
+                _ => String::new(),
+            };
+            if STANDARD_TYPES.contains(&&*owner) || owner.starts_with("Atomic") {
+                names.insert(format!("{owner}::{}", list[at]));
+            } else if is_call {
                 names.insert(list[at].to_string());
             }
         }
@@ -167,6 +183,7 @@ mod tests {
             macro_rules! by_macro { () => { from_macro() } }
             macro_rules! table { ($e:expr) => { static T: u8 = $e; } }
             static B: (u8, Mutex<u8>) = (outer(), Mutex::new(0));
+            struct Duration; const C: Duration = Duration::own();
             enum E { A = discriminant() }
             table!(argument());
             fn f<const N: usize, const M: usize>(a: &'static [u8; length()], b: *const u8) {
@@ -175,7 +192,7 @@ mod tests {
         );
         let test = Calls::read("const fn helper() { from_test() } const_assert!(asserted());");
         let expected = "argument asserted block by_macro discriminant from_macro from_test generic \
-                        in_block in_doctest inner length outer";
+                        in_block in_doctest inner length outer own";
         assert_eq!(
             Vec::from_iter(evaluated(&[(&library, true), (&test, false)])).join(" "),
             expected
