@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::evaluated::{Calls, evaluated};
+use crate::source::tokens::words;
 use crate::system::walk::walk;
 
 pub(super) struct Mention<'a> {
@@ -35,7 +36,7 @@ pub(super) fn mentions(text: &str) -> Vec<Mention<'_>> {
             true => continue,
             false => line.split(" // ").next().unwrap_or(line),
         };
-        for name in code.split(|it| !is_in_word(it)).filter(|it| is_constant_name(it)) {
+        for name in words(code).filter(|it| is_constant_name(it)) {
             let offset = name.as_ptr().addr() - text.as_ptr().addr();
             let before = &text[..offset];
             if !before.ends_with(['"', '\'']) {

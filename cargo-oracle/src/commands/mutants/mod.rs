@@ -191,18 +191,10 @@ fn search(
         return Ok(());
     }
     let is_bounded = options.time.is_none() && !options.write_tests;
-    let mut search = MutantSearch {
-        workspace,
-        selected: &catalog.mutants,
-        deadline: is_bounded.then(|| Instant::now() + began.elapsed().max(Duration::from_secs(60))),
-        writes_tests: options.write_tests,
-        results: Default::default(),
-        warnings: Vec::new(),
-    };
-    let result = search.run(&mutants);
-    trials.note_search(search.results);
-    report.warnings.extend(search.warnings);
-    result
+    let deadline =
+        is_bounded.then(|| Instant::now() + began.elapsed().max(Duration::from_secs(60)));
+    MutantSearch::new(workspace, &catalog.mutants, deadline, options.write_tests)
+        .run(&mutants, trials, report)
 }
 
 /// The catalog has only the mutants that were asked for.

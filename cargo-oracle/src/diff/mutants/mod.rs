@@ -24,7 +24,8 @@ use super::version::{Origin, Version};
 use crate::cargo::traced::{Build, Traced};
 use crate::cargo::{self, Workspace, package_root};
 use crate::error::{Error, Result};
-use crate::report::Searched;
+use crate::mutation::Trials;
+use crate::report::{Report, Searched};
 use crate::rewrite::ConstantNames;
 use crate::rewrite::catalog::Mutant;
 use crate::system::progress::{self, Progress};
@@ -50,22 +51,45 @@ const AMBIENT: [&str; 13] = [
 ];
 
 pub struct MutantSearch<'a> {
-    pub workspace: &'a Workspace,
+    workspace: &'a Workspace,
     /// Those of every shard, so that each starts from the same programs.
-    pub selected: &'a [Mutant],
+    selected: &'a [Mutant],
     /// No mutant is begun after it.
-    pub deadline: Option<Instant>,
-    pub writes_tests: bool,
+    deadline: Option<Instant>,
+    writes_tests: bool,
     /// By the mutant's id.
-    pub results: HashMap<String, Searched>,
-    pub warnings: Vec<String>,
+    results: HashMap<String, Searched>,
+    warnings: Vec<String>,
 }
 
-impl MutantSearch<'_> {
+impl<'a> MutantSearch<'a> {
+    pub fn new(
+        workspace: &'a Workspace,
+        selected: &'a [Mutant],
+        deadline: Option<Instant>,
+        writes_tests: bool,
+    ) -> Self {
+        let (results, warnings) = Default::default();
+        Self { workspace, selected, deadline, writes_tests, results, warnings }
+    }
+
     /// What it has found is kept, however it ends.
-    pub fn run(&mut self, mutants: &[&Mutant]) -> Result<()> {
+    pub fn run(
+        mut self,
+        mutants: &[&Mutant],
+        trials: &mut Trials,
+        report: &mut Report,
+    ) -> Result<()> {
+        let result = self.each_package(mutants);
+        trials.note_search(self.results);
+        report.warnings.extend(self.warnings);
+        result
+    }
+
+    fn each_package(&mut self, mutants: &[&Mutant]) -> Result<()> {
         let folder = self.workspace.oracle_dir().join("diff");
         let _lock = cargo::lock(&folder)?;
+        let names = ConstantNames::read(self.workspace.packages.iter().map(package_root));
         for package in &self.workspace.packages {
             let own: Vec<_> =
                 mutants.iter().copied().filter(|it| it.package == *package.name).collect();
@@ -78,7 +102,7 @@ impl MutantSearch<'_> {
             let (folder, selection) =
                 (folder.join(&name).join("mutated"), super::selection(self.workspace, package));
             let version = Version::resolve(&Origin { name, root, top }, &folder, &lock, &selection);
-            match version.and_then(|version| self.package(package, &version, &own)) {
+            match version.and_then(|version| self.package(package, &version, &names, &own)) {
                 Err(Error::Build(why) | Error::Usage(why)) => {
                     let why = why.lines().find(|it| it.starts_with("error")).or(why.lines().next());
                     let (name, why) = (&package.name, why.unwrap_or_default());
@@ -129,12 +153,17 @@ impl MutantSearch<'_> {
         Ok(scenarios)
     }
 
-    fn package(&mut self, package: &Package, version: &Version, mutants: &[&Mutant]) -> Result<()> {
+    fn package(
+        &mut self,
+        package: &Package,
+        version: &Version,
+        names: &ConstantNames,
+        mutants: &[&Mutant],
+    ) -> Result<()> {
         progress::say(&format!("building {} for the search for inputs", package.name));
         let (root, library, dependencies) =
             (package_root(package), &version.library().package, &version.dependencies[..]);
         let shown_root = root.strip_prefix(&self.workspace.root).unwrap_or(&root).to_owned();
-        let names = ConstantNames::read(self.workspace.packages.iter().map(package_root));
         let fixed = names.fixed(&root);
         let build =
             Traced::build(&version.workspace, vec![library], Build::Mutated { shown_root, fixed })?;

@@ -53,17 +53,8 @@ impl Tests {
         if mutants.is_empty() || !has_sandbox {
             return Ok(());
         }
-        let mut search = MutantSearch {
-            workspace,
-            selected: &catalog.mutants,
-            deadline: Some(Instant::now() + SEARCH),
-            writes_tests: false,
-            results: Default::default(),
-            warnings: Vec::new(),
-        };
-        let result = search.run(&mutants);
-        trials.note_search(search.results);
-        report.warnings.extend(search.warnings);
-        result
+        let deadline = Some(Instant::now() + SEARCH);
+        MutantSearch::new(workspace, &catalog.mutants, deadline, false)
+            .run(&mutants, trials, report)
     }
 }
