@@ -42,6 +42,9 @@ pub(super) const PROFILE: [&str; 8] = [
 /// For a package's tests. Its rewritten crates get their subject's level instead.
 const FAST_BUILD: [&str; 3] = ["opt-level=0", "incremental=true", "codegen-units=256"];
 
+/// Another setting gives the artifacts other names, so that those with every mutant are not replaced.
+const APART: &str = "codegen-units=255";
+
 /// Builds the selected tests with the code in `scope` rewritten.
 ///
 /// Another mutated build of this workspace waits for this one, but not for its binaries to be run.
@@ -59,6 +62,8 @@ pub struct MutatedBuild {
     /// Unlike the binaries, what the doctests link and the programs that tests start are no copies.
     pub lock: Option<File>,
     pub has_programs: bool,
+    /// It holds no switch, so a suite in it is a test like any other.
+    pub is_apart: bool,
     /// What the tests know as `CARGO_TARGET_TMPDIR`.
     pub temporary: PathBuf,
 }
@@ -80,7 +85,7 @@ impl MutatedBuild {
         // The others are built only for the features that they turn on.
         let roots: Vec<_> = graph.linked_by(&packages).map(package_root).collect();
         subjects.retain(|subject| roots.contains(&subject.root));
-        if !is_optimised {
+        if !is_optimised && scope.apart.is_none() {
             subjects.iter_mut().for_each(|subject| subject.opt_level = 1);
         }
 
@@ -93,7 +98,8 @@ impl MutatedBuild {
         let mut built =
             freshness::build(workspace, &mut rewriting.of(workspace.cargo_build_tests())?)?;
 
-        let mut build = Self { lock: Some(lock), ..Self::default() };
+        let mut build =
+            Self { lock: Some(lock), is_apart: scope.apart.is_some(), ..Self::default() };
         build.binaries = TestBinary::collect(workspace, &built, &packages)?;
         if scope.has_ordinary_tests {
             build.without_harness =
@@ -154,12 +160,14 @@ impl Rewriting<'_> {
         );
         // By package, so that both kinds of build share their dependencies.
         let is_built_fast = |package: &&Package| {
-            scope.builds_fast && subjects.iter().any(|it| it.root == package_root(package))
+            (scope.apart.is_some() || (scope.builds_fast && workspace.is_member(&package.id)))
+                && subjects.iter().any(|it| it.root == package_root(package))
         };
         let profiles = Profiles::read(workspace)?;
-        for member in workspace.packages.iter().filter(is_built_fast) {
-            let table = profiles.flag("oracle", member);
+        for package in linked.iter().copied().filter(is_built_fast) {
+            let table = profiles.flag("oracle", package);
             command.args(FAST_BUILD.map(|setting| format!("{table}.{setting}")));
+            command.args(scope.apart.as_ref().map(|_| format!("{table}.{APART}")));
         }
         let output = folder.join(OUTPUT);
         command.arg("--target-dir").arg(&output).env("CARGO_BUILD_BUILD_DIR", &output);

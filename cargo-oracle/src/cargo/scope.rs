@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{self, Path};
+use std::time::Duration;
 
 use cargo_metadata::Package;
 
@@ -10,7 +11,8 @@ use super::graph::ENGINE;
 use super::manifest::{kind, package_root};
 use super::workspace::spec_matches;
 use crate::error::{Error, Result};
-use crate::rewrite::{ConstantNames, Subject};
+use crate::rewrite::catalog::Mutant;
+use crate::rewrite::{ConstantNames, Rewrite, SourceEdit, Subject};
 use crate::system::file_filter::FileFilter;
 use crate::system::paths::{normalize, slashed};
 use crate::system::walk::walk;
@@ -41,6 +43,17 @@ pub struct Scope {
     /// The workspace's own code is built fast, to run few mutants.
     #[arg(skip)]
     pub builds_fast: bool,
+    /// The code is built as it is, and not with every mutant.
+    #[arg(skip)]
+    pub apart: Option<Apart>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Apart {
+    /// The one that is written into the source.
+    pub mutant: Option<Mutant>,
+    /// How long the compiler may take.
+    pub limit: Duration,
 }
 
 impl Scope {
@@ -60,7 +73,9 @@ impl Scope {
             check_mutable(spec, linked, why_immutable)?;
         }
         let files = self.patterns()?;
-        let names = ConstantNames::read(workspace.packages.iter().map(package_root));
+        let rewritten = workspace.packages.iter().filter(|_| self.apart.is_none());
+        let names = ConstantNames::read(rewritten.map(package_root));
+        let mutant = self.apart.as_ref().and_then(|it| it.mutant.as_ref());
         let mut subjects = Vec::new();
         for package in linked.iter().filter(|package| why_immutable(package).is_none()) {
             let is_member = workspace.is_member(&package.id);
@@ -77,10 +92,12 @@ impl Scope {
             // A switch that is not inlined costs more than level 1 takes to build, unless the
             // crate is large.
             let opt_level = match self.builds_fast && is_member {
+                _ if self.apart.is_some() => 0,
                 true if is_large(&root) => 0,
                 true => 1,
                 false => 2,
             };
+            let edit = mutant.filter(|it| it.package == *package.name).map(SourceEdit::of);
             subjects.push(Subject {
                 package: package.name.to_string(),
                 fixed: names.fixed(&root),
@@ -88,7 +105,14 @@ impl Scope {
                 shown_root,
                 crate_roots: targets.map(|target| target.src_path.clone().into()).collect(),
                 files: files.clone(),
-                traces_steps: false,
+                rewrite: match &self.apart {
+                    None => Rewrite::Mutants,
+                    // With no edit the orders stay the same, and so the package is not built again.
+                    Some(apart) => {
+                        Rewrite::Nothing(if edit.is_some() { apart.limit } else { Duration::MAX })
+                    }
+                },
+                edit,
                 // Every call passes through it, so it would seem to be code that all sides share.
                 traces_other_files: *package.name != ENGINE,
                 has_programs: self.has_ordinary_tests

@@ -16,8 +16,8 @@ use super::wrapper::orders::{self, PackageSetup, Setup};
 use super::wrapper::{DepInfo, Noted};
 use super::{Dependency, Toolchain, Workspace, freshness, invoke, undocumented};
 use crate::error::{Error, Result};
-use crate::rewrite::Subject;
-use crate::rewrite::catalog::Catalog;
+use crate::rewrite::catalog::{Catalog, Mutant};
+use crate::rewrite::{Rewrite, SourceEdit, Subject};
 use crate::source::cfg::{CfgOptions, DEBUG};
 use crate::system::paths::normalize;
 use crate::system::process::tool::run_tool;
@@ -78,7 +78,7 @@ impl<'a> Traced<'a> {
         let mut traced = Self { workspace, subjects, switch, how, catalog, crates, scripts };
         // Only a killed run leaves any.
         let _ = fs::remove_dir_all(traced.folder().join("mirrors"));
-        let built = freshness::build(workspace, traced.cargo("build")?.arg("--lib"))?;
+        let built = freshness::build(workspace, traced.cargo("build", None)?.arg("--lib"))?;
 
         let target = Path::new(&Toolchain::find()?.target).file_name().unwrap_or_default();
         let (for_target, mut catalogs) = (traced.folder().join(target), Vec::new());
@@ -106,7 +106,7 @@ impl<'a> Traced<'a> {
         self.workspace.oracle_dir().join("traced")
     }
 
-    fn cargo(&self, subcommand: &str) -> Result<Command> {
+    fn cargo(&self, subcommand: &str, mutant: Option<&Mutant>) -> Result<Command> {
         let (toolchain, selection, folder) =
             (Toolchain::find()?, &self.workspace.selection, self.folder());
         let mut command = invoke::command(subcommand, selection);
@@ -138,9 +138,11 @@ impl<'a> Traced<'a> {
         orders::pass(command.env("RUSTC_WRAPPER", this_program), orders::SETUP, &setup);
         for package in &self.subjects {
             let libraries = package.targets.iter().filter(|target| kind(target) == Some("lib"));
-            let (traces_steps, shown_root, fixed) = match &self.how {
-                Build::Mutated { shown_root, fixed } => (false, shown_root.clone(), fixed.clone()),
-                _ => (true, package.version.to_string().into(), Default::default()),
+            let (rewrite, shown_root, fixed) = match &self.how {
+                Build::Mutated { shown_root, fixed } => {
+                    (Rewrite::Mutants, shown_root.clone(), fixed.clone())
+                }
+                _ => (Rewrite::Steps, package.version.to_string().into(), Default::default()),
             };
             let subject = Subject {
                 package: package.name.to_string(),
@@ -149,7 +151,8 @@ impl<'a> Traced<'a> {
                 crate_roots: libraries.map(|target| target.src_path.clone().into()).collect(),
                 files: Vec::new(),
                 fixed,
-                traces_steps,
+                rewrite: if mutant.is_some() { Rewrite::Fuel } else { rewrite },
+                edit: mutant.map(SourceEdit::of),
                 traces_other_files: true,
                 has_programs: false,
                 opt_level: 0,
@@ -179,7 +182,7 @@ impl<'a> Traced<'a> {
             tempfile::tempdir_in(self.folder()).map_err(Error::io("write in", self.folder()))?;
         let mut command = Command::new(&Toolchain::find()?.rustdoc);
         let mirror = undocumented::mirror(
-            &self.folder().join("mirrors"),
+            &self.folder().join("mirrors").join(scratch.path().file_name().unwrap_or_default()),
             &library.root_file,
             &library.sources()?,
         )?;
@@ -218,6 +221,11 @@ impl<'a> Traced<'a> {
 
     /// Builds the harness, which may name these crates. Gives its path.
     pub fn link(&self, crates: &[&Crate]) -> Result<PathBuf> {
+        self.link_with(crates, None)
+    }
+
+    /// The same, with a mutant written into the library.
+    pub fn link_with(&self, crates: &[&Crate], mutant: Option<&Mutant>) -> Result<PathBuf> {
         let (toolchain, folder) = (Toolchain::find()?, self.workspace.oracle_dir());
         let switch = format!("--extern=oracle_switch={}", self.switch.display());
         let sources = &oracle_driver::SOURCES;
@@ -231,7 +239,7 @@ impl<'a> Traced<'a> {
         }
         let named =
             crates.iter().map(|it| (&*it.name, &it.rlib)).chain([("oracle_driver", &driver)]);
-        let mut command = self.cargo("rustc")?;
+        let mut command = self.cargo("rustc", mutant)?;
         command.args(["--bins", "--"]).args(options.iter().map(|option| format!("-C{option}")));
         command.args(named.map(|(name, rlib)| format!("--extern={name}={}", rlib.display())));
         let program =

@@ -46,7 +46,7 @@ pub fn of_targets(baseline: &Baseline, binaries: &[TestBinary], report: &mut Rep
 
 pub fn of_files(baseline: &Baseline, catalog: &Catalog, report: &mut Report) {
     let patterns = &baseline.config.gate.files;
-    if catalog.mutants.is_empty() && !patterns.is_empty() {
+    if !catalog.has_mutants() && !patterns.is_empty() {
         return report.unknown(
             format!("no file with a mutant in it matches {} in `gate.files`", quoted(patterns)),
             "correct `gate.files` in oracle.toml; its paths start at the workspace root",
@@ -55,7 +55,7 @@ pub fn of_files(baseline: &Baseline, catalog: &Catalog, report: &mut Report) {
     for pattern in patterns {
         let filter = FileFilter::new(&FileFilter::rooted(pattern, &baseline.workspace.root))
             .expect("the configuration has been checked");
-        if !catalog.mutants.iter().any(|mutant| filter.admits(&mutant.file, &mutant.path)) {
+        if !catalog.all_mutants().any(|mutant| filter.admits(&mutant.file, &mutant.path)) {
             let warning =
                 format!("`{pattern}` in `gate.files` matches no file with a mutant in it");
             report.warnings.push(warning);

@@ -16,4 +16,4 @@ mod trials;
 mod workers;
 
 pub use trace::{Traced, Tracer};
-pub use trials::{Plan, Trials};
+pub use trials::{Plan, Trials, apart_in};

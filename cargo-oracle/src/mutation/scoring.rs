@@ -7,11 +7,11 @@ use oracle_core::__cli::counted;
 use oracle_switch::INAPPLICABLE;
 
 use super::change::SourceTexts;
-use super::trials::{Candidate, Trials};
+use super::trials::{Candidate, Trials, apart_in};
 use crate::project::config::{self, Config};
 use crate::report::{
     Disagreement, Matrix, MutantReport, Outcome, Report, Searched, SharedCode, SuiteOutcome,
-    Witness,
+    Unmutated, Witness,
 };
 use crate::rewrite::catalog::{LeftOut, Mutant, UNPARSABLE};
 
@@ -26,6 +26,14 @@ impl<'a> Trials<'a> {
             self.candidates.iter().filter(has_it).map(|it| it.mutant)
         };
         with(Outcome::Survived).chain(with(Outcome::Unreached)).collect()
+    }
+
+    /// Of the code in the catalog. A shard that does not build mutants apart can't tell.
+    pub fn unmutated(&self) -> Option<Unmutated> {
+        let apart = self.candidates.iter().filter(|it| it.mutant.is_apart);
+        let tried = apart.filter_map(|it| Some((it.mutant, it.tested.as_ref()?.outcome)));
+        Unmutated::of(self.catalog, &Vec::from_iter(tried))
+            .filter(|_| apart_in(self.plan.shard, self.catalog).len() == self.catalog.apart.len())
     }
 
     pub fn note_search(&mut self, mut results: HashMap<String, Searched>) {
@@ -85,6 +93,7 @@ impl<'a> Trials<'a> {
                 tests: tested.as_ref().map_or(0, |it| it.tests),
                 must_run: self.plan.must_run && outcome == Outcome::Unreached,
                 suites: suites.collect(),
+                is_apart: mutant.is_apart,
                 call,
                 written_test,
             });
@@ -127,6 +136,9 @@ impl<'a> Trials<'a> {
 
     /// With its detail. `None` while a suite or a test that has yet to try it could change the outcome.
     fn outcome(&self, candidate: &Candidate) -> Option<(Outcome, Option<String>)> {
+        if candidate.mutant.is_apart {
+            return candidate.tested.as_ref().map(|it| (it.outcome, it.detail.clone()));
+        }
         let of_suites = self.outcome_in_suites(candidate);
         let is_settled = of_suites.as_ref().is_some_and(|it| it.0 == Outcome::Caught);
         if !self.plan.has_tests || is_settled || candidate.mutant.rejected.is_some() {
@@ -172,7 +184,7 @@ impl<'a> Trials<'a> {
         let mut stale: Vec<_> =
             caught.map(|mutant| (mutant.change.id.clone(), "it is caught now")).collect();
         if !self.plan.is_narrowed && self.plan.is_all_packages {
-            let ids: HashSet<_> = self.catalog.mutants.iter().map(|mutant| &mutant.id).collect();
+            let ids: HashSet<_> = self.catalog.all_mutants().map(|mutant| &mutant.id).collect();
             let gone = config.mutants.accepted.keys().filter(|id| !ids.contains(id));
             stale.extend(gone.map(|id| (id.clone(), "this build has no mutant with that id")));
         }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use oracle_core::__cli::mutants::{MutantRequest, ShownMutant, Trial};
 use oracle_core::__cli::{Shard, counted};
 
-use super::ordinary::{self, Tested};
+use super::ordinary::{self, BuildsApart, Tested};
 use super::trace::{Traced, add_real_failure};
 use crate::error::Result;
 use crate::report::shard::share_of;
@@ -56,15 +56,7 @@ pub(super) struct Candidate<'a> {
 impl<'a> Trials<'a> {
     pub fn new(catalog: &'a Catalog, traces: &'a [Traced], plan: Plan) -> Self {
         let own = share_of(plan.shard, &catalog.mutants);
-        let candidates = own
-            .map(|mutant| Candidate {
-                mutant,
-                trials: Vec::new(),
-                tested: None,
-                searched: None,
-                tokens: HashMap::new(),
-            })
-            .collect();
+        let candidates = own.map(Candidate::new).collect();
         let selected = catalog.mutants.iter().map(|mutant| mutant.id.clone()).collect();
         Self { catalog, traces, plan, selected, candidates }
     }
@@ -145,6 +137,22 @@ impl<'a> Trials<'a> {
         result
     }
 
+    /// Builds and tries those of the mutants apart that are wanted. Gives the ones that it had no time for.
+    pub fn run_apart(
+        &mut self,
+        builds: &BuildsApart,
+        is_wanted: impl Fn(&Mutant) -> bool,
+        report: &mut Report,
+    ) -> Result<Vec<&'a Mutant>> {
+        let own = apart_in(self.plan.shard, self.catalog);
+        let mut wanted: Vec<_> = own.iter().filter(|it| is_wanted(it)).collect();
+        for (mutant, tested) in builds.try_all(&wanted, &mut report.warnings)? {
+            wanted.retain(|it| it.id != mutant.id);
+            self.candidates.push(Candidate { tested: Some(tested), ..Candidate::new(mutant) });
+        }
+        Ok(wanted)
+    }
+
     /// Each mutant that the suite caught, with its own witness.
     pub fn catches_of(&self, suite: &str) -> impl Iterator<Item = (&Mutant, &ShownMutant)> {
         self.candidates.iter().filter_map(move |candidate| {
@@ -162,7 +170,16 @@ impl<'a> Trials<'a> {
     }
 }
 
-impl Candidate<'_> {
+/// They all fall to the first shard, since how many are tried depends on the clock.
+pub fn apart_in(shard: Option<Shard>, catalog: &Catalog) -> &[Mutant] {
+    share_of(shard, [&catalog.apart[..]]).next().unwrap_or_default()
+}
+
+impl<'a> Candidate<'a> {
+    fn new(mutant: &'a Mutant) -> Self {
+        Self { mutant, trials: Vec::new(), tested: None, searched: None, tokens: HashMap::new() }
+    }
+
     /// Whether it is to be tried on that suite.
     fn is_for(&self, traced: &Traced) -> bool {
         let is_reached = traced.row(self.mutant.probe).is_some();

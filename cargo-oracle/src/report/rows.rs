@@ -90,6 +90,7 @@ fn of_holes(mutation: &Mutation) -> Vec<Row> {
     for mutant in mutation.holes_by_weight() {
         let (change, rule) = (&mutant.change, mutant.outcome.to_string());
         let what = format!("in `{}`, {}", change.function, change.edit());
+        let how = if mutant.is_apart { "was tried on" } else { "is run by" };
         let (scenario, cure) = match &mutant.witness {
             Some(witness) => {
                 let input = on_input(paired(&witness.arguments, &witness.inputs));
@@ -111,7 +112,7 @@ fn of_holes(mutation: &Mutation) -> Vec<Row> {
                 "a check that fails on this change",
             ),
             None if mutant.outcome == Outcome::Survived => (
-                format!("{what} is run by {}, and none fails", counted(mutant.tests, "test")),
+                format!("{what} {how} {}, and none fails", counted(mutant.tests, "test")),
                 "a test that fails on this change",
             ),
             None => (

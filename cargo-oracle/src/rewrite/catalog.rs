@@ -13,6 +13,8 @@ use crate::source::cfg::CfgOptions;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Catalog {
     pub mutants: Vec<Mutant>,
+    /// Those that no switch can reach, so that each needs a build of its own.
+    pub apart: Vec<Mutant>,
     pub functions: Vec<TracedFunction>,
     pub steps: Vec<Step>,
     pub left_out: Vec<LeftOut>,
@@ -82,6 +84,7 @@ pub struct Mutant {
     pub rejected: Option<String>,
     /// The first release did not make it, so a lock of that time knows nothing of it.
     pub is_recent: bool,
+    pub is_apart: bool,
 }
 
 /// A function that reports its probe on entry.
@@ -127,13 +130,12 @@ pub struct Item {
     /// All of them if it has no mutant. Of a long table, those without one.
     pub unmutated: usize,
     pub reason: String,
+    /// Each of its mutants needs a build of its own.
+    pub is_apart: bool,
 }
 
 /// How the reason starts for a file that is left out whole.
 pub const UNPARSABLE: &str = "this file and its modules cannot be parsed";
-
-/// How the reason ends for an item that an operator applies to, but whose mutants could not be run.
-pub const NO_SWITCH: &str = "where no run-time switch can reach";
 
 /// Code that is in scope, but has no mutants.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -187,11 +189,20 @@ impl fmt::Display for Operator {
 }
 
 impl Catalog {
+    pub fn all_mutants(&self) -> impl Iterator<Item = &Mutant> + Clone {
+        self.mutants.iter().chain(&self.apart)
+    }
+
+    pub fn has_mutants(&self) -> bool {
+        self.all_mutants().next().is_some()
+    }
+
     /// Joins the catalogs of several compilations. A file is in each one that compiled it.
     pub fn merge(parts: impl IntoIterator<Item = Self>) -> Self {
         let mut all = Self::default();
         for part in parts {
             all.mutants.extend(part.mutants);
+            all.apart.extend(part.apart);
             all.functions.extend(part.functions);
             all.steps.extend(part.steps);
             all.files.extend(part.files);
@@ -202,14 +213,19 @@ impl Catalog {
         // Of two copies the withdrawn one is kept, since some test binary lacks that mutant.
         all.mutants.sort_by(|a, b| a.rank().cmp(&b.rank()));
         all.mutants.dedup_by_key(|mutant| mutant.switch);
+        all.apart.sort_by(|a, b| a.rank().cmp(&b.rank()));
+        all.apart.dedup_by_key(|mutant| mutant.switch);
+        let apart: BTreeSet<_> = all.apart.iter().map(|mutant| mutant.switch).collect();
+        all.mutants.retain(|mutant| !apart.contains(&mutant.switch));
         all.functions.sort_by(|a, b| (&a.file, a.line, a.probe).cmp(&(&b.file, b.line, b.probe)));
         all.functions.dedup_by_key(|function| function.probe);
         all.steps.sort_by(|a, b| a.rank().cmp(&b.rank()));
         all.steps.dedup_by_key(|step| step.probe);
         all.left_out.sort();
         all.left_out.dedup();
-        all.items
-            .sort_by_cached_key(|it| (it.file.clone(), it.line, it.name.clone(), it.unmutated));
+        all.items.sort_by_cached_key(|it| {
+            (it.file.clone(), it.line, it.name.clone(), !it.is_apart, it.unmutated)
+        });
         all.items.dedup_by_key(|it| (it.file.clone(), it.line, it.name.clone()));
         all
     }

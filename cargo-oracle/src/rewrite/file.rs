@@ -30,6 +30,8 @@ pub(super) struct Host {
     pub const_name: Option<String>,
     /// It computes a constant's value at run time.
     pub is_twin: bool,
+    /// It is the value of a constant that can have no twin.
+    pub is_apart: bool,
     pub is_in_macro: bool,
     /// Other crates expand that macro, where a site that does not compile could not be withdrawn.
     pub is_exported: bool,
@@ -73,6 +75,8 @@ pub struct File {
     pub(super) source: Source,
     /// Once planned, each comes before those inside it and those after it.
     pub(super) sites: Vec<Site>,
+    /// Those that are not rendered, since only a build of its own can hold a mutant there.
+    apart: Vec<Site>,
     pub(super) functions: Vec<TracedFunction>,
     /// One for each of the functions.
     pub(super) hosts: Vec<Host>,
@@ -142,19 +146,29 @@ impl File {
         self.left_out.push(LeftOut { file: self.shown.clone(), line, reason });
     }
 
-    /// Says why the item at `offset` has no mutant.
-    pub(super) fn explain(&mut self, offset: usize, reason: &'static str) {
-        self.items
-            .iter_mut()
-            .filter(|it| it.0.contains(&offset))
-            .for_each(|it| it.2 = Some(reason));
+    /// Takes sites out of the rewritten code. Returns whether there was any.
+    pub(super) fn set_apart(&mut self, is_fixed: impl Fn(&Site, &Host) -> bool) -> bool {
+        let (hosts, count) = (&self.hosts, self.sites.len());
+        let fixed = self.sites.extract_if(.., |site| is_fixed(site, &hosts[site.function]));
+        self.apart.extend(fixed.filter(|site| site.operator.is_some()));
+        self.apart.sort_by_key(|site| (site.range.start, std::cmp::Reverse(site.range.end)));
+        self.sites.len() < count
+    }
+
+    pub fn text(&self) -> &str {
+        &self.source.text
     }
 
     fn item(&self, (range, name, reason): &(Range<usize>, String, Option<&'static str>)) -> Item {
-        let first = self.sites.partition_point(|site| site.range.start < range.start);
-        let sites = self.sites[first..].iter().take_while(|site| site.range.start < range.end);
-        let (live, rejected): (Vec<_>, Vec<_>) =
-            sites.filter(|it| !it.changes.is_empty()).partition(|it| it.rejected.is_none());
+        let [own, apart] = [&self.sites, &self.apart].map(|all| {
+            let first = all.partition_point(|site| site.range.start < range.start);
+            let sites = all[first..].iter().take_while(|site| site.range.start < range.end);
+            Vec::from_iter(sites.filter(|it| !it.changes.is_empty()))
+        });
+        let (mut live, rejected): (Vec<_>, Vec<_>) =
+            own.into_iter().partition(|it| it.rejected.is_none());
+        let is_apart = live.is_empty() && !apart.is_empty();
+        live.extend(apart);
         let is_sample = live.iter().all(|it| it.is_sample);
         let changes = live.iter().flat_map(|it| &it.changes);
         let mutated: HashSet<_> = changes.map(|it| self.source.line(it.span.start)).collect();
@@ -178,14 +192,15 @@ impl File {
             lines: lines.len(),
             unmutated: lines.iter().filter(|it| is_sample && !mutated.contains(it)).count(),
             reason: reason.to_owned(),
+            is_apart,
         }
     }
 
-    pub fn catalog(&self) -> Catalog {
+    fn mutants(&self, is_apart: bool) -> Vec<Mutant> {
         let mut ordinals = HashMap::new();
         let mut mutants = Vec::new();
         let path = normalize(&self.path);
-        for site in &self.sites {
+        for site in if is_apart { &self.apart } else { &self.sites } {
             let Some(operator) = site.operator else { continue };
             let (function, name) = (&self.functions[site.function].name, operator.to_string());
             for (index, change) in (0..).zip(&site.changes) {
@@ -211,11 +226,16 @@ impl File {
                     original: self.source.text[span.clone()].to_owned(),
                     span,
                     replacement: change.set_apart(&self.source),
-                    rejected: site.rejected.clone(),
+                    rejected: site.rejected.clone().filter(|_| !is_apart),
                     is_recent: site.is_recent,
+                    is_apart,
                 });
             }
         }
+        mutants
+    }
+
+    pub fn catalog(&self) -> Catalog {
         let (left_out, items) = match self.treatment {
             Treatment::Mutants => {
                 (self.left_out.clone(), self.items.iter().map(|it| self.item(it)).collect())
@@ -225,10 +245,11 @@ impl File {
         // Locks hold digests of the traced functions, which must not change with a release.
         let functions = self.functions.iter().zip(&self.hosts).filter(|it| !it.1.is_recent);
         Catalog {
-            mutants,
+            mutants: self.mutants(false),
+            apart: self.mutants(true),
             functions: functions.map(|it| it.0.clone()).collect(),
             steps: self.steps.clone(),
-            files: [path].into(),
+            files: [normalize(&self.path)].into(),
             left_out,
             items,
             keeps_state: has_changing_static(&self.source.text),

@@ -14,11 +14,6 @@ use super::text::METAVARIABLE;
 /// The type in the crate's root that holds the twins of its constants.
 pub(super) const TWINS: &str = "__OracleTwins";
 
-const EVALUATED: &str = "the compiler may evaluate it, where no run-time switch can reach";
-
-const OUT_OF_REACH: &str =
-    "a pattern, a type, a macro or a test names it too, where no run-time switch can reach";
-
 pub(super) fn link(files: &mut [File], fixed: &Fixed) {
     settle_macros(files);
     files.iter_mut().for_each(|file| leave_to_the_compiler(file, fixed));
@@ -131,19 +126,15 @@ fn settle_constants(files: &mut [File], named_outside: &BTreeSet<String>) {
     let is_wanted = files.iter().any(has_mutants);
     for (index, file) in files.iter_mut().enumerate() {
         let mut dropped = HashSet::new();
-        for constant in file.facts.constants.clone() {
-            if let Some(twin) = constant.twin.filter(|_| fixed.contains(&(index, constant.offset)))
-            {
-                file.explain(constant.offset, OUT_OF_REACH);
-                dropped.insert(twin);
-            }
-            dropped.extend(constant.twin.filter(|_| !is_wanted));
+        for constant in &file.facts.constants {
+            let is_fixed = fixed.contains(&(index, constant.offset));
+            dropped.extend(constant.twin.filter(|_| is_fixed || !is_wanted));
         }
+        file.set_apart(|site, _| dropped.contains(&site.function));
         let gets_mutants = file.treatment == Treatment::Mutants;
         file.sites.retain_mut(|site| {
-            let Some(used) = site.uses.clone() else { return !dropped.contains(&site.function) };
+            let Some(used) = site.uses.clone() else { return true };
             match &constants.used(&used)[..] {
-                _ if dropped.contains(&site.function) => return false,
                 [it] if it.1.twin.is_some() && !fixed.contains(&key(it)) => {
                     site.form = switched(site, &used, &it.1);
                     return is_wanted;
@@ -158,17 +149,14 @@ fn settle_constants(files: &mut [File], named_outside: &BTreeSet<String>) {
     }
 }
 
-/// Takes the sites out of each `const fn` and macro that is evaluated at compile time.
+/// Takes the sites out of each `const fn`, macro and value that is evaluated at compile time.
 fn leave_to_the_compiler(file: &mut File, fixed: &Fixed) {
     let may_be_evaluated = |name: &String| {
         name.contains(METAVARIABLE) || fixed.evaluated.as_ref().is_none_or(|it| it.contains(name))
     };
-    let (left, kept): (Vec<_>, _) = std::mem::take(&mut file.sites)
-        .into_iter()
-        .partition(|it| file.hosts[it.function].const_name.as_ref().is_some_and(may_be_evaluated));
-    file.sites = kept;
-    let one_of_each: HashMap<_, _> = left.iter().map(|it| (it.function, it.range.start)).collect();
-    one_of_each.into_values().for_each(|offset| file.explain(offset, EVALUATED));
+    file.set_apart(|_, host| {
+        host.is_apart || host.const_name.as_ref().is_some_and(may_be_evaluated)
+    });
 }
 
 fn switched(site: &Site, used: &Use, constant: &Constant) -> Vec<Fragment> {
@@ -183,7 +171,7 @@ fn switched(site: &Site, used: &Use, constant: &Constant) -> Vec<Fragment> {
     form(template, &[Fragment::Source(site.range.clone()), Fragment::Text(rest), probe])
 }
 
-/// Where the definition cannot be mutated, each use is.
+/// Where the definition cannot be switched, each use is mutated.
 fn off_by_one(site: &mut Site, written: &str) {
     site.form = form("($rt::range_end($p, $0))", &[Fragment::Source(site.range.clone())]);
     site.changes = vec![Edit::new(site.range.clone(), format!("({written} + 1)"))];

@@ -31,7 +31,7 @@ use file::Treatment;
 pub use file::File;
 pub use mentions::{ConstantNames, Fixed};
 pub use render::Rendered;
-pub use subject::Subject;
+pub use subject::{Rewrite, SourceEdit, Subject};
 pub use withdraw::CompileError;
 
 /// The name under which rewritten code knows `oracle-switch`.
@@ -63,14 +63,16 @@ fn plan_modules(root: &Path, subject: &Subject, cfg: &Cfg) -> Vec<File> {
     while let Some(module) = pending.pop() {
         let path = normalize(&module.path);
         // A file that cannot be read is for the compiler to report.
-        let (true, Ok(text)) = (seen.insert(path.clone()), fs::read_to_string(&module.path)) else {
+        let (true, Ok(mut text)) = (seen.insert(path.clone()), fs::read_to_string(&module.path))
+        else {
             continue;
         };
         let shown = slashed(&subject.show(&path));
-        let treatment = match filter.admits(&shown, &path) {
-            false => Treatment::Nothing,
-            true if subject.traces_steps => Treatment::Steps,
-            true => Treatment::Mutants,
+        subject.edit.iter().for_each(|edit| edit.apply(&shown, &mut text));
+        let treatment = match (subject.rewrite, filter.admits(&shown, &path)) {
+            (Rewrite::Mutants, true) => Treatment::Mutants,
+            (Rewrite::Steps, true) => Treatment::Steps,
+            _ => Treatment::Nothing,
         };
         let mut file = File::new(&subject.package, module.path.clone(), shown, text);
         file.treatment = treatment;

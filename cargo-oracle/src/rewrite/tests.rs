@@ -185,7 +185,9 @@ fn a_constant_is_mutated_where_every_use_would_see_it() {
         assert_eq!(places(&format!("\n{rest}")), ["(B + 1)"], "{rest}");
     }
     let unrun = "const fn size() -> usize { 1 } const A: usize = size(); type T = [u8; A];";
-    assert!(planned(unrun).catalog().items[0].reason.starts_with("the compiler may evaluate it"));
+    let catalog = planned(unrun).catalog();
+    assert!(catalog.mutants.is_empty() && catalog.items[0].is_apart);
+    assert_eq!(Vec::from_iter(catalog.apart.iter().map(|it| &*it.replacement)), ["2", "0"]);
 }
 
 #[test]

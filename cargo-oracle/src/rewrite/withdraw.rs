@@ -48,10 +48,7 @@ impl File {
     pub fn restore_const(&mut self, message: &str) -> bool {
         let quoted = message.split('`').nth(1).unwrap_or_default();
         let is_named = |name: &String| quoted.split("::").any(|it| it == name);
-        let sites =
-            self.live_sites(|it| self.hosts[it.function].const_name.as_ref().is_some_and(is_named));
-        sites.iter().for_each(|&site| self.sites[site].rejected = Some(message.to_owned()));
-        !sites.is_empty()
+        self.set_apart(|_, host| host.const_name.as_ref().is_some_and(is_named))
     }
 
     /// Whether the line is in the body of a macro that still has sites.

@@ -16,9 +16,14 @@ use crate::system::platform;
 pub struct Mirror(TempDir);
 
 impl Mirror {
-    /// Makes room for `files`, which are absolute and may hold `..`.
-    pub fn new(parent: &Path, files: &[&Path]) -> Result<Self> {
-        let root = fs::create_dir_all(parent).and_then(|()| TempDir::new_in(parent));
+    /// Makes room for `files`, which are absolute and may hold `..`. The compiler reuses its earlier work
+    /// only if the folder has the same name each time.
+    pub fn new(folder: &Path, files: &[&Path]) -> Result<Self> {
+        let (parent, name) = folder.parent().zip(folder.file_name()).expect("it lies in ours");
+        // Only a killed run leaves one.
+        let _ = fs::remove_dir_all(folder);
+        let root = fs::create_dir_all(parent)
+            .and_then(|()| tempfile::Builder::new().prefix(name).rand_bytes(0).tempdir_in(parent));
         let mirror = Self(root.map_err(Error::io("create", parent))?);
         let above = files.iter().flat_map(|file| file.ancestors().skip(1));
         let folders: BTreeSet<_> = above.map(normalize).collect();

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 use std::{env, fs};
 
 use super::dep_info::{DepInfo, catalog_beside};
@@ -11,10 +12,11 @@ use super::mirror::Mirror;
 use super::{RustcCommand, Setup, diagnostics, run};
 use crate::error::{Error, Result};
 use crate::rewrite::catalog::Catalog;
-use crate::rewrite::{self, File, RUNTIME, Rendered, Subject};
+use crate::rewrite::{self, File, RUNTIME, Rendered, Rewrite, Subject};
 use crate::source::Cfg;
 use crate::system::paths::normalize;
 use crate::system::platform;
+use crate::system::process::deadline::poll;
 
 /// A crate of a package that is to be rewritten.
 pub(super) struct Compilation<'a> {
@@ -56,9 +58,20 @@ impl<'a> Compilation<'a> {
         let mut files = rewrite::plan_crate(&root, &self.subject, &cfg);
 
         let paths: Vec<_> = files.iter().map(|file| file.path.as_path()).collect();
-        let mirror = Mirror::new(&self.setup.mirrors, &paths)?;
-        // If no rewritten form compiles, the original either does or gives the error to show.
-        if !self.compile_rewritten(&mut files, &mirror, &root)? && !run(self.rustc)? {
+        let mirror = Mirror::new(
+            &self.setup.mirrors.join(dep_info.file_stem().unwrap_or_default()),
+            &paths,
+        )?;
+        let is_built = match self.subject.rewrite {
+            Rewrite::Nothing(limit) => self.compile_plain(&files, &mirror, &root, limit)?,
+            _ if self.compile_rewritten(&mut files, &mirror, &root)? => true,
+            _ if self.subject.edit.is_some() => {
+                self.compile_plain(&files, &mirror, &root, Duration::MAX)?
+            }
+            // The original either compiles or gives the error to show.
+            _ => run(self.rustc)?,
+        };
+        if !is_built {
             return Ok(false);
         }
 
@@ -74,6 +87,26 @@ impl<'a> Compilation<'a> {
         Ok(true)
     }
 
+    /// The lints stay as they are, since one of them ends a constant's endless loop.
+    fn compile_plain(
+        &self,
+        files: &[File],
+        mirror: &Mirror,
+        root: &Path,
+        limit: Duration,
+    ) -> Result<bool> {
+        files.iter().try_for_each(|file| mirror.write(&file.path, file.text()))?;
+        self.redirect(mirror, root).run(|rustc| {
+            let mut child = rustc.spawn()?;
+            let status = poll(limit, || child.try_wait())?;
+            if status.is_none() {
+                eprintln!("error: the compiler did not end in {} seconds", limit.as_secs());
+                child.kill()?;
+            }
+            Ok(child.wait()?.success())
+        })
+    }
+
     /// Each round withdraws at least one site, and ever more from a function that keeps failing.
     fn compile_rewritten(&self, files: &mut [File], mirror: &Mirror, root: &Path) -> Result<bool> {
         let edition = self.rustc.value("--edition").unwrap_or("2015");
@@ -83,7 +116,10 @@ impl<'a> Compilation<'a> {
                 mirror.write(&file.path, &rendered.text)?;
             }
             // Held back until the end: cargo starts on dependents as soon as it hears of metadata.
-            let output = self.redirect(mirror, root).run(Command::output)?;
+            let mut rustc = self.redirect(mirror, root);
+            rustc.push_path("--extern", RUNTIME, &self.setup.switch);
+            rustc.remove("--cap-lints");
+            let output = rustc.push("--cap-lints", "allow").run(Command::output)?;
             if output.status.success() {
                 io::stderr().write_all(&output.stderr).map_err(Error::io("write", "stderr"))?;
                 return Ok(true);
@@ -132,9 +168,6 @@ impl<'a> Compilation<'a> {
         if Path::new(&self.rustc.words[self.root_word]).is_relative() {
             rustc.push_path("--remap-path-prefix", mirror.locate(&self.cwd), Path::new(""));
         }
-        rustc.push_path("--extern", RUNTIME, &self.setup.switch);
-        rustc.remove("--cap-lints");
-        rustc.push("--cap-lints", "allow");
         // These win over any settings that the user's profiles have for this package.
         rustc.push("-C", format!("opt-level={}", self.subject.opt_level));
         rustc.push("-C", "overflow-checks=on").push("-C", "debug-assertions=on");

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::{Mutants, build_selected};
 use crate::cargo::{Scope, Workspace};
 use crate::error::{Error, Result};
+use crate::mutation::apart_in;
 use crate::mutation::change::SourceTexts;
 use crate::report::shard::share_of;
 use crate::report::{Format, VERSION, no_mutant};
@@ -22,8 +23,10 @@ pub fn list(options: &Mutants) -> Result<bool> {
     let workspace = Workspace::load(&options.selection)?;
     let catalog = build_selected(options, &workspace, scope, &mut Vec::new())?.catalog;
     let mut sources = SourceTexts::default();
-    let changes: Vec<_> =
-        share_of(options.shard, &catalog.mutants).map(|mutant| sources.change(mutant)).collect();
+    let changes: Vec<_> = share_of(options.shard, &catalog.mutants)
+        .chain(apart_in(options.shard, &catalog))
+        .map(|mutant| sources.change(mutant))
+        .collect();
     let text = match options.output.format {
         Format::Json => format!("{:#}\n", json!({ "version": VERSION, "mutants": changes })),
         _ => changes.iter().map(|change| escaped(&change.on_one_line()) + "\n").collect(),
@@ -32,7 +35,7 @@ pub fn list(options: &Mutants) -> Result<bool> {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::io("write", "the list")(error))
         }
-        _ if catalog.mutants.is_empty() => {
+        _ if !catalog.has_mutants() => {
             let (message, cure) = no_mutant(options.is_narrowed());
             Err(Error::Build(format!("{message}: {cure}")))
         }

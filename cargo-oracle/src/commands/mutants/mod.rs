@@ -13,19 +13,21 @@ use crate::cargo::{MutatedBuild, Scope, Selection, Workspace};
 use crate::diff::mutants::MutantSearch;
 use crate::error::Result;
 use crate::fuzz;
-use crate::mutation::ordinary::{self, Baseline, Inventory, Workers};
+use crate::mutation::ordinary::{self, Baseline, BuildsApart, Inventory, Workers};
 use crate::mutation::{Plan, Traced, Tracer, Trials, guided, save};
 use crate::project::changes::Changes;
 use crate::project::config::Config;
 use crate::project::toml_file::TomlFile;
-use crate::report::{Mutation, OutputFlags, Report, Unmutated};
+use crate::report::{Mutation, OutputFlags, Report};
 use crate::rewrite::catalog::Catalog;
 use crate::runner::{discovery, session};
-use crate::system::process::sandbox::Sandbox;
 use crate::system::process::stop;
 use crate::system::progress;
 
 pub use list::list;
+
+/// Builds apart and the search may always take this long between them.
+const EXTRA: Duration = Duration::from_secs(60);
 
 #[derive(Args)]
 pub struct Mutants {
@@ -121,6 +123,7 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
         false => guided::build(&workspace, &suites, &mut report.warnings)?,
     };
     options.time.into_iter().for_each(stop::after);
+    let built = Instant::now();
     let tracer = Tracer::new(&catalog, options.selection.jobs(), !options.no_sandbox, report)?;
     for suite in &mut suites {
         suite.fuzzed = fuzz::corpus_of(&workspace, suite)?;
@@ -145,7 +148,7 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     let mut trials = Trials::new(&catalog, &traces, plan);
     let result = result.and_then(|()| {
         let confines = tracer.sandbox.is_some();
-        if has_tests && !report.has_findings() && !catalog.mutants.is_empty() {
+        if has_tests && !report.has_findings() && catalog.has_mutants() {
             let workers = Workers::new(&workspace, &temporary, confines)?;
             let baseline = Baseline::take(&inventory, &workers, (&workspace, &catalog), report)?;
             let Some(baseline) = baseline else { return Ok(()) };
@@ -154,8 +157,27 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
         } else {
             trials.run(report)?;
         }
-        if (has_tests && !options.no_search) || options.write_tests {
-            search(options, &workspace, &catalog, began, &mut trials, report)?;
+        // Unless more is asked for, these two take as long as all that went before them.
+        let left = options.time.map(|time| time.saturating_sub(built.elapsed()));
+        let (now, extra) = (Instant::now(), left.unwrap_or(began.elapsed().max(EXTRA)));
+        // Nothing would tell whether the tests of a filter have anything to do with such a mutant.
+        if filter.is_none() && !catalog.apart.is_empty() && !report.has_findings() {
+            inventory.unlock();
+            let workers = &Workers::new(&workspace, &temporary, confines)?;
+            let (scope, deadline) = (&options.scope(), now + extra / 2);
+            let builds = BuildsApart { workspace: &workspace, scope, workers, deadline };
+            trials.run_apart(&builds, |_| true, report)?;
+        }
+        let mut mutants = trials.let_through();
+        // Suites have had their own search, but for what was built apart.
+        mutants.retain(|it| has_tests || options.write_tests || it.is_apart);
+        if !options.no_search && !mutants.is_empty() && !report.has_findings() {
+            let deadline = (options.time.is_none() && !options.write_tests).then(|| now + extra);
+            MutantSearch::new(&workspace, &catalog, deadline, options.write_tests).run(
+                &mutants,
+                &mut trials,
+                report,
+            )?;
         }
         for traced in traces.iter().filter(|_| options.save) {
             report.mutation.get_or_insert_default().saved.extend(save::witnesses(traced, &trials)?);
@@ -165,36 +187,9 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     if tracer.sandbox.is_some() && report.suites.iter().any(|suite| !suite.has_passed()) {
         report.warnings.push("the suites ran in a sandbox; if one needs the network, or to write outside TMPDIR, add `--no-sandbox`".into());
     }
-    report.mutation.get_or_insert_default().unmutated = Unmutated::of(&catalog.items);
+    report.mutation.get_or_insert_default().unmutated = trials.unmutated();
     trials.score(&workspace.root, &config, report);
     result
-}
-
-/// Unless it is asked for more, it takes as long as all that went before it, or else a minute.
-fn search(
-    options: &Mutants,
-    workspace: &Workspace,
-    catalog: &Catalog,
-    began: Instant,
-    trials: &mut Trials,
-    report: &mut Report,
-) -> Result<()> {
-    let mutants = trials.let_through();
-    if mutants.is_empty() || report.has_findings() {
-        return Ok(());
-    }
-    // `--no-sandbox` speaks of the user's own tests, and not of made-up arguments.
-    if let Some(why) = Sandbox::obstacle() {
-        report
-            .warnings
-            .push(format!("no input was searched for, since there is no sandbox here: {why}"));
-        return Ok(());
-    }
-    let is_bounded = options.time.is_none() && !options.write_tests;
-    let deadline =
-        is_bounded.then(|| Instant::now() + began.elapsed().max(Duration::from_secs(60)));
-    MutantSearch::new(workspace, &catalog.mutants, deadline, options.write_tests)
-        .run(&mutants, trials, report)
 }
 
 /// The catalog has only the mutants that were asked for.
@@ -216,19 +211,21 @@ fn build_selected(
     let catalog = &mut build.catalog;
     for pattern in &options.scope.files {
         let filter = Scope { files: vec![pattern.clone()], ..Scope::default() }.filter()?;
-        if !catalog.mutants.iter().any(|mutant| filter.admits(&mutant.file, &mutant.path)) {
+        if !catalog.all_mutants().any(|mutant| filter.admits(&mutant.file, &mutant.path)) {
             warnings.push(format!("`--file {pattern}` matches no file with a mutant in it"));
         }
     }
     if let Some(changes) = changes {
-        let bare = changes.without(&catalog.mutants, &workspace.root);
+        let bare = changes.without(&Vec::from_iter(catalog.all_mutants()), &workspace.root);
         if !bare.is_empty() {
             let places = oracle_core::__cli::shortened(&bare.join(", "), 600);
             warnings.push(format!(
                 "these changed lines have no mutant, so nothing is known of them: {places}"
             ));
         }
-        catalog.mutants.retain(|mutant| changes.touch(&mutant.path, mutant.line, mutant.end_line));
+        for mutants in [&mut catalog.mutants, &mut catalog.apart] {
+            mutants.retain(|mutant| changes.touch(&mutant.path, mutant.line, mutant.end_line));
+        }
         catalog.items.retain(|item| changes.touch(&item.path, item.line, item.end_line));
     }
     Ok(build)

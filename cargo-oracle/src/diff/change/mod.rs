@@ -168,6 +168,23 @@ impl Changes {
         self.reach[version].users(definitions, &HashSet::new())
     }
 
+    /// These definitions and those that name them, and so on, but no further than one that `is_last`.
+    pub fn nearest_users(
+        &self,
+        mut found: Vec<usize>,
+        is_last: impl Fn(usize) -> bool,
+    ) -> Vec<usize> {
+        let all = &self.definitions[NEW];
+        for next in 0.. {
+            let Some(&used) = found.get(next) else { break };
+            let name = all[used].name.trim_end_matches('!');
+            let is_user =
+                |at: &usize| !is_last(used) && !found.contains(at) && all[*at].mentions(name);
+            found.extend(Vec::from_iter((0..all.len()).filter(is_user)));
+        }
+        found
+    }
+
     /// The definitions that call a function or a macro with one of these names.
     pub fn callers(&self, version: usize, names: &[&str]) -> Vec<usize> {
         let all = &self.definitions[version];

@@ -10,6 +10,7 @@ use std::path::Path;
 
 use oracle_driver::wire::{Instruction, Limits, Orders, Status, Step, Writer};
 
+use super::apart;
 use crate::diff::api::ty::{Ty, UNIT};
 use crate::diff::calls::harness::{Target, of_bodies};
 use crate::diff::calls::{Call, Plan, Role};
@@ -43,6 +44,8 @@ pub struct Check<'a> {
     pub value: String,
     /// The ids of the mutants that it fails on.
     pub catches: BTreeSet<String>,
+    /// It does not pass with the default features.
+    pub needs_features: bool,
 }
 
 pub struct Trial<'a> {
@@ -136,15 +139,28 @@ impl<'a> Trial<'a> {
             passing.extend(passed.next().map(|(&at, [old, _])| (at, old.reached)));
         }
         for mutant in mutants {
-            let reaching = passing.iter().filter(|it| it.1.contains(&mutant.probe));
+            let reaching =
+                passing.iter().filter(|it| mutant.is_apart || it.1.contains(&mutant.probe));
             let places: Vec<_> = reaching.map(|it| it.0).collect();
-            for (at, steps) in places.iter().zip(run(&mut sides, &places, mutant.switch)?) {
+            for (at, steps) in places.iter().zip(self.run_with(mutant, &mut sides, &places)?) {
                 if steps[OLD].status == Status::Returned && steps[NEW].status != Status::Returned {
                     candidates[*at].catches.insert(mutant.id.clone());
                 }
             }
         }
         Ok(fewest(candidates))
+    }
+
+    /// Marks those that do not pass in this build.
+    pub fn mark_failing(&self, checks: &mut [Check]) -> Result<()> {
+        let bodies: Vec<_> = checks.iter().map(|it| it.statements.join(" ")).collect();
+        let (mut sides, rejected) = self.build(&bodies)?;
+        for (at, check) in checks.iter_mut().enumerate() {
+            let passes = |steps: &[Step; 2]| steps[OLD].status == Status::Returned;
+            check.needs_features =
+                rejected.contains(&at) || !run(&mut sides, &[at], 0)?.iter().any(passes);
+        }
+        Ok(())
     }
 
     /// The checks that may do for each scenario, and for each the range of them that is its own.
@@ -175,7 +191,7 @@ impl<'a> Trial<'a> {
         let (mut checks, mut ranges, mut taken) = (Vec::new(), Vec::new(), HashSet::new());
         for ((mutant, scenario), mut places) in scenarios.iter().zip(own) {
             places.retain(|at| !rejected.contains(at));
-            let ran = places.iter().zip(run(&mut sides, &places, mutant.switch)?);
+            let ran = places.iter().zip(self.run_with(mutant, &mut sides, &places)?);
             let mut telling = ran.filter(|(_, [old, new])| {
                 old.status == Status::Returned
                     && old.texts[0].1.len() < LONGEST
@@ -192,11 +208,24 @@ impl<'a> Trial<'a> {
                     calls: scenario.calls.iter().map(|&at| &self.plan.calls[at]).collect(),
                     value: value.clone(),
                     catches: BTreeSet::new(),
+                    needs_features: false,
                 }));
                 ranges.push(start..checks.len());
             }
         }
         Ok((checks, ranges))
+    }
+
+    fn run_with(
+        &self,
+        mutant: &Mutant,
+        sides: &mut [Side; 2],
+        places: &[usize],
+    ) -> Result<Vec<[Step; 2]>> {
+        let original = apart::replace_side(sides, mutant, &self.target, self.top)?;
+        let steps = run(sides, places, mutant.switch);
+        original.into_iter().for_each(|side| sides[NEW] = side);
+        steps
     }
 
     fn build(&self, bodies: &[String]) -> Result<([Side; 2], BTreeSet<usize>)> {

@@ -10,7 +10,6 @@ use cargo_metadata::Package;
 use heck::ToSnakeCase;
 
 use super::assertions::Check;
-use crate::cargo::features::implied;
 use crate::cargo::{self, Workspace, package_root, read_manifest};
 use crate::diff::api::ty::last_segment;
 use crate::diff::calls::{Call, Role};
@@ -27,11 +26,23 @@ const HEADER: &str = "\
 /// Assertions that need no set-up share a test, up to this many.
 const MOST_ASSERTIONS: usize = 6;
 
+/// What tells a build with these features from one with the default ones, for `#[cfg]`.
+pub fn condition(package: &Package, features: &BTreeSet<String>) -> Option<String> {
+    let usual = cargo::features::implied(&package.features, ["default"]);
+    let more = features.difference(&usual).map(|it| format!("feature = {it:?}"));
+    let lacking = usual.difference(features).filter(|it| *it != "default");
+    match &Vec::from_iter(more.chain(lacking.map(|it| format!("not(feature = {it:?})"))))[..] {
+        [] => None,
+        [only] => Some(only.clone()),
+        all => Some(format!("all({})", all.join(", "))),
+    }
+}
+
 /// Gives each mutant's id with the name of the test that catches it.
 pub fn write(
     workspace: &Workspace,
     package: &Package,
-    features: &BTreeSet<String>,
+    condition: &str,
     checks: Vec<Check>,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<(String, String)>> {
@@ -39,18 +50,17 @@ pub fn write(
     if tests.is_empty() {
         return Ok(Vec::new());
     }
-    let more = features - &implied(&package.features, ["default"]);
-    let conditions: String = more.iter().map(|it| format!("#![cfg(feature = {it:?})]\n")).collect();
     let test = |(name, checks): (&String, &Vec<Check>)| {
         let lines: String =
             checks.iter().flat_map(|it| &it.statements).map(|it| format!("    {it}\n")).collect();
-        format!("\n#[test]\nfn {name}() {{\n{lines}}}\n")
+        let cfg = if checks[0].needs_features { &format!("#[cfg({condition})]\n") } else { "" };
+        format!("\n{cfg}#[test]\nfn {name}() {{\n{lines}}}\n")
     };
     let body: String = tests.iter().map(test).collect();
     let (target, path) = create(package)?;
     let save = |attributes: &str| {
-        let gap = if conditions.is_empty() && attributes.is_empty() { "" } else { "\n" };
-        fs::write(&path, format!("{HEADER}{gap}{conditions}{attributes}{body}"))
+        let gap = if attributes.is_empty() { "" } else { "\n" };
+        fs::write(&path, format!("{HEADER}{gap}{attributes}{body}"))
             .map_err(Error::io("write", &path))
     };
     save("")?;
@@ -127,7 +137,10 @@ fn tests(mut checks: Vec<Check>) -> BTreeMap<String, Vec<Check>> {
         let has_room = |name: &String| {
             let is_alone = |it: &Check| it.statements.len() == 1;
             tests.get(name).is_none_or(|all| {
-                all.len() < MOST_ASSERTIONS && is_alone(&all[0]) && is_alone(&check)
+                all.len() < MOST_ASSERTIONS
+                    && is_alone(&all[0])
+                    && is_alone(&check)
+                    && all[0].needs_features == check.needs_features
             })
         };
         let name = numbered(&name(&check)).find(has_room).expect("there is no last name");

@@ -1,6 +1,7 @@
 //! A mutant as the other version of a library: the search for a call that tells the two apart, and
 //! the tests that make those calls.
 
+mod apart;
 mod assertions;
 mod file;
 
@@ -14,20 +15,22 @@ use oracle_driver::wire::Orders;
 
 use super::api::{Api, nameable};
 use super::calls::Plan;
+use super::calls::harness::Target;
 use super::change::inputs::{Library, is_library};
 use super::change::{Changes, NEW, OLD};
-use super::search::mutant::Told;
+use super::search::mutant::{Signs, Told};
 use super::search::print::Scenario;
 use super::search::runner::Side;
 use super::search::{Budget, Search};
 use super::version::{Origin, Version};
 use crate::cargo::traced::{Build, Traced};
-use crate::cargo::{self, Workspace, package_root};
+use crate::cargo::{self, Selection, Workspace, package_root};
 use crate::error::{Error, Result};
 use crate::mutation::Trials;
 use crate::report::{Report, Searched};
 use crate::rewrite::ConstantNames;
-use crate::rewrite::catalog::Mutant;
+use crate::rewrite::catalog::{Catalog, Mutant};
+use crate::system::process::sandbox::Sandbox;
 use crate::system::progress::{self, Progress};
 
 /// The share of `diff`'s cases that goes on reaching the mutants.
@@ -53,7 +56,7 @@ const AMBIENT: [&str; 13] = [
 pub struct MutantSearch<'a> {
     workspace: &'a Workspace,
     /// Those of every shard, so that each starts from the same programs.
-    selected: &'a [Mutant],
+    selected: &'a Catalog,
     /// No mutant is begun after it.
     deadline: Option<Instant>,
     writes_tests: bool,
@@ -65,7 +68,7 @@ pub struct MutantSearch<'a> {
 impl<'a> MutantSearch<'a> {
     pub fn new(
         workspace: &'a Workspace,
-        selected: &'a [Mutant],
+        selected: &'a Catalog,
         deadline: Option<Instant>,
         writes_tests: bool,
     ) -> Self {
@@ -80,6 +83,13 @@ impl<'a> MutantSearch<'a> {
         trials: &mut Trials,
         report: &mut Report,
     ) -> Result<()> {
+        // `--no-sandbox` speaks of the user's own tests, and not of made-up arguments.
+        if let Some(why) = Sandbox::obstacle() {
+            report
+                .warnings
+                .push(format!("no input was searched for, since there is no sandbox here: {why}"));
+            return Ok(());
+        }
         let result = self.each_package(mutants);
         trials.note_search(self.results);
         report.warnings.extend(self.warnings);
@@ -87,8 +97,7 @@ impl<'a> MutantSearch<'a> {
     }
 
     fn each_package(&mut self, mutants: &[&Mutant]) -> Result<()> {
-        let folder = self.workspace.oracle_dir().join("diff");
-        let _lock = cargo::lock(&folder)?;
+        let _lock = cargo::lock(&self.workspace.oracle_dir().join("diff"))?;
         let names = ConstantNames::read(self.workspace.packages.iter().map(package_root));
         for package in &self.workspace.packages {
             let own: Vec<_> =
@@ -96,12 +105,8 @@ impl<'a> MutantSearch<'a> {
             if own.is_empty() || !package.targets.iter().any(is_library) {
                 continue;
             }
-            let (name, root, top) =
-                (package.name.to_string(), package_root(package), self.workspace.root.clone());
-            let lock = fs::read_to_string(top.join("Cargo.lock")).unwrap_or_default();
-            let (folder, selection) =
-                (folder.join(&name).join("mutated"), super::selection(self.workspace, package));
-            let version = Version::resolve(&Origin { name, root, top }, &folder, &lock, &selection);
+            let version =
+                self.version(package, "mutated", &super::selection(self.workspace, package));
             match version.and_then(|version| self.package(package, &version, &names, &own)) {
                 Err(Error::Build(why) | Error::Usage(why)) => {
                     let why = why.lines().find(|it| it.starts_with("error")).or(why.lines().next());
@@ -115,21 +120,36 @@ impl<'a> MutantSearch<'a> {
         Ok(())
     }
 
-    /// Each gets a brief search before any gets a whole one, since there may not be time for all.
+    fn version(&self, package: &Package, folder: &str, selection: &Selection) -> Result<Version> {
+        let (name, root, top) =
+            (package.name.to_string(), package_root(package), self.workspace.root.clone());
+        let lock = fs::read_to_string(top.join("Cargo.lock")).unwrap_or_default();
+        let folder = self.workspace.oracle_dir().join("diff").join(&name).join(folder);
+        Version::resolve(&Origin { name, root, top }, &folder, &lock, selection)
+    }
+
+    /// Each gets a brief search before any gets a whole one, since there may not be time for all. One that
+    /// needs a build gets only the whole one.
     fn tell_apart<'m>(
         &mut self,
-        search: &mut Search,
+        (search, target): (&mut Search, &Target),
         mutants: Vec<&'m Mutant>,
+        signs: &HashMap<String, Signs>,
         seed: u64,
     ) -> Result<Vec<(&'m Mutant, Scenario)>> {
         let (progress, mut scenarios) = (Progress::new(mutants.len()), Vec::new());
         let count = counted(mutants.len() as u64, "mutant");
         progress.begin(&format!("searching for inputs that show {count}"));
-        let mut waiting = VecDeque::from_iter(mutants.into_iter().map(|it| (it, true)));
+        let mut waiting = VecDeque::from_iter(mutants.into_iter().map(|it| (it, !it.is_apart)));
+        waiting.make_contiguous().sort_by_key(|it| !it.1);
         while self.deadline.is_none_or(|it| Instant::now() < it)
             && let Some((mutant, is_brief)) = waiting.pop_front()
         {
-            let searched = match search.tell_apart(mutant, seed, is_brief)? {
+            let original =
+                apart::replace_side(&mut search.sides, mutant, target, &self.workspace.root)?;
+            let told = search.tell_apart(mutant, &signs[&mutant.id], seed, is_brief)?;
+            original.into_iter().for_each(|side| search.sides[NEW] = side);
+            let searched = match told {
                 Told::Apart(call, scenario) if scenario.is_some() || !is_brief => {
                     scenarios.extend(scenario.map(|it| (mutant, it)));
                     Some(Searched::Differs { call: *call, test: None })
@@ -173,9 +193,9 @@ impl<'a> MutantSearch<'a> {
         let changes =
             Changes::new([source.definitions.clone(), source.definitions], &[&library.name], false);
 
-        let ids: HashSet<_> = self.selected.iter().map(|it| &it.id).collect();
+        let ids: HashSet<_> = self.selected.all_mutants().map(|it| &it.id).collect();
         let built =
-            build.catalog.mutants.iter().filter(|it| it.rejected.is_none() && ids.contains(&it.id));
+            build.catalog.all_mutants().filter(|it| it.rejected.is_none() && ids.contains(&it.id));
         let built: BTreeMap<_, _> = built.map(|it| (&it.id, it)).collect();
         let users =
             changes.users(NEW, built.values().flat_map(|it| changes.at(NEW, &it.path, it.line)));
@@ -193,7 +213,9 @@ impl<'a> MutantSearch<'a> {
             plan.build(&[target(), target()], changes.mentions("global_allocator"))?;
         let is_usable = plan.settle(&rejected.calls);
 
-        let mut watched: Vec<_> = built.values().map(|it| it.probe).collect();
+        let all = Vec::from_iter(built.values().copied());
+        let signs = apart::signs(&all, &build.catalog, (&changes, &plan), &self.workspace.root);
+        let mut watched: Vec<_> = signs.values().flat_map(|it| it.probes.clone()).collect();
         watched.sort_unstable();
         watched.dedup();
         let map = build.edges(&harness)?.map(|it| it.map).unwrap_or_default();
@@ -208,7 +230,8 @@ impl<'a> MutantSearch<'a> {
         })?;
 
         let wanted = mutants.iter().filter_map(|it| built.get(&it.id).copied());
-        let mut scenarios = self.tell_apart(&mut search, wanted.collect(), budget.seed)?;
+        let mut scenarios =
+            self.tell_apart((&mut search, &target()), wanted.collect(), &signs, budget.seed)?;
         let ambient = changes.users(NEW, changes.callers(NEW, &AMBIENT));
         let is_ambient =
             |&call: &usize| plan.calls[call].definitions[NEW].iter().any(|it| ambient.contains(it));
@@ -230,11 +253,27 @@ impl<'a> MutantSearch<'a> {
             watched,
             is_old_edition: package.edition.as_str() < "2021",
         };
-        let checks = trial.checks(&scenarios, &Vec::from_iter(differing))?;
-        let features = &version.library().features;
-        for (id, name) in
-            file::write(self.workspace, package, features, checks, &mut self.warnings)?
-        {
+        let mut checks = trial.checks(&scenarios, &Vec::from_iter(differing))?;
+        let condition = file::condition(package, &version.library().features);
+        if condition.is_some() {
+            let Selection { target_dir, offline, frozen, jobs, .. } =
+                super::selection(self.workspace, package);
+            let selection = Selection { target_dir, offline, frozen, jobs, ..Selection::default() };
+            let usual = self.version(package, "default", &selection)?;
+            usual.set_edition(package.edition.as_str())?;
+            let build =
+                Traced::build(&usual.workspace, vec![&usual.library().package], Build::Debug)?;
+            let target =
+                (&build, nameable(&build, &usual.dependencies), usual.workspace.root.clone());
+            assertions::Trial { target, ..trial }.mark_failing(&mut checks)?;
+        }
+        for (id, name) in file::write(
+            self.workspace,
+            package,
+            &condition.unwrap_or_default(),
+            checks,
+            &mut self.warnings,
+        )? {
             if let Some(Searched::Differs { test, .. }) = self.results.get_mut(&id) {
                 *test = Some(name);
             }

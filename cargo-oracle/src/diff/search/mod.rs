@@ -109,7 +109,7 @@ pub type Left<'a> = &'a dyn Fn(&[Tally], &BTreeMap<String, Finding>) -> Option<V
 
 pub struct Search<'a> {
     plan: &'a Plan<'a>,
-    sides: [Side; 2],
+    pub sides: [Side; 2],
     generator: Generator<'a>,
     judge: Judge<'a>,
     corpus: Corpus,

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use oracle_driver::wire::{Status, UNSEEN};
+use oracle_driver::wire::{Status, Step, UNSEEN};
 
 use super::judge::Mismatch;
 use super::print::{Scenario, scenario};
@@ -38,23 +38,44 @@ pub enum Told {
     Unexercised,
 }
 
+/// How a program is seen to exercise a mutant: it reaches one of the probes, or makes one of the calls.
+#[derive(Clone, Default)]
+pub struct Signs {
+    pub probes: Vec<u64>,
+    pub calls: Vec<usize>,
+}
+
 impl Search<'_> {
     /// If it `is_brief`, it makes only the first part of the whole search.
-    pub fn tell_apart(&mut self, mutant: &Mutant, seed: u64, is_brief: bool) -> Result<Told> {
+    pub fn tell_apart(
+        &mut self,
+        mutant: &Mutant,
+        signs: &Signs,
+        seed: u64,
+        is_brief: bool,
+    ) -> Result<Told> {
         // Coverage takes most of a program's time, and guides nothing from here on.
         self.sides.iter_mut().for_each(|side| side.orders.map.clear());
         let kept =
             (self.sides.each_ref().map(|it| it.orders.muted.clone()), self.judge.unordered.clone());
         self.generator.values.restart(seed ^ mutant.switch);
         self.sides[NEW].orders.mutant = mutant.switch;
-        let told = self.try_batches(mutant.probe, &BATCHES[..if is_brief { 1 } else { 4 }]);
+        let told = self.try_batches(signs, &BATCHES[..if is_brief { 1 } else { 4 }]);
         self.sides.iter_mut().zip(kept.0).for_each(|(side, muted)| side.orders.muted = muted);
         self.judge.unordered = kept.1;
         told
     }
 
-    fn try_batches(&mut self, probe: u64, batches: &[usize]) -> Result<Told> {
-        let mut parents = self.corpus.reaching((OLD, probe));
+    fn try_batches(&mut self, signs: &Signs, batches: &[usize]) -> Result<Told> {
+        let mut parents =
+            Vec::from_iter(signs.probes.iter().flat_map(|&it| self.corpus.reaching((OLD, it))));
+        for &call in &signs.calls {
+            if self.generator.is_usable[call] {
+                parents.extend(
+                    self.generator.first_programs(call).into_iter().filter(|it| !it.0.is_empty()),
+                );
+            }
+        }
         let mut waiting = Vec::from_iter(parents.iter().rev().cloned());
         let (mut tried, mut cases, mut is_in_doubt, mut unassertable) =
             (HashSet::new(), 0, false, None);
@@ -79,8 +100,12 @@ impl Search<'_> {
             {
                 let (agreed, mismatch) = self.judge.judge(&program, &transcripts, &self.sides);
                 work += transcripts[OLD].summary.work;
-                let mut steps = transcripts[OLD].steps[..agreed].iter().map(|it| &it.0);
-                let ran_it = steps.find(|it| it.reached.contains(&probe));
+                let steps = transcripts[OLD].steps[..agreed].iter().map(|it| &it.0);
+                let is_sign = |&(at, step): &(usize, &Step)| {
+                    step.reached.iter().any(|it| signs.probes.contains(it))
+                        || program.0.get(at).is_some_and(|it| signs.calls.contains(&it.call))
+                };
+                let ran_it = steps.enumerate().find(is_sign).map(|it| it.1);
                 if let Some(mismatch) = mismatch {
                     mismatches.push((program, mismatch));
                 } else if ran_it.is_some_and(|it| {

@@ -55,6 +55,17 @@ impl Side {
         })
     }
 
+    /// From now on its harness is a copy, which no other build will replace.
+    pub fn detach(&mut self) -> Result<()> {
+        let copy = self.scratch.path().join(self.harness.file_name().unwrap_or_default());
+        if copy != self.harness {
+            fs::copy(&self.harness, &copy).map_err(Error::io("copy", &self.harness))?;
+            self.paths.insert(0, (copy.display().to_string(), "harness"));
+            self.harness = copy;
+        }
+        Ok(())
+    }
+
     /// There may be fewer transcripts than jobs. Unless it `is_guided`, nothing new is reported.
     fn run(&self, version: usize, jobs: &[Job], is_guided: bool) -> Result<Vec<Transcript>> {
         let (mut transcripts, mut deaths) = (Vec::new(), 0);

@@ -70,7 +70,7 @@ pub fn inspect(
         .lock
         .as_ref()
         .map(|old| History::new(old, &catalog, code.unchanged(old, &draft.lock, &catalog)));
-    let mut tests = Tests { temporary: build.temporary.clone(), ..Tests::default() };
+    let mut tests = Tests { temporary: build.temporary.clone(), scope, ..Tests::default() };
     if tries_tests && draft.has_tests && mutants::are_due(runs, purpose, &catalog, history.as_ref())
     {
         tests.inventory = Inventory::take(&baseline.workspace, &mut build, "")?;

@@ -34,7 +34,7 @@ impl Code {
         files.retain(|file, path| {
             baseline.config.gate.files.is_empty() || filter.admits(file, path)
         });
-        files.extend(catalog.mutants.iter().map(|it| (it.file.clone(), &*it.path)));
+        files.extend(catalog.all_mutants().map(|it| (it.file.clone(), &*it.path)));
         let mut code = BTreeMap::new();
         for (file, path) in files {
             let Ok(syntax) = syn::parse_file(&read_source(path)?) else { continue };
@@ -55,7 +55,7 @@ impl Code {
     pub fn unchanged<'a>(&self, old: &Lock, new: &Lock, catalog: &'a Catalog) -> HashSet<&'a str> {
         let Some(code) = &old.code else {
             // Nothing tells, so only the kinds of mutant that such a lock knew can be new.
-            return catalog.mutants.iter().filter(|it| it.is_recent).map(|it| &*it.id).collect();
+            return catalog.all_mutants().filter(|it| it.is_recent).map(|it| &*it.id).collect();
         };
         let locked: HashSet<_> = code.values().flat_map(|it| it.split_whitespace()).collect();
         let names = old.ordinary.as_ref().zip(new.ordinary.as_ref());
@@ -68,7 +68,7 @@ impl Code {
         items.retain(|item| locked.contains(&*renames.digest(&item.words)));
         let same: HashSet<_> = items.into_iter().map(std::ptr::from_ref).collect();
         let is_same = |it: &&Mutant| self.around(it).is_some_and(|it| same.contains(&(it as _)));
-        catalog.mutants.iter().filter(is_same).map(|it| &*it.id).collect()
+        catalog.all_mutants().filter(is_same).map(|it| &*it.id).collect()
     }
 
     fn around(&self, mutant: &Mutant) -> Option<&Item> {

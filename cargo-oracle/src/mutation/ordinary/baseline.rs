@@ -59,6 +59,43 @@ impl Baseline {
         report: &mut Report,
     ) -> Result<Option<Self>> {
         let probes = catalog.mutants.iter().flat_map(|it| [it.probe, it.probe | INAPPLICABLE]);
+        let (baseline, seen) = Self::run_each(inventory, workers, probes)?;
+        let those =
+            |wanted| (0..seen.len()).filter(|&test| seen[test] == wanted).collect::<Vec<_>>();
+        if !passes_under_cargo(inventory, &those(Seen::Fails), workspace, report)? {
+            return Ok(None);
+        }
+        let alone = match workers.containment {
+            Containment::None => {
+                "it passes under `cargo test`, but not alone and with the mutants built in"
+            }
+            Containment::Sandbox => {
+                "it passes under `cargo test`, but not alone in the sandbox, which has no loopback on this machine"
+            }
+            Containment::Namespaces => "it passes under `cargo test`, but not alone in the sandbox",
+        };
+        let slow = "it did not end in two minutes";
+        for (seen, why) in [(Seen::Fails, alone), (Seen::Flaky, FLAKY), (Seen::Slow, slow)] {
+            leave_out(inventory, &those(seen), why, report);
+        }
+        Ok(Some(baseline))
+    }
+
+    /// What each test costs that passes, by its title.
+    pub(super) fn passing(
+        inventory: &Inventory,
+        workers: &Workers,
+    ) -> Result<HashMap<String, Cost>> {
+        let (Self { costs, .. }, seen) = Self::run_each(inventory, workers, [].into_iter())?;
+        let passing = (0..seen.len()).filter(|&test| seen[test] == Seen::Passes);
+        Ok(passing.map(|test| (inventory.tests[test].title.clone(), costs[test])).collect())
+    }
+
+    fn run_each(
+        inventory: &Inventory,
+        workers: &Workers,
+        probes: impl Iterator<Item = u64>,
+    ) -> Result<(Self, Vec<Seen>)> {
         let reaching: Mutex<HashMap<_, _>> =
             Mutex::new(probes.map(|it| (it, Vec::new())).collect());
         let (count, progress) = (inventory.tests.len(), Progress::new(inventory.tests.len()));
@@ -86,24 +123,7 @@ impl Baseline {
         drop(progress);
         result?;
         let (seen, costs): (Vec<_>, _) = seen.into_iter().flatten().unzip();
-        let those = |wanted| (0..count).filter(|&test| seen[test] == wanted).collect::<Vec<_>>();
-        if !passes_under_cargo(inventory, &those(Seen::Fails), workspace, report)? {
-            return Ok(None);
-        }
-        let alone = match workers.containment {
-            Containment::None => {
-                "it passes under `cargo test`, but not alone and with the mutants built in"
-            }
-            Containment::Sandbox => {
-                "it passes under `cargo test`, but not alone in the sandbox, which has no loopback on this machine"
-            }
-            Containment::Namespaces => "it passes under `cargo test`, but not alone in the sandbox",
-        };
-        let slow = "it did not end in two minutes";
-        for (seen, why) in [(Seen::Fails, alone), (Seen::Flaky, FLAKY), (Seen::Slow, slow)] {
-            leave_out(inventory, &those(seen), why, report);
-        }
-        Ok(Some(Self { costs, reaching: reaching.into_inner().expect("nothing panics with it") }))
+        Ok((Self { costs, reaching: reaching.into_inner().expect("nothing panics with it") }, seen))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Every test that `cargo test` would run, but for the suites, and how to start each.
 
 use std::fs::File;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use tempfile::TempDir;
@@ -35,7 +36,7 @@ pub struct Inventory {
     pub(super) targets: Vec<Target>,
     _doctests: Vec<TempDir>,
     /// Keeps another build from replacing the programs that tests start.
-    _lock: Option<File>,
+    lock: Mutex<Option<File>>,
 }
 
 impl Inventory {
@@ -43,7 +44,8 @@ impl Inventory {
     pub fn take(workspace: &Workspace, build: &mut MutatedBuild, filter: &str) -> Result<Self> {
         let (mut all, holders) = (Self::default(), workspace.suite_holders()?);
         for binary in &build.binaries {
-            let may_have_suites = holders.iter().any(|it| *it.name == binary.package);
+            let may_have_suites =
+                !build.is_apart && holders.iter().any(|it| *it.name == binary.package);
             let names = not_ignored(binary)?.into_iter();
             let (suites, names) = names.partition(|it| may_have_suites && is_named_as_a_suite(it));
             let (file, names): (_, Vec<_>) = (workspace.shown(&binary.source), names);
@@ -54,7 +56,9 @@ impl Inventory {
             all.add(binary, [(workspace.shown(&binary.source), None)]);
         }
         for rustdoc in &build.doctests {
-            progress::say(&format!("building the doctests of {}", rustdoc.binary.package));
+            if !build.is_apart {
+                progress::say(&format!("building the doctests of {}", rustdoc.binary.package));
+            }
             let doctests = rustdoc.compile(workspace)?;
             for doctest in doctests.tests {
                 let program = &mut all.add(&doctest.binary, [(doctest.name, None)]).program;
@@ -65,8 +69,13 @@ impl Inventory {
             all._doctests.push(doctests.folder);
         }
         all.tests.retain(|test| test.title.contains(filter));
-        all._lock = build.lock.take().filter(|_| build.has_programs);
+        all.lock = build.lock.take().filter(|_| build.has_programs).into();
         Ok(all)
+    }
+
+    /// For another build to be made. None of these tests may be run after that.
+    pub fn unlock(&self) {
+        self.lock.lock().expect("nothing panics with it").take();
     }
 
     fn add(

@@ -2,8 +2,9 @@
 //!
 //! The `inventory` lists them, and the `baseline` runs each alone to see what it reaches. In the
 //! `trial` each mutant gets the tests that reach it. Every run is a process that a `worker` starts,
-//! with the mutant named in a variable.
+//! with the mutant named in a variable. A mutant that no switch can reach is built `apart`.
 
+mod apart;
 mod baseline;
 mod inventory;
 mod protocol;
@@ -11,6 +12,7 @@ mod serve;
 mod trial;
 mod worker;
 
+pub use apart::BuildsApart;
 pub use baseline::Baseline;
 pub use inventory::Inventory;
 pub use serve::intercept;

@@ -43,7 +43,19 @@ pub struct Tested {
     pub caught_by: Option<String>,
     pub detail: Option<String>,
     /// The place of the test on whose word the outcome rests.
-    witness: Option<usize>,
+    pub(super) witness: Option<usize>,
+}
+
+impl Tested {
+    pub(super) fn unviable(why: String) -> Self {
+        Self {
+            outcome: Outcome::Unviable,
+            tests: 0,
+            caught_by: None,
+            detail: Some(why),
+            witness: None,
+        }
+    }
 }
 
 pub struct Trial<'a> {
@@ -93,7 +105,8 @@ impl<'a> Trial<'a> {
         (all, result)
     }
 
-    fn of(&self, mutant: &Mutant, slot: &mut Option<Worker>) -> Result<Tested> {
+    /// For a mutant that is built apart, the caller must still ask whether the witness `is_steady`.
+    pub(super) fn of(&self, mutant: &Mutant, slot: &mut Option<Worker>) -> Result<Tested> {
         let mut queue = self.in_order(mutant);
         let outcome = match queue.is_empty() {
             false => Outcome::Survived,
@@ -119,7 +132,7 @@ impl<'a> Trial<'a> {
             unrun.for_each(|place| queue.push_front(batch[place]));
             let (test, known) = (batch[suspect], Some(ending).filter(|_| batch.len() == 1));
             let title = &self.inventory.tests[test].title;
-            let crash = match self.confirm(slot, test, mutant.switch, known)? {
+            let crash = match self.confirm(slot, test, mutant, known)? {
                 Belief::Passes => continue,
                 Belief::Wavers => {
                     tested.detail = Some(format!("`{title}` failed, but not each time"));
@@ -182,7 +195,7 @@ impl<'a> Trial<'a> {
         &self,
         slot: &mut Option<Worker>,
         test: usize,
-        switch: u64,
+        &Mutant { switch, is_apart, .. }: &Mutant,
         known: Option<Ending>,
     ) -> Result<Belief> {
         let is_shared = self.workers.containment == Containment::None;
@@ -200,11 +213,25 @@ impl<'a> Trial<'a> {
         for _ in 1..times {
             repeats = repeats && self.run(slot, &[test], switch)?.ending != Ending::Passed;
         }
+        Ok(match repeats {
+            _ if !is_apart && !self.is_steady(slot, test, !repeats)? => Belief::Passes,
+            true => Belief::Ends(ending),
+            false => Belief::Wavers,
+        })
+    }
+
+    /// Whether the test passes on the original again and again.
+    pub(super) fn is_steady(
+        &self,
+        slot: &mut Option<Worker>,
+        test: usize,
+        is_in_doubt: bool,
+    ) -> Result<bool> {
         let mut is_steady = self.is_steady[test].lock().unwrap_or_else(PoisonError::into_inner);
         let (least, most, time) = CONTROLS;
-        let controls = match *is_steady && repeats {
+        let controls = match *is_steady && !is_in_doubt {
             // A mutant that is not contained may have spoilt a fixture.
-            true => u32::from(is_shared),
+            true => u32::from(self.workers.containment == Containment::None),
             false => {
                 (time.div_duration_f64(self.baseline.costs[test].time) as u32).clamp(least, most)
             }
@@ -217,11 +244,7 @@ impl<'a> Trial<'a> {
             }
         }
         *is_steady = true;
-        Ok(match repeats {
-            _ if self.is_flaky[test].load(Relaxed) => Belief::Passes,
-            true => Belief::Ends(ending),
-            false => Belief::Wavers,
-        })
+        Ok(!self.is_flaky[test].load(Relaxed))
     }
 
     fn run(&self, slot: &mut Option<Worker>, tests: &[usize], switch: u64) -> Result<Reply> {

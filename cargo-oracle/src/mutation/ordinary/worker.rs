@@ -58,6 +58,8 @@ impl Workers {
             let mut command = Command::new(env::current_exe()?);
             // A backtrace for each of thousands of failures would take most of the time.
             command.arg(WORKER).env("RUST_BACKTRACE", "0").env("ORACLE_REPORT", "");
+            // A suite that fails on a mutant must not save that as a case.
+            command.envs((containment == Containment::None).then_some(("ORACLE_SAVE", "off")));
             command.stdin(Stdio::piped()).stdout(Stdio::piped());
             let mut child = children::spawn(&mut command)?;
             let replies = BufReader::new(child.stdout.take().expect("it is piped"));

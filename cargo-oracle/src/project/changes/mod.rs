@@ -43,7 +43,7 @@ impl Changes {
     }
 
     /// Where each changed stretch of a library's code starts that none of `mutants` is in.
-    pub fn without(&self, mutants: &[Mutant], root: &Path) -> Vec<String> {
+    pub fn without(&self, mutants: &[&Mutant], root: &Path) -> Vec<String> {
         let root = root.canonicalize().unwrap_or_default();
         let mut places = Vec::new();
         for (path, stretches) in &self.0 {
@@ -52,7 +52,7 @@ impl Changes {
                 mutant.path.file_name() == path.file_name()
                     && mutant.path.canonicalize().is_ok_and(|it| it == *path)
             };
-            let here: Vec<_> = mutants.iter().filter(is_here).collect();
+            let here: Vec<_> = mutants.iter().copied().filter(is_here).collect();
             // The rest of the repository may be no part of this workspace.
             if here.is_empty() && !path.starts_with(&root) {
                 continue;

@@ -48,11 +48,11 @@ impl Report {
             }
         }
         if mutation.holes().next().is_none()
-            && mutation.unmutated.as_ref().is_some_and(|it| it.is_mostly_out_of_reach())
+            && mutation.unmutated.as_ref().is_some_and(|it| it.is_mostly_unbuilt())
         {
             problems.push((
-                "most of the code could have no mutant, so little was checked".to_owned(),
-                "see the reasons under `unmutated`, or choose other code with `--file`",
+                "most of the code needs its mutants built apart, and got none, so little was checked".to_owned(),
+                "name no test, and allow more with `--time`; or choose less code with `--file`",
             ));
         }
         problems.into_iter().for_each(|(message, cure)| self.unknown(message, cure));

@@ -87,6 +87,9 @@ pub struct MutantReport {
     /// It is unreached, in a run that wants all its code run. The gate's and older ones do not.
     #[serde(default, skip_serializing_if = "is_default")]
     pub must_run: bool,
+    /// It had a build of its own, so nothing tells which of the `tests` reach it.
+    #[serde(rename = "apart", default, skip_serializing_if = "is_default")]
+    pub is_apart: bool,
     /// A call of the public interface on which it differs from the original.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call: Option<Difference>,

@@ -3,7 +3,8 @@
 use oracle_core::__cli::{counted, grouped};
 use serde::{Deserialize, Serialize};
 
-use crate::rewrite::catalog::{Item, NO_SWITCH};
+use super::Outcome;
+use crate::rewrite::catalog::{Catalog, Item, Mutant};
 
 #[derive(Serialize, Deserialize)]
 pub struct Unmutated {
@@ -12,6 +13,9 @@ pub struct Unmutated {
     pub lines_in_scope: u64,
     /// The longest first.
     pub items: Vec<UnmutatedItem>,
+    /// The ids of the mutants that need a build of their own, and did not get it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unbuilt: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -21,28 +25,43 @@ pub struct UnmutatedItem {
     pub line: usize,
     pub lines: u64,
     pub reason: String,
+    /// It has mutants, but none of them was built.
+    #[serde(rename = "unbuilt", default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unbuilt: bool,
 }
 
 impl Unmutated {
-    /// `None` if there is no code.
-    pub fn of(all: &[Item]) -> Option<Self> {
-        let shown = |Item { name, file, line, unmutated, reason, .. }: Item| UnmutatedItem {
-            name,
-            file,
-            line,
-            lines: unmutated as u64,
-            reason,
+    /// `tried` are the mutants that were built apart. `None` if there is no code.
+    pub fn of(catalog: &Catalog, tried: &[(&Mutant, Outcome)]) -> Option<Self> {
+        let is_tried = |mutant: &Mutant| tried.iter().any(|it| it.0.id == mutant.id);
+        let unbuilt: Vec<_> = catalog.apart.iter().filter(|it| !is_tried(it)).collect();
+        let shown = |item: &Item| {
+            let is_inside = |it: &Mutant| {
+                it.file == item.file && (item.line..=item.end_line).contains(&it.line)
+            };
+            let has_none = item.is_apart
+                && !tried.iter().any(|it| is_inside(it.0) && it.1 != Outcome::Unviable);
+            let is_unbuilt = has_none && unbuilt.iter().any(|it| is_inside(it));
+            let (lines, reason) = match has_none {
+                _ if is_unbuilt => {
+                    (item.lines, "each of its mutants needs a build of its own, and none got it")
+                }
+                true => (item.lines, "the compiler rejects each"),
+                false => (item.unmutated, &*item.reason),
+            };
+            let (name, file, reason) = (item.name.clone(), item.file.clone(), reason.to_owned());
+            UnmutatedItem { name, file, line: item.line, lines: lines as u64, reason, is_unbuilt }
         };
-        let mut items: Vec<_> =
-            all.iter().filter(|it| it.unmutated > 0).cloned().map(shown).collect();
+        let mut items: Vec<_> = catalog.items.iter().map(shown).filter(|it| it.lines > 0).collect();
         items.sort_by_key(|it| std::cmp::Reverse(it.lines));
-        let lines_in_scope = all.iter().map(|it| it.lines as u64).sum();
+        let lines_in_scope = catalog.items.iter().map(|it| it.lines as u64).sum();
         let lines = items.iter().map(|it| it.lines).sum();
-        (lines_in_scope > 0).then_some(Self { lines, lines_in_scope, items })
+        let unbuilt = unbuilt.into_iter().map(|it| it.id.clone()).collect();
+        (lines_in_scope > 0).then_some(Self { lines, lines_in_scope, items, unbuilt })
     }
 
-    pub fn is_mostly_out_of_reach(&self) -> bool {
-        let items = self.items.iter().filter(|it| it.reason.ends_with(NO_SWITCH));
+    pub fn is_mostly_unbuilt(&self) -> bool {
+        let items = self.items.iter().filter(|it| it.is_unbuilt);
         items.map(|it| it.lines).fold(0, u64::saturating_add) > self.lines_in_scope / 2
     }
 
@@ -59,7 +78,7 @@ impl Unmutated {
 
 impl UnmutatedItem {
     pub fn on_one_line(&self) -> String {
-        let Self { name, file, line, lines, reason } = self;
+        let Self { name, file, line, lines, reason, .. } = self;
         format!("{file}:{line}: {} of `{name}`: {reason}", counted(*lines, "line"))
     }
 }

@@ -67,15 +67,19 @@ pub fn show(page: &mut Page, mutation: &Mutation) {
     let (first, rest) = functions.split_at(functions.len().min(FUNCTIONS));
     for all in first {
         let (change, count) = (&all[0].change, counted(all.len() as u64, "mutant"));
-        let heading = format!("the tests run `{}`, and pass with {count} in it", change.function);
+        let heading = match all[0].is_apart {
+            true => format!("the tests pass with {count} in `{}`", change.function),
+            false => format!("the tests run `{}`, and pass with {count} in it", change.function),
+        };
         page.heading(
             &format!("{}:", all[0].outcome),
             if all[0].call.is_some() { RED } else { YELLOW },
             &heading,
         );
-        for MutantReport { change, tests, detail, call, .. } in all.iter().take(MUTANTS) {
-            let tests = counted(*tests, "test");
-            page.label("at").row(&format!("{} ({}), run by {tests}", change.place(), change.id));
+        for MutantReport { change, tests, detail, call, is_apart, .. } in all.iter().take(MUTANTS) {
+            let (how, tests) =
+                (if *is_apart { "tried on" } else { "run by" }, counted(*tests, "test"));
+            page.label("at").row(&format!("{} ({}), {how} {tests}", change.place(), change.id));
             change.show(page);
             call.iter().for_each(|call| call.show(page, ["was", "now"]));
             detail.iter().for_each(|detail| page.label("note").row(detail));

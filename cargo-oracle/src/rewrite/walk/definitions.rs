@@ -125,28 +125,20 @@ impl Walker<'_> {
         // A type of the crate's own may hold something that changes.
         let is_opaque = type_text.contains(char::is_uppercase)
             && (!type_text.starts_with(['&', '[']) || words.iter().any(|it| it == "new"));
-        let obstacle = match it.item {
-            _ if is_mutable
-                || (is_static && is_opaque)
-                || CHANGING.iter().any(|it| type_text.contains(it)) =>
-            {
-                Some("its value may change")
-            }
-            Item::Impl(of)
-                if it.is_in_impl() && (of.trait_.is_some() || !of.generics.params.is_empty()) =>
-            {
-                Some("it belongs to a trait or to a generic type")
-            }
-            _ if source.range(value).len() > VALUE_LIMIT => Some("it is too large"),
-            _ if parts.has_items
-                || !parts.closures.is_empty()
-                || self.surroundings.is_in_macro
-                || !is_constant_name(&name) =>
-            {
-                Some("its value cannot be computed again at run time")
-            }
-            _ => None,
+        let obstacle = if is_mutable || CHANGING.iter().any(|it| type_text.contains(it)) {
+            Some("its value may change")
+        } else if parts.has_items || !parts.closures.is_empty() || self.surroundings.is_in_macro {
+            Some("its value cannot be computed again at run time")
+        } else {
+            None
         };
+        let is_generic = matches!(it.item, Item::Impl(of)
+            if it.is_in_impl() && (of.trait_.is_some() || !of.generics.params.is_empty()));
+        let is_apart = obstacle.is_none()
+            && (is_generic
+                || (is_static && is_opaque)
+                || source.range(value).len() > VALUE_LIMIT
+                || !is_constant_name(&name));
         let owner = self.owner.clone().filter(|_| it.is_in_impl());
         let is_integer = is_integer(&type_text) && !is_mutable;
         let mut constant =
@@ -158,11 +150,13 @@ impl Walker<'_> {
             }
             walker.surroundings = Host {
                 is_recent: true,
-                is_twin: obstacle.is_none(),
+                is_twin: obstacle.is_none() && !is_apart,
+                is_apart,
                 const_name: None,
                 ..outer.clone()
             };
             match obstacle {
+                None if is_apart => walker.value(value, range.end, None),
                 None => walker.twin(&mut constant, written, value, range.end),
                 Some(_) => parts.closures.iter().for_each(|closure| {
                     let range = walker.file.source.range(&closure.body);
@@ -192,11 +186,16 @@ impl Walker<'_> {
             &[Fragment::Text(copy), Fragment::Text(written), Fragment::Source(range.clone())],
         );
         let (first, entry) = (self.file.sites.len(), Site::without_mutants(range.start..end, form));
-        Body::of(self, range.start..end, Some(entry)).visit_expr(value);
-        let sites = &mut self.file.sites;
-        (constant.twin, constant.probe) = (Some(sites[first].function), sites[first].probe);
+        self.value(value, end, Some(entry));
+        let entry = &self.file.sites[first];
+        (constant.twin, constant.probe) = (Some(entry.function), entry.probe);
+    }
 
-        // A table gets one mutant for an entry, and for only some entries if it is long.
+    /// A table gets one mutant for an entry, and for only some entries if it is long.
+    fn value(&mut self, value: &Expr, end: usize, entry: Option<Site>) {
+        let (first, start) = (self.file.sites.len(), self.file.source.range(value).start);
+        Body::of(self, start..end, entry).visit_expr(value);
+        let sites = &mut self.file.sites;
         let (mut own, mut seen) = (sites.split_off(first), 0);
         let is_table = shape::has_array(value) && !matches!(value, Expr::Block(_));
         let is_entry =

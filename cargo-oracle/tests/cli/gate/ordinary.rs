@@ -40,4 +40,10 @@ fn tests_are_locked_and_only_new_holes_count() {
     project.quick(&[]).exits(4).says("in `fee`").never_says("in `postage`").says("1 test in");
     project.edit(LIB, "fee(4);", "assert_eq!(fee(9), 4);");
     project.quick(&[]).exits(0);
+
+    // No switch can reach these.
+    project.append(LIB, "const fn is_free() -> bool { true }\nconst IS_FREE: bool = is_free();\n");
+    project.quick(&[]).exits(4).says("in `is_free`, `true` -> `false` was tried on 2 tests");
+    project.append(LIB, "#[test] fn it_is_free() { assert!(IS_FREE); }");
+    project.quick(&[]).exits(0);
 }

@@ -22,6 +22,7 @@ pub fn width() -> usize { WIDTH }
 pub fn name(code: char) -> &'static str { match code { 'b' | 'B' => Plan::NAME, _ => "other" } }
 pub const fn doubled(n: u8) -> u8 { n * 2 }
 #[macro_export] macro_rules! is_adult { ($age:expr) => { $age >= 18 } }
+pub enum Level { Low = 1 }
 "#;
     let tests = r#"#[test] fn all() {
         assert!(data::is_adult!(19));
@@ -30,7 +31,7 @@ pub const fn doubled(n: u8) -> u8 { n * 2 }
     }"#;
     let files = [("src/lib.rs", library), ("tests/all.rs", tests)];
     let project = project("data", "[lib]\ntest = false\ndoctest = false", &files);
-    let run = project.oracle_json(&["mutants", "--no-search"]);
+    let run = project.oracle_json(&["mutants", "--no-search", "--time=1h"]);
     for line in
         ["= 31", "[41, 50]", "str = \"\"", "{ 'B' =>", "n + 2", "$age <= 18", "{ (WIDTH + 1) }"]
     {
@@ -42,42 +43,47 @@ pub const fn doubled(n: u8) -> u8 { n * 2 }
     assert_is(&run, "_ => \"\"", "unreached", &[]);
 
     // The test would not see a switched `WIDTH`, and so would catch what a real edit gets past it.
-    let unmutated = &run.json()["unmutated"];
-    assert_eq!(
-        (&unmutated["lines"], &unmutated["items"][0]["name"]),
-        (&json!(1), &json!("limits::WIDTH"))
-    );
+    assert_is(&run, "usize = 61", "survived", &[]);
     project.write("report.json", &run.stdout);
-    project.oracle(&["report", "report.json"]).says("src/lib.rs:5: 1 line of `limits::WIDTH`");
+    let text = project.oracle(&["report", "report.json"]);
+    text.says("the tests pass with 2 mutants in `limits::WIDTH`")
+        .says("src/lib.rs:17: 1 line of `Level`");
     for format in ["--format=text", "--format=junit", "--format=github"] {
         project
             .oracle(&["report", "report.json", format])
-            .says("10% of the code had no mutant (1 of 10 lines)");
+            .says("10% of the code had no mutant (1 of 11 lines)");
     }
 }
 
 #[test]
-fn a_const_fn_is_mutated_unless_the_compiler_evaluates_it() {
+fn what_the_compiler_evaluates_is_built_apart() {
     let library = "pub const fn when_run(n: u8) -> u8 { n * 2 }
-pub const fn in_a_test(n: u8) -> u8 { n * 3 }
-pub const fn unforeseen(n: u8) -> u8 { n * 4 }
-#[cfg(test)] const fn never_called() -> u8 { unforeseen(1) }
-#[doc = include_str!(\"../README.md\")] pub const fn in_readme(n: u8) -> u8 { n }
-pub fn other(n: u8) -> u8 { n * 5 }
+pub const fn in_a_test(n: u8) -> u8 { !n }
+#[doc = include_str!(\"../README.md\")] pub const fn in_readme() -> bool {
+    true
+}
+pub const fn asserted(n: i8) -> i8 { -n }
+const _: () = assert!(asserted(1) < 0);
 ";
-    let tests = "const NINE: u8 = early::in_a_test(3);
-        #[test] fn all() { assert_eq!((early::when_run(3), NINE, early::unforeseen(3)), (6, 9, 12)); }
-        #[test] fn other() { assert_eq!(early::other(3), 15) }";
-    let readme = "```\nconst ONE: u8 = early::in_readme(1);\n```";
+    let tests = "const ALL: u8 = early::in_a_test(0);
+        #[test] fn all() { assert_eq!((early::when_run(3), ALL), (6, 255)); }";
+    let readme = "```\nconst IS_ON: bool = early::in_readme(); assert!(IS_ON);\n```";
     let files = [("src/lib.rs", library), ("tests/all.rs", tests), ("README.md", readme)];
-    let project = project("early", "", &files);
-    let run = project.oracle_json(&["mutants", "--no-search"]);
+    let project = project("early", "[lib]\ntest = false", &files);
+    let run = project.oracle_json(&["mutants", "--no-search", "--time=1h"]);
     assert_is(run.exits(0), "n + 2", "caught", &["tests/all.rs - all"]);
-    assert_eq!(run.json()["unmutated"]["items"][0]["name"], "in_a_test");
+    assert_is(&run, "u8 { n }", "caught", &["tests/all.rs - all"]);
+    assert_is(&run, "false", "caught", &["src/../README.md - in_readme (line 1)"]);
+    assert_is(&run, "i8 { n }", "unviable", &[]);
+    assert_eq!(
+        [&run.mutant("n + 2")["apart"], &run.mutant("u8 { n }")["apart"]],
+        [&json!(null), &json!(true)]
+    );
     assert_eq!(run.json()["warnings"], json!([]));
 
-    project.edit("tests/all.rs", "const NINE", "const SIX: u8 = early::when_run(3); const NINE");
-    project.oracle(&["mutants", "--no-search", "--tests"]).exits(3).says("could have no mutant");
+    // Nothing would tell whether the named test has anything to do with them.
+    let named = project.oracle(&["mutants", "--no-search", "--tests", "all"]);
+    named.exits(3).says("got none, so little was checked");
 }
 
 #[test]

@@ -10,6 +10,8 @@ pub fn at_least_ten(n: u8) -> u8 { if n > 10 { n } else { 10 } }
 pub fn checked(n: u8) { if n == 200 { panic!() } }
 pub fn process() -> u32 { std::process::id() / 1 }
 fn private() -> u8 { 40 }
+const fn slots() -> usize { 0 }
+pub fn shelf() -> Vec<u8> { [7; slots()].to_vec() }
 #[derive(Default)] pub struct Counter(u8);
 impl Counter {
     pub fn add(&mut self) { self.0 = self.0.saturating_add(3); }
@@ -32,6 +34,11 @@ fn a_survivor_gets_a_call_and_a_test_that_catches_it() {
     assert_eq!(run.mutant("total > 5000")["call"]["code"], "assert_eq!(shop::shipping(5000), 0);");
     assert_is(&run, "n >= 10", "same-output", &[]);
     assert_is(&run, "{ 41 }", "survived", &[]);
+    let apart = run.mutant("usize { 1 }");
+    assert!(
+        apart["apart"] == true && apart["outcome"] == "missed" && apart["written_test"].is_string(),
+        "{apart:#}"
+    );
     assert_is(&run, "saturating_add(4)", "unreached", &[]);
     assert_eq!(run.json()["warnings"], serde_json::json!([]));
 
@@ -57,10 +64,14 @@ fn a_survivor_gets_a_call_and_a_test_that_catches_it() {
 fn a_crate_with_no_test_gets_some_that_hold_on_any_machine() {
     let library = "pub fn next(n: u8) -> u8 { n ^ 1 }
         fn home() -> String { std::env::var(\"PATH\").unwrap_or_default() }
-        pub fn is_long(n: u8) -> bool { home().len() > n.into() }";
-    let project = project("untested", "[lib]\ndoctest = false", &[("src/lib.rs", library)]);
-    Run::of(project.oracle_command(&["mutants", "--write-tests"]).env("ORACLE_CASES", "200"))
-        .exits(4);
+        pub fn is_long(n: u8) -> bool { home().len() > n.into() }
+        #[cfg(feature = \"more\")] pub fn extra() -> u8 { 9 }";
+    let rest = "[lib]\ndoctest = false\n[features]\nmore = []";
+    let project = project("untested", rest, &[("src/lib.rs", library)]);
+    let mut command = project.oracle_command(&["mutants", "--write-tests", "--features=more"]);
+    Run::of(command.env("ORACLE_CASES", "200")).exits(4);
     let written = project.read("tests/recorded.rs");
     assert!(written.contains("untested::next(") && !written.contains("is_long"), "{written}");
+    assert_eq!(written.matches("#[cfg(").count(), 1, "{written}");
+    assert!(written.contains("#[cfg(feature = \"more\")]\n#[test]\nfn extra_"), "{written}");
 }
