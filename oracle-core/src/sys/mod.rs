@@ -62,11 +62,22 @@ pub(crate) enum Death {
     Exit,
     /// The process went without a word, as when the kernel kills it.
     Silent,
+    /// AddressSanitizer stopped it.
+    MemoryError,
+    /// UBSan did.
+    Undefined,
     Signal(i32),
 }
 
-const NAMED: [Death; 5] =
-    [Death::Hang, Death::StackOverflow, Death::OutOfMemory, Death::Exit, Death::Silent];
+const NAMED: [Death; 7] = [
+    Death::Hang,
+    Death::StackOverflow,
+    Death::OutOfMemory,
+    Death::Exit,
+    Death::Silent,
+    Death::MemoryError,
+    Death::Undefined,
+];
 
 impl Death {
     /// Never 0.
@@ -98,6 +109,8 @@ impl Death {
             Death::OutOfMemory => "OutOfMemory".into(),
             Death::Exit => "Exit".into(),
             Death::Silent => "Silent".into(),
+            Death::MemoryError => "MemoryError".into(),
+            Death::Undefined => "Undefined".into(),
             Death::Signal(signal) => format!("Signal({signal})"),
         }
     }
@@ -110,6 +123,8 @@ impl Death {
             Death::OutOfMemory => "ran out of memory".to_owned(),
             Death::Exit => "called `exit`".to_owned(),
             Death::Silent => "ended the process".to_owned(),
+            Death::MemoryError => "made a memory error".to_owned(),
+            Death::Undefined => "had undefined behaviour".to_owned(),
             Death::Signal(signal) => system::describe_signal(signal),
         }
     }

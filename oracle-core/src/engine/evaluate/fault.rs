@@ -20,6 +20,8 @@ pub(crate) enum Key {
     Died {
         activity: Activity,
         death: Death,
+        /// `file:line`, if it was in C.
+        location: Option<Arc<str>>,
     },
     /// An assumption, a waiver or the comparison panicked.
     Broken {
@@ -142,7 +144,11 @@ pub(crate) fn find<'a>(faults: &'a [Fault], key: &Key) -> Option<&'a Fault> {
 pub(crate) fn of_dead_worker(side: usize, thrown: &Thrown) -> Option<Fault> {
     let Thrown::Panic(panic) = thrown else { return None };
     let death = panic.remote.as_ref()?.death?;
-    Some(Fault::panicked(panic.clone(), |_| Key::Died { activity: Activity::Call(side), death }))
+    Some(Fault::panicked(panic.clone(), |location| Key::Died {
+        activity: Activity::Call(side),
+        death,
+        location: location.filter(|location| !location.is_empty()),
+    }))
 }
 
 /// The check that `key` is a failure of, if it is one.
@@ -161,7 +167,7 @@ pub(crate) fn identify(harness: &Harness, fault: &Fault) -> (FindingKind, String
     // A property's one side is the check itself.
     let blamed = |side| outline.property.is_none().then(|| name(side));
     match &fault.key {
-        Key::Died { activity, death } => {
+        Key::Died { activity, death, .. } => {
             let side = if let Activity::Call(side) = activity { blamed(side) } else { None };
             (kind_of(*death), harness.culprit(*activity).0, side)
         }
@@ -201,8 +207,10 @@ fn kind_of(death: Death) -> FindingKind {
 impl std::fmt::Display for Key {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Key::Died { activity, death } => {
-                write!(f, "Died {{ activity: {}, death: {} }}", activity.id(), death.id())
+            Key::Died { activity, death, location } => {
+                let at = location.as_ref().map(|at| format!(", location: {at:?}"));
+                let (activity, death, at) = (activity.id(), death.id(), at.unwrap_or_default());
+                write!(f, "Died {{ activity: {activity}, death: {death}{at} }}")
             }
             Key::Broken { activity, location } => {
                 write!(f, "Broken {{ activity: {}, location: {location:?} }}", activity.id())

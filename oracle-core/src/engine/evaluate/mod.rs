@@ -158,7 +158,7 @@ impl<'a> Evaluator<'a> {
     fn avoid(&mut self, case: &Case, hazards: &[Hazard]) {
         for &(activity, death) in hazards {
             if let Some(death) = death {
-                self.add_fault(Fault::new(Key::Died { activity, death }));
+                self.add_fault(Fault::new(Key::Died { activity, death, location: None }));
             }
             if let Activity::Call(side) = activity {
                 self.eventful().answers[side] = Answer::Withheld(death);

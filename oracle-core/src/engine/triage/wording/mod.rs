@@ -53,7 +53,10 @@ fn headline(harness: &Harness, found: &Counterexample) -> String {
             let answers = outputs.iter().map(|output| output.group + 1).max().unwrap_or(0);
             format!("{} implementations give {answers} different answers", outputs.len())
         }
-        Key::Died { activity, death } => describe_death(harness, &found.case, *activity, *death),
+        Key::Died { activity, death, location } => {
+            let at = location.as_ref().map(|at| format!(" at {at}")).unwrap_or_default();
+            describe_death(harness, &found.case, *activity, *death) + &at
+        }
         Key::Unsteady { .. } => format!("`{check}` gives two different answers to one input"),
         Key::Broken { activity, .. } => format!("{} panicked", harness.culprit(*activity).1),
         Key::Panic { .. } if kind == FindingKind::Panic => {
