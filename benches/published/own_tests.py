@@ -29,6 +29,9 @@ SAMPLE = 24
 # What cargo-mutants puts for a body, where it is the default value that we put too.
 DEFAULTS = ("0", "0.0", "false", "None", "()", "Default::default()", "String::new()", "vec![]")
 
+# This filter selects every test, and with any filter no mutant is built apart.
+ONE_BUILD = ""
+
 NOTICED = ("caught", "crashed")
 LET_THROUGH = ("missed", "same-output", "survived")
 
@@ -51,7 +54,7 @@ def without_search(cli: Path, folder: Path) -> tuple[list[Report], float]:
     """The viable mutants, and the CPU for each."""
     # Another choice of files, so that the dependencies are built and the crate must be built again.
     mutants(cli, folder, "--list", "--file=none")
-    report, cpu = mutants(cli, folder, "--no-search")
+    report, cpu = mutants(cli, folder, "--no-search", ONE_BUILD)
     viable = [it for it in report["mutants"] if it["outcome"] != "unviable"]
     return viable, cpu / len(viable)
 
@@ -74,6 +77,21 @@ def written(cli: Path, scratch: Path) -> None:
         counts = [through, len(missed), outcomes["same-output"], len(tests), len(missed - noticed)]
         row(name, len(first["mutants"]) - outcomes["unviable"], *counts, round(cpu))
         print(f"  {first['verdict']}, then {second['verdict']}", *first["warnings"], sep="\n  ")
+
+
+def stages(cli: Path, scratch: Path) -> None:
+    row("Crate", "Seconds for the one build", "Built apart", "Seconds more", "With the search")
+    for name, folder in each_crate(scratch):
+        seconds = []
+        for flags in (["--no-search", ONE_BUILD], ["--no-search"], []):
+            mutants(cli, folder, "--list", "--file=none")
+            command = ["mutants", "--format=json", f"--target-dir={TARGET}", *flags]
+            printed, wall, _ = timed(folder, cli, *command)
+            seconds.append(wall)
+        report = json.loads(printed)
+        built = sum("apart" in it for it in report["mutants"])
+        apart = f"{built} of {built + len(report['unmutated'].get('unbuilt', []))}"
+        row(name, round(seconds[0]), apart, *(round(it - seconds[0]) for it in seconds[1:]))
 
 
 def counterpart(theirs: Report, ours: list[Report]) -> Report | None:
@@ -133,4 +151,4 @@ if __name__ == "__main__":
     # Without a cgroup of their own, the peers do not bound a mutant's memory.
     resource.setrlimit(resource.RLIMIT_DATA, (6 << 30, 6 << 30))
     peers = {"cargo-mutants": against_cargo_mutants, "cargo-gamma": against_cargo_gamma}
-    main(__doc__, {"written": written, **peers})
+    main(__doc__, {"written": written, "stages": stages, **peers})

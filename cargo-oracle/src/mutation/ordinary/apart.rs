@@ -72,7 +72,7 @@ impl BuildsApart<'_> {
         self.keep_believable(&mut tried, &costs)?;
         if tried.len() < mutants.len() {
             let left = counted((mutants.len() - tried.len()) as u64, "mutant");
-            warnings.push(format!("there was no time to build {left} apart, of {}", mutants.len()));
+            warnings.push(format!("there was no time to build {left} apart; `--time` allows more"));
         }
         tried.sort_by_key(|it| it.0);
         Ok(tried.into_iter().map(|(place, (tested, _))| (mutants[place], tested)).collect())

@@ -48,10 +48,14 @@ impl Report {
             }
         }
         if mutation.holes().next().is_none()
-            && mutation.unmutated.as_ref().is_some_and(|it| it.is_mostly_unbuilt())
+            && mutation
+                .unmutated
+                .as_ref()
+                .is_some_and(|it| it.unbuilt.len() > mutation.mutants.len())
         {
             problems.push((
-                "most of the code needs its mutants built apart, and got none, so little was checked".to_owned(),
+                "most mutants need a build of their own, and did not get it, so little was checked"
+                    .to_owned(),
                 "name no test, and allow more with `--time`; or choose less code with `--file`",
             ));
         }

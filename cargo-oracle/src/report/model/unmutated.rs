@@ -25,9 +25,6 @@ pub struct UnmutatedItem {
     pub line: usize,
     pub lines: u64,
     pub reason: String,
-    /// It has mutants, but none of them was built.
-    #[serde(rename = "unbuilt", default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_unbuilt: bool,
 }
 
 impl Unmutated {
@@ -50,7 +47,7 @@ impl Unmutated {
                 false => (item.unmutated, &*item.reason),
             };
             let (name, file, reason) = (item.name.clone(), item.file.clone(), reason.to_owned());
-            UnmutatedItem { name, file, line: item.line, lines: lines as u64, reason, is_unbuilt }
+            UnmutatedItem { name, file, line: item.line, lines: lines as u64, reason }
         };
         let mut items: Vec<_> = catalog.items.iter().map(shown).filter(|it| it.lines > 0).collect();
         items.sort_by_key(|it| std::cmp::Reverse(it.lines));
@@ -60,11 +57,6 @@ impl Unmutated {
         (lines_in_scope > 0).then_some(Self { lines, lines_in_scope, items, unbuilt })
     }
 
-    pub fn is_mostly_unbuilt(&self) -> bool {
-        let items = self.items.iter().filter(|it| it.is_unbuilt);
-        items.map(|it| it.lines).fold(0, u64::saturating_add) > self.lines_in_scope / 2
-    }
-
     /// Rounded up, so that only none is 0%.
     pub fn percent(&self) -> u64 {
         self.lines.saturating_mul(100).div_ceil(self.lines_in_scope.max(1))
@@ -72,13 +64,20 @@ impl Unmutated {
 
     pub fn summary(&self) -> String {
         let (lines, all) = (grouped(self.lines), counted(self.lines_in_scope, "line"));
-        format!("{}% of the code had no mutant ({lines} of {all})", self.percent())
+        let share = format!("{}% of the code had no mutant ({lines} of {all})", self.percent());
+        match self.unbuilt.len() as u64 {
+            0 => share,
+            count => format!(
+                "{share}, and {} did not get the build that each needs",
+                counted(count, "mutant")
+            ),
+        }
     }
 }
 
 impl UnmutatedItem {
     pub fn on_one_line(&self) -> String {
-        let Self { name, file, line, lines, reason, .. } = self;
+        let Self { name, file, line, lines, reason } = self;
         format!("{file}:{line}: {} of `{name}`: {reason}", counted(*lines, "line"))
     }
 }

@@ -83,7 +83,14 @@ const _: () = assert!(asserted(1) < 0);
 
     // Nothing would tell whether the named test has anything to do with them.
     let named = project.oracle(&["mutants", "--no-search", "--tests", "all"]);
-    named.exits(3).says("got none, so little was checked");
+    named.exits(0).says("3 mutants did not get the build");
+    project.edit("tests/all.rs", "const ALL", "const SIX: u8 = early::when_run(3); const ALL");
+    project.append("src/lib.rs", "pub fn is_on() -> bool { true }");
+    project.append("tests/all.rs", "#[test] fn all_on() { assert!(early::is_on()) }");
+    project
+        .oracle(&["mutants", "--no-search", "--tests", "all"])
+        .exits(3)
+        .says("so little was checked");
 }
 
 #[test]
