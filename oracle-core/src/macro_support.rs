@@ -18,7 +18,12 @@ pub use crate::call::Judged;
 pub use crate::call::panic::Caller;
 use crate::compare::{AnyError, agree};
 pub use crate::compare::{agree_float, erase_error};
-pub use crate::foreign::{CallRequest, Language, Left, Received, Sent, call as call_foreign};
+pub use crate::foreign::c::{
+    CFunction, CReply, Crosses, Field, Packed, Passed, Shape, Strings, call as call_c,
+};
+pub use crate::foreign::{
+    Batch, CallRequest, Language, Left, Received, Sent, call as call_foreign,
+};
 pub use crate::generate::Drawn;
 pub use crate::generate::argument::{Argument, Owned, WriteBack};
 pub use crate::generate::lengths::Lengths;

@@ -4,6 +4,7 @@
 
 #![warn(missing_docs)]
 
+mod definitions;
 mod expand;
 mod features;
 mod json;
@@ -56,11 +57,12 @@ use model::{Form, Suite};
 /// # fn main() { flags_suite().run().assert_pass(); }
 /// ```
 ///
-/// A function may also be listed in another language, any number of times. Its arguments need
-/// `Serialize` and its output `Deserialize`. Paths are relative to the package root.
+/// A function may also be listed in another language, any number of times. Except in C, its arguments
+/// need `Serialize` and its output `Deserialize`. Paths are relative to the package root.
 ///
 /// | Implementation | Meaning |
 /// |---|---|
+/// | `c = "file.c:function"` | C or C++, compiled with sanitizers. `c_sources`, `c_include`, `c_flags` and `c_libraries` each take a string or an array. |
 /// | `python = "file.py:function"` | Also `"module:function"`. Words before it name an interpreter. |
 /// | `node = "file.mjs:function"` | The same, for an ES or CommonJS module. It may return a promise. |
 /// | `command = "program args"` | A program that speaks oracle's line protocol. |

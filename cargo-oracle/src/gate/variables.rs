@@ -26,7 +26,8 @@ const OWN: [&str; 9] = [
 ];
 
 /// A report names those that start so, since they change what is built or how it runs.
-const NAMED: [&str; 4] = ["CARGO_PROFILE_", "CARGO_BUILD_", "RUST_MIN_", "RUSTC"];
+const NAMED: [&str; 6] =
+    ["CARGO_PROFILE_", "CARGO_BUILD_", "RUST_MIN_", "RUSTC", "CFLAGS", "CXXFLAGS"];
 
 /// They say only how the gate was started: from which shell or terminal, or by cargo, git or an agent.
 const INCIDENTAL: [&str; 12] = [

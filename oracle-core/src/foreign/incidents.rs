@@ -18,6 +18,8 @@ const BRIEF_TIME: Duration = Duration::from_millis(200);
 
 /// Each death costs a process, and a hang its time too. After this many, the search ends.
 const MOST_DEATHS: usize = 20;
+/// The same for C, whose hangs cost less, and whose other deaths next to nothing.
+const MOST_HANGS: usize = 300;
 
 /// What a call unwinds with.
 pub(super) type Payload = Box<dyn Any + Send>;
@@ -77,10 +79,11 @@ pub(crate) struct Incidents {
     unexplained: Option<Problem>,
     unexplained_delay: Option<String>,
     deaths: usize,
+    hangs: usize,
     /// The requests that outlasted the full limit, by side. They are not made twice.
     hung: Vec<(usize, String)>,
     problems: Vec<Problem>,
-    warnings: Vec<String>,
+    pub(super) warnings: Vec<String>,
 }
 
 #[inline]
@@ -94,6 +97,13 @@ impl Incidents {
     pub fn opening(problems: Vec<Problem>) -> Incidents {
         let is_halted = !problems.is_empty();
         Incidents { is_first_search: !is_halted, is_halted, problems, ..Incidents::default() }
+    }
+
+    /// One more such side.
+    #[inline]
+    pub(super) fn refuse(&mut self, problem: Problem) {
+        (self.is_first_search, self.is_halted) = (false, true);
+        self.problems.push(problem);
     }
 
     /// How long a call may take, or `None` if it is known to hang.
@@ -158,6 +168,26 @@ impl Incidents {
         }
         let traceback = Some(last_words).filter(|words| !words.is_empty());
         Box::new(Remote { told: how, traceback, death: Some(death), ..Remote::default() })
+    }
+
+    /// Of C, whose worker says which call it was. It is an error if this search is to be made again.
+    #[inline]
+    pub(super) fn note_hang(
+        &mut self,
+        name: &str,
+        in_full_time: Option<(usize, String)>,
+    ) -> Result<(), Payload> {
+        self.hung.extend(in_full_time);
+        if self.is_first_search {
+            self.is_halted = true;
+            return Err(skipped());
+        }
+        self.is_serial = true;
+        self.hangs += usize::from(self.focus == Focus::Search);
+        if self.hangs >= MOST_HANGS && !replace(&mut self.is_halted, true) {
+            self.warnings.push(format!("`{name}` hung so often that the run ended early"));
+        }
+        Ok(())
     }
 
     /// Ends the first search. True if it lost a worker, and is to be made again in single calls.

@@ -104,7 +104,7 @@ fn interpreter(language: Language) -> OsString {
 
 /// Splits at white space that is outside quotes of either kind.
 #[inline]
-fn split(text: &str) -> Option<Vec<OsString>> {
+pub(super) fn split(text: &str) -> Option<Vec<OsString>> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
     for letter in text.chars().chain([' ']) {
         match quote {

@@ -1,8 +1,9 @@
-//! Implementations in other languages, each in worker processes that speak a line protocol.
+//! Implementations in other languages, each in worker processes.
 //!
 //! The engine reaches all of this through [`Bridge`]. Every function here is generic or `#[inline]`,
 //! so that it is compiled in a crate that names another language, and in no other.
 
+pub(crate) mod c;
 mod echo;
 mod incidents;
 mod launch;
@@ -12,7 +13,7 @@ mod sides;
 pub(crate) mod wire;
 mod worker;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, MutexGuard};
 use std::time::Duration;
@@ -39,13 +40,42 @@ pub(crate) struct Foreign {
     pub text: String,
     /// The positions of the `&mut` arguments.
     mutable: &'static [usize],
-    pub open: fn(&Setup) -> Arc<dyn Bridge>,
+    pub c: Option<Arc<dyn c::InC>>,
+    /// That of a side in C takes the others too.
+    open: fn(&Setup) -> Arc<dyn Bridge>,
 }
 
 impl Foreign {
     #[inline]
     pub fn new(key: usize, language: Language, text: &str, mutable: &'static [usize]) -> Foreign {
-        Foreign { key, language, text: text.to_owned(), mutable, open: sides::open }
+        Foreign { key, language, text: text.to_owned(), mutable, c: None, open: sides::open }
+    }
+
+    #[inline]
+    pub fn in_c(key: usize, function: c::CFunction) -> Foreign {
+        let (text, c) = (function.text.clone(), Arc::new(function));
+        Foreign { key, language: Language::Command, text, mutable: &[], c: Some(c), open: c::open }
+    }
+}
+
+/// Calls that are about to be made, in the form that each language takes.
+#[derive(Default)]
+pub struct Batch {
+    as_text: Vec<CallRequest>,
+    for_c: c::Packed,
+}
+
+impl Batch {
+    #[inline]
+    pub fn send(&mut self, send: &dyn Fn(&mut CallRequest)) {
+        let mut request = CallRequest::default();
+        send(&mut request);
+        self.as_text.push(request);
+    }
+
+    #[inline(always)]
+    pub fn pack(&mut self, pack: &dyn Fn(&mut c::Packed)) {
+        self.for_c.call(pack);
     }
 }
 
@@ -59,6 +89,14 @@ pub(crate) struct Setup<'a> {
     pub memory: Option<u64>,
 }
 
+impl Setup<'_> {
+    /// `None` if there are no such sides.
+    pub fn open(&self) -> Option<Arc<dyn Bridge>> {
+        let in_c = self.sides.iter().find(|side| side.c.is_some());
+        in_c.or(self.sides.first()).map(|side| (side.open)(self))
+    }
+}
+
 /// One run's workers.
 pub(crate) trait Bridge: Send + Sync {
     /// Starts and checks a worker for each side. The search that follows halts at the first loss.
@@ -66,8 +104,12 @@ pub(crate) trait Bridge: Send + Sync {
     /// Takes this thread's calls from now on. `waiting` is set while a worker's own clock runs.
     fn attend(self: Arc<Self>, waiting: Arc<AtomicBool>);
     /// Makes in one batch the calls that this thread is about to ask for.
-    fn prefetch(&self, requests: Vec<CallRequest>);
+    fn prefetch(&self, batch: Batch);
     fn incidents(&self) -> MutexGuard<'_, Incidents>;
+    /// The files of C that the sides are built from.
+    fn sources(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
     /// Ends every worker.
     fn close(&self);
 }

@@ -1,4 +1,4 @@
-//! A process that answers a line with a line, within a time, and does not outlive this one.
+//! A process that answers each request, within a time, and does not outlive this one.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
@@ -124,6 +124,33 @@ impl Process {
                 Ok(reply)
             }
         }
+    }
+
+    /// For a reply that follows its size, which may be up to `most`.
+    #[inline]
+    pub fn exchange(
+        &mut self,
+        request: &[u8],
+        most: usize,
+        limit: Duration,
+    ) -> Result<Vec<u8>, Silence> {
+        locked(&self.supervised).deadline = Instant::now().checked_add(limit);
+        let _seen_below = self.requests.as_mut().map(|pipe| pipe.write_all(request));
+        let mut size = [0; 8];
+        if self.replies.read_exact(&mut size).is_ok() {
+            let size = usize::try_from(u64::from_ne_bytes(size)).ok().filter(|&size| size <= most);
+            let mut reply = vec![0; size.ok_or(Silence::Oversized)?];
+            if self.replies.read_exact(&mut reply).is_ok() {
+                locked(&self.supervised).deadline = None;
+                return Ok(reply);
+            }
+        }
+        self.wait();
+        let supervised = locked(&self.supervised);
+        Err(supervised
+            .status
+            .filter(|_| !supervised.timed_out)
+            .map_or(Silence::TimedOut, Silence::Ended))
     }
 
     #[inline]

@@ -39,21 +39,23 @@ pub(crate) struct Literals {
 }
 
 impl Literals {
-    /// Those of the package at `root`, read once in a process. There are none if its source is gone.
-    pub fn of(root: &Path) -> Arc<Literals> {
-        static READ: Mutex<Vec<(PathBuf, Arc<Literals>)>> = Mutex::new(Vec::new());
-        let mut read = locked(&READ);
-        if let Some((_, known)) = read.iter().find(|known| known.0 == root) {
+    /// Those of the package at `root` and of these files of C, read once in a process. There are none
+    /// if the source is gone.
+    pub fn of(root: &Path, in_c: &[PathBuf]) -> Arc<Literals> {
+        static READ: Mutex<Vec<(Vec<PathBuf>, Arc<Literals>)>> = Mutex::new(Vec::new());
+        let (mut read, key) = (locked(&READ), [&[root.to_owned()], in_c].concat());
+        if let Some((_, known)) = read.iter().find(|known| known.0 == key) {
             return known.clone();
         }
-        let literals = Arc::new(Literals::read(&[root]));
-        read.push((root.to_owned(), literals.clone()));
+        let literals = Arc::new(Literals::read(&[root], in_c));
+        read.push((key, literals.clone()));
         literals
     }
 
-    pub fn read(roots: &[&Path]) -> Literals {
+    pub fn read(roots: &[&Path], in_c: &[PathBuf]) -> Literals {
         let (mut literals, mut seen) = (Literals::default(), HashSet::new());
-        for path in roots.iter().flat_map(|root| packages::source_files(root)) {
+        for path in roots.iter().flat_map(|root| packages::source_files(root)).chain(in_c.to_vec())
+        {
             let Ok(source) = fs::read(&path) else { continue };
             let mut add = |literal: Literal| {
                 if seen.insert(literal.clone()) {
@@ -62,7 +64,8 @@ impl Literals {
             };
             match path.extension() {
                 Some(extension) if extension == "rs" => scan::rust(&source, &mut add),
-                _ => scan::markdown(&source, &mut add),
+                Some(extension) if extension == "md" => scan::markdown(&source, &mut add),
+                _ => scan::c(&source, &mut add),
             }
         }
         let mut shapes = HashSet::new();

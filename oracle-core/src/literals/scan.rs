@@ -1,4 +1,4 @@
-//! Finds the literals in Rust, and in the examples of its docs. Any bytes are accepted.
+//! Finds the literals in Rust, in the examples of its docs, and in C. Any bytes are accepted.
 
 /// A row of more numbers than this is a table, whose entries would drown the constants.
 const MAX_ROW: usize = 16;
@@ -16,8 +16,12 @@ pub(super) enum Literal {
 type Found<'a> = &'a mut dyn FnMut(Literal);
 
 pub(super) fn rust(source: &[u8], found: Found) {
-    let docs = code(source, found);
+    let docs = code(source, false, found);
     markdown(&docs, found);
+}
+
+pub(super) fn c(source: &[u8], found: Found) {
+    code(source, true, found);
 }
 
 /// Of the blocks of code.
@@ -25,7 +29,7 @@ pub(super) fn markdown(source: &[u8], found: Found) {
     let (mut block, mut is_inside) = (Vec::new(), false);
     for line in source.split_inclusive(|&byte| byte == b'\n') {
         if line.trim_ascii_start().starts_with(b"```") {
-            code(&std::mem::take(&mut block), found);
+            code(&std::mem::take(&mut block), false, found);
             is_inside = !is_inside;
         } else if is_inside {
             block.extend_from_slice(line);
@@ -34,7 +38,7 @@ pub(super) fn markdown(source: &[u8], found: Found) {
 }
 
 /// Gives the text of the doc comments.
-fn code(source: &[u8], found: Found) -> Vec<u8> {
+fn code(source: &[u8], is_c: bool, found: Found) -> Vec<u8> {
     let (mut at, mut docs, mut row) = (0, Vec::new(), Vec::new());
     while at < source.len() {
         let (start, rest) = (at, &source[at..]);
@@ -48,9 +52,14 @@ fn code(source: &[u8], found: Found) -> Vec<u8> {
                 }
                 continue;
             }
+            [b'#', directive @ ..]
+                if is_c && directive.trim_ascii_start().starts_with(b"include") =>
+            {
+                at = past(source, at, b"\n");
+            }
             [b'0'..=b'9', ..] => {
                 at = end_of_number(source, start);
-                match number(&source[start..at]) {
+                match if is_c { c_number } else { number }(&source[start..at]) {
                     Some(Literal::Int(int)) => row.push(int),
                     other => other.into_iter().for_each(&mut *found),
                 }
@@ -62,9 +71,9 @@ fn code(source: &[u8], found: Found) -> Vec<u8> {
                     docs.extend_from_slice(&source[start + 3..at]);
                 }
             }
-            [b'"', ..] => at = quoted(source, start, found),
+            [b'"', ..] => at = quoted(source, start, is_c, found),
             [b'\'', b'\\', ..] | [b'\'', _, b'\'', ..] | [b'\'', 0x80..=0xff, ..] => {
-                at = quoted(source, start, found);
+                at = quoted(source, start, is_c, found);
             }
             [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
                 at = end_of_word(source, at);
@@ -75,7 +84,7 @@ fn code(source: &[u8], found: Found) -> Vec<u8> {
             _ => {}
         }
         if !row.is_empty() {
-            end_row(&mut row, rest[0] == b']', found);
+            end_row(&mut row, rest[0] == if is_c { b'}' } else { b']' }, found);
         }
     }
     end_row(&mut row, false, found);
@@ -134,14 +143,34 @@ fn number(spelling: &[u8]) -> Option<Literal> {
     u128::from_str_radix(digits, radix).ok().map(Literal::Int).or_else(float)
 }
 
+fn c_number(spelling: &[u8]) -> Option<Literal> {
+    let spelling = spelling.to_ascii_lowercase();
+    match spelling.split(|&byte| byte == b'l').next()? {
+        [b'0', octal @ ..]
+            if !octal.is_empty() && octal.iter().all(|it| b"01234567u".contains(it)) =>
+        {
+            number(&[b"0o0", octal].concat())
+        }
+        other => number(other),
+    }
+}
+
 /// Reads the string or character whose quote is at `start`, and gives its end.
-fn quoted(source: &[u8], start: usize, found: Found) -> usize {
+fn quoted(source: &[u8], start: usize, is_c: bool, found: Found) -> usize {
     let (mut at, mut text) = (start + 1, Vec::new());
     let hex = |digits: &[u8]| u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
     while at < source.len() && source[at] != source[start] {
         let escape = at;
         at += 2;
         match source[escape..] {
+            [b'\\', b'0'..=b'7', ..] if is_c => {
+                let digits =
+                    source[escape + 1..].iter().take(3).take_while(|it| matches!(it, b'0'..=b'7'));
+                text.push(digits.clone().fold(0, |byte: u8, digit| byte << 3 | (digit - b'0')));
+                at += digits.count() - 1;
+            }
+            // As in a comment that `#if 0` holds.
+            [b'\n', ..] if is_c => return escape,
             [b'\\', b'x', high, low, ..] => {
                 text.extend(hex(&[high, low]).map(|byte| byte as u8));
                 at += 2;
@@ -209,6 +238,15 @@ mod tests {
     }
 
     #[test]
+    fn c_has_spellings_of_its_own() {
+        let (source, mut all) =
+            ("# include \"a.h\"\n0X1FUL + 0755 - 90LL; \"\\211P\\0\"; {7, 9} 2.5f", Vec::new());
+        c(source.as_bytes(), &mut |literal| all.push(literal));
+        let rest = [text(b"\x89P\0"), text([7, 9]), Int(7), Int(9), Float(2.5_f64.to_bits())];
+        assert_eq!(all, [&[Int(31), Int(493), Int(90)][..], &rest].concat());
+    }
+
+    #[test]
     fn of_the_comments_only_doc_examples_count() {
         let source = "// \"no\" 1\n/* 2 */\n/// \"nor\" 3\n/// ```\n/// f(\"yes\");\n/// ```\n";
         assert_eq!(all(source), [text("yes")]);
@@ -226,7 +264,9 @@ mod tests {
         let mut rng = Rng::new(0, 0);
         for _ in 0..20_000 {
             let byte = |_| rng.pick(b"\"'\\/*!#r0xe-.u{}`\n]\xc3");
-            rust(&(0..8).map(byte).collect::<Vec<_>>(), &mut drop);
+            let source: Vec<_> = (0..8).map(byte).collect();
+            rust(&source, &mut drop);
+            c(&source, &mut drop);
         }
     }
 }

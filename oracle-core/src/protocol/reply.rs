@@ -39,6 +39,9 @@ pub struct Declared {
     pub implementations: Vec<String>,
     /// Those of the implementations that are in other languages.
     pub foreign: Vec<String>,
+    /// For each of those that is in C, the files, flags and libraries that it is built from.
+    #[json(default)]
+    pub c_builds: Vec<(String, Vec<String>)>,
     pub mutants: Vec<String>,
     /// The kind and name of each check, assumption and waiver.
     pub items: Vec<(String, String)>,

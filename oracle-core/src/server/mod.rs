@@ -10,6 +10,7 @@ use crate::engine::isolate::screen::ScreenServer;
 use crate::engine::isolate::{self, threads};
 use crate::engine::search::plan::Saving;
 use crate::engine::with_settings;
+use crate::foreign::Foreign;
 use crate::json::Json;
 use crate::protocol::ChannelError;
 use crate::protocol::child::Launcher;
@@ -47,12 +48,14 @@ fn declared(outline: &Outline) -> Declared {
     let options = &outline.options;
     let names = |sides: &[Side]| sides.iter().map(|side| side.name.clone()).collect();
     let items = outline.items.iter().map(|item| (item.role.noun().to_owned(), item.name.clone()));
+    let c_build = |it: &Foreign| Some((it.text.clone(), it.c.as_ref()?.arguments(&outline.root)));
     Declared {
         file: outline.file.to_owned(),
         line: outline.line as usize,
         source: outline.source.to_owned(),
         implementations: names(&outline.implementations),
         foreign: outline.foreign.iter().map(|foreign| foreign.text.to_owned()).collect(),
+        c_builds: outline.foreign.iter().filter_map(c_build).collect(),
         mutants: names(&outline.mutants),
         items: items.collect(),
         cases: options.cases,

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::call::Judged;
 use crate::call::panic::Caller;
-use crate::foreign::CallRequest;
+use crate::foreign::Batch;
 use crate::generate::Drawn;
 use crate::generate::tape::{Arguments, Tape};
 use crate::stateful::sequence::Sequence;
@@ -75,7 +75,7 @@ pub trait Definition: Arguments + Send + Sync + 'static {
     ) -> Judged;
 
     /// Writes the arguments, if there is a side in another language.
-    fn send(_: &Self::Input, _: &mut CallRequest) {}
+    fn send(_: &Self::Input, _: &mut Batch) {}
 
     /// The input, if it is a sequence of calls.
     fn sequence(_: &Self::Input) -> Option<&Sequence> {
@@ -99,7 +99,7 @@ pub(crate) trait InputBatch {
         value: Option<&mut Option<Value>>,
     ) -> &dyn Debug;
     fn sequence(&self, input: usize) -> Option<&Sequence>;
-    fn send(&self, input: usize, request: &mut CallRequest);
+    fn send(&self, input: usize, batch: &mut Batch);
     /// Room for outputs, which may borrow from these inputs.
     fn outputs(&self, slots: usize) -> Box<dyn Outputs + '_>;
 }
@@ -152,8 +152,8 @@ impl<D: Definition> InputBatch for InputsOf<'_, D> {
         if input < self.inputs.len() { D::sequence(&self.inputs[input]) } else { None }
     }
 
-    fn send(&self, input: usize, request: &mut CallRequest) {
-        D::send(&self.inputs[input], request);
+    fn send(&self, input: usize, batch: &mut Batch) {
+        D::send(&self.inputs[input], batch);
     }
 
     fn outputs(&self, slots: usize) -> Box<dyn Outputs + '_> {

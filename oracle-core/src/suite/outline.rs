@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::definition::{Definition, Subject};
 use super::site::Site;
 use super::{Allow, Suite};
+use crate::foreign::c::CFunction;
 use crate::foreign::{Foreign, Language};
 use crate::generate::argument::Argument;
 use crate::stateful::interface::Interface;
@@ -156,6 +157,12 @@ impl Outline {
     ) {
         self.implementation(key, text);
         self.foreign.push(Foreign::new(key, language, text, mutable));
+    }
+
+    #[inline]
+    pub fn c(&mut self, key: usize, function: CFunction) {
+        self.implementation(key, &function.text);
+        self.foreign.push(Foreign::in_c(key, function));
     }
 
     pub fn mutant(&mut self, key: usize, name: &str, caught_by: &[&str]) {

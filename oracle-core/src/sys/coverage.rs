@@ -4,6 +4,7 @@
 
 #![allow(unsafe_code, reason = "the recorder is an object with a C interface")]
 
+use std::cell::RefCell;
 use std::slice;
 use std::sync::atomic::AtomicU8;
 
@@ -30,6 +31,7 @@ struct Seen {
 #[repr(C)]
 pub(crate) struct Operands {
     bytes: [[u8; 64]; 2],
+    /// Beyond the room, it says that each is a C string.
     length: u8,
     /// Then they are little-endian.
     pub are_numbers: bool,
@@ -38,7 +40,18 @@ pub(crate) struct Operands {
 
 impl Operands {
     pub fn both(&self) -> [&[u8]; 2] {
-        [&self.bytes[0][..self.length.into()], &self.bytes[1][..self.length.into()]]
+        self.bytes.each_ref().map(|bytes| {
+            let text = || bytes.split(|&byte| byte == 0).next().unwrap_or_default();
+            bytes.get(..self.length.into()).unwrap_or_else(text)
+        })
+    }
+
+    /// As the worker of a C side sends them.
+    #[inline]
+    pub fn from_bytes(sent: &[u8; size_of::<Operands>()]) -> Operands {
+        let (both, rest) = sent.as_chunks();
+        let (length, are_numbers, is_first_constant) = (rest[0], rest[1] != 0, rest[2] != 0);
+        Operands { bytes: [both[0], both[1]], length, are_numbers, is_first_constant }
     }
 }
 
@@ -58,21 +71,42 @@ pub(crate) struct Recorder {
     pub features: usize,
 }
 
+/// The features of C's edges, which follow those of Rust's. Its comparisons share the first with Rust.
+const C_EDGES: usize = 8 << 15;
+const COMPARISONS: u32 = 1 << 16;
+
+thread_local! {
+    /// While this thread records: what the C sides have done, and whether operands are wanted.
+    static IN_C: RefCell<Option<(Recording, bool)>> = const { RefCell::new(None) };
+}
+
+/// Lets a C side add to this thread's recording, if it is making one.
+#[inline]
+pub(crate) fn with_c(add: &mut dyn FnMut(&mut Recording, bool)) {
+    IN_C.with_borrow_mut(|open| open.as_mut().map(|(recording, wants)| add(recording, *wants)));
+}
+
+/// Whether this program can guide a search.
+pub(crate) fn is_instrumented() -> bool {
+    find().is_some()
+}
+
 impl Recorder {
     /// It is to be called once, with the CLI's map of this program.
     pub fn load(map: &[u8]) -> Option<Recorder> {
         let interface = find()?;
         // SAFETY: it reads no more than the map's length.
         let features = unsafe { (interface.load)(map.as_ptr(), map.len()) };
-        (features > 0).then_some(Recorder { interface, features })
+        (features > 0).then_some(Recorder { interface, features: features + C_EDGES })
     }
 
     /// Leaves out the features that are `known`. `run` must not record.
     pub fn record(&self, known: &[bool], wants_operands: bool, run: &mut dyn FnMut()) -> Recording {
         assert_eq!(known.len(), self.features);
+        IN_C.set(Some((Recording::default(), wants_operands)));
         // SAFETY: `known` has a place for each feature. What `end` gives is this thread's own, and
         // stays as it is until the next `begin`.
-        unsafe {
+        let mut recording = unsafe {
             (self.interface.begin)(wants_operands);
             run();
             let seen = &*(self.interface.end)(known.as_ptr());
@@ -81,17 +115,32 @@ impl Recorder {
                 features: slice::from_raw_parts(seen.features, seen.feature_count).to_vec(),
                 operands: slice::from_raw_parts(seen.operands, seen.operand_count).to_vec(),
             }
+        };
+        let (mut in_c, _) = IN_C.take().unwrap_or_default();
+        let (shift, mut features) =
+            ((self.features - C_EDGES) as u32 - COMPARISONS, &*in_c.features);
+        while let [feature, later @ ..] = features {
+            let feature = if *feature < COMPARISONS { *feature } else { feature + shift };
+            if !known[feature as usize] {
+                recording.features.push(feature);
+            }
+            features = later;
         }
+        recording.steps += in_c.steps;
+        recording.operands.append(&mut in_c.operands);
+        recording
     }
 
     /// How many edges `run` takes. It must not record.
     pub fn count(&self, run: &mut dyn FnMut()) -> u64 {
+        IN_C.set(Some((Recording::default(), false)));
         // SAFETY: as in `record`. Given no features, `end` reads none.
-        unsafe {
+        let steps = unsafe {
             (self.interface.begin)(false);
             run();
             (*(self.interface.end)(std::ptr::null())).steps
-        }
+        };
+        steps + IN_C.take().map_or(0, |in_c| in_c.0.steps)
     }
 
     /// For each edge, 1 if any thread has taken it, and otherwise 0.

@@ -1,8 +1,9 @@
 //! Starting a program in another language, and seeing that it ends.
 
 use std::ffi::OsStr;
-use std::io;
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
+use std::{fs, io};
 
 /// Python's place in a virtual environment, and its name on the path.
 pub(crate) const PYTHON: (&str, &str) =
@@ -56,4 +57,27 @@ pub(crate) fn signal(status: ExitStatus) -> Option<i32> {
 #[inline]
 pub(crate) fn signal(_: ExitStatus) -> Option<i32> {
     None
+}
+
+/// An empty file that may be run once a linker has filled it. A sandbox lets no mode be changed.
+#[inline]
+pub(crate) fn create_program(path: &Path) -> io::Result<()> {
+    let mut options = fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o755);
+    options.write(true).create_new(true).open(path).map(drop)
+}
+
+/// Whether any user could put a program there.
+#[cfg(unix)]
+#[inline]
+pub(crate) fn is_public(folder: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    folder.metadata().map_or(true, |it| it.mode() & 0o002 != 0)
+}
+
+#[cfg(not(unix))]
+#[inline]
+pub(crate) fn is_public(_: &Path) -> bool {
+    true
 }

@@ -112,6 +112,7 @@ impl<'a> Expansion<'a> {
         let (generics, _, bounds) = self.suite.signature.generics.split_for_impl();
         let sides = self.sides().into_iter().filter(|side| !matches!(side.code, Code::Foreign(_)));
         let otherwise = self.call_foreign().unwrap_or(quote!(::core::unreachable!()));
+        let in_c = self.call_c();
         let arms = sides.enumerate().map(|(index, side)| {
             let (conditions, call) = (side.conditions(), self.call_side(&side.code, &names));
             quote!(#(#conditions)* #index => #call,)
@@ -133,7 +134,7 @@ impl<'a> Expansion<'a> {
             #[allow(clippy::future_not_send, clippy::match_single_binding, clippy::needless_return, clippy::unit_arg, clippy::needless_lifetimes, clippy::elidable_lifetime_names, clippy::redundant_closure, clippy::redundant_closure_for_method_calls)]
             #asyncness fn __oracle_call #generics(__key: usize, #(#names: #types),*) -> #returned #bounds {
                 #apply
-                match __key { #(#arms)* _ => #otherwise }
+                match __key { #(#arms)* #in_c _ => #otherwise }
             }
         }
     }

@@ -18,9 +18,9 @@ impl Expansion<'_> {
         quote!(__outline.foreign(#key, _oracle::Language::#language, #text, &[#(#left),*]);)
     }
 
-    /// `fn __oracle_send(request, &arguments…)`, and the method that calls it on an input.
+    /// `fn __oracle_send(request, &arguments…)`, and the statement that adds an input to a batch.
     pub(super) fn send(&self) -> Option<(TokenStream, TokenStream)> {
-        self.suite.options.foreign.first()?;
+        self.suite.options.foreign.iter().find(|it| !it.is_c())?;
         let (names, arguments) = (self.parameter_names(), self.arguments());
         let types: Vec<_> =
             self.inputs().iter().map(|input| Passing::of(&input.declared).1).collect();
@@ -31,22 +31,27 @@ impl Expansion<'_> {
                 #(#sends(#names, __request);)*
             }
         };
-        let method = quote! {
-            fn send(__input: &Self::Input, __request: &mut _oracle::CallRequest) {
-                __oracle_send(__request, #(#arguments),*);
-            }
-        };
-        Some((function, method))
+        Some((
+            function,
+            quote!(__batch.send(&|__request| __oracle_send(__request, #(#arguments),*));),
+        ))
+    }
+
+    /// A reference to what each parameter of `__oracle_call` holds.
+    pub(super) fn lent_parameters(&self) -> Vec<TokenStream> {
+        let names = self.parameter_names().into_iter().zip(self.inputs());
+        let lent = names.map(|(name, input)| match input.passing() {
+            Passing::Value => quote!(&#name),
+            _ => quote!(#name),
+        });
+        lent.collect()
     }
 
     /// The arm of `__oracle_call` that all such sides share.
     pub(super) fn call_foreign(&self) -> Option<TokenStream> {
-        self.suite.options.foreign.first()?;
+        self.suite.options.foreign.iter().find(|it| !it.is_c())?;
         let (names, returned) = (self.parameter_names(), self.returned_type());
-        let lent = names.iter().zip(self.inputs()).map(|(name, input)| match input.passing() {
-            Passing::Value => quote!(&#name),
-            _ => quote!(#name),
-        });
+        let lent = self.lent_parameters();
         let write_backs = self.left().into_iter().enumerate().map(|(place, position)| {
             let declared = &self.inputs()[position].declared;
             let (name, behind) = (&names[position], Passing::of(declared).1);

@@ -5,6 +5,7 @@ macro_rules! quote {
     ($($tokens:tt)*) => { ::quote::quote_spanned!(::proc_macro2::Span::mixed_site()=> $($tokens)*) };
 }
 
+mod c;
 mod calls;
 mod fallback;
 mod foreign;
@@ -163,7 +164,10 @@ impl Expansion<'_> {
         let out_type = self.out_type();
         let (runtime, dispatch, allow) = (self.runtime(), self.dispatch(), Self::generated());
         let opening = self.outline();
-        let (send_fn, send_method) = self.send().unzip();
+        let ((send_fn, send), (for_c, pack)) = (self.send().unzip(), self.pack().unzip());
+        let send_method = self.suite.options.foreign.first().map(|_| {
+            quote!(fn send(__input: &Self::Input, __batch: &mut _oracle::Batch) { #send #pack })
+        });
         let methods = [self.call(), self.agree(), self.item()];
         quote! {
             struct __OracleSuite;
@@ -171,6 +175,7 @@ impl Expansion<'_> {
             #runtime
             #dispatch
             #send_fn
+            #for_c
 
             #arguments
 

@@ -74,6 +74,7 @@ impl Expansion<'_> {
         let sides = self.sides().into_iter().enumerate().map(|(key, side)| {
             let (name, conditions) = (&side.name, side.conditions());
             match side.code {
+                Code::Foreign(foreign) if foreign.is_c() => self.describe_c(key, foreign),
                 Code::Foreign(foreign) => self.describe_foreign(key, foreign),
                 Code::Member(Member { role: Role::Mutant(checks), .. }) => {
                     let checks = checks.iter().map(|check| check.unraw().to_string());

@@ -79,9 +79,15 @@ pub enum Runtime {
 /// An implementation in another language.
 #[derive(Clone)]
 pub struct Foreign {
-    /// `python`, `node` or `command`.
+    /// `python`, `node`, `command` or `c`.
     pub language: Ident,
     pub text: Expr,
+}
+
+impl Foreign {
+    pub fn is_c(&self) -> bool {
+        self.language == "c"
+    }
 }
 
 #[derive(Clone, Default)]
@@ -100,6 +106,8 @@ pub struct Options {
     pub allow: Vec<Ident>,
     pub krate: Option<Path>,
     pub foreign: Vec<Foreign>,
+    /// `c_sources` and its like.
+    pub c: Vec<(Ident, Expr)>,
 }
 
 impl Options {

@@ -10,7 +10,7 @@ use super::nearest;
 use crate::model::{Foreign, Options, Runtime, as_closure};
 use crate::tokens::refuse;
 
-const OPTIONS: [&str; 13] = [
+const OPTIONS: [&str; 17] = [
     "cases",
     "seed",
     "threads",
@@ -24,9 +24,13 @@ const OPTIONS: [&str; 13] = [
     "runtime",
     "isolate",
     "crate",
+    "c_sources",
+    "c_include",
+    "c_flags",
+    "c_libraries",
 ];
 
-const LANGUAGES: [&str; 3] = ["python", "node", "command"];
+const LANGUAGES: [&str; 4] = ["python", "node", "command", "c"];
 
 const ALLOWED: [(&str, &str); 4] = [
     ("constant_output", "ConstantOutput"),
@@ -167,6 +171,7 @@ fn option(name: Ident, input: ParseStream, options: &mut Options) -> Result<()> 
             return Err(expected("a path, as in `data = \"tests/samples.jsonl\"`"));
         }
         "data" => options.data = Some(value),
+        _ if key.starts_with("c_") => options.c.push((name, value)),
         "errors" if text.as_deref() != Some("any") => {
             return Err(expected("only \"any\"; without it, errors must be equal"));
         }
@@ -184,6 +189,7 @@ fn foreign(language: Ident, input: ParseStream, options: &mut Options) -> Result
     let (shape, needed) = match &*language.to_string() {
         "python" => ("file.py:function", ":"),
         "node" => ("file.mjs:function", ":"),
+        "c" => ("file.c:function", ":"),
         _ => ("program args", ""),
     };
     let is_sound = match literal(&text) {

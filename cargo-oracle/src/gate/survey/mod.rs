@@ -1,6 +1,7 @@
 //! The verifier as it stands in this tree, in the form that the lock holds it in.
 
 mod builder;
+mod c;
 mod code;
 mod foreign;
 mod helpers;
@@ -127,14 +128,20 @@ impl<'a> Surveyor<'a> {
             declared.source.starts_with("#[invariant"),
         );
         for text in &declared.foreign {
-            for (path, digest) in foreign::files(text, &suite.binary.package_root) {
+            let root = &suite.binary.package_root;
+            let build = declared.c_builds.iter().find(|build| build.0 == *text).map(|it| &it.1);
+            let files = build.map_or_else(|| foreign::files(text, root), |it| c::files(it, root));
+            for (path, digest) in files {
                 let file = self.workspace.shown(&path);
                 let key = Kind::Reference.key(&file);
                 surveyed.places.insert(key.clone(), Place { file, line: 1 });
                 surveyed.suite.items.insert(key, Item::new(short([digest]), None, None));
             }
             let key = Kind::Implementation.key(text);
-            surveyed.suite.items.insert(key, Item::new(short([text]), None, None));
+            // The folders of one machine are not those of the next.
+            let build = build.into_iter().flatten().filter(|it| !c::is_absolute(it));
+            let digest = short([text].into_iter().chain(build));
+            surveyed.suite.items.insert(key, Item::new(digest, None, None));
         }
         Ok(surveyed)
     }

@@ -69,7 +69,7 @@ impl Harness {
             seed: settings.seed,
             blames_threads: false,
             screen: None,
-            bridge: outline.foreign.first().map(|foreign| (foreign.open)(&setup)),
+            bridge: setup.open(),
             memos: outline.arguments.iter().chain(of_methods).map(Memo::new).collect(),
         }
     }

@@ -124,7 +124,9 @@ impl Explorer<'_> {
         // Each shard has reached other edges.
         guide.inspect(|guide| guide.count_anew());
         let seeds = std::mem::take(&mut models.seeds);
-        let (seed_count, literals) = (seeds.len() as u64, Literals::of(&self.harness.outline.root));
+        let in_c = self.harness.bridge.as_ref().map(|it| it.sources()).unwrap_or_default();
+        let literals = Literals::of(&self.harness.outline.root, &in_c);
+        let seed_count = seeds.len() as u64;
         let Explored { tally, learned, .. } = explored;
         let mut result = match seed_count {
             0 => Ok(()),

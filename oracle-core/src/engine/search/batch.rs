@@ -9,7 +9,7 @@ use crate::compare::DOUBT;
 use crate::engine::evaluate::fault::Key;
 use crate::engine::evaluate::input_maker::{DECODES, InputMaker};
 use crate::engine::evaluate::{Answer, Evaluator};
-use crate::foreign::{Bridge, CallRequest};
+use crate::foreign::{Batch, Bridge};
 use crate::generate::{Recipe, Rejection};
 use crate::suite::definition::InputBatch;
 use crate::text::{canonical, stable_hash};
@@ -223,20 +223,22 @@ fn prefetch(
     if cases.len() < 2 || maker.harness.screen.is_some() || bridge.incidents().is_serial {
         return;
     }
-    let (mut evaluator, mut requests) = (maker.evaluator(inputs), Vec::new());
-    let drawn = (0..cases.len()).filter(|at| rejected.iter().all(|rejected| rejected.0 != *at));
-    for (input, at) in drawn.enumerate() {
-        let mut request = CallRequest::default();
-        if maker.worker.proceed(cases[at].index)
-            && evaluator.admits(input)
-            && evaluator
-                .heartbeat
-                .guard(Activity::Handle, || inputs.send(input, &mut request))
-                .is_ok()
-        {
-            requests.push(request);
+    let (mut evaluator, mut batch) = (maker.evaluator(inputs), Batch::default());
+    let has_assumptions = !maker.harness.assumptions.is_empty();
+    let (mut at, mut input) = (0, 0);
+    while at < cases.len() {
+        // Each case so far has an input, or else is among the rejected.
+        if at - input >= rejected.len() || rejected[at - input].0 != at {
+            if maker.worker.proceed(cases[at].index)
+                && (!has_assumptions || evaluator.admits(input))
+            {
+                let _its_own_call_shows_it =
+                    evaluator.heartbeat.guard(Activity::Handle, || inputs.send(input, &mut batch));
+            }
+            input += 1;
         }
+        at += 1;
     }
     maker.worker.heartbeat.turn_to(cases[0].index);
-    bridge.prefetch(requests);
+    bridge.prefetch(batch);
 }

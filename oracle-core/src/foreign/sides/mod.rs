@@ -11,7 +11,7 @@ use super::launch::Launch;
 use super::reply::CallReply;
 use super::wire::CallRequest;
 use super::worker::WorkerProcess;
-use super::{Bridge, Foreign, Setup};
+use super::{Batch, Bridge, Foreign, Setup};
 use crate::sync::locked;
 use call::Prefetched;
 
@@ -116,8 +116,8 @@ impl Bridge for Sides {
     }
 
     #[inline]
-    fn prefetch(&self, requests: Vec<CallRequest>) {
-        let (mut batch, mut size) = (requests, 0);
+    fn prefetch(&self, batch: Batch) {
+        let (mut batch, mut size) = (batch.as_text, 0);
         batch.retain(|request| {
             size += request.text.len();
             request.refusal.is_none() && size <= MAX_BATCH

@@ -70,7 +70,7 @@ pub struct Values(Editor);
 impl Values {
     /// It learns from the source of the packages at `roots`, and most from `texts` and `ints`.
     pub fn new(seed: u64, roots: &[&Path], texts: Vec<Vec<u8>>, ints: Vec<u128>) -> Values {
-        let mut literals = Literals::read(roots);
+        let mut literals = Literals::read(roots, &[]);
         let copies = 1 + literals.tokens.len() / (2 * texts.len() + 1);
         let tokens = texts.iter().filter(|text| text.len() <= 16);
         literals.tokens.extend(tokens.flat_map(|token| vec![token.clone(); copies]));
