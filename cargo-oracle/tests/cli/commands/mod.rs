@@ -1,5 +1,6 @@
 //! The commands that only run suites.
 
+mod c;
 mod guided;
 mod replay;
 mod run;
