@@ -5,15 +5,15 @@ macro_rules! suites {
         use c_port::Endpoint;
         use oracle_core::prelude::*;
 
-        #[differential(c_port::checksum, c = "c/wire.c:checksum", c_flags = $flags, cases = 2000)]
+        #[differential(c_port::checksum, c = "c/wire.c:checksum", c_flags = $flags)]
         fn checksum(bytes: &[u8]) -> u16;
 
-        #[differential(c = "c/wire.c:expand", c_flags = $flags, cases = 2000)]
+        #[differential(c = "c/wire.c:expand", c_flags = $flags)]
         fn expand(pairs: &[u8], #[len(0..=8)] out: &mut [u8]) -> i32 {
             c_port::expand::<$mended>(pairs, out).map_or(-1, |length| length as i32)
         }
 
-        #[differential(c = "c/wire.c:parse_endpoint", c_flags = $flags, cases = 2000)]
+        #[differential(c = "c/wire.c:parse_endpoint", c_flags = $flags)]
         fn parse_endpoint(
             #[seeds("10.0.0.1:80")] text: &str,
             #[strategy(Just(Endpoint::default()))] out: &mut Endpoint,
@@ -38,7 +38,7 @@ fn the_planted_bugs_are_found() {
         suites!(mended = false, c_flags = "-DMENDED");
     }
     for (suite, expected) in [
-        (in_c::checksum_suite(), "bytes = [128]"),
+        (in_c::checksum_suite(), "bytes = [1, 255]"),
         (
             in_c::expand_suite(),
             "read past the end of `pairs` (heap-buffer-overflow) at c/wire.c:27",

@@ -1,6 +1,6 @@
 //! A side in C under `run`, `replay`, `mutants` and the gate.
 
-use test_support::{Project, Run};
+use test_support::{Project, Run, gate};
 
 /// No constant here is a literal, and the port has no trace of them.
 const SOURCE: &str = r#"
@@ -25,7 +25,7 @@ fn c_guides_the_search_tries_mutants_and_is_locked() {
     let half = "#[differential(code::halve, c = \"c/a.c:half\", c_include = \"inc\", cases = 200)] fn half(n: u8) -> u8;";
     let length = "#[differential(c = \"c/a.c:length\", c_include = \"inc\", cases = 3000)]
         fn length(text: &str) -> u32 { text.len() as u32 }";
-    let project = Project::new("in-c", test_support::LIBRARY, &format!("{half}\n{length}"));
+    let project = Project::new("in-c", gate::LIBRARY, &format!("{half}\n{length}"));
     project.write("c/a.c", SOURCE);
     project.write("inc/rule.h", "#define DIVISOR 2\n");
     project.oracle(&["mutants", "half"]).exits(0).says("caught");
