@@ -38,7 +38,8 @@ fn c_guides_the_search_tries_mutants_and_is_locked() {
         );
         run.exits(1).says("text = \"open 400440121\"").says("read past the end of `text`");
     }
-    project.oracle(&["replay"]).exits(1).says("c/a.c:13");
+    let saved = project.files("oracle-cases").into_keys().find(|it| it.extension().is_some());
+    project.oracle(&["replay", saved.unwrap().to_str().unwrap()]).exits(1).says("c/a.c:13");
 
     std::fs::remove_dir_all(project.path("oracle-cases")).unwrap();
     project.edit("tests/suites.rs", length, "");
