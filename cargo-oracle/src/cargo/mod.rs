@@ -21,6 +21,7 @@ pub mod release;
 mod rustflags;
 mod scope;
 mod selection;
+pub mod storage;
 pub mod suites;
 mod toolchain;
 pub mod traced;

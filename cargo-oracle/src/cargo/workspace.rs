@@ -26,6 +26,11 @@ pub struct Workspace {
 }
 
 impl Workspace {
+    /// For a command that builds.
+    pub fn open(selection: &Selection) -> Result<Self> {
+        Self::load(selection).inspect(|it| super::storage::enter(&it.oracle_dir()))
+    }
+
     /// Reads the manifests. It resolves no dependencies and writes nothing.
     pub fn load(selection: &Selection) -> Result<Self> {
         let mut command = invoke::command("metadata", selection);

@@ -9,6 +9,7 @@ use super::approve::Approve;
 use super::ask::Ask;
 use super::check::Check;
 use super::check_rewrite::CheckRewrite;
+use super::clean::Clean;
 use super::critique::CritiqueFlags;
 use super::diff::Diff;
 use super::fuzz::Fuzz;
@@ -58,7 +59,7 @@ pub enum Command {
     Run(Run),
     /// Run one input: a token, a saved case, a fuzzer's artifact, or JSON
     Replay(Replay),
-    /// Plant bugs in the code under test, and see which the suites catch
+    /// Plant bugs in your code, and see which your tests catch
     Mutants(Mutants),
     /// Search for failing inputs under the guidance of coverage, with cargo-fuzz
     Fuzz(Fuzz),
@@ -76,6 +77,8 @@ pub enum Command {
     Hook(Hook),
     /// Hand a change to a model, and run what it claims
     Critique(Box<CritiqueFlags>),
+    /// Remove what cargo-oracle has built
+    Clean(Clean),
     /// Put a critique's questions to the suites
     #[command(hide = true)]
     Ask(Ask),

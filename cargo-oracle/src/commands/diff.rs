@@ -75,7 +75,7 @@ pub fn run(options: &Diff, report: &mut Report) -> Result<()> {
 
 fn compare(options: &Diff, report: &mut Report) -> Result<()> {
     let filter = options.filter()?;
-    let workspace = Workspace::load(&options.selection)?;
+    let workspace = Workspace::open(&options.selection)?;
     let folder = workspace.oracle_dir().join("diff");
     let _lock = cargo::lock(&folder)?;
     let (mut revisions, olds, trailers) = match &options.published {

@@ -38,7 +38,7 @@ pub struct Fuzz {
 pub fn run(options: &Fuzz, report: &mut Report) -> Result<()> {
     // Before the long build.
     let flags = fuzz::for_workers(&options.libfuzzer)?;
-    let workspace = Workspace::load(&options.selection)?;
+    let workspace = Workspace::open(&options.selection)?;
     if !cargo::has_cargo_fuzz(&options.selection)? {
         report.unknown(
             "cargo-fuzz is not installed, so nothing was fuzzed",

@@ -4,6 +4,7 @@ mod approve;
 mod ask;
 mod check;
 mod check_rewrite;
+mod clean;
 mod cli;
 mod critique;
 mod diff;
@@ -66,6 +67,7 @@ pub fn main() -> ExitCode {
                 result => (result.map(drop), options.output),
             },
         },
+        Command::Clean(clean) => return without_report(clean.run()),
         Command::Ask(ask) => return without_report(ask.run()),
         Command::CheckRewrite(check) => return without_report(check.run()),
     };

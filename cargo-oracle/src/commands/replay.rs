@@ -64,7 +64,7 @@ pub fn replay(options: &Replay, report: &mut Report) -> Result<()> {
             (Case { only: input.clone().map(Only::Input), ..Case::default() }, filter.as_deref())
         }
     };
-    let workspace = Workspace::load(&options.selection)?;
+    let workspace = Workspace::open(&options.selection)?;
     let binaries = cargo::plain(&workspace)?;
     let suites = discovery::find(&binaries, filter, report)?;
     // They are about the other suites.

@@ -30,7 +30,7 @@ pub struct Run {
 }
 
 pub fn run(options: &Run, report: &mut Report) -> Result<()> {
-    let workspace = Workspace::load(&options.selection)?;
+    let workspace = Workspace::open(&options.selection)?;
     let binaries = cargo::guided(&workspace, &mut report.warnings)?;
     let mut suites = discovery::find_in(&workspace, &binaries, options.filter.as_deref(), report)?;
     // Shards must add up to the same on any machines.

@@ -35,7 +35,7 @@ pub struct Baseline {
 
 impl Baseline {
     pub fn read(selection: &Selection, filter: Option<String>) -> Result<Self> {
-        let workspace = Workspace::load(selection)?;
+        let workspace = Workspace::open(selection)?;
         let root = &workspace.root;
         let (config, lock) = (Config::load(root)?.unwrap_or_default(), Lock::load(root)?);
         Ok(Self {

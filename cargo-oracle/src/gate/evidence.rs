@@ -20,6 +20,9 @@ use crate::system::digest::seal;
 use crate::system::paths::slashed;
 use crate::system::walk::walk;
 
+/// Beyond this, the oldest reports are removed.
+const MOST_BYTES: u64 = 256 << 20;
+
 pub struct Evidence {
     folder: PathBuf,
     /// Of all but the tree that the result depends on.
@@ -97,6 +100,19 @@ impl Evidence {
                 "make that folder writable, and run it again",
             );
         }
+        keep_latest(&self.folder.with_file_name(""), MOST_BYTES);
+    }
+}
+
+/// Each report's name starts with its time. The very latest stays, however large.
+fn keep_latest(evidence: &Path, mut bytes: u64) {
+    let mut reports = walk(evidence, &|path| path.extension().is_some_and(|it| it == "json"));
+    reports.sort_by(|a, b| b.file_name().cmp(&a.file_name()));
+    for (place, path) in reports.iter().enumerate() {
+        bytes = bytes.saturating_sub(fs::metadata(path).map_or(0, |it| it.len()));
+        if bytes == 0 && place > 0 {
+            let _ = fs::remove_file(path).and_then(|()| fs::remove_dir(path.with_file_name("")));
+        }
     }
 }
 
@@ -126,6 +142,18 @@ fn salt(folder: &Path) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_the_oldest_reports_make_room() {
+        let folder = tempfile::tempdir().unwrap();
+        let paths = ["c/1.json", "a/2.json", "b/3.json"].map(|it| folder.path().join(it));
+        paths.iter().for_each(|path| write_atomically(path, "12345").unwrap());
+        for (bytes, left) in [(16, [true; 3]), (12, [false, true, true]), (1, [false, false, true])]
+        {
+            keep_latest(folder.path(), bytes);
+            assert_eq!(paths.each_ref().map(|it| it.with_file_name("").exists()), left);
+        }
+    }
 
     #[test]
     fn each_target_folder_has_a_salt_of_its_own() {

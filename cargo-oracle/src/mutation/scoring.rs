@@ -31,7 +31,8 @@ impl<'a> Trials<'a> {
     /// Of the code in the catalog. A shard that does not build mutants apart can't tell.
     pub fn unmutated(&self) -> Option<Unmutated> {
         let apart = self.candidates.iter().filter(|it| it.mutant.is_apart);
-        let tried = apart.filter_map(|it| Some((it.mutant, it.tested.as_ref()?.outcome)));
+        let tried = apart
+            .filter_map(|it| Some((it.mutant, it.tested.as_ref()?.outcome != Outcome::Unviable)));
         Unmutated::of(self.catalog, &Vec::from_iter(tried))
             .filter(|_| apart_in(self.plan.shard, self.catalog).len() == self.catalog.apart.len())
     }

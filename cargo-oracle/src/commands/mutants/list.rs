@@ -20,7 +20,7 @@ pub fn list(options: &Mutants) -> Result<bool> {
         ));
     }
     let scope = Scope { without_suites: true, ..options.scope() };
-    let workspace = Workspace::load(&options.selection)?;
+    let workspace = Workspace::open(&options.selection)?;
     let catalog = build_selected(options, &workspace, scope, &mut Vec::new())?.catalog;
     let mut sources = SourceTexts::default();
     let changes: Vec<_> = share_of(options.shard, &catalog.mutants)

@@ -86,7 +86,7 @@ impl Mutants {
 pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
     report.mutation = Some(Mutation::default());
     let began = Instant::now();
-    let workspace = Workspace::load(&options.selection)?;
+    let workspace = Workspace::open(&options.selection)?;
     let config = Config::load(&workspace.root)?.unwrap_or_default();
     progress::say("building the tests with every mutant in them");
     let mut build = build_selected(options, &workspace, options.scope(), &mut report.warnings)?;

@@ -70,7 +70,7 @@ impl Staged {
             "the working tree is not what is staged, so this builds a copy",
         );
         let manifest_path = Some(gate.root.join("Cargo.toml"));
-        let workspace = Workspace::load(&Selection { manifest_path, ..Selection::default() })?;
+        let workspace = Workspace::open(&Selection { manifest_path, ..Selection::default() })?;
         let mut files = Snapshot::of(&workspace, &Tree::read(&workspace)?)?;
         for (path, staged) in &self.unlike {
             files.set(&files.name(path), staged.clone());

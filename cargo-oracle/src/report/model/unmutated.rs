@@ -3,7 +3,6 @@
 use oracle_core::__cli::{counted, grouped};
 use serde::{Deserialize, Serialize};
 
-use super::Outcome;
 use crate::rewrite::catalog::{Catalog, Item, Mutant};
 
 #[derive(Serialize, Deserialize)]
@@ -28,16 +27,15 @@ pub struct UnmutatedItem {
 }
 
 impl Unmutated {
-    /// `tried` are the mutants that were built apart. `None` if there is no code.
-    pub fn of(catalog: &Catalog, tried: &[(&Mutant, Outcome)]) -> Option<Self> {
+    /// `tried` are the mutants that were built apart, each with whether it compiled. `None` if there is no code.
+    pub fn of(catalog: &Catalog, tried: &[(&Mutant, bool)]) -> Option<Self> {
         let is_tried = |mutant: &Mutant| tried.iter().any(|it| it.0.id == mutant.id);
         let unbuilt: Vec<_> = catalog.apart.iter().filter(|it| !is_tried(it)).collect();
         let shown = |item: &Item| {
             let is_inside = |it: &Mutant| {
                 it.file == item.file && (item.line..=item.end_line).contains(&it.line)
             };
-            let has_none = item.is_apart
-                && !tried.iter().any(|it| is_inside(it.0) && it.1 != Outcome::Unviable);
+            let has_none = item.is_apart && !tried.iter().any(|it| is_inside(it.0) && it.1);
             let is_unbuilt = has_none && unbuilt.iter().any(|it| is_inside(it));
             let (lines, reason) = match has_none {
                 _ if is_unbuilt => {

@@ -1,6 +1,7 @@
 //! The commands that only run suites.
 
 mod c;
+mod clean;
 mod guided;
 mod replay;
 mod run;
