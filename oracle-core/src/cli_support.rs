@@ -17,10 +17,13 @@ pub use crate::protocol::{
 pub use crate::render::abridge::abridged;
 pub use crate::render::script::abridged_script;
 pub use crate::render::terminal::{
-    coverage as show_coverage, finding as show_finding, report as render_report,
+    cause_rows, coverage as show_coverage, finding as show_finding, report as render_report,
 };
 pub use crate::report::coverage::{Coverage, Line};
-pub use crate::report::{Cause, Exhibit, FoundIn, Inputs, Output, Problem, either_way};
+pub use crate::report::{
+    Cause, CauseEdges, Exhibit, FindingCause, FoundIn, Inputs, Output, Problem, either_way,
+};
+pub use crate::store::accepted::AcceptedCause;
 pub use crate::store::token::ReplayToken;
 pub use crate::store::write_atomically;
 pub use crate::suite::settings::{Only, Shard};

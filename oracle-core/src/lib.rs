@@ -25,6 +25,7 @@
 extern crate self as oracle_core;
 
 mod call;
+mod cause;
 mod compare;
 mod engine;
 mod entry;

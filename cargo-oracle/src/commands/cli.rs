@@ -5,6 +5,7 @@ use std::env;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use super::accept::Accept;
 use super::approve::Approve;
 use super::ask::Ask;
 use super::check::Check;
@@ -59,6 +60,8 @@ pub enum Command {
     Run(Run),
     /// Run one input: a token, a saved case, a fuzzer's artifact, or JSON
     Replay(Replay),
+    /// Record a cause of divergence as known, so that runs count it and pass
+    Accept(Accept),
     /// Plant bugs in your code, and see which your tests catch
     Mutants(Mutants),
     /// Search for failing inputs under the guidance of coverage, with cargo-fuzz

@@ -1,5 +1,6 @@
 //! The command line, and one thin file for each command: flags in, report out.
 
+mod accept;
 mod approve;
 mod ask;
 mod check;
@@ -49,6 +50,7 @@ pub fn main() -> ExitCode {
     let (result, output) = match command {
         Command::Run(run) => (run::run(&run, &mut report), run.output),
         Command::Replay(replay) => (replay::replay(&replay, &mut report), replay.output),
+        Command::Accept(options) => return without_report(accept::run(&options)),
         Command::Mutants(options) if options.list => {
             return without_report(mutants::list(&options));
         }

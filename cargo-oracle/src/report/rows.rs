@@ -77,12 +77,19 @@ fn of_finding(finding: &Finding, place: Option<&SuitePlace>) -> Row {
     let inputs = finding.exhibit.inputs.iter().map(|(name, text)| (&**name, &**text));
     let message = shortened(&finding.message, 2 * MAX_VALUE);
     let scenario = message + &on_input(inputs);
+    let own_lines = finding.cause.iter().flat_map(|cause| &cause.lines).filter_map(|line| {
+        let (file, line) = line.rsplit_once(':')?;
+        Some((
+            "only the cases of this cause run this".to_owned(),
+            Place::new(file, line.parse().ok()?),
+        ))
+    });
     let mut suspects = place.map(|place| place.suspects(finding)).unwrap_or_default().into_iter();
     let subject = if is_own { check.to_owned() } else { format!("{check}, for {side}") };
     let row = Row::new(Severity::Finding, &finding.kind().to_string(), scenario, edit)
         .about(subject, suspects.next().map(|(_, place)| place))
         .showing(|page| show_finding(page, finding));
-    Row { related: suspects.collect(), finding: Some(finding.clone()), ..row }
+    Row { related: suspects.chain(own_lines).collect(), finding: Some(finding.clone()), ..row }
 }
 
 fn of_holes(mutation: &Mutation) -> Vec<Row> {

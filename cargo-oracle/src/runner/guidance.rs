@@ -7,7 +7,7 @@ use oracle_core::__cli::{Coverage, Guidance, Json, RunSettings};
 use tempfile::TempDir;
 
 use super::reach::Reach;
-use super::stuck;
+use super::{lines, stuck};
 use crate::cargo::edges::Edges;
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
@@ -42,6 +42,11 @@ impl<'a> Guided<'a> {
     /// Adds to `run` how far it got.
     pub fn judge(&self, settings: &RunSettings, run: &mut SuiteReport) {
         let binary = &self.suite.binary;
+        for cause in run.findings.iter_mut().filter_map(|finding| finding.cause.as_mut()) {
+            // In an optimised build, a block may hold the code of other lines than it says.
+            let taken = cause.edges.take().filter(|_| !self.edges.is_optimised);
+            cause.lines = taken.map(|it| lines::of_cause(self.edges, &it)).unwrap_or_default();
+        }
         let Ok(reached) = fs::read(self.folder.path().join(REACHED)) else {
             if run.is_clean() {
                 let why = "its oracle-core is too old, or its test is linked statically";
@@ -49,7 +54,7 @@ impl<'a> Guided<'a> {
             }
             return;
         };
-        // A finding has cut the search short.
+        // A finding has cut the search short, or kept it from large inputs.
         if !run.findings.is_empty() {
             return;
         }

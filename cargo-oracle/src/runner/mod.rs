@@ -3,6 +3,7 @@
 pub mod discovery;
 mod guidance;
 pub mod harnessless;
+mod lines;
 pub mod orphaned;
 pub mod places;
 pub mod questions;

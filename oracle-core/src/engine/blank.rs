@@ -44,6 +44,7 @@ impl Report {
                     hits: 0,
                 })
                 .collect(),
+            accepted: Vec::new(),
             mutants: mutants.collect(),
             duration: Duration::ZERO,
             share: None,

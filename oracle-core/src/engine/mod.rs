@@ -6,6 +6,7 @@
 mod blank;
 pub(crate) mod conclude;
 pub(crate) mod evaluate;
+pub(crate) mod explain;
 pub(crate) mod explore;
 mod follow_up;
 pub(crate) mod isolate;

@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::conclude::{conclude, conclude_replay, summary};
+use super::evaluate::input_maker::watched;
+use super::explain::accepted::Review;
 use super::explore::explore;
 use super::explore::guide::Guide;
 use super::follow_up::Searches;
@@ -18,7 +20,8 @@ use super::watchdog::WorkerPool;
 use crate::call::panic::strays::{Lookout, Stray};
 use crate::json::Json;
 use crate::protocol::parent::{Duty, duty};
-use crate::report::Report;
+use crate::report::{AcceptedReport, Report};
+use crate::store::accepted::AcceptedCause;
 use crate::suite::Allow;
 use crate::suite::settings::Settings;
 
@@ -35,12 +38,47 @@ pub(super) fn run(
     let share = plan.shard.as_ref().map(Json::to_value);
     let mut report = Report { share, ..Report::new(outline, settings.seed, plan.problems.clone()) };
 
-    let (mut searched, failures, mut strays) = main_search(pool, plan, &report, early);
+    let accepted = |it: &AcceptedCause| AcceptedReport {
+        id: it.id.clone(),
+        reason: it.reason.clone(),
+        hits: 0,
+    };
+    report.accepted = plan.harness.accepted.iter().map(accepted).collect();
+
+    let (mut searched, mut failures, mut strays) = main_search(pool, plan, &report, early);
     count(&mut report, plan, &searched);
+    let mut divergences = searched.divergences();
+
+    // What causes there are depends on all the cases, so a shard that has come on one runs them all.
+    let mut whole = None;
+    if plan.shard.is_some()
+        && searched.stopped.is_none()
+        && outline.compares()
+        && !failures.is_empty()
+        && failures.iter().all(|it| it.key.death().is_none())
+    {
+        let all = Plan { shard: None, ..plan.clone() };
+        let (again, found, _) = main_search(pool, &all, &report, None);
+        if !found.is_empty() {
+            let explored = again.explored.as_ref();
+            report.inputs.learned = explored.and_then(|it| it.learned.clone());
+            report.inputs.largest = explored.and_then(|it| it.largest.clone());
+            (divergences, failures, whole) = (again.divergences(), found, Some(all));
+            searched.stopped = again.stopped;
+        }
+    }
 
     let mut so_far = report.clone();
     so_far.findings.extend(early.iter().flat_map(|early| early.findings()));
-    let triaged = triage_all(pool, plan, &so_far, failures, searched.stopped.take());
+    let triaged = triage_all(
+        pool,
+        whole.as_ref().unwrap_or(plan),
+        &so_far,
+        failures,
+        Some(&divergences),
+        searched.stopped.take(),
+    );
+    report.warnings.extend(triaged.warnings);
     report.findings = triaged.findings;
     report.problems.extend(triaged.problems);
     if let Some(early) = early {
@@ -51,7 +89,7 @@ pub(super) fn run(
 
     let (tally, mut follow_up) = (&searched.total, Searches::new(pool, plan, &searched));
     if plan.shard.is_some() {
-        let origins = &triaged.origins;
+        let origins = (&triaged.origins[..], whole.is_some());
         shard::leave_to_the_merge(&mut report, plan, settings, &searched, origins, &mut follow_up);
     } else if report.findings.is_empty() && plan.is_replay {
         conclude_replay(&mut report, outline, tally);
@@ -82,8 +120,13 @@ pub(super) fn main_search(
         }
         let (goal, began) = (Goal::Findings(failures.clone()), Instant::now());
         let guide = Guide::get();
-        let mut searched = search(pool, plan, harness, &goal, None);
-        if failures.in_order().is_empty() {
+        let review =
+            (!harness.accepted.is_empty()).then(|| watched(pool, harness, |maker| maker.review()));
+        let mut searched = match review.unwrap_or(Ok(Review::default())) {
+            Ok(review) => Searched { review, ..search(pool, plan, harness, &goal, None) },
+            Err(stopped) => Searched { stopped: Some(stopped), ..Searched::default() },
+        };
+        if failures.let_the_search_go_on(harness) {
             explore(pool, plan, harness, &goal, &mut searched, Some(began.elapsed()));
         }
         guide.inspect(|guide| guide.tell_reached());
@@ -110,6 +153,8 @@ fn count(report: &mut Report, plan: &Plan, searched: &Searched) {
         summary::count_phase(report, outline, phase, *start, tally, stopped);
     }
     note_troubles(report, plan);
+    report.warnings.extend_from_slice(&searched.review.warnings);
+    report.problems.extend_from_slice(&searched.review.problems);
     summary::summarize(report, outline, &searched.total);
     searched.explored.iter().for_each(|explored| summary::add_explored(report, explored));
 }

@@ -132,6 +132,9 @@ impl FuzzTarget {
         }
         let mut evaluator = self.maker.evaluator(&*self.inputs);
         evaluator.evaluate_alone(&case, 0);
+        if self.maker.is_excused(&evaluator, &case, &*self.inputs) {
+            return false;
+        }
         let doubt = DOUBT.take().filter(|_| harness.outline.compares());
         match (evaluator.last.faults.first(), &mut self.campaign) {
             (None, Some(campaign)) if doubt.is_some() => {

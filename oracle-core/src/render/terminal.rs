@@ -5,8 +5,8 @@ use super::diff;
 use super::script::abridged_script;
 use crate::order::Arrange;
 use crate::report::{
-    Coverage, Exhibit, FailedCheck, Finding, FindingKind, FoundIn, Largest, Limit, MutantOutcome,
-    Output, Report, SkipReason, Verdict,
+    Coverage, Exhibit, FailedCheck, Finding, FindingCause, FindingKind, FoundIn, Largest, Limit,
+    MutantOutcome, Output, Report, SkipReason, Verdict,
 };
 use crate::text::layout::{Page, escaped};
 use crate::text::{counted, grouped, listed, quoted};
@@ -20,6 +20,9 @@ const MAX_VALUE: usize = 2000;
 
 /// Two values up to this long are compared at a glance, and get no diff.
 const MAX_GLANCE: usize = 16;
+
+/// Of one cause.
+const MAX_SYMPTOMS: usize = 4;
 
 /// A terminal and a variable both take only so much.
 const MAX_TOKEN_IN_COMMAND: usize = 4000;
@@ -104,6 +107,10 @@ fn summary(page: &mut Page, report: &Report) {
         )
     });
     page.label("waivers").table(&waivers.collect::<Vec<_>>(), "  ");
+    let accepted = report.accepted.iter().map(|cause| {
+        (cause.id.clone(), format!("in {}: {}", counted(cause.hits, "case"), cause.reason))
+    });
+    page.label("accepted").table(&accepted.collect::<Vec<_>>(), "  ");
     let not_run =
         report.mutants.iter().filter(|mutant| mutant.outcome == MutantOutcome::NotRun).count();
     if not_run > 0 && report.share.is_none() {
@@ -219,6 +226,8 @@ pub fn finding(page: &mut Page, finding: &Finding) {
     // With no file and no token to hold it, this text is the only record of the input.
     let is_held = finding.saved.is_some() || finding.token.is_some();
     exhibit(page, &finding.exhibit, if is_held { MAX_VALUE } else { usize::MAX });
+    page.label("cause");
+    finding.cause.iter().flat_map(cause_rows).for_each(|row| page.row(&abridged(&row, MAX_VALUE)));
     let is_news = |path: &&String| finding.exhibit.origin != FoundIn::Saved((*path).clone());
     if let Some(path) = finding.saved.as_ref().filter(is_news) {
         page.label("saved").row(path);
@@ -236,6 +245,27 @@ pub fn finding(page: &mut Page, finding: &Finding) {
         }
         _ => page.label("replay").row(&finding.replay()),
     }
+    let accept = finding.cause.iter().map(|cause| &cause.accept).filter(|it| !it.is_empty());
+    accept.for_each(|command| page.label("accept").row(command));
+}
+
+/// What a divergence stands for, in a few lines.
+pub fn cause_rows(cause: &FindingCause) -> Vec<String> {
+    let FindingCause { cases, sorted, when, also, lines, .. } = cause;
+    let mut rows =
+        vec![format!("in {} of {} sorted", grouped(*cases), counted(*sorted, "failing case"))];
+    rows.extend((!lines.is_empty()).then(|| format!("only they run {}", listed(lines))));
+    for (at, when) in when.iter().enumerate().take(MAX_SYMPTOMS) {
+        rows.extend(match (at.checked_sub(1).and_then(|at| also.get(at)), when.is_empty()) {
+            (None, true) => None,
+            (None, false) => Some(format!("when {when}")),
+            (Some(example), true) => Some(format!("or as in {example}")),
+            (Some(example), false) => Some(format!("or when {when}, as in {example}")),
+        });
+    }
+    let more = when.len().saturating_sub(MAX_SYMPTOMS) as u64;
+    rows.extend((more > 0).then(|| format!("or in {}", counted(more, "more way"))));
+    rows
 }
 
 fn exhibit(page: &mut Page, exhibit: &Exhibit, input_limit: usize) {

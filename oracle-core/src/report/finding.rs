@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde_json::Value;
 
+use super::cause::FindingCause;
 use crate::json::{Json, JsonError};
 
 /// What went wrong.
@@ -52,6 +53,10 @@ pub struct Finding {
     #[doc(hidden)]
     #[json(flatten)]
     pub exhibit: Exhibit,
+    /// For a divergence, what it stands for.
+    #[doc(hidden)]
+    #[json(omit_null)]
+    pub cause: Option<FindingCause>,
     /// The file, relative to the package root.
     #[doc(hidden)]
     pub saved: Option<String>,
@@ -204,6 +209,7 @@ impl Finding {
             implementation,
             message,
             exhibit,
+            cause: None,
             saved: None,
             token: None,
             command: String::new(),

@@ -1,5 +1,6 @@
 //! The one model of a run's result. Each format is a pure function of it.
 
+mod cause;
 pub(crate) mod coverage;
 mod explored;
 mod finding;
@@ -11,6 +12,7 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::json::Json;
+pub use cause::{AcceptedReport, CauseEdges, FindingCause};
 pub use coverage::Coverage;
 pub use explored::{Largest, Learned, Limit, Unit};
 pub use finding::{
@@ -59,6 +61,9 @@ pub struct Report {
     pub(crate) specs: Vec<SpecReport>,
     #[doc(hidden)]
     pub waivers: Vec<WaiverReport>,
+    #[doc(hidden)]
+    #[json(default)]
+    pub accepted: Vec<AcceptedReport>,
     #[doc(hidden)]
     pub mutants: Vec<MutantReport>,
     #[doc(hidden)]

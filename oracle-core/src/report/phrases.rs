@@ -26,3 +26,6 @@ mod reading {
         }
     }
 }
+
+/// Why a case that has only accepted causes counts as skipped.
+pub(crate) const ACCEPTED: &str = "an accepted divergence";

@@ -1,5 +1,6 @@
 //! Inputs outside the process: saved cases, replay tokens and the user's own data.
 
+pub(crate) mod accepted;
 pub(crate) mod corpus;
 pub(crate) mod data;
 pub(crate) mod packed;
@@ -84,6 +85,12 @@ pub(crate) fn fingerprint(parts: &[Part], texts: &[String]) -> u32 {
     let by_bytes = parts.iter().zip(texts).filter(|(part, _)| matches!(part, Part::Bytes(_)));
     let texts: Vec<_> = by_bytes.map(|(_, text)| canonical(text)).collect();
     stable_hash(texts.join("\n").as_bytes()) as u32
+}
+
+/// What an input's saved case is called, and the cause that it is the minimal input of.
+pub(crate) fn name_of(texts: &[String]) -> String {
+    let texts: Vec<_> = texts.iter().map(|text| canonical(text)).collect();
+    format!("{:012x}", stable_hash(texts.join("\n").as_bytes()) >> 16)
 }
 
 /// The names in a folder, in order, without those that editors, git and killed runs hide there.

@@ -8,16 +8,18 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 
 use super::packed::{pack, unpack};
-use super::{FileError, Kept, KeptArgument, Owner, names_in, parse_json, write_atomically};
+use super::{
+    FileError, Kept, KeptArgument, Owner, name_of, names_in, parse_json, write_atomically,
+};
 use crate::json::Json;
 use crate::order::Arrange;
 use crate::report::{Cause, FindingKind, Problem};
 use crate::sync::locked;
 use crate::text::decode::decode_text;
 use crate::text::layout::escaped;
-use crate::text::{canonical, counted, stable_hash};
+use crate::text::{canonical, counted};
 
-const FOLDER: &str = "oracle-cases";
+pub(super) const FOLDER: &str = "oracle-cases";
 const VERSION: u64 = 1;
 const MAX_FILE_SIZE: u64 = 1 << 30;
 
@@ -192,10 +194,7 @@ impl Store {
 
     /// Named for the input, so that one found twice is stored once.
     fn path(&self, kept: &Kept, suffix: &str) -> String {
-        let texts: Vec<_> =
-            kept.arguments.iter().map(|argument| canonical(&argument.text)).collect();
-        let hash = stable_hash(texts.join("\n").as_bytes()) >> 16;
-        format!("{FOLDER}/{}/{hash:012x}{suffix}.json", self.suite)
+        format!("{FOLDER}/{}/{}{suffix}.json", self.suite, name_of(&kept.texts()))
     }
 
     pub fn render(&self, kept: &Kept, kind: &str, check: &str, is_minimal: bool) -> String {

@@ -8,6 +8,8 @@ use std::cell::RefCell;
 use std::slice;
 use std::sync::atomic::AtomicU8;
 
+use crate::order::Arrange;
+
 /// This and the next two are as in the CLI's `callbacks.rs`. A change gives the symbol a new name.
 #[repr(C)]
 struct Interface {
@@ -63,6 +65,11 @@ pub(crate) struct Recording {
     /// Each is an edge with how often it was taken, or how close two operands were.
     pub features: Vec<u32>,
     pub operands: Vec<Operands>,
+}
+
+/// The features of comparisons come first, and then eight for each edge.
+pub(crate) fn edge_of(feature: u32) -> Option<u32> {
+    Some(feature.checked_sub(1 << 16)? / 8)
 }
 
 pub(crate) struct Recorder {
@@ -129,6 +136,14 @@ impl Recorder {
         recording.steps += in_c.steps;
         recording.operands.append(&mut in_c.operands);
         recording
+    }
+
+    /// The edges that `run` takes, in order. It must not record.
+    pub fn edges(&self, run: &mut dyn FnMut()) -> Vec<u32> {
+        let features = self.record(&vec![false; self.features], false, run).features;
+        let mut edges: Vec<_> = features.into_iter().filter_map(edge_of).collect();
+        edges.arrange();
+        edges
     }
 
     /// How many edges `run` takes. It must not record.

@@ -15,6 +15,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use oracle_core::__cli::AcceptedCause;
+
 use super::baseline::Baseline;
 use super::lock::{Item, Kind, Lock, LockedSuite, Surveyed};
 use crate::cargo::Workspace;
@@ -143,7 +145,20 @@ impl<'a> Surveyor<'a> {
             let digest = short([text].into_iter().chain(build));
             surveyed.suite.items.insert(key, Item::new(digest, None, None));
         }
+        self.add_accepted(suite, &mut surveyed);
         Ok(surveyed)
+    }
+
+    /// Each accepted cause is a waiver. A file that can't be read excuses nothing, and the run says so.
+    fn add_accepted(&self, suite: &Suite, surveyed: &mut Surveyed) {
+        let root = &suite.binary.package_root;
+        let file = self.workspace.shown(&root.join(AcceptedCause::path(&suite.id)));
+        for cause in AcceptedCause::load(root, &suite.id).unwrap_or_default() {
+            let key = Kind::Waiver.key(&format!("accepted cause {}", cause.id));
+            surveyed.places.insert(key.clone(), Place::new(&file, cause.line));
+            let digest = short([cause.terms(), cause.reason]);
+            surveyed.suite.items.insert(key, Item::new(digest, None, None));
+        }
     }
 
     /// Those of the suite's whole crate.

@@ -60,7 +60,7 @@ pub(crate) fn conclude_replay(report: &mut Report, outline: &Outline, tally: &Ta
     if !report.problems.is_empty() {
         return;
     }
-    if tally.skipped > 0 {
+    if tally.refused() > 0 {
         let why = vacuity::reason(outline, &tally.skips.0[0].0);
         let what = format!("the replayed input was skipped, for: {why}");
         let cure = "it is outside what the suite checks; run the suite without it";

@@ -40,7 +40,7 @@ pub(crate) fn count_phase(
 }
 
 pub(crate) fn judge_saved(report: &mut Report, tally: &Tally) {
-    let skipped = tally.skipped.saturating_sub(tally.unloaded());
+    let skipped = tally.refused().saturating_sub(tally.unloaded());
     if skipped > 0 {
         let skipped = counted(skipped, "saved case");
         report.warnings.push(format!(
@@ -91,6 +91,7 @@ pub(crate) fn summarize(report: &mut Report, outline: &Outline, tally: &Tally) {
     for (waiver, (item, _)) in report.waivers.iter_mut().zip(waivers) {
         waiver.hits = tally.needed.of(&item);
     }
+    report.count_accepted(tally);
     report.warnings.extend(tally.ignored.clone());
     judge_sample(report, tally.sample.clone());
     report.problems.extend(tally.problems.iter().cloned());
@@ -110,6 +111,7 @@ pub(crate) fn summarize(report: &mut Report, outline: &Outline, tally: &Tally) {
 pub(crate) fn add_explored(report: &mut Report, explored: &Explored) {
     report.inputs.learned.clone_from(&explored.learned);
     report.inputs.largest.clone_from(&explored.largest);
+    report.count_accepted(&explored.tally);
     for problem in &explored.tally.problems {
         if !report.problems.iter().any(|known| known.repeats(problem)) {
             report.problems.push(problem.clone());
@@ -121,6 +123,12 @@ impl Report {
     pub(crate) fn count_rejections(&mut self, tally: &Tally) {
         for (place, spec) in self.specs.iter_mut().enumerate() {
             spec.rejected += tally.rejections.of(&place);
+        }
+    }
+
+    fn count_accepted(&mut self, tally: &Tally) {
+        for (place, cause) in self.accepted.iter_mut().enumerate() {
+            cause.hits += tally.accepted.of(&place);
         }
     }
 

@@ -3,6 +3,7 @@
 use super::{is_scarce, methods};
 use crate::engine::evaluate::Skip;
 use crate::engine::search::tally::Tally;
+use crate::report::phrases::ACCEPTED;
 use crate::report::{Cause, FindingKind, Problem, Report};
 use crate::suite::Allow;
 use crate::suite::outline::{Outline, Role};
@@ -124,6 +125,10 @@ pub(crate) fn mostly_skipped(
     let of = format!("of {} {what}", grouped(tally.cases));
     let allow = if nothing { "" } else { "; if this is meant, add `allow(mostly_skipped)`" };
     let (what, cure) = match tally.skips.0.iter().max_by_key(|skip| skip.1) {
+        Some((Skip::Reason(why), count)) if why == ACCEPTED && *count >= tally.waived => (
+            format!("{} {of} had an accepted divergence, so hardly any agreed", grouped(*count)),
+            "keep that difference out of the inputs, or out of the comparison with `#[normalize]`",
+        ),
         Some((skip, _)) if tally.skipped >= tally.waived => (
             format!(
                 "{} {of} were skipped, mostly for: {}",

@@ -1,13 +1,16 @@
 //! Which implementations run, and against which checks.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::screen::Screen;
 use crate::call::Focus;
 use crate::call::activity::Activity;
+use crate::cause::Symptom;
 use crate::foreign::{Bridge, Setup};
 use crate::generate::tape::{Memo, Tape};
+use crate::report::Problem;
+use crate::store::accepted::AcceptedCause;
 use crate::suite::Suite;
 use crate::suite::definition::Subject;
 use crate::suite::outline::{Outline, Role, Side};
@@ -36,6 +39,11 @@ pub(crate) struct Harness {
     pub screen: Option<Arc<dyn Screen>>,
     /// The workers, if there are sides in other languages.
     pub bridge: Option<Arc<dyn Bridge>>,
+    pub accepted: Arc<[AcceptedCause]>,
+    /// Their symptoms that excuse a case, each with the place of its cause.
+    pub in_force: Arc<OnceLock<Vec<(usize, Symptom)>>>,
+    /// What is wrong with their file. Then there are none.
+    pub unreadable: Option<Problem>,
     memos: Arc<[Memo]>,
 }
 
@@ -56,6 +64,7 @@ impl Harness {
             timeout: settings.timeout,
             memory: settings.memory,
         };
+        let accepted = AcceptedCause::load(&outline.root, &outline.id);
         Harness {
             outline: outline.clone(),
             subject: suite.subject.clone(),
@@ -70,6 +79,9 @@ impl Harness {
             blames_threads: false,
             screen: None,
             bridge: setup.open(),
+            unreadable: accepted.as_ref().err().cloned(),
+            accepted: accepted.unwrap_or_default().into(),
+            in_force: Arc::default(),
             memos: outline.arguments.iter().chain(of_methods).map(Memo::new).collect(),
         }
     }
@@ -132,8 +144,8 @@ impl Harness {
 impl Harness {
     /// Why the workers answer no more, for the loops that have no report to say it in.
     #[inline]
-    pub(crate) fn halting_problem(&self) -> Option<crate::report::Problem> {
-        use crate::report::{Cause, Problem};
+    pub(crate) fn halting_problem(&self) -> Option<Problem> {
+        use crate::report::Cause;
         let (problems, warnings) = self
             .bridge
             .as_ref()

@@ -1,6 +1,7 @@
 //! One case: call every side, then run the checks and the comparison.
 
 mod checks;
+mod editing;
 pub(crate) mod evidence;
 pub(crate) mod fault;
 pub(crate) mod harness;
@@ -187,6 +188,14 @@ impl<'a> Evaluator<'a> {
         {
             self.apply_checks();
         }
+    }
+
+    /// Calls the sides on the last input again, and does nothing else.
+    pub fn call_sides(&mut self) {
+        _ = match self.sequence() {
+            Some(sequence) => self.play(sequence),
+            None => self.call_all(),
+        };
     }
 
     fn reset(&mut self) {

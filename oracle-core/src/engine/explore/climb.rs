@@ -167,7 +167,7 @@ impl Source for Climb {
         }
         // A generator of the user's may have cut the input down.
         let is_refused =
-            tally.skipped > 0 || tally.watched.printed.is_some_and(|printed| printed < size);
+            tally.refused() > 0 || tally.watched.printed.is_some_and(|printed| printed < size);
         if !is_refused && self.largest.as_ref().is_none_or(|largest| largest.size < size) {
             self.largest = Some(Largest { size, unit, limit: Limit::Failure });
         }

@@ -19,6 +19,7 @@ use crate::generate::edit::tree::{self, Node, Tree};
 use crate::generate::mix::ints::Ints;
 use crate::generate::{Part, Recipe};
 use crate::literals::Literals;
+use crate::sys::coverage::edge_of;
 use crate::text::stable_hash;
 
 const ROUND: usize = 256;
@@ -180,8 +181,10 @@ impl Corpus {
         mem::take(&mut self.is_wanted) && self.budget > 0
     }
 
-    /// Keeps each case of the round that was the first to do something.
-    pub fn learn(&mut self, feedback: Vec<Feedback>) {
+    /// Keeps each case of the round that was the first to do something, unless it failed: most of its
+    /// edits would only fail again. Gives those that passed and took a new edge.
+    pub fn learn(&mut self, feedback: Vec<Feedback>) -> Vec<Case> {
+        let mut paths = Vec::new();
         let mut round: Vec<_> = mem::take(&mut self.round).into_iter().map(Some).collect();
         self.seen += feedback.len() as u64;
         self.refusals += feedback.iter().filter(|it| !it.is_accepted).count() as u64;
@@ -189,8 +192,21 @@ impl Corpus {
         if is_choosy {
             self.budget += mem::take(&mut self.for_a_parser);
         }
-        for Feedback { index, is_accepted, features, recording } in feedback {
+        for Feedback { index, is_accepted, has_failed, features, recording } in feedback {
             let Some(tree) = round[(index - self.start) as usize].take() else { continue };
+            self.earned = self.earned.saturating_sub(recording.steps / STEPS_IN_A_UNIT);
+            let is_new_edge =
+                |it: &u32| edge_of(*it).is_some() && !self.known[SHAPES + *it as usize];
+            if has_failed {
+                continue;
+            } else if recording.features.iter().any(is_new_edge) {
+                let case = |parts: Vec<Part>| Case {
+                    index,
+                    origin: Origin::Generated,
+                    recipe: Recipe::Parts(parts.into()),
+                };
+                paths.extend(tree.parts().map(case));
+            }
             let mut is_new = is_accepted && is_choosy && self.note_marks(&tree);
             for feature in features {
                 let known = &mut Arc::make_mut(&mut self.known)[usize::from(feature)];
@@ -201,7 +217,6 @@ impl Corpus {
                 let known = &mut Arc::make_mut(&mut self.known)[SHAPES + feature as usize];
                 has_new_path |= !mem::replace(known, true);
             }
-            self.earned = self.earned.saturating_sub(recording.steps / STEPS_IN_A_UNIT);
             if has_new_path {
                 let reward = self.for_a_path.min(self.for_paths);
                 (self.earned, self.for_paths) = (self.earned + reward, self.for_paths - reward);
@@ -216,6 +231,7 @@ impl Corpus {
                 self.rewards -= reward;
             }
         }
+        paths
     }
 
     /// Whether it has a new one. Text that gets past a parser with that has met more of its grammar.

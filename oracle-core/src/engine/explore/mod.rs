@@ -1,5 +1,5 @@
-//! The searches that follow generated cases which found nothing: one learns from the source and from
-//! what the code accepts, and one climbs in size.
+//! The searches that follow the generated cases: one learns from the source and from what the code
+//! accepts, and one climbs in size if nothing has failed.
 //!
 //! Their inputs change whenever the code does, so they are counted apart, and no lock digests them.
 
@@ -22,7 +22,7 @@ use super::search::feedback::Feedback;
 use super::search::phase::Phase;
 use super::search::plan::Plan;
 use super::search::source::{Listed, Source};
-use super::search::tally::Tally;
+use super::search::tally::{Divergences, Tally};
 use super::search::{Explored, Goal, Searched, search_source};
 use super::watchdog::{Stopped, WorkerPool};
 use crate::literals::Literals;
@@ -38,6 +38,9 @@ pub(crate) use models::seeded_cases;
 
 /// With fewer cases than this, each is taken to be dear, and only the seeds are added.
 const LEAST_CASES: u64 = 100;
+
+/// The most passing cases that are kept for their paths.
+const MOST_PATHS: usize = 1000;
 
 /// Where large inputs reach code that small ones did not, a guided climb goes on for this long for
 /// each such edge, but no longer than the second.
@@ -136,16 +139,19 @@ impl Explorer<'_> {
         let corpus = Arc::new(Mutex::new(Corpus::new(self.harness, cases, models, &literals)));
         let (harness, mut ladders, mut steps) = (self.harness, None, None);
         let new_ladders = || Ladders::new(harness, locked(&corpus).models(), &literals);
-        while result.is_ok() && self.goes_on(cases, tally) {
+        while result.is_ok() && self.goes_on(cases) {
             // The last third of the time is for the climb, if there is one.
-            let has_time = began.elapsed() < time / 3 * 2
-                || (began.elapsed() < time && ladders.get_or_insert_with(new_ladders).is_none());
+            let has_time = !self.has_failed()
+                && (began.elapsed() < time / 3 * 2
+                    || (began.elapsed() < time
+                        && ladders.get_or_insert_with(new_ladders).is_none()));
             if !locked(&corpus).begin_round(self.next, has_time) {
                 break;
             }
             result = self.search(Box::new(corpus.clone()), tally);
             steps.get_or_insert_with(|| usual_steps(&tally.watched.feedback));
-            locked(&corpus).learn(std::mem::take(&mut tally.watched.feedback));
+            let passing = locked(&corpus).learn(std::mem::take(&mut tally.watched.feedback));
+            tally.divergences.absorb(Divergences { passing, ..Divergences::default() }, MOST_PATHS);
         }
         let items = &self.harness.outline.items;
         *learned = (tally.cases > 0).then(|| Learned {
@@ -162,7 +168,7 @@ impl Explorer<'_> {
         result?;
         let _only_time_is_lost = guide.map(|guide| guide.store(&mut locked(&corpus).kept()));
 
-        let Some(spent) = spent.filter(|_| self.goes_on(cases, tally)) else {
+        let Some(spent) = spent.filter(|_| self.goes_on(cases) && !self.has_failed()) else {
             return Ok(());
         };
         let Some(ladders) = ladders.unwrap_or_else(new_ladders) else { return Ok(()) };
@@ -185,11 +191,16 @@ impl Explorer<'_> {
         }
     }
 
-    /// After a failure, most edits and most large inputs would only show it again.
-    fn goes_on(&self, cases: u64, tally: &Tally) -> bool {
+    fn goes_on(&self, cases: u64) -> bool {
         let is_halted = self.harness.bridge.as_ref().is_some_and(|it| it.incidents().is_halted);
-        let has_failed = tally.failed > 0 && !self.harness.has_mutant();
-        cases >= LEAST_CASES && !is_halted && !has_failed
+        let is_over =
+            matches!(self.goal, Goal::Findings(it) if !it.let_the_search_go_on(self.harness));
+        cases >= LEAST_CASES && !is_halted && !is_over
+    }
+
+    /// Then most large inputs would only show it again.
+    fn has_failed(&self) -> bool {
+        matches!(self.goal, Goal::Findings(failures) if !failures.in_order().is_empty())
     }
 
     fn search(&mut self, source: Box<dyn Source>, total: &mut Tally) -> Result<(), Stopped> {

@@ -73,7 +73,8 @@ impl Searches<'_> {
                 None => report.problems.push(did_not_recur(&plan.harness.outline, split)),
             }
         }
-        let triaged = triage_all(self.pool, plan, report, cross_check.failures.in_order(), stopped);
+        let triaged =
+            triage_all(self.pool, plan, report, cross_check.failures.in_order(), None, stopped);
         report.problems.extend(triaged.problems);
         for mut finding in triaged.findings {
             let is_death = matches!(finding.kind, FindingKind::Hang | FindingKind::Abort);

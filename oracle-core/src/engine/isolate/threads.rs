@@ -34,7 +34,7 @@ pub(crate) fn answer(
     let (searched, failures, strays) = stages::main_search(&mut pool, &plan, &report, None);
     if blames {
         report.findings =
-            triage_all(&mut pool, &plan, &report, failures, searched.stopped).findings;
+            triage_all(&mut pool, &plan, &report, failures, None, searched.stopped).findings;
     }
     plan.harness.bridge.iter().for_each(|bridge| bridge.close());
     let stray = suspect(&strays, &pool.name).map(|it| it.told);

@@ -9,6 +9,8 @@ use crate::compare::DOUBT;
 use crate::engine::evaluate::fault::Key;
 use crate::engine::evaluate::input_maker::{DECODES, InputMaker};
 use crate::engine::evaluate::{Answer, Evaluator};
+use crate::engine::explain::Outcome;
+use crate::engine::explain::accepted::Excuse;
 use crate::foreign::{Batch, Bridge};
 use crate::generate::{Recipe, Rejection};
 use crate::suite::definition::InputBatch;
@@ -113,16 +115,61 @@ impl Search {
                 ) => {}
             Some(_) => return evaluator.clear(),
         }
-        tally.count(&evaluator.last);
         if let Some(sequence) = evaluator.sequence() {
             tally.calls.count(sequence);
         }
-        if evaluator.last.is_eventful && !evaluator.last.faults.is_empty() {
-            self.note_failure(maker, evaluator, input, case, seen);
+        if evaluator.last.is_eventful
+            && !evaluator.last.faults.is_empty()
+            && !self.fails(maker, evaluator, input, case, tally, seen)
+        {
+            return evaluator.clear();
         }
+        tally.count(&evaluator.last);
         if tally.told_apart || !contrast(evaluator, case, tally) {
             evaluator.clear();
         }
+    }
+
+    /// Notes the failure of the case just evaluated. False if it is excused, and has been counted as that.
+    fn fails(
+        &self,
+        maker: &mut InputMaker,
+        evaluator: &Evaluator,
+        input: (&dyn InputBatch, usize),
+        case: &Case,
+        tally: &mut Tally,
+        seen: &mut Vec<Key>,
+    ) -> bool {
+        let mut note = |maker: &mut InputMaker, evaluator: &Evaluator, input, case: &Case| {
+            if matches!(Outcome::of(evaluator), Outcome::Diverges(_)) {
+                tally.divergences.count += 1;
+                tally.divergences.cases.push(case.clone());
+            }
+            self.note_failure(maker, evaluator, input, case, seen);
+        };
+        match maker.excuse(evaluator, case, input) {
+            Excuse::Known(causes) => {
+                tally.excuse(&causes);
+                return false;
+            }
+            Excuse::None => note(maker, evaluator, input, case),
+            Excuse::Hides(hidden) => {
+                let in_hand = maker.worker.heartbeat.cases();
+                let own = maker.open(&hidden);
+                let mut again = own.as_ref().map(|own| maker.evaluator(&**own));
+                again.as_mut().map(|again| again.evaluate(&hidden, 0));
+                match own.as_ref().zip(again.filter(|again| !again.last.faults.is_empty())) {
+                    Some((own, again)) => note(maker, &again, (&**own, 0), &hidden),
+                    // It failed a moment ago, so this must not pass.
+                    None => note(maker, evaluator, input, case),
+                }
+                maker.worker.heartbeat.take_up(&in_hand);
+            }
+        }
+        if let Some(feedback) = tally.watched.feedback.last_mut() {
+            feedback.has_failed = true;
+        }
+        true
     }
 
     /// A stored failure may need one order of a `HashMap`, and each decode gives another.
@@ -138,7 +185,9 @@ impl Search {
         for _ in 0..if maker.steady_texts(case, texts).1 { 4 * DECODES } else { 0 } {
             let Some(input) = maker.open(case) else { break };
             let mut evaluator = maker.evaluator(&*input);
-            if !evaluator.evaluate(case, 0).faults.is_empty() {
+            if !evaluator.evaluate(case, 0).faults.is_empty()
+                && !matches!(maker.excuse(&evaluator, case, (&*input, 0)), Excuse::Known(_))
+            {
                 tally.failed += 1;
                 self.note_failure(maker, &evaluator, (&*input, 0), case, seen);
                 break;

@@ -115,6 +115,14 @@ impl Failures {
         listener(&first, Some(found), harness);
     }
 
+    /// Whether to look for more. Sides that are compared often differ in several ways, but each case that
+    /// dies, or that a thread panics on, is dear.
+    pub fn let_the_search_go_on(&self, harness: &Harness) -> bool {
+        let first = locked(&self.first);
+        let is_dear = harness.blames_threads || first.iter().any(|it| it.key.death().is_some());
+        first.is_empty() || (harness.outline.compares() && !is_dear)
+    }
+
     pub fn every_check_failed(&self) -> bool {
         self.every_check_failed.load(Relaxed)
     }
@@ -133,6 +141,15 @@ fn with_key<'a>(failures: &'a [Failure], key: &Key) -> Option<&'a Failure> {
 }
 
 impl Failure {
+    /// Runs a case that is known to fail in the way of `key`.
+    pub fn of(maker: &mut InputMaker, case: &Case, key: &Key) -> Option<Failure> {
+        let input = maker.open(case)?;
+        let mut evaluator = maker.evaluator(&*input);
+        fault::find(&evaluator.evaluate(case, 0).faults, key)?;
+        let evidence = Arc::new(Evidence::gather(maker, &evaluator, case, (&*input, 0)));
+        Some(Failure { key: key.clone(), case: case.clone(), evidence, kept: None, draft: None })
+    }
+
     /// The check that this is a failure of, if it is one.
     pub fn check<'a>(&self, harness: &'a Harness) -> Option<&'a str> {
         fault::check_name(harness, &self.key)

@@ -9,6 +9,7 @@ use crate::call::bracket::under;
 use crate::call::case::Case;
 use crate::engine::evaluate::fault::Fault;
 use crate::engine::evaluate::{Answer, Evaluator};
+use crate::engine::explain::Outcome;
 use crate::sys::Death;
 use crate::sys::coverage::{Recorder, Recording};
 use crate::text::{Kind, Token, tokens};
@@ -40,6 +41,7 @@ pub(crate) struct Feedback {
     pub index: u64,
     /// Some side gave a value that is not `Err`, `None` or `false`.
     pub is_accepted: bool,
+    pub has_failed: bool,
     pub features: Vec<Feature>,
     pub recording: Recording,
 }
@@ -75,7 +77,7 @@ impl Watch {
                 };
                 let mut recording = record(evaluator, false);
                 // Only a second run counts. Which case fills a cache first is a matter of timing.
-                if !evaluator.last.faults.is_empty() {
+                if Outcome::of(evaluator) == Outcome::Fails {
                     recording.features.clear();
                 } else if !recording.features.is_empty() {
                     evaluator.clear();
@@ -143,6 +145,7 @@ fn feedback(evaluator: &Evaluator, case: &Case, known: &Features) -> Feedback {
     Feedback {
         index: case.index,
         is_accepted,
+        has_failed: false,
         features: shape.features,
         recording: Recording::default(),
     }

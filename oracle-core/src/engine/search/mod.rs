@@ -20,6 +20,7 @@ use std::time::Duration;
 
 use super::evaluate::harness::Harness;
 use super::evaluate::input_maker::{InputMaker, retry};
+use super::explain::accepted::Review;
 use super::watchdog::{Stopped, Worker, WorkerPool};
 use crate::call::Focus;
 use crate::call::case::Case;
@@ -32,7 +33,7 @@ use feedback::Watch;
 use phase::Phase;
 use plan::Plan;
 use source::Source;
-use tally::Tally;
+use tally::{Divergences, Tally};
 use visit::Visitor;
 
 /// How many batches may wait for an earlier one. It bounds memory while a call is slow.
@@ -77,6 +78,15 @@ pub(crate) struct Searched {
     pub explored: Option<Explored>,
     /// What stopped the last of those.
     pub stopped: Option<Stopped>,
+    pub review: Review,
+}
+
+impl Searched {
+    pub fn divergences(&self) -> Divergences {
+        let mut all = self.total.divergences.clone();
+        self.explored.iter().for_each(|it| all.absorb(it.tally.divergences.clone(), usize::MAX));
+        all
+    }
 }
 
 /// What came after the phases.

@@ -17,6 +17,7 @@ pub(crate) enum Saving {
 }
 
 /// The stages only read it.
+#[derive(Clone)]
 pub(crate) struct Plan {
     pub harness: Arc<Harness>,
     pub phases: Vec<Phase>,
@@ -38,9 +39,11 @@ impl Plan {
         let (outline, mut problems) = (&suite.outline, Vec::new());
         // What a shard saved would be one more case for a shard that starts later.
         let saves = saving == Saving::Yes && settings.saved_cases && settings.shard.is_none();
+        let harness = Arc::new(Harness::new(suite, settings));
+        problems.extend(harness.unreadable.clone());
         Plan {
             phases: phase::phases(outline, settings, &mut problems),
-            harness: Arc::new(Harness::new(suite, settings)),
+            harness,
             shard: settings.shard.filter(|_| settings.only.is_none()),
             store: saves.then(|| Arc::new(Store::new(outline.owner()))),
             is_replay: settings.only.is_some(),

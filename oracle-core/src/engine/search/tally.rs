@@ -4,10 +4,14 @@ use super::calls::CallCounts;
 use super::feedback::Watched;
 use crate::call::case::Case;
 use crate::engine::evaluate::{Answer, Evaluation, Skip};
+use crate::report::phrases::ACCEPTED;
 use crate::report::{Problem, Spread};
 
 /// The most reasons for skipping that are told apart, and the most problems that are listed.
 const MAX_LISTED: usize = 16;
+
+/// The most divergences that are kept.
+const MAX_DIVERGENCES: usize = 10_000;
 
 /// Counts by key, in order of first appearance.
 #[derive(Clone, Debug)]
@@ -36,6 +40,29 @@ impl<K: PartialEq + Clone> Counts<K> {
     }
 }
 
+/// The cases on which the sides disagreed and nothing else failed, for triage to sort by cause.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Divergences {
+    pub count: u64,
+    /// The first of them, in order.
+    pub cases: Vec<Case>,
+    /// The cases that passed and took a new path, to compare them with.
+    pub passing: Vec<Case>,
+}
+
+impl Divergences {
+    pub fn has(&self, index: u64) -> bool {
+        self.cases.binary_search_by_key(&index, |case| case.index).is_ok()
+    }
+
+    pub fn absorb(&mut self, next: Divergences, most: usize) {
+        self.count += next.count;
+        for (own, next) in [(&mut self.cases, next.cases), (&mut self.passing, next.passing)] {
+            own.extend(next.into_iter().take(most.saturating_sub(own.len())));
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tally {
     pub cases: u64,
@@ -50,6 +77,9 @@ pub(crate) struct Tally {
     /// Cases on which every side panicked.
     pub panicked: u64,
     pub failed: u64,
+    pub divergences: Divergences,
+    /// By accepted cause. Such cases are among the skipped ones.
+    pub accepted: Counts<usize>,
     pub calls: CallCounts,
     pub needed: Counts<usize>,
     pub unevaluated: Counts<usize>,
@@ -74,6 +104,17 @@ impl Tally {
         self.cases += 1;
         self.skipped += 1;
         self.skips.add(skip, 1);
+    }
+
+    /// Counts a case that has only these accepted causes. It was not compared, any more than a skipped one.
+    pub fn excuse(&mut self, causes: &[usize]) {
+        self.skip(&Skip::Reason(ACCEPTED.into()));
+        causes.iter().for_each(|cause| self.accepted.add(cause, 1));
+    }
+
+    /// The skipped cases, but for those.
+    pub fn refused(&self) -> u64 {
+        self.skipped.saturating_sub(self.skips.of(&Skip::Reason(ACCEPTED.into())))
     }
 
     pub fn problem(&mut self, problem: Problem) {
@@ -140,6 +181,8 @@ impl Tally {
         self.err += next.err;
         self.panicked += next.panicked;
         self.failed += next.failed;
+        self.divergences.absorb(next.divergences, MAX_DIVERGENCES);
+        self.accepted.absorb(&next.accepted);
         self.calls.absorb(&next.calls);
         for (skip, count) in next.skips.0 {
             let is_listed = self.skips.0.len() < MAX_LISTED || self.skips.of(&skip) > 0;

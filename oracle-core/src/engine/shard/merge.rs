@@ -7,7 +7,7 @@ use crate::engine::evaluate::Skip;
 use crate::engine::search::tally::{Counts, Tally};
 use crate::json::Json;
 use crate::report::phrases::RUN_OTHER_SHARDS;
-use crate::report::{Cause, Coverage, Finding, Problem, Report};
+use crate::report::{Cause, Coverage, Finding, FindingKind, Problem, Report};
 use crate::suite::outline::{Outline, Role};
 use crate::suite::site::Site;
 
@@ -29,8 +29,20 @@ pub fn merge(parts: &[Report]) -> Option<Report> {
     let found: Vec<_> = parts.iter().zip(shares.iter().map(|it| &it.confirmed[..])).collect();
     let mut whole = Report { share: None, findings: distinct_findings(&found), ..parts[0].clone() };
     parts[1..].iter().for_each(|part| add(&mut whole, part));
-    // A whole run learns and climbs only if it has found nothing until then.
-    if let Some(first) = shares[shares.len() - 1].first_learned {
+    if let Some((all, _)) = parts.iter().zip(&shares).find(|(_, share)| share.ran_all) {
+        // What does not fail every time may have been seen by another shard alone.
+        let is_shown = |it: &Finding| {
+            all.findings.iter().any(|own| (own.kind, &own.check) == (it.kind, &it.check))
+        };
+        let mut others = std::mem::replace(&mut whole.findings, all.findings.clone());
+        others.retain(|it| {
+            !is_shown(it) && whole.is_of_real_code(it) && it.kind != FindingKind::MissedMutant
+        });
+        whole.findings.extend(others);
+        (whole.inputs.learned, whole.inputs.largest) =
+            (all.inputs.learned.clone(), all.inputs.largest.clone());
+    // Otherwise a whole run learns and climbs only if it has found nothing until then.
+    } else if let Some(first) = shares[shares.len() - 1].first_learned {
         let is_earlier = |found: &Finding| found.case().is_none_or(|case| case < first);
         if whole.findings.iter().any(|found| is_earlier(found) && whole.is_of_real_code(found)) {
             whole.findings.retain(is_earlier);
@@ -217,6 +229,9 @@ fn add(whole: &mut Report, part: &Report) {
         .iter_mut()
         .zip(&part.waivers)
         .for_each(|(sum, more)| add(&mut sum.hits, more.hits));
+    for (sum, more) in whole.accepted.iter_mut().zip(&part.accepted) {
+        add(&mut sum.hits, more.hits);
+    }
     for (sum, more) in whole.specs.iter_mut().zip(&part.specs) {
         add(&mut sum.rejected, more.rejected);
     }

@@ -34,6 +34,9 @@ struct Share {
     terms: Terms,
     #[json(rename = "leads")]
     confirmed: Vec<Confirmed>,
+    /// It failed, and so ran the cases of all shards: its findings are those of the whole run.
+    #[json(default)]
+    ran_all: bool,
     /// One for each planted mutant, unless the shard has a finding or a problem.
     attempts: Vec<Attempt>,
     /// Whether the comparison told two outputs apart, if that was asked.
@@ -181,18 +184,21 @@ fn distinct_findings(parts: &[(&Report, &[Confirmed])]) -> Vec<Finding> {
 }
 
 /// The rest of a shard's run, after triage, which gave `origins` for the report's first findings.
+/// With them is whether those come from the cases of all shards.
 pub(crate) fn leave_to_the_merge(
     report: &mut Report,
     plan: &Plan,
     settings: &Settings,
     searched: &Searched,
-    origins: &[(Key, Counterexample)],
+    (origins, ran_all): (&[(Key, Counterexample)], bool),
     follow_up: &mut dyn FollowUp,
 ) {
     let (outline, tally) = (&*plan.harness.outline, &searched.total);
     let confirmed = report.findings.iter().zip(origins);
     let confirmed: Vec<_> = confirmed.map(|(found, origin)| Confirmed::of(found, origin)).collect();
-    report.findings = distinct_findings(&[(report, &confirmed)]);
+    if !ran_all {
+        report.findings = distinct_findings(&[(report, &confirmed)]);
+    }
     let is_clean = report.is_clean();
     let is_asked = is_clean && outline.compares() && !outline.allows(Allow::ConstantOutput);
     let told_apart = (is_asked && tally.first_compared.is_some()).then(|| follow_up.tells_apart());
@@ -209,6 +215,7 @@ pub(crate) fn leave_to_the_merge(
         shard: plan.shard.expect("only a shard comes here"),
         terms: Terms::of(outline, settings),
         confirmed,
+        ran_all,
         attempts,
         told_apart,
         all: Totals::of(outline, tally),

@@ -1,12 +1,17 @@
 //! From the failures of a search to distinct findings, each with its saved file.
 
+use std::mem::take;
+
+use super::causes::findings::Sorted;
 use super::{Counterexample, Triage, unfinished, wording};
 use crate::call::activity::Activity;
 use crate::call::case::Origin;
 use crate::engine::evaluate::fault::Key;
 use crate::engine::search::failures::Failure;
 use crate::engine::search::plan::Plan;
+use crate::engine::search::tally::Divergences;
 use crate::engine::watchdog::{Stopped, WorkerPool};
+use crate::order::Arrange;
 use crate::report::{Cause, Finding, FoundIn, Problem, Report};
 use crate::store::Kept;
 
@@ -14,6 +19,7 @@ use crate::store::Kept;
 pub(crate) struct Triaged {
     pub findings: Vec<Finding>,
     pub problems: Vec<Problem>,
+    pub warnings: Vec<String>,
     /// For each finding that was confirmed, in order: the failure that led to it, and what that
     /// turned out to be.
     pub origins: Vec<(Key, Counterexample)>,
@@ -25,6 +31,7 @@ pub(crate) fn triage_all(
     plan: &Plan,
     so_far: &Report,
     mut failures: Vec<Failure>,
+    divergences: Option<&Divergences>,
     stopped: Option<Stopped>,
 ) -> Triaged {
     // The run ends at a death. What other threads saw beyond it stays saved for the next run.
@@ -35,6 +42,7 @@ pub(crate) fn triage_all(
         };
         failures.extract_if(.., is_beyond).for_each(|failure| leave_draft(plan, &failure));
     }
+    let was_stopped = stopped.is_some();
     // A death is saved before anything else can go wrong, and listed last.
     let (mut triaged, mut stops, mut shown) = (Triaged::default(), Stops::default(), Vec::new());
     stops.report(pool, plan, stopped.into_iter().collect());
@@ -74,11 +82,56 @@ pub(crate) fn triage_all(
         stops.report(pool, plan, stopped);
     }
     tell(&triaged, &stops, &[]);
+    if let Some(divergences) = divergences.filter(|_| !was_stopped && stops.deaths.is_empty()) {
+        let mut triage = Triage::new(pool, &plan.harness);
+        triaged.sort_by_cause(&mut triage, plan, divergences);
+        let stopped = triage.stops;
+        stops.report(pool, plan, stopped);
+        tell(&triaged, &stops, &[]);
+    }
     if let Some(store) = &plan.store {
         store.sweep();
     }
     triaged.findings.extend(stops.deaths);
     Triaged { problems: stops.problems, ..triaged }
+}
+
+impl Triaged {
+    /// Gives each cause of divergence one finding.
+    fn sort_by_cause(&mut self, triage: &mut Triage, plan: &Plan, divergences: &Divergences) {
+        let is_divergence = |at: &usize| {
+            let found = &self.origins[*at].1;
+            matches!(found.key, Key::Divergence { alone: true, .. }) && !found.is_flaky
+        };
+        let places: Vec<_> = (0..self.origins.len()).filter(is_divergence).collect();
+        // One input says nothing of what its cause's others have.
+        if places.is_empty() || plan.is_replay {
+            return;
+        }
+        let found: Vec<_> = places.iter().map(|&at| &self.origins[at].1).collect();
+        let (causes, cut) = triage.sort(plan, &found, divergences);
+        self.warnings.extend(cut);
+        let mut repeats = Vec::new();
+        for Sorted { cause, findings, new, first } in causes {
+            repeats.extend(findings.iter().skip(1).map(|&at| places[at]));
+            let place = findings.first().map_or(self.findings.len(), |&at| places[at]);
+            if let Some(found) = new {
+                let finding = wording::finding(&plan.harness, &found);
+                self.findings.push(save(plan, finding, found.kept.as_ref()));
+                self.origins.push((found.key.clone(), found));
+            }
+            let Finding { exhibit, cause: own, .. } = &mut self.findings[place];
+            *own = Some(cause);
+            // The case that it was shrunk from had another cause.
+            if first > exhibit.case && exhibit.origin == FoundIn::Generated {
+                (exhibit.case, exhibit.shrunk_from) = (first, Vec::new());
+            }
+        }
+        let all = take(&mut self.findings).into_iter().zip(take(&mut self.origins)).enumerate();
+        let mut kept: Vec<_> = all.filter(|(at, _)| !repeats.contains(at)).map(|it| it.1).collect();
+        kept.arrange_by_key(|(finding, _)| finding.case());
+        (self.findings, self.origins) = kept.into_iter().unzip();
+    }
 }
 
 fn is_shown(shown: &[Key], key: &Key) -> bool {

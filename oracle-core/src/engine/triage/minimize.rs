@@ -5,20 +5,14 @@ use std::sync::{Arc, Mutex};
 use crate::call::case::{Case, Origin};
 use crate::engine::evaluate::fault::{self, Key};
 use crate::engine::evaluate::input_maker::{Input, InputMaker};
-use crate::generate::tape::editable;
-use crate::generate::trace::{COUNT_WIDTH, Trace};
+use crate::generate::trace::Trace;
 use crate::generate::{Part, Recipe};
-use crate::literals::names_a_file;
 use crate::shrink::{Reducer, Target, Untraced};
 use crate::suite::definition::InputBatch;
 use crate::sync::locked;
-use crate::text::{Kind, Token, tokens};
 
 /// How often a candidate is run to see whether a side disagrees with itself on it.
 const UNSTEADY_REPEATS: usize = 6;
-
-/// In bytes of a recipe.
-const LONGEST_PATH: usize = 1024;
 
 /// The state of a reduction, kept where it can be read even if the reduction never returns.
 #[derive(Clone, Debug, Default)]
@@ -43,20 +37,6 @@ struct Failing<'a, 't> {
     is_learned: bool,
 }
 
-impl Failing<'_, '_> {
-    fn names_a_file(&self, input: &dyn InputBatch) -> bool {
-        let Recipe::Parts(parts) = &self.case.recipe else { return false };
-        if parts.iter().any(|part| part.bytes().len() > LONGEST_PATH) {
-            return false;
-        }
-        let is_path = |token: &Token| {
-            token.kind == Kind::Str && names_a_file(String::from_iter(token.chars()).as_bytes())
-        };
-        let mut bytes = parts.iter().filter_map(|part| part.bytes().get(COUNT_WIDTH..));
-        bytes.any(names_a_file) || tokens(&self.maker.texts(input, 0).join(" ")).iter().any(is_path)
-    }
-}
-
 impl Target for Failing<'_, '_> {
     fn decode(&mut self, parts: Vec<Part>) -> Option<(Vec<Part>, Trace)> {
         self.case.recipe = Recipe::Parts(parts.into());
@@ -71,7 +51,7 @@ impl Target for Failing<'_, '_> {
 
     fn fails(&mut self) -> bool {
         let Some(input) = &self.input else { return false };
-        if self.is_learned && self.names_a_file(&**input) {
+        if self.is_learned && self.maker.names_a_file(&self.case, &**input) {
             return false;
         }
         locked(self.progress).evaluations += 1;
@@ -95,7 +75,11 @@ impl InputMaker<'_> {
     pub fn fails_with(&self, key: &Key, case: &Case, input: &dyn InputBatch) -> bool {
         match key {
             Key::Unsteady { side } => self.is_unsteady(case, input, *side, UNSTEADY_REPEATS),
-            key => fault::find(&self.evaluator(input).evaluate(case, 0).faults, key).is_some(),
+            key => {
+                let mut evaluator = self.evaluator(input);
+                fault::find(&evaluator.evaluate(case, 0).faults, key).is_some()
+                    && !self.looks_accepted(&evaluator, case, input)
+            }
         }
     }
 
@@ -125,24 +109,5 @@ impl InputMaker<'_> {
         self.minimize(case, fails, &progress);
         let Progress { best, evaluations, .. } = locked(&progress).clone();
         (best.map(|best| case.with_recipe(Recipe::Parts(best))), evaluations)
-    }
-
-    /// The same input with its values open to editing wherever that is safe, if it is anywhere.
-    fn made_editable(&mut self, case: &Case, mut parts: Vec<Part>) -> Option<Vec<Part>> {
-        let input = self.open(&case.with_recipe(Recipe::Parts(parts.as_slice().into())))?;
-        let mut changed = false;
-        for (position, argument) in self.harness.outline.arguments.iter().enumerate().rev() {
-            let is_value = !matches!(parts[position], Part::Bytes(_));
-            if argument.editable || (is_value && argument.unconstrained) {
-                if let Some(value) = self.value(&*input, position) {
-                    parts[position] = Part::Editable(editable::encode(&value));
-                    changed = true;
-                }
-            } else if is_value && argument.dependent {
-                // A fixed value would not follow the earlier arguments that it depends on.
-                break;
-            }
-        }
-        changed.then_some(parts)
     }
 }

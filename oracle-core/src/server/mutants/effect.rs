@@ -81,7 +81,7 @@ pub(super) struct Exam<'a> {
 #[derive(Default, Json)]
 pub(super) struct Original {
     texts: Vec<String>,
-    /// `None` if it was too costly to finish.
+    /// `None` if it was too costly to finish, or is an accepted divergence.
     fuel: Option<u64>,
     fails: bool,
 }
@@ -234,9 +234,10 @@ pub(super) fn original(
 ) -> Original {
     let mut evaluator = maker.evaluator(input);
     let usage = under(Mode::Original, fuel, || _ = evaluator.evaluate(case, 0));
+    let is_of_use = !usage.ran_dry && !maker.is_excused(&evaluator, case, input);
     Original {
         texts: texts(maker, &evaluator),
-        fuel: (!usage.ran_dry).then_some(usage.fuel),
+        fuel: is_of_use.then_some(usage.fuel),
         fails: !evaluator.last.faults.is_empty(),
     }
 }

@@ -44,6 +44,8 @@ pub(super) struct Reach {
     /// The place of each probe's row.
     places: HashMap<u64, usize>,
     too_deep: u64,
+    /// The positions of the fixed cases that are accepted divergences.
+    excused: Vec<usize>,
     keeps_state: bool,
     /// What the fixed cases burn in all.
     fuel: u64,
@@ -89,9 +91,16 @@ impl Reach {
             let usage = under(Mode::Trace, fuel, || _ = evaluator.evaluate(case, 0));
             let digests = (0..sides).map(|side| digest(maker, &evaluator, side));
             let baseline: Vec<_> = [usage.fuel].into_iter().chain(digests).collect();
-            (baseline, usage, !evaluator.last.faults.is_empty())
+            let fails = !evaluator.last.faults.is_empty();
+            let is_excused = fails && !usage.ran_dry && maker.is_excused(&evaluator, case, &*input);
+            (baseline, usage, (fails, is_excused))
         };
-        let (baseline, usage, fails) = run(maker);
+        let (baseline, usage, (fails, is_excused)) = run(maker);
+        // The sides differ with no mutant, so it would seem to catch any.
+        if is_excused {
+            self.excused.extend(kind.is_none().then_some(position));
+            return None;
+        }
         if usage.ran_dry {
             self.too_deep += u64::from(kind.is_none());
             return None;
@@ -142,8 +151,10 @@ impl Reach {
             [self.len(), self.sides, self.learned.len()].map(|it| it as u64);
         let mut words = vec![all, sides, sys::peak_memory(), self.keeps_state.into(), learned];
         words.extend(&self.baselines);
+        let mut every = vec![u64::MAX; self.len().div_ceil(64)];
+        self.excused.iter().for_each(|at| every[at / 64] &= !(1 << (at % 64)));
         for row in &self.rows {
-            let bits = |at| if row.is_once { u64::MAX } else { *row.cases.get(at).unwrap_or(&0) };
+            let bits = |at| if row.is_once { every[at] } else { *row.cases.get(at).unwrap_or(&0) };
             words.extend((0..self.len().div_ceil(64)).map(bits));
         }
         learned::write(&inputs_beside(path), self.learned.iter().cloned())?;

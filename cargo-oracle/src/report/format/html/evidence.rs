@@ -1,7 +1,7 @@
 //! One input and what came of it, in the one shape that the page shows.
 
 use oracle_core::__cli::{
-    Exhibit, FoundIn, Output, abridged, abridged_script, counted, grouped, shortened,
+    Exhibit, FoundIn, Output, abridged, abridged_script, cause_rows, counted, grouped, shortened,
 };
 use oracle_core::Finding;
 use oracle_core::FindingKind::{Abort, Hang, Nondeterminism, Panic};
@@ -30,6 +30,10 @@ pub struct ShownCase {
 impl ShownCase {
     pub fn of_finding(finding: &Finding) -> Self {
         let mut evidence = Self::of_case(&finding.exhibit);
+        if let Some(cause) = &finding.cause {
+            evidence.add("cause", &cause_rows(cause).join("; "));
+            evidence.add("accept", &cause.accept);
+        }
         if let Some(path) = &finding.saved {
             evidence.add(
                 "saved",

@@ -163,6 +163,10 @@ fn suite(suite: &SuiteReport, locked: &[&Control]) -> Value {
             "locked": failed.filter(|name| check.name == **name).count(),
         })
     });
+    let waivers = suite.waivers.iter().map(|it| json!(it));
+    let accepted = suite.accepted.iter().map(|it| {
+        json!({ "name": format!("accepted cause {}", it.id), "reason": it.reason, "hits": it.hits })
+    });
     json!({
         "suite": suite.suite(),
         "verdict": suite.verdict(),
@@ -172,7 +176,7 @@ fn suite(suite: &SuiteReport, locked: &[&Control]) -> Value {
         "implementations": suite.implementations,
         "inputs": inputs,
         "checks": Vec::from_iter(checks),
-        "waivers": suite.waivers,
+        "waivers": Vec::from_iter(waivers.chain(accepted)),
     })
 }
 

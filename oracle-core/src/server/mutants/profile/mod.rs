@@ -56,6 +56,7 @@ impl CasesProfile {
                 1;
         }
         self.waived += u64::from(last.waived);
+        self.waived += u64::from(maker.is_excused(&evaluator, case, &*input));
         let texts = effect::texts(maker, &evaluator);
         self.outputs.add(&texts);
         for (side, text) in maker.harness.sides.iter().zip(&texts).filter(|_| texts.len() > 1) {

@@ -1,0 +1,131 @@
+//! `cargo oracle accept`.
+
+use std::{fs, io};
+
+use clap::Args;
+use oracle_core::__cli::{
+    AcceptedCause, Page, RunSettings, decode_text, quoted, show_finding, write_atomically,
+};
+use oracle_core::Finding;
+
+use crate::cargo::suites::{self, Suite};
+use crate::cargo::{self, Selection, Workspace};
+use crate::error::{Error, Result};
+use crate::report::{Report, Row};
+use crate::runner::discovery;
+use crate::runner::session::run_suite;
+
+#[derive(Args)]
+pub struct Accept {
+    /// As a divergence prints it: the id of its suite, a colon, and its own
+    #[arg(value_name = "SUITE:CAUSE", required = true)]
+    pub causes: Vec<String>,
+    /// Why the sides may differ in this way
+    #[arg(long, value_name = "TEXT")]
+    pub reason: String,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+pub fn run(options: &Accept) -> Result<bool> {
+    if !options.reason.contains(char::is_alphanumeric) {
+        return Err(Error::Usage("--reason must say why the sides may differ".into()));
+    }
+    let named = options.causes.iter().map(|cause| {
+        let usage =
+            format!("`{cause:.200}` is not SUITE:CAUSE; copy it from a divergence's `accept` line");
+        cause.split_once(':').ok_or(Error::Usage(usage))
+    });
+    let named = named.collect::<Result<Vec<_>>>()?;
+    let (workspace, mut report) = (Workspace::load(&options.selection)?, Report::default());
+    // Coverage tells causes apart best, and what is accepted should be no more than one.
+    let binaries = cargo::guided(&workspace, &mut report.warnings)?;
+    let suites = discovery::find_in(&workspace, &binaries, None, &mut report)?;
+    if let Some((id, _)) = named.iter().find(|(id, _)| suites.iter().all(|it| it.id != *id)) {
+        let here = suites::ids(&suites);
+        return Err(Error::Usage(format!("there is no suite `{id}`; here there is {here}")));
+    }
+    let mut changes = Vec::new();
+    for suite in &suites {
+        let ids: Vec<_> = named.iter().filter(|it| it.0 == suite.id).map(|it| it.1).collect();
+        if !ids.is_empty() {
+            changes.push((suite, findings(suite, &ids)?));
+        }
+    }
+    let mut page = Page::new(false);
+    for (suite, findings) in changes {
+        let path = write(suite, &findings, &options.reason)?;
+        for mut finding in findings {
+            finding.cause.iter_mut().for_each(|cause| cause.accept.clear());
+            show_finding(&mut page, &finding);
+        }
+        page.heading("accepted:", 0, &format!("in {}; commit it", workspace.shown(&path)));
+    }
+    print!("{}", page.text);
+    Ok(true)
+}
+
+/// Runs the suite, since a cause is learned from all its cases. Those accepted already are left out.
+fn findings(suite: &Suite, ids: &[&str]) -> Result<Vec<Finding>> {
+    let known = AcceptedCause::load(&suite.binary.package_root, &suite.id)
+        .map_err(|problem| Error::Usage(format!("{}; {}", problem.message, problem.cure)))?;
+    let mut report = Report::default();
+    let Some(run) = run_suite(suite, &RunSettings::default(), &[], &mut report)? else {
+        let why: Vec<_> = report.rows().iter().map(Row::headline).collect();
+        return Err(Error::Build(why.join("; ")));
+    };
+    let causes = || run.findings.iter().filter_map(|it| Some((it, it.cause.as_ref()?)));
+    let mut chosen = Vec::<Finding>::new();
+    for id in ids {
+        let own =
+            causes().find(|(_, cause)| cause.id == *id || cause.aliases.iter().any(|it| it == id));
+        match own {
+            _ if known.iter().any(|cause| cause.id == *id) && own.is_none() => {}
+            Some((_, cause)) if known.iter().any(|it| it.id == cause.id) => {
+                let path = AcceptedCause::path(&suite.id);
+                return Err(Error::Usage(format!(
+                    "`{}` was accepted as it was before it changed; delete it from {path} first",
+                    cause.id
+                )));
+            }
+            Some((_, cause)) if cause.entry.is_empty() => {
+                return Err(Error::Usage(format!(
+                    "the input of `{id}` can't be written down; use a `#[waive]`"
+                )));
+            }
+            Some((finding, _)) => {
+                let is_new = chosen.iter().all(|it| it.inputs() != finding.inputs());
+                chosen.extend(is_new.then(|| finding.clone()));
+            }
+            None => {
+                let found = quoted(causes().map(|(_, cause)| &cause.id));
+                let found = if found.is_empty() { "no divergence".to_owned() } else { found };
+                return Err(Error::Usage(format!(
+                    "`{}` has no cause `{id}` now, and has {found}; `cargo oracle run` shows them. If it was found with ORACLE_SAVE=off, use the same ORACLE_SEED",
+                    suite.id
+                )));
+            }
+        }
+    }
+    Ok(chosen)
+}
+
+/// Adds to the suite's file, which keeps its comments and its line ends.
+fn write(suite: &Suite, findings: &[Finding], reason: &str) -> Result<std::path::PathBuf> {
+    let path = suite.binary.package_root.join(AcceptedCause::path(&suite.id));
+    let mut text = match fs::read(&path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+        bytes => decode_text(&bytes.map_err(Error::io("read", &path))?)
+            .map_err(|why| Error::Usage(format!("{}: {why}", path.display())))?,
+    };
+    let mut more = String::from(if text.is_empty() || text.ends_with('\n') { "" } else { "\n" });
+    if text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#')) {
+        more += &AcceptedCause::header();
+    }
+    for cause in findings.iter().filter_map(|finding| finding.cause.as_ref()) {
+        more += &AcceptedCause::entry(&cause.id, reason, &cause.entry);
+    }
+    text += &if text.contains("\r\n") { more.replace('\n', "\r\n") } else { more };
+    write_atomically(&path, &text).map_err(Error::io("write", &path))?;
+    Ok(path)
+}

@@ -1,0 +1,28 @@
+//! The lines that only the cases of one cause run.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use oracle_core::__cli::CauseEdges;
+
+use crate::cargo::edges::Edges;
+
+const MOST_FILES: usize = 2;
+
+/// The first such line of each file, the user's own files first, as `file:line`.
+pub(super) fn of_cause(edges: &Edges, taken: &CauseEdges) -> Vec<String> {
+    let lines = |taken: &[u64]| -> BTreeSet<_> {
+        let taken = taken.iter().filter_map(|&edge| edges.own.get(edge as usize));
+        let spots = taken.flat_map(|edge| &edge.spots);
+        spots.map(|spot| (!edges.files[spot.file].is_local, spot.file, spot.line)).collect()
+    };
+    let mut own: Vec<_> = lines(&taken.own).difference(&lines(&taken.others)).copied().collect();
+    // A line of braces has only what drops values, and a function's first line says less than its body.
+    own.retain(|&(_, file, line)| {
+        let text = fs::read_to_string(&edges.files[file].path).unwrap_or_default();
+        let text = text.lines().nth(line - 1).unwrap_or_default().replace("else", "");
+        text.contains(char::is_alphanumeric) && !(text.contains("fn ") && text.ends_with('{'))
+    });
+    own.dedup_by_key(|it| it.1);
+    own.iter().take(MOST_FILES).map(|it| format!("{}:{}", edges.files[it.1].shown, it.2)).collect()
+}

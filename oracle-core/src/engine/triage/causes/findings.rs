@@ -1,0 +1,142 @@
+//! From sorted divergences to one counterexample for each cause, and what a report says of it.
+
+use std::sync::{Arc, Mutex};
+
+use super::symptom::Learned;
+use super::{Cases, MOST_CAUSES, MOST_RUN_FOR_PASSING, Sorting, sort};
+use crate::call::Focus;
+use crate::engine::explain::{Known, Outcome};
+use crate::engine::explore::guide::Guide;
+use crate::engine::search::failures::Failure;
+use crate::engine::search::plan::Plan;
+use crate::engine::search::tally::Divergences;
+use crate::engine::triage::{Counterexample, Triage};
+use crate::report::{CauseEdges, FindingCause};
+use crate::store::accepted::Example;
+use crate::store::token::ReplayToken;
+use crate::store::{Kept, name_of};
+use crate::sync::locked;
+use crate::text::layout::shortened;
+use crate::text::{counted, one_line};
+
+pub(crate) struct Sorted {
+    pub cause: FindingCause,
+    /// The places of the findings that turn out to have it. If there are none, it is `new`.
+    pub findings: Vec<usize>,
+    pub new: Option<Counterexample>,
+    /// The first case to have it, unless that is the one that it was shrunk from.
+    pub first: Option<u64>,
+}
+
+impl Triage<'_> {
+    /// The causes of `divergences`, of which some have been shrunk to `found`, and what was left out.
+    pub fn sort(
+        &mut self,
+        plan: &Plan,
+        found: &[&Counterexample],
+        divergences: &Divergences,
+    ) -> (Vec<Sorted>, Option<String>) {
+        let is_other =
+            |case: &crate::call::case::Case| !case.is_example() && !divergences.has(case.index);
+        let cases = Cases {
+            minimal: found.iter().map(|found| found.case.clone()).collect(),
+            failing: divergences.cases.clone(),
+            others: plan
+                .cases()
+                .take(10 * MOST_RUN_FOR_PASSING)
+                .filter(is_other)
+                .take(MOST_RUN_FOR_PASSING)
+                .collect(),
+            paths: divergences.passing.clone(),
+        };
+        let progress = Arc::new(Mutex::new(Sorting::default()));
+        let (shared, recorder) = (progress.clone(), Guide::get().map(|guide| &guide.recorder));
+        self.harness.focus(Focus::Shrink(None));
+        self.watched(move |maker| sort(maker, &cases, recorder, &shared));
+        let sorting = locked(&progress).clone();
+        let causes = self.harness.accepted.len()..sorting.causes.len();
+        let cut = (causes.len() >= MOST_CAUSES && sorting.sorted < divergences.count).then(|| {
+            let rest = counted(divergences.count - sorting.sorted, "other failing case");
+            format!("the list stops at {MOST_CAUSES} causes, and {rest} may have more; mend or accept these to see them")
+        });
+        (causes.filter_map(|cause| self.sorted(&sorting, cause)).collect(), cut)
+    }
+
+    fn sorted(&mut self, sorting: &Sorting, cause: usize) -> Option<Sorted> {
+        let all = sorting.known[sorting.accepted_symptoms()..].iter().zip(&sorting.learned);
+        let (own, others): (Vec<_>, Vec<_>) = all.partition(|(known, _)| known.cause == cause);
+        let (members, main) = (&sorting.causes[cause], own.first()?.1);
+        let findings: Vec<_> = own.iter().filter_map(|(_, learned)| learned.finding).collect();
+        let new = if findings.is_empty() { Some(self.counterexample(main)?) } else { None };
+
+        let seen: Vec<_> = own.iter().map(|(_, learned)| learned.seen.clone()).collect();
+        let kept = self.watched(move |maker| {
+            seen.iter().map(|it| maker.keep(&it.case, &it.inputs)).collect::<Vec<_>>()
+        })?;
+        let examples = own
+            .iter()
+            .zip(&kept)
+            .filter_map(|(it, kept)| Some(self.example(*it, kept.as_ref()?).render()));
+        let entry: String = examples.collect();
+        let id = name_of(&main.seen.inputs);
+        let accept = match entry.is_empty() {
+            true => String::new(),
+            false => format!("cargo oracle accept {}:{id} --reason \"…\"", self.harness.outline.id),
+        };
+        let when = |known: &Known| {
+            known.symptom.when.iter().map(ToString::to_string).collect::<Vec<_>>().join(" and ")
+        };
+        let is_shared = |edge: &&u32| own.iter().all(|(_, it)| it.seen.takes(&[**edge]));
+        let of_others =
+            others.iter().flat_map(|(_, it)| &it.seen.edges).chain(&sorting.passing_edges);
+        let edges = (!main.seen.edges.is_empty()).then(|| CauseEdges {
+            own: main.seen.edges.iter().filter(is_shared).map(|&edge| edge.into()).collect(),
+            others: of_others.map(|&edge| edge.into()).collect(),
+        });
+        let cause = FindingCause {
+            id,
+            aliases: own[1..].iter().map(|(_, it)| name_of(&it.seen.inputs)).collect(),
+            // The reducer may come on a cause that no case of the search had.
+            cases: members.count.max(1),
+            sorted: sorting.sorted.max(1),
+            when: own.iter().map(|(known, _)| when(known)).collect(),
+            also: own[1..]
+                .iter()
+                .map(|(_, it)| shortened(&one_line(&it.seen.inputs.join(", ")), 200))
+                .collect(),
+            lines: Vec::new(),
+            entry,
+            accept,
+            edges,
+        };
+        let first =
+            members.first.as_ref().map(|it| it.index).filter(|&it| it != main.seen.case.index);
+        Some(Sorted { cause, findings, new, first })
+    }
+
+    fn counterexample(&mut self, learned: &Learned) -> Option<Counterexample> {
+        let Outcome::Diverges(key) = learned.seen.outcome.clone() else { return None };
+        let case = learned.seen.case.clone();
+        let failure = self.watched(move |maker| Failure::of(maker, &case, &key))??;
+        let mut found = self.confirm(&failure);
+        (found.evaluations, found.is_minimal) = (learned.evaluations, true);
+        found.first_inputs.clone_from(&learned.shrunk_from);
+        // An answer that changes is reported as that, if it is the first to fail.
+        (found.key == failure.key && !found.is_flaky).then(|| {
+            self.keep(&mut found);
+            found
+        })
+    }
+
+    fn example(&self, (known, learned): (&Known, &Learned), kept: &Kept) -> Example {
+        let sides = self.harness.sides.iter().map(|side| side.name.clone());
+        Example {
+            token: ReplayToken::of(&self.harness.outline.id, kept),
+            inputs: kept.arguments.iter().map(|it| (it.name.clone(), it.text.clone())).collect(),
+            outputs: sides
+                .zip(learned.seen.outputs.iter().map(|it| crate::text::canonical(it)))
+                .collect(),
+            symptom: known.symptom.clone(),
+        }
+    }
+}
