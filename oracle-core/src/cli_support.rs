@@ -3,6 +3,7 @@
 #![allow(missing_docs, reason = "public only for the CLI")]
 
 pub use crate::engine::explore::guide::Guidance;
+pub use crate::engine::triage::causes::budget::THOROUGH as SORT_ALL;
 #[cfg(feature = "cli")]
 pub use crate::generate::edit::values::{Leaf, Values};
 pub use crate::json::Json;

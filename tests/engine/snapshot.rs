@@ -3,7 +3,10 @@
 use test_support::Run;
 
 /// What depends on the generators, the reducer or the layout of these files.
-const FILTERS: [(&str, &str); 11] = [
+const FILTERS: [(&str, &str); 14] = [
+    (r"\n +also on .*", ""),
+    (r"in [\d,]+ of [\d,]+ (sorted, of [\d,]+ )?cases", "in [N] of [N] cases"),
+    (r":[0-9a-f]{12} --reason", ":[HASH] --reason"),
     (r"at case \d.*", "at case [N], and shrunk in [N] runs"),
     (r"(jsonl:\d+), and shrunk in .*", "$1"),
     (r"[\d,]+ (failed|gave Ok|gave Err|distinct|panicked on)", "[N] $1"),

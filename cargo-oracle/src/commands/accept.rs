@@ -4,7 +4,7 @@ use std::{fs, io};
 
 use clap::Args;
 use oracle_core::__cli::{
-    AcceptedCause, Page, RunSettings, decode_text, quoted, show_finding, write_atomically,
+    AcceptedCause, Page, RunSettings, SORT_ALL, decode_text, quoted, show_finding, write_atomically,
 };
 use oracle_core::Finding;
 
@@ -70,7 +70,8 @@ fn findings(suite: &Suite, ids: &[&str]) -> Result<Vec<Finding>> {
     let known = AcceptedCause::load(&suite.binary.package_root, &suite.id)
         .map_err(|problem| Error::Usage(format!("{}; {}", problem.message, problem.cure)))?;
     let mut report = Report::default();
-    let Some(run) = run_suite(suite, &RunSettings::default(), &[], &mut report)? else {
+    let Some(run) = run_suite(suite, &RunSettings::default(), &[(SORT_ALL, "1")], &mut report)?
+    else {
         let why: Vec<_> = report.rows().iter().map(Row::headline).collect();
         return Err(Error::Build(why.join("; ")));
     };

@@ -42,7 +42,9 @@ pub(crate) enum Test {
     Negative,
     Repeats,
     LongerThan(usize),
-    ShorterThan(usize),
+    Length(usize),
+    /// What is left over when the length is divided by the first.
+    Remainder(usize, usize),
 }
 
 impl Condition {
@@ -64,7 +66,8 @@ impl Condition {
             Test::Negative => numbers.iter().any(|number| *number < Number::ZERO),
             Test::Repeats => repeats(numbers) || repeats(texts),
             Test::LongerThan(bound) => length.is_some_and(|length| length > *bound),
-            Test::ShorterThan(bound) => length.is_some_and(|length| length < *bound),
+            Test::Length(own) => *length == Some(*own),
+            Test::Remainder(by, rest) => length.is_some_and(|length| length % by == *rest),
         }
     }
 
@@ -75,6 +78,59 @@ impl Condition {
             Test::Class(class) => CLASSES[*class].1(letter),
             _ => false,
         }
+    }
+
+    pub fn is_of_numbers(&self) -> bool {
+        matches!(self.test, Test::Equals(_) | Test::AtLeast(_) | Test::AtMost(_))
+    }
+
+    /// Whether it is about a mark, a word or a class of characters, and not just any letter.
+    pub fn is_of_text(&self) -> bool {
+        match &self.test {
+            Test::Contains(part) | Test::Starts(part) | Test::Ends(part) => {
+                part.len() > 2 || part.contains(|it: char| !it.is_ascii_alphanumeric())
+            }
+            test => matches!(test, Test::Class(1..)),
+        }
+    }
+
+    /// Whether `other` holds of every input that this does.
+    pub fn implies(&self, other: &Condition) -> bool {
+        use Test::{AtLeast, AtMost, Class, Contains, Ends, Equals, LongerThan, Negative, Starts};
+        self.subject == other.subject
+            && match (&self.test, &other.test) {
+                (Contains(own) | Starts(own) | Ends(own), Contains(part)) => own.contains(part),
+                (Contains(own) | Starts(own) | Ends(own), Class(at)) => {
+                    own.contains(CLASSES[*at].1)
+                }
+                (Equals(own) | AtLeast(own), AtLeast(least)) => own >= least,
+                (Equals(own) | AtMost(own), AtMost(most)) => own <= most,
+                (Equals(own) | AtMost(own), Negative) => *own < Number::ZERO,
+                (LongerThan(own), LongerThan(bound)) => own >= bound,
+                (own, other) => own == other,
+            }
+    }
+
+    /// A condition that this one implies, and that holds of `facts`.
+    pub fn loosened(&self, facts: &Facts) -> Option<Condition> {
+        // A bound that gave way would do so a step at a time.
+        let is_bound =
+            matches!(self.test, Test::AtLeast(_) | Test::AtMost(_) | Test::LongerThan(_));
+        let is_wider =
+            |it: &Condition| !(is_bound && it.test != Test::Negative) && self.implies(it);
+        let mut wider = Condition::all_of(facts, &[]).into_iter().filter(is_wider);
+        if self.holds(facts) {
+            Some(self.clone())
+        } else {
+            wider.find(|it| it.test != Test::AtLeast(Number::ZERO))
+        }
+    }
+
+    /// Those for each of its characters, if it is about several.
+    pub fn letters(&self) -> Vec<Condition> {
+        let Test::Contains(part) = &self.test else { return Vec::new() };
+        let test = |letter: char| Test::Contains(letter.to_string());
+        part.chars().map(|it| Condition { subject: self.subject.clone(), test: test(it) }).collect()
     }
 
     /// Those that hold of `facts`, the narrower of two first. `passing` is any input that passes.
@@ -116,7 +172,10 @@ impl Condition {
             (after("<") == Some("0")).then_some(Test::Negative),
             (after("repeats") == Some("a value")).then_some(Test::Repeats),
             count("is longer than ").map(Test::LongerThan),
-            count("is shorter than ").map(Test::ShorterThan),
+            count("has length ").map(Test::Length),
+            after("has length ").and_then(|it| it.split_once("n + ")).and_then(|(by, rest)| {
+                Some(Test::Remainder(by.parse().ok().filter(|&by| by > 0)?, rest.parse().ok()?))
+            }),
         ];
         Some(Condition { subject: subject.to_owned(), test: tests.into_iter().flatten().next()? })
     }
@@ -138,7 +197,8 @@ impl fmt::Display for Condition {
             Test::Negative => f.write_str("< 0"),
             Test::Repeats => f.write_str("repeats a value"),
             Test::LongerThan(bound) => write!(f, "is longer than {bound}"),
-            Test::ShorterThan(bound) => write!(f, "is shorter than {bound}"),
+            Test::Length(length) => write!(f, "has length {length}"),
+            Test::Remainder(by, rest) => write!(f, "has length {by}n + {rest}"),
         }
     }
 }
@@ -190,8 +250,17 @@ fn tests(subject: &Subject, passing: &[&Subject]) -> Vec<Test> {
         tests.extend(above.map(|above| Test::AtMost(above.minus(one))));
     }
     tests.push(Test::Repeats);
-    tests.extend(subject.length.filter(|&length| length < 2).map(|it| Test::ShorterThan(it + 1)));
-    tests.extend(subject.length.and_then(|length| length.checked_sub(1)).map(Test::LongerThan));
+    if let Some(length) = subject.length {
+        tests.extend((length < 2).then_some(Test::Length(length)));
+        tests.extend(length.checked_sub(1).map(Test::LongerThan));
+        // Code that takes its input in blocks has a way of its own with what is left.
+        tests.extend(
+            [8, 4, 3, 2]
+                .map(|by| Test::Remainder(by, length % by))
+                .into_iter()
+                .filter(|_| length > 0),
+        );
+    }
     tests
 }
 
@@ -211,7 +280,7 @@ fn every_condition_reads_back_and_holds_of_its_input() {
         assert_eq!(Condition::parse(text).as_ref(), Some(condition), "{text}");
     }
     let some = ["text lacks \":\"", "point.x < 0", "point.y has NaN", "point.Kind == 7"];
-    for text in some.into_iter().chain(["point.y repeats a value", "none is shorter than 1"]) {
+    for text in some.into_iter().chain(["point.y repeats a value", "none has length 0"]) {
         assert!(texts.iter().any(|it| it == text), "{text} in {texts:?}");
     }
     assert_eq!(Condition::parse("text contains tab"), None);

@@ -13,8 +13,6 @@ pub(crate) struct Column {
 pub(crate) struct Rule {
     /// The places of its properties, the rarest among passing inputs first.
     pub chosen: Vec<usize>,
-    /// How many failing inputs have them all.
-    pub support: usize,
     /// No passing input has them all.
     pub is_exact: bool,
 }
@@ -55,6 +53,5 @@ pub(crate) fn rule(columns: &[Column], failing: usize, passing: usize) -> Rule {
         }
     }
     chosen.arrange_by_key(|&place| counts(&[place]).1.len());
-    let (fails, passes) = counts(&chosen);
-    Rule { chosen, support: fails.len(), is_exact: passes.is_empty() }
+    Rule { is_exact: counts(&chosen).1.is_empty(), chosen }
 }

@@ -14,6 +14,7 @@ use super::search::plan::Plan;
 use super::search::{Goal, Searched, search};
 use super::shard;
 use super::thread_panics::EarlyBlame;
+use super::triage::causes::cases::Cases;
 use super::triage::findings::triage_all;
 use super::triage::unfinished;
 use super::watchdog::WorkerPool;
@@ -47,7 +48,7 @@ pub(super) fn run(
 
     let (mut searched, mut failures, mut strays) = main_search(pool, plan, &report, early);
     count(&mut report, plan, &searched);
-    let mut divergences = searched.divergences();
+    let mut divergences = Cases::of(plan, &searched);
 
     // What causes there are depends on all the cases, so a shard that has come on one runs them all.
     let mut whole = None;
@@ -63,7 +64,7 @@ pub(super) fn run(
             let explored = again.explored.as_ref();
             report.inputs.learned = explored.and_then(|it| it.learned.clone());
             report.inputs.largest = explored.and_then(|it| it.largest.clone());
-            (divergences, failures, whole) = (again.divergences(), found, Some(all));
+            (divergences, failures, whole) = (Cases::of(&all, &again), found, Some(all));
             searched.stopped = again.stopped;
         }
     }

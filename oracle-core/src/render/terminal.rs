@@ -22,7 +22,7 @@ const MAX_VALUE: usize = 2000;
 const MAX_GLANCE: usize = 16;
 
 /// Of one cause.
-const MAX_SYMPTOMS: usize = 4;
+const MAX_SYMPTOMS: usize = 3;
 
 /// A terminal and a variable both take only so much.
 const MAX_TOKEN_IN_COMMAND: usize = 4000;
@@ -251,20 +251,19 @@ pub fn finding(page: &mut Page, finding: &Finding) {
 
 /// What a divergence stands for, in a few lines.
 pub fn cause_rows(cause: &FindingCause) -> Vec<String> {
-    let FindingCause { cases, sorted, when, also, lines, .. } = cause;
-    let mut rows =
-        vec![format!("in {} of {} sorted", grouped(*cases), counted(*sorted, "failing case"))];
+    let FindingCause { cases, sorted, diverged, when, also, lines, .. } = cause;
+    let all = counted(*diverged, "case");
+    let of = if sorted < diverged { format!("{} sorted, of {all}", grouped(*sorted)) } else { all };
+    let mut rows = vec![format!("in {} of {of} that diverged", grouped(*cases))];
     rows.extend((!lines.is_empty()).then(|| format!("only they run {}", listed(lines))));
-    for (at, when) in when.iter().enumerate().take(MAX_SYMPTOMS) {
-        rows.extend(match (at.checked_sub(1).and_then(|at| also.get(at)), when.is_empty()) {
-            (None, true) => None,
-            (None, false) => Some(format!("when {when}")),
-            (Some(example), true) => Some(format!("or as in {example}")),
-            (Some(example), false) => Some(format!("or when {when}, as in {example}")),
-        });
-    }
-    let more = when.len().saturating_sub(MAX_SYMPTOMS) as u64;
-    rows.extend((more > 0).then(|| format!("or in {}", counted(more, "more way"))));
+    let some = |all: &[String], between: &str| {
+        let shown: Vec<_> = all.iter().take(MAX_SYMPTOMS).map(|it| abridged(it, 80)).collect();
+        let more = (all.len() > MAX_SYMPTOMS)
+            .then(|| format!("{between}{} more", all.len() - MAX_SYMPTOMS));
+        shown.join(between) + &more.unwrap_or_default()
+    };
+    rows.extend((!when.is_empty()).then(|| format!("when {}", some(when, ", or "))));
+    rows.extend((!also.is_empty()).then(|| format!("also on {}", some(also, " | "))));
     rows
 }
 

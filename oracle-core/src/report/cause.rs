@@ -10,10 +10,11 @@ pub struct FindingCause {
     pub id: String,
     /// Those of its other minimal inputs, which another run may take for its own.
     pub aliases: Vec<String>,
-    /// Of the failing cases that were `sorted`, how many had it.
+    /// How many had it, of those that were `sorted`, of all the cases that `diverged`.
     pub cases: u64,
     pub sorted: u64,
-    /// For each symptom, what its inputs have.
+    pub diverged: u64,
+    /// What its inputs have, each enough by itself, where that is clear.
     pub when: Vec<String>,
     /// The minimal inputs of the symptoms after the first.
     pub also: Vec<String>,

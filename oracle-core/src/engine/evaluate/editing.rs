@@ -3,7 +3,7 @@
 use super::input_maker::InputMaker;
 use crate::call::case::Case;
 use crate::generate::tape::editable;
-use crate::generate::trace::COUNT_WIDTH;
+use crate::generate::trace::{COUNT_WIDTH, Trace};
 use crate::generate::{Part, Recipe};
 use crate::literals::names_a_file;
 use crate::suite::definition::InputBatch;
@@ -24,6 +24,15 @@ impl InputMaker<'_> {
         };
         let mut bytes = parts.iter().filter_map(|part| part.bytes().get(COUNT_WIDTH..));
         bytes.any(names_a_file) || tokens(&self.texts(input, 0).join(" ")).iter().any(is_path)
+    }
+
+    /// The recipe in which most of an input can be edited, and its trace.
+    pub fn trace_to_edit(&mut self, case: &Case) -> Option<(Vec<Part>, Trace)> {
+        let (_, mut parts, mut trace) = self.trace(case)?;
+        if let Some(editable) = self.made_editable(case, parts.clone()) {
+            (_, parts, trace) = self.trace(&case.with_recipe(Recipe::Parts(editable.into())))?;
+        }
+        Some((parts, trace))
     }
 
     /// The same input with its values open to editing wherever that is safe, if it is anywhere.

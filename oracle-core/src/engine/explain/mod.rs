@@ -5,6 +5,7 @@
 
 pub(crate) mod accepted;
 mod removal;
+mod variants;
 
 use super::evaluate::Evaluator;
 use super::evaluate::fault::{Fault, Key};
@@ -112,10 +113,14 @@ impl InputMaker<'_> {
         Seen { case, outcome, inputs, facts, outputs, differences, edges: Vec::new() }
     }
 
-    /// Runs a case whose input is at position 0.
-    pub fn see(&self, case: &Case, input: &dyn InputBatch, recorder: Option<&Recorder>) -> Seen {
-        let mut evaluator = self.evaluator(input);
-        evaluator.evaluate(case, 0);
+    /// The same, for an input at position 0.
+    pub fn seen_with_edges(
+        &self,
+        mut evaluator: Evaluator,
+        case: &Case,
+        input: &dyn InputBatch,
+        recorder: Option<&Recorder>,
+    ) -> Seen {
         let mut seen = self.seen(&evaluator, case, (input, 0));
         // In a second run, so that filling a cache does not count, and with no comparison: its edges
         // for "not equal" would seem to be every cause's own.
@@ -128,7 +133,9 @@ impl InputMaker<'_> {
 
     pub fn run(&mut self, case: &Case, recorder: Option<&Recorder>) -> Option<Seen> {
         let input = self.open(case)?;
-        Some(self.see(case, &*input, recorder))
+        let mut evaluator = self.evaluator(&*input);
+        evaluator.evaluate(case, 0);
+        Some(self.seen_with_edges(evaluator, case, &*input, recorder))
     }
 
     /// The causes that a divergence has, or else a failure that none explains: this one, or one that

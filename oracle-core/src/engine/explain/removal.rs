@@ -24,12 +24,9 @@ enum Edit {
 impl InputMaker<'_> {
     /// `None` if no edit will do, as when the symptom is about what an input lacks.
     pub fn without(&mut self, case: &Case, symptom: &Symptom) -> Option<Case> {
-        let can_go = |it: &&Condition| !matches!(it.test, Test::Lacks(_) | Test::ShorterThan(_));
+        let can_go = |it: &&Condition| !matches!(it.test, Test::Lacks(_) | Test::Length(0));
         symptom.when.iter().find(can_go)?;
-        let (_, mut parts, mut trace) = self.trace(case)?;
-        if let Some(editable) = self.made_editable(case, parts.clone()) {
-            (_, parts, trace) = self.trace(&case.with_recipe(Recipe::Parts(editable.into())))?;
-        }
+        let (parts, trace) = self.trace_to_edit(case)?;
         let mut conditions = symptom.when.iter().filter(can_go);
         conditions.find_map(|condition| self.without_one(case.index, &parts, &trace, condition))
     }

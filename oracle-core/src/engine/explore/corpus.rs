@@ -3,6 +3,7 @@
 //! Cases come in rounds. The corpus changes only between two, in the order of the cases, so the
 //! search is the same on any number of threads.
 
+use std::collections::HashSet;
 use std::mem;
 use std::sync::Arc;
 
@@ -64,6 +65,7 @@ pub(super) struct Corpus {
     accepted: Vec<Tree>,
     refused: Vec<Tree>,
     known: Arc<Features>,
+    failing_edges: HashSet<u32>,
     /// A bit for the hash of each input so far.
     tried: Vec<u64>,
     /// What an edit costs that gives no new input.
@@ -148,6 +150,7 @@ impl Corpus {
             accepted: Vec::new(),
             refused: Vec::new(),
             known: Arc::new(vec![false; SHAPES + guide.map_or(0, |it| it.recorder.features)]),
+            failing_edges: HashSet::new(),
             tried: vec![0; (most_cases / 4).clamp(1 << 15, 1 << 22) as usize],
             // Numbers have few edits, so a repeat is a sign that they have run out.
             wasted: if has_text { CASE / 4 } else { usual.max(CASE) },
@@ -182,9 +185,12 @@ impl Corpus {
     }
 
     /// Keeps each case of the round that was the first to do something, unless it failed: most of its
-    /// edits would only fail again. Gives those that passed and took a new edge.
-    pub fn learn(&mut self, feedback: Vec<Feedback>) -> Vec<Case> {
-        let mut paths = Vec::new();
+    /// edits would only fail again. Notes those that took a new edge, as passing or failing.
+    pub fn learn(
+        &mut self,
+        feedback: Vec<Feedback>,
+        (passing, failing): &mut (Vec<Case>, Vec<u64>),
+    ) {
         let mut round: Vec<_> = mem::take(&mut self.round).into_iter().map(Some).collect();
         self.seen += feedback.len() as u64;
         self.refusals += feedback.iter().filter(|it| !it.is_accepted).count() as u64;
@@ -195,17 +201,20 @@ impl Corpus {
         for Feedback { index, is_accepted, has_failed, features, recording } in feedback {
             let Some(tree) = round[(index - self.start) as usize].take() else { continue };
             self.earned = self.earned.saturating_sub(recording.steps / STEPS_IN_A_UNIT);
-            let is_new_edge =
-                |it: &u32| edge_of(*it).is_some() && !self.known[SHAPES + *it as usize];
+            let is_new = |it: &&u32| !self.known[SHAPES + **it as usize];
+            let mut edges = recording.features.iter().filter(is_new).filter_map(|&it| edge_of(it));
             if has_failed {
+                let known = self.failing_edges.len();
+                self.failing_edges.extend(edges);
+                failing.extend((self.failing_edges.len() > known).then_some(index));
                 continue;
-            } else if recording.features.iter().any(is_new_edge) {
-                let case = |parts: Vec<Part>| Case {
+            } else if edges.next().is_some() && passing.len() < MAX_KEPT / 4 {
+                let recipe = tree.parts().map(|parts| Recipe::Parts(parts.into()));
+                passing.extend(recipe.map(|recipe| Case {
                     index,
                     origin: Origin::Generated,
-                    recipe: Recipe::Parts(parts.into()),
-                };
-                paths.extend(tree.parts().map(case));
+                    recipe,
+                }));
             }
             let mut is_new = is_accepted && is_choosy && self.note_marks(&tree);
             for feature in features {
@@ -231,7 +240,6 @@ impl Corpus {
                 self.rewards -= reward;
             }
         }
-        paths
     }
 
     /// Whether it has a new one. Text that gets past a parser with that has met more of its grammar.

@@ -22,7 +22,7 @@ use super::search::feedback::Feedback;
 use super::search::phase::Phase;
 use super::search::plan::Plan;
 use super::search::source::{Listed, Source};
-use super::search::tally::{Divergences, Tally};
+use super::search::tally::Tally;
 use super::search::{Explored, Goal, Searched, search_source};
 use super::watchdog::{Stopped, WorkerPool};
 use crate::literals::Literals;
@@ -38,9 +38,6 @@ pub(crate) use models::seeded_cases;
 
 /// With fewer cases than this, each is taken to be dear, and only the seeds are added.
 const LEAST_CASES: u64 = 100;
-
-/// The most passing cases that are kept for their paths.
-const MOST_PATHS: usize = 1000;
 
 /// Where large inputs reach code that small ones did not, a guided climb goes on for this long for
 /// each such edge, but no longer than the second.
@@ -130,7 +127,7 @@ impl Explorer<'_> {
         let in_c = self.harness.bridge.as_ref().map(|it| it.sources()).unwrap_or_default();
         let literals = Literals::of(&self.harness.outline.root, &in_c);
         let seed_count = seeds.len() as u64;
-        let Explored { tally, learned, .. } = explored;
+        let Explored { tally, learned, new_paths, .. } = explored;
         let mut result = match seed_count {
             0 => Ok(()),
             _ => self.search(Box::new(Listed::one_by_one(seeds, self.next, None)), tally),
@@ -150,8 +147,7 @@ impl Explorer<'_> {
             }
             result = self.search(Box::new(corpus.clone()), tally);
             steps.get_or_insert_with(|| usual_steps(&tally.watched.feedback));
-            let passing = locked(&corpus).learn(std::mem::take(&mut tally.watched.feedback));
-            tally.divergences.absorb(Divergences { passing, ..Divergences::default() }, MOST_PATHS);
+            locked(&corpus).learn(std::mem::take(&mut tally.watched.feedback), new_paths);
         }
         let items = &self.harness.outline.items;
         *learned = (tally.cases > 0).then(|| Learned {

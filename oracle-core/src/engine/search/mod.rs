@@ -33,7 +33,7 @@ use feedback::Watch;
 use phase::Phase;
 use plan::Plan;
 use source::Source;
-use tally::{Divergences, Tally};
+use tally::Tally;
 use visit::Visitor;
 
 /// How many batches may wait for an earlier one. It bounds memory while a call is slow.
@@ -81,14 +81,6 @@ pub(crate) struct Searched {
     pub review: Review,
 }
 
-impl Searched {
-    pub fn divergences(&self) -> Divergences {
-        let mut all = self.total.divergences.clone();
-        self.explored.iter().for_each(|it| all.absorb(it.tally.divergences.clone(), usize::MAX));
-        all
-    }
-}
-
 /// What came after the phases.
 #[derive(Default)]
 pub(crate) struct Explored {
@@ -96,6 +88,8 @@ pub(crate) struct Explored {
     pub start: u64,
     /// Of the seeds and the learned cases.
     pub tally: Tally,
+    /// The cases that were the first to take some edge and pass, and the indices of the first to fail.
+    pub new_paths: (Vec<Case>, Vec<u64>),
     pub learned: Option<Learned>,
     pub largest: Option<Largest>,
 }

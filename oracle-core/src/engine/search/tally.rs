@@ -46,20 +46,12 @@ pub(crate) struct Divergences {
     pub count: u64,
     /// The first of them, in order.
     pub cases: Vec<Case>,
-    /// The cases that passed and took a new path, to compare them with.
-    pub passing: Vec<Case>,
 }
 
 impl Divergences {
-    pub fn has(&self, index: u64) -> bool {
-        self.cases.binary_search_by_key(&index, |case| case.index).is_ok()
-    }
-
-    pub fn absorb(&mut self, next: Divergences, most: usize) {
+    pub fn absorb(&mut self, next: Divergences) {
         self.count += next.count;
-        for (own, next) in [(&mut self.cases, next.cases), (&mut self.passing, next.passing)] {
-            own.extend(next.into_iter().take(most.saturating_sub(own.len())));
-        }
+        self.cases.extend(next.cases.into_iter().take(MAX_DIVERGENCES - self.cases.len()));
     }
 }
 
@@ -181,7 +173,7 @@ impl Tally {
         self.err += next.err;
         self.panicked += next.panicked;
         self.failed += next.failed;
-        self.divergences.absorb(next.divergences, MAX_DIVERGENCES);
+        self.divergences.absorb(next.divergences);
         self.accepted.absorb(&next.accepted);
         self.calls.absorb(&next.calls);
         for (skip, count) in next.skips.0 {

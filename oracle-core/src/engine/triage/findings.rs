@@ -2,6 +2,7 @@
 
 use std::mem::take;
 
+use super::causes::cases::Cases;
 use super::causes::findings::Sorted;
 use super::{Counterexample, Triage, unfinished, wording};
 use crate::call::activity::Activity;
@@ -9,7 +10,6 @@ use crate::call::case::Origin;
 use crate::engine::evaluate::fault::Key;
 use crate::engine::search::failures::Failure;
 use crate::engine::search::plan::Plan;
-use crate::engine::search::tally::Divergences;
 use crate::engine::watchdog::{Stopped, WorkerPool};
 use crate::order::Arrange;
 use crate::report::{Cause, Finding, FoundIn, Problem, Report};
@@ -31,7 +31,7 @@ pub(crate) fn triage_all(
     plan: &Plan,
     so_far: &Report,
     mut failures: Vec<Failure>,
-    divergences: Option<&Divergences>,
+    divergences: Option<&Cases>,
     stopped: Option<Stopped>,
 ) -> Triaged {
     // The run ends at a death. What other threads saw beyond it stays saved for the next run.
@@ -98,7 +98,7 @@ pub(crate) fn triage_all(
 
 impl Triaged {
     /// Gives each cause of divergence one finding.
-    fn sort_by_cause(&mut self, triage: &mut Triage, plan: &Plan, divergences: &Divergences) {
+    fn sort_by_cause(&mut self, triage: &mut Triage, plan: &Plan, divergences: &Cases) {
         let is_divergence = |at: &usize| {
             let found = &self.origins[*at].1;
             matches!(found.key, Key::Divergence { alone: true, .. }) && !found.is_flaky
@@ -109,7 +109,7 @@ impl Triaged {
             return;
         }
         let found: Vec<_> = places.iter().map(|&at| &self.origins[at].1).collect();
-        let (causes, cut) = triage.sort(plan, &found, divergences);
+        let (causes, cut) = triage.sort(&found, divergences);
         self.warnings.extend(cut);
         let mut repeats = Vec::new();
         for Sorted { cause, findings, new, first } in causes {

@@ -1,7 +1,7 @@
 //! From a failure to a finding: run it again, shrink it, run that again, and save it.
 
 pub(crate) mod borrowed;
-mod causes;
+pub(crate) mod causes;
 pub(crate) mod findings;
 mod minimize;
 mod recheck;

@@ -3,13 +3,11 @@
 use std::sync::{Arc, Mutex};
 
 use super::symptom::Learned;
-use super::{Cases, MOST_CAUSES, MOST_RUN_FOR_PASSING, Sorting, sort};
+use super::{Cases, MOST_CAUSES, Sorting, sort};
 use crate::call::Focus;
 use crate::engine::explain::{Known, Outcome};
 use crate::engine::explore::guide::Guide;
 use crate::engine::search::failures::Failure;
-use crate::engine::search::plan::Plan;
-use crate::engine::search::tally::Divergences;
 use crate::engine::triage::{Counterexample, Triage};
 use crate::report::{CauseEdges, FindingCause};
 use crate::store::accepted::Example;
@@ -32,37 +30,25 @@ impl Triage<'_> {
     /// The causes of `divergences`, of which some have been shrunk to `found`, and what was left out.
     pub fn sort(
         &mut self,
-        plan: &Plan,
         found: &[&Counterexample],
-        divergences: &Divergences,
+        divergences: &Cases,
     ) -> (Vec<Sorted>, Option<String>) {
-        let is_other =
-            |case: &crate::call::case::Case| !case.is_example() && !divergences.has(case.index);
-        let cases = Cases {
-            minimal: found.iter().map(|found| found.case.clone()).collect(),
-            failing: divergences.cases.clone(),
-            others: plan
-                .cases()
-                .take(10 * MOST_RUN_FOR_PASSING)
-                .filter(is_other)
-                .take(MOST_RUN_FOR_PASSING)
-                .collect(),
-            paths: divergences.passing.clone(),
-        };
+        let minimal: Vec<_> = found.iter().map(|found| found.case.clone()).collect();
+        let cases = divergences.clone();
         let progress = Arc::new(Mutex::new(Sorting::default()));
         let (shared, recorder) = (progress.clone(), Guide::get().map(|guide| &guide.recorder));
         self.harness.focus(Focus::Shrink(None));
-        self.watched(move |maker| sort(maker, &cases, recorder, &shared));
+        self.watched(move |maker| sort(maker, (&minimal, &cases), recorder, &shared));
         let sorting = locked(&progress).clone();
         let causes = self.harness.accepted.len()..sorting.causes.len();
         let cut = (causes.len() >= MOST_CAUSES && sorting.sorted < divergences.count).then(|| {
             let rest = counted(divergences.count - sorting.sorted, "other failing case");
             format!("the list stops at {MOST_CAUSES} causes, and {rest} may have more; mend or accept these to see them")
         });
-        (causes.filter_map(|cause| self.sorted(&sorting, cause)).collect(), cut)
+        (causes.filter_map(|cause| self.sorted(&sorting, cause, divergences.count)).collect(), cut)
     }
 
-    fn sorted(&mut self, sorting: &Sorting, cause: usize) -> Option<Sorted> {
+    fn sorted(&mut self, sorting: &Sorting, cause: usize, diverged: u64) -> Option<Sorted> {
         let all = sorting.known[sorting.accepted_symptoms()..].iter().zip(&sorting.learned);
         let (own, others): (Vec<_>, Vec<_>) = all.partition(|(known, _)| known.cause == cause);
         let (members, main) = (&sorting.causes[cause], own.first()?.1);
@@ -99,7 +85,12 @@ impl Triage<'_> {
             // The reducer may come on a cause that no case of the search had.
             cases: members.count.max(1),
             sorted: sorting.sorted.max(1),
-            when: own.iter().map(|(known, _)| when(known)).collect(),
+            diverged: diverged.max(1),
+            when: own
+                .iter()
+                .filter(|(_, it)| it.is_firm)
+                .map(|(known, _)| when(known))
+                .fold(Vec::new(), add_new),
             also: own[1..]
                 .iter()
                 .map(|(_, it)| shortened(&one_line(&it.seen.inputs.join(", ")), 200))
@@ -109,8 +100,7 @@ impl Triage<'_> {
             accept,
             edges,
         };
-        let first =
-            members.first.as_ref().map(|it| it.index).filter(|&it| it != main.seen.case.index);
+        let first = members.first.filter(|&it| it != main.seen.case.index);
         Some(Sorted { cause, findings, new, first })
     }
 
@@ -139,4 +129,9 @@ impl Triage<'_> {
             symptom: known.symptom.clone(),
         }
     }
+}
+
+fn add_new(mut all: Vec<String>, text: String) -> Vec<String> {
+    all.extend((!text.is_empty() && !all.contains(&text)).then_some(text));
+    all
 }

@@ -1,53 +1,89 @@
 //! Whether two symptoms are of one cause. In doubt they are: one bug must not become many findings.
 
 use super::symptom::Learned;
+use crate::cause::difference::Difference;
+use crate::engine::evaluate::fault::Key;
+use crate::engine::explain::Outcome::Diverges;
 use crate::engine::explain::{Known, Seen};
 use crate::text::{Kind, tokens};
 
 type Symptom<'a> = (&'a Known, &'a Learned);
 
-/// `passing` are the edges that passing cases take.
-pub(super) fn is_same_cause(old: Symptom, new: Symptom, passing: &[u32]) -> bool {
-    by_path(old, new, passing).unwrap_or_else(|| by_shape(old, new))
+/// Whether `new` is of the cause that has these symptoms. `passing` are the edges that passing cases take.
+pub(super) fn is_of_cause(old: &[Symptom], new: Symptom, passing: &[u32]) -> bool {
+    let paths: Vec<_> = old.iter().map(|&old| by_path(old, new, passing)).collect();
+    // The later symptoms are of larger inputs, whose edges are more often there by the way.
+    let mut open = old.iter().zip(&paths).filter(|(_, path)| path.is_none() && paths[0].is_none());
+    paths.contains(&Some(true)) || open.any(|(&old, _)| by_shape(old, new))
 }
 
-/// `None` if neither takes a path that passing cases do not.
+/// `None` if the paths do not settle it.
 fn by_path((old, then): Symptom, (new, now): Symptom, passing: &[u32]) -> Option<bool> {
     let is_own = |edge: &&u32| passing.binary_search(edge).is_err();
-    let takes = |seen: &Seen, known: &Known| !known.edges.is_empty() && seen.takes(&known.edges);
-    if takes(&now.seen, old)
-        || takes(&then.seen, new)
-        || now.seen.edges.iter().filter(is_own).any(|edge| then.seen.takes(&[*edge]))
+    let takes = |seen: &Seen, known: &Known| {
+        known.edges.first().is_some_and(|&rarest| seen.takes(&[rarest]))
+    };
+    let (now_takes, then_takes) = (takes(&now.seen, old), takes(&then.seen, new));
+    let is_alone =
+        |known: &Known, learned: &Learned| learned.has_own_path && known.edges.len() == 1;
+    // Only inputs with the old cause get to the new one, but it has a line and a place of its own.
+    if is_alone(new, now)
+        && !then_takes
+        && shared_place(old, new).is_none()
+        && !new.symptom.differs[0].is_of_variants()
     {
+        return Some(false);
+    }
+    let shares_its_own = now.seen.edges.iter().filter(is_own).any(|edge| then.seen.takes(&[*edge]));
+    let is_mutual = now.seen.takes(&old.edges) && then.seen.takes(&new.edges);
+    if shares_its_own || (is_mutual && then.has_own_path && now.has_own_path) {
         return Some(true);
     }
-    let [a, b] = [old, new].map(|known| known.edges.len());
-    (a == 1 || b == 1 || (a > 0 && b > 0)).then_some(false)
+    let are_apart = !old.edges.is_empty() && !new.edges.is_empty() && !now_takes && !then_takes;
+    (is_alone(old, then)
+        || is_alone(new, now)
+        || (are_apart && !has_the_trigger((old, then), (new, now))))
+    .then_some(false)
+}
+
+/// Whether one of the two has all that it takes to set off the other, or needs the same text.
+fn has_the_trigger(old: Symptom, new: Symptom) -> bool {
+    [(old, new), (new, old)].into_iter().any(|((known, learned), (other, example))| {
+        let blamed = known.symptom.when.first().filter(|it| it.is_of_text());
+        (learned.is_firm && known.symptom.admits(&example.seen.facts))
+            || blamed.is_some_and(|blamed| other.symptom.when.iter().any(|it| it.implies(blamed)))
+    })
+}
+
+fn shared_place<'a>(old: &'a Known, new: &'a Known) -> Option<(&'a Difference, &'a Difference)> {
+    new.symptom.differs.iter().find_map(|it| Some((old.symptom.at(&it.place)?, it)))
 }
 
 fn by_shape((old, then): Symptom, (new, now): Symptom) -> bool {
-    // Other sides disagree, or another gives `Err`.
-    if then.seen.outcome != now.seen.outcome {
+    let (before, after) = (&then.seen.outcome, &now.seen.outcome);
+    if !matches!((before, after), (Diverges(Key::Divergence { pairs: a, .. }), Diverges(Key::Divergence { pairs: b, .. })) if a == b)
+    {
         return false;
     }
-    let (old, new) = (&old.symptom, &new.symptom);
+    if has_the_trigger((old, then), (new, now)) {
+        return true;
+    }
+    // Another side gives `Err`.
+    if before != after {
+        return false;
+    }
     let leads_back = now.leads_to.contains(&then.seen.inputs)
         || (!now.leads_to.is_empty() && now.leads_to.last() == then.leads_to.last());
-    let shared = new.differs.iter().find_map(|it| Some((old.at(&it.place)?, it)));
-    let Some((before, after)) = shared else {
-        let is_vague = !then.is_firm && !now.is_firm;
-        return (old.admits(&now.seen.facts) && new.admits(&then.seen.facts))
-            || (is_vague && leads_back);
+    let Some((before, after)) = shared_place(old, new) else {
+        let is_mutual = old.symptom.admits(&now.seen.facts) && new.symptom.admits(&then.seen.facts);
+        return is_mutual || (!then.is_firm && !now.is_firm && leads_back);
     };
     let is_alike = before.traits.first().is_none_or(|broadest| after.traits.contains(broadest));
-    if before.is_of_variants() && !is_alike {
-        return false;
-    }
+    let looks_alike = outline(&then.seen) == outline(&now.seen);
     match (then.is_firm, now.is_firm) {
-        _ if then.is_exact && old.admits(&now.seen.facts) => true,
-        (true, true) => is_alike && outline(&then.seen) == outline(&now.seen),
-        (false, false) => true,
-        _ => leads_back || (is_alike && outline(&then.seen) == outline(&now.seen)),
+        (false, false) => is_alike || !before.is_of_variants(),
+        (true, true) => is_alike && looks_alike,
+        _ => is_alike && (leads_back || looks_alike),
     }
 }
 

@@ -4,14 +4,15 @@
 //! minimal input gives one more symptom, of a new cause or of an old one. If the case is still not
 //! explained, it had two causes or slid into another, so it is shrunk again.
 
+pub(crate) mod budget;
+pub(crate) mod cases;
 pub(crate) mod findings;
+mod joining;
 mod likeness;
 mod symptom;
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
 
 use super::minimize::Fails;
 use crate::call::case::{Case, Origin};
@@ -21,6 +22,8 @@ use crate::engine::explain::{Known, Outcome, Seen};
 use crate::sync::locked;
 use crate::sys::coverage::Recorder;
 use crate::text::stable_hash;
+use budget::Budget;
+use cases::{Cases, FAILING_SAMPLE};
 use symptom::Learned;
 
 pub(crate) const MOST_CAUSES: usize = 40;
@@ -28,33 +31,11 @@ const MOST_SYMPTOMS: usize = 300;
 /// How often one case is shrunk.
 const MOST_TRIES: usize = 12;
 
-/// The failing and the passing cases that symptoms are learned from, and the most to run to get the second.
-const FAILING_SAMPLE: usize = 200;
+/// The passing cases that symptoms are learned from.
 const PASSING_SAMPLE: usize = 200;
-const MOST_RUN_FOR_PASSING: usize = 1000;
-/// The passing inputs that are kept from the end of each reduction.
-const NEIGHBOURS: usize = 48;
 
-/// The budget grows with what is found, so that a single bug is quick to report. It is in cases, for
-/// each symptom, and for the square of their number: those that have causes taken out of them.
-const FOR_A_SYMPTOM: usize = 1000;
+/// How many cases have their causes taken out, to see what those hide, for the square of the number of symptoms.
 const IN_DEPTH: usize = 50;
-/// In bytes of inputs.
-const MOST_BYTES: usize = 4_000_000;
-/// For slow implementations, as with the reducer.
-const MAX_TIME: Duration = Duration::from_secs(60);
-
-/// The cases to sort, and those to compare them with.
-#[derive(Clone, Default)]
-pub(crate) struct Cases {
-    /// Those that have been shrunk already, each to a finding.
-    pub minimal: Vec<Case>,
-    pub failing: Vec<Case>,
-    /// Any of these may pass.
-    pub others: Vec<Case>,
-    /// These passed, and took paths of their own.
-    pub paths: Vec<Case>,
-}
 
 /// The causes so far.
 #[derive(Clone, Default)]
@@ -74,7 +55,8 @@ pub(crate) struct Sorting {
 #[derive(Clone, Default)]
 struct Members {
     count: u64,
-    first: Option<Case>,
+    /// The lowest index.
+    first: Option<u64>,
 }
 
 struct Sorter<'a, 'm> {
@@ -83,13 +65,15 @@ struct Sorter<'a, 'm> {
     state: Sorting,
     failing: Vec<Seen>,
     passing: Vec<Seen>,
-    began: Instant,
+    /// The edges that a case has been shrunk for.
+    followed: Vec<u32>,
+    budget: Budget,
 }
 
-/// `progress` has the result, which can be read even if this never returns.
+/// The `minimal` cases are findings already. `progress` has the result, which can be read even if this never returns.
 fn sort(
     maker: &mut InputMaker,
-    cases: &Cases,
+    (minimal, cases): (&[Case], &Cases),
     recorder: Option<&'static Recorder>,
     progress: &Mutex<Sorting>,
 ) {
@@ -101,69 +85,81 @@ fn sort(
         state,
         failing: Vec::new(),
         passing: Vec::new(),
-        began: Instant::now(),
+        followed: Vec::new(),
+        budget: Budget::new(),
     };
     sorter.take_samples(cases);
-    for (place, case) in cases.minimal.iter().enumerate() {
+    for (place, case) in minimal.iter().enumerate() {
         if let Some(seen) = sorter.divergence(case) {
             sorter.add(Learned::new(seen, Some(place)));
         }
     }
     // The cases of one input are sorted once.
-    let (mut causes_of, mut bytes, mut published) = (HashMap::new(), 0, 0);
-    let sample = sorter.failing.clone();
-    let mut sample = sample.into_iter().peekable();
+    let (mut causes_of, mut published) = (HashMap::new(), 0);
+    let mut sample = sorter.failing.clone().into_iter().peekable();
     for case in &cases.failing {
         let symptoms = sorter.state.learned.len();
-        if std::mem::replace(&mut published, symptoms) < symptoms {
+        if std::mem::replace(&mut published, symptoms) != symptoms {
             locked(progress).clone_from(&sorter.state);
         }
-        // The search has kept a learned case for its path, so that is never passed over.
-        let is_due = causes_of.len() < FOR_A_SYMPTOM * symptoms
-            || (recorder.is_some() && !case.recipe.is_fresh());
-        if bytes > MOST_BYTES || sorter.began.elapsed() > MAX_TIME {
-            break;
-        }
         let seen = sample.next_if(|seen| seen.case.index == case.index);
-        let Some(seen) = seen.or_else(|| is_due.then(|| sorter.divergence(case))?) else {
+        let Some(seen) = seen.or_else(|| sorter.lasts().then(|| sorter.divergence(case))?) else {
             continue;
         };
-        let (text, is_deep) =
-            (seen.inputs.join(", "), causes_of.len() < IN_DEPTH * symptoms * symptoms);
-        bytes += text.len();
-        let causes = causes_of
-            .entry(stable_hash(text.as_bytes()))
-            .or_insert_with(|| sorter.place(seen, is_deep));
+        let is_deep = sorter.lasts()
+            && (sorter.budget.is_thorough || causes_of.len() < IN_DEPTH * symptoms * symptoms);
+        let hash = stable_hash(seen.inputs.join(", ").as_bytes());
+        let causes = causes_of.entry(hash).or_insert_with(|| sorter.place(seen, is_deep));
         sorter.state.sorted += u64::from(causes.is_some());
         for &cause in causes.iter().flatten() {
             let members = &mut sorter.state.causes[cause];
             members.count += 1;
-            members.first.get_or_insert_with(|| case.clone());
+            members.first = Some(members.first.map_or(case.index, |it| it.min(case.index)));
         }
     }
     *locked(progress) = sorter.state;
 }
 
 impl Sorter<'_, '_> {
+    fn causes(&self) -> usize {
+        self.state.causes.len() - self.maker.harness.accepted.len()
+    }
+
+    fn lasts(&self) -> bool {
+        self.budget.lasts(self.causes())
+    }
+
+    fn has_room(&self) -> bool {
+        self.causes() < MOST_CAUSES && self.state.learned.len() < MOST_SYMPTOMS && self.lasts()
+    }
+
+    fn add(&mut self, mut new: Learned) {
+        let known = self.learn(&mut new);
+        self.state.join(known, new);
+    }
+
+    fn run(&mut self, case: &Case) -> Option<Seen> {
+        self.maker.run(case, self.recorder).inspect(|seen| self.budget.spend(&seen.inputs))
+    }
+
     fn divergence(&mut self, case: &Case) -> Option<Seen> {
-        self.maker.run(case, self.recorder).filter(|seen| !seen.differences.is_empty())
+        self.run(case).filter(|seen| !seen.differences.is_empty())
     }
 
     fn take_samples(&mut self, cases: &Cases) {
-        let has_time = |began: Instant| began.elapsed() < MAX_TIME / 4;
-        for case in cases.failing.iter().take(FAILING_SAMPLE) {
-            let seen = has_time(self.began).then(|| self.divergence(case));
-            self.failing.extend(seen.flatten());
-        }
-        let began = Instant::now();
         for (at, case) in cases.others.iter().chain(&cases.paths).enumerate() {
-            if has_time(began) && (self.passing.len() < PASSING_SAMPLE || at >= cases.others.len())
+            if self.budget.is_early()
+                && (self.passing.len() < PASSING_SAMPLE || at >= cases.others.len())
             {
                 self.maker
                     .run(case, self.recorder)
                     .into_iter()
                     .for_each(|seen| self.note_passing(seen));
             }
+        }
+        for case in cases.failing.iter().take(FAILING_SAMPLE) {
+            let seen = self.budget.is_early().then(|| self.maker.run(case, self.recorder));
+            self.failing.extend(seen.flatten().filter(|seen| !seen.differences.is_empty()));
         }
     }
 
@@ -179,11 +175,13 @@ impl Sorter<'_, '_> {
 
     /// The causes of a case, which it finds if they are new. `None` if there is no room for them.
     fn place(&mut self, seen: Seen, is_deep: bool) -> Option<Vec<usize>> {
+        self.follow_own_edge(&seen);
         let matching = seen.matching(&self.state.known);
         if !is_deep && seen.unexplained(&matching, true).is_none() {
             return Some(seen.causes(&matching));
         }
         for _ in 0..MOST_TRIES {
+            (0..2).for_each(|_| self.budget.spend(&seen.inputs));
             let mut rest =
                 match self.maker.causes_of(seen.clone(), &self.state.known, self.recorder) {
                     Ok(causes) => return Some(causes),
@@ -196,14 +194,35 @@ impl Sorter<'_, '_> {
             if self.widens(&mut rest) {
                 continue;
             }
-            let found = self.state.causes.len() - self.maker.harness.accepted.len();
-            if found >= MOST_CAUSES || self.state.learned.len() >= MOST_SYMPTOMS {
+            if !self.has_room() {
                 break;
             }
-            let learned = self.shrink(rest);
+            let learned = self.shrink(rest)?;
             self.add(learned);
         }
         None
+    }
+
+    /// A vague symptom may match a case of another cause. An edge that no passing case takes gives that away.
+    fn follow_own_edge(&mut self, seen: &Seen) {
+        let state = &self.state;
+        let is_new = |edge: &&u32| {
+            state.passing_edges.binary_search(edge).is_err()
+                && !self.followed.contains(edge)
+                && state.learned.iter().all(|it| !it.seen.takes(&[**edge]))
+        };
+        let Some(&edge) = seen.edges.iter().find(is_new) else { return };
+        let mut learned = state.known[state.accepted_symptoms()..].iter().zip(&state.learned);
+        let has_own_path = learned.any(|(known, it)| it.has_own_path && seen.takes(&known.edges));
+        if has_own_path || self.oddity(seen).is_some() || !self.has_room() {
+            return;
+        }
+        self.followed.push(edge);
+        let accepted = self.maker.accepted();
+        let learned = self.shrink_while(seen.clone(), &|now| {
+            now.takes(&[edge]) && now.unexplained(&now.matching(&accepted), true).is_some()
+        });
+        learned.into_iter().for_each(|learned| self.add(learned));
     }
 
     /// A case that has all that sets off a symptom, and passes without it, shows that its difference may
@@ -214,12 +233,15 @@ impl Sorter<'_, '_> {
             let (known, accepted) = (&self.state.known, self.state.accepted_symptoms());
             let is_likely = |at: &usize| {
                 let Known { symptom, edges, .. } = &known[*at];
-                let is_narrow = !edges.is_empty()
-                    || (self.state.learned[at - accepted].is_exact && !odd.is_of_variants());
-                is_narrow
-                    && symptom.at(&odd.place).is_some()
-                    && symptom.admits(&seen.facts)
-                    && seen.takes(edges)
+                let Some(own) = symptom.at(&odd.place) else { return false };
+                let is_alike = own.traits.first().is_none_or(|it| odd.traits.contains(it));
+                let is_likely = match self.state.learned[at - accepted] {
+                    Learned { has_own_path: true, .. } => true,
+                    _ if symptom.when.is_empty() && edges.is_empty() => false,
+                    _ if odd.is_of_variants() => is_alike,
+                    Learned { is_exact, .. } => is_exact || is_alike,
+                };
+                is_likely && symptom.admits(&seen.facts) && seen.takes(edges)
             };
             let Some(at) = (accepted..known.len()).find(is_likely) else { return false };
             let rest = self.maker.without(&seen.case, &known[at].symptom);
@@ -243,53 +265,59 @@ impl Sorter<'_, '_> {
     }
 
     /// Shrinks a case for as long as it has an unexplained difference at the same place.
-    fn shrink(&mut self, seen: Seen) -> Learned {
-        let Some(odd) = self.oddity(&seen) else { return Learned::new(seen, None) };
-        if matches!(&seen.case.origin, Origin::Saved(saved) if saved.is_minimal) {
-            return Learned::new(seen, None);
-        }
-        let (known, recorder) = (&self.state.known, self.recorder);
-        let fails: Fails = &|maker, case, input| {
-            let mut now = maker.see(case, input, recorder);
-            let matching = now.matching(known);
+    fn shrink(&mut self, seen: Seen) -> Option<Learned> {
+        let odd = self.oddity(&seen)?;
+        let known = self.state.known.clone();
+        self.shrink_while(seen, &|now| {
+            let matching = now.matching(&known);
             now.differences.retain(|it| it.place == odd.place);
             now.unexplained(&matching, true).is_some()
+        })
+    }
+
+    /// `None` if the budget ends first.
+    fn shrink_while(
+        &mut self,
+        seen: Seen,
+        is_wanted: &dyn Fn(&mut Seen) -> bool,
+    ) -> Option<Learned> {
+        if matches!(&seen.case.origin, Origin::Saved(saved) if saved.is_minimal) {
+            return Some(Learned::new(seen, None));
+        }
+        // It may be on its way to one more cause.
+        let (recorder, budget, causes) = (self.recorder, &self.budget, self.causes() + 1);
+        let fails: Fails = &|maker, case, input| {
+            if !budget.lasts(causes) {
+                return false;
+            }
+            budget.spend(&maker.texts(input, 0));
+            let mut evaluator = maker.evaluator(input);
+            evaluator.evaluate(case, 0);
+            matches!(Outcome::of(&evaluator), Outcome::Diverges(_))
+                && is_wanted(&mut maker.seen_with_edges(evaluator, case, input, recorder))
         };
         let start = self.maker.shrinkable(&seen.case);
         let (best, evaluations) = self.maker.smaller(&start, fails);
+        let is_minimal = budget.lasts(causes);
         let minimal = best.and_then(|best| self.divergence(&best)).unwrap_or_else(|| seen.clone());
-        Learned { evaluations, shrunk_from: seen.inputs, ..Learned::new(minimal, None) }
-    }
-
-    /// Shrinks a minimal input with no restraint. That gives the passing inputs that are nearest to it,
-    /// and the simplest of the failing ones that it leads to.
-    fn survey(&mut self, seen: &Seen) -> Vec<Vec<String>> {
-        let (near, reached) = (RefCell::new(Vec::new()), RefCell::new(Vec::new()));
-        let fails: Fails = &|maker, case, input| {
-            let now = maker.see(case, input, None);
-            match now.outcome {
-                Outcome::Agrees => near.borrow_mut().push(now.case),
-                Outcome::Diverges(_) => reached.borrow_mut().push(now.inputs),
-                _ => return false,
-            }
-            !now.differences.is_empty()
-        };
-        // The neighbours of a large input are too many, and too dear.
-        if seen.inputs.iter().map(String::len).sum::<usize>() < 1000 {
-            let start = self.maker.shrinkable(&seen.case);
-            self.maker.smaller(&start, fails);
-        }
-        for case in near.into_inner().iter().take(NEIGHBOURS) {
-            self.maker
-                .run(case, self.recorder)
-                .into_iter()
-                .for_each(|seen| self.note_passing(seen));
-        }
-        reached.into_inner()
+        is_minimal.then(|| Learned {
+            evaluations,
+            shrunk_from: seen.inputs,
+            ..Learned::new(minimal, None)
+        })
     }
 }
 
 impl Sorting {
+    /// The symptoms that are unlikely to match the cases of another cause.
+    fn sure(&self) -> Vec<Known> {
+        let is_sure = |at: usize| {
+            let learned = at.checked_sub(self.accepted_symptoms()).map(|at| &self.learned[at]);
+            learned.is_none_or(|it| it.has_own_path || it.is_firm)
+        };
+        (0..self.known.len()).filter(|&at| is_sure(at)).map(|at| self.known[at].clone()).collect()
+    }
+
     fn accepted_symptoms(&self) -> usize {
         self.known.len() - self.learned.len()
     }

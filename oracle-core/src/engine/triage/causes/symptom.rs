@@ -1,19 +1,20 @@
-//! From a minimal input to a symptom, and to the cause that it belongs to.
+//! From a minimal input to a symptom: the conditions and the edges that it can't do without.
 
-use super::likeness::is_same_cause;
-use super::{Members, PASSING_SAMPLE, Sorter};
+use std::cell::RefCell;
+
+use super::{PASSING_SAMPLE, Sorter};
 use crate::cause::Symptom;
 use crate::cause::condition::{Condition, Test};
 use crate::cause::difference::Difference;
 use crate::cause::learn::{Column, Rule, rule};
-use crate::engine::explain::{Known, Seen};
+use crate::engine::explain::{Known, Outcome, Seen};
+use crate::engine::triage::minimize::Fails;
 
-/// A rule that this many failing cases bear out is no accident.
+/// A rule that this many failing inputs bear out is no accident.
 const LEAST_SUPPORT: usize = 4;
 
-/// A cause gets so many symptoms at one place before one of them is made to stand for more.
-const MOST_FIRM: usize = 24;
-const MOST_EXACT: usize = 3;
+/// In bytes of text. To shrink a larger input again would be too dear.
+const LARGEST_RESHRUNK: usize = 200;
 
 /// A symptom's minimal input, and how well the symptom is borne out.
 #[derive(Clone)]
@@ -27,23 +28,89 @@ pub(super) struct Learned {
     pub leads_to: Vec<Vec<String>>,
     /// No passing input meets its conditions.
     pub is_exact: bool,
-    /// Nor is that by chance.
+    /// Its conditions are no accident.
     pub is_firm: bool,
+    /// No passing input takes its edges.
+    pub has_own_path: bool,
 }
 
 impl Learned {
     pub fn new(seen: Seen, finding: Option<usize>) -> Learned {
-        let (shrunk_from, leads_to) = (Vec::new(), Vec::new());
         Learned {
             seen,
             finding,
             evaluations: 0,
-            shrunk_from,
-            leads_to,
+            shrunk_from: Vec::new(),
+            leads_to: Vec::new(),
             is_exact: false,
             is_firm: false,
+            has_own_path: false,
         }
     }
+}
+
+/// Inputs that fail as a minimal one does, and inputs that pass.
+#[derive(Default)]
+struct Sample<'a> {
+    failing: Vec<&'a Seen>,
+    passing: Vec<&'a Seen>,
+}
+
+type Has<'a, T> = &'a dyn Fn(&Seen, &T) -> bool;
+
+impl Sample<'_> {
+    /// How many of the inputs that lack a property fail, and how many pass.
+    fn lacking<T>(&self, property: &T, has: Has<T>) -> [usize; 2] {
+        [&self.failing, &self.passing].map(|all| all.iter().filter(|it| !has(it, property)).count())
+    }
+
+    /// Whether most of the inputs that lack it pass. Some may fail for another cause.
+    fn needs<T>(&self, property: &T, has: Has<T>) -> bool {
+        let [failing, passing] = self.lacking(property, has);
+        failing <= passing
+    }
+
+    /// Any minimal input has some length, start and end, so it takes more to believe that those matter.
+    fn bears_out(&self, condition: &Condition, minimal: &Seen) -> bool {
+        let [failing, passing] = self.lacking(condition, &holds);
+        let length = |seen: &Seen| seen.facts.subject(&condition.subject).and_then(|it| it.length);
+        match condition.test {
+            Test::Remainder(..) if self.failing.iter().all(|it| length(it) == length(minimal)) => {
+                false
+            }
+            Test::Remainder(..)
+            | Test::Length(1)
+            | Test::Starts(_)
+            | Test::Ends(_)
+            | Test::Repeats => passing > 0 && failing == 0,
+            _ => failing <= passing && condition.letters().iter().all(|it| self.needs(it, &holds)),
+        }
+    }
+
+    /// Of the edges that are far likelier in a failing case, the one that most of those take.
+    fn most_suspect(&self, edges: &[u32]) -> Option<u32> {
+        let taking = |all: &[&Seen], edge| all.iter().filter(|it| it.takes(&[edge])).count();
+        let counts = edges
+            .iter()
+            .map(|&edge| (edge, taking(&self.failing, edge) + 1, taking(&self.passing, edge)));
+        // An edge that most passing inputs take says little.
+        let counts: Vec<_> = counts.filter(|it| 2 * it.2 < self.passing.len()).collect();
+        let odds = |it: &(u32, usize, usize)| it.1 as f64 / (it.2 + 1) as f64;
+        let best = counts.iter().map(odds).fold(0.0, f64::max);
+        counts.iter().filter(|it| odds(it) >= 0.75 * best).max_by_key(|it| it.1).map(|it| it.0)
+    }
+
+    fn rule<T>(&self, all: &[T], has: Has<T>) -> Rule {
+        let column = |property: &T| Column {
+            failing: self.failing.iter().map(|seen| has(seen, property)).collect(),
+            passing: self.passing.iter().map(|seen| has(seen, property)).collect(),
+        };
+        rule(&all.iter().map(column).collect::<Vec<_>>(), self.failing.len(), self.passing.len())
+    }
+}
+
+fn holds(seen: &Seen, condition: &Condition) -> bool {
+    condition.holds(&seen.facts)
 }
 
 /// `Ok`, `Some` or the like, if all the outputs start with that.
@@ -55,101 +122,90 @@ fn variant(seen: &Seen) -> Option<&str> {
         .filter(|first| first.starts_with(char::is_uppercase) && words.all(|word| word == *first))
 }
 
-fn learn<T>(
-    all: &[T],
-    has: &dyn Fn(&Seen, &T) -> bool,
-    failing: &[&Seen],
-    passing: &[&Seen],
-) -> Rule {
-    let column = |property: &T| Column {
-        failing: failing.iter().map(|seen| has(seen, property)).collect(),
-        passing: passing.iter().map(|seen| has(seen, property)).collect(),
-    };
-    rule(&all.iter().map(column).collect::<Vec<_>>(), failing.len(), passing.len())
-}
-
 impl Sorter<'_, '_> {
-    pub(super) fn add(&mut self, mut new: Learned) {
-        new.leads_to = self.survey(&new.seen);
-        let mut own = self.learn(&mut new);
-        let (state, accepted) = (&mut self.state, self.maker.accepted().len());
-        let mut old = state.known[accepted..].iter().zip(&state.learned);
-        let same = old.find(|&old| is_same_cause(old, (&own, &new), &state.passing_edges));
-        own.cause = same.map_or(state.causes.len(), |(known, _)| known.cause);
-        state.causes.resize(state.causes.len().max(own.cause + 1), Members::default());
-
-        let is_beside = |at: &usize| {
-            let Known { cause, symptom, edges } = &state.known[*at];
-            let shares_a_place =
-                own.symptom.differs.iter().any(|it| symptom.at(&it.place).is_some());
-            *cause == own.cause && shares_a_place && new.seen.takes(edges)
-        };
-        let beside: Vec<_> = (accepted..state.known.len()).filter(is_beside).collect();
-        let gives_way = |at: &&usize| {
-            let Learned { is_exact, is_firm, .. } = state.learned[**at - accepted];
-            let most = if is_firm {
-                MOST_FIRM
-            } else if is_exact {
-                MOST_EXACT
-            } else {
-                1
-            };
-            beside.len() >= most || state.known[**at].symptom.admits(&new.seen.facts)
-        };
-        match beside.iter().find(gives_way).filter(|_| new.finding.is_none()) {
-            Some(&at) => {
-                let (symptom, old) =
-                    (&mut state.known[at].symptom, &mut state.learned[at - accepted]);
-                if !symptom.admits(&new.seen.facts) {
-                    symptom.when.retain(|condition| condition.holds(&new.seen.facts));
-                    (old.is_exact, old.is_firm) = (false, false);
-                }
-                own.symptom.differs.iter().for_each(|difference| symptom.widen(difference));
-            }
-            None => {
-                state.known.push(own);
-                state.learned.push(new);
-            }
+    pub(super) fn learn(&mut self, new: &mut Learned) -> Known {
+        new.leads_to = self.leads_to(&new.seen);
+        let (seen, start) = (&new.seen, self.maker.shrinkable(&new.seen.case));
+        let (mut variants, earlier) = (Vec::<Seen>::new(), self.passing.len());
+        for case in self.maker.variants(&start) {
+            let variant = self.budget.has_time().then(|| self.run(&case)).flatten();
+            variants
+                .extend(variant.filter(|new| variants.iter().all(|it| it.inputs != new.inputs)));
         }
-    }
+        variants.iter().for_each(|variant| self.note_passing(variant.clone()));
 
-    fn learn(&self, new: &mut Learned) -> Known {
-        let (seen, known) = (&new.seen, &self.state.known);
         // A minimal input may have a known cause too, which it can't do without.
-        let matching = seen.matching(known);
-        let is_new = |it: &&Difference| !matching.iter().any(|known| known.symptom.fits(it));
-        let mut differs: Vec<_> = seen.differences.iter().filter(is_new).cloned().collect();
-        if differs.is_empty() {
-            differs.clone_from(&seen.differences);
-        }
-        let is_here = |it: &&Seen| {
-            it.inputs != seen.inputs
-                && it.differences.iter().any(|it| differs.iter().any(|own| own.place == it.place))
+        let news = |seen: &Seen, known: &[Known]| -> Vec<Difference> {
+            let matching = seen.matching(known);
+            let is_new = |it: &&Difference| !matching.iter().any(|known| known.symptom.fits(it));
+            seen.differences.iter().filter(is_new).cloned().collect()
         };
-        let mut failing: Vec<&Seen> = Vec::new();
-        for other in self.failing.iter().filter(is_here) {
-            failing.extend(failing.iter().all(|it| it.inputs != other.inputs).then_some(other));
+        let differs = Some(news(seen, &self.state.known)).filter(|it| !it.is_empty());
+        let mut symptom =
+            Symptom { when: Vec::new(), differs: differs.unwrap_or(seen.differences.clone()) };
+        let sure = self.state.sure();
+        let places = symptom.clone();
+        let is_alike = |it: &&Seen| {
+            it.inputs != seen.inputs
+                && news(it, &sure).iter().any(|it| places.at(&it.place).is_some())
+        };
+        let mut near = Sample {
+            failing: variants.iter().filter(is_alike).collect(),
+            passing: self.passing[earlier..].iter().collect(),
+        };
+        let mut all =
+            Sample { failing: near.failing.clone(), passing: self.passing.iter().collect() };
+        all.failing.extend(self.failing.iter().filter(is_alike));
+
+        let takes: Has<u32> = &|seen, edge| seen.takes(&[*edge]);
+        let is_own = |edge: &u32| self.state.passing_edges.binary_search(edge).is_err();
+        let needed: Vec<_> =
+            seen.edges.iter().copied().filter(|it| is_own(it) || near.needs(it, takes)).collect();
+        let path = all.rule(&needed, takes);
+        new.has_own_path = path.is_exact && matches!(path.chosen.len(), 1 | 2);
+        let mut edges: Vec<_> = path.chosen.iter().map(|&at| needed[at]).collect();
+        if !new.has_own_path {
+            edges = Vec::from_iter(all.most_suspect(&needed));
         }
-        let mut passing: Vec<_> = self.passing.iter().collect();
-        let path = learn(&seen.edges, &|it, edge| it.takes(&[*edge]), &failing, &passing);
-        let is_telling = path.is_exact && path.chosen.len() <= 2;
-        let edges: Vec<_> =
-            path.chosen.iter().filter(|_| is_telling).map(|&at| seen.edges[at]).collect();
+        [&mut near, &mut all]
+            .into_iter()
+            .for_each(|it| it.failing.retain(|it| it.takes(&edges[..edges.len().min(1)])));
 
         // An input that a parser refuses says nothing of what it makes of those that it takes.
-        passing.retain(|it| variant(seen).is_none_or(|own| variant(it).is_none_or(|it| it == own)));
-        if let Some(surplus) = passing.len().checked_sub(2 * PASSING_SAMPLE) {
-            passing.drain(PASSING_SAMPLE..PASSING_SAMPLE + surplus);
+        all.passing
+            .retain(|it| variant(seen).is_none_or(|own| variant(it).is_none_or(|it| it == own)));
+        if let Some(surplus) = all.passing.len().checked_sub(3 * PASSING_SAMPLE) {
+            all.passing.drain(PASSING_SAMPLE..PASSING_SAMPLE + surplus);
         }
-        failing.retain(|it| it.takes(&edges));
-        let facts: Vec<_> = passing.iter().map(|it| &it.facts).collect();
-        let all = Condition::all_of(&seen.facts, &facts);
-        let Rule { chosen, support, is_exact } =
-            learn(&all, &|it, condition| condition.holds(&it.facts), &failing, &passing);
-        let when: Vec<_> = chosen.into_iter().map(|at| all[at].clone()).collect();
-        let is_plain = matches!(&when[..], [only] if !matches!(only.test, Test::Equals(_) | Test::AtLeast(_) | Test::AtMost(_)));
+        let facts: Vec<_> = all.passing.iter().map(|it| &it.facts).collect();
+        let mut needed = Condition::all_of(&seen.facts, &facts);
+        needed.retain(|condition| near.bears_out(condition, seen));
+        let Rule { chosen, is_exact } = all.rule(&needed, &holds);
+        symptom.when = chosen.into_iter().map(|at| needed[at].clone()).collect();
+        // Its variants would bear out any accident, so only the search's own cases count.
+        let support =
+            self.failing.iter().filter(is_alike).filter(|it| symptom.admits(&it.facts)).count();
+        let is_plain = matches!(&symptom.when[..], [only] if !only.is_of_numbers());
         (new.is_exact, new.is_firm) =
             (is_exact, is_exact && (support >= LEAST_SUPPORT || is_plain));
-        Known { cause: 0, symptom: Symptom { when, differs }, edges }
+        Known { cause: 0, symptom, edges }
+    }
+
+    fn leads_to(&mut self, seen: &Seen) -> Vec<Vec<String>> {
+        let reached = RefCell::new(Vec::new());
+        let fails: Fails = &|maker, case, input| {
+            self.budget.spend(&seen.inputs);
+            let mut evaluator = maker.evaluator(input);
+            evaluator.evaluate(case, 0);
+            let diverges = matches!(Outcome::of(&evaluator), Outcome::Diverges(_));
+            reached.borrow_mut().extend(diverges.then(|| maker.texts(input, 0)));
+            diverges
+        };
+        // The first was shrunk in just that way.
+        if !self.state.learned.is_empty() && seen.inputs.concat().len() <= LARGEST_RESHRUNK {
+            let start = self.maker.shrinkable(&seen.case);
+            self.maker.smaller(&start, fails);
+        }
+        reached.into_inner()
     }
 }
