@@ -14,6 +14,7 @@ mod added_seeds;
 
 mod aborts;
 mod builder;
+mod causes;
 mod climbing;
 mod comparing;
 mod data;

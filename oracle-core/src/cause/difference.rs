@@ -96,7 +96,10 @@ fn compare(place: &str, both: [&[Token]; 2], depth: usize, all: &mut Vec<Differe
         ([Some(left), Some(right)], _) if left.name != right.name => {
             place += &format!(" is {}{OR}{}", left.name, right.name);
             for (side, value) in [("left", left), ("right", right)] {
-                traits.extend(error_of(&value).map(|error| format!("{side} says {error}")));
+                let words = error_of(&value);
+                traits.extend(
+                    (1..=words.len()).map(|end| format!("{side} says {}", words[..end].join(" "))),
+                );
             }
         }
         ([Some(left), Some(right)], _) => {
@@ -126,17 +129,20 @@ fn compare(place: &str, both: [&[Token]; 2], depth: usize, all: &mut Vec<Differe
     all.push(Difference { place, traits, values: both.map(spelled) });
 }
 
-/// The first words of an error, which tell it from others and seldom quote the input.
-fn error_of(value: &Parts) -> Option<String> {
-    let inside = value.items.first().filter(|_| value.name == "Err")?;
+/// The first words of an error, which tell it from others.
+fn error_of<'t>(value: &Parts<'_, 't>) -> Vec<&'t str> {
+    let inside = value.items.first().filter(|_| value.name == "Err").copied().unwrap_or_default();
     let words = inside.iter().flat_map(|token| match token.kind {
         Kind::Word => vec![token.text],
         Kind::Str => token.text[1..token.text.len() - 1].split(' ').collect(),
         _ => Vec::new(),
     });
     let words = words.map(|word| word.trim_end_matches([':', ',']));
-    let words = words.take_while(|word| word.chars().all(|it| it.is_alphanumeric() || it == '_'));
-    Some(words.take(3).collect::<Vec<_>>().join(" ").trim().to_owned()).filter(|it| !it.is_empty())
+    let is_word = |word: &&str| {
+        word.starts_with(char::is_alphabetic)
+            && word.chars().all(|it| it.is_alphanumeric() || it == '_')
+    };
+    words.take_while(is_word).take(4).collect()
 }
 
 fn of_scalars(both: [&str; 2]) -> Vec<String> {
@@ -246,7 +252,10 @@ fn a_difference_has_a_place_and_traits() {
             "output.n.1: left is greater, left - right is 2, left is 5, right is 3"
         ]
     );
-    assert_eq!(of("Err(\"bad port: '9x'\")", "Ok(1)"), ["output is Err / Ok: left says bad port"]);
+    assert_eq!(
+        of("Err(\"bad port: '9x'\")", "Ok(1)"),
+        ["output is Err / Ok: left says bad, left says bad port"]
+    );
     assert!(of("[1, 2]", "[2, 1]")[0].starts_with("output: left is as long, only in order"));
     assert!(of("\"a\"", "\"a/\"")[0].contains("right only adds, right adds punctuation"));
     assert_eq!(of("it's (", "it's ("), ["output: "]);

@@ -76,7 +76,7 @@ pub(super) fn run(
         whole.as_ref().unwrap_or(plan),
         &so_far,
         failures,
-        Some(&divergences),
+        Some(&divergences).filter(|_| plan.shard.is_none() || whole.is_some()),
         searched.stopped.take(),
     );
     report.warnings.extend(triaged.warnings);

@@ -28,6 +28,8 @@ pub(crate) enum Outcome {
     /// And nothing else failed.
     Diverges(Key),
     Fails,
+    /// A call hung or ended its process.
+    Dies,
 }
 
 /// A case that has been run, as text.
@@ -80,6 +82,7 @@ impl Outcome {
             [Fault { key: key @ Key::Divergence { alone: true, .. }, .. }] => {
                 Outcome::Diverges(key.clone())
             }
+            all if all.iter().any(|fault| fault.key.death().is_some()) => Outcome::Dies,
             _ => Outcome::Fails,
         }
     }
@@ -151,7 +154,7 @@ impl InputMaker<'_> {
             match seen.outcome {
                 Outcome::Agrees | Outcome::Uncompared => break,
                 Outcome::Diverges(_) => {}
-                Outcome::Fails => return Err(seen.into()),
+                Outcome::Fails | Outcome::Dies => return Err(seen.into()),
             }
             let matching = seen.matching(known);
             if seen.unexplained(&matching, true).is_some() {

@@ -77,7 +77,7 @@ impl Watch {
                 };
                 let mut recording = record(evaluator, false);
                 // Only a second run counts. Which case fills a cache first is a matter of timing.
-                if Outcome::of(evaluator) == Outcome::Fails {
+                if matches!(Outcome::of(evaluator), Outcome::Fails | Outcome::Dies) {
                     recording.features.clear();
                 } else if !recording.features.is_empty() {
                     evaluator.clear();

@@ -112,7 +112,7 @@ impl Triaged {
         let (causes, cut) = triage.sort(&found, divergences);
         self.warnings.extend(cut);
         let mut repeats = Vec::new();
-        for Sorted { cause, findings, new, first } in causes {
+        for Sorted { cause, findings, new, first, has_slid } in causes {
             repeats.extend(findings.iter().skip(1).map(|&at| places[at]));
             let place = findings.first().map_or(self.findings.len(), |&at| places[at]);
             if let Some(found) = new {
@@ -122,9 +122,12 @@ impl Triaged {
             }
             let Finding { exhibit, cause: own, .. } = &mut self.findings[place];
             *own = Some(cause);
-            // The case that it was shrunk from had another cause.
-            if first > exhibit.case && exhibit.origin == FoundIn::Generated {
-                (exhibit.case, exhibit.shrunk_from) = (first, Vec::new());
+            if has_slid {
+                exhibit.shrunk_from.clear();
+                exhibit.case =
+                    first.filter(|_| exhibit.origin == FoundIn::Generated).or(exhibit.case);
+                let note = "no case had it; it was met while one with another cause was shrunk";
+                exhibit.notes.extend(first.is_none().then(|| note.to_owned()));
             }
         }
         let all = take(&mut self.findings).into_iter().zip(take(&mut self.origins)).enumerate();

@@ -22,8 +22,10 @@ pub(crate) struct Sorted {
     /// The places of the findings that turn out to have it. If there are none, it is `new`.
     pub findings: Vec<usize>,
     pub new: Option<Counterexample>,
-    /// The first case to have it, unless that is the one that it was shrunk from.
+    /// The first case to have it.
     pub first: Option<u64>,
+    /// The case that it was shrunk from had only other causes.
+    pub has_slid: bool,
 }
 
 impl Triage<'_> {
@@ -41,8 +43,9 @@ impl Triage<'_> {
         self.watched(move |maker| sort(maker, (&minimal, &cases), recorder, &shared));
         let sorting = locked(&progress).clone();
         let causes = self.harness.accepted.len()..sorting.causes.len();
-        let cut = (causes.len() >= MOST_CAUSES && sorting.sorted < divergences.count).then(|| {
-            let rest = counted(divergences.count - sorting.sorted, "other failing case");
+        let sorted = sorting.sorted.len() as u64;
+        let cut = (causes.len() >= MOST_CAUSES && sorted < divergences.count).then(|| {
+            let rest = counted(divergences.count - sorted, "other failing case");
             format!("the list stops at {MOST_CAUSES} causes, and {rest} may have more; mend or accept these to see them")
         });
         (causes.filter_map(|cause| self.sorted(&sorting, cause, divergences.count)).collect(), cut)
@@ -79,13 +82,15 @@ impl Triage<'_> {
             own: main.seen.edges.iter().filter(is_shared).map(|&edge| edge.into()).collect(),
             others: of_others.map(|&edge| edge.into()).collect(),
         });
+        let source = main.seen.case.index;
+        let is_uncounted = members.is_empty() && !sorting.sorted.contains(&source);
+        let has_slid = sorting.sorted.contains(&source) && !members.contains(&source);
         let cause = FindingCause {
             id,
             aliases: own[1..].iter().map(|(_, it)| name_of(&it.seen.inputs)).collect(),
-            // The reducer may come on a cause that no case of the search had.
-            cases: members.count.max(1),
-            sorted: sorting.sorted.max(1),
-            diverged: diverged.max(1),
+            cases: members.len() as u64 + u64::from(is_uncounted),
+            sorted: sorting.sorted.len() as u64 + u64::from(is_uncounted),
+            diverged,
             when: own
                 .iter()
                 .filter(|(_, it)| it.is_firm)
@@ -100,8 +105,8 @@ impl Triage<'_> {
             accept,
             edges,
         };
-        let first = members.first.filter(|&it| it != main.seen.case.index);
-        Some(Sorted { cause, findings, new, first })
+        let first = members.iter().copied().min();
+        Some(Sorted { cause, findings, new, first, has_slid })
     }
 
     fn counterexample(&mut self, learned: &Learned) -> Option<Counterexample> {

@@ -1,8 +1,8 @@
 //! Adds a symptom to the cause that it belongs to, where an earlier one may come to stand for it.
 
+use super::Sorting;
 use super::likeness::is_of_cause;
 use super::symptom::Learned;
-use super::{Members, Sorting};
 use crate::cause::condition::Condition;
 use crate::engine::explain::Known;
 
@@ -20,7 +20,7 @@ impl Sorting {
             is_of_cause(&old.collect::<Vec<_>>(), (&own, &new), &self.passing_edges)
         };
         own.cause = (0..self.causes.len()).find(is_its).unwrap_or(self.causes.len());
-        self.causes.resize(self.causes.len().max(own.cause + 1), Members::default());
+        self.causes.resize(self.causes.len().max(own.cause + 1), Vec::new());
 
         let is_beside = |at: &usize| {
             let Known { cause, symptom, .. } = &self.known[*at];

@@ -50,7 +50,7 @@ fn by_path((old, then): Symptom, (new, now): Symptom, passing: &[u32]) -> Option
 fn has_the_trigger(old: Symptom, new: Symptom) -> bool {
     [(old, new), (new, old)].into_iter().any(|((known, learned), (other, example))| {
         let blamed = known.symptom.when.first().filter(|it| it.is_of_text());
-        (learned.is_firm && known.symptom.admits(&example.seen.facts))
+        (learned.is_firm && learned.is_exact && known.symptom.admits(&example.seen.facts))
             || blamed.is_some_and(|blamed| other.symptom.when.iter().any(|it| it.implies(blamed)))
     })
 }
@@ -78,9 +78,24 @@ fn by_shape((old, then): Symptom, (new, now): Symptom) -> bool {
         let is_mutual = old.symptom.admits(&now.seen.facts) && new.symptom.admits(&then.seen.facts);
         return is_mutual || (!then.is_firm && !now.is_firm && leads_back);
     };
-    let is_alike = before.traits.first().is_none_or(|broadest| after.traits.contains(broadest));
+    let is_alike = match before.is_of_variants() {
+        true => old.symptom.fits(after) || new.symptom.fits(before),
+        false => before.traits.first().is_none_or(|broadest| after.traits.contains(broadest)),
+    };
     let looks_alike = outline(&then.seen) == outline(&now.seen);
+    // Code that is wrong for a number is often as wrong for its negative.
+    let size = |it: &Difference| {
+        it.traits
+            .iter()
+            .find(|it| it.starts_with("left - right"))
+            .map(|it| it.replace(" is -", " is "))
+    };
+    let unsigned = |it: &Learned| outline(&it.seen).replace('-', "+");
+    let is_mirrored = !looks_alike
+        && unsigned(then) == unsigned(now)
+        && then.seen.differences.iter().any(|it| size(it).is_some() && size(it) == size(after));
     match (then.is_firm, now.is_firm) {
+        _ if is_mirrored => true,
         (false, false) => is_alike || !before.is_of_variants(),
         (true, true) => is_alike && looks_alike,
         _ => is_alike && (leads_back || looks_alike),

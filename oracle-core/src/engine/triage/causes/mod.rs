@@ -43,20 +43,12 @@ pub(crate) struct Sorting {
     /// The accepted symptoms, and then one for each of `learned`.
     known: Vec<Known>,
     learned: Vec<Learned>,
-    /// The accepted ones come first.
-    causes: Vec<Members>,
-    /// How many failing cases were explained.
-    sorted: u64,
+    /// For each, the indices of its cases. The accepted ones come first.
+    causes: Vec<Vec<u64>>,
+    /// The indices of the failing cases that were explained.
+    sorted: Vec<u64>,
     /// The edges that passing cases take, in order.
     passing_edges: Vec<u32>,
-}
-
-/// The cases of one cause.
-#[derive(Clone, Default)]
-struct Members {
-    count: u64,
-    /// The lowest index.
-    first: Option<u64>,
 }
 
 struct Sorter<'a, 'm> {
@@ -77,7 +69,7 @@ fn sort(
     recorder: Option<&'static Recorder>,
     progress: &Mutex<Sorting>,
 ) {
-    let causes = vec![Members::default(); maker.harness.accepted.len()];
+    let causes = vec![Vec::new(); maker.harness.accepted.len()];
     let state = Sorting { known: maker.accepted(), causes, ..Sorting::default() };
     let mut sorter = Sorter {
         maker,
@@ -110,11 +102,9 @@ fn sort(
             && (sorter.budget.is_thorough || causes_of.len() < IN_DEPTH * symptoms * symptoms);
         let hash = stable_hash(seen.inputs.join(", ").as_bytes());
         let causes = causes_of.entry(hash).or_insert_with(|| sorter.place(seen, is_deep));
-        sorter.state.sorted += u64::from(causes.is_some());
+        sorter.state.sorted.extend(causes.is_some().then_some(case.index));
         for &cause in causes.iter().flatten() {
-            let members = &mut sorter.state.causes[cause];
-            members.count += 1;
-            members.first = Some(members.first.map_or(case.index, |it| it.min(case.index)));
+            sorter.state.causes[cause].push(case.index);
         }
     }
     *locked(progress) = sorter.state;
@@ -139,7 +129,10 @@ impl Sorter<'_, '_> {
     }
 
     fn run(&mut self, case: &Case) -> Option<Seen> {
-        self.maker.run(case, self.recorder).inspect(|seen| self.budget.spend(&seen.inputs))
+        let seen = self.maker.run(case, self.recorder)?;
+        self.budget.spend(&seen.inputs);
+        self.budget.note(&seen.outcome);
+        Some(seen)
     }
 
     fn divergence(&mut self, case: &Case) -> Option<Seen> {
@@ -147,20 +140,17 @@ impl Sorter<'_, '_> {
     }
 
     fn take_samples(&mut self, cases: &Cases) {
+        for case in cases.failing.iter().take(FAILING_SAMPLE) {
+            let seen = self.budget.is_early().then(|| self.divergence(case));
+            self.failing.extend(seen.flatten());
+        }
         for (at, case) in cases.others.iter().chain(&cases.paths).enumerate() {
-            if self.budget.is_early()
-                && (self.passing.len() < PASSING_SAMPLE || at >= cases.others.len())
-            {
-                self.maker
-                    .run(case, self.recorder)
-                    .into_iter()
-                    .for_each(|seen| self.note_passing(seen));
+            let is_wanted = self.passing.len() < PASSING_SAMPLE || at >= cases.others.len();
+            if is_wanted && self.budget.is_early() {
+                self.run(case).into_iter().for_each(|seen| self.note_passing(seen));
             }
         }
-        for case in cases.failing.iter().take(FAILING_SAMPLE) {
-            let seen = self.budget.is_early().then(|| self.maker.run(case, self.recorder));
-            self.failing.extend(seen.flatten().filter(|seen| !seen.differences.is_empty()));
-        }
+        self.budget.begin_to_count();
     }
 
     fn note_passing(&mut self, seen: Seen) {
@@ -238,7 +228,7 @@ impl Sorter<'_, '_> {
                 let is_likely = match self.state.learned[at - accepted] {
                     Learned { has_own_path: true, .. } => true,
                     _ if symptom.when.is_empty() && edges.is_empty() => false,
-                    _ if odd.is_of_variants() => is_alike,
+                    _ if odd.is_of_variants() => false,
                     Learned { is_exact, .. } => is_exact || is_alike,
                 };
                 is_likely && symptom.admits(&seen.facts) && seen.takes(edges)
@@ -293,7 +283,9 @@ impl Sorter<'_, '_> {
             budget.spend(&maker.texts(input, 0));
             let mut evaluator = maker.evaluator(input);
             evaluator.evaluate(case, 0);
-            matches!(Outcome::of(&evaluator), Outcome::Diverges(_))
+            let outcome = Outcome::of(&evaluator);
+            budget.note(&outcome);
+            matches!(outcome, Outcome::Diverges(_))
                 && is_wanted(&mut maker.seen_with_edges(evaluator, case, input, recorder))
         };
         let start = self.maker.shrinkable(&seen.case);

@@ -113,6 +113,10 @@ fn holds(seen: &Seen, condition: &Condition) -> bool {
     condition.holds(&seen.facts)
 }
 
+fn is_range(when: &[Condition]) -> bool {
+    matches!(when, [a, b] if a.subject == b.subject)
+}
+
 /// `Ok`, `Some` or the like, if all the outputs start with that.
 fn variant(seen: &Seen) -> Option<&str> {
     let mut words =
@@ -171,6 +175,15 @@ impl Sorter<'_, '_> {
             .into_iter()
             .for_each(|it| it.failing.retain(|it| it.takes(&edges[..edges.len().min(1)])));
 
+        // The later words of an error may quote the input.
+        for own in symptom.differs.iter_mut().filter(|it| it.is_of_variants()) {
+            let others = near.failing.iter().flat_map(|it| &it.differences);
+            let others: Vec<_> = others
+                .filter(|it| it.place == own.place && it.traits.first() == own.traits.first())
+                .collect();
+            own.traits.retain(|said| others.iter().all(|it| it.traits.contains(said)));
+        }
+
         // An input that a parser refuses says nothing of what it makes of those that it takes.
         all.passing
             .retain(|it| variant(seen).is_none_or(|own| variant(it).is_none_or(|it| it == own)));
@@ -185,18 +198,29 @@ impl Sorter<'_, '_> {
         // Its variants would bear out any accident, so only the search's own cases count.
         let support =
             self.failing.iter().filter(is_alike).filter(|it| symptom.admits(&it.facts)).count();
-        let is_plain = matches!(&symptom.when[..], [only] if !only.is_of_numbers());
-        (new.is_exact, new.is_firm) =
-            (is_exact, is_exact && (support >= LEAST_SUPPORT || is_plain));
+        let is_firm = match &symptom.when[..] {
+            [only] if only.is_of_text() => true,
+            [only] if !only.is_of_numbers() => is_exact,
+            // Bounds on several numbers are one corner of some relation between them.
+            all if all.iter().filter(|it| it.is_of_numbers()).count() > 1 && !is_range(all) => {
+                false
+            }
+            _ => is_exact && support >= LEAST_SUPPORT,
+        };
+        (new.is_exact, new.is_firm) = (is_exact, is_firm);
         Known { cause: 0, symptom, edges }
     }
 
     fn leads_to(&mut self, seen: &Seen) -> Vec<Vec<String>> {
         let reached = RefCell::new(Vec::new());
         let fails: Fails = &|maker, case, input| {
+            if !self.budget.has_time() {
+                return false;
+            }
             self.budget.spend(&seen.inputs);
             let mut evaluator = maker.evaluator(input);
             evaluator.evaluate(case, 0);
+            self.budget.note(&Outcome::of(&evaluator));
             let diverges = matches!(Outcome::of(&evaluator), Outcome::Diverges(_));
             reached.borrow_mut().extend(diverges.then(|| maker.texts(input, 0)));
             diverges
