@@ -69,7 +69,7 @@ pub(crate) struct Recording {
 
 /// The features of comparisons come first, and then eight for each edge.
 pub(crate) fn edge_of(feature: u32) -> Option<u32> {
-    Some(feature.checked_sub(1 << 16)? / 8)
+    Some(feature.checked_sub(COMPARISONS)? / 8)
 }
 
 pub(crate) struct Recorder {
@@ -143,6 +143,7 @@ impl Recorder {
         let features = self.record(&vec![false; self.features], false, run).features;
         let mut edges: Vec<_> = features.into_iter().filter_map(edge_of).collect();
         edges.arrange();
+        edges.dedup();
         edges
     }
 

@@ -96,6 +96,8 @@ fn by_shape((old, then): Symptom, (new, now): Symptom) -> bool {
         && then.seen.differences.iter().any(|it| size(it).is_some() && size(it) == size(after));
     match (then.is_firm, now.is_firm) {
         _ if is_mirrored => true,
+        // Code that is wrong beyond ASCII is wrong in many ways there.
+        _ if looks_alike && outline(&now.seen).contains('é') => true,
         (false, false) => is_alike || !before.is_of_variants(),
         (true, true) => is_alike && looks_alike,
         _ => is_alike && (leads_back || looks_alike),
