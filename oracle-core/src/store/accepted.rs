@@ -72,17 +72,20 @@ impl AcceptedCause {
     }
 
     /// What a new file starts with.
+    #[cfg(any(feature = "cli", feature = "switch"))]
     pub fn header() -> String {
         let comment = "# Known divergences. `cargo oracle accept` adds a cause; delete its lines to withdraw it.";
         format!("{comment}\n{}", line("version", &VERSION.to_string()))
     }
 
     /// The lines for a cause, given those of its `examples`.
+    #[cfg(any(feature = "cli", feature = "switch"))]
     pub fn entry(id: &str, reason: &str, examples: &str) -> String {
         format!("\n{}{}{examples}", line("cause", id), line("reason", reason))
     }
 
     /// All that decides what it excuses. Comments and spacing are not part of it.
+    #[cfg(any(feature = "cli", feature = "switch"))]
     pub fn terms(&self) -> String {
         self.examples.iter().map(Example::render).collect()
     }
