@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use test_support::{Project, Run, files_in, path_with_cli, repository, shared_target};
 
 const FUZZING: &str = "docs/fuzzing.md";
+const PORTS: &str = "docs/ports.md";
 const LANGUAGES: &str = "docs/languages.md";
 /// The workspace has members whose dependencies `cargo test` does not download. Its examples show
 /// the same on fewer cases than they ask for.
@@ -113,7 +114,8 @@ fn pages() -> Vec<PathBuf> {
 
 #[test]
 fn every_page_does_what_it_says() {
-    let needs_only_rust = |page: &&PathBuf| !page.ends_with(LANGUAGES) && !page.ends_with(FUZZING);
+    let needs_only_rust =
+        |page: &&PathBuf| [LANGUAGES, PORTS, FUZZING].iter().all(|it| !page.ends_with(it));
     pages().iter().filter(needs_only_rust).for_each(|page| follow(page));
 }
 
@@ -121,6 +123,12 @@ fn every_page_does_what_it_says() {
 #[ignore = "it needs Python and Node, so `.ci/run` asks for it"]
 fn the_page_on_other_languages_does_too() {
     follow(Path::new(LANGUAGES));
+}
+
+#[test]
+#[ignore = "it needs a C compiler with sanitizers, so `.ci/run` asks for it"]
+fn the_page_on_ports_does_too() {
+    follow(Path::new(PORTS));
 }
 
 #[test]

@@ -32,6 +32,7 @@ fn each_way_to_die_is_a_shrunk_finding_with_its_line() {
             deaths.map(|it| format!("abort failing.c:mishap({})", it.0)),
         );
         mishap.finds(&found.each_ref().map(String::as_str)).never_says("warning");
+        mishap.says("failed UBSan's check `signed-integer-overflow`");
         for (_, what, comment) in deaths {
             mishap.says(&format!("{what} at {}\n", line_of(&package, "failing.c", comment)));
         }

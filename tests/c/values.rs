@@ -30,6 +30,7 @@ struct Figure {
     tint: Colour,
     is_open: bool,
     tag: [u8; 3],
+    path: Vec<Point>,
 }
 
 #[test]

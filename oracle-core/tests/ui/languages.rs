@@ -43,4 +43,16 @@ fn no_error(text: &str) -> Result<u8, std::num::ParseIntError>; //~ can't come f
 #[differential(|_| (), python = "a.py:f")]
 fn not_back(value: &mut OneWay); //~ sends back what it leaves
 
+#[differential(u8::min, u8::max, c_flags = "-O2")] //~ is for a side in C
+fn no_c(a: u8, b: u8) -> u8;
+
+#[differential(u8::min, c = "a.c:f", c_include = 1.0)] //~ takes strings
+fn no_strings(a: u8, b: u8) -> u8;
+
+#[differential(u8::checked_add, c = "a.c:f")]
+fn no_such_type(a: u8, b: u8) -> Option<u8>; //~ can't cross to C
+
+#[differential(|_| 0, c = "a.c:f")]
+fn no_such_argument(letter: char) -> u8; //~ can't cross to C
+
 fn main() {}

@@ -100,11 +100,12 @@ impl Expansion<'_> {
             quote!(<#behind as _oracle::WriteBack>::write_back(#name, &#unpack(&mut __reply));)
         });
         let unpack = of(&self.returned_type(), quote!(unpack));
+        let returned = at(quote!(#unpack(&mut __reply)), &self.suite.signature.output);
         Some(quote! {
             __key if #(__key == #keys)||* => {
                 let mut __reply = _oracle::call_c(__key, &|__to| __oracle_pack(__to, #(#lent),*));
                 #[allow(clippy::let_unit_value)]
-                let __returned = #unpack(&mut __reply);
+                let __returned = #returned;
                 #(#write_backs)*
                 __returned
             }

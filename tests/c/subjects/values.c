@@ -6,7 +6,7 @@
 
 typedef enum { RED, GREEN = 5, BLUE } colour;
 typedef struct { double y; int32_t x; } point;
-struct shape { const char *name; point corners[2]; colour tint; int is_open; unsigned char tag[3]; uint16_t id; };
+struct shape { const char *name; point corners[2]; colour tint; int isOpen; unsigned char tag[3]; uint16_t id; point *path; int count; };
 
 void elsewhere(void);
 void never_called(void) { elsewhere(); }
@@ -37,6 +37,5 @@ point *spread(uint8_t count, size_t *length) {
 
 colour next(colour tint) { return tint + 1; }
 inline uint32_t narrow(const char *bytes, uint8_t length) { return length; }
-int32_t x_of(point at) { return at.x; }
 
 int main(void) { return 1; }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::cache::{Cache, Made, is_system};
 use super::compiler::{Compiler, Sanitizers, first_errors, variable};
 use super::function::{CFunction, is_cpp};
-use super::glue::Glue;
+use super::glue::{Check, Glue, WRITERS};
 use super::prototype::{PROBE, Prototype};
 use crate::foreign::incidents::Loss;
 
@@ -32,6 +32,15 @@ const LINKING: &[&str] = if cfg!(target_vendor = "apple") {
 } else {
     &["-Wl,--gc-sections", "-no-pie"]
 };
+
+const DRIVER: &str = concat!(
+    include_str!("driver/state.h"),
+    include_str!("driver/deaths.c"),
+    include_str!("driver/coverage.c"),
+    include_str!("driver/values.c"),
+    include_str!("driver/child.c"),
+    include_str!("driver/parent.c"),
+);
 
 pub(super) struct Program {
     pub path: PathBuf,
@@ -181,10 +190,9 @@ impl<'a> Build<'a> {
             ("COVERAGE", self.has_coverage),
         ];
         flags.extend(parts.iter().filter(|part| part.1).map(|part| format!("-DORACLE_{}", part.0)));
-        let source = include_str!("driver.c");
         let compile =
-            |object: &Path| self.c.compile(&flags, "-", source, object).map_err(uncompiled);
-        self.cache.get(&format!("{} {flags:?} {source}", self.c.identity), &compile)
+            |object: &Path| self.c.compile(&flags, "-", DRIVER, object).map_err(uncompiled);
+        self.cache.get(&format!("{} {flags:?} {DRIVER}", self.c.identity), &compile)
     }
 
     /// The function's own file, with the code that calls it.
@@ -204,7 +212,6 @@ impl<'a> Build<'a> {
                 ),
                 cure: "change the signature and convert in a closure, or call the function from a few lines of C that match",
             };
-            let glue = Glue::new(function, &prototype).map_err(|why| mismatch(&why))?;
             // Otherwise an `inline` function is compiled nowhere.
             let is_alone = self.sources.is_empty() && self.cpp.is_none();
             let external = if is_alone {
@@ -212,13 +219,23 @@ impl<'a> Build<'a> {
             } else {
                 String::new()
             };
-            let compiled =
-                compiler.compile(&flags, "-", &format!("{source}{external}{}", glue.code), object);
-            compiled.map_err(|errors| {
-                glue.failed(&errors).map(mismatch).unwrap_or_else(|| uncompiled(errors))
-            })
+            let mut absent = Vec::new();
+            loop {
+                let glue =
+                    Glue::new(function, &prototype, &absent).map_err(|why| mismatch(&why))?;
+                let whole = format!("{source}{external}{}", glue.code);
+                let errors = match compiler.compile(&flags, "-", &whole, object) {
+                    Ok(sources) => return Ok(sources),
+                    Err(errors) => errors,
+                };
+                match glue.failed(&errors) {
+                    Some(Check::Wants(what)) => return Err(mismatch(what)),
+                    Some(Check::HasField(field)) => absent.push(field.clone()),
+                    None => return Err(uncompiled(errors)),
+                }
+            }
         };
-        let made_by = [include_str!("glue.h"), include_str!("glue.rs")].concat();
+        let made_by = WRITERS.concat();
         self.cache.get(&self.recipe(compiler, &flags, &format!("{function:?} {made_by}")), &compile)
     }
 

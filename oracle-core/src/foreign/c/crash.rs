@@ -70,6 +70,26 @@ fn without_addresses(text: &str) -> String {
     words.join(" ")
 }
 
+/// A check's name in `-fno-sanitize=`, from its name in a report.
+#[inline]
+fn flag_for(check: &str) -> &str {
+    match check {
+        "misaligned-pointer-use" => "alignment",
+        "null-pointer-use" => "null",
+        "out-of-bounds-index" => "bounds",
+        "insufficient-object-size" => "object-size",
+        "invalid-null-argument" => "nonnull-attribute",
+        "invalid-bool-load" => "bool",
+        "invalid-enum-load" => "enum",
+        "invalid-builtin-use" => "builtin",
+        "non-positive-vla-index" => "vla-bound",
+        "unreachable-call" => "unreachable",
+        "missing-return" => "return",
+        _ if check.starts_with("nullptr-") => "pointer-overflow",
+        _ => check.trim_start_matches("invalid-"),
+    }
+}
+
 /// From the driver's `put_death`.
 #[inline]
 pub(super) fn read(
@@ -80,7 +100,7 @@ pub(super) fn read(
     root: &Path,
 ) -> Remote {
     let fields: Vec<_> = record.split('\n').collect();
-    let [kind, code, what, file, ref addresses @ ..] = fields[..] else {
+    let [kind, code, what, check, file, ref addresses @ ..] = fields[..] else {
         return Remote { death: Some(Death::Silent), ..Remote::default() };
     };
     let (code, mut frames) =
@@ -100,13 +120,16 @@ pub(super) fn read(
             (Death::MemoryError, format!("{} where it may not ({what})", verb(code - 1)))
         }
         "memory" => (Death::MemoryError, format!("misused memory ({what})")),
-        "oversized" => (Death::MemoryError, "gave a result of more than 64 MiB".into()),
+        "oversized" => {
+            (Death::MemoryError, "gave a length below 0, or a result of more than 64 MiB".into())
+        }
         "undefined" => {
             let (first, rest) = what.split_at_checked(1).unwrap_or(("", what));
             (
                 Death::Undefined,
                 format!(
-                    "was stopped by UBSan ({}{})",
+                    "failed UBSan's check `{}` ({}{})",
+                    flag_for(check),
                     first.to_lowercase(),
                     without_addresses(rest)
                 ),

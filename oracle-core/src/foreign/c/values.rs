@@ -181,8 +181,8 @@ numbers! {
 crosses! {
     [] () => (), Shape::Unit, |_it, _to| (), |_from| ();
     [] bool => bool, Shape::Bool, |it, to| to.integer(i64::from(*it)), |from| from.integer() != 0;
-    [] str => String, Shape::Text, |it, to| pack_text(it, to), |from| present(text(from), "String");
-    [] String => String, Shape::Text, |it, to| pack_text(it, to), |from| present(text(from), "String");
+    [] str => String, Shape::Text, |it, to| pack_text(it, to), |from| present(text(from));
+    [] String => String, Shape::Text, |it, to| pack_text(it, to), |from| present(text(from));
     [] Option<String> => Self, Shape::Text,
         |it, to| match it {
             Some(text) => pack_text(text, to),
@@ -194,7 +194,7 @@ crosses! {
             to.integer(it.len() as i64);
             T::pack_all(it, to);
         },
-        |from| present(<Option<Vec<T>> as Crosses<S>>::unpack(from), "Vec");
+        |from| <Option<Vec<T>> as Crosses<S>>::unpack(from).unwrap_or_default();
     [T: Crosses<S>] Vec<T> => Vec<T::Owned>, <[T] as Crosses<S>>::shape(), |it, to| Crosses::<S>::pack(&it[..], to), |from| <[T] as Crosses<S>>::unpack(from);
     [T: Crosses<S>] Option<Vec<T>> => Option<Vec<T::Owned>>, <[T] as Crosses<S>>::shape(),
         |it, to| match it {
@@ -222,6 +222,7 @@ fn text(from: &mut CReply) -> Option<String> {
     Some(str::from_utf8(bytes).unwrap_or_else(refuse).to_owned())
 }
 
-fn present<T>(value: Option<T>, wanted: &str) -> T {
-    value.unwrap_or_else(|| CReply::refuse(&"a null pointer", wanted))
+#[inline]
+fn present(text: Option<String>) -> String {
+    text.unwrap_or_else(|| CReply::refuse(&"a null pointer", "String"))
 }

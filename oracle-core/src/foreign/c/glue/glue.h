@@ -49,6 +49,7 @@ void oracle_put(const void *, __SIZE_TYPE__);
 void oracle_put_text(const char *);
 void oracle_put_integer(long long);
 long long oracle_get_integer(void);
+long long oracle_length(long long);
 void oracle_set(void *, __SIZE_TYPE__, long long, int);
 void *oracle_allocate(void *, long long, int);
 int oracle_enter(void);
