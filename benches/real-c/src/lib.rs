@@ -29,6 +29,19 @@ fn inflate(
     miniz_oxide::inflate::decompress_to_vec_with_limit(bytes, 4096).ok()
 }
 
+/// miniz makes unaligned reads on purpose, so this looks beyond them.
+#[differential(
+    c = "c/inflate.c:inflate_raw",
+    c_include = "bundled/miniz-sys",
+    c_flags = "-DMINIZ_NO_ARCHIVE_APIS -fno-sanitize=alignment"
+)]
+fn inflate_unaligned(
+    #[seeds(packed("stored", 0), packed("abcabcabc", 6), packed(&format!("{:?}", Vec::from_iter(0..99)), 9))]
+    bytes: &[u8],
+) -> Option<Vec<u8>> {
+    miniz_oxide::inflate::decompress_to_vec_with_limit(bytes, 4096).ok()
+}
+
 #[derive(Debug, Default, PartialEq)]
 enum Status {
     #[default]
