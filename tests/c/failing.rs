@@ -55,6 +55,22 @@ fn a_hang_is_shrunk_and_the_run_goes_on() {
 }
 
 #[test]
+fn what_dies_on_every_input_or_takes_all_memory_does_not_take_long() {
+    #[differential(|_, _| 0, c = "failing.c:mishap", cases = 1000)]
+    fn always(#[within(1..=1)] which: u8, bytes: &[u8]) -> i32;
+
+    #[differential(|n| n, c = "failing.c:greedy", cases = 10)]
+    fn greedy(#[within(0..=3)] n: u32) -> u32;
+
+    let package = with_subjects([always_suite(), greedy_suite()]);
+    run(&package, 0, "gcc")
+        .finds(&["abort failing.c:mishap(1, [])"])
+        .says("skipped: C had just died");
+    let greedy = package.suite(1).env("ORACLE_MEMORY", "64M").env("ORACLE_SAVE", "off").run();
+    greedy.finds(&["abort failing.c:greedy(3)"]).says("ran out of memory");
+}
+
+#[test]
 fn state_leaks_and_prints_change_no_result() {
     #[differential(|n| (n & 255).pow(2), c = "failing.c:untidy", cases = 500, threads = 4)]
     fn untidy(n: u32) -> u32;

@@ -37,6 +37,11 @@ uint32_t spin(uint32_t n) {
     return n == 7 ? 0 : n;
 }
 
+uint32_t greedy(uint32_t n) {
+    while (n > 2) memset(malloc(1 << 20), 1, 1 << 20);
+    return n;
+}
+
 /* Right, however untidy. */
 uint32_t untidy(uint32_t n) {
     static uint32_t *squares, scratch;

@@ -26,11 +26,12 @@ const FLAGS: [&str; 7] = [
 const FILL: &str = "-ftrivial-auto-var-init=pattern";
 const COVERAGE: &str = "-fsanitize-coverage=trace-pc,trace-cmp";
 
-/// With fixed addresses, a frame means the same in each worker.
+/// With fixed addresses, a frame means the same in each worker. What is bound at the start is not
+/// bound again after each fork.
 const LINKING: &[&str] = if cfg!(target_vendor = "apple") {
     &["-Wl,-dead_strip"]
 } else {
-    &["-Wl,--gc-sections", "-no-pie"]
+    &["-Wl,--gc-sections,-z,now", "-no-pie"]
 };
 
 const DRIVER: &str = concat!(

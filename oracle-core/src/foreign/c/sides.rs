@@ -19,7 +19,7 @@ use crate::call::panic::skip_payload;
 use crate::foreign::incidents::{Incidents, Loss, Payload};
 use crate::foreign::{Batch, Bridge, Setup};
 use crate::sync::locked;
-use crate::sys::coverage;
+use crate::sys::{Death, coverage};
 use crate::text::stable_hash;
 
 /// The processor time that a call gets once the function is known to hang.
@@ -181,16 +181,28 @@ impl Attached {
             Some(record) if record.outcome == Outcome::TooLong => {
                 return Err(skip_payload("a length does not fit C's parameter"));
             }
+            Some(record) if record.outcome == Outcome::Spared => {
+                return Err(skip_payload("C had just died on many other inputs"));
+            }
             Some(record) => record.text(),
             None => locked(&sides.hung).get(&name).cloned().unwrap_or_default(),
         };
-        if text.starts_with("hang\n") {
-            if is_in_full_time {
-                locked(&sides.hung).insert(name.clone(), text.clone());
+        let (crash, side_name) = (side.crash(&text), &side.function.text);
+        match crash.death {
+            Some(Death::Hang) => {
+                if is_in_full_time {
+                    locked(&sides.hung).insert(name.clone(), text);
+                }
+                sides.incidents().note_hang(side_name, is_in_full_time.then_some(name))?;
             }
-            sides.incidents().note_hang(&side.function.text, is_in_full_time.then_some(name))?;
+            // It takes seconds, and so is as dear as the death of any other worker.
+            Some(death @ Death::OutOfMemory) => {
+                let loss = Loss::Died { death, how: crash.told, last_words: String::new() };
+                return Err(sides.incidents().lose_call(side_name, loss, None));
+            }
+            _ => {}
         }
-        Err(Box::new(side.crash(&text)))
+        Err(Box::new(crash))
     }
 }
 

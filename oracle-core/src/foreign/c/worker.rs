@@ -19,7 +19,7 @@ pub(super) const ROOM: usize = 64 << 20;
 const STARTS_AFRESH: u64 = 1;
 const WANTS_OPERANDS: u64 = 2;
 
-const DEFAULT_MEMORY: u64 = 2 << 30;
+const DEFAULT_MEMORY: u64 = 1 << 30;
 
 /// What the driver gets beyond the time of its calls, which it keeps itself.
 const MARGIN: Duration = Duration::from_secs(30);
@@ -52,6 +52,8 @@ pub(super) enum Outcome {
     Value,
     /// A length does not fit its parameter.
     TooLong,
+    /// It was not made, since so many calls of its batch had died.
+    Spared,
     Died,
 }
 
@@ -126,6 +128,7 @@ impl Record {
         let outcome = match u32::from_ne_bytes([e, f, g, h]) {
             0 => Outcome::Value,
             1 => Outcome::TooLong,
+            2 => Outcome::Spared,
             _ => Outcome::Died,
         };
         let (size, value) = (u32::from_ne_bytes([a, b, c, d]), u32::from_ne_bytes([i, j, k, l]));

@@ -28,12 +28,14 @@ static void commit(uint32_t tag, unsigned char *value) {
     __builtin_memcpy(start, &header, sizeof header);
     __builtin_memcpy(&size, shared->requests + shared->next, 4);
     shared->used += header.size, shared->next += 4 + size;
+    shared->answered += tag != SPARED, shared->died += tag == DIED;
 }
 
 static void call_next(void) {
     unsigned char *value;
     own.in = own.shared->requests + own.shared->next + 4;
     own.out = own.shared->replies + own.shared->used + sizeof(struct header);
+    if (own.shared->died >= MANY_DEATHS && 4 * own.shared->died > own.shared->answered) return commit(SPARED, own.out);
     own.is_too_long = 0, own.is_used = 1;
     own.shared->calls++;
     oracle_call();
@@ -98,7 +100,7 @@ static void serve(void) {
         if (shared->phase == WAITING) {
             transfer(own.requests, (unsigned char *)&shared->batch, sizeof shared->batch);
             transfer(own.requests, shared->requests, shared->batch.size);
-            shared->next = 0, shared->used = 8;
+            shared->next = 0, shared->used = 8, shared->answered = shared->died = 0;
             if (own.is_used && shared->batch.flags & STARTS_AFRESH && has_changed()) renew();
         }
         shared->phase = WORKING;

@@ -56,15 +56,15 @@ static void put_death(int status) {
     struct death *death = &shared->death;
     char *text = (char *)shared->replies + shared->used + sizeof(struct header);
     if (!death->kind) death->kind = WIFSIGNALED(status) ? "signal" : "exit";
-    if (!death->code && (death->kind[0] == 's' || death->kind[0] == 'e')) {
+    if (!death->code && (!strcmp(death->kind, "signal") || !strcmp(death->kind, "exit"))) {
         death->code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
     }
     text += sprintf(text, "%s\n%ld\n%.399s\n%.399s\n%.399s", death->kind, death->code, death->what, death->check, death->place);
     for (int at = 0; at < death->frames; at++) text += sprintf(text, "\n%#llx", (unsigned long long)death->frame[at]);
     own.out = (unsigned char *)text;
     commit(DIED, own.out);
-    /* Each further hang would cost as much. */
-    if (death->kind[0] == 'h') shared->next = shared->batch.size;
+    /* Each further one would take as long. */
+    if (!strcmp(death->kind, "hang") || !strcmp(death->kind, "out of memory")) shared->next = shared->batch.size;
 }
 
 int main(int count, char **arguments) {

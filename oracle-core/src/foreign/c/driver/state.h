@@ -33,11 +33,13 @@
 #define MOST_COMPARED (4u << 20)
 /* How often a call that hangs is looked at, so that the same line is named each time. */
 #define SAMPLES 200
+/* After this many deaths, and over a quarter of its calls, the rest of a batch is not worth its forks. */
+#define MANY_DEATHS 8
 #define SLOTS (1u << 15)
 #define OPERANDS 256
 #define OPERAND_BYTES 64
 
-enum { VALUE, TOO_LONG, DIED };
+enum { VALUE, TOO_LONG, SPARED, DIED };
 enum { WAITING, WORKING, RENEWING };
 enum { STARTS_AFRESH = 1, WANTS_OPERANDS = 2 };
 
@@ -55,6 +57,8 @@ struct shared {
     struct { uint64_t size, flags, wall_ms, cpu_ms; } batch;
     /* Where the next call starts, and where its record will. */
     size_t next, used;
+    /* Of this batch. */
+    unsigned answered, died;
     struct death death;
     unsigned char requests[ROOM], replies[ROOM + SPARE];
 };

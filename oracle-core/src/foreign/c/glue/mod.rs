@@ -66,6 +66,7 @@ impl<'a> Glue<'a> {
                 (_, true) => {
                     ", with a length after each slice, and last a `size_t *` for that of the result"
                 }
+                _ if prototype.parameters.is_empty() => ", which a prototype must declare",
                 (0, _) => "",
                 _ => ", with a length after each slice",
             };
