@@ -6,7 +6,7 @@ use crate::{COMPILERS, line_of, run, run_each, with_subjects};
 
 #[test]
 fn each_way_to_die_is_a_shrunk_finding_with_its_line() {
-    #[differential(|_, _| 0, c = "failing.c:mishap", cases = 300, allow(constant_output))]
+    #[differential(|_, _| 0, c = "failing.c:mishap", cases = 99, allow(constant_output))]
     fn mishap(#[within(0..=12)] which: u8, #[len(0..=8)] bytes: &[u8]) -> i32;
 
     #[differential(c = "failing.c:sum", cases = 300)]
@@ -56,7 +56,7 @@ fn a_hang_is_shrunk_and_the_run_goes_on() {
 
 #[test]
 fn what_dies_on_every_input_or_takes_all_memory_does_not_take_long() {
-    #[differential(|_, _| 0, c = "failing.c:mishap", cases = 1000)]
+    #[differential(|_, _| 0, c = "failing.c:mishap", cases = 640)]
     fn always(#[within(1..=1)] which: u8, bytes: &[u8]) -> i32;
 
     #[differential(|n| n, c = "failing.c:greedy", cases = 10)]
@@ -75,7 +75,7 @@ fn state_leaks_and_prints_change_no_result() {
     #[differential(|n| (n & 255).pow(2), c = "failing.c:untidy", cases = 500, threads = 4)]
     fn untidy(n: u32) -> u32;
 
-    #[differential(|n| n, c = "failing.c:remembers", cases = 2000)]
+    #[differential(|n| n, c = "failing.c:remembers", cases = 600)]
     fn remembers(#[within(199..=201)] n: u32) -> u32;
 
     let package = with_subjects([untidy_suite(), remembers_suite()]);

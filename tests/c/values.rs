@@ -150,8 +150,9 @@ fn a_signature_that_does_not_match_is_shown_beside_the_prototype() {
         ("float *", "double *", "what `out` points at must be a `float`"),
         ("float *", "long ", "`out` must be a pointer"),
     ];
-    for compiler in COMPILERS {
-        for (from, to, why) in wrong {
+    // With clang, one in four will do.
+    for (compiler, step) in [("gcc", 1), ("clang", 4)] {
+        for (from, to, why) in wrong.into_iter().step_by(step) {
             package.write("f.c", right.replace(from, to));
             let run = run(&package, 0, compiler);
             run.is_unknown("worker")

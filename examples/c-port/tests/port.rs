@@ -5,10 +5,10 @@ macro_rules! suites {
         use c_port::Endpoint;
         use oracle_core::prelude::*;
 
-        #[differential(c_port::checksum, c = "c/wire.c:checksum", c_flags = $flags)]
+        #[differential(c_port::checksum, c = "c/wire.c:checksum", c_flags = $flags, cases = 1000)]
         fn checksum(bytes: &[u8]) -> u16;
 
-        #[differential(c = "c/wire.c:expand", c_flags = $flags)]
+        #[differential(c = "c/wire.c:expand", c_flags = $flags, cases = 1000)]
         fn expand(pairs: &[u8], #[len(0..=8)] out: &mut [u8]) -> i32 {
             c_port::expand::<$mended>(pairs, out).map_or(-1, |length| length as i32)
         }

@@ -19,8 +19,6 @@ pub(super) const ROOM: usize = 64 << 20;
 const STARTS_AFRESH: u64 = 1;
 const WANTS_OPERANDS: u64 = 2;
 
-const DEFAULT_MEMORY: u64 = 1 << 30;
-
 /// What the driver gets beyond the time of its calls, which it keeps itself.
 const MARGIN: Duration = Duration::from_secs(30);
 
@@ -76,7 +74,7 @@ impl Worker {
     ) -> Result<Worker, Loss> {
         // The driver watches the memory in use, since AddressSanitizer reserves far more.
         let mut command = worker::command(program.path.as_os_str(), None, false);
-        command.arg(memory.unwrap_or(DEFAULT_MEMORY).max(1).to_string()).current_dir(root);
+        command.arg(memory.unwrap_or(u64::MAX).max(1).to_string()).current_dir(root);
         for (name, ours) in [("ASAN_OPTIONS", ASAN), ("UBSAN_OPTIONS", UBSAN)] {
             command.env(name, format!("{}:{ours}", env::var(name).unwrap_or_default()));
         }
