@@ -2,7 +2,8 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Artifact, BuildScript, Message, Metadata, Package};
@@ -11,6 +12,7 @@ use super::{Selection, Toolchain};
 use crate::error::{Error, Result};
 use crate::rewrite::catalog::Compiled;
 use crate::source::cfg::{DEBUG, feature_option};
+use crate::system::process::limited::{self, Finished, Limits};
 use crate::system::process::tool::{ToolOutput, run_tool};
 
 /// How cargo words the failures that are the command line's fault.
@@ -78,6 +80,13 @@ pub(super) fn metadata(command: &mut Command) -> Result<Metadata> {
 
 pub(super) fn build(command: &mut Command) -> Result<Built> {
     read_messages(&run_tool(command)?)
+}
+
+pub(super) fn build_within(command: &mut Command, time: Duration) -> Result<Built> {
+    let limits = Limits { time, output: 256, sandbox: None };
+    let Finished { status, stdout, stderr } = limited::run(command.stdin(Stdio::null()), &limits)?;
+    let status = status.map_err(|why| Error::Build(format!("its build {why}")))?;
+    read_messages(&ToolOutput { success: status.success(), stdout: stdout.into(), stderr })
 }
 
 fn read_messages(output: &ToolOutput) -> Result<Built> {

@@ -16,7 +16,7 @@ use super::profile::Profiles;
 use super::release::Release;
 use super::wrapper::orders::{self, PackageSetup, Setup};
 use super::wrapper::{self, DepInfo};
-use super::{Scope, TestBinary, Toolchain, Workspace, freshness};
+use super::{Scope, TestBinary, Toolchain, Workspace, freshness, invoke};
 use crate::error::{Error, Result};
 use crate::rewrite::Subject;
 use crate::rewrite::catalog::Catalog;
@@ -95,8 +95,12 @@ impl MutatedBuild {
         // Only a killed run leaves any.
         let _ = fs::remove_dir_all(folder.join(MIRRORS));
         let rewriting = Rewriting { workspace, scope, linked, subjects, switch, is_optimised };
-        let mut built =
-            freshness::build(workspace, &mut rewriting.of(workspace.cargo_build_tests())?)?;
+        let mut cargo = rewriting.of(workspace.cargo_build_tests())?;
+        let mut built = match scope.apart.as_ref().and_then(|it| it.limit) {
+            // The original has just been built, so no file is stale.
+            Some(limit) => invoke::build_within(&mut cargo, limit)?,
+            None => freshness::build(workspace, &mut cargo)?,
+        };
 
         let mut build =
             Self { lock: Some(lock), is_apart: scope.apart.is_some(), ..Self::default() };

@@ -52,8 +52,8 @@ pub struct Scope {
 pub struct Apart {
     /// The one that is written into the source.
     pub mutant: Option<Mutant>,
-    /// How long the compiler may take.
-    pub limit: Duration,
+    /// How long the build may take, since the mutant may have made a constant that takes for ever.
+    pub limit: Option<Duration>,
 }
 
 impl Scope {
@@ -105,13 +105,7 @@ impl Scope {
                 shown_root,
                 crate_roots: targets.map(|target| target.src_path.clone().into()).collect(),
                 files: files.clone(),
-                rewrite: match &self.apart {
-                    None => Rewrite::Mutants,
-                    // With no edit the orders stay the same, and so the package is not built again.
-                    Some(apart) => {
-                        Rewrite::Nothing(if edit.is_some() { apart.limit } else { Duration::MAX })
-                    }
-                },
+                rewrite: if self.apart.is_some() { Rewrite::Nothing } else { Rewrite::Mutants },
                 edit,
                 // Every call passes through it, so it would seem to be code that all sides share.
                 traces_other_files: *package.name != ENGINE,

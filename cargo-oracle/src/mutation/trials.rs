@@ -145,12 +145,19 @@ impl<'a> Trials<'a> {
         report: &mut Report,
     ) -> Result<Vec<&'a Mutant>> {
         let own = apart_in(self.plan.shard, self.catalog);
-        let mut wanted: Vec<_> = own.iter().filter(|it| is_wanted(it)).collect();
-        for (mutant, tested) in builds.try_all(&wanted, &mut report.warnings)? {
-            wanted.retain(|it| it.id != mutant.id);
-            self.candidates.push(Candidate { tested: Some(tested), ..Candidate::new(mutant) });
+        let (wanted, mut unbuilt) =
+            (Vec::from_iter(own.iter().filter(|it| is_wanted(it))), Vec::new());
+        if wanted.is_empty() {
+            return Ok(unbuilt);
         }
-        Ok(wanted)
+        let (results, result) = builds.try_all(&wanted, report);
+        for (mutant, tested) in wanted.into_iter().zip(results) {
+            match tested {
+                Some(_) => self.candidates.push(Candidate { tested, ..Candidate::new(mutant) }),
+                None => unbuilt.push(mutant),
+            }
+        }
+        result.map(|()| unbuilt)
     }
 
     /// Each mutant that the suite caught, with its own witness.

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -39,9 +38,7 @@ pub enum Rewrite {
     Steps,
     /// It only reports its functions, and burns fuel.
     Fuel,
-    /// It is compiled as it is. With an edit, the compiler gets this long, since that may have made a
-    /// constant that takes for ever.
-    Nothing(Duration),
+    Nothing,
 }
 
 /// A mutant that is written into the source.

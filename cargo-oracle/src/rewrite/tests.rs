@@ -185,6 +185,7 @@ fn a_constant_is_mutated_where_every_use_would_see_it() {
         assert_eq!(places(&format!("\n{rest}")), ["(B + 1)"], "{rest}");
     }
     let unrun = "const fn size() -> usize { 1 } const A: usize = size(); type T = [u8; A];";
+    assert_eq!(planned("trait T { const A: u8 = 0; const B: u8; }").catalog().apart.len(), 1);
     let catalog = planned(unrun).catalog();
     assert!(catalog.mutants.is_empty() && catalog.items[0].is_apart);
     assert_eq!(Vec::from_iter(catalog.apart.iter().map(|it| &*it.replacement)), ["2", "0"]);

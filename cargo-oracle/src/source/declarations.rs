@@ -26,7 +26,7 @@ pub struct Declaration<'a> {
     pub code: &'a dyn ToTokens,
     /// The item that it is, or is a part of.
     pub item: &'a Item,
-    /// Those of a module or an `impl`, or the methods that a trait has bodies for.
+    /// Those of a module or an `impl`, or those that a trait has a default for.
     pub members: Vec<Declaration<'a>>,
 }
 
@@ -108,9 +108,16 @@ impl<'a> Declaration<'a> {
     }
 
     fn in_trait(item: &'a Item, member: &'a TraitItem) -> Option<Self> {
-        let TraitItem::Fn(it) = member else { return None };
-        let method = Self::new(item, ItemKind::Function(&it.sig, it.default.as_ref()?), &it.attrs);
-        Some(Self { code: member, ..method.named(&it.sig.ident, None) })
+        let (kind, attributes, name) = match member {
+            TraitItem::Fn(it) => {
+                (ItemKind::Function(&it.sig, it.default.as_ref()?), &it.attrs, &it.sig.ident)
+            }
+            TraitItem::Const(it) => {
+                (ItemKind::Constant(&it.default.as_ref()?.1), &it.attrs, &it.ident)
+            }
+            _ => return None,
+        };
+        Some(Self { code: member, ..Self::new(item, kind, attributes).named(name, None) })
     }
 
     fn in_impl(item: &'a Item, member: &'a ImplItem) -> Option<Self> {

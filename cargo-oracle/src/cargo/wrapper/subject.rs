@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 use std::{env, fs};
 
 use super::dep_info::{DepInfo, catalog_beside};
@@ -16,7 +15,15 @@ use crate::rewrite::{self, File, RUNTIME, Rendered, Rewrite, Subject};
 use crate::source::Cfg;
 use crate::system::paths::normalize;
 use crate::system::platform;
-use crate::system::process::deadline::poll;
+
+/// Where warnings are denied, these would make a mutant seem unviable.
+const SET_OFF_BY_EDITS: [&str; 5] = [
+    "unused",
+    "unused_comparisons",
+    "irrefutable_let_patterns",
+    "overlapping_range_endpoints",
+    "non_contiguous_range_endpoints",
+];
 
 /// A crate of a package that is to be rewritten.
 pub(super) struct Compilation<'a> {
@@ -63,11 +70,9 @@ impl<'a> Compilation<'a> {
             &paths,
         )?;
         let is_built = match self.subject.rewrite {
-            Rewrite::Nothing(limit) => self.compile_plain(&files, &mirror, &root, limit)?,
+            Rewrite::Nothing => self.compile_plain(&files, &mirror, &root)?,
             _ if self.compile_rewritten(&mut files, &mirror, &root)? => true,
-            _ if self.subject.edit.is_some() => {
-                self.compile_plain(&files, &mirror, &root, Duration::MAX)?
-            }
+            _ if self.subject.edit.is_some() => self.compile_plain(&files, &mirror, &root)?,
             // The original either compiles or gives the error to show.
             _ => run(self.rustc)?,
         };
@@ -87,24 +92,12 @@ impl<'a> Compilation<'a> {
         Ok(true)
     }
 
-    /// The lints stay as they are, since one of them ends a constant's endless loop.
-    fn compile_plain(
-        &self,
-        files: &[File],
-        mirror: &Mirror,
-        root: &Path,
-        limit: Duration,
-    ) -> Result<bool> {
+    /// The lints are not capped, since one of them ends a constant's endless loop.
+    fn compile_plain(&self, files: &[File], mirror: &Mirror, root: &Path) -> Result<bool> {
         files.iter().try_for_each(|file| mirror.write(&file.path, file.text()))?;
-        self.redirect(mirror, root).run(|rustc| {
-            let mut child = rustc.spawn()?;
-            let status = poll(limit, || child.try_wait())?;
-            if status.is_none() {
-                eprintln!("error: the compiler did not end in {} seconds", limit.as_secs());
-                child.kill()?;
-            }
-            Ok(child.wait()?.success())
-        })
+        let mut rustc = self.redirect(mirror, root);
+        SET_OFF_BY_EDITS.iter().for_each(|lint| _ = rustc.push("--force-warn", lint));
+        run(&rustc)
     }
 
     /// Each round withdraws at least one site, and ever more from a function that keeps failing.

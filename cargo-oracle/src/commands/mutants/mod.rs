@@ -162,10 +162,15 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
         let (now, extra) = (Instant::now(), left.unwrap_or(began.elapsed().max(EXTRA)));
         // Nothing would tell whether the tests of a filter have anything to do with such a mutant.
         if filter.is_none() && !catalog.apart.is_empty() && !report.has_findings() {
-            inventory.unlock();
             let workers = &Workers::new(&workspace, &temporary, confines)?;
             let (scope, deadline) = (&options.scope(), now + extra / 2);
-            let builds = BuildsApart { workspace: &workspace, scope, workers, deadline };
+            let builds = BuildsApart {
+                workspace: &workspace,
+                scope,
+                inventory: &inventory,
+                workers,
+                deadline,
+            };
             trials.run_apart(&builds, |_| true, report)?;
         }
         let mut mutants = trials.let_through();

@@ -8,10 +8,10 @@ use crate::diff::calls::harness::Target;
 use crate::diff::change::{Changes, NEW};
 use crate::diff::search::mutant::Signs;
 use crate::diff::search::runner::Side;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::rewrite::catalog::{Catalog, Mutant};
 
-/// Such a mutant counts as exercised where a function runs that uses its item.
+/// The search for such a mutant starts from the programs that run a function which uses its item.
 pub fn signs(
     mutants: &[&Mutant],
     catalog: &Catalog,
@@ -39,19 +39,25 @@ pub fn signs(
     mutants.iter().map(|it| (it.id.clone(), of(it))).collect()
 }
 
-/// Makes the latest harness again with the mutant in it, and puts it in the place of the new side.
-/// Gives the side that was there. `None` if the mutant needs no build.
-pub fn replace_side(
-    sides: &mut [Side; 2],
+/// Calls `run` while the new side, which `sides` finds in `holder`, can hold the mutant. For one that needs a build,
+/// that is the latest harness made again. `None` if the mutant changes a type so that this does not compile.
+pub fn with_mutant<H, T>(
     mutant: &Mutant,
-    (build, crates, _): &Target,
-    top: &Path,
-) -> Result<Option<Side>> {
+    ((build, crates, _), top): (&Target, &Path),
+    (holder, sides): (&mut H, fn(&mut H) -> &mut [Side; 2]),
+    run: impl FnOnce(&mut H) -> Result<T>,
+) -> Result<Option<T>> {
     if !mutant.is_apart {
-        return Ok(None);
+        return run(holder).map(Some);
     }
-    sides.iter_mut().try_for_each(Side::detach)?;
-    let side =
-        Side::new(build.link_with(crates, Some(mutant))?, top, sides[NEW].orders.clone(), true)?;
-    Ok(Some(std::mem::replace(&mut sides[NEW], side)))
+    sides(holder).iter_mut().try_for_each(Side::detach)?;
+    let harness = match build.link_with(crates, Some(mutant)) {
+        Err(Error::Build(_)) => return Ok(None),
+        harness => harness?,
+    };
+    let side = Side::new(harness, top, sides(holder)[NEW].orders.clone(), true)?;
+    let original = std::mem::replace(&mut sides(holder)[NEW], side);
+    let result = run(holder);
+    sides(holder)[NEW] = original;
+    result.map(Some)
 }

@@ -222,10 +222,9 @@ impl<'a> Trial<'a> {
         sides: &mut [Side; 2],
         places: &[usize],
     ) -> Result<Vec<[Step; 2]>> {
-        let original = apart::replace_side(sides, mutant, &self.target, self.top)?;
-        let steps = run(sides, places, mutant.switch);
-        original.into_iter().for_each(|side| sides[NEW] = side);
-        steps
+        let run = |sides: &mut [Side; 2]| run(sides, places, mutant.switch);
+        Ok(apart::with_mutant(mutant, (&self.target, self.top), (sides, |it| it), run)?
+            .unwrap_or_default())
     }
 
     fn build(&self, bodies: &[String]) -> Result<([Side; 2], BTreeSet<usize>)> {

@@ -145,11 +145,13 @@ impl<'a> MutantSearch<'a> {
         while self.deadline.is_none_or(|it| Instant::now() < it)
             && let Some((mutant, is_brief)) = waiting.pop_front()
         {
-            let original =
-                apart::replace_side(&mut search.sides, mutant, target, &self.workspace.root)?;
-            let told = search.tell_apart(mutant, &signs[&mutant.id], seed, is_brief)?;
-            original.into_iter().for_each(|side| search.sides[NEW] = side);
-            let searched = match told {
+            let told = apart::with_mutant(
+                mutant,
+                (target, &self.workspace.root),
+                (search, |it| &mut it.sides),
+                |search| search.tell_apart(mutant, &signs[&mutant.id], seed, is_brief),
+            )?;
+            let searched = match told.unwrap_or(Told::Unexercised) {
                 Told::Apart(call, scenario) if scenario.is_some() || !is_brief => {
                     scenarios.extend(scenario.map(|it| (mutant, it)));
                     Some(Searched::Differs { call: *call, test: None })
@@ -158,7 +160,8 @@ impl<'a> MutantSearch<'a> {
                     waiting.push_back((mutant, false));
                     continue;
                 }
-                Told::Alike(cases) => Some(Searched::Same { cases }),
+                // With no probe, nothing shows that the edit itself was ever run.
+                Told::Alike(cases) if !mutant.is_apart => Some(Searched::Same { cases }),
                 _ => None,
             };
             self.results.extend(searched.map(|it| (mutant.id.clone(), it)));

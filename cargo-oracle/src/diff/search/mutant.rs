@@ -38,7 +38,7 @@ pub enum Told {
     Unexercised,
 }
 
-/// How a program is seen to exercise a mutant: it reaches one of the probes, or makes one of the calls.
+/// How a program is seen to come near a mutant: it reaches one of the probes, or makes one of the calls.
 #[derive(Clone, Default)]
 pub struct Signs {
     pub probes: Vec<u64>,

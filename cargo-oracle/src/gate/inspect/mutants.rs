@@ -68,12 +68,14 @@ pub fn try_all(
     };
     let mut trials = Trials::new(catalog, traces, plan);
     known.into_iter().for_each(|(suite, tokens)| trials.remember(suite, tokens));
-    if level == Level::Quick && !approves {
+    let is_quick = level == Level::Quick && !approves;
+    if is_quick {
         trials.choose(is_unanswered(baseline, traces, history.as_ref(), report), &lapsed);
     }
     let is_new = |it: &Mutant| !approves && history.as_ref().is_some_and(|old| old.is_new(&it.id));
-    let result =
-        trials.run(report).and_then(|()| tests.try_all(runs, catalog, &mut trials, is_new, report));
+    let result = trials
+        .run(report)
+        .and_then(|()| tests.try_all((baseline, is_quick), catalog, &mut trials, is_new, report));
     if approves && result.is_ok() {
         for traced in traces {
             let suite = &mut surveyed.by_id.get_mut(&traced.suite.id).expect("each was read").suite;

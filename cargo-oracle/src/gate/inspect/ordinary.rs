@@ -8,10 +8,9 @@ use oracle_core::__cli::counted;
 use crate::cargo::Scope;
 use crate::diff::mutants::MutantSearch;
 use crate::error::Result;
-use crate::gate::runs::Runs;
+use crate::gate::baseline::Baseline;
 use crate::mutation::Trials;
 use crate::mutation::ordinary::{self, BuildsApart, Inventory, Trial, Workers};
-use crate::project::config::Level;
 use crate::report::Report;
 use crate::rewrite::catalog::{Catalog, Mutant};
 use crate::system::process::sandbox::Sandbox;
@@ -20,6 +19,8 @@ const SEARCH: Duration = Duration::from_secs(60);
 
 /// For the mutants that are built apart: at the level `quick`, and at the others.
 const APART: [Duration; 2] = [Duration::from_secs(60), Duration::from_secs(30 * 60)];
+
+const FOR_PROOF: usize = 16;
 
 /// Those of the build with the mutants. There are none if no mutant is due.
 #[derive(Default)]
@@ -38,13 +39,19 @@ impl Tests {
 
     pub fn try_all(
         &self,
-        &Runs { baseline, level, .. }: &Runs,
+        (baseline, is_quick): (&Baseline, bool),
         catalog: &Catalog,
         trials: &mut Trials,
         is_new: impl Fn(&Mutant) -> bool,
         report: &mut Report,
     ) -> Result<()> {
-        let has_apart = catalog.apart.iter().any(&is_new);
+        // With no other mutant, a few that are known must show that the tests can fail.
+        let needs_proof = catalog.mutants.is_empty() && !is_quick;
+        let proof =
+            &catalog.apart[..catalog.apart.len().min(if needs_proof { FOR_PROOF } else { 0 })];
+        let is_wanted =
+            |mutant: &Mutant| is_new(mutant) || proof.iter().any(|it| it.id == mutant.id);
+        let has_apart = catalog.apart.iter().any(is_wanted);
         if !(self.exist() || has_apart) || self.have_failed || report.has_findings() {
             return Ok(());
         }
@@ -58,10 +65,15 @@ impl Tests {
             trials.run_tests(&Trial::new(&self.inventory, workers, &passes), report)?;
         }
         if has_apart {
-            self.inventory.unlock();
-            let deadline = Instant::now() + APART[usize::from(level > Level::Quick)];
-            let builds = BuildsApart { workspace, scope: &self.scope, workers, deadline };
-            let unbuilt = trials.run_apart(&builds, &is_new, report)?;
+            let deadline = Instant::now() + APART[usize::from(!is_quick)];
+            let builds = BuildsApart {
+                workspace,
+                scope: &self.scope,
+                inventory: &self.inventory,
+                workers,
+                deadline,
+            };
+            let unbuilt = trials.run_apart(&builds, is_wanted, report)?;
             if let Some(first) = unbuilt.first() {
                 let count = counted(unbuilt.len() as u64, "mutant");
                 report.unknown(

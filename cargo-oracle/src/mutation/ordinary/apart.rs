@@ -9,13 +9,13 @@ use std::time::{Duration, Instant};
 use oracle_core::__cli::counted;
 use oracle_switch::INAPPLICABLE;
 
-use super::baseline::{Baseline, Cost};
-use super::inventory::Inventory;
+use super::baseline::{Baseline, FLAKY, leave_out};
+use super::inventory::{Inventory, Test};
 use super::trial::{Tested, Trial};
 use super::worker::Workers;
 use crate::cargo::{Apart, MutatedBuild, Scope, Workspace};
 use crate::error::{Error, Result};
-use crate::report::Outcome;
+use crate::report::{Outcome, Report};
 use crate::rewrite::catalog::Mutant;
 use crate::runner::discovery::is_named_as_a_suite;
 use crate::system::progress::{self, Progress};
@@ -25,84 +25,128 @@ const PATIENCE: (u32, Duration) = (10, Duration::from_secs(120));
 
 pub struct BuildsApart<'a> {
     pub workspace: &'a Workspace,
-    /// That of the build with every other mutant.
+    /// These two are those of the build with every other mutant.
     pub scope: &'a Scope,
+    pub inventory: &'a Inventory,
     pub workers: &'a Workers,
     /// No build but the first is begun after it.
     pub deadline: Instant,
 }
 
-/// A result, with the title of the test on whose word it rests.
-type Tried = (Tested, Option<String>);
+/// The tests, built apart with no mutant.
+struct Original {
+    inventory: Inventory,
+    baseline: Baseline,
+    /// By its title, the place of each test. `None` for one that is left out.
+    places: HashMap<String, Option<usize>>,
+    /// Unlike the tests, the programs that they start are replaced by each build.
+    has_programs: bool,
+    limit: Duration,
+}
 
 impl BuildsApart<'_> {
-    /// The results of those that there was time for, in the order given.
-    pub fn try_all<'m>(
+    /// The results that there are, each in the place of its mutant, and why it stopped early if it did.
+    pub fn try_all(
         &self,
-        mutants: &[&'m Mutant],
-        warnings: &mut Vec<String>,
-    ) -> Result<Vec<(&'m Mutant, Tested)>> {
-        if mutants.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (count, began) = (counted(mutants.len() as u64, "mutant"), Instant::now());
+        mutants: &[&Mutant],
+        report: &mut Report,
+    ) -> (Vec<Option<Tested>>, Result<()>) {
+        let (mut all, count) =
+            (Vec::from_iter(mutants.iter().map(|_| None)), counted(mutants.len() as u64, "mutant"));
+        self.inventory.unlock();
         progress::say(&format!(
             "building the tests with no mutant, for {count} that no switch can reach"
         ));
-        let costs = match self.original(|inventory| Baseline::passing(inventory, self.workers)) {
-            Ok(costs) if costs.is_empty() => Err("no test passes alone".to_owned()),
-            Err(Error::Build(why)) => Err(headline(&why)),
-            costs => Ok(costs?),
+        let result = match self.original() {
+            Err(Error::Build(why)) => {
+                report
+                    .warnings
+                    .push(format!("{count} could not be built apart: {}", headline(&why)));
+                Ok(())
+            }
+            original => original.and_then(|it| self.each(it, mutants, &mut all, report)),
         };
-        let note = |why: &String| warnings.push(format!("{count} could not be built apart: {why}"));
-        let Ok(costs) = costs.inspect_err(note) else { return Ok(Vec::new()) };
+        (all, result)
+    }
 
-        let (limit, progress) =
-            (began.elapsed() * PATIENCE.0 + PATIENCE.1, Progress::new(mutants.len()));
+    fn each(
+        &self,
+        mut original: Original,
+        mutants: &[&Mutant],
+        all: &mut [Option<Tested>],
+        report: &mut Report,
+    ) -> Result<()> {
+        let (progress, turns) = (Progress::new(mutants.len()), in_turns(mutants));
         progress.begin("building each of them apart");
-        let mut tried = Vec::new();
-        for place in in_turns(mutants) {
-            tried.push((place, self.try_one(mutants[place], limit, &costs)?));
-            progress.step();
-            if Instant::now() > self.deadline {
+        while let Some(&place) = turns.iter().find(|&&place| all[place].is_none()) {
+            let tested = self.try_one(mutants[place], &original)?;
+            match tested.witness {
+                Some(test) if !self.is_steady(test, &original)? => {
+                    original.places.insert(original.inventory.tests[test].title.clone(), None);
+                    leave_out(&original.inventory, &[test], FLAKY, report);
+                    all.iter_mut().for_each(|it| drop(it.take_if(|it| it.witness == Some(test))));
+                }
+                _ => all[place] = Some(tested),
+            }
+            let left = all.iter().filter(|it| it.is_none()).count();
+            progress.update((all.len() - left) as u64, &format!("{left} left to build"));
+            if left > 0 && Instant::now() > self.deadline {
+                let left = counted(left as u64, "mutant");
+                report
+                    .warnings
+                    .push(format!("there was no time to build {left} apart; `--time` allows more"));
                 break;
             }
         }
-        drop(progress);
-        self.keep_believable(&mut tried, &costs)?;
-        if tried.len() < mutants.len() {
-            let left = counted((mutants.len() - tried.len()) as u64, "mutant");
-            warnings.push(format!("there was no time to build {left} apart; `--time` allows more"));
-        }
-        tried.sort_by_key(|it| it.0);
-        Ok(tried.into_iter().map(|(place, (tested, _))| (mutants[place], tested)).collect())
+        Ok(())
     }
 
-    fn try_one(
-        &self,
-        mutant: &Mutant,
-        limit: Duration,
-        costs: &HashMap<String, Cost>,
-    ) -> Result<Tried> {
-        let mut build = match self.build(Some(mutant), limit) {
-            Err(Error::Build(why)) => return Ok((Tested::unviable(headline(&why)), None)),
+    fn original(&self) -> Result<Original> {
+        let began = Instant::now();
+        let mut build = self.build(None, None)?;
+        let (_lock, limit) = (build.lock.take(), began.elapsed() * PATIENCE.0 + PATIENCE.1);
+        let inventory = self.take_inventory(&mut build)?;
+        let (baseline, failing) = Baseline::of_costs(&inventory, self.workers)?;
+        let left_out = self.inventory.left_out.lock().expect("nothing panics with it");
+        let place = |(place, test): (usize, &Test)| {
+            let is_believed = !failing.contains(&place) && !left_out.contains(&test.title);
+            (test.title.clone(), is_believed.then_some(place))
+        };
+        let places: HashMap<_, _> = inventory.tests.iter().enumerate().map(place).collect();
+        if places.values().all(Option::is_none) {
+            return Err(Error::Build("no test passes alone".into()));
+        }
+        Ok(Original { inventory, baseline, places, has_programs: build.has_programs, limit })
+    }
+
+    /// Its witness is a place among the original's tests.
+    fn try_one(&self, mutant: &Mutant, original: &Original) -> Result<Tested> {
+        let mut build = match self.build(Some(mutant), Some(original.limit)) {
+            Err(Error::Build(why)) => return Ok(Tested::unviable(headline(&why))),
             build => build?,
         };
         // Doctests are slow to build, so they come last.
         let (_lock, mut doctests) = (build.lock.take(), mem::take(&mut build.doctests));
         loop {
-            let inventory = self.inventory(&mut build, Some(costs))?;
-            let mut baseline = baseline(&inventory, costs);
-            baseline.reaching.insert(mutant.probe, (0..inventory.tests.len() as u32).collect());
-            baseline.reaching.insert(mutant.probe | INAPPLICABLE, Vec::new());
+            let mut inventory = self.take_inventory(&mut build)?;
+            // One that the original lacks is a doctest that is only compiled, and now fails at that.
+            inventory.tests.retain(|test| original.places.get(&test.title) != Some(&None));
+            let place = |test: &Test| *original.places.get(&test.title)?;
+            let cost = |test| place(test).map(|it| original.baseline.costs[it]).unwrap_or_default();
+            let all = (0..inventory.tests.len() as u32).collect();
+            let baseline = Baseline {
+                costs: inventory.tests.iter().map(cost).collect(),
+                reaching: [(mutant.probe, all), (mutant.probe | INAPPLICABLE, Vec::new())].into(),
+            };
             let mut tested =
                 Trial::new(&inventory, self.workers, &baseline).of(mutant, &mut None)?;
-            tested.tests = costs.len() as u64;
+            tested.tests = original.places.values().flatten().count() as u64;
             if let Some(test) = tested.witness {
-                return Ok((tested, Some(inventory.tests[test].title.clone())));
+                tested.witness = place(&inventory.tests[test]);
+                return Ok(tested);
             } else if doctests.is_empty() {
                 tested.outcome = Outcome::Survived;
-                return Ok((tested, None));
+                return Ok(tested);
             }
             build = MutatedBuild {
                 doctests: mem::take(&mut doctests),
@@ -112,57 +156,23 @@ impl BuildsApart<'_> {
         }
     }
 
-    /// Drops what rests on a test that also fails on the original. That can only be asked now, since
-    /// each build replaces the programs of the last.
-    fn keep_believable(
-        &self,
-        tried: &mut Vec<(usize, Tried)>,
-        costs: &HashMap<String, Cost>,
-    ) -> Result<()> {
-        let mut witnesses = costs.clone();
-        witnesses.retain(|title, _| tried.iter().any(|it| it.1.1.as_ref() == Some(title)));
-        if witnesses.is_empty() {
-            return Ok(());
-        }
-        let mut build = self.build(None, Duration::MAX)?;
-        let _lock = build.lock.take();
-        build.doctests.retain(|_| tried.iter().flat_map(|it| &it.1.1).any(|it| it.ends_with(')')));
-        let inventory = self.inventory(&mut build, Some(&witnesses))?;
-        let (baseline, mut slot, mut steady) = (baseline(&inventory, costs), None, Vec::new());
-        let trial = Trial::new(&inventory, self.workers, &baseline);
-        for (place, test) in inventory.tests.iter().enumerate() {
-            steady.extend(trial.is_steady(&mut slot, place, true)?.then_some(&test.title));
-        }
-        tried.retain(|it| it.1.1.as_ref().is_none_or(|title| steady.contains(&title)));
-        Ok(())
+    fn is_steady(&self, test: usize, original: &Original) -> Result<bool> {
+        let _programs = original.has_programs.then(|| self.build(None, None)).transpose()?;
+        Trial::new(&original.inventory, self.workers, &original.baseline)
+            .is_steady(&mut None, test, true)
     }
 
-    fn original<T>(&self, run: impl FnOnce(&Inventory) -> Result<T>) -> Result<T> {
-        run(&self.inventory(&mut self.build(None, Duration::MAX)?, None)?)
-    }
-
-    fn build(&self, mutant: Option<&Mutant>, limit: Duration) -> Result<MutatedBuild> {
+    fn build(&self, mutant: Option<&Mutant>, limit: Option<Duration>) -> Result<MutatedBuild> {
         let apart = Some(Apart { mutant: mutant.cloned(), limit });
         MutatedBuild::new(self.workspace, &Scope { apart, ..self.scope.clone() })
     }
 
-    fn inventory(
-        &self,
-        build: &mut MutatedBuild,
-        only: Option<&HashMap<String, Cost>>,
-    ) -> Result<Inventory> {
+    fn take_inventory(&self, build: &mut MutatedBuild) -> Result<Inventory> {
         let mut inventory = Inventory::take(self.workspace, build, "")?;
-        inventory.tests.retain(|test| {
-            (self.scope.has_ordinary_tests || test.name.as_deref().is_some_and(is_named_as_a_suite))
-                && only.is_none_or(|it| it.contains_key(&test.title))
-        });
+        let is_suite = |test: &Test| test.name.as_deref().is_some_and(is_named_as_a_suite);
+        inventory.tests.retain(|test| self.scope.has_ordinary_tests || is_suite(test));
         Ok(inventory)
     }
-}
-
-fn baseline(inventory: &Inventory, costs: &HashMap<String, Cost>) -> Baseline {
-    let costs = inventory.tests.iter().map(|test| costs[&test.title]).collect();
-    Baseline { costs, reaching: HashMap::new() }
 }
 
 /// Their places, such that each item has a mutant before any has two, and so has each site of an item.

@@ -81,14 +81,10 @@ impl Baseline {
         Ok(Some(baseline))
     }
 
-    /// What each test costs that passes, by its title.
-    pub(super) fn passing(
-        inventory: &Inventory,
-        workers: &Workers,
-    ) -> Result<HashMap<String, Cost>> {
-        let (Self { costs, .. }, seen) = Self::run_each(inventory, workers, [].into_iter())?;
-        let passing = (0..seen.len()).filter(|&test| seen[test] == Seen::Passes);
-        Ok(passing.map(|test| (inventory.tests[test].title.clone(), costs[test])).collect())
+    /// With the places of the tests that do not pass. It tells nothing of what they reach.
+    pub(super) fn of_costs(inventory: &Inventory, workers: &Workers) -> Result<(Self, Vec<usize>)> {
+        let (baseline, seen) = Self::run_each(inventory, workers, [].into_iter())?;
+        Ok((baseline, (0..seen.len()).filter(|&test| seen[test] != Seen::Passes).collect()))
     }
 
     fn run_each(
@@ -129,6 +125,7 @@ impl Baseline {
 
 pub fn leave_out(inventory: &Inventory, tests: &[usize], why: &str, report: &mut Report) {
     let titles: Vec<_> = tests.iter().map(|&test| inventory.tests[test].title.clone()).collect();
+    inventory.left_out.lock().expect("nothing panics with it").extend(titles.clone());
     let (count, names) = (counted(titles.len() as u64, "test"), titles.join("\n"));
     match &titles[..] {
         [] => {}

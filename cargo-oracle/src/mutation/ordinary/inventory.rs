@@ -37,6 +37,8 @@ pub struct Inventory {
     _doctests: Vec<TempDir>,
     /// Keeps another build from replacing the programs that tests start.
     lock: Mutex<Option<File>>,
+    /// The titles of those that have been found not to be believable.
+    pub(super) left_out: Mutex<Vec<String>>,
 }
 
 impl Inventory {

@@ -5,7 +5,7 @@ use std::mem;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::parse::Parser;
 use syn::visit::Visit;
-use syn::{Attribute, Block, Expr, ExprClosure, ImplItem, Item, Macro, Signature, Type};
+use syn::{Attribute, Block, Expr, ExprClosure, ImplItem, Item, Macro, Signature, TraitItem, Type};
 
 use super::body::Body;
 use super::transcriber::Rule;
@@ -136,6 +136,7 @@ impl Walker<'_> {
             if it.is_in_impl() && (of.trait_.is_some() || !of.generics.params.is_empty()));
         let is_apart = obstacle.is_none()
             && (is_generic
+                || matches!(it.item, Item::Trait(_))
                 || (is_static && is_opaque)
                 || source.range(value).len() > VALUE_LIMIT
                 || !is_constant_name(&name));
@@ -230,6 +231,13 @@ fn declared<'a>(it: &Declaration<'a>) -> (&'a Type, bool, bool) {
                 {
                     Some(&member.ty)
                 }
+                _ => None,
+            };
+            (of.items.iter().find_map(is_it).expect("it is a member"), false, false)
+        }
+        Item::Trait(of) => {
+            let is_it = |member: &'a TraitItem| match member {
+                TraitItem::Const(member) if member.ident == it.name => Some(&member.ty),
                 _ => None,
             };
             (of.items.iter().find_map(is_it).expect("it is a member"), false, false)

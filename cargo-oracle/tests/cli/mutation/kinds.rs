@@ -57,23 +57,32 @@ pub enum Level { Low = 1 }
 
 #[test]
 fn what_the_compiler_evaluates_is_built_apart() {
-    let library = "pub const fn when_run(n: u8) -> u8 { n * 2 }
+    let library = "#![deny(warnings)]
+pub const fn when_run(n: u8) -> u8 { n * 2 }
 pub const fn in_a_test(n: u8) -> u8 { !n }
-#[doc = include_str!(\"../README.md\")] pub const fn in_readme() -> bool {
-    true
+#[doc = include_str!(\"../README.md\")] pub const fn in_readme() -> char {
+    'a'
 }
 pub const fn asserted(n: i8) -> i8 { -n }
 const _: () = assert!(asserted(1) < 0);
+/// ```no_run
+/// const _: () = assert!(early::sign(true) != early::sign(false));
+/// ```
+pub const fn sign(is_up: bool) -> Sign { if is_up { Up as Sign } else { Down as Sign } }
+pub type Sign = u8;
+enum Way { Up, Down }
+use Way::*;
 ";
     let tests = "const ALL: u8 = early::in_a_test(0);
         #[test] fn all() { assert_eq!((early::when_run(3), ALL), (6, 255)); }";
-    let readme = "```\nconst IS_ON: bool = early::in_readme(); assert!(IS_ON);\n```";
+    let readme = "```\nconst A: char = early::in_readme(); assert_eq!(A, 'a');\n```";
     let files = [("src/lib.rs", library), ("tests/all.rs", tests), ("README.md", readme)];
     let project = project("early", "[lib]\ntest = false", &files);
     let run = project.oracle_json(&["mutants", "--no-search", "--time=1h"]);
     assert_is(run.exits(0), "n + 2", "caught", &["tests/all.rs - all"]);
     assert_is(&run, "u8 { n }", "caught", &["tests/all.rs - all"]);
-    assert_is(&run, "false", "caught", &["src/../README.md - in_readme (line 1)"]);
+    assert_is(&run, "'b'", "caught", &["src/../README.md - in_readme (line 1)"]);
+    assert_is(&run, "if true", "caught", &["src/lib.rs - sign (line 9)"]);
     assert_is(&run, "i8 { n }", "unviable", &[]);
     assert_eq!(
         [&run.mutant("n + 2")["apart"], &run.mutant("u8 { n }")["apart"]],
@@ -83,14 +92,22 @@ const _: () = assert!(asserted(1) < 0);
 
     // Nothing would tell whether the named test has anything to do with them.
     let named = project.oracle(&["mutants", "--no-search", "--tests", "all"]);
-    named.exits(0).says("3 mutants did not get the build");
-    project.edit("tests/all.rs", "const ALL", "const SIX: u8 = early::when_run(3); const ALL");
-    project.append("src/lib.rs", "pub fn is_on() -> bool { true }");
-    project.append("tests/all.rs", "#[test] fn all_on() { assert!(early::is_on()) }");
-    project
-        .oracle(&["mutants", "--no-search", "--tests", "all"])
-        .exits(3)
-        .says("so little was checked");
+    named.exits(3).says("5 mutants did not get the build").says("so little was checked");
+}
+
+#[test]
+fn a_test_that_starts_to_fail_on_the_original_too_catches_nothing_that_is_built_apart() {
+    let library = r#"pub const IS_ON: bool = true;
+        #[test] fn a_spoilt() {
+            let mark = std::path::Path::new("spoilt");
+            if !IS_ON { std::fs::write(mark, "").unwrap() }
+            assert!(!mark.exists());
+        }
+        #[test] fn steady() { assert!(IS_ON) }"#;
+    let project = project("spoilt", "[lib]\ndoctest = false", &[("src/lib.rs", library)]);
+    let run = project.oracle_json(&["mutants", "--no-sandbox", "--time=1h"]);
+    assert_is(run.exits(0), "= false", "caught", &["src/lib.rs - steady"]);
+    run.says("a_spoilt` was left out");
 }
 
 #[test]

@@ -11,6 +11,8 @@ pub fn checked(n: u8) { if n == 200 { panic!() } }
 pub fn process() -> u32 { std::process::id() / 1 }
 fn private() -> u8 { 40 }
 const fn slots() -> usize { 0 }
+const SIDES: usize = 2;
+pub fn corner(of: [u8; SIDES]) -> u8 { of[0] }
 pub fn shelf() -> Vec<u8> { [7; slots()].to_vec() }
 #[derive(Default)] pub struct Counter(u8);
 impl Counter {
@@ -28,12 +30,14 @@ fn a_survivor_gets_a_call_and_a_test_that_catches_it() {
         "Cargo.toml",
         "[package]\nname = 'shop'\nedition = '2018'\nautotests = false\n[lib]\ndoctest = false",
     );
-    let mut command = project.oracle_command(&["mutants", "--write-tests", "--format=json"]);
+    let mut command =
+        project.oracle_command(&["mutants", "--write-tests", "--time=1h", "--format=json"]);
     let run = Run::of(command.env("ORACLE_CASES", "1000"));
     assert_is(run.exits(4), "total > 5000", "missed", &[]);
     assert_eq!(run.mutant("total > 5000")["call"]["code"], "assert_eq!(shop::shipping(5000), 0);");
     assert_is(&run, "n >= 10", "same-output", &[]);
     assert_is(&run, "{ 41 }", "survived", &[]);
+    assert_is(&run, "usize = 3", "survived", &[]);
     let apart = run.mutant("usize { 1 }");
     assert!(
         apart["apart"] == true && apart["outcome"] == "missed" && apart["written_test"].is_string(),
