@@ -1,5 +1,6 @@
 //! The commands that only run suites.
 
+mod accept;
 mod c;
 mod clean;
 mod guided;
