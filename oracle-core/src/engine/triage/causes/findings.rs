@@ -87,7 +87,13 @@ impl Triage<'_> {
         let has_slid = sorting.sorted.contains(&source) && !members.contains(&source);
         let cause = FindingCause {
             id,
-            aliases: own[1..].iter().map(|(_, it)| name_of(&it.seen.inputs)).collect(),
+            aliases: sorting
+                .names
+                .iter()
+                .filter(|it| it.1 == cause)
+                .skip(1)
+                .map(|it| it.0.clone())
+                .collect(),
             cases: members.len() as u64 + u64::from(is_uncounted),
             sorted: sorting.sorted.len() as u64 + u64::from(is_uncounted),
             diverged,

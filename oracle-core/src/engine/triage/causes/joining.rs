@@ -5,6 +5,7 @@ use super::likeness::is_of_cause;
 use super::symptom::Learned;
 use crate::cause::condition::Condition;
 use crate::engine::explain::Known;
+use crate::store::name_of;
 
 /// A cause gets so many symptoms at one place before one is made to stand for more. Text has many marks
 /// that are each special, and numbers seldom do.
@@ -20,6 +21,7 @@ impl Sorting {
             is_of_cause(&old.collect::<Vec<_>>(), (&own, &new), &self.passing_edges)
         };
         own.cause = (0..self.causes.len()).find(is_its).unwrap_or(self.causes.len());
+        self.names.push((name_of(&new.seen.inputs), own.cause));
         self.causes.resize(self.causes.len().max(own.cause + 1), Vec::new());
 
         let is_beside = |at: &usize| {

@@ -26,6 +26,13 @@ fn by_path((old, then): Symptom, (new, now): Symptom, passing: &[u32]) -> Option
     let (now_takes, then_takes) = (takes(&now.seen, old), takes(&then.seen, new));
     let is_alone =
         |known: &Known, learned: &Learned| learned.has_own_path && known.edges.len() == 1;
+    // The new input has the old cause beside its own, so their paths are bound to meet.
+    if shared_place(old, new).is_none()
+        && old.symptom.admits(&now.seen.facts)
+        && now.seen.differences.iter().any(|it| old.symptom.fits(it))
+    {
+        return Some(new.symptom.admits(&then.seen.facts) && !new.symptom.when.is_empty());
+    }
     // Only inputs with the old cause get to the new one, but it has a line and a place of its own.
     if is_alone(new, now)
         && !then_takes

@@ -19,6 +19,7 @@ use crate::call::case::{Case, Origin};
 use crate::cause::difference::Difference;
 use crate::engine::evaluate::input_maker::InputMaker;
 use crate::engine::explain::{Known, Outcome, Seen};
+use crate::store::name_of;
 use crate::sync::locked;
 use crate::sys::coverage::Recorder;
 use crate::text::stable_hash;
@@ -47,6 +48,8 @@ pub(crate) struct Sorting {
     causes: Vec<Vec<u64>>,
     /// The indices of the failing cases that were explained.
     sorted: Vec<u64>,
+    /// The names of the minimal inputs that have been met, each with its cause.
+    names: Vec<(String, usize)>,
     /// The edges that passing cases take, in order.
     passing_edges: Vec<u32>,
 }
@@ -100,8 +103,12 @@ fn sort(
         };
         let is_deep = sorter.lasts()
             && (sorter.budget.is_thorough || causes_of.len() < IN_DEPTH * symptoms * symptoms);
+        let name = matches!(case.origin, Origin::Saved(_)).then(|| name_of(&seen.inputs));
         let hash = stable_hash(seen.inputs.join(", ").as_bytes());
         let causes = causes_of.entry(hash).or_insert_with(|| sorter.place(seen, is_deep));
+        let is_unnamed = |name: &String| sorter.state.names.iter().all(|it| it.0 != *name);
+        let named = name.filter(is_unnamed).zip(causes.iter().flatten().last().copied());
+        sorter.state.names.extend(named);
         sorter.state.sorted.extend(causes.is_some().then_some(case.index));
         for &cause in causes.iter().flatten() {
             sorter.state.causes[cause].push(case.index);

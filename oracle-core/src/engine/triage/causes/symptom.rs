@@ -163,8 +163,15 @@ impl Sorter<'_, '_> {
 
         let takes: Has<u32> = &|seen, edge| seen.takes(&[*edge]);
         let is_own = |edge: &u32| self.state.passing_edges.binary_search(edge).is_err();
-        let needed: Vec<_> =
+        let mut needed: Vec<_> =
             seen.edges.iter().copied().filter(|it| is_own(it) || near.needs(it, takes)).collect();
+        if symptom.differs.len() < seen.differences.len() {
+            let others =
+                self.state.learned.iter().filter(|it| {
+                    it.seen.differences.iter().all(|it| symptom.at(&it.place).is_none())
+                });
+            others.for_each(|other| needed.retain(|&edge| !other.seen.takes(&[edge])));
+        }
         let path = all.rule(&needed, takes);
         new.has_own_path = path.is_exact && matches!(path.chosen.len(), 1 | 2);
         let mut edges: Vec<_> = path.chosen.iter().map(|&at| needed[at]).collect();
