@@ -24,6 +24,7 @@ SETS = {
         "normalize": 5,
         "run": 5,
     },
+    "fresh five": {"fletcher": 1, "ordinal": 2, "fields": 3, "duration": 4, "first_char": 5},
 }
 
 

@@ -1,4 +1,4 @@
-"""The crate `url` against `urllib.parse`: its causes, and what accepting all of them lets through."""
+"""`url` against `urllib.parse`: its causes, and what accepting all of them lets through."""
 
 from __future__ import annotations
 

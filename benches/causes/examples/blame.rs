@@ -3,6 +3,7 @@
 use std::{env, fs};
 
 use causes::first::*;
+use causes::fresh::*;
 use serde_json::{Value, from_value};
 
 fn main() {
@@ -37,5 +38,10 @@ fn main() {
         bill(0, 1, 2),
         normalize(0 as &String),
         run(0 as &Vec<_>),
+        fletcher(0 as &Vec<_>),
+        ordinal(0),
+        fields(0 as &String),
+        duration(0),
+        first_char(0 as &Vec<_>),
     }
 }

@@ -1,6 +1,7 @@
 //! Each bit of `B` plants one bug. It is a constant, so it adds no branch that the bug itself has not.
 
 pub mod first;
+pub mod fresh;
 pub mod urls;
 
 /// The code with a bug, or else the code without it.

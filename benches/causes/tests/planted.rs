@@ -1,6 +1,6 @@
 //! Each function with all its bugs against the same with none.
 
-use causes::first;
+use causes::{first, fresh};
 use oracle_core::prelude::*;
 
 #[differential(first::hash::<31>, first::hash::<0>)]
@@ -32,3 +32,18 @@ fn normalize(route: &str) -> String;
 
 #[differential(first::run::<31>, first::run::<0>)]
 fn run(#[within(0..=12)] program: &[u8]) -> Result<Vec<i32>, String>;
+
+#[differential(fresh::fletcher::<31>, fresh::fletcher::<0>)]
+fn fletcher(bytes: &[u8]) -> u16;
+
+#[differential(fresh::ordinal::<31>, fresh::ordinal::<0>)]
+fn ordinal(number: i16) -> String;
+
+#[differential(fresh::fields::<31>, fresh::fields::<0>)]
+fn fields(line: &str) -> Vec<String>;
+
+#[differential(fresh::duration::<31>, fresh::duration::<0>)]
+fn duration(seconds: u32) -> String;
+
+#[differential(fresh::first_char::<31>, fresh::first_char::<0>)]
+fn first_char(bytes: &[u8]) -> Result<u32, &'static str>;

@@ -14,7 +14,7 @@ pub struct FindingCause {
     pub cases: u64,
     pub sorted: u64,
     pub diverged: u64,
-    /// What its inputs have, each enough by itself, where that is clear.
+    /// What sets it off, where that is clear.
     pub when: Vec<String>,
     /// The minimal inputs of the symptoms after the first.
     pub also: Vec<String>,

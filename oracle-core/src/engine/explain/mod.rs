@@ -164,6 +164,7 @@ impl InputMaker<'_> {
             let mut symptoms = matching.iter().filter(|_| removals < MOST_REMOVALS);
             let rest = symptoms.find_map(|it| self.without(&seen.case, &it.symptom));
             match rest.and_then(|rest| self.run(&rest, recorder)) {
+                Some(rest) if seen.was_no_blend(&matching, &rest) => return Err(seen.into()),
                 Some(rest) => seen = rest,
                 None if seen.unexplained(&matching, false).is_some() => return Err(seen.into()),
                 None => break,
@@ -174,6 +175,16 @@ impl InputMaker<'_> {
 }
 
 impl Seen {
+    /// Whether a difference that was let through as two causes' went away with just one, in `rest`.
+    fn was_no_blend(&self, matching: &[&Known], rest: &Seen) -> bool {
+        let is_err = |seen: &Seen| Some(seen.outputs.first()?.split('(').next()? == "Err");
+        let is_left = |odd: &Difference| {
+            rest.differences.iter().any(|it| it.place == odd.place || it.is_of_variants())
+        };
+        is_err(self) == is_err(rest)
+            && self.unexplained(matching, false).is_some_and(|odd| !is_left(odd))
+    }
+
     /// Those of the `matching` that fit, or all of them if they blend.
     pub fn causes(&self, matching: &[&Known]) -> Vec<usize> {
         let fits = |it: &Known| self.differences.iter().any(|seen| it.symptom.fits(seen));

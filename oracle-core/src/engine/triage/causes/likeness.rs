@@ -56,7 +56,7 @@ fn by_path((old, then): Symptom, (new, now): Symptom, passing: &[u32]) -> Option
 /// Whether one of the two has all that it takes to set off the other, or needs the same text.
 fn has_the_trigger(old: Symptom, new: Symptom) -> bool {
     [(old, new), (new, old)].into_iter().any(|((known, learned), (other, example))| {
-        let blamed = known.symptom.when.first().filter(|it| it.is_of_text());
+        let blamed = known.symptom.when.first().filter(|_| learned.has_trigger);
         (learned.is_firm && learned.is_exact && known.symptom.admits(&example.seen.facts))
             || blamed.is_some_and(|blamed| other.symptom.when.iter().any(|it| it.implies(blamed)))
     })

@@ -30,6 +30,8 @@ pub(super) struct Learned {
     pub is_exact: bool,
     /// Its conditions are no accident.
     pub is_firm: bool,
+    /// The first of them is about some text that few passing inputs have.
+    pub has_trigger: bool,
     /// No passing input takes its edges.
     pub has_own_path: bool,
 }
@@ -44,6 +46,7 @@ impl Learned {
             leads_to: Vec::new(),
             is_exact: false,
             is_firm: false,
+            has_trigger: false,
             has_own_path: false,
         }
     }
@@ -205,8 +208,13 @@ impl Sorter<'_, '_> {
         // Its variants would bear out any accident, so only the search's own cases count.
         let support =
             self.failing.iter().filter(is_alike).filter(|it| symptom.admits(&it.facts)).count();
+        // Text that most inputs have is there for their grammar.
+        let is_rare =
+            |condition: &Condition| 4 * all.lacking(condition, &holds)[1] > 3 * all.passing.len();
+        new.has_trigger =
+            symptom.when.first().is_some_and(|first| first.is_of_text() && is_rare(first));
         let is_firm = match &symptom.when[..] {
-            [only] if only.is_of_text() => true,
+            _ if new.has_trigger => true,
             [only] if !only.is_of_numbers() => is_exact,
             // Bounds on several numbers are one corner of some relation between them.
             all if all.iter().filter(|it| it.is_of_numbers()).count() > 1 && !is_range(all) => {
