@@ -28,6 +28,11 @@ impl Difference {
         self.place.contains(OR)
     }
 
+    /// Whether `other` is at this place, and has the broadest of these traits.
+    pub fn is_like(&self, other: &Difference) -> bool {
+        self.place == other.place && self.traits.first().is_none_or(|it| other.traits.contains(it))
+    }
+
     /// Between each pair of `outputs`. There is at least one for each, even if they print alike.
     pub fn all(outputs: &[String], pairs: &[(usize, usize)]) -> Vec<Difference> {
         let mut all = Vec::new();

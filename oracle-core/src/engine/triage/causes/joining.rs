@@ -35,7 +35,12 @@ impl Sorting {
         let misses = |at: &&usize| {
             self.known[**at].symptom.when.iter().filter(|it| !it.holds(&new.seen.facts)).count()
         };
-        let stand_in = beside.iter().min_by_key(misses).filter(|at| is_full || misses(at) == 0);
+        let is_unlike = |at: &&usize| {
+            let differs = &self.known[**at].symptom.differs;
+            !differs.iter().any(|old| own.symptom.differs.iter().any(|it| old.is_like(it)))
+        };
+        let stand_in = beside.iter().filter(|at| !is_unlike(at)).min_by_key(misses);
+        let stand_in = stand_in.filter(|at| is_full || misses(at) == 0);
         match stand_in.filter(|_| new.finding.is_none()) {
             Some(&at) => self.loosen(at, &own, &new),
             None => {
@@ -67,7 +72,11 @@ impl Sorting {
                 && self.learned[at - accepted].finding.is_none()
                 && wide.symptom.when.iter().all(is_implied)
                 && wide.edges.iter().all(|edge| narrow.edges.contains(edge))
-                && narrow.symptom.differs.iter().all(|it| wide.symptom.at(&it.place).is_some())
+                && narrow
+                    .symptom
+                    .differs
+                    .iter()
+                    .all(|it| wide.symptom.differs.iter().any(|own| own.is_like(it)))
             {
                 self.learned.remove(at - accepted);
                 let differs = self.known.remove(at).symptom.differs;

@@ -87,7 +87,7 @@ fn by_shape((old, then): Symptom, (new, now): Symptom) -> bool {
     };
     let is_alike = match before.is_of_variants() {
         true => old.symptom.fits(after) || new.symptom.fits(before),
-        false => before.traits.first().is_none_or(|broadest| after.traits.contains(broadest)),
+        false => before.is_like(after),
     };
     let looks_alike = outline(&then.seen) == outline(&now.seen);
     // Code that is wrong for a number is often as wrong for its negative.
@@ -107,7 +107,7 @@ fn by_shape((old, then): Symptom, (new, now): Symptom) -> bool {
         _ if looks_alike && outline(&now.seen).contains('é') => true,
         (false, false) => is_alike || !before.is_of_variants(),
         (true, true) => is_alike && looks_alike,
-        _ => is_alike && (leads_back || looks_alike),
+        _ => is_alike && (looks_alike || (leads_back && !now.has_trigger)),
     }
 }
 

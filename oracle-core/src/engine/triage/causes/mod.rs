@@ -230,14 +230,10 @@ impl Sorter<'_, '_> {
             let (known, accepted) = (&self.state.known, self.state.accepted_symptoms());
             let is_likely = |at: &usize| {
                 let Known { symptom, edges, .. } = &known[*at];
-                let Some(own) = symptom.at(&odd.place) else { return false };
-                let is_alike = own.traits.first().is_none_or(|it| odd.traits.contains(it));
-                let is_likely = match self.state.learned[at - accepted] {
-                    Learned { has_own_path: true, .. } => true,
-                    _ if symptom.when.is_empty() && edges.is_empty() => false,
-                    _ if odd.is_of_variants() => false,
-                    Learned { is_exact, .. } => is_exact || is_alike,
-                };
+                // Another kind of difference gets an example of its own, so that a change in it is seen.
+                let is_narrow = self.state.learned[at - accepted].has_own_path
+                    || !(odd.is_of_variants() || (symptom.when.is_empty() && edges.is_empty()));
+                let is_likely = is_narrow && symptom.differs.iter().any(|own| own.is_like(&odd));
                 is_likely && symptom.admits(&seen.facts) && seen.takes(edges)
             };
             let Some(at) = (accepted..known.len()).find(is_likely) else { return false };
