@@ -88,7 +88,8 @@ impl Condition {
     pub fn is_of_text(&self) -> bool {
         match &self.test {
             Test::Contains(part) | Test::Starts(part) | Test::Ends(part) => {
-                part.len() > 2 || part.contains(|it: char| !it.is_ascii_alphanumeric())
+                let letters = part.chars().filter(char::is_ascii_alphanumeric).count();
+                letters == 0 || letters > 2
             }
             test => matches!(test, Test::Class(1..)),
         }

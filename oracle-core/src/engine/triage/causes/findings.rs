@@ -82,6 +82,11 @@ impl Triage<'_> {
             own: main.seen.edges.iter().filter(is_shared).map(|&edge| edge.into()).collect(),
             others: of_others.map(|&edge| edge.into()).collect(),
         });
+        let mut clear = Vec::<&Known>::new();
+        for (known, learned) in own.iter().filter(|it| it.1.is_firm) {
+            let is_new = clear.iter().all(|it| !it.symptom.admits(&learned.seen.facts));
+            clear.extend(is_new.then_some(known));
+        }
         let source = main.seen.case.index;
         let is_uncounted = members.is_empty() && !sorting.sorted.contains(&source);
         let has_slid = sorting.sorted.contains(&source) && !members.contains(&source);
@@ -97,11 +102,7 @@ impl Triage<'_> {
             cases: members.len() as u64 + u64::from(is_uncounted),
             sorted: sorting.sorted.len() as u64 + u64::from(is_uncounted),
             diverged,
-            when: own
-                .iter()
-                .filter(|(_, it)| it.is_firm)
-                .map(|(known, _)| when(known))
-                .fold(Vec::new(), add_new),
+            when: clear.into_iter().map(when).filter(|it| !it.is_empty()).collect(),
             also: own[1..]
                 .iter()
                 .map(|(_, it)| shortened(&one_line(&it.seen.inputs.join(", ")), 200))
@@ -140,9 +141,4 @@ impl Triage<'_> {
             symptom: known.symptom.clone(),
         }
     }
-}
-
-fn add_new(mut all: Vec<String>, text: String) -> Vec<String> {
-    all.extend((!text.is_empty() && !all.contains(&text)).then_some(text));
-    all
 }

@@ -210,13 +210,13 @@ impl Sorter<'_, '_> {
             self.failing.iter().filter(is_alike).filter(|it| symptom.admits(&it.facts)).count();
         // Text that most inputs have is there for their grammar.
         let is_rare =
-            |condition: &Condition| 4 * all.lacking(condition, &holds)[1] > 3 * all.passing.len();
-        new.has_trigger =
-            symptom.when.first().is_some_and(|first| first.is_of_text() && is_rare(first));
+            |condition: &Condition| 2 * all.lacking(condition, &holds)[1] > all.passing.len();
+        new.has_trigger = matches!(&symptom.when[..], [first] | [first, _] if first.is_of_text() && is_rare(first));
         let is_firm = match &symptom.when[..] {
             _ if new.has_trigger => true,
             [only] if !only.is_of_numbers() => is_exact,
-            // Bounds on several numbers are one corner of some relation between them.
+            // Many conditions, or bounds on several numbers, are one corner of something larger.
+            [_, _, _, ..] => false,
             all if all.iter().filter(|it| it.is_of_numbers()).count() > 1 && !is_range(all) => {
                 false
             }
