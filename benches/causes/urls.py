@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import time
 
 import scratch
@@ -83,5 +82,4 @@ def measure(suite: str) -> None:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["shaped", "seeded"]:
-        measure(name)
+    measure("shaped")

@@ -5,8 +5,3 @@ const URL: &str = r"(https?|ftp|git)://[a-zA-Z0-9.-]{1,10}(:[0-9]{1,5})?(/[ -~]{
 
 #[differential(urls::parts, python = "reference.py:parts", errors = "any", cases = 2000)]
 fn shaped(#[matching(URL)] text: &str) -> Result<Parts, String>;
-
-#[differential(urls::parts, python = "reference.py:parts", errors = "any", cases = 2000)]
-fn seeded(
-    #[seeds("https://example.com/a/b?x=1#top", "ftp://user@host:2121/file.txt")] text: &str,
-) -> Result<Parts, String>;

@@ -8,8 +8,10 @@ use crate::text::{Kind, tokens};
 /// How many of an input's characters, numbers or words give conditions.
 const MOST_ATOMS: usize = 12;
 
-/// Their names, and who belongs.
-pub(super) const CLASSES: [(&str, fn(char) -> bool); 7] = [
+/// Its name, and who belongs.
+type Class = (&'static str, fn(char) -> bool);
+
+pub(super) const CLASSES: [Class; 7] = [
     ("a lower-case letter", |c| c.is_ascii_lowercase()),
     ("a capital", |c| c.is_ascii_uppercase()),
     ("a digit", |c| c.is_ascii_digit()),
