@@ -105,6 +105,13 @@ fn by_shape((old, then): Symptom, (new, now): Symptom) -> bool {
         _ if is_mirrored => true,
         // Code that is wrong beyond ASCII is wrong in many ways there.
         _ if looks_alike && outline(&now.seen).contains('é') => true,
+        // A formula that is wrong nearly everywhere is too high here and too low there.
+        _ if looks_alike
+            && !before.is_of_variants()
+            && [old, new].iter().any(|it| it.symptom.when.is_empty()) =>
+        {
+            true
+        }
         (false, false) => is_alike || !before.is_of_variants(),
         (true, true) => is_alike && looks_alike,
         _ => is_alike && (looks_alike || (leads_back && !now.has_trigger)),
