@@ -5,6 +5,7 @@
 
 mod building;
 mod failing;
+#[path = "../fixtures/added/c.rs"]
 mod frozen;
 mod values;
 

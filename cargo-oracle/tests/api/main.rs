@@ -60,8 +60,8 @@ fn the_cli_is_as_recorded() {
 
 #[test]
 fn a_frozen_program_uses_every_attribute_and_option() {
-    let folders = ["tests/fixtures/v1/program", "tests/fixtures/added", "tests/c/frozen"];
-    let program = folders.map(|folder| texts(folder, &["rs"])).concat();
+    let program =
+        ["v1/program", "added"].map(|it| texts(format!("tests/fixtures/{it}"), &["rs"])).concat();
     let unused = vocabulary::unused(&program);
     assert!(unused.is_empty(), "add a file to tests/fixtures/added that uses {unused:?}");
 }
