@@ -36,7 +36,7 @@ fn a_side_is_compiled_again_whenever_what_it_is_made_from_changes() {
     };
     package.write("my headers/api.h", "\u{feff}int add(int);\r\n");
     package.write("my headers/deep.h", "#define DEEP 2");
-    package.write("src/a.c", "#include <deep.h>\nint other(void), extra(void);\nint add(int n) { return n + FLAG + DEEP + other() + extra(); }\nint main() {}");
+    package.write("src/a.c", "#include <stddef.h>\n#include <deep.h>\nint other(void), extra(void);\nint add(int n) { return n + FLAG + DEEP + other() + extra(); }\nint main() {}");
     package.write("src/b.c", "int other(void) { return 3; }\nint main() {}");
     package.write("cc", "#!/bin/sh\necho \"$@\" >> log\nexec gcc \"$@\"\n");
     fs::set_permissions(package.path("cc"), fs::Permissions::from_mode(0o755)).unwrap();
@@ -54,6 +54,10 @@ fn a_side_is_compiled_again_whenever_what_it_is_made_from_changes() {
     run().finds(&["divergence differential(0)"]);
     archive(3);
     run().passes();
+    package.write("my headers/stddef.h", "#undef FLAG\n#define FLAG 2");
+    run().finds(&["divergence differential(0)"]);
+    package.write("src/a.c", "long add(double n) { return n; }");
+    run().is_unknown("worker").says("has another type in src/a.c");
 }
 
 #[test]
@@ -96,9 +100,12 @@ fn without_sanitizers_the_report_says_what_was_not_checked() {
     bare.says("was not checked for memory errors, such as a read past the end, or for undefined behaviour");
     package.write("f.c", "int f(int n) { return n; }");
     package.suite(0).limited("-v 8000000").run().passes().says("AddressSanitizer can't start here");
-    package
-        .env("CFLAGS", "-fno-sanitize=all")
-        .run()
-        .passes()
-        .says("because of `-fno-sanitize=all`");
+
+    // No variable turns a check off, and the driver is not upset by a name of the C library's.
+    package.write(
+        "f.c",
+        "int write(int n) { return n << 30 ? n : n; }\nint f(int n) { return write(n); }",
+    );
+    let flags = "-fno-sanitize=all -Wfatal-errors";
+    package.env("CFLAGS", flags).run().finds(&["abort f.c:f(2)"]);
 }

@@ -44,6 +44,16 @@ fn each_way_to_die_is_a_shrunk_finding_with_its_line() {
 }
 
 #[test]
+fn a_crash_does_not_end_the_search_for_what_is_learned() {
+    #[differential(|_| 0, c = "f.c:f", cases = 300, allow(constant_output))]
+    fn f(n: u32) -> u32;
+
+    let package = with_subjects([f_suite()]);
+    package.write("f.c", "unsigned f(unsigned n) { return n == 738291045 ? 1 : 0 / n; }");
+    run(&package, 0, "gcc").finds(&["abort f.c:f(0)", "divergence differential(738291045)"]);
+}
+
+#[test]
 fn a_hang_is_shrunk_and_the_run_goes_on() {
     #[differential(|n| n, c = "failing.c:spin", cases = 100, timeout = "300ms")]
     fn spin(#[within(0..=1100)] n: u32) -> u32;

@@ -106,6 +106,9 @@ pub(crate) trait Bridge: Send + Sync {
     /// Makes in one batch the calls that this thread is about to ask for.
     fn prefetch(&self, batch: Batch);
     fn incidents(&self) -> MutexGuard<'_, Incidents>;
+    fn has_c(&self) -> bool {
+        false
+    }
     /// The files of C that the sides are built from.
     fn sources(&self) -> Vec<PathBuf> {
         Vec::new()

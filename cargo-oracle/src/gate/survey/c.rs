@@ -48,11 +48,17 @@ pub fn files(arguments: &[String], package_root: &Path) -> BTreeMap<PathBuf, Str
         let latin = |_| bytes.iter().map(|&byte| char::from(byte)).collect();
         let text: String = str::from_utf8(&bytes).map_or_else(latin, str::to_owned);
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace("\\\n", "");
-        let (mut words, beside) = (words_of(&text, "c"), path.parent().unwrap_or(package_root));
-        for directive in text.lines().filter_map(|line| line.trim_start().strip_prefix('#')) {
-            let names =
-                directive.split(['"', '<', '>']).skip(1).step_by(2).chain(defined.iter().copied());
+        // Each is one token, and not the same as two that stand apart.
+        let joined = text.replace("++", "\u{1}").replace("--", "\u{2}").replace("&&", "\u{3}");
+        let (mut words, beside) = (words_of(&joined, "c"), path.parent().unwrap_or(package_root));
+        // A comment may come before the `#`, and a macro may put the quotes round a name.
+        for (_, rest) in text.lines().filter_map(|line| line.split_once('#')) {
+            let quoted = rest.split(['"', '<', '>']).skip(1).step_by(2);
+            let bare = rest.split([' ', '\t', '(', ')', ',']).filter(|it| it.contains('.'));
+            let names = quoted.chain(bare).chain(defined.iter().copied());
             pending.extend(names.flat_map(|name| anywhere(name, beside)));
+        }
+        for directive in text.lines().filter_map(|line| line.trim_start().strip_prefix('#')) {
             // Here the end of the line matters, and so does a space after a macro's name.
             let name = directive.split_whitespace().nth(1).filter(|_| directive.contains("define"));
             words.push(format!(
@@ -79,7 +85,7 @@ mod tests {
         };
         write(
             "c/a.c",
-            b"#include \"a.h\"\n#ifdef _WIN32\n# include <deep/b.h>\n#endif\n#include CONFIG\n",
+            b"/* */ #include \"a.h\"\n#ifdef _WIN32\n# include STR(deep/b.h)\n#endif\n#include CONFIG\n",
         );
         write("c/a.h", b"/* \xe9 */\n#define TWICE(x) (2 * (x))\n");
         for path in
@@ -110,5 +116,10 @@ mod tests {
             write("c/a.h", changed.as_bytes());
             assert_ne!(locked(), before, "{changed}");
         }
+        let [first, second] = ["a++ + b", "a + ++b"].map(|it| {
+            write("c/a.h", it.as_bytes());
+            locked()
+        });
+        assert_ne!(first, second);
     }
 }

@@ -16,6 +16,7 @@ use crate::store::Kept;
 use crate::store::saved::Store;
 use crate::suite::definition::InputBatch;
 use crate::sync::locked;
+use crate::sys::Death;
 
 #[derive(Clone)]
 pub(crate) struct Failure {
@@ -116,10 +117,15 @@ impl Failures {
     }
 
     /// Whether to look for more. Sides that are compared often differ in several ways, but each case that
-    /// dies, or that a thread panics on, is dear.
+    /// dies, or that a thread panics on, is dear. A crash in C costs only a fork.
     pub fn let_the_search_go_on(&self, harness: &Harness) -> bool {
         let first = locked(&self.first);
-        let is_dear = harness.blames_threads || first.iter().any(|it| it.key.death().is_some());
+        let is_cheap = |death| {
+            !matches!(death, Death::Hang | Death::OutOfMemory)
+                && harness.bridge.as_ref().is_some_and(|bridge| bridge.has_c())
+        };
+        let is_dear =
+            harness.blames_threads || !first.iter().filter_map(|it| it.key.death()).all(is_cheap);
         first.is_empty() || (harness.outline.compares() && !is_dear)
     }
 

@@ -1,7 +1,7 @@
 //! From a suite's C function to the program that calls it.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::cache::{Cache, Made, is_system};
 use super::compiler::{Compiler, Sanitizers, first_errors, variable};
@@ -133,6 +133,7 @@ impl<'a> Build<'a> {
         let sources = objects[1..].iter().flat_map(|object| &object.sources);
         let mut sources: Vec<_> =
             sources.filter(|it| !is_system(it)).map(|it| self.root.join(it)).collect();
+        sources.retain(|it| it.exists());
         sources.sort();
         sources.dedup();
         let path = self.link(&objects, sanitizers)?.path;
@@ -144,8 +145,9 @@ impl<'a> Build<'a> {
     pub fn given_flags(&self, compiler: &Compiler) -> Vec<String> {
         let mut flags = [compiler.flags.clone(), self.function.compiler_flags()].concat();
         // These would hide a failed check of the signature, or fail the code that has those.
+        let starts = ["-Werror", "-pedantic", "-Wfatal-errors", "-fmax-errors", "-ferror-limit"];
         let is_about_warnings =
-            |it: &str| it == "-w" || it.starts_with("-Werror") || it.starts_with("-pedantic");
+            |it: &str| it == "-w" || starts.iter().any(|start| it.starts_with(start));
         let is_for_the_other =
             |it: &str| it.starts_with("-std=") && it.contains("++") != (compiler.language == "c++");
         flags.retain(|flag| !is_about_warnings(flag) && !is_for_the_other(flag));
@@ -226,7 +228,11 @@ impl<'a> Build<'a> {
                     Glue::new(function, &prototype, &absent).map_err(|why| mismatch(&why))?;
                 let whole = format!("{source}{external}{}", glue.code);
                 let errors = match compiler.compile(&flags, "-", &whole, object) {
-                    Ok(sources) => return Ok(sources),
+                    Ok(read) => {
+                        return self
+                            .check_definitions(&flags)
+                            .map(|()| [read, self.sources.clone()].concat());
+                    }
                     Err(errors) => errors,
                 };
                 match glue.failed(&errors) {
@@ -238,6 +244,29 @@ impl<'a> Build<'a> {
         };
         let made_by = WRITERS.concat();
         self.cache.get(&self.recipe(compiler, &flags, &format!("{function:?} {made_by}")), &compile)
+    }
+
+    /// A source that does not include the header may define the function with another type.
+    #[inline]
+    fn check_definitions(&self, flags: &[String]) -> Result<(), Loss> {
+        let (file, name) = self.function.file_and_name();
+        let has_name = |it: &&String| {
+            fs::read(self.root.join(it)).is_ok_and(|it| String::from_utf8_lossy(&it).contains(name))
+        };
+        for source in self.sources.iter().filter(has_name) {
+            let both = owned(&["-w", "-fsyntax-only", "-include", file, source]);
+            let errors =
+                self.compiler(source).run(&[flags, &both].concat(), "").err().unwrap_or_default();
+            let is_conflict =
+                |it: &str| it.contains("conflicting") && it.contains(&format!("'{name}'"));
+            if errors.lines().any(is_conflict) {
+                return Err(Loss::Unusable {
+                    what: format!("has another type in {source}:\n{}", first_errors(&errors)),
+                    cure: "make the declaration agree with the definition",
+                });
+            }
+        }
+        Ok(())
     }
 
     #[inline]

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use std::sync::Mutex;
 use std::{env, fs};
 
+use super::cache::is_system;
 use super::function::words;
 use crate::foreign::incidents::Loss;
 use crate::sync::locked;
@@ -74,7 +75,9 @@ impl Compiler {
                 .unwrap_or(words.iter().map(beside).collect());
         }
         let (language, flags) = if is_cpp { ("c++", "CXXFLAGS") } else { ("c", "CFLAGS") };
-        let (flags, root) = (variable(flags), root.to_owned());
+        let (mut flags, root) = (variable(flags), root.to_owned());
+        // Only the suite, which the gate locks, may turn a check off.
+        flags.retain(|flag| !flag.starts_with("-fno-sanitize"));
         let mut compiler = Compiler { words, language, flags, identity: String::new(), root };
         let version = compiler.ask(&["--version"]).map_err(|why| Loss::Unusable {
             what: format!(
@@ -141,7 +144,7 @@ impl Compiler {
         }
     }
 
-    /// Compiles the file `source`, or else `input`, and gives the files that were read.
+    /// Compiles the file `source`, or else `input`, and gives the files that it depends on.
     #[inline]
     pub fn compile(
         &self,
@@ -160,7 +163,34 @@ impl Compiler {
         let rule = fs::read(&list);
         let _none_after_an_error = fs::remove_file(&list);
         compiled?;
-        Ok(prerequisites(&String::from_utf8_lossy(&rule.map_err(|error| error.to_string())?)))
+        let mut files =
+            prerequisites(&String::from_utf8_lossy(&rule.map_err(|error| error.to_string())?));
+        files.extend(self.would_come_first(&files, flags));
+        Ok(files)
+    }
+
+    /// The files that do not exist, and could be included in the place of one of `read` if they did.
+    #[inline]
+    fn would_come_first(&self, read: &[String], flags: &[String]) -> Vec<String> {
+        let own = read.iter().filter(|it| !is_system(it));
+        let mut folders = vec!["."];
+        folders.extend(own.filter_map(|it| Some(it.rsplit_once('/')?.0)));
+        for (at, flag) in flags.iter().enumerate() {
+            let joined = ["-I", "-iquote", "-isystem"].iter().find_map(|it| flag.strip_prefix(it));
+            let next = flags.get(at + 1).map(|it| &**it);
+            folders.extend(if joined == Some("") { next } else { joined });
+        }
+        let mut absent = Vec::new();
+        for file in read {
+            let names = file.rmatch_indices('/').take(3).map(|(at, _)| &file[at + 1..]);
+            absent.extend(
+                names.flat_map(|name| folders.iter().map(move |it| format!("{it}/{name}"))),
+            );
+        }
+        absent.sort();
+        absent.dedup();
+        absent.retain(|it| !self.root.join(it).exists());
+        absent
     }
 }
 

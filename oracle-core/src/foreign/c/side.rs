@@ -117,6 +117,12 @@ impl Side {
         gaps.extend(libraries.map(|library| {
             format!("was not checked for memory errors or undefined behaviour inside the library `{library}`; for that, put its sources in `c_sources`")
         }));
+        if program.sources.is_empty() && self.function.libraries.is_empty() {
+            gaps.push(
+                "was not checked for memory errors or undefined behaviour inside the C library"
+                    .into(),
+            );
+        }
         if coverage::is_instrumented() && !program.has_coverage {
             gaps.push(format!(
                 "did not guide the search, since `{}` can't instrument it",

@@ -281,6 +281,11 @@ impl Bridge for Sides {
     }
 
     #[inline]
+    fn has_c(&self) -> bool {
+        true
+    }
+
+    #[inline]
     fn sources(&self) -> Vec<PathBuf> {
         self.sides
             .iter()

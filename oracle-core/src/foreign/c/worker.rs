@@ -1,6 +1,5 @@
 //! A running driver, and the binary exchange with it: a batch of calls, and a record for each.
 
-use std::env;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -75,9 +74,8 @@ impl Worker {
         // The driver watches the memory in use, since AddressSanitizer reserves far more.
         let mut command = worker::command(program.path.as_os_str(), None, false);
         command.arg(memory.unwrap_or(u64::MAX).max(1).to_string()).current_dir(root);
-        for (name, ours) in [("ASAN_OPTIONS", ASAN), ("UBSAN_OPTIONS", UBSAN)] {
-            command.env(name, format!("{}:{ours}", env::var(name).unwrap_or_default()));
-        }
+        // Those of the environment could turn checks off.
+        command.env("ASAN_OPTIONS", ASAN).env("UBSAN_OPTIONS", UBSAN);
         let cure = "look for a library that is missing, or for what runs before `main`";
         let unstarted = |why| Loss::Unusable { what: format!("could not be started: {why}"), cure };
         let process =

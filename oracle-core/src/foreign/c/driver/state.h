@@ -22,6 +22,15 @@
 #include <unistd.h>
 #include <unwind.h>
 
+/* The user's code may have functions of these names. */
+#ifdef __linux__
+#include <sys/syscall.h>
+#define read(...) syscall(SYS_read, __VA_ARGS__)
+#define write(...) syscall(SYS_write, __VA_ARGS__)
+#define open(...) syscall(SYS_openat, AT_FDCWD, __VA_ARGS__)
+#define close(...) syscall(SYS_close, __VA_ARGS__)
+#endif
+
 #define WEAK __attribute__((weak))
 #define ROOM (64u << 20)
 #define SPARE (1u << 20)
