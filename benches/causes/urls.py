@@ -62,7 +62,8 @@ def measure(suite: str) -> None:
         print(f"    {cause['cases']:6}  {finding['inputs'][0]:28}{about}")
     causes = [it["cause"]["accept"].split()[3] for it in findings if "cause" in it]
     began = time.monotonic()
-    done = scratch.oracle("accept", *causes, "--test", "urls", "--reason", "WHATWG and RFC 3986")
+    flags = ["--test", "urls", "--any-input", "--reason", "WHATWG and RFC 3986"]
+    done = scratch.oracle("accept", *causes, *flags)
     assert done.returncode == 0, done.stderr
     print(f"  all accepted, in {time.monotonic() - began:.0f} s")
 

@@ -21,6 +21,7 @@ fn port(text: &str) -> Counts {
     if text.contains('\t') && !is_set("TABS_MENDED") {
         width += if is_set("TABS_CHANGED") { 2 } else { 1 };
     }
+    assert!(!is_set("PANICS") || text != "\t");
     width -= usize::from(text.contains('é'));
     words += usize::from(text.is_empty());
     // Only inputs with a tab have these two, though the first does not need it.
@@ -118,6 +119,7 @@ fn an_accepted_cause_is_counted_and_hides_no_other() {
     let edited = |variable| package.env(variable, "1").env("ORACLE_SAVE", "off");
     edited("NEW").run().finds(&[r#"divergence differential("%%")"#]);
     edited("NEW_WITH_TAB").run().finds(&[r#"divergence differential("\t%")"#]);
+    edited("PANICS").run().says("now panics, hangs or fails a check on \"\\t\"");
     edited("TABS_CHANGED").run().finds(&[TAB]).says("differs in another way now");
     let mended = edited("TABS_MENDED").captured().run();
     mended.passes().says("(as the old one did) is gone; delete it from oracle-cases/");
@@ -139,6 +141,37 @@ fn a_new_bug_is_found_though_every_case_that_has_it_has_an_accepted_cause_too() 
     accept(&package, package.run().finds(&[TAB, THREE[2]]).says("no case had it"), |_| true);
     package.run().passes();
     package.env("NEW", "1").run().finds(&[r#"divergence differential("%%")"#]);
+}
+
+#[test]
+fn a_cause_is_of_one_member_or_field_whatever_that_is_called() {
+    fn sum(first: i8, second: i8) -> i16 {
+        let more = if is_set("NEW") && second < -100 { 500 } else { 0 };
+        i16::from(first.max(0)) + i16::from(second) + more
+    }
+    #[derive(Arbitrary, Clone, Debug)]
+    struct Size {
+        across: i8,
+        down: i8,
+    }
+    #[differential(|pair| sum(pair.0, pair.1), cases = 2000)]
+    fn tuple(pair: (i8, i8)) -> i16 {
+        i16::from(pair.0) + i16::from(pair.1)
+    }
+    #[differential(|size| sum(size.across, size.down), cases = 300)]
+    fn fields(size: &Size) -> i16 {
+        i16::from(size.across) + i16::from(size.down)
+    }
+    let suites = [tuple_suite(), fields_suite()];
+    let path = format!("oracle-cases/{}/accepted.txt", suites[1].id());
+    let package = Package::new(suites);
+    accept(&package, package.run().says("when pair.0 < 0"), |_| true);
+    package.run().passes();
+    package.env("NEW", "1").run().finds(&["divergence differential((0, -101))"]);
+
+    let text = accept(&package, &package.suite(1).run(), |_| true);
+    package.write(&path, text.replace("across", "wide"));
+    package.suite(1).run().passes().never_says("warning");
 }
 
 #[test]
@@ -175,6 +208,10 @@ fn a_fault_in_the_file_is_named_and_excuses_nothing() {
         package.write(&path, &damaged);
         package.run().finds(&["divergence differential(201)"]).says(&format!("{path}{complaint}"));
         assert_eq!(fs::read_to_string(package.path(&path)).unwrap(), damaged);
+    }
+    for (old, new) in [("n >= ", "n.x >= "), ("output: ", "outptu: "), ("is less", "is les")] {
+        package.write(&path, text.replace(old, new));
+        package.run().finds(&["divergence differential(201)"]).says("not true of its example 201");
     }
 }
 

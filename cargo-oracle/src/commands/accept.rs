@@ -23,6 +23,9 @@ pub struct Accept {
     /// Why the sides may differ in this way
     #[arg(long, value_name = "TEXT")]
     pub reason: String,
+    /// Accept a cause although nothing in the input is known to set it off
+    #[arg(long)]
+    pub any_input: bool,
     #[command(flatten)]
     pub selection: Selection,
 }
@@ -37,7 +40,7 @@ pub fn run(options: &Accept) -> Result<bool> {
         cause.split_once(':').ok_or(Error::Usage(usage))
     });
     let named = named.collect::<Result<Vec<_>>>()?;
-    let (workspace, mut report) = (Workspace::load(&options.selection)?, Report::default());
+    let (workspace, mut report) = (Workspace::open(&options.selection)?, Report::default());
     // Coverage tells causes apart best, and what is accepted should be no more than one.
     let binaries = cargo::guided(&workspace, &mut report.warnings)?;
     let suites = discovery::find_in(&workspace, &binaries, None, &mut report)?;
@@ -49,7 +52,9 @@ pub fn run(options: &Accept) -> Result<bool> {
     for suite in &suites {
         let ids: Vec<_> = named.iter().filter(|it| it.0 == suite.id).map(|it| it.1).collect();
         if !ids.is_empty() {
-            changes.push((suite, findings(suite, &ids)?));
+            let mut findings = findings(suite, &ids)?;
+            findings.iter_mut().try_for_each(|it| narrow(it, suite, &ids, options.any_input))?;
+            changes.push((suite, findings));
         }
     }
     let mut page = Page::new(false);
@@ -109,6 +114,31 @@ fn findings(suite: &Suite, ids: &[&str]) -> Result<Vec<Finding>> {
         }
     }
     Ok(chosen)
+}
+
+/// Leaves out of its cause the examples that were findings of their own, unless they are among `ids`.
+fn narrow(finding: &mut Finding, suite: &Suite, ids: &[&str], any_input: bool) -> Result<()> {
+    let Some(cause) = &mut finding.cause else { return Ok(()) };
+    let file = suite.binary.package_root.join(AcceptedCause::path(&suite.id));
+    let mut examples = AcceptedCause::examples(&cause.entry);
+    if let Some((_, id, _)) = examples.iter().find(|it| ids.contains(&&*it.1)) {
+        cause.id.clone_from(id);
+        let (count, is_saved) =
+            (examples.len(), |id: &str| file.with_file_name(format!("{id}.json")).exists());
+        examples.retain(|it| ids.contains(&&*it.1) || !is_saved(&it.1));
+        if examples.len() < count {
+            (cause.also, cause.when) = Default::default();
+        }
+    }
+    if !any_input && examples.iter().any(|it| !it.2) {
+        return Err(Error::Usage(format!(
+            "nothing in the input was found to set off `{}`, so it would excuse every case whose outputs differ in that way, \
+             also for a new bug; say which inputs may differ in a `#[waive]`, or add `--any-input`",
+            cause.id
+        )));
+    }
+    cause.entry = examples.into_iter().map(|it| it.0).collect();
+    Ok(())
 }
 
 /// Adds to the suite's file, which keeps its comments and its line ends.

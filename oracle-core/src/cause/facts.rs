@@ -41,7 +41,7 @@ impl fmt::Display for Number {
     }
 }
 
-/// An argument, or all that one name stands for inside it: a field, a variant or a method.
+/// An argument, or all that one name stands for inside it: a field, a variant, a method or a tuple's member.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Subject {
     pub name: String,
@@ -77,9 +77,15 @@ impl Facts {
 
     fn add(&mut self, argument: &str, tokens: &[Token]) {
         let whole = self.place_of(argument.to_owned());
-        let (mut part, mut outer) = (whole, Vec::new());
+        let (mut part, mut outer, mut member) = (whole, Vec::new(), 0);
         for (at, token) in tokens.iter().enumerate() {
             let next = tokens.get(at + 1).map_or("", |next| next.text);
+            if tokens[0].text == "("
+                && outer.len() == 1
+                && ["(", ","].contains(&tokens[at - 1].text)
+            {
+                (part, member) = (self.place_of(format!("{argument}.{member}")), member + 1);
+            }
             match token.kind {
                 Kind::Punct => continue,
                 Kind::Close => part = outer.pop().unwrap_or(whole),

@@ -59,7 +59,14 @@ pub(crate) fn unexplained<'a>(
 ) -> Option<&'a Difference> {
     differences.iter().find(|seen| {
         let here = matching.iter().filter(|it| !it.when.is_empty() && it.at(&seen.place).is_some());
-        let is_blend = may_blend && !seen.is_of_variants() && here.count() > 1;
+        let broadest: Vec<_> = here.map(|it| it.at(&seen.place)?.traits.first()).collect();
+        // Two causes that each make a side shorter can't make it longer.
+        let is_shared = |own: &&String| broadest.iter().all(|it| *it == Some(*own));
+        let shared = broadest.first().copied().flatten().filter(is_shared);
+        let is_blend = may_blend
+            && !seen.is_of_variants()
+            && broadest.len() > 1
+            && shared.is_none_or(|it| seen.traits.contains(it));
         !is_blend && !matching.iter().any(|symptom| symptom.fits(seen))
     })
 }

@@ -84,6 +84,20 @@ impl AcceptedCause {
         format!("\n{}{}{examples}", line("cause", id), line("reason", reason))
     }
 
+    /// The examples in a finding's entry: the text of each, its name, and whether it has a `when`.
+    #[cfg(feature = "cli")]
+    pub fn examples(entry: &str) -> Vec<(String, String, bool)> {
+        let lines: Vec<_> = entry.split_inclusive('\n').collect();
+        let example = |lines: &[&str]| {
+            let inputs = lines.iter().filter(|it| it.starts_with("input "));
+            let inputs =
+                inputs.filter_map(|it| Some(it.split_once(" = ")?.1.trim_end().to_owned()));
+            let has_when = lines.iter().any(|it| it.starts_with("when "));
+            (lines.concat(), super::name_of(&Vec::from_iter(inputs)), has_when)
+        };
+        lines.chunk_by(|_, next| !next.starts_with("example ")).map(example).collect()
+    }
+
     /// All that decides what it excuses. Comments and spacing are not part of it.
     #[cfg(any(feature = "cli", feature = "switch"))]
     pub fn terms(&self) -> String {

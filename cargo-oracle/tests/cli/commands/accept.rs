@@ -68,3 +68,30 @@ fn a_cause_has_its_line_and_is_accepted_alone_and_with_approval() {
     project.write(file, &accepted.replace("\ncause    ", "\ncause    another-"));
     project.quick(&[]).exits(1).says("is new").says("accepted.txt:4");
 }
+
+#[test]
+fn no_more_is_accepted_than_was_shown_and_asked_for() {
+    let library = r#"fn special(it: char) -> &'static str { match it { '&' => "and", _ => "" } }
+        pub fn clean(text: &str) -> String {
+            let mut out = String::new();
+            for it in text.chars() { if it == '&' || it == '<' { out += special(it) } else { out.push(it) } }
+            out
+        }
+        pub fn is_leap(year: u16) -> bool { year % 4 == 0 }"#;
+    let suites = "#[differential(code::clean, cases = 2000)] fn clean(text: &str) -> String { text.into() }
+        #[differential(code::is_leap, cases = 2000)] fn leap(y: u16) -> bool { y % 4 == 0 && (y % 100 != 0 || y % 400 == 0) }";
+    let project = Project::new("narrowing", library, suites);
+    let causes = |filter| {
+        let run = project.cargo(&["test", filter]);
+        let lines = run.stdout.lines();
+        let ids = lines.filter_map(|it| it.split_once("cargo oracle accept ")?.1.split(' ').next());
+        Vec::from_iter(ids.map(str::to_owned))
+    };
+    let both = causes("clean");
+    assert_eq!(both.len(), 2);
+    project.oracle(&["accept", &both[1], "--reason", "a"]).exits(0);
+    assert_eq!(causes("clean"), both[..1]);
+
+    let century = &causes("leap")[0];
+    project.oracle(&["accept", century, "--reason", "a"]).exits(2).says("add `--any-input`");
+}

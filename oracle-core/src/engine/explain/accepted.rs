@@ -13,6 +13,7 @@ use crate::store::accepted::{AcceptedCause, Example};
 use crate::store::fingerprint;
 use crate::suite::definition::InputBatch;
 use crate::text::layout::shortened;
+use crate::text::tokens;
 
 /// What the accepted causes make of a failing case.
 pub(crate) enum Excuse {
@@ -34,6 +35,10 @@ enum Standing {
     Holds(Symptom),
     Gone,
     Changed(Vec<String>),
+    /// It panics, hangs, or fails a check.
+    Fails,
+    /// The lines under it are not true of it.
+    Miswritten,
     Unchecked,
 }
 
@@ -123,6 +128,20 @@ impl InputMaker<'_> {
                             format!("if that is meant, delete it from {path} and accept it again");
                         review.problems.push(Problem::new(Cause::Configuration, what, cure));
                     }
+                    Standing::Fails => {
+                        is_changed = true;
+                        let what = format!("{name} now panics, hangs or fails a check on {inputs}");
+                        let cure = format!("see it with `cargo oracle replay {}`", example.token);
+                        review.problems.push(Problem::new(Cause::Configuration, what, cure));
+                    }
+                    Standing::Miswritten => {
+                        is_changed = true;
+                        let what = format!(
+                            "in {path}, {name} has a `when` or `differs` line that is not true of its example {inputs}"
+                        );
+                        let cure = "mend that line, or delete the cause and accept it again";
+                        review.problems.push(Problem::new(Cause::Configuration, what, cure));
+                    }
                     Standing::Unchecked => {
                         in_force.push((at, self.renamed(example)));
                         review.warnings.push(format!("{name} may be gone, since its example {inputs} can no longer be run; delete it from {path} to see"));
@@ -142,21 +161,39 @@ impl InputMaker<'_> {
         let case =
             Case { index: 0, origin: Origin::Generated, recipe: Recipe::Parts(parts.clone()) };
         let seen = (parts.len() == count).then(|| self.run(&case, None)).flatten();
-        let seen = seen.filter(|it| fingerprint(parts, &it.inputs) == example.token.fingerprint);
-        let Some(Seen { outcome, outputs, differences, .. }) = seen else {
+        let Some(Seen { outcome, outputs, mut differences, inputs, facts, .. }) = seen else {
             return Standing::Unchecked;
         };
+        let fields = renamed_fields(example, &inputs);
+        if fingerprint(parts, &inputs) != example.token.fingerprint && fields.is_empty() {
+            return Standing::Unchecked;
+        }
         let pairs = match outcome {
             Outcome::Diverges(Key::Divergence { pairs, .. }) => pairs,
             Outcome::Agrees => return Standing::Gone,
+            Outcome::Fails | Outcome::Dies => return Standing::Fails,
             _ => return Standing::Unchecked,
         };
+        // Such as a time that the comparison leaves out.
+        let again = self.run(&case, None).map(|it| it.differences).unwrap_or_default();
+        differences.retain(|it| again.contains(it));
         let then: Vec<_> = example.outputs.iter().map(|output| output.1.clone()).collect();
         let before =
             if then.len() == outputs.len() { Difference::all(&then, &pairs) } else { Vec::new() };
         // The same values at another place are a field that was renamed or moved. A place that is
         // missing belonged to another cause, which has been mended.
         let mut symptom = self.renamed(example);
+        for subject in symptom.when.iter_mut().map(|condition| &mut condition.subject) {
+            let Some((argument, field)) = subject.split_once('.') else { continue };
+            if let Some((_, now)) = fields.iter().find(|it| it.0 == field) {
+                *subject = format!("{argument}.{now}");
+            }
+        }
+        if !symptom.admits(&facts)
+            || !(before.is_empty() || before.iter().any(|it| symptom.fits(it)))
+        {
+            return Standing::Miswritten;
+        }
         let old_places: Vec<_> = symptom.differs.iter().map(|it| it.place.clone()).collect();
         for now in &differences {
             let alike = || before.iter().filter(|then| then.values == now.values);
@@ -187,4 +224,20 @@ impl InputMaker<'_> {
         }
         symptom
     }
+}
+
+/// The old and the new name of each field of the input. There are none if anything else has changed.
+fn renamed_fields(example: &Example, inputs: &[String]) -> Vec<(String, String)> {
+    let then = Vec::from_iter(example.inputs.iter().map(|it| &*it.1)).join(",");
+    let now = inputs.join(",");
+    let (then, now, mut fields) = (tokens(&then), tokens(&now), Vec::new());
+    for (at, (old, new)) in
+        then.iter().zip(&now).enumerate().filter(|(_, it)| it.0.text != it.1.text)
+    {
+        if then.len() != now.len() || now.get(at + 1).is_none_or(|it| it.text != ":") {
+            return Vec::new();
+        }
+        fields.push((old.text.to_owned(), new.text.to_owned()));
+    }
+    fields
 }
