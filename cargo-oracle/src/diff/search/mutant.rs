@@ -175,7 +175,7 @@ impl Search<'_> {
     fn examine(&mut self, mut program: Program, mismatch: Mismatch) -> Result<Option<Told>> {
         program.0.truncate(mismatch.at + 1);
         let Some(case) = self.confirm(&program, mismatch, 1)? else { return Ok(None) };
-        let small = self.shrink(&case, true)?;
+        let small = self.shrink(&case, true, case.has_hung())?;
         let case = self.confirm(&small, case.mismatch, 2)?;
         Ok(case.map(|case| {
             let scenario =

@@ -49,6 +49,10 @@ impl Case {
         statements[(0..=at).rfind(has_run).map_or(last, |at| at.min(last))].call
     }
 
+    pub fn has_hung(&self) -> bool {
+        self.transcripts.iter().flat_map(|it| &it.steps).any(|it| it.0.status == Status::OutOfTime)
+    }
+
     pub fn texts(&self) -> [&str; 2] {
         let [old, new] = self.transcripts.each_ref().map(|it| &it.steps[self.mismatch.at].0);
         [text_of(old, new, self.mismatch.observer), text_of(new, old, self.mismatch.observer)]
@@ -78,6 +82,8 @@ impl Search<'_> {
         }
         // An iterator is run to its end only in the last statement, so there is more to see in a cut.
         case.program.0.truncate(case.mismatch.at + 1);
+        // With the fuel that confirms it, a busy machine may run out of time first.
+        let has_hung = case.has_hung();
         let confirmed = self.confirm(&case.program, case.mismatch, REPEATS[0]);
         if children::interrupted() && case.mismatch.exhausted.is_none() {
             self.findings.insert(self.plan.calls[blamed].name.clone(), self.finding(&case));
@@ -88,7 +94,7 @@ impl Search<'_> {
         let name = &self.plan.calls[case.blamed()].name;
         let earlier = self.findings.insert(name.clone(), self.finding(&case));
         let (mismatch, small) =
-            (case.mismatch, self.shrink(&case, self.findings.len() > FIRST_FINDINGS)?);
+            (case.mismatch, self.shrink(&case, self.findings.len() > FIRST_FINDINGS, has_hung)?);
         let small = self.confirm(&small, mismatch, REPEATS[1])?;
         self.findings.remove(name);
         self.findings.extend(earlier.map(|earlier| (name.clone(), earlier)));
@@ -235,13 +241,8 @@ impl Search<'_> {
     }
 
     /// It `is_brief` where there are many findings.
-    pub(super) fn shrink(&self, case: &Case, is_brief: bool) -> Result<Program> {
+    pub(super) fn shrink(&self, case: &Case, is_brief: bool, has_hung: bool) -> Result<Program> {
         let mut best = case.program.clone();
-        let has_hung = case
-            .transcripts
-            .iter()
-            .flat_map(|it| &it.steps)
-            .any(|it| it.0.status == Status::OutOfTime);
         let mut rounds = if has_hung { 3 } else { ROUNDS[usize::from(is_brief)] };
         if let Some(observer) = case.mismatch.observer {
             best = self
