@@ -61,6 +61,8 @@ impl ScratchCopy {
         let folder = workspace.oracle_dir().join("critique").join(name);
         let lock = cargo::lock(&folder)?;
         let _ = fs::remove_dir_all(folder.join("tmp"));
+        // What an earlier command's searches kept could make an unchanged copy fail.
+        let _ = fs::remove_dir_all(folder.join("target/oracle/corpus"));
         if !folder.join("target").exists() {
             // Files that are older than what is seeded would pass for built.
             let _ = fs::remove_dir_all(folder.join(COPY));
