@@ -50,6 +50,28 @@ impl Sorting {
         }
     }
 
+    /// A cause that no case had is part of another, if what was learned of that one later explains it.
+    pub(super) fn join_explained(&mut self) {
+        let accepted = self.accepted_symptoms();
+        for (at, Learned { seen, .. }) in (accepted..).zip(&self.learned) {
+            let own = self.known[at].cause;
+            let explains = |it: &&&Known| {
+                !self.causes[it.cause].is_empty()
+                    && !it.symptom.when.is_empty()
+                    && seen.unexplained(&[it], false).is_none()
+            };
+            let other =
+                seen.matching(&self.known[accepted..]).iter().find(explains).map(|it| it.cause);
+            if let Some(other) = other.filter(|_| self.causes[own].is_empty()) {
+                self.known[at].cause = other;
+                self.names
+                    .iter_mut()
+                    .filter(|it| it.0 == name_of(&seen.inputs))
+                    .for_each(|it| it.1 = other);
+            }
+        }
+    }
+
     /// Makes the symptom at `place` stand for a new one, and for the later ones that it then includes.
     fn loosen(&mut self, place: usize, own: &Known, new: &Learned) {
         let accepted = self.accepted_symptoms();

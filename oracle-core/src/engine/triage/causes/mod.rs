@@ -114,6 +114,7 @@ fn sort(
             sorter.state.causes[cause].push(case.index);
         }
     }
+    sorter.state.join_explained();
     *locked(progress) = sorter.state;
 }
 
