@@ -140,14 +140,14 @@ fn the_page_on_fuzzing_does_too() {
 #[test]
 fn the_examples_on_the_attributes_pass() {
     let source = read("oracle-macros/src/lib.rs");
-    let lines = source.lines().filter_map(|line| line.strip_prefix("///"));
-    let text = lines.map(str::trim_start).filter(|line| !line.starts_with("# "));
-    let text: String = text.map(|line| format!("\n{line}")).collect();
+    let lines = source.lines().filter_map(|line| line.trim_start().strip_prefix("///"));
+    let text: String = lines.map(|line| format!("\n{}", line.trim_start())).collect();
     let module = |(n, block): (usize, Block)| format!("mod example_{n} {{\n{}\n}}\n", block.text);
     let examples: Vec<_> = blocks(&text).enumerate().map(module).collect();
     let project = Project::new("attributes", "", &examples.concat());
     let passed = format!("ok. {} passed", examples.len().max(1));
-    project.cargo(&["test", "--test=suites"]).exits(0).says(&passed);
+    let mut command = project.command(env!("CARGO"), &["test", "--test=suites"]);
+    Run::of(command.env("ORACLE_CASES", "300")).exits(0).says(&passed);
 }
 
 #[test]

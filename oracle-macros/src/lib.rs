@@ -19,27 +19,32 @@ use model::{Form, Suite};
 
 /// Checks that implementations of one signature agree.
 ///
-/// The list takes paths, closures and options. If the function has a body, that is one more
-/// implementation, named `model`.
+/// List the implementations as paths or closures. oracle calls each on the same generated inputs,
+/// and compares what they return and what they leave in `&mut` arguments. If the function has a
+/// body, that is one more implementation, which reports call `model`.
 ///
 /// ```
 /// use oracle_core::prelude::*;
 ///
-/// #[differential(<[i32]>::sort, <[i32]>::sort_unstable, cases = 1_000)]
+/// #[differential(<[i32]>::sort, <[i32]>::sort_unstable)]
 /// fn sort(items: &mut [i32]);
-/// # fn main() { sort_suite().run().assert_pass(); }
 /// ```
 ///
-/// A function `NAME` becomes `name_suite()`, which returns the `Suite`, and a test `name_oracle`.
-/// If it is `async`, so are the implementations, and `sync(f)` lists one that is not.
+/// This writes the test `sort_oracle`, and a function `sort_suite()` that returns the `Suite`. A
+/// doctest does not run the tests that it defines, so there call `sort_suite().run().assert_pass()`.
 ///
-/// On a trait, the list holds constructors. Each type gets the same sequences of calls, and the
-/// results are compared. A method whose precondition fails calls `oracle_core::skip`.
+/// If the signature is `async`, so are the implementations. List one that is not as `sync(f)`.
+///
+/// # On a trait
+///
+/// List a constructor for each type. Every type gets the same sequences of calls, and the results
+/// are compared. A method whose precondition fails calls `oracle_core::skip`, which leaves that call
+/// out for all of them.
 ///
 /// ```
 /// use oracle_core::prelude::*;
 ///
-/// #[differential(u8::default, Vec::new, cases = 500)]
+/// #[differential(u8::default, Vec::new, steps = 30)]
 /// trait Flags {
 ///     fn set(&mut self, #[within(0..8)] bit: u8);
 ///     fn has(&self, #[within(0..8)] bit: u8) -> bool;
@@ -54,53 +59,95 @@ use model::{Form, Suite};
 ///     fn set(&mut self, bit: u8) { self.push(bit) }
 ///     fn has(&self, bit: u8) -> bool { self.contains(&bit) }
 /// }
-/// # fn main() { flags_suite().run().assert_pass(); }
 /// ```
 ///
-/// A function may also be listed in another language, any number of times. Except in C, its arguments
-/// need `Serialize` and its output `Deserialize`. Paths are relative to the package root.
-///
-/// | Implementation | Meaning |
-/// |---|---|
-/// | `c = "file.c:function"` | C or C++, compiled with sanitizers. `c_sources`, `c_include`, `c_flags` and `c_libraries` each take a string or an array. |
-/// | `python = "file.py:function"` | Also `"module:function"`. Words before it name an interpreter. |
-/// | `node = "file.mjs:function"` | The same, for an ES or CommonJS module. It may return a promise. |
-/// | `command = "program args"` | A program that speaks oracle's line protocol. |
+/// # Inputs
 ///
 /// | On an argument | Values come from |
 /// |---|---|
 /// | nothing | `Arbitrary` of the owned type |
 /// | `#[within(0..=28)]` | a range of numbers or chars |
 /// | `#[matching("[a-z]{0,10}")]` | a regular expression |
-/// | `#[with(path)]` | `fn(&mut Unstructured) -> arbitrary::Result<T>` |
+/// | `#[with(path)]` | your own `fn(&mut Unstructured) -> arbitrary::Result<T>` |
 /// | `#[len(1..=100)]` | a length or range of lengths |
 /// | `#[strategy(expr)]` | any proptest `Strategy` |
-/// | `#[seeds("1.2.3", "^0.4")]` | as without it, and these examples, as they are and varied |
-/// | `#[editable]` | as without it; the reducer may then try any value of the type |
+/// | `#[seeds("1.2.3", "^0.4")]` | the usual source, and also these examples and edits of them |
+/// | `#[editable]` | the usual source, but a failing input may be shrunk to any value of the type |
+///
+/// On a slice or a `Vec`, the attributes `within`, `matching` and `with` describe each item. An
+/// attribute can use the arguments before it.
+///
+/// ```
+/// use oracle_core::prelude::*;
+///
+/// fn separator(u: &mut Unstructured) -> arbitrary::Result<char> {
+///     u.choose(&[',', ';']).copied()
+/// }
+///
+/// fn padded_field(words: &[String], at: usize, by: char, width: usize, end: &str) -> String {
+///     let line = words.join(&by.to_string());
+///     format!("{:width$}{end}", line.split(by).nth(at).unwrap())
+/// }
+///
+/// #[differential(padded_field)]
+/// fn field(
+///     #[len(1..=5)] #[matching("[a-z]{0,8}")] words: &[String],
+///     #[within(0..words.len())] at: usize,
+///     #[with(separator)] by: char,
+///     #[strategy(prop_oneof![Just(0_usize), 4..12_usize])] width: usize,
+///     #[seeds("\r\n")] #[editable] end: &str,
+/// ) -> String {
+///     words[at].clone() + &" ".repeat(width.saturating_sub(words[at].len())) + end
+/// }
+/// ```
+///
+/// # Options
+///
+/// Options go in the same list as the implementations.
 ///
 /// | Option | Meaning |
 /// |---|---|
-/// | `cases`, `seed`, `threads` | By default 10,000, 0, and every core. |
+/// | `cases`, `seed`, `threads` | How many inputs to generate, which ones, and on how many threads. By default 10,000, 0 and every core. |
 /// | `timeout = "10s"` | How long one call may take. |
 /// | `tolerance = 1e-9` | How far floats anywhere in the output may differ. |
 /// | `errors = "any"` | Every `Err` agrees with every other. The signature may say `Result<T, _>`. |
-/// | `panics = "agree"` | All sides panicking is agreement. |
-/// | `allow(constant_output, mostly_err, mostly_skipped)` | What would be `unknown` is meant. |
+/// | `panics = "agree"` | An input on which every implementation panics is no failure. |
+/// | `allow(constant_output, mostly_err, mostly_skipped)` | The run may pass although all outputs were alike, nearly all were `Err`, or nearly all inputs were skipped. |
 /// | `allow(thread_panics)` | A thread or a task that an implementation starts may panic. |
-/// | `data = "path"` | Real inputs, run first: JSON Lines, or a folder with a file per case. |
+/// | `data = "path"` | Real inputs, which run first: a file of JSON Lines, or a folder with a file for each. |
 /// | `steps = 100` | For a trait, the most calls in a sequence. By default there is no bound. |
-/// | `runtime = "tokio"` | What `async` code runs on. Also any expression whose value has `block_on`. |
-/// | `isolate` | Run in a child process, so that a hang or an abort is a shrunk finding. |
+/// | `runtime = "tokio"` | What `async` code runs on. It may also be any expression whose value has `block_on`. |
+/// | `isolate` | Runs in a child process, so that the input of a hang or an abort is shrunk too. |
 /// | `crate = path` | Where `oracle_core` is, if it is renamed and its prelude is not imported. |
+///
+/// ```
+/// use oracle_core::prelude::*;
+///
+/// #[differential(u8::try_from, errors = "any", cases = 1_000)]
+/// fn narrow(#[within(0..1000)] n: u32) -> Result<u8, _> {
+///     if n < 256 { Ok(n as u8) } else { Err("too large") }
+/// }
+/// ```
+///
+/// # Other languages
+///
+/// The list may also name functions in other languages, by paths from the package root. Except in C,
+/// the arguments need `Serialize` and the output needs `Deserialize`.
+///
+/// | Implementation | Meaning |
+/// |---|---|
+/// | `c = "file.c:function"` | C or C++, compiled with sanitizers. The options `c_sources`, `c_include`, `c_flags` and `c_libraries` each take a string or an array. |
+/// | `python = "file.py:function"` | Python. It may also be `"module:function"`, and words before it name an interpreter. |
+/// | `node = "file.mjs:function"` | The same, for an ES or CommonJS module. The function may return a promise. |
+/// | `command = "program args"` | Any program that speaks oracle's protocol, in lines of JSON. |
 #[proc_macro_attribute]
 pub fn differential(arguments: TokenStream, item: TokenStream) -> TokenStream {
     run(Form::Differential, arguments, item)
 }
 
-/// On its own, a property of all inputs. In a [`macro@suite`], a rule for every output.
+/// Checks a property of all inputs or, in a [`macro@suite`], a rule for every output.
 ///
-/// It returns `bool` or `Result<(), E>`, or returns nothing and asserts. On its own it takes the
-/// input attributes and the options of [`macro@differential`], and gives the same two items.
+/// The function returns `bool` or `Result<(), E>`, or returns nothing and asserts. It may be `async`.
 ///
 /// ```
 /// use oracle_core::prelude::*;
@@ -109,21 +156,42 @@ pub fn differential(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// fn round_trips(n: i64) -> bool {
 ///     n.to_string().parse() == Ok(n)
 /// }
-/// # fn main() { round_trips_suite().run().assert_pass(); }
 /// ```
 ///
-/// In a suite its shape is `fn(inputs…, &Out)` or, for a trait, `fn(&impl Trait)`, which must hold
-/// after every call. It may be `async`.
+/// This writes the test `round_trips_oracle` and the function `round_trips_suite()`. It takes the
+/// same [input attributes](macro@differential#inputs) and [options](macro@differential#options) as
+/// `#[differential]`.
 ///
-/// There `#[invariant(spec = "name")]` groups invariants into specs: readings of one requirement,
-/// written apart. An output that one spec accepts and another rejects is a finding.
+/// # In a suite
+///
+/// There it gets the inputs and a reference to the output, and must hold for every implementation.
+/// In the suite of a trait it is `fn(&impl Trait)`, and must hold after every call.
+///
+/// ```
+/// use oracle_core::prelude::*;
+///
+/// #[suite]
+/// mod root {
+///     #[differential(u32::isqrt)]
+///     fn root(n: u32) -> u32;
+///
+///     #[invariant]
+///     fn is_rounded_down(n: u32, root: &u32) -> bool {
+///         let root = u64::from(*root);
+///         (root.pow(2)..(root + 1).pow(2)).contains(&u64::from(n))
+///     }
+/// }
+/// ```
+///
+/// If two people have each written invariants for one requirement, name their sets with
+/// `#[invariant(spec = "name")]`. The test then fails on any output that one set accepts and the
+/// other rejects.
 #[proc_macro_attribute]
 pub fn invariant(arguments: TokenStream, item: TokenStream) -> TokenStream {
     run(Form::Property, arguments, item)
 }
 
-/// Makes a module into a suite: one signature, its implementations, their checks, and mutants that
-/// prove the checks can fail.
+/// Makes a module into a suite: one signature, its implementations, and the checks that they share.
 ///
 /// ```
 /// use oracle_core::prelude::*;
@@ -145,11 +213,21 @@ pub fn invariant(arguments: TokenStream, item: TokenStream) -> TokenStream {
 ///         a.saturating_sub(b)
 ///     }
 /// }
-/// # fn main() { distance::suite().run().assert_pass(); }
 /// ```
 ///
-/// A module `NAME` gains `NAME::suite()` and a test `NAME::oracle`. It takes the options of
-/// [`macro@differential`]. Items with no attribute of ours are left as they are.
+/// This writes the test `distance::oracle`, and a function `distance::suite()` that returns the
+/// `Suite`. It takes the same [options](macro@differential#options) as `#[differential]`.
+///
+/// | Item | What it adds |
+/// |---|---|
+/// | [`macro@differential`], [`macro@implementation`] | Implementations that live elsewhere, or one that is written here |
+/// | [`macro@invariant`], [`macro@relation`], [`macro@example`] | A check of each output, of several calls, or of known answers |
+/// | [`macro@mutant`] | A wrong implementation, which proves that the checks can fail |
+/// | [`macro@assume`] | A condition on the inputs |
+/// | [`macro@normalize`], [`macro@compare`], [`macro@waive`] | Ways for outputs to differ and still agree |
+///
+/// Other items are left as they are. The module is an ordinary one, so it needs `use super::*;` to
+/// see the names around it.
 #[proc_macro_attribute]
 pub fn suite(arguments: TokenStream, item: TokenStream) -> TokenStream {
     run(Form::Module, arguments, item)
@@ -182,41 +260,191 @@ macro_rules! suite_items {
 }
 
 suite_items! {
-    /// In a [`macro@suite`], an implementation written there: `fn(inputs…) -> Out` or, for a trait,
-    /// `fn() -> impl Trait`.
+    /// Adds an implementation that is written in the [`macro@suite`] itself.
     ///
-    /// Without a `#[differential]`, the first one gives the signature and carries the input attributes.
+    /// ```
+    /// use oracle_core::prelude::*;
+    ///
+    /// #[suite]
+    /// mod triangle {
+    ///     #[implementation]
+    ///     fn by_formula(#[within(0..1000)] n: u32) -> u32 {
+    ///         n * (n + 1) / 2
+    ///     }
+    ///
+    ///     #[implementation]
+    ///     fn by_adding(n: u32) -> u32 {
+    ///         (1..=n).sum()
+    ///     }
+    /// }
+    /// ```
+    ///
+    /// If the suite has no `#[differential]`, the first implementation gives the signature and carries
+    /// the input attributes. In the suite of a trait, it is a constructor: `fn() -> impl Trait`.
     implementation
 
-    /// In a [`macro@suite`], a rule that relates several calls of one implementation:
-    /// `fn(f: impl Fn(inputs…) -> Out, inputs…)`, returning what an invariant does. If it is
-    /// `async`, it takes `impl AsyncFn`.
+    /// Adds a check to a [`macro@suite`] that relates several calls of one implementation.
+    ///
+    /// Use it where you can't say what the right output is, but can say how it changes with the input.
+    /// The function gets the implementation, and then the inputs.
+    ///
+    /// ```
+    /// use oracle_core::prelude::*;
+    ///
+    /// #[suite]
+    /// mod words {
+    ///     #[implementation]
+    ///     fn count(text: &str) -> usize {
+    ///         text.split_whitespace().count()
+    ///     }
+    ///
+    ///     #[relation]
+    ///     fn one_more_word(count: impl Fn(&str) -> usize, text: &str) -> bool {
+    ///         count(&format!("{text} word")) == count(text) + 1
+    ///     }
+    /// }
+    /// ```
+    ///
+    /// It returns `bool` or `Result<(), E>`, or returns nothing and asserts. An `async` relation takes
+    /// `impl AsyncFn`.
     relation
 
-    /// In a [`macro@suite`], known answers, which are run first: `fn(f: impl Fn(inputs…) -> Out)`,
-    /// holding asserts. They catch what all implementations get wrong alike. For a trait, it is
-    /// `fn(state: &mut impl Trait)`.
+    /// Adds known answers to a [`macro@suite`]. They catch what all implementations get wrong alike.
+    ///
+    /// The function gets each implementation in turn, before any input is generated.
+    ///
+    /// ```
+    /// use oracle_core::prelude::*;
+    ///
+    /// #[suite]
+    /// mod ones {
+    ///     #[differential(u8::count_ones, |n| 8 - n.count_zeros())]
+    ///     fn ones(n: u8) -> u32;
+    ///
+    ///     #[example]
+    ///     fn known_answers(ones: impl Fn(u8) -> u32) {
+    ///         assert_eq!(ones(0), 0);
+    ///         assert_eq!(ones(0b1011), 3);
+    ///     }
+    /// }
+    /// ```
+    ///
+    /// In the suite of a trait, it gets a new value: `fn(state: &mut impl Trait)`.
     example
 
-    /// In a [`macro@suite`], a condition on inputs: `fn(inputs…) -> bool`. Other inputs are skipped
-    /// and counted.
+    /// Makes a [`macro@suite`] skip the inputs that do not meet a condition.
+    ///
+    /// ```
+    /// use oracle_core::prelude::*;
+    ///
+    /// #[suite]
+    /// mod sum {
+    ///     #[differential(u8::wrapping_add, u8::saturating_add)]
+    ///     fn sum(a: u8, b: u8) -> u8;
+    ///
+    ///     #[assume]
+    ///     fn fits(a: u8, b: u8) -> bool {
+    ///         a.checked_add(b).is_some()
+    ///     }
+    /// }
+    /// ```
+    ///
+    /// Skipped inputs are counted, and the test fails if fewer than one in twenty is left. So prefer an
+    /// [input attribute](macro@differential#inputs) where one can say the same.
     assume
 
-    /// In a [`macro@suite`], the part of an output that is compared: `fn(&Out) -> T`.
+    /// Chooses the part of each output that a [`macro@suite`] compares.
+    ///
+    /// Here several answers are right, since two words may be equally long.
+    ///
+    /// ```
+    /// use oracle_core::prelude::*;
+    ///
+    /// #[suite]
+    /// mod longest {
+    ///     #[differential(|words| words.iter().rev().max_by_key(|word| word.len()).cloned())]
+    ///     fn longest(words: &[String]) -> Option<String> {
+    ///         words.iter().max_by_key(|word| word.len()).cloned()
+    ///     }
+    ///
+    ///     #[normalize]
+    ///     fn length(word: &Option<String>) -> Option<usize> {
+    ///         word.as_ref().map(String::len)
+    ///     }
+    /// }
+    /// ```
+    ///
+    /// Invariants and the other checks still get the whole output.
     normalize
 
-    /// In a [`macro@suite`], what agreeing means: `fn(&T, &T) -> bool`, where `T` is the output, or
-    /// what `#[normalize]` makes of it.
+    /// Says when two outputs of a [`macro@suite`] agree, in place of `==`.
+    ///
+    /// ```
+    /// use oracle_core::prelude::*;
+    ///
+    /// #[suite]
+    /// mod half {
+    ///     #[differential(|n| n / 2, |n| n.div_ceil(2))]
+    ///     fn half(n: u32) -> u32;
+    ///
+    ///     #[compare]
+    ///     fn is_within_one(a: &u32, b: &u32) -> bool {
+    ///         a.abs_diff(*b) <= 1
+    ///     }
+    /// }
+    /// ```
+    ///
+    /// If the suite has a [`macro@normalize`], this gets what that returns. The test fails if the
+    /// comparison can't tell any two outputs of the run apart.
     compare
 
-    /// In a [`macro@suite`], a known divergence: `#[waive("reason")]` on `fn(inputs…) -> bool` or
-    /// `fn(inputs…, &Out, &Out) -> bool`. It is counted, and covers neither panics nor invariants.
+    /// Excuses a known difference between the implementations of a [`macro@suite`], and says why.
+    ///
+    /// ```
+    /// use oracle_core::prelude::*;
+    ///
+    /// #[suite]
+    /// mod magnitude {
+    ///     #[differential(i8::wrapping_abs, i8::saturating_abs)]
+    ///     fn magnitude(n: i8) -> i8;
+    ///
+    ///     #[waive("128 does not fit in an i8")]
+    ///     fn is_the_minimum(n: i8) -> bool {
+    ///         n == i8::MIN
+    ///     }
+    /// }
+    /// ```
+    ///
+    /// After the inputs, the function may also take the two outputs that differ: `fn(inputs…, &Out, &Out)`.
+    /// The report counts the waived inputs. A panic or a failed invariant on one still fails the test.
     waive
 
-    /// In a [`macro@suite`], a deliberately wrong implementation: `fn(inputs…) -> Out` or, for a
-    /// trait, `fn() -> impl Trait`.
+    /// Adds an implementation that is wrong on purpose to a [`macro@suite`], to prove that its checks
+    /// can fail.
     ///
-    /// A check must catch it or, with `#[mutant(caught_by(a, b))]`, each check named; the comparison
-    /// of outputs is named `differential`. Merely panicking does not count.
+    /// The test fails unless some check catches the mutant or, with `caught_by`, each check that is named.
+    ///
+    /// ```
+    /// use oracle_core::prelude::*;
+    ///
+    /// #[suite]
+    /// mod larger {
+    ///     #[differential(u8::max, |a, b| if a < b { b } else { a })]
+    ///     fn larger(a: u8, b: u8) -> u8;
+    ///
+    ///     #[invariant]
+    ///     fn is_one_of_them(a: u8, b: u8, out: &u8) -> bool {
+    ///         [a, b].contains(out)
+    ///     }
+    ///
+    ///     #[mutant(caught_by(differential, is_one_of_them))]
+    ///     fn merges_the_bits(a: u8, b: u8) -> u8 {
+    ///         a | b
+    ///     }
+    /// }
+    /// ```
+    ///
+    /// `differential` is the name of the comparison of outputs. A mutant that merely panics does not
+    /// count as caught. In the suite of a trait, a mutant is a constructor: `fn() -> impl Trait`.
     mutant
 }
