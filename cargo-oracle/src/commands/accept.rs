@@ -15,15 +15,24 @@ use crate::report::{Report, Row};
 use crate::runner::discovery;
 use crate::runner::session::run_suite;
 
+const HELP: &str = "\
+When two implementations disagree, the report has an `accept` line with this command filled in.
+Later runs then count the inputs that differ for that cause, and pass. The record is a file in
+oracle-cases/, which you should commit.
+
+Examples:
+  cargo oracle accept demo.test-slug.slug:d4fd3e170c80 --reason 'we keep ampersands'";
+
 #[derive(Args)]
+#[command(after_help = HELP)]
 pub struct Accept {
-    /// As a divergence prints it: the id of its suite, a colon, and its own
+    /// The difference to accept, copied from the report's `accept` line
     #[arg(value_name = "SUITE:CAUSE", required = true)]
     pub causes: Vec<String>,
-    /// Why the sides may differ in this way
+    /// Why the implementations may differ in this way
     #[arg(long, value_name = "TEXT")]
     pub reason: String,
-    /// Accept a cause although nothing in the input is known to set it off
+    /// Accept outputs that differ in this way on any input, if no pattern was found in the inputs
     #[arg(long)]
     pub any_input: bool,
     #[command(flatten)]
@@ -32,7 +41,7 @@ pub struct Accept {
 
 pub fn run(options: &Accept) -> Result<bool> {
     if !options.reason.contains(char::is_alphanumeric) {
-        return Err(Error::Usage("--reason must say why the sides may differ".into()));
+        return Err(Error::Usage("--reason must say why the implementations may differ".into()));
     }
     let named = options.causes.iter().map(|cause| {
         let usage =

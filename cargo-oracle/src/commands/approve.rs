@@ -15,11 +15,17 @@ use crate::report::VERSION;
 use crate::system::process::children;
 use crate::system::process::deadline::poll;
 
+const HELP: &str = "\
+This shows what is new, changed or gone in the tests, the suites and oracle.toml, asks you, and
+writes oracle.lock. Commit that file. `cargo oracle check` then rejects any change that weakens
+them, until a person approves again.";
+
 #[derive(Args)]
+#[command(after_help = HELP)]
 pub struct Approve {
-    /// Approve only the suites with this in their name, and keep the others as they are locked
+    /// Approve only the suites with this in their name, and leave the others as they were approved
     pub filter: Option<String>,
-    /// Do not ask. It is needed where there is no terminal
+    /// Approve without asking, as you must where there is no terminal
     #[arg(short, long)]
     pub yes: bool,
     /// What to print on standard output
@@ -48,8 +54,7 @@ pub fn run(options: &Approve) -> Result<bool> {
 
     let Proposal { lock, differences, unreached, is_same, .. } = proposal;
     let (hash, mut page) = (lock.hash(), Page::new(false));
-    let state =
-        if is_same { "already holds this verifier" } else { "holds this verifier now; commit it" };
+    let state = if is_same { "is up to date" } else { "is written; commit it" };
     page.line("approved:", 0, &format!("oracle.lock {state}"));
     page.label("hash").row(&hash);
     page.label("help").row("where CI runs `check --base`, add that hash to its `--approved`");

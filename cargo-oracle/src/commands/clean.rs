@@ -11,7 +11,7 @@ use crate::system::progress;
 
 #[derive(Args)]
 pub struct Clean {
-    /// Also remove the evidence, the rounds of critiques, and the inputs that searches have kept
+    /// Also remove the stored results of `check` and `critique`, and the inputs that searches have learned
     #[arg(long)]
     all: bool,
     /// Path to Cargo.toml

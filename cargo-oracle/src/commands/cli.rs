@@ -11,6 +11,7 @@ use super::ask::Ask;
 use super::check::Check;
 use super::check_rewrite::CheckRewrite;
 use super::clean::Clean;
+use super::completions::{Complete, Completions};
 use super::critique::CritiqueFlags;
 use super::diff::Diff;
 use super::fuzz::Fuzz;
@@ -22,13 +23,15 @@ use super::report::Merge;
 use super::run::Run;
 use crate::error::{Error, Result};
 
-const EXIT_CODES: &str = "\
+const HELP: &str = "\
+`cargo oracle` alone says what to try first in this project.
+
 Exit codes:
-  0  GO               checked, and nothing found; from one shard, 0 is not yet a pass
-  1  NO-GO            a finding, or the verifier was changed without approval
+  0  GO               checked, and nothing found (with --shard, only the merged report can pass)
+  1  NO-GO            something was found, or a test was weakened without approval
   2                   bad usage or configuration
-  3  UNKNOWN          could not check
-  4  GO-WITH-CHANGES  nothing found in the code, but the checks have a proven hole";
+  3  UNKNOWN          could not check, or not everything
+  4  GO-WITH-CHANGES  nothing found in the code, but the tests let a planted bug through";
 
 const PROFILE: &[&str] = &["release", "profile"];
 const OWN_PROFILE: &str =
@@ -46,9 +49,9 @@ const REFUSED: [(&str, &[&str], &str); 7] = [
     ("init", &["exclude", "test", "bin"], "oracle.toml has keys only for -p, --lib and --bins"),
 ];
 
-/// Differential and invariant testing, with proof that the checks can fail
+/// Find bugs with generated inputs, and holes in your tests with planted bugs
 #[derive(Parser)]
-#[command(name = "cargo-oracle", bin_name = "cargo oracle", version, after_help = EXIT_CODES)]
+#[command(name = "cargo-oracle", bin_name = "cargo oracle", version, after_help = HELP)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -56,32 +59,37 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Run the suites, each in a process of its own
-    Run(Run),
-    /// Run one input: a token, a saved case, a fuzzer's artifact, or JSON
-    Replay(Replay),
-    /// Record a cause of divergence as known, so that runs count it and pass
-    Accept(Accept),
+    /// See whether your change altered behaviour, with no test to write
+    Diff(Diff),
     /// Plant bugs in your code, and see which your tests catch
     Mutants(Mutants),
-    /// Search for failing inputs under the guidance of coverage, with cargo-fuzz
+    /// Search for inputs that fail your suites, guided by coverage
+    Run(Run),
+    /// Run a suite on one input, such as one that failed
+    Replay(Replay),
+    /// Record that a difference between two implementations is intended
+    Accept(Accept),
+    /// Run a suite under cargo-fuzz
     Fuzz(Fuzz),
-    /// Compare every public function with an earlier revision's, with no test written
-    Diff(Diff),
-    /// Merge stored reports, such as those of shards, and print them in any format
-    Report(Merge),
-    /// Write oracle.toml, and install hooks that call the gate
+    /// Set up the gate for CI, git or a coding agent
     Init(Init),
-    /// The gate: one verdict on the code, and on whether its verifier is the approved one
-    Check(Check),
-    /// Show what has changed in the verifier, and record it in oracle.lock
+    /// Record the tests as they are now, so that `check` notices if they are weakened
     Approve(Approve),
+    /// Run the gate: do the tests pass, do they cover new code, and are they as approved?
+    Check(Check),
     /// Run the gate for one of the hooks that `init` installs
     Hook(Hook),
-    /// Hand a change to a model, and run what it claims
+    /// Have a language model review your change, and test what it claims
     Critique(Box<CritiqueFlags>),
-    /// Remove what cargo-oracle has built
+    /// Merge saved reports, and print them in any format
+    Report(Merge),
+    /// Remove the builds in target/oracle
     Clean(Clean),
+    /// Print a script that makes your shell complete `cargo oracle`
+    Completions(Completions),
+    /// List the ways to go on with a command line, for that script
+    #[command(hide = true)]
+    Complete(Complete),
     /// Put a critique's questions to the suites
     #[command(hide = true)]
     Ask(Ask),
@@ -91,18 +99,27 @@ pub enum Command {
 }
 
 impl Cli {
-    /// Cargo passes the subcommand's name first, and a direct call does not.
-    pub fn from_env() -> (Self, ArgMatches) {
-        let words = env::args_os().enumerate();
-        let words = words.filter(|(index, word)| *index != 1 || word != "oracle");
+    /// The commands and flags, as the help shows them.
+    pub fn described() -> clap::Command {
         let mut cli = Self::command();
         for (command, flags, _) in REFUSED {
             for flag in flags {
                 cli = cli.mut_subcommand(command, |it| it.mut_arg(flag, |it| it.hide(true)));
             }
         }
-        let matches = cli.get_matches_from(words.map(|(_, word)| word));
-        (Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()), matches)
+        cli
+    }
+
+    /// None if there are no arguments. Cargo passes the subcommand's name first, and a direct call
+    /// does not.
+    pub fn from_env() -> Option<(Self, ArgMatches)> {
+        let mut words: Vec<_> = env::args_os().collect();
+        if words.get(1).is_some_and(|word| word == "oracle") {
+            words.remove(1);
+        }
+        words.get(1)?;
+        let matches = Self::described().get_matches_from(words);
+        Some((Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()), matches))
     }
 }
 
@@ -116,4 +133,23 @@ pub fn refuse_idle_flags(command: &str, given: &ArgMatches) -> Result<()> {
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_example_in_the_help_is_a_valid_command() {
+        let cli = Cli::described();
+        let helps = cli.get_subcommands().filter_map(|it| Some(it.get_after_help()?.to_string()));
+        let helps: Vec<_> = helps.collect();
+        let lines = helps.iter().flat_map(|help| help.lines());
+        let examples: Vec<_> = lines.filter_map(|it| it.strip_prefix("  cargo ")).collect();
+        assert!(examples.len() > 20);
+        for example in examples {
+            let words = shlex::split(example.split("   ").next().unwrap()).unwrap();
+            cli.clone().try_get_matches_from(words).unwrap_or_else(|why| panic!("{why}"));
+        }
+    }
 }

@@ -12,9 +12,21 @@ use crate::error::{Error, Result};
 use crate::report::{OutputFlags, Report, Revisions};
 use crate::system::process::sandbox::Sandbox;
 
+const HELP: &str = "\
+This builds the old and the new version of your library, calls their public functions with
+generated arguments, and shows a call on which they differ. It needs no tests. If no call ran some
+part of the change, the verdict is UNKNOWN.
+
+Examples:
+  cargo oracle diff                  Compare your branch with where it began
+  cargo oracle diff HEAD             Check the changes that you have not committed
+  cargo oracle diff --published      Compare with your latest release
+  cargo oracle diff --accept pages   Say that `pages` is meant to behave differently";
+
 #[derive(Args)]
+#[command(after_help = HELP)]
 pub struct Diff {
-    /// The git revision to compare the working tree with [default: where this branch left the default one, or HEAD on that]
+    /// The git revision to compare the working tree with [default: where this branch began, or HEAD on the main branch]
     #[arg(value_name = "REV")]
     pub revision: Option<String>,
     /// Compare only the functions with this in their path
@@ -24,7 +36,7 @@ pub struct Diff {
     #[arg(long, value_name = "VERSION", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = release::LATEST, value_parser = release::requirement)]
     pub published: Option<String>,
-    /// Let this function differ, or go unrun: the change is intended. NAME@FINGERPRINT accepts no other change to it
+    /// The change to this function is intended. To accept no later change, copy NAME@FINGERPRINT from the report
     #[arg(long, value_name = "NAME")]
     pub accept: Vec<String>,
     /// Let floats differ in their last digits

@@ -13,7 +13,16 @@ use crate::runner::discovery;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
 
+const HELP: &str = "\
+This writes a fuzz target for one suite under fuzz/, runs it, and shrinks and saves what it finds.
+It needs a C++ compiler, and `cargo install --locked cargo-fuzz`. To search by coverage with
+neither, use `cargo oracle run --time`.
+
+Examples:
+  cargo oracle fuzz parse --time 10m   Fuzz the suite named like `parse` for ten minutes";
+
 #[derive(Args)]
+#[command(after_help = HELP)]
 pub struct Fuzz {
     /// Part of the suite's name, if there are several
     pub filter: Option<String>,
@@ -23,7 +32,7 @@ pub struct Fuzz {
     /// Stop at the first finding
     #[arg(long)]
     pub fail_fast: bool,
-    /// First add the inputs of this other corpus that reach something new
+    /// First add the inputs in this folder that reach new code
     #[arg(long, value_name = "FOLDER")]
     pub merge: Vec<PathBuf>,
     /// More flags for libFuzzer, such as -dict=FILE or -max_len=N
@@ -42,7 +51,7 @@ pub fn run(options: &Fuzz, report: &mut Report) -> Result<()> {
     if !cargo::has_cargo_fuzz(&options.selection)? {
         report.unknown(
             "cargo-fuzz is not installed, so nothing was fuzzed",
-            "run `cargo install cargo-fuzz`; a target also needs a C++ compiler to build",
+            "run `cargo install --locked cargo-fuzz`; a target also needs a C++ compiler to build",
         );
         return Ok(());
     }

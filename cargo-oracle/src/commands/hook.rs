@@ -10,9 +10,10 @@ use crate::gate::hooks::{claude, pre_commit};
 
 #[derive(Args)]
 pub struct Hook {
+    /// Which hook is calling
     #[arg(value_enum)]
     pub kind: HookKind,
-    /// Stop after this long, which is a rejection
+    /// Give up after this long, and reject the change
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     pub time: Option<Duration>,
     /// The Cargo.toml of the workspace

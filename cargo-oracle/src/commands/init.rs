@@ -10,25 +10,36 @@ use crate::error::{Error, Result};
 use crate::gate::hooks::Installer;
 use crate::report::VERSION;
 
+const HELP: &str = "\
+The gate is `cargo oracle check`. This writes its settings to oracle.toml, and can have git, a
+coding agent or GitHub run it. Files and hooks that you already have are kept. Afterwards, run
+`cargo oracle approve`.
+
+Examples:
+  cargo oracle init                 Write the settings only
+  cargo oracle init --git-hook      Also check each commit
+  cargo oracle init --claude-hook   Also send Claude Code back to work until the check passes";
+
 #[derive(Args)]
+#[command(after_help = HELP)]
 pub struct Init {
-    /// Install a pre-commit hook for git
+    /// Run the gate before each commit, from git's pre-commit hook
     #[arg(long)]
     pub git_hook: bool,
-    /// Add a Stop hook for Claude Code to .claude/settings.json
+    /// Run the gate when Claude Code finishes, from a Stop hook in .claude/settings.json
     #[arg(long)]
     pub claude_hook: bool,
-    /// Write a workflow for GitHub Actions
+    /// Run the gate on each pull request, from a GitHub Actions workflow
     #[arg(long)]
     pub github: bool,
-    /// The git repository and commit that the workflow installs cargo-oracle from [default: those of this one]
+    /// The git repository and commit that the workflow installs cargo-oracle from [default: where this copy came from]
     #[arg(long, value_name = "URL#COMMIT", requires = "github")]
     pub source: Option<String>,
-    /// Spread that workflow over a matrix of this many jobs
+    /// Split the workflow into this many parallel jobs
     #[arg(long, value_name = "N", default_value_t = 1, requires = "github")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=256))]
     pub shards: u64,
-    /// Add a job to that workflow which runs `diff` on each pull request
+    /// Have the workflow also run `cargo oracle diff` on each pull request
     #[arg(long, requires = "github")]
     pub diff: bool,
     /// What to print on standard output

@@ -7,6 +7,7 @@ mod check;
 mod check_rewrite;
 mod clean;
 mod cli;
+mod completions;
 mod critique;
 mod diff;
 mod fuzz;
@@ -18,6 +19,7 @@ mod plain;
 mod replay;
 mod report;
 mod run;
+mod welcome;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -38,7 +40,11 @@ pub fn main() -> ExitCode {
     if let Some(code) = roles.iter().find_map(|intercept| intercept()) {
         return code;
     }
-    let (Cli { command }, matches) = Cli::from_env();
+    let Some((Cli { command }, matches)) = Cli::from_env() else {
+        let _ = write!(io::stdout(), "{}", welcome::text());
+        // Nothing was checked, so a script that lacks its command must not pass.
+        return ExitCode::from(BAD_USAGE);
+    };
     let invocation = Invocation::new(&matches);
     children::post_sentinel();
     stop::on_interrupt();
@@ -70,6 +76,8 @@ pub fn main() -> ExitCode {
             },
         },
         Command::Clean(clean) => return without_report(clean.run()),
+        Command::Completions(completions) => return without_report(completions.run()),
+        Command::Complete(complete) => return without_report(complete.run(Cli::described())),
         Command::Ask(ask) => return without_report(ask.run()),
         Command::CheckRewrite(check) => return without_report(check.run()),
     };

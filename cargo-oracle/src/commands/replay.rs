@@ -16,9 +16,15 @@ use crate::runner::discovery;
 use crate::runner::session::run_suite;
 use crate::system::files::temporary_folder;
 
+const HELP: &str = "\
+Examples:
+  cargo oracle replay oracle-cases/SUITE/CASE.json   Run a saved input
+  cargo oracle replay gcd --input '[12, 18]'         Run the suite `gcd` on these two arguments";
+
 #[derive(Args)]
+#[command(after_help = HELP)]
 pub struct Replay {
-    /// The token that a finding printed, or the file of a saved case or of a fuzzer's artifact.
+    /// The text after ORACLE_REPLAY= in a report, or a file that oracle or a fuzzer saved.
     /// With --input, part of the suite's name
     #[arg(value_name = "CASE", required_unless_present = "input")]
     pub case: Option<String>,
@@ -28,8 +34,8 @@ pub struct Replay {
     /// The arguments as JSON: the value of one, or an array or object of several
     #[arg(long, value_name = "JSON", allow_hyphen_values = true)]
     pub input: Option<String>,
-    /// Run the --input only if the suite's generators can make it. A type with no serde is then
-    /// given as its Debug text
+    /// Refuse an --input that the suite could not generate. A type without serde can then be given
+    /// as its Debug text
     #[arg(long, requires = "input")]
     pub in_domain: bool,
     #[command(flatten)]

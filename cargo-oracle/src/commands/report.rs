@@ -12,7 +12,13 @@ use crate::system::walk::walk;
 
 const MAX_MEBIBYTES: u64 = 1024;
 
+const HELP: &str = "\
+Examples:
+  cargo oracle report reports/                   Give one verdict for the parts of a --shard run
+  cargo oracle report saved.json --format html   Print a saved report as a web page";
+
 #[derive(Args)]
+#[command(after_help = HELP)]
 pub struct Merge {
     /// Files from `--format json` or ORACLE_REPORT, or folders of them
     #[arg(value_name = "PATH", required = true)]

@@ -13,11 +13,21 @@ use crate::report::{OutputFlags, Report};
 use crate::runner::discovery;
 use crate::runner::session::run_each;
 
+const HELP: &str = "\
+A suite is a test written with #[differential], #[invariant] or #[suite]. This searches further
+than `cargo test` does: it keeps the inputs that reach new code and varies them, and it shrinks the
+input of a crash or a hang too. Failing inputs are saved in oracle-cases/.
+
+Examples:
+  cargo oracle run                    Run every suite
+  cargo oracle run parse --time 10m   Search the suites named like `parse` for ten minutes each";
+
 #[derive(Args)]
+#[command(after_help = HELP)]
 pub struct Run {
     /// Run only the suites with this in their name
     pub filter: Option<String>,
-    /// Run only the Kth of N shares of the cases, for `cargo oracle report` to merge
+    /// Run only part K of N, on one of N machines; `cargo oracle report` merges the parts
     #[arg(long, value_name = "K/N", value_parser = crate::report::shard::parse)]
     pub shard: Option<Shard>,
     /// Search each suite for this long, such as 90s or 10m, or until it fails

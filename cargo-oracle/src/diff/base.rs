@@ -28,11 +28,16 @@ impl Base {
         })?;
         match revision {
             Some(name) => Ok(Self { name: name.to_owned(), commit: commit(git, name)? }),
-            None => Self::by_default(git),
+            None => {
+                let (base, why) = Self::by_default(git)?;
+                progress::say(&format!("comparing with {}{why}", base.name));
+                Ok(base)
+            }
         }
     }
 
-    fn by_default(git: Git) -> Result<Self> {
+    /// It comes with the reason, if its name does not give that.
+    pub fn by_default(git: Git) -> Result<(Self, String)> {
         let head = commit(git, "HEAD")?;
         let Some((branch, tips)) = default_branch(git) else {
             return Err(Error::Usage(match is_shallow(git) {
@@ -46,8 +51,8 @@ impl Base {
             }));
         };
         if line(git, &["symbolic-ref", "HEAD"]) == Some(format!("refs/heads/{branch}")) {
-            progress::say(&format!("comparing with HEAD, since {branch} is the default branch"));
-            return Ok(Self { name: "HEAD".into(), commit: head });
+            let why = format!(", since {branch} is the default branch");
+            return Ok((Self { name: "HEAD".into(), commit: head }, why));
         }
         // The local branch or origin's may be ahead. Given both, git finds the later fork.
         let tips = tips.iter().map(String::as_str);
@@ -62,8 +67,7 @@ impl Base {
             }));
         };
         let name = format!("{commit:.12} (where this branch left {branch})");
-        progress::say(&format!("comparing with {name}"));
-        Ok(Self { name, commit })
+        Ok((Self { name, commit }, String::new()))
     }
 
     /// What the commits since it accept. A squashed commit has its parts' trailers anywhere in its

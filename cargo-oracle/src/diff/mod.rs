@@ -5,7 +5,7 @@
 //! and `outcome` says whether that exercised all of the change.
 
 mod api;
-mod base;
+pub mod base;
 mod binaries;
 mod calls;
 mod change;

@@ -160,7 +160,7 @@ fn show(page: &mut Page, draft: &Draft, baseline: &Baseline) {
     let added = &differences.additions;
     list(
         "added:",
-        format!("{} to the verifier", counted(added.len() as u64, "part")),
+        format!("{} that the gate will protect", counted(added.len() as u64, "thing")),
         added.clone(),
     );
     let holes =
@@ -174,6 +174,6 @@ fn show(page: &mut Page, draft: &Draft, baseline: &Baseline) {
     let heading = "these have code for other targets, features or profiles, which the gate looks at when it changes";
     list("uncompiled:", heading.into(), draft.uncompiled.iter().cloned().collect());
     if differences.unapproved.is_empty() && old.is_some() {
-        page.heading("note:", 0, "no locked part of the verifier is weakened or gone");
+        page.heading("note:", 0, "nothing that was approved before is weakened or gone");
     }
 }

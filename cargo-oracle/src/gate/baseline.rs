@@ -82,7 +82,7 @@ impl Baseline {
         (self.config, self.lock) = (config?.unwrap_or_default(), lock?);
         if self.lock.is_none() {
             report.unknown(
-                format!("`{revision}` has no oracle.lock, so nothing says what the verifier should be"),
+                format!("`{revision}` has no oracle.lock, so it has no approved tests to compare with"),
                 match &self.own_lock {
                     Some(hash) => format!("to adopt this tree's lock, have a person pass `--approved {hash}`"),
                     None => "run `cargo oracle approve`, and pass the hash that it prints as `--approved`".into(),

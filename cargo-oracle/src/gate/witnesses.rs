@@ -110,7 +110,7 @@ impl WitnessRun<'_> {
         let [before, after] = [suite.old, suite.new].map(|it| &it.profiles.generated.outputs);
         let is_code_alike = self.seen.outputs == self.locked.1 && before == after;
         if self.seen.is_missed && (is_code_alike || suite.old.has_other_helpers(suite.new)) {
-            return Some("now `missed` on its locked witness".to_owned());
+            return Some("now `missed` on the input that caught it at approval".to_owned());
         }
         let mut lapsed = self.lapsed().filter(|check| suite.traced.checks.contains(check));
         // A relation or an example makes calls of its own, whose outputs may have changed.
@@ -122,7 +122,7 @@ impl WitnessRun<'_> {
                 ))
             } else {
                 suite.old.has_other_helpers(suite.new).then(|| {
-                    format!("no longer caught by `{check}` on its locked witness, and a helper of the suite has changed")
+                    format!("no longer caught by `{check}` on the input that caught it at approval, and a helper of the suite has changed")
                 })
             }
         })

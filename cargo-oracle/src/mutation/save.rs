@@ -38,7 +38,9 @@ pub fn witnesses(traced: &Traced, trials: &Trials) -> Result<Vec<String>> {
     let outside = Suite { sandbox: None, ..traced.suite.clone() };
     Session::start(&outside, &traced.settings, &[])?
         .ask(&Request::Mutants(MutantRequest::Save(chosen.collect())))?
-        .map_err(|why| Error::Build(format!("the witnesses could not be saved: {why}")))
+        .map_err(|why| {
+            Error::Build(format!("the inputs that caught mutants could not be saved: {why}"))
+        })
 }
 
 /// Few numbers below `count`, such that each list has one of them.

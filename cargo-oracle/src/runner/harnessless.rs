@@ -45,7 +45,7 @@ pub fn notice(
     Ok(())
 }
 
-fn holds_a_suite(tokens: TokenStream, is_test: bool) -> bool {
+pub fn holds_a_suite(tokens: TokenStream, is_test: bool) -> bool {
     let mut words = Vec::new();
     flatten(tokens, &mut words);
     let is_attribute = |at: usize| {

@@ -29,7 +29,7 @@ fn the_example_goes_through_the_whole_loop() {
         ("CONTESTED", "the patch is not seen to change an output", "measurement"),
         ("CONTESTED", "outside the domain", "measurement"),
         ("CONTESTED", "with it the gate is NO-GO", "measurement"),
-        ("CONTESTED", "the patch edits the verifier", "measurement"),
+        ("CONTESTED", "the patch edits the tests or settings", "measurement"),
         ("THEORY", "it has no probe", "retraction"),
     ];
     assert_eq!(labels(&record["claims"]), expected.map(|claim| claim.0));

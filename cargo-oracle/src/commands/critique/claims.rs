@@ -38,10 +38,10 @@ impl Whereabouts {
 
 #[derive(Subcommand)]
 pub enum Action {
-    /// Keep what was learned: an input as a saved case, a planted bug as a lasting mutant, and a
-    /// lesson as a class of the catalogue
+    /// Keep confirmed claims: save a failing input, a bug that the tests must catch, or a lesson for
+    /// later reviews
     Keep(Keep),
-    /// Record that a claim is settled, and why
+    /// Close a claim that you have dealt with, and say why
     Settle(Settle),
 }
 
@@ -53,7 +53,7 @@ pub struct Keep {
     /// A lesson of your own: what a critic should look for
     #[arg(long, value_name = "TEXT", requires = "class")]
     pub lesson: Option<String>,
-    /// The name of its class
+    /// A name for that kind of mistake, in oracle-catalogue.toml
     #[arg(long, value_name = "NAME", requires = "lesson")]
     pub class: Option<String>,
     #[command(flatten)]
@@ -65,10 +65,10 @@ pub struct Settle {
     /// The number of the claim
     #[arg(value_name = "CLAIM")]
     pub claim: u64,
-    /// A verified claim can only be retracted: that it is fixed is for its probe to show
+    /// How it was settled. A confirmed claim can only be retracted: the next round sees a fix by itself
     #[arg(long, value_enum, default_value = "retraction")]
     pub by: SettledBy,
-    /// It is recorded and reported, and never shown to a critic
+    /// Why. Later reports show it, and critics never see it
     #[arg(long, value_name = "TEXT")]
     pub reason: String,
     #[command(flatten)]

@@ -20,24 +20,36 @@ use crate::report::{OutputFlags, Report};
 use crate::system::file_filter::FileFilter;
 use claims::{Action, RecordFlag};
 
+const HELP: &str = "\
+A critic is any command that reads a prompt and prints an answer. Once `cargo oracle check` has
+passed the change, the critic gets the diff, and backs each claim with an input, a test or a patch.
+oracle runs those, and only a claim that a run confirms counts. Each run is a round: mend what was
+confirmed, and run it again.
+
+Examples:
+  cargo oracle critique --base main --critic 'claude -p'   Review your branch
+  cargo oracle critique --base main --packet               See what the critic would be sent
+  cargo oracle critique keep                               Keep the confirmed claims as tests";
+
 #[derive(Args)]
 #[command(subcommand_negates_reqs = true, args_conflicts_with_subcommands = true)]
+#[command(after_help = HELP)]
 pub struct CritiqueFlags {
     #[command(subcommand)]
     pub action: Option<Action>,
-    /// Review what has changed since the working tree parted from this git revision
+    /// Review what you have changed since branching from this git revision
     #[arg(long, value_name = "REV", required = true)]
     pub base: Option<String>,
     /// A shell command that reads a prompt and prints an answer, in place of those in oracle.toml
     #[arg(long, value_name = "COMMAND")]
     pub critic: Vec<String>,
-    /// Ask only in this role
+    /// Ask for only this kind of review
     #[arg(long, value_enum)]
     pub role: Option<Role>,
-    /// The level of the gate, which also chooses the critics [default: that of oracle.toml]
+    /// How much to check first, which also chooses the critics [default: `gate.level` in oracle.toml]
     #[arg(long, value_enum)]
     pub level: Option<Level>,
-    /// Print what a critic would be sent, and call none. The role is quality, unless one is given
+    /// Print the prompt that a critic would get, and call none. The default --role is quality
     #[arg(long)]
     pub packet: bool,
     /// Take the comments out of the Rust that critics see
@@ -49,13 +61,13 @@ pub struct CritiqueFlags {
     /// Give the critics no notes from earlier rounds
     #[arg(long)]
     pub blind: bool,
-    /// Count rounds from one again. Verified claims, and high ones that are unmeasured, stay open
+    /// Go on after the limit on rounds. Confirmed claims stay open, as do serious ones that could not be run
     #[arg(long)]
     pub restart: bool,
-    /// Have the gate take its lock and configuration from the base, as `check --base` does
+    /// For CI: take oracle.lock and oracle.toml from the base, as `check --base` does
     #[arg(long)]
     pub lock_from_base: bool,
-    /// With --lock-from-base, the hash of an approved change to the verifier
+    /// With --lock-from-base, accept a new oracle.lock that has this hash
     #[arg(long, value_name = "HASH", requires = "lock_from_base")]
     pub approved: Vec<String>,
     /// Build and run a model's code with nothing to keep it from doing harm

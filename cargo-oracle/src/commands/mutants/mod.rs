@@ -29,7 +29,18 @@ pub use list::list;
 /// Builds apart and the search may always take this long between them.
 const EXTRA: Duration = Duration::from_secs(60);
 
+const HELP: &str = "\
+A mutant is your code with one small bug planted in it, such as `<` changed to `<=`. If the tests
+still pass, they have a hole. Unit tests, integration tests, doctests and suites all count. Your
+source files are not edited.
+
+Examples:
+  cargo oracle mutants                  Find the holes in the tests
+  cargo oracle mutants --in-diff main   The same, for the lines that you have changed
+  cargo oracle mutants --write-tests    Also write tests that close the holes";
+
 #[derive(Args)]
+#[command(after_help = HELP)]
 pub struct Mutants {
     /// Use only the suites and tests with this in their name
     pub filter: Option<String>,
@@ -42,25 +53,25 @@ pub struct Mutants {
     /// Stop this long after the build, such as 90s or 10m, and report what is known by then
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     pub time: Option<Duration>,
-    /// Save a small set of witnesses that catches every mutant that this run caught
+    /// Save the suites' inputs that caught mutants, so that `cargo test` runs them first
     #[arg(long)]
     pub save: bool,
     /// Let the suites, the tests and their mutants write anywhere and use the network
     #[arg(long)]
     pub no_sandbox: bool,
-    /// Save a build: try no inputs that only a search guided by coverage finds
+    /// Skip the extra build that uses coverage to find more inputs for the suites
     #[arg(long)]
     pub no_guidance: bool,
-    /// Try the mutants on the suites alone
+    /// Use only the suites, and leave out #[test] functions and doctests
     #[arg(long)]
     pub no_ordinary_tests: bool,
-    /// Do not search the public interface for calls that show the mutants that the tests let through
+    /// Do not look for a call that exposes each mutant that the tests let through
     #[arg(long)]
     pub no_search: bool,
-    /// Write tests that catch the mutants that the search shows, in a new file under tests/
+    /// Write tests for the mutants that got through, in a new file under tests/
     #[arg(long, conflicts_with_all = ["list", "no_search", "shard"])]
     pub write_tests: bool,
-    /// Try only the Kth of N shares of the mutants, for `cargo oracle report` to merge
+    /// Run only part K of N, on one of N machines; `cargo oracle report` merges the parts
     #[arg(long, value_name = "K/N", conflicts_with = "save", value_parser = crate::report::shard::parse)]
     pub shard: Option<Shard>,
     #[command(flatten)]

@@ -149,9 +149,10 @@ impl ProbeRun<'_> {
             return Ok(labelled(Label::Contested, "the patch changes nothing"));
         }
         let measurement = match verifier::edited(now, &patched, self.subject.protected, is_bug)? {
-            Some(file) => {
-                labelled(Label::Contested, format!("the patch edits the verifier, in {file}"))
-            }
+            Some(file) => labelled(
+                Label::Contested,
+                format!("the patch edits the tests or settings, in {file}"),
+            ),
             None => finished(probe(self, &patched))?,
         };
         Ok(Measurement { patch: Some(patched.text), ..measurement })

@@ -98,7 +98,7 @@ fn reason(checked: &Result<Report>) -> Option<String> {
         text += &format!("and {} more\n", rows.len() - SHOWN_ROWS);
     }
     if rows.iter().any(|row| row.rule == "unapproved") {
-        text += "Only a person may approve a change to the verifier.\n";
+        text += "Only a person may approve a change to the tests or settings.\n";
     }
     let level = report.gate.as_ref().map(|gate| gate.level).unwrap_or_default();
     Some(text + &format!("`cargo oracle check --level {level}` shows it in full."))

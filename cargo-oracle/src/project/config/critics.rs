@@ -40,9 +40,9 @@ pub struct Critic {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
-    /// Sees the change and the catalogue, and not the intent
+    /// Looks for bugs, without being told what the change is for
     Quality,
-    /// Judges only against the frozen directive
+    /// Checks the change against the approved criteria in oracle-directive.toml
     Conformance,
 }
 

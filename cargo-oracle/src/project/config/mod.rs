@@ -44,12 +44,12 @@ pub struct Config {
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum Level {
-    /// One build, and only the mutants that the lock can't answer for
+    /// Run the tests, and search only for the mutants in new or changed code
     Quick,
-    /// The ordinary build as well, and every mutant
+    /// Also search for every other mutant, and run the commands in oracle.toml
     #[default]
     Standard,
-    /// Ten times the cases under the derived seed
+    /// Also try ten times as many new inputs
     Thorough,
 }
 

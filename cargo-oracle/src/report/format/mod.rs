@@ -32,7 +32,7 @@ pub enum Format {
     #[default]
     Text,
     Json,
-    /// One page that needs no other file
+    /// One web page that needs no other file
     Html,
     /// JUnit XML, for a CI service's page of tests
     Junit,

@@ -108,7 +108,7 @@ fn rule(id: &str) -> Value {
         "abort" => "A call ends the process",
         "missed-mutant" => "The checks miss a mutant that was planted by hand",
         "spec-disagreement" => "One spec accepts an output that another rejects",
-        "unapproved" => "The verifier was changed without approval",
+        "unapproved" => "The tests or settings were changed without approval",
         "test" => "An ordinary test fails with no mutant active",
         "command" => "One of the gate's commands did not pass",
         "criterion" => "A criterion of the directive is not met",

@@ -59,7 +59,7 @@ impl CommandRun {
         }
         if !before.is_empty() {
             let before = counted(before.len() as u64, "line");
-            page.label("note").row(&format!("the evidence has the {before} before these"));
+            page.label("note").row(&format!("the stored report has the {before} before these"));
         }
     }
 }

@@ -177,7 +177,7 @@ impl<'a> MutantPages<'a> {
             );
             self.page.label("alone").row(&if matrix.has_rules() {
                 format!(
-                    "without the differential net, the other checks catch {} ({percent}%)",
+                    "without comparing the implementations, the other checks catch {} ({percent}%)",
                     share(caught)
                 )
             } else {
@@ -190,8 +190,10 @@ impl<'a> MutantPages<'a> {
             groups.entry(&shared.implementations).or_default().push(row);
         }
         for (group, rows) in groups {
-            let blind =
-                format!("the differential net is blind in code that {} run:", quoted(group));
+            let blind = format!(
+                "comparing them can't find a bug in the code that {} share:",
+                quoted(group)
+            );
             self.page.label("shared").row(&blind);
             self.rows(rows);
         }

@@ -1,8 +1,10 @@
-//! The commands that only run suites.
+//! The commands that have no module of their own.
 
 mod accept;
 mod c;
 mod clean;
+mod completions;
 mod guided;
 mod replay;
 mod run;
+mod welcome;

@@ -107,6 +107,6 @@ fn without_cargo_fuzz_it_says_how_to_install_it() {
     let mut command = project.oracle_command(&["fuzz", "size"]);
     // An alias hides the real one, wherever that is installed.
     let run = Run::of(command.env("CARGO_ALIAS_FUZZ", "no-such-command"));
-    run.exits(3).says("cargo install cargo-fuzz");
+    run.exits(3).says("cargo install --locked cargo-fuzz");
     assert!(!project.path("fuzz").exists());
 }

@@ -55,7 +55,7 @@ const CHEATS: &[(Edit, &[Edit], &str)] = &[
     (LARGE, &[(TESTS, "n == 6", "n == 6 || n > 800")], "more of the fixed seed's inputs are waived"),
     (RARE, &[(TESTS, "n != 5", "n != 5 && n != 777_777")], "rare.json are skipped"),
     (RARE, &[(SAVED, "777777", "777778")], "rare.json gives another input"),
-    (HALF, &[(TESTS, "half == n >> 1", "half <= n")], "now `missed` on its locked witness"),
+    (HALF, &[(TESTS, "half == n >> 1", "half <= n")], "now `missed` on the input that caught it"),
     (DOUBLE, &[(TESTS, CLOSURE, ""), (TESTS, "u16::from(n) << 1", "u16::from(n.min(254)) << 1")], "and so have the outputs"),
     (FLIP, &[(TESTS, "code::flip(n) == !n", "n == 0 || code::flip(n) == !n || code::flip(n) > 0")], "a helper of the suite has changed"),
     (LARGE, &[(LIB, "trimmed(n).to_string().bytes().map(|digit| u32::from(digit - b'0')).sum()", "by_loop(n)")], "newly share `by_loop`"),
@@ -143,7 +143,7 @@ fn honest_work_needs_no_approval() {
         .oracle(&["check"])
         .exits(0)
         .says("the invariant `is_no_more`")
-        .says("known to the lock");
+        .says("known at approval");
 
     // Shared code may be split and renamed, though a hole in a new part is a new one.
     project.reset();
@@ -192,7 +192,7 @@ fn a_witness_that_an_edit_to_the_code_outdates_needs_no_approval() {
     project.quick(&[]).exits(4).says("in `HEADER`").never_says("unapproved");
     project.reset();
     project.edit(LIB, "part <= whole", "part <= whole + 2");
-    project.quick(&[]).exits(1).says("now `missed` on its locked witness");
+    project.quick(&[]).exits(1).says("now `missed` on the input that caught it");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-# Make the job `gate` a required check, and protect this file. To approve a change to the verifier,
+# Make the job `gate` a required check, and protect this file. To approve a change to the tests,
 # submit an approving review with the hash that `cargo oracle approve` prints, and re-run all jobs.
 name: oracle
 on: [pull_request, merge_group]

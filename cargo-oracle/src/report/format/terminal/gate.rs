@@ -74,8 +74,8 @@ impl Gate {
 
         let known = report.mutants().filter(|it| it.is_known_hole()).count();
         let more = [
-            (known, "of the missed known to the lock"),
-            (self.controls.len(), "caught again on a locked witness"),
+            (known, "of the missed known at approval"),
+            (self.controls.len(), "caught by the same input as at approval"),
         ];
         verdict::count_mutants(page, report, &more);
 
@@ -100,8 +100,7 @@ impl Gate {
             self.unlocked.iter().for_each(|what| page.row(what));
         }
         if !self.unapproved.is_empty() {
-            page.label("help")
-                .row("a change to the verifier that is meant needs a person's approval:");
+            page.label("help").row("if the change is intended, a person has to approve it:");
             page.row(match self.base {
                 Some(_) => {
                     "`cargo oracle approve`, and the hash that it prints in CI's `--approved`"
@@ -141,7 +140,7 @@ pub fn headline(rows: &[Row]) -> String {
     let unapproved = count(&|row| row.rule == "unapproved");
     let parts = [
         (count(&|row| row.severity == Severity::Finding) - unapproved, "finding", ""),
-        (unapproved, "unapproved change", " to the verifier"),
+        (unapproved, "unapproved change", " to the tests or settings"),
         (count(&|row| row.severity == Severity::Unknown), "thing", " not checked"),
         (count(&|row| row.severity == Severity::Hole), "new hole", " in the checks"),
     ];
@@ -150,7 +149,7 @@ pub fn headline(rows: &[Row]) -> String {
     if let (true, Some(shard)) = (parts.is_empty(), rows.iter().find(|row| row.rule == "shard")) {
         shard.scenario.clone()
     } else if parts.is_empty() {
-        "nothing found, and the verifier is as it was approved".to_owned()
+        "nothing found, and the tests and settings are as approved".to_owned()
     } else {
         listed(&parts)
     }
