@@ -48,7 +48,7 @@ impl Critique {
         let open = self.claims.iter().filter(|claim| claim.settled.is_none());
         match (verdict, self.open_findings().count()) {
             (Verdict::Go, _) => Some(format!(
-                "the gate passes, and a blinded pass verified nothing{}",
+                "the gate passes, and a review with no notes from earlier rounds verified nothing{}",
                 match open.count() {
                     0 => String::new(),
                     open => format!("; read the {} that no run has settled", count(open, "claim")),

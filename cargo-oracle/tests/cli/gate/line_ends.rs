@@ -57,7 +57,7 @@ fn line_ends_count_only_where_git_keeps_them() {
 
     check_out(&project, "true");
     project.quick(&["--base", "HEAD"]).exits(0);
-    project.oracle(&["approve", "--yes"]).exits(0).says("already holds");
+    project.oracle(&["approve", "--yes"]).exits(0).says("is up to date");
 
     // Earlier releases locked each sample as it stood, and named none.
     let mut earlier: toml::Table = lock.parse().unwrap();

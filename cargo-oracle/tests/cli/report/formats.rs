@@ -260,7 +260,7 @@ fn the_reports_of_version_1_are_read() {
     report("check.json").exits(0).says("2 suites on 140 cases and 1 command");
     report("critique.json").exits(1).says("1 verified claim to settle");
     report("diff.json").exits(1).says("`plain::half` behaves differently").says("n = 255");
-    report("check-shards").exits(0).says("1 suite on 42 cases").says("5 caught again");
+    report("check-shards").exits(0).says("1 suite on 42 cases").says("5 caught as at approval");
     report("check-shards/1.json").exits(3).says("shard 2/2 is missing");
     report("salvaged.json").exits(1).says("`plain::half` differs from HEAD on n = 255");
     report("fuzz.json").exits(0).says("91,977 executions");

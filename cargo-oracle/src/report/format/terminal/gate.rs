@@ -75,7 +75,7 @@ impl Gate {
         let known = report.mutants().filter(|it| it.is_known_hole()).count();
         let more = [
             (known, "of the missed known at approval"),
-            (self.controls.len(), "caught by the same input as at approval"),
+            (self.controls.len(), "caught as at approval"),
         ];
         verdict::count_mutants(page, report, &more);
 
