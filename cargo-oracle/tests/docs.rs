@@ -1,11 +1,13 @@
 //! Follows each page of the documentation in a scratch crate named `demo`.
 //!
-//! A block whose fence gives a path is written there, and `toml` with no path goes in the manifest.
-//! A `console` block is a command and its output, in which `…` stands for any text. With `clone` it
-//! is run in the repository. The test files that no command names must pass. An `sh` block holds commands that `.ci/run` runs.
+//! A block whose fence gives a path is written there, or with `diff` edits that file. `toml` with no
+//! path goes in the manifest. A `console` block is commands and their output, in which `…` stands for
+//! any text; a command that is shown with no output must succeed. With `clone` they are run in the
+//! repository. The test files that no command names must pass. An `sh` block holds commands that
+//! `.ci/run` runs. `PAGE=NAME` follows only the pages with that in their name.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use test_support::{Project, Run, files_in, path_with_cli, repository, shared_target};
 
@@ -51,12 +53,34 @@ fn set_dependencies(demo: &Project, text: &str) {
 }
 
 fn run(demo: &Project, line: &str) -> Run {
-    let mut command = demo.command("sh", &["-c", &format!("{line} 2>&1")]);
+    let mut command = demo.command("sh", &["-c", &format!("exec 2>&1; {line}")]);
     if line.contains("cargo fuzz") {
         // Plain cargo-fuzz shares the instrumented build of `cargo oracle fuzz`.
         command.env("CARGO_TARGET_DIR", shared_target().join("oracle/fuzz"));
     }
+    let git = [("user.name", "demo"), ("user.email", "demo@example.com"), ("commit.gpgsign", "no")];
+    command.env("GIT_CONFIG_COUNT", git.len().to_string());
+    for (n, (key, value)) in git.into_iter().enumerate() {
+        command.env(format!("GIT_CONFIG_KEY_{n}"), key).env(format!("GIT_CONFIG_VALUE_{n}"), value);
+    }
     Run::of(command.env("PATH", path_with_cli()).env("REPOSITORY", repository()))
+}
+
+fn apply(demo: &Project, path: &str, diff: &str) {
+    for hunk in diff.split("\n@@\n") {
+        let [old, new] = ['-', '+'].map(|sign| {
+            Vec::from_iter(hunk.lines().filter_map(|line| line.strip_prefix([sign, ' '])))
+                .join("\n")
+        });
+        demo.edit(path, &old, &new);
+    }
+}
+
+fn is_as_shown(run: &Run, shown: &str) -> bool {
+    if shown.is_empty() {
+        return run.succeeded();
+    }
+    fits(&format!("\n{shown}\n").replace("\n…\n", "…"), &format!("\n{}", run.stdout))
 }
 
 fn read(path: impl AsRef<Path>) -> String {
@@ -65,10 +89,14 @@ fn read(path: impl AsRef<Path>) -> String {
 
 fn follow(page: &Path) {
     let (text, demo) = (read(page), Project::of(&[("src/lib.rs", "")]));
+    if blocks(&text).next().is_none() {
+        return;
+    }
     set_dependencies(&demo, blocks(&read("README.md")).next().unwrap().text);
     let mut unrun = Vec::new();
     for Block { language, path, text } in blocks(&text) {
         match (language, path) {
+            ("diff", Some(path)) => apply(&demo, path, text),
             (_, Some(path)) if language != "console" => {
                 demo.write(path, &format!("{text}\n"));
                 // Those are of the library as it was.
@@ -77,14 +105,14 @@ fn follow(page: &Path) {
             }
             ("toml", None) => set_dependencies(&demo, text),
             ("console", None | Some("clone")) => {
-                let (command, expected) =
-                    text.strip_prefix("$ ").unwrap().split_once('\n').unwrap();
-                let enter = path.map_or("", |_| ENTER_CLONE);
-                let printed = run(&demo, &format!("{enter}{command}")).stdout;
-                let is_as_shown =
-                    fits(&format!("\n{expected}\n").replace("\n…\n", "…"), &format!("\n{printed}"));
-                assert!(is_as_shown, "{}: `{command}` printed\n{printed}", page.display());
-                unrun.retain(|name| command.contains("--test") && !command.contains(name));
+                for step in text.strip_prefix("$ ").unwrap().split("\n$ ") {
+                    let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
+                    let enter = path.map_or("", |_| ENTER_CLONE);
+                    let run = run(&demo, &format!("{enter}{command}"));
+                    let (page, log) = (page.display(), &run.log);
+                    assert!(is_as_shown(&run, shown), "{page}: `{command}` printed\n{log}");
+                    unrun.retain(|name| command.contains("--test") && !command.contains(name));
+                }
             }
             ("sh", None) => {
                 for command in text.lines() {
@@ -108,7 +136,10 @@ fn follow(page: &Path) {
 fn pages() -> Vec<PathBuf> {
     let mut pages = files_in(&repository().join("docs"));
     pages.retain(|page| page.extension().is_some_and(|extension| extension == "md"));
-    pages.push(repository().join("README.md"));
+    pages.extend(["README.md", "CHANGELOG.md", "CONTRIBUTING.md"].map(|it| repository().join(it)));
+    let wanted = env::var("PAGE").unwrap_or_default();
+    pages.retain(|page| page.file_name().unwrap().to_str().unwrap().contains(&wanted));
+    assert!(!pages.is_empty(), "no page has `{wanted}` in its name");
     pages
 }
 
@@ -162,6 +193,17 @@ fn every_link_leads_somewhere() {
                 read(&target).to_lowercase().contains(&format!("# {}\n", heading.replace('-', " ")))
             };
             assert!(heading.is_empty() || has_heading(), "{}: {link}", page.display());
+        }
+    }
+}
+
+/// Without its lock file, a program may come to need a newer Rust than ours.
+#[test]
+fn every_install_is_locked() {
+    for page in pages() {
+        for rest in read(&page).split("cargo install ").skip(1) {
+            let line = rest.split(['`', '\n']).next().unwrap();
+            assert!(line.contains("--locked"), "{}: cargo install {line}", page.display());
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The comparison of two locks, against the table in docs/gate.md.
+//! The comparison of two locks, against the rules in docs/gate-reference.md.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;

@@ -26,7 +26,7 @@ enum Sample {
     Record { first: Box<Sample>, second: (i8, char) },
 }
 
-/// As docs/languages.md has it.
+/// As docs/ports-reference.md has it.
 fn described(sample: &Sample) -> Value {
     let integer = |int: i128| match int.unsigned_abs() >> 53 {
         0 => json!(int as i64),
