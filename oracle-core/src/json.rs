@@ -77,8 +77,8 @@ impl Object {
     }
 
     pub fn flatten(&mut self, value: Value) -> &mut Object {
-        if let Value::Object(mut fields) = value {
-            self.0.append(&mut fields);
+        if let Value::Object(fields) = value {
+            self.0.extend(fields);
         }
         self
     }

@@ -264,6 +264,7 @@ mod sys;
 mod text;
 mod traits;
 mod value;
+mod vecs;
 
 #[doc(hidden)]
 #[path = "macro_support.rs"]

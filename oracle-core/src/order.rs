@@ -3,6 +3,8 @@
 
 use std::cmp::Ordering;
 
+use crate::vecs::CollectVec;
+
 /// Stable sorts.
 pub(crate) trait Arrange<T> {
     fn arrange_by(&mut self, order: impl Fn(&T, &T) -> Ordering);
@@ -29,7 +31,7 @@ impl<T> Arrange<T> for [T] {
 
 /// The exchanges that put `count` items in order.
 fn swaps(count: usize, order: &dyn Fn(usize, usize) -> Ordering) -> Vec<(usize, usize)> {
-    let mut sources: Vec<usize> = (0..count).collect();
+    let mut sources = (0..count).collect_vec();
     sources.sort_by(|&a, &b| order(a, b));
     let mut swaps = Vec::new();
     for start in 0..count {

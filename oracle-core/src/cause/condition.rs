@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::facts::{Facts, Number, Subject};
 use crate::text::{Kind, tokens};
+use crate::vecs::{CollectVec, PushAll};
 
 /// How many of an input's characters, numbers or words give conditions.
 const MOST_ATOMS: usize = 12;
@@ -133,15 +134,16 @@ impl Condition {
     pub fn letters(&self) -> Vec<Condition> {
         let Test::Contains(part) = &self.test else { return Vec::new() };
         let test = |letter: char| Test::Contains(letter.to_string());
-        part.chars().map(|it| Condition { subject: self.subject.clone(), test: test(it) }).collect()
+        part.chars()
+            .map(|it| Condition { subject: self.subject.clone(), test: test(it) })
+            .collect_vec()
     }
 
     /// Those that hold of `facts`, the narrower of two first. `passing` is any input that passes.
     pub fn all_of(facts: &Facts, passing: &[&Facts]) -> Vec<Condition> {
         let mut all = Vec::new();
         for subject in &facts.0 {
-            let others: Vec<_> =
-                passing.iter().filter_map(|it| it.subject(&subject.name)).collect();
+            let others = passing.iter().filter_map(|it| it.subject(&subject.name)).collect_vec();
             for test in tests(subject, &others) {
                 let condition = Condition { subject: subject.name.clone(), test };
                 if !all.contains(&condition) && condition.holds(facts) {
@@ -215,19 +217,19 @@ fn repeats<T: PartialEq>(items: &[T]) -> bool {
 fn tests(subject: &Subject, passing: &[&Subject]) -> Vec<Test> {
     let mut tests = Vec::new();
     for text in subject.texts.iter().take(3) {
-        let chars: Vec<char> = text.chars().collect();
+        let chars = text.chars().collect_vec();
         // The reducer fills with `a` what does not matter, and the rest is the more telling.
         let telling = |part: &&[char]| part.iter().any(|&letter| letter != 'a');
         for width in 1..=3 {
             let parts = chars.windows(width).filter(telling).take(2 * MOST_ATOMS);
-            tests.extend(parts.map(|part| Test::Contains(String::from_iter(part))));
+            tests.push_all(parts.map(|part| Test::Contains(String::from_iter(part))));
         }
         tests.extend((chars.len() <= MOST_ATOMS).then(|| Test::Contains(text.clone())));
         tests.extend(chars.first().map(|first| Test::Starts(first.to_string())));
         tests.extend(chars.last().map(|last| Test::Ends(last.to_string())));
     }
     if !subject.texts.is_empty() {
-        tests.extend((0..CLASSES.len()).map(Test::Class));
+        tests.push_all((0..CLASSES.len()).map(Test::Class));
         let marks = passing.last().into_iter().flat_map(|it| &it.texts).flat_map(|it| it.chars());
         for mark in marks.filter(char::is_ascii_punctuation).take(MOST_ATOMS) {
             if passing.iter().all(|it| it.texts.iter().any(|text| text.contains(mark))) {
@@ -235,10 +237,10 @@ fn tests(subject: &Subject, passing: &[&Subject]) -> Vec<Test> {
             }
         }
     }
-    tests.extend(subject.words.iter().take(MOST_ATOMS).cloned().map(Test::Word));
+    tests.push_all(subject.words.iter().take(MOST_ATOMS).cloned().map(Test::Word));
     for &number in subject.numbers.iter().take(MOST_ATOMS) {
         tests.extend([Test::Equals(number), Test::AtLeast(number)]);
-        tests.extend(
+        tests.push_all(
             (number < Number::ZERO)
                 .then_some([Test::Negative, Test::AtMost(number)])
                 .into_iter()
@@ -257,7 +259,7 @@ fn tests(subject: &Subject, passing: &[&Subject]) -> Vec<Test> {
         tests.extend((length < 2).then_some(Test::Length(length)));
         tests.extend(length.checked_sub(1).map(Test::LongerThan));
         // Code that takes its input in blocks has a way of its own with what is left.
-        tests.extend(
+        tests.push_all(
             [8, 4, 3, 2]
                 .map(|by| Test::Remainder(by, length % by))
                 .into_iter()
@@ -278,7 +280,7 @@ fn every_condition_reads_back_and_holds_of_its_input() {
     let facts = Facts::of(&mut inputs.iter().map(|(name, text)| (*name, text.as_str())));
     let passing = Facts::of(&mut [("text", "\"a:\"")].into_iter());
     let all = Condition::all_of(&facts, &[&passing]);
-    let texts: Vec<_> = all.iter().map(Condition::to_string).collect();
+    let texts = all.iter().map(Condition::to_string).collect_vec();
     for (condition, text) in all.iter().zip(&texts) {
         assert_eq!(Condition::parse(text).as_ref(), Some(condition), "{text}");
     }

@@ -4,6 +4,7 @@ use super::condition::CLASSES;
 use super::facts::{Number, items};
 use crate::order::Arrange;
 use crate::text::{Kind, Token, canonical, tokens};
+use crate::vecs::{CollectVec, PushAll};
 
 const DEEPEST: usize = 8;
 
@@ -75,7 +76,7 @@ fn parts<'a, 't>(value: &'a [Token<'t>]) -> Option<Parts<'a, 't>> {
 }
 
 fn spelled(value: &[Token]) -> String {
-    value.iter().map(|token| token.text).collect::<Vec<_>>().join(" ")
+    value.iter().map(|token| token.text).collect_vec().join(" ")
 }
 
 fn are_same([left, right]: [&[Token]; 2]) -> bool {
@@ -102,7 +103,7 @@ fn compare(place: &str, both: [&[Token]; 2], depth: usize, all: &mut Vec<Differe
             place += &format!(" is {}{OR}{}", left.name, right.name);
             for (side, value) in [("left", left), ("right", right)] {
                 let words = error_of(&value);
-                traits.extend(
+                traits.push_all(
                     (1..=words.len()).map(|end| format!("{side} says {}", words[..end].join(" "))),
                 );
             }
@@ -139,7 +140,7 @@ fn error_of<'t>(value: &Parts<'_, 't>) -> Vec<&'t str> {
     let inside = value.items.first().filter(|_| value.name == "Err").copied().unwrap_or_default();
     let words = inside.iter().flat_map(|token| match token.kind {
         Kind::Word => vec![token.text],
-        Kind::Str => token.text[1..token.text.len() - 1].split(' ').collect(),
+        Kind::Str => token.text[1..token.text.len() - 1].split(' ').collect_vec(),
         _ => Vec::new(),
     });
     let words = words.map(|word| word.trim_end_matches([':', ',']));
@@ -147,7 +148,7 @@ fn error_of<'t>(value: &Parts<'_, 't>) -> Vec<&'t str> {
         word.starts_with(char::is_alphabetic)
             && word.chars().all(|it| it.is_alphanumeric() || it == '_')
     };
-    words.take_while(is_word).take(4).collect()
+    words.take_while(is_word).take(4).collect_vec()
 }
 
 fn of_scalars(both: [&str; 2]) -> Vec<String> {
@@ -161,16 +162,18 @@ fn of_scalars(both: [&str; 2]) -> Vec<String> {
 }
 
 fn of_texts(both: [Vec<char>; 2]) -> Vec<String> {
-    let mut traits =
-        of_sequences(&both.each_ref().map(|it| it.iter().map(|&c| c.into()).collect()), &|item| {
+    let mut traits = of_sequences(
+        &both.each_ref().map(|it| it.iter().map(|&c| c.into()).collect_vec()),
+        &|item| {
             let letter = char::from_u32(item as u32).unwrap_or_default();
             let class =
                 CLASSES.iter().rev().find(|class| class.1(letter)).map(|class| class.0.to_owned());
             class
                 .into_iter()
                 .chain((!letter.is_alphanumeric()).then(|| format!("{:?}", letter.to_string())))
-                .collect()
-        });
+                .collect_vec()
+        },
+    );
     let [left, right] = both.map(String::from_iter);
     traits.extend((left.to_lowercase() == right.to_lowercase()).then(|| "only in case".into()));
     for (side, text) in [("left", left), ("right", right)] {
@@ -182,7 +185,7 @@ fn of_texts(both: [Vec<char>; 2]) -> Vec<String> {
 
 fn of_lists(both: [&[&[Token]]; 2], depth: usize) -> Vec<String> {
     let hashes = both.map(|list| {
-        list.iter().map(|item| crate::text::stable_hash(spelled(item).as_bytes())).collect()
+        list.iter().map(|item| crate::text::stable_hash(spelled(item).as_bytes())).collect_vec()
     });
     let mut traits = of_sequences(&hashes, &|_| Vec::new());
     let first = both[0].iter().zip(both[1]).find(|(a, b)| !are_same([a, b]));
@@ -190,7 +193,7 @@ fn of_lists(both: [&[&[Token]]; 2], depth: usize) -> Vec<String> {
         let mut inner = Vec::new();
         compare("an item", [a, b], depth + 1, &mut inner);
         for Difference { place, traits: own, .. } in inner.into_iter().take(2) {
-            traits.extend(own.iter().take(2).map(|it| format!("in {place} {it}")));
+            traits.push_all(own.iter().take(2).map(|it| format!("in {place} {it}")));
             traits.push(format!("in {place}"));
         }
     }
@@ -248,7 +251,7 @@ fn more_than(own: &[u64], other: &[u64]) -> Vec<u64> {
 fn a_difference_has_a_place_and_traits() {
     let of = |left: &str, right: &str| {
         let all = Difference::all(&[left.into(), right.into()], &[(0, 1)]);
-        all.iter().map(|it| format!("{}: {}", it.place, it.traits.join(", "))).collect::<Vec<_>>()
+        all.iter().map(|it| format!("{}: {}", it.place, it.traits.join(", "))).collect_vec()
     };
     assert_eq!(
         of("Ok(U { port: None, n: (1, 5) })", "Ok(U { port: Some(80), n: (1, 3) })"),

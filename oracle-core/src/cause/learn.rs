@@ -1,6 +1,7 @@
 //! Picks the few properties of a minimal input that tell the inputs which fail from those which pass.
 
 use crate::order::Arrange;
+use crate::vecs::CollectVec;
 
 const MOST_CHOSEN: usize = 4;
 
@@ -23,7 +24,7 @@ pub(crate) fn rule(columns: &[Column], failing: usize, passing: usize) -> Rule {
     let counts = |chosen: &[usize]| {
         let fails = (0..failing).filter(|&at| chosen.iter().all(|&it| columns[it].failing[at]));
         let passes = (0..passing).filter(|&at| chosen.iter().all(|&it| columns[it].passing[at]));
-        (fails.collect::<Vec<_>>(), passes.collect::<Vec<_>>())
+        (fails.collect_vec(), passes.collect_vec())
     };
     let precision =
         |fails: usize, passes: usize| ((fails + 1) as f64 / (fails + 1 + passes) as f64).ln();
@@ -47,7 +48,7 @@ pub(crate) fn rule(columns: &[Column], failing: usize, passing: usize) -> Rule {
     }
     // An early choice may owe its place to the inputs of another cause.
     for place in chosen.clone() {
-        let others: Vec<_> = chosen.iter().copied().filter(|&it| it != place).collect();
+        let others = chosen.iter().copied().filter(|&it| it != place).collect_vec();
         if counts(&others).1.len() == counts(&chosen).1.len() {
             chosen = others;
         }

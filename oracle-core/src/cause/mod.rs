@@ -11,6 +11,8 @@ use condition::Condition;
 use difference::Difference;
 use facts::Facts;
 
+use crate::vecs::CollectVec;
+
 /// One way in which a cause shows.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Symptom {
@@ -59,7 +61,7 @@ pub(crate) fn unexplained<'a>(
 ) -> Option<&'a Difference> {
     differences.iter().find(|seen| {
         let here = matching.iter().filter(|it| !it.when.is_empty() && it.at(&seen.place).is_some());
-        let broadest: Vec<_> = here.map(|it| it.at(&seen.place)?.traits.first()).collect();
+        let broadest = here.map(|it| it.at(&seen.place)?.traits.first()).collect_vec();
         // Two causes that each make a side shorter can't make it longer.
         let is_shared = |own: &&String| broadest.iter().all(|it| *it == Some(*own));
         let shared = broadest.first().copied().flatten().filter(is_shared);

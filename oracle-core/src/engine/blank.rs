@@ -6,6 +6,7 @@ use crate::report::{
     CheckReport, Inputs, MutantOutcome, MutantReport, Problem, Report, SpecReport, WaiverReport,
 };
 use crate::suite::outline::Outline;
+use crate::vecs::CollectVec;
 
 impl Report {
     pub(crate) fn new(outline: &Outline, seed: u64, problems: Vec<Problem>) -> Report {
@@ -17,7 +18,11 @@ impl Report {
         };
         let specs = outline.specs.iter().map(|spec| SpecReport {
             name: spec.name.clone(),
-            invariants: spec.items.iter().map(|&item| outline.items[item].name.clone()).collect(),
+            invariants: spec
+                .items
+                .iter()
+                .map(|&item| outline.items[item].name.clone())
+                .collect_vec(),
             rejected: 0,
         });
         let waivers = outline.items.iter().filter(|item| item.role.is_waiver());
@@ -30,22 +35,26 @@ impl Report {
         Report {
             suite: outline.id.clone(),
             seed,
-            implementations: outline.implementations.iter().map(|side| side.name.clone()).collect(),
+            implementations: outline
+                .implementations
+                .iter()
+                .map(|side| side.name.clone())
+                .collect_vec(),
             findings: Vec::new(),
             problems,
             warnings: Vec::new(),
             inputs: Inputs::default(),
-            checks: outline.checks().into_iter().map(check).collect(),
-            specs: specs.collect(),
+            checks: outline.checks().into_iter().map(check).collect_vec(),
+            specs: specs.collect_vec(),
             waivers: waivers
                 .map(|item| WaiverReport {
                     name: item.name.clone(),
                     reason: item.reason.clone(),
                     hits: 0,
                 })
-                .collect(),
+                .collect_vec(),
             accepted: Vec::new(),
-            mutants: mutants.collect(),
+            mutants: mutants.collect_vec(),
             duration: Duration::ZERO,
             share: None,
         }

@@ -25,6 +25,7 @@ use crate::report::{AcceptedReport, Report};
 use crate::store::accepted::AcceptedCause;
 use crate::suite::Allow;
 use crate::suite::settings::Settings;
+use crate::vecs::{CollectVec, PushAll};
 
 /// Beside the report, it gives the panics of threads and tasks during the main search, which may
 /// be another test's. It leaves out those that `early` has dealt with.
@@ -44,7 +45,7 @@ pub(super) fn run(
         reason: it.reason.clone(),
         hits: 0,
     };
-    report.accepted = plan.harness.accepted.iter().map(accepted).collect();
+    report.accepted = plan.harness.accepted.iter().map(accepted).collect_vec();
 
     let (mut searched, mut failures, mut strays) = main_search(pool, plan, &report, early);
     count(&mut report, plan, &searched);
@@ -70,7 +71,7 @@ pub(super) fn run(
     }
 
     let mut so_far = report.clone();
-    so_far.findings.extend(early.iter().flat_map(|early| early.findings()));
+    so_far.findings.push_all(early.iter().flat_map(|early| early.findings()));
     let triaged = triage_all(
         pool,
         whole.as_ref().unwrap_or(plan),

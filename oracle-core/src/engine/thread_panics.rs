@@ -22,6 +22,7 @@ use crate::report::{Cause, Finding, FindingKind, Problem, Report};
 use crate::suite::Suite;
 use crate::suite::settings::Settings;
 use crate::sync::locked;
+use crate::vecs::CollectVec;
 
 /// A search that is shorter than this has its suspects confirmed when it ends.
 const SHORT_SEARCH: Duration = Duration::from_millis(500);
@@ -103,7 +104,7 @@ impl EarlyBlame {
 
     /// What has been confirmed so far.
     pub fn findings(&self) -> Vec<Finding> {
-        locked(&self.outcome).iter().flat_map(|it| it.1.findings.clone()).collect()
+        locked(&self.outcome).iter().flat_map(|it| it.1.findings.clone()).collect_vec()
     }
 
     /// Whether to ask again would only repeat what has been done.

@@ -21,6 +21,7 @@ use crate::call::panic::{Thrown, quieten_this_thread};
 use crate::hidden_fields;
 use crate::sync::locked;
 use crate::sys::{self, Death, DeathHandlers, ThreadStatus};
+use crate::vecs::CollectVec;
 
 /// An implementation that uses rayon runs it in our pool, where every worker is busy. These idle
 /// threads take that work, which would otherwise run serially, or never.
@@ -208,9 +209,8 @@ impl WorkerPool {
                 .map_err(|error| Stopped::Failed(format!("no thread could be started: {error}")))?,
         };
         let controls = Arc::new(Controls { paused: false.into(), limit: u64::MAX.into() });
-        let workers: Vec<_> =
-            (0..workers).map(|_| Arc::new(Worker::new(controls.clone()))).collect();
-        let watches = workers.iter().cloned().map(WatchedWorker::new).collect();
+        let workers = (0..workers).map(|_| Arc::new(Worker::new(controls.clone()))).collect_vec();
+        let watches = workers.iter().cloned().map(WatchedWorker::new).collect_vec();
         let finished = Arc::new(Mutex::new(Vec::new()));
         let (finish, watchdog) = (finished.clone(), thread::current());
         rayon.spawn_broadcast(move |thread| {

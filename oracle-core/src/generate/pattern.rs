@@ -1,6 +1,5 @@
 //! A regular expression, as the choices that make a string of it.
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -9,6 +8,8 @@ use regex_syntax::hir::{self, Hir, HirKind, Look};
 use super::lengths::{Lengths, MAX_LENGTH};
 use super::mix::chars::Class;
 use super::{Drawn, Rejection};
+use crate::order::Arrange;
+use crate::vecs::CollectVec;
 
 /// How many steps a search for the choices may take, since some patterns have very many ways to fail.
 const MAX_STEPS: usize = 2000;
@@ -115,13 +116,13 @@ impl Pattern {
     }
 
     pub(crate) fn matches(&self, text: &str) -> bool {
-        self.ends(text, [0].into()).contains(&text.len())
+        self.ends(text, vec![0]).contains(&text.len())
     }
 
-    /// Where in `text` a match can end, if it starts at one of `places`.
-    fn ends(&self, text: &str, mut places: BTreeSet<usize>) -> BTreeSet<usize> {
+    /// Where in `text` a match can end, if it starts at one of `places`. Both are in order.
+    fn ends(&self, text: &str, mut places: Vec<usize>) -> Vec<usize> {
         let step = |width: &dyn Fn(&str) -> Option<usize>| {
-            places.iter().filter_map(|&at| Some(at + width(&text[at..])?)).collect()
+            places.iter().filter_map(|&at| Some(at + width(&text[at..])?)).collect_vec()
         };
         match self {
             Pattern::Literal(it) => step(&|rest| rest.starts_with(it).then_some(it.len())),
@@ -130,13 +131,21 @@ impl Pattern {
             }
             Pattern::Sequence(steps) => steps.iter().fold(places, |at, step| step.ends(text, at)),
             Pattern::Either(arms) => {
-                arms.iter().flat_map(|arm| arm.ends(text, places.clone())).collect()
+                let mut ends = Vec::new();
+                for arm in arms {
+                    ends.append(&mut arm.ends(text, places.clone()));
+                }
+                ends.arrange();
+                ends.dedup();
+                ends
             }
             Pattern::Repeat(lengths, item) => {
-                let mut ends = BTreeSet::new();
+                let mut ends = Vec::new();
                 for count in 0..=lengths.most.unwrap_or(usize::MAX) {
                     if count >= lengths.least {
-                        places.retain(|&at| ends.insert(at));
+                        places.retain(|&at| {
+                            ends.binary_search(&at).map_err(|rank| ends.insert(rank, at)).is_err()
+                        });
                     }
                     if places.is_empty() {
                         break;
@@ -219,8 +228,7 @@ impl Choices {
         let most = lengths.most.unwrap_or(MAX_LENGTH);
         if let Pattern::Class(class) = item {
             let run = text.char_indices().take(most).take_while(|(_, c)| class.contains(*c));
-            let ends: Vec<_> =
-                [0].into_iter().chain(run.map(|(at, c)| at + c.len_utf8())).collect();
+            let ends = [0].into_iter().chain(run.map(|(at, c)| at + c.len_utf8())).collect_vec();
             return ends.iter().enumerate().rev().take(64).any(|(count, &length)| {
                 self.after(&text.as_bytes()[..length], &|this| end(this, count, &text[length..]))
             });

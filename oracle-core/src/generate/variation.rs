@@ -3,6 +3,7 @@
 use super::Part;
 use super::mix::{Mix, OPENING};
 use super::trace::{COUNT_WIDTH, Field, Scalar, Span, Trace, Walk};
+use crate::vecs::CollectVec;
 
 pub(crate) struct Variations {
     seed: u64,
@@ -122,7 +123,7 @@ impl Variations {
             }
             Scalar::Float(floats) => floats.encode(self.mix.float(floats)),
             Scalar::Char(class) => self.mix.char(class).to_string().into(),
-            _ => old.iter().map(|_| self.mix.rng.next() as u8).collect(),
+            _ => old.iter().map(|_| self.mix.rng.next() as u8).collect_vec(),
         }
     }
 }

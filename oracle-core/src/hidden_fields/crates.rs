@@ -11,6 +11,7 @@ use super::items::{self, SourceItem};
 use super::lexer::lex;
 use crate::package::{self, Manifest};
 use crate::sync::locked;
+use crate::vecs::{CollectVec, PushAll};
 
 pub(super) type Crate = &'static [File];
 
@@ -43,7 +44,7 @@ impl File {
         let names = inside.iter().filter(|name| *name != "mod");
         let module = names.map(|name| &*name.to_string_lossy().into_owned().leak());
         let is_published = path.ancestors().any(|folder| folder.ends_with("registry/src"));
-        Some(File::new(text.leak(), module.collect(), is_published))
+        Some(File::new(text.leak(), module.collect_vec(), is_published))
     }
 }
 
@@ -67,7 +68,7 @@ pub(super) fn named(name: &str) -> Crate {
     }
     let packages = [PACKAGE.get().cloned(), env::current_dir().ok(), Some(program.clone())];
     let folders = packages.iter().flatten().flat_map(|package| package.ancestors());
-    let workspaces: Vec<_> = folders.filter(|folder| folder.join("Cargo.lock").is_file()).collect();
+    let workspaces = folders.filter(|folder| folder.join("Cargo.lock").is_file()).collect_vec();
     let mut files = Vec::new();
     if is_listed {
         // Those of the crates so far, one of which may have asked for this one by another name.
@@ -81,8 +82,8 @@ pub(super) fn named(name: &str) -> Crate {
         }
         for paths in builds {
             let folders = paths.iter().take(1).flat_map(|top| top.ancestors());
-            manifests.extend(folders.map(Manifest::read));
-            files.extend(paths.iter().filter_map(|path| File::read(path, &paths[0])));
+            manifests.push_all(folders.map(Manifest::read));
+            files.push_all(paths.iter().filter_map(|path| File::read(path, &paths[0])));
         }
     } else if let Some(workspace) = workspaces.first() {
         read_folder(workspace, is_doctest, &mut files);
@@ -108,10 +109,10 @@ fn listed(name: &str, program: &Path, workspaces: &[&Path]) -> Vec<Vec<PathBuf>>
         }
         let text = fs::read_to_string(&list).unwrap_or_default().replace("\\ ", " ");
         let paths = text.lines().filter_map(|line| line.strip_suffix(':'));
-        let paths: Vec<_> = paths.filter(|path| path.ends_with(".rs")).collect();
+        let paths = paths.filter(|path| path.ends_with(".rs")).collect_vec();
         // A relative path starts at the root of the workspace.
         let roots = workspaces.iter().copied().chain([Path::new("")]);
-        let mut wholes = roots.map(|root| paths.iter().map(|path| root.join(path)).collect());
+        let mut wholes = roots.map(|root| paths.iter().map(|path| root.join(path)).collect_vec());
         let found = wholes.find(|paths: &Vec<_>| paths.iter().all(|path| path.is_file()));
         builds.extend(found.filter(|paths| !builds.contains(paths)));
     }
@@ -125,7 +126,7 @@ fn read_folder(folder: &Path, is_doctest: bool, files: &mut Vec<File>) {
             let text = fs::read_to_string(&path).unwrap_or_default();
             let text = text.replace("///", "").replace("//!", "").replace("# ", "");
             let examples = text.split("```").skip(1).step_by(2);
-            files.extend(examples.map(|it| File::new(it.to_owned().leak(), Vec::new(), false)));
+            files.push_all(examples.map(|it| File::new(it.to_owned().leak(), Vec::new(), false)));
         } else if is("rs") {
             let source = path.ancestors().find(|folder| folder.ends_with("src"));
             files.extend(File::read(&path, &source.map_or(path.clone(), |it| it.join("lib.rs"))));

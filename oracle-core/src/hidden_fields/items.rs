@@ -1,6 +1,7 @@
 //! The items of one file that bear on what a type holds and shows.
 
 use super::lexer::{Tokens, group, is_name, list, path, until};
+use crate::vecs::CollectVec;
 
 pub(super) type Path = Vec<&'static str>;
 
@@ -38,7 +39,7 @@ pub(super) fn of(tokens: Tokens, module: &[&'static str]) -> Vec<SourceItem> {
     for at in 0..tokens.len() {
         let item = |name, kind, rest: Tokens| SourceItem {
             name,
-            scope: open.iter().copied().filter(|name| !name.is_empty()).collect(),
+            scope: open.iter().copied().filter(|name| !name.is_empty()).collect_vec(),
             kind,
             tokens: &tokens[start..tokens.len() - rest.len()],
             parameters: Vec::new(),
@@ -69,7 +70,7 @@ pub(super) fn of(tokens: Tokens, module: &[&'static str]) -> Vec<SourceItem> {
                     ("enum", _) => {
                         let variants = list(group(rest).0).into_iter();
                         let fields = variants.flat_map(|variant| fields(&variant[1..]));
-                        (ItemKind::Enum, fields.collect(), group(rest).1)
+                        (ItemKind::Enum, fields.collect_vec(), group(rest).1)
                     }
                     _ => continue,
                 };
@@ -114,7 +115,7 @@ fn fields(tokens: Tokens) -> Vec<(String, Tokens)> {
         [name, ":", declared @ ..] => ((*name).to_owned(), declared),
         _ => (position.to_string(), field),
     };
-    list(group(tokens).0).into_iter().enumerate().map(field).collect()
+    list(group(tokens).0).into_iter().enumerate().map(field).collect_vec()
 }
 
 fn imports(tree: Tokens, prefix: &[&'static str], add: &mut dyn FnMut(&'static str, Path)) {

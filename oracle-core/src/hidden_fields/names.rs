@@ -2,6 +2,7 @@
 
 use super::crates::{Crate, File};
 use super::items::{ItemKind, SourceItem};
+use crate::vecs::PushAll;
 
 /// Finds a crate by its name.
 pub(super) type Crates<'a> = &'a dyn Fn(&str) -> Crate;
@@ -40,7 +41,7 @@ pub(super) fn search(
     let mut found = Vec::new();
     for file in krate {
         let items = file.items_if_it_has(word).iter().filter(|item| is_wanted(item));
-        found.extend(items.map(|item| Found { krate, file, item }));
+        found.push_all(items.map(|item| Found { krate, file, item }));
     }
     found
 }
@@ -130,7 +131,7 @@ fn in_scope(krate: Crate, scope: &[&str], modules: &[&str], name: &str) -> Vec<F
             let items = file.items_if_it_has(name).iter().filter(|item| item.name == name);
             let items = items.filter(|item| is_type(item) || matches!(item.kind, ItemKind::Use(_)));
             let items = items.filter(|item| item.scope == place);
-            found.extend(items.map(|item| Found { krate, file, item }));
+            found.push_all(items.map(|item| Found { krate, file, item }));
         }
         if !found.is_empty() {
             break;

@@ -4,6 +4,7 @@ use super::crates::Crate;
 use super::items::SourceItem;
 use super::lexer::{Tokens, path};
 use super::names::{Crates, Lookup};
+use crate::vecs::PushAll;
 
 const PATHS: [&str; 4] = ["PathBuf", "Path", "OsString", "OsStr"];
 
@@ -24,7 +25,7 @@ pub(super) fn holds_a_path(name: Tokens, crates: Crates) -> bool {
             if !seen.iter().any(|seen| std::ptr::eq(*seen, found.item)) {
                 seen.push(found.item);
                 let (fields, scope) = (&found.item.fields, &found.item.scope[..]);
-                pending.extend(fields.iter().map(|field| (field.1, found.krate, scope)));
+                pending.push_all(fields.iter().map(|field| (field.1, found.krate, scope)));
             }
         }
     }

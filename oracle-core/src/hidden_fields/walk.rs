@@ -4,6 +4,7 @@ use super::crates::Crate;
 use super::items::{ItemKind, SourceItem};
 use super::lexer::{STRING, Tokens, group, list, path};
 use super::names::{Crates, Found, Lookup, search};
+use crate::vecs::CollectVec;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Trait {
@@ -201,7 +202,7 @@ impl GapSearch<'_> {
         if impls.iter().any(|it| it.item.scope == item.scope) {
             impls.retain(|it| it.item.scope == item.scope);
         }
-        impls.iter().map(|it| it.item.tokens).collect()
+        impls.iter().map(|it| it.item.tokens).collect_vec()
     }
 
     /// Whether a struct's own code hands over each field as it is, as a derive would.

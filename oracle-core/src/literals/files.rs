@@ -5,6 +5,8 @@ use std::path::{Component, Path};
 use std::sync::LazyLock;
 use std::{env, fs};
 
+use crate::vecs::CollectVec;
+
 /// `cargo oracle` sets it. Its verdicts must not depend on where a machine builds.
 pub const UNDER_CLI: &str = "ORACLE_UNDER_CLI";
 
@@ -17,7 +19,7 @@ pub(crate) fn names_a_file(text: &[u8]) -> bool {
     static HERE: LazyLock<Vec<(OsString, bool)>> = LazyLock::new(|| {
         let is_under_cli = env::var_os(UNDER_CLI).is_some();
         let entries = fs::read_dir(".").into_iter().flatten().flatten();
-        entries.map(|it| (it.file_name(), is_under_cli && is_a_build(&it.path()))).collect()
+        entries.map(|it| (it.file_name(), is_under_cli && is_a_build(&it.path()))).collect_vec()
     });
     let Ok(path) = str::from_utf8(text.trim_ascii()).map(Path::new) else { return false };
     let parts = || path.components().skip_while(|part| *part == Component::CurDir);

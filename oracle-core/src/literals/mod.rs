@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use crate::sync::locked;
+use crate::vecs::CollectVec;
 #[cfg(any(feature = "cli", feature = "switch"))]
 pub use files::UNDER_CLI;
 pub(crate) use files::names_a_file;
@@ -71,11 +72,11 @@ impl Literals {
         let mut shapes = HashSet::new();
         let is_record = |text: &&Vec<u8>| {
             let runs = text.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
-            let shape: Vec<_> =
-                runs.map(|run| if run[0].is_ascii_digit() { b'0' } else { run[0] }).collect();
+            let shape =
+                runs.map(|run| if run[0].is_ascii_digit() { b'0' } else { run[0] }).collect_vec();
             shape.iter().filter(|&&byte| byte == b'0').count() > 1 && shapes.insert(shape)
         };
-        literals.records = literals.texts.iter().filter(is_record).cloned().collect();
+        literals.records = literals.texts.iter().filter(is_record).cloned().collect_vec();
         literals
     }
 
@@ -102,7 +103,7 @@ impl Literals {
 /// It has a placeholder, or three words in a row.
 fn is_message(text: &[u8]) -> bool {
     let is_word = |word: &[u8]| word.len() > 1 && word.iter().all(u8::is_ascii_alphabetic);
-    let words: Vec<bool> = text.split(|&byte| byte == b' ').map(is_word).collect();
+    let words = text.split(|&byte| byte == b' ').map(is_word).collect_vec();
     words.windows(3).any(|three| three == [true; 3])
         || (text.len() > 2 && text.windows(2).any(|pair| matches!(pair, b"{}" | b"?}")))
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::is_a_build;
 use crate::package::{self, Manifest};
+use crate::vecs::{CollectVec, PushAll};
 
 /// Their literals say nothing of the code under test.
 const OURS: [&str; 5] =
@@ -11,7 +12,7 @@ const OURS: [&str; 5] =
 
 /// In an order that is the same on any machine.
 pub(super) fn source_files(root: &Path) -> Vec<PathBuf> {
-    let mut packages: Vec<PathBuf> = root.canonicalize().into_iter().collect();
+    let mut packages: Vec<PathBuf> = root.canonicalize().into_iter().collect_vec();
     let (mut files, mut next) = (Vec::new(), 0);
     while let Some(package) = packages.get(next).cloned() {
         next += 1;
@@ -19,7 +20,8 @@ pub(super) fn source_files(root: &Path) -> Vec<PathBuf> {
         if manifest.value("package.name").is_none_or(|name| OURS.contains(&name)) {
             continue;
         }
-        files.extend(package::files(&package, &is_foreign).into_iter().filter(|it| is_source(it)));
+        files
+            .push_all(package::files(&package, &is_foreign).into_iter().filter(|it| is_source(it)));
         for dependency in manifest.path_dependencies(next == 1) {
             packages.extend(dependency.canonicalize().ok().filter(|it| !packages.contains(it)));
         }

@@ -1,5 +1,7 @@
 //! Finds the literals in Rust, in the examples of its docs, and in C. Any bytes are accepted.
 
+use crate::vecs::CollectVec;
+
 /// A row of more numbers than this is a table, whose entries would drown the constants.
 const MAX_ROW: usize = 16;
 
@@ -94,7 +96,7 @@ fn code(source: &[u8], is_c: bool, found: Found) -> Vec<u8> {
 /// A row is numbers with only commas between them.
 fn end_row(row: &mut Vec<u128>, ends_an_array: bool, found: Found) {
     if ends_an_array && row.len() > 1 && row.iter().all(|&int| int <= 0xff) {
-        found(Literal::Text(row.iter().map(|&int| int as u8).collect()));
+        found(Literal::Text(row.iter().map(|&int| int as u8).collect_vec()));
     }
     if row.len() <= MAX_ROW {
         row.iter().for_each(|&int| found(Literal::Int(int)));

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::vecs::CollectVec;
+
 pub(crate) struct Manifest {
     folder: PathBuf,
     /// Each value by its whole dotted key, without quotes.
@@ -49,7 +51,7 @@ impl Manifest {
                 _ => patched(),
             }
         };
-        self.values.iter().filter_map(folder).collect()
+        self.values.iter().filter_map(folder).collect_vec()
     }
 }
 

@@ -8,6 +8,7 @@ use crate::call::case::{Case, Origin};
 use crate::generate::{Part, Recipe};
 use crate::json::{Json, JsonError};
 use crate::store::packed::{pack, unpack};
+use crate::vecs::CollectVec;
 
 /// Enough to run the case. Where it came from is left out.
 #[derive(Clone, PartialEq, Json)]
@@ -54,7 +55,7 @@ impl PackedCase {
         match (&case.origin, &case.recipe) {
             (Origin::Example(item), _) => PackedCase::Example(*item),
             (_, Recipe::Fresh(number)) => PackedCase::Fresh(*number),
-            (_, Recipe::Parts(parts)) => PackedCase::Parts(parts.iter().map(part).collect()),
+            (_, Recipe::Parts(parts)) => PackedCase::Parts(parts.iter().map(part).collect_vec()),
         }
     }
 

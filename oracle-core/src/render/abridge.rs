@@ -2,6 +2,7 @@
 
 use crate::text::layout::shortened;
 use crate::text::{Kind, counted, tokens};
+use crate::vecs::CollectVec;
 
 /// A list or string of up to this many bytes is left as it is.
 const GLANCE: usize = 200;
@@ -76,7 +77,7 @@ fn list(text: &str, fences: &[usize], limit: usize) -> Option<String> {
     let encloses = |[open, close]: &[&str; 2]| whole.starts_with(open) && whole.ends_with(close);
     let ends = [["[", "]"], ["{", "}"]].into_iter().find(encloses)?;
     let items = fences.windows(2).map(|pair| text[pair[0] + 1..pair[1]].trim_ascii());
-    let items: Vec<_> = items.filter(|item| !item.is_empty()).collect();
+    let items = items.filter(|item| !item.is_empty()).collect_vec();
     Spelling { ends, separator: ", ", noun: "item" }.fold(&items, limit)
 }
 

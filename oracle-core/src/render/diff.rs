@@ -4,6 +4,7 @@ use pretty_assertions::StrComparison;
 
 use crate::text::counted;
 use crate::text::layout::{escaped, shortened};
+use crate::vecs::CollectVec;
 
 /// Unchanged lines that are kept on each side of a change.
 const CONTEXT: usize = 3;
@@ -15,7 +16,7 @@ const MAX_SHOWN: usize = 60;
 /// Lines that start with `<` for the left, `>` for the right, and a space for both.
 pub(super) fn lines(left: &str, right: &str, colour: bool) -> Vec<String> {
     let (left, right) = (escaped(&unfolded(left)), escaped(&unfolded(right)));
-    let (left, right): (Vec<_>, Vec<_>) = (left.lines().collect(), right.lines().collect());
+    let (left, right): (Vec<_>, Vec<_>) = (left.lines().collect_vec(), right.lines().collect_vec());
     let same = left.iter().zip(&right).take_while(|(a, b)| a == b).count();
     let skipped = same.saturating_sub(CONTEXT);
     // Long lines are cut to start shortly before their first difference.
@@ -31,10 +32,10 @@ pub(super) fn lines(left: &str, right: &str, colour: bool) -> Vec<String> {
             let rest: String = line.chars().skip(column - 40).collect();
             format!("… {}", shortened(&rest, MAX_LINE_LENGTH))
         });
-        lines.collect::<Vec<_>>().join("\n")
+        lines.collect_vec().join("\n")
     };
     let diff = StrComparison::new(&window(&left), &window(&right)).to_string();
-    let diff: Vec<&str> = diff.lines().skip(1).collect();
+    let diff: Vec<&str> = diff.lines().skip(1).collect_vec();
 
     let is_change = |line: &&str| !line.starts_with(' ');
     let is_near_change = |at: usize| {
@@ -67,7 +68,7 @@ pub(super) fn lines(left: &str, right: &str, colour: bool) -> Vec<String> {
 /// Breaks the line after each `\n` inside a string, so that a long text is compared line by line.
 fn unfolded(debug: &str) -> String {
     let pieces = debug.split(r"\\").map(|piece| piece.replace(r"\n", "\\n\n"));
-    pieces.collect::<Vec<_>>().join(r"\\")
+    pieces.collect_vec().join(r"\\")
 }
 
 /// Without the colours that pretty_assertions always adds.

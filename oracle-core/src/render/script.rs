@@ -2,6 +2,7 @@
 
 use super::abridge::repetition;
 use crate::text::{Kind, counted, tokens};
+use crate::vecs::CollectVec;
 
 /// A script of up to this many lines is left as it is.
 const GLANCE: usize = 40;
@@ -14,7 +15,7 @@ const LONGEST_PERIOD: usize = 4;
 
 /// Only if it `may_cut` is any call left out.
 pub fn abridged_script(script: &str, may_cut: bool) -> String {
-    let lines: Vec<&str> = script.lines().collect();
+    let lines: Vec<&str> = script.lines().collect_vec();
     if lines.len() <= GLANCE {
         return script.to_owned();
     }
@@ -30,13 +31,13 @@ pub fn abridged_script(script: &str, may_cut: bool) -> String {
         let calls: usize = folded.drain(END..folded.len() - END).map(|line| line.1).sum();
         folded.insert(END, (format!("    // … {} …", counted(calls as u64, "more call")), calls));
     }
-    folded.into_iter().map(|line| line.0).collect::<Vec<_>>().join("\n")
+    folded.into_iter().map(|line| line.0).collect_vec().join("\n")
 }
 
 /// A loop for the first lines, if they come again and again.
 fn repeating(lines: &[&str]) -> Option<(String, usize)> {
     let (period, times) = repetition(lines, LONGEST_PERIOD)?;
-    let body: Vec<_> = lines[..period].iter().map(|line| line.trim()).collect();
+    let body = lines[..period].iter().map(|line| line.trim()).collect_vec();
     Some((format!("    for _ in 0..{times} {{ {} }}", body.join(" ")), period * times))
 }
 

@@ -10,6 +10,7 @@ use crate::report::{
 };
 use crate::text::layout::{Page, escaped};
 use crate::text::{counted, grouped, listed, quoted};
+use crate::vecs::CollectVec;
 
 const RED: u8 = 31;
 const GREEN: u8 = 32;
@@ -94,23 +95,23 @@ fn summary(page: &mut Page, report: &Report) {
         };
         (check.name.clone(), seen)
     });
-    page.label("checks").table(&checks.collect::<Vec<_>>(), "  ");
+    page.label("checks").table(&checks.collect_vec(), "  ");
     let specs = report.specs.iter().map(|spec| {
         let invariants = counted(spec.invariants.len() as u64, "invariant");
         (spec.name.clone(), format!("{invariants}, rejected {}", counted(spec.rejected, "output")))
     });
-    page.label("specs").table(&specs.collect::<Vec<_>>(), "  ");
+    page.label("specs").table(&specs.collect_vec(), "  ");
     let waivers = report.waivers.iter().map(|waiver| {
         (
             waiver.name.clone(),
             format!("needed for {}: {}", counted(waiver.hits, "case"), waiver.reason),
         )
     });
-    page.label("waivers").table(&waivers.collect::<Vec<_>>(), "  ");
+    page.label("waivers").table(&waivers.collect_vec(), "  ");
     let accepted = report.accepted.iter().map(|cause| {
         (cause.id.clone(), format!("in {}: {}", counted(cause.hits, "case"), cause.reason))
     });
-    page.label("accepted").table(&accepted.collect::<Vec<_>>(), "  ");
+    page.label("accepted").table(&accepted.collect_vec(), "  ");
     let not_run =
         report.mutants.iter().filter(|mutant| mutant.outcome == MutantOutcome::NotRun).count();
     if not_run > 0 && report.share.is_none() {
@@ -126,10 +127,7 @@ fn inputs(page: &mut Page, report: &Report) {
     let inputs = &report.inputs;
     let sentence = |counts: &[(u64, String)]| {
         let counts = counts.iter().filter(|(count, _)| *count > 0);
-        counts
-            .map(|(count, what)| format!("{} {what}", grouped(*count)))
-            .collect::<Vec<_>>()
-            .join(", ")
+        counts.map(|(count, what)| format!("{} {what}", grouped(*count))).collect_vec().join(", ")
     };
     let mut sources = sentence(&[
         (inputs.replayed, "replayed".into()),
@@ -164,7 +162,7 @@ fn inputs(page: &mut Page, report: &Report) {
         let from =
             [(learned.seeds, "seed"), (learned.literals, "literal"), (learned.kept, "kept input")];
         let from = from.iter().filter(|from| from.0 > 0).map(|&(count, noun)| counted(count, noun));
-        let from = listed(&from.chain(["other inputs".into()]).collect::<Vec<_>>());
+        let from = listed(&from.chain(["other inputs".into()]).collect_vec());
         let more = (learned.cases, format!("more, from {from}"));
         page.label("learned").row(&sentence(&[more]));
         let outcomes = sentence(&[
@@ -196,8 +194,8 @@ fn inputs(page: &mut Page, report: &Report) {
 pub fn coverage(page: &mut Page, Coverage { lines, reached, unreached, .. }: &Coverage) {
     let (share, lines) = (reached.saturating_mul(100) / lines.max(&1), counted(*lines, "line"));
     page.label("reached").row(&format!("{share}% of {lines} in the functions that were called"));
-    let mut places: Vec<_> =
-        unreached.iter().take(3).map(|it| format!("{}:{}", it.file, it.line)).collect();
+    let mut places =
+        unreached.iter().take(3).map(|it| format!("{}:{}", it.file, it.line)).collect_vec();
     places.extend((unreached.len() > 3).then(|| "others".into()));
     if !places.is_empty() {
         page.row(&format!("not {}", listed(&places)));
@@ -257,7 +255,7 @@ pub fn cause_rows(cause: &FindingCause) -> Vec<String> {
     let mut rows = vec![format!("in {} of {of} that diverged", grouped(*cases))];
     rows.extend((!lines.is_empty()).then(|| format!("only they run {}", listed(lines))));
     let some = |all: &[String], between: &str| {
-        let shown: Vec<_> = all.iter().take(MAX_SYMPTOMS).map(|it| abridged(it, 80)).collect();
+        let shown = all.iter().take(MAX_SYMPTOMS).map(|it| abridged(it, 80)).collect_vec();
         let more = (all.len() > MAX_SYMPTOMS)
             .then(|| format!("{between}{} more", all.len() - MAX_SYMPTOMS));
         shown.join(between) + &more.unwrap_or_default()
@@ -276,7 +274,7 @@ fn exhibit(page: &mut Page, exhibit: &Exhibit, input_limit: usize) {
             let script = abridged_script(script, input_limit != usize::MAX);
             script.lines().for_each(|line| page.row(&abridged(line, input_limit)));
         }
-        None => page.table(&inputs.collect::<Vec<_>>(), " = "),
+        None => page.table(&inputs.collect_vec(), " = "),
     }
     outputs(page, &exhibit.outputs);
     page.label("failed");
@@ -331,7 +329,7 @@ fn describe(failure: &FailedCheck) -> Option<String> {
 /// One row per answer, in the order of the suite: no answer is called the right one.
 fn outputs(page: &mut Page, outputs: &[Output]) {
     let mut answers: Vec<(String, &Output)> = Vec::new();
-    let mut by_group: Vec<_> = outputs.iter().collect();
+    let mut by_group = outputs.iter().collect_vec();
     by_group.arrange_by_key(|output| output.group);
     for output in by_group {
         match answers
@@ -349,7 +347,7 @@ fn outputs(page: &mut Page, outputs: &[Output]) {
         let arrow = if output.pretty.is_some() { "-> " } else { "" };
         (format!("{mark}{names}"), format!("{arrow}{}", abridged(&output.text, MAX_VALUE)))
     });
-    page.label("output").table(&rows.collect::<Vec<_>>(), " ");
+    page.label("output").table(&rows.collect_vec(), " ");
 
     let names = |output: &Output| {
         let is_its = |known: &Output| (known.group, &known.text) == (output.group, &output.text);

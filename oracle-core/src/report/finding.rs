@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::cause::FindingCause;
 use crate::json::{Json, JsonError};
+use crate::vecs::CollectVec;
 
 /// What went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Json)]
@@ -229,7 +230,7 @@ impl Finding {
 
     /// The one-line `Debug` text of each argument of the minimal input. An example has none.
     pub fn inputs(&self) -> Vec<&str> {
-        self.exhibit.inputs.iter().map(|(_, text)| text.as_str()).collect()
+        self.exhibit.inputs.iter().map(|(_, text)| text.as_str()).collect_vec()
     }
 
     /// The index of the first input that failed this way, if an input did.

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::{CheckReport, Report};
 use crate::json::{Json, JsonError};
+use crate::vecs::CollectVec;
 
 #[derive(Json)]
 pub(super) struct JudgedCheck {
@@ -23,7 +24,7 @@ impl Report {
             seen_to_fail: self.has_seen_fail(check),
             check: check.clone(),
         };
-        self.checks.iter().map(judged).collect()
+        self.checks.iter().map(judged).collect_vec()
     }
 }
 

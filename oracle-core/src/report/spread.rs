@@ -3,6 +3,7 @@
 
 use crate::json::Json;
 use crate::text::layout::shortened;
+use crate::vecs::CollectVec;
 
 /// The most characters of an argument that a sample keeps.
 const MAX_TEXT: usize = 200;
@@ -48,7 +49,7 @@ impl Spread {
     pub fn keep(&mut self, number: u64, texts: impl Iterator<Item = String>) {
         self.insert(Sample {
             number,
-            inputs: texts.map(|text| shortened(&text, MAX_TEXT)).collect(),
+            inputs: texts.map(|text| shortened(&text, MAX_TEXT)).collect_vec(),
         });
     }
 

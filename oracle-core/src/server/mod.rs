@@ -23,6 +23,7 @@ use crate::suite::outline::{Outline, Side};
 use crate::suite::settings::Settings;
 use crate::sync::locked;
 use crate::sys;
+use crate::vecs::CollectVec;
 
 impl Suite {
     pub(crate) fn announce(&self) {
@@ -46,7 +47,7 @@ impl Suite {
 
 fn declared(outline: &Outline) -> Declared {
     let options = &outline.options;
-    let names = |sides: &[Side]| sides.iter().map(|side| side.name.clone()).collect();
+    let names = |sides: &[Side]| sides.iter().map(|side| side.name.clone()).collect_vec();
     let items = outline.items.iter().map(|item| (item.role.noun().to_owned(), item.name.clone()));
     let c_build = |it: &Foreign| Some((it.text.clone(), it.c.as_ref()?.arguments(&outline.root)));
     Declared {
@@ -54,15 +55,15 @@ fn declared(outline: &Outline) -> Declared {
         line: outline.line as usize,
         source: outline.source.to_owned(),
         implementations: names(&outline.implementations),
-        foreign: outline.foreign.iter().map(|foreign| foreign.text.to_owned()).collect(),
-        c_builds: outline.foreign.iter().filter_map(c_build).collect(),
+        foreign: outline.foreign.iter().map(|foreign| foreign.text.to_owned()).collect_vec(),
+        c_builds: outline.foreign.iter().filter_map(c_build).collect_vec(),
         mutants: names(&outline.mutants),
-        items: items.collect(),
+        items: items.collect_vec(),
         cases: options.cases,
         seed: options.seed,
         timeout: options.timeout.as_secs_f64(),
         tolerance: options.tolerance.filter(|tolerance| tolerance.is_finite()),
-        allow: options.allow.iter().map(|sign| sign.id().to_owned()).collect(),
+        allow: options.allow.iter().map(|sign| sign.id().to_owned()).collect_vec(),
     }
 }
 

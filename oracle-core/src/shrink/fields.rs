@@ -6,6 +6,7 @@ use crate::generate::mix::chars::{self, Class};
 use crate::generate::mix::ints::Ints;
 use crate::generate::trace::{Field, Scalar};
 use crate::order::Arrange;
+use crate::vecs::CollectVec;
 
 /// A field's value as a point on a line, with the range that it may move in. A character is its
 /// rank, so moving towards zero simplifies any of them.
@@ -149,8 +150,8 @@ impl<T: Target> Reducer<T> {
         while size > longer_than {
             for start in (0..self.field_count()).step_by(size) {
                 let splices = (start..start + size).filter_map(|field| self.zeroing(field));
-                let changes: Vec<_> =
-                    splices.filter(|(span, bytes)| self.bytes(span) != bytes).collect();
+                let changes =
+                    splices.filter(|(span, bytes)| self.bytes(span) != bytes).collect_vec();
                 if changes.len() > 1 {
                     self.attempt(changes);
                 }
@@ -172,10 +173,10 @@ impl<T: Target> Reducer<T> {
                     self.point(index).map(|point| (1 + u8::from(point.is_char), point.value));
                 Some((point.or_else(|| key(field))?, index))
             })
-            .collect();
+            .collect_vec();
         fields.arrange();
         for group in fields.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
-            self.lower(&group.iter().map(|field| field.1).collect::<Vec<_>>());
+            self.lower(&group.iter().map(|field| field.1).collect_vec());
         }
     }
 

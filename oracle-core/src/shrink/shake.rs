@@ -5,6 +5,7 @@ use super::{Reducer, Splice, Target};
 use crate::generate::rng::Rng;
 use crate::generate::trace::List;
 use crate::order::Arrange;
+use crate::vecs::CollectVec;
 
 const TRIES: u64 = 1000;
 /// With fewer items than this, the other passes have tried most of what there is.
@@ -24,7 +25,7 @@ impl<T: Target> Reducer<T> {
         if self.field_count() > FEW_FIELDS || all.len() > FEW_FIELDS {
             return;
         }
-        let lists: Vec<List> = all.iter().filter(is_innermost).cloned().collect();
+        let lists: Vec<List> = all.iter().filter(is_innermost).cloned().collect_vec();
         let mut items = Vec::new();
         for (owner, list) in lists.iter().enumerate() {
             for at in 0..list.len() {
@@ -55,7 +56,8 @@ fn stock(items: &[ItemBytes]) -> Vec<ItemBytes> {
 }
 
 fn shaken(lists: &[List], items: &[ItemBytes], stock: &[ItemBytes], mut rng: Rng) -> Vec<Splice> {
-    let mut kept: Vec<(usize, &[u8])> = items.iter().map(|item| (item.0, &item.1[..])).collect();
+    let mut kept: Vec<(usize, &[u8])> =
+        items.iter().map(|item| (item.0, &item.1[..])).collect_vec();
     for _ in 0..rng.pick(&[1, 1, 1, 2, 3]).min(items.len() - 1) {
         kept.remove(rng.below(kept.len()));
     }

@@ -4,6 +4,7 @@ use super::numbers::FEW_FIELDS;
 use super::{Reducer, Target};
 use crate::generate::trace::Scalar;
 use crate::order::Arrange;
+use crate::vecs::CollectVec;
 
 /// Integers this close are taken to be related, unless they are as close to zero.
 pub(super) const CLOSE: u128 = 16;
@@ -24,7 +25,7 @@ impl<T: Target> Reducer<T> {
     }
 
     fn lower_as_one(&mut self, group: &[(u128, usize)]) {
-        self.lower(&group.iter().map(|int| int.1).collect::<Vec<_>>());
+        self.lower(&group.iter().map(|int| int.1).collect_vec());
     }
 
     /// One at a time, numbers that must stay close would not move, or would crawl.
@@ -38,7 +39,7 @@ impl<T: Target> Reducer<T> {
 
     /// All the integers, led by the first, even if that takes later ones away from zero.
     pub(super) fn lower_all_ints(&mut self) {
-        let ints: Vec<usize> = (0..self.field_count()).filter(|&at| self.is_int(at)).collect();
+        let ints = (0..self.field_count()).filter(|&at| self.is_int(at)).collect_vec();
         if ints.len() > 2 {
             self.lower(&ints);
         }
@@ -60,7 +61,7 @@ impl<T: Target> Reducer<T> {
             Some(Scalar::Float(floats)) => self.float(*index, *floats).is_normal(),
             _ => false,
         };
-        let floats: Vec<usize> = (0..self.field_count()).filter(is_movable).collect();
+        let floats = (0..self.field_count()).filter(is_movable).collect_vec();
         if floats.len() > FEW_FIELDS / 3 {
             return self.lower(&floats);
         }

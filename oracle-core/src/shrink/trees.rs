@@ -6,6 +6,7 @@ use crate::generate::Part;
 use crate::generate::tape::strategy::{COMPLICATE, SIMPLIFY};
 use crate::generate::trace::{COUNT_WIDTH, Scalar, Span};
 use crate::value::BY_POSITION;
+use crate::vecs::CollectVec;
 
 const MAX_VARIANTS: u8 = 32;
 
@@ -57,7 +58,7 @@ impl<T: Target> Reducer<T> {
         while let Some(node) = self.best.trace.nodes.get(index).cloned() {
             let below =
                 self.best.trace.nodes[index + 1..].iter().take_while(|other| node.contains(other));
-            let descendants: Vec<Span> = below.take(64).cloned().collect();
+            let descendants: Vec<Span> = below.take(64).cloned().collect_vec();
             let hoisted = descendants
                 .iter()
                 .any(|inner| self.attempt(vec![(node.clone(), self.bytes(inner).to_vec())]));
@@ -76,7 +77,7 @@ impl<T: Target> Reducer<T> {
                 })
             };
             let inside = (0..self.field_count()).filter(is_inside);
-            let zeros: Vec<_> = inside.filter_map(|field| self.zeroing(field)).collect();
+            let zeros = inside.filter_map(|field| self.zeroing(field)).collect_vec();
             for position in 0..MAX_VARIANTS {
                 let renamed =
                     (tag.clone(), [&2_u32.to_le_bytes()[..], &[BY_POSITION, position]].concat());
@@ -111,7 +112,8 @@ impl<T: Target> Reducer<T> {
                 .iter()
                 .take(6)
                 .filter(|field| field.span.argument == choice.span.argument);
-            let ends: Vec<usize> = later.map(|field| field.span.bytes.end).chain([end]).collect();
+            let ends: Vec<usize> =
+                later.map(|field| field.span.bytes.end).chain([end]).collect_vec();
             let shapes = (0..8).filter(|&shape| shape != current);
             let mut edits = shapes.flat_map(|shape| ends.iter().map(move |&end| (shape, end)));
             edits.any(|(shape, end)| {

@@ -3,6 +3,7 @@
 //! The types of a struct's fields are not known, so there `into` lets the compiler choose.
 
 use crate::text::{Kind, tokens};
+use crate::vecs::CollectVec;
 
 /// An argument, with the `&` or `&mut ` that it is passed by.
 pub(super) fn argument(text: &str, passing: &str, type_name: &str) -> String {
@@ -37,7 +38,7 @@ fn literal(text: &str, type_name: &str) -> String {
     let (word, inside) = bracketed(text, &['(', '[', '{']);
     let items = |each: &dyn Fn(usize, &str) -> String| {
         let items = split(inside, &[","]).into_iter().enumerate();
-        items.map(|(at, item)| each(at, item)).collect::<Vec<_>>().join(", ")
+        items.map(|(at, item)| each(at, item)).collect_vec().join(", ")
     };
     let is_variant = word != name && !["", "Option", "Result"].contains(&name);
     let owner = if is_variant { format!("{name}::") } else { String::new() };

@@ -6,6 +6,7 @@
 use super::interface::Method;
 use super::literal::argument;
 use super::sequence::{Call, Sequence};
+use crate::vecs::CollectVec;
 
 /// What a script is to show. Sides and invariants are given by key.
 pub(crate) enum Ending {
@@ -55,7 +56,8 @@ impl Sequence {
 fn arguments(call: &Call, method: &Method) -> Vec<String> {
     let texts = call.texts(method);
     let each = texts.iter().zip(&method.parameters);
-    each.map(|(text, parameter)| argument(text, parameter.passing, parameter.type_name)).collect()
+    each.map(|(text, parameter)| argument(text, parameter.passing, parameter.type_name))
+        .collect_vec()
 }
 
 fn expression(method: &Method, arguments: &[String]) -> String {

@@ -14,6 +14,7 @@ use crate::cause::difference::Difference;
 use crate::report::{Cause, Problem};
 use crate::text::decode::decode_text;
 use crate::text::layout::shortened;
+use crate::vecs::CollectVec;
 
 const VERSION: u64 = 1;
 
@@ -48,7 +49,7 @@ impl Example {
         }
         for (name, value) in &self.outputs {
             // A closure's name may have an arrow or a line's end of its own.
-            let name = name.replace("->", "").split_whitespace().collect::<Vec<_>>().join(" ");
+            let name = name.replace("->", "").split_whitespace().collect_vec().join(" ");
             text += &line("output", &format!("{name} -> {value}"));
         }
         self.symptom.when.iter().for_each(|it| text += &line("when", &it.to_string()));
@@ -87,7 +88,7 @@ impl AcceptedCause {
     /// The examples in a finding's entry: the text of each, its name, and whether it has a `when`.
     #[cfg(feature = "cli")]
     pub fn examples(entry: &str) -> Vec<(String, String, bool)> {
-        let lines: Vec<_> = entry.split_inclusive('\n').collect();
+        let lines = entry.split_inclusive('\n').collect_vec();
         let example = |lines: &[&str]| {
             let inputs = lines.iter().filter(|it| it.starts_with("input "));
             let inputs =
@@ -95,7 +96,7 @@ impl AcceptedCause {
             let has_when = lines.iter().any(|it| it.starts_with("when "));
             (lines.concat(), super::name_of(&Vec::from_iter(inputs)), has_when)
         };
-        lines.chunk_by(|_, next| !next.starts_with("example ")).map(example).collect()
+        lines.chunk_by(|_, next| !next.starts_with("example ")).map(example).collect_vec()
     }
 
     /// All that decides what it excuses. Comments and spacing are not part of it.
@@ -212,7 +213,7 @@ fn add(causes: &mut Vec<AcceptedCause>, key: &str, value: &str, line: usize) -> 
             let (place, traits) =
                 value.split_once(": ").unwrap_or((value.trim_end_matches(':'), ""));
             let traits = traits.split(", ").map(str::trim).filter(|it| !it.is_empty());
-            let (place, traits) = (place.to_owned(), traits.map(str::to_owned).collect());
+            let (place, traits) = (place.to_owned(), traits.map(str::to_owned).collect_vec());
             example.symptom.differs.push(Difference { place, traits, values: Default::default() });
         }
     }

@@ -13,6 +13,7 @@ use crate::generate::{Part, Recipe};
 use crate::report::{Cause, Problem};
 use crate::text::decode::{decode_text, is_utf16};
 use crate::text::{Kind, counted, tokens};
+use crate::vecs::CollectVec;
 
 /// The largest line or file.
 const MAX_SAMPLE_SIZE: u64 = 64 << 20;
@@ -200,7 +201,7 @@ impl Signature {
     fn of(owner: Owner) -> Signature {
         let is_raw = |id| id == TypeId::of::<String>() || id == TypeId::of::<Vec<u8>>();
         Signature {
-            names: owner.arguments.iter().map(|argument| argument.name).collect(),
+            names: owner.arguments.iter().map(|argument| argument.name).collect_vec(),
             takes_files_whole: matches!(owner.arguments, [only] if is_raw(only.owned_type)),
         }
     }

@@ -20,6 +20,7 @@ use crate::generate::argument::Argument;
 use crate::generate::{Part, Recipe};
 use crate::order::Arrange;
 use crate::text::{canonical, stable_hash};
+use crate::vecs::CollectVec;
 
 /// One input, in the forms that make it again.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,12 +49,16 @@ impl KeptArgument {
 impl Kept {
     /// The form that outlives changes to the generators.
     pub fn by_value(&self) -> Recipe {
-        Recipe::Parts(self.arguments.iter().map(|argument| argument.part(true)).collect())
+        Recipe::Parts(
+            self.arguments.iter().map(|argument| argument.part(true)).collect_vec().into(),
+        )
     }
 
     /// The form that can be shrunk inside the domain.
     pub fn by_bytes(&self) -> Recipe {
-        Recipe::Parts(self.arguments.iter().map(|argument| argument.part(false)).collect())
+        Recipe::Parts(
+            self.arguments.iter().map(|argument| argument.part(false)).collect_vec().into(),
+        )
     }
 
     pub fn has_both_forms(&self) -> bool {
@@ -67,7 +72,7 @@ impl Kept {
     }
 
     pub fn texts(&self) -> Vec<String> {
-        self.arguments.iter().map(|argument| argument.text.clone()).collect()
+        self.arguments.iter().map(|argument| argument.text.clone()).collect_vec()
     }
 }
 
@@ -83,13 +88,13 @@ pub(crate) struct Owner<'a> {
 /// Identifies the arguments that are stored as bytes, so that a changed generator is noticed.
 pub(crate) fn fingerprint(parts: &[Part], texts: &[String]) -> u32 {
     let by_bytes = parts.iter().zip(texts).filter(|(part, _)| matches!(part, Part::Bytes(_)));
-    let texts: Vec<_> = by_bytes.map(|(_, text)| canonical(text)).collect();
+    let texts = by_bytes.map(|(_, text)| canonical(text)).collect_vec();
     stable_hash(texts.join("\n").as_bytes()) as u32
 }
 
 /// What an input's saved case is called, and the cause that it is the minimal input of.
 pub(crate) fn name_of(texts: &[String]) -> String {
-    let texts: Vec<_> = texts.iter().map(|text| canonical(text)).collect();
+    let texts = texts.iter().map(|text| canonical(text)).collect_vec();
     format!("{:012x}", stable_hash(texts.join("\n").as_bytes()) >> 16)
 }
 

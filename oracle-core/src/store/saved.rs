@@ -18,6 +18,7 @@ use crate::sync::locked;
 use crate::text::decode::decode_text;
 use crate::text::layout::escaped;
 use crate::text::{canonical, counted};
+use crate::vecs::CollectVec;
 
 pub(super) const FOLDER: &str = "oracle-cases";
 const VERSION: u64 = 1;
@@ -35,8 +36,8 @@ pub(crate) struct SavedCase {
 
 impl SavedCase {
     pub fn unloadable(&self, why: &str) -> Problem {
-        let inputs: Vec<_> =
-            self.kept.arguments.iter().map(|a| format!("{} = {}", a.name, a.text)).collect();
+        let inputs =
+            self.kept.arguments.iter().map(|a| format!("{} = {}", a.name, a.text)).collect_vec();
         let cure = format!(
             "it was {}; write that down as an `#[example]` and delete the file, or give the file a `value` that fits",
             inputs.join(", ")
@@ -219,7 +220,7 @@ impl Store {
             json!(self.suite),
             kind,
             json!(check),
-            inputs.collect::<Vec<_>>().join(",\n"),
+            inputs.collect_vec().join(",\n"),
         )
     }
 

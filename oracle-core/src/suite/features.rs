@@ -4,6 +4,8 @@ use std::{env, fs};
 
 use serde_json::Value;
 
+use crate::vecs::CollectVec;
+
 #[derive(Debug, Default)]
 pub struct Features {
     enabled: Vec<String>,
@@ -15,7 +17,7 @@ impl Features {
     pub(super) const NONE: Features = Features { enabled: Vec::new(), has_default: false };
 
     pub fn new(enabled: &[&str], has_default: bool) -> Features {
-        Features { enabled: enabled.iter().map(|&name| name.to_owned()).collect(), has_default }
+        Features { enabled: enabled.iter().map(|&name| name.to_owned()).collect_vec(), has_default }
     }
 
     /// No macro sees a suite from the builder, so cargo's record of this program has to say.
@@ -34,8 +36,8 @@ impl Features {
 
     /// The flags that make cargo choose the same, each after a space.
     pub(super) fn flags(&self) -> String {
-        let named: Vec<_> =
-            self.enabled.iter().map(String::as_str).filter(|name| *name != "default").collect();
+        let named =
+            self.enabled.iter().map(String::as_str).filter(|name| *name != "default").collect_vec();
         let lacks_default = self.has_default && named.len() == self.enabled.len();
         let mut flags = String::from(if lacks_default { " --no-default-features" } else { "" });
         if !named.is_empty() {

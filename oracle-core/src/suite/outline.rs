@@ -12,6 +12,7 @@ use crate::foreign::{Foreign, Language};
 use crate::generate::argument::Argument;
 use crate::stateful::interface::Interface;
 use crate::store::Owner;
+use crate::vecs::CollectVec;
 
 /// The name of the check that compares outputs.
 pub(crate) const DIFFERENTIAL: &str = "differential";
@@ -166,7 +167,7 @@ impl Outline {
     }
 
     pub fn mutant(&mut self, key: usize, name: &str, caught_by: &[&str]) {
-        let caught_by = caught_by.iter().map(|&check| check.to_owned()).collect();
+        let caught_by = caught_by.iter().map(|&check| check.to_owned()).collect_vec();
         self.mutants.push(Side { key, name: name.to_owned(), caught_by });
     }
 
@@ -232,6 +233,9 @@ impl Outline {
     pub(crate) fn checks(&self) -> Vec<(&str, &'static str)> {
         let differential = self.compares().then_some((DIFFERENTIAL, DIFFERENTIAL));
         let items = self.items.iter().filter(|item| item.role.is_check());
-        differential.into_iter().chain(items.map(|item| (&*item.name, item.role.noun()))).collect()
+        differential
+            .into_iter()
+            .chain(items.map(|item| (&*item.name, item.role.noun())))
+            .collect_vec()
     }
 }

@@ -6,6 +6,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::features::Features;
+use crate::vecs::CollectVec;
 
 #[derive(Debug, Default)]
 pub struct Site<'a> {
@@ -34,7 +35,7 @@ impl Site<'_> {
     fn path(&self) -> (&str, Vec<&str>) {
         let mut segments = self.module_path.split("::");
         let krate = segments.next().unwrap_or_default();
-        let mut modules: Vec<_> = segments.collect();
+        let mut modules = segments.collect_vec();
         if self.is_module {
             // `module_path!()` was expanded inside the suite's own module.
             modules.pop();

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::Utf8Error;
 
+use crate::vecs::CollectVec;
+
 /// Why some bytes are no text. UTF-16 has no more to say than that.
 #[derive(Debug)]
 pub struct NotText(Option<Utf8Error>);
@@ -18,7 +20,7 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, NotText> {
         }
     };
     // A byte may be left over: a tool that knows no UTF-16 may have added a newline.
-    let units: Vec<u16> = bytes[2..].as_chunks().0.iter().map(|pair| unit(*pair)).collect();
+    let units = bytes[2..].as_chunks().0.iter().map(|pair| unit(*pair)).collect_vec();
     String::from_utf16(&units).map_err(|_| NotText(None))
 }
 

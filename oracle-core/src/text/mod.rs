@@ -1,5 +1,7 @@
 //! Reads values through their `Debug` text, the one view that every input and output has.
 
+use crate::vecs::CollectVec;
+
 pub(crate) mod decode;
 pub(crate) mod layout;
 mod token;
@@ -51,7 +53,7 @@ pub fn listed(names: &[String]) -> String {
 
 /// The same, with each name in backquotes.
 pub fn quoted(names: impl IntoIterator<Item: std::fmt::Display>) -> String {
-    listed(&names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>())
+    listed(&names.into_iter().map(|name| format!("`{name}`")).collect_vec())
 }
 
 /// A type's name as people write it: `Vec<u8>` for `alloc::vec::Vec<u8>`.

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 
 use super::{Kind, Token, tokens};
 use crate::order::Arrange;
+use crate::vecs::CollectVec;
 
 /// Sorts the entries of every `{…}` that no type name precedes: that is how maps and sets print.
 pub fn sort_unordered(text: &str) -> Cow<'_, str> {
@@ -49,7 +50,7 @@ fn sort_entries(text: &mut String, fences: &[usize]) {
     }
     let slots = || fences.windows(2).map(|pair| &text[pair[0] + 1..pair[1]]);
     let entries = slots().map(str::trim).filter(|entry| !entry.is_empty());
-    let mut entries: Vec<_> = entries.map(|entry| (tokens(entry), entry)).collect();
+    let mut entries = entries.map(|entry| (tokens(entry), entry)).collect_vec();
     entries.arrange_by(|a, b| natural_order(&a.0, &b.0));
     let mut entries = entries.into_iter();
     let refilled: Vec<String> = slots()
@@ -57,7 +58,7 @@ fn sort_entries(text: &mut String, fences: &[usize]) {
             "" => slot.to_owned(),
             old => slot.replacen(old, entries.next().map_or(old, |entry| entry.1), 1),
         })
-        .collect();
+        .collect_vec();
     text.replace_range(fences[0] + 1..fences[fences.len() - 1], &refilled.join(","));
 }
 

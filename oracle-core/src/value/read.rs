@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::scalars::{forward_to_scalar, visit_signed, visit_unsigned};
 use super::{BY_POSITION, wrapped};
+use crate::vecs::CollectVec;
 
 /// With `exact`, a field that the type does not have is an error: it would be lost in silence.
 pub(crate) fn read<T: DeserializeOwned>(value: &Value, exact: bool) -> Result<T, Mismatch> {
@@ -107,8 +108,12 @@ impl<'a> ValueReader<'a> {
 
     fn entries(self) -> Entries<'a> {
         let mut rest: Vec<_> = match self.value {
-            Value::Object(object) => object.iter().map(|(k, v)| (k.as_str().into(), v)).collect(),
-            Value::Array(pairs) => pairs.iter().map(|pair| (pair[0].clone(), &pair[1])).collect(),
+            Value::Object(object) => {
+                object.iter().map(|(k, v)| (k.as_str().into(), v)).collect_vec()
+            }
+            Value::Array(pairs) => {
+                pairs.iter().map(|pair| (pair[0].clone(), &pair[1])).collect_vec()
+            }
             _ => Vec::new(),
         };
         rest.reverse();

@@ -1,11 +1,12 @@
 //! The dialect of saved cases.
 
 use serde_core::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::serializer::{Collection, Dialect, spell, tagged};
 use super::{MAX_DEPTH, SOME, from_float, from_int, wrapped};
 use crate::order::Arrange;
+use crate::vecs::{CollectVec, PushAll};
 
 /// `None` if the value refuses, or is nested too deeply to be read back.
 pub(crate) fn write<T: Serialize>(value: &T) -> Option<Value> {
@@ -53,15 +54,20 @@ impl Dialect for Value {
             let mut rest = items.into_iter();
             let entries = std::iter::from_fn(|| rest.next().zip(rest.next()));
             if is_object {
-                return entries.filter_map(|it| Some((it.0.as_str()?.to_owned(), it.1))).collect();
+                // Collecting a map would compile one more sort.
+                let mut object = Map::new();
+                for (key, value) in entries {
+                    object.insert(key.as_str().unwrap_or_default().to_owned(), value);
+                }
+                return Value::Object(object);
             }
-            items = entries.map(|(key, value)| Value::Array(vec![key, value])).collect();
+            items = entries.map(|(key, value)| Value::Array(vec![key, value])).collect_vec();
         }
         // So that equal collections are written alike.
         if is_hashed {
-            let mut keyed: Vec<_> = items.drain(..).map(|item| (item.to_string(), item)).collect();
+            let mut keyed = items.drain(..).map(|item| (item.to_string(), item)).collect_vec();
             keyed.arrange_by(|a, b| a.0.cmp(&b.0));
-            items.extend(keyed.into_iter().map(|(_, item)| item));
+            items.push_all(keyed.into_iter().map(|(_, item)| item));
         }
         Value::Array(items)
     }

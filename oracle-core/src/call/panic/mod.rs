@@ -18,6 +18,7 @@ use super::heartbeat::Heartbeat;
 use crate::runtime;
 use crate::sync::locked;
 use crate::text::layout::escaped;
+use crate::vecs::CollectVec;
 
 /// Panics that users' code catches for itself are never claimed, so the oldest have to go.
 const MAX_UNCLAIMED: usize = 256;
@@ -149,7 +150,7 @@ fn record(info: &PanicHookInfo, unclaimed: &Unclaimed) {
     if cfg!(panic = "abort") || format!("{info:?}").contains("can_unwind: false") {
         // No report will follow, and libtest's capture ends with the process. A panic during
         // unwinding is the last of three: the first, the destructor's, and the one that aborts.
-        let own: Vec<_> = panics.iter().filter(|(thread, _)| *thread == this_thread).collect();
+        let own = panics.iter().filter(|(thread, _)| *thread == this_thread).collect_vec();
         for (_, panic) in &own[own.len().saturating_sub(3)..] {
             let line = escaped(&panic.describe()).replace('\n', "\n  | ");
             let _nowhere_else = writeln!(io::stderr(), "oracle: about to abort: a suite {line}");
@@ -163,12 +164,12 @@ pub(crate) fn in_private_tasks() -> Vec<Panic> {
     let (Some(unclaimed), this_thread) = (pool_panics(), thread::current().id()) else {
         return Vec::new();
     };
-    let own: Vec<_> = locked(&unclaimed.0).extract_if(.., |it| it.0 == this_thread).collect();
+    let own = locked(&unclaimed.0).extract_if(.., |it| it.0 == this_thread).collect_vec();
     let is_in_a_task = |trail: &Backtrace| trail.to_string().contains("tokio::runtime::task::");
     own.into_iter()
         .map(|it| it.1)
         .filter(|panic| panic.trail.as_ref().is_some_and(is_in_a_task))
-        .collect()
+        .collect_vec()
 }
 
 pub(crate) fn trail_afresh() {
@@ -251,12 +252,12 @@ impl Panic {
         }
         let raised = frames.iter().rposition(|frame| frame.contains("__rust_end_short_backtrace"));
         let frames = frames.drain(raised.map_or(0, |at| at + 1)..);
-        let frames: Vec<_> = frames
+        let frames = frames
             .skip_while(|frame| {
                 frame.contains("rust_begin_unwind") || frame.contains("::panicking::")
             })
             .take_while(|frame| !frame.contains("oracle_core::"))
-            .collect();
+            .collect_vec();
         (!frames.is_empty()).then(|| frames.join("\n"))
     }
 }

@@ -14,6 +14,7 @@ use crate::call::heartbeat::Heartbeat;
 use crate::runtime;
 use crate::sync::locked;
 use crate::sys::{OtherThread, inherited_name, mark_this_thread, threads};
+use crate::vecs::{CollectVec, PushAll};
 
 /// How the threads of a run are named, before the number of their pool.
 pub(crate) const POOL_NAME: &str = "oracle-";
@@ -86,7 +87,7 @@ pub(crate) fn mark_as_of_a_run() {
 
 /// Those from the one that made the count pass `first`.
 pub(crate) fn since(first: u64) -> Vec<Stray> {
-    locked(&LATEST).iter().filter(|stray| stray.number >= first).cloned().collect()
+    locked(&LATEST).iter().filter(|stray| stray.number >= first).cloned().collect_vec()
 }
 
 /// Sees the strays from one moment on.
@@ -134,7 +135,7 @@ impl Lookout {
             self.share_new_runtimes(&threads);
         }
         threads.retain(|it| self.is_worth_waiting_for(it));
-        Some(threads.iter().map(|it| (it.id, it.goes_on_within(LINGER))).collect())
+        Some(threads.iter().map(|it| (it.id, it.goes_on_within(LINGER))).collect_vec())
     }
 
     /// Of the runs that use one runtime, only the first to need it starts its threads.
@@ -143,7 +144,7 @@ impl Lookout {
             it.mark > Some(0) && it.name.starts_with(TOKIO_NAME) && !self.taken.contains(&it.id)
         });
         for timed in new.clone().filter(|it| it.has_a_timer_within(LINGER)) {
-            self.shared.extend(new.clone().filter(|it| it.mark == timed.mark).map(|it| it.id));
+            self.shared.push_all(new.clone().filter(|it| it.mark == timed.mark).map(|it| it.id));
         }
     }
 

@@ -2,6 +2,7 @@
 
 use crate::report::coverage::Line;
 use crate::report::{Cause, Problem, Report};
+use crate::vecs::CollectVec;
 
 impl Report {
     /// A line may be there several times, and was reached if any of them was.
@@ -23,6 +24,6 @@ impl Report {
     #[doc(hidden)]
     pub fn judge_goals_of(&mut self, shares: &[Report]) {
         let goals = shares.iter().filter_map(|it| it.inputs.coverage.as_ref()?.goals.clone());
-        self.judge_goals(&goals.flatten().collect::<Vec<_>>());
+        self.judge_goals(&goals.flatten().collect_vec());
     }
 }

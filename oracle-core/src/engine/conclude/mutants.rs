@@ -4,6 +4,7 @@ use crate::json::Json;
 use crate::report::{Exhibit, Finding, FindingKind, MutantOutcome, MutantReport, Report};
 use crate::suite::outline::{Outline, Side};
 use crate::text::{counted, quoted};
+use crate::vecs::CollectVec;
 
 /// What a search showed of one mutant. Those of several shards add up to that of the whole run.
 #[derive(Default, Json)]
@@ -39,7 +40,7 @@ impl Attempt {
         let catch = |check: &str| self.catches.iter().find(|catch| catch.check == check);
         let checks = outline.checks().into_iter().map(|check| check.0);
         let caught_by: Vec<String> =
-            checks.filter(|check| catch(check).is_some()).map(str::to_owned).collect();
+            checks.filter(|check| catch(check).is_some()).map(str::to_owned).collect_vec();
         let mut witnesses: Vec<Exhibit> = Vec::new();
         for check in wanted(mutant, &caught_by) {
             if !witnesses.iter().any(|witness| shows(witness, check)) {
@@ -69,8 +70,8 @@ impl Attempt {
         };
         let no_case = || Exhibit { notes: vec![why], ..Exhibit::default() };
         let exhibit = self.nearest_miss.map_or_else(no_case, |miss| miss.witness);
-        let missed_by: Vec<_> =
-            mutant.caught_by.iter().filter(|check| !caught_by.contains(check)).collect();
+        let missed_by =
+            mutant.caught_by.iter().filter(|check| !caught_by.contains(check)).collect_vec();
         let by = if missed_by.is_empty() { "any check".to_owned() } else { quoted(&missed_by) };
         let message = format!("the mutant `{}` was not caught by {by}", mutant.name);
         let check = missed_by.first().map_or(&mutant.name, |check| check).clone();

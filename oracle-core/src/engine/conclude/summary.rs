@@ -9,6 +9,7 @@ use crate::order::Arrange;
 use crate::report::{Cause, Finding, Problem, Report, SkipReason};
 use crate::suite::outline::Outline;
 use crate::text::counted;
+use crate::vecs::{CollectVec, PushAll};
 
 /// Notes how many cases a phase had.
 pub(crate) fn count_phase(
@@ -84,7 +85,7 @@ pub(crate) fn summarize(report: &mut Report, outline: &Outline, tally: &Tally) {
         .0
         .iter()
         .map(|(skip, count)| SkipReason { reason: vacuity::reason(outline, skip), count: *count })
-        .collect();
+        .collect_vec();
     (inputs.waived, inputs.failed) = (tally.waived, tally.failed);
     (inputs.ok, inputs.err, inputs.panicked) = (tally.ok, tally.err, tally.panicked);
     let waivers = outline.items.iter().enumerate().filter(|(_, item)| item.role.is_waiver());
@@ -94,7 +95,7 @@ pub(crate) fn summarize(report: &mut Report, outline: &Outline, tally: &Tally) {
     report.count_accepted(tally);
     report.warnings.extend(tally.ignored.clone());
     judge_sample(report, tally.sample.clone());
-    report.problems.extend(tally.problems.iter().cloned());
+    report.problems.push_all(tally.problems.iter().cloned());
     if tally.unlisted_problems > 0 {
         let what =
             format!("{} could not be loaded", counted(tally.unlisted_problems, "more input"));
@@ -157,12 +158,12 @@ impl Report {
     /// Marks each check that has failed, on an implementation or on a mutant.
     pub(crate) fn note_failed_checks(&mut self) {
         let findings = self.findings.iter().filter(|finding| self.is_of_real_code(finding));
-        let failures: Vec<_> = findings.flat_map(|finding| &finding.exhibit.failures).collect();
+        let failures = findings.flat_map(|finding| &finding.exhibit.failures).collect_vec();
         for check in &mut self.checks {
             check.failed = failures.iter().any(|failure| failure.is_of(&check.name));
             let caught =
                 self.mutants.iter().filter(|mutant| mutant.caught_by.contains(&check.name));
-            check.caught = caught.map(|mutant| mutant.name.clone()).collect();
+            check.caught = caught.map(|mutant| mutant.name.clone()).collect_vec();
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::report::{Cause, FindingKind, Problem, Report};
 use crate::suite::Allow;
 use crate::suite::outline::{Outline, Role};
 use crate::text::{grouped, quoted};
+use crate::vecs::CollectVec;
 
 /// What can be said before any case is run.
 pub(crate) fn of_suite(outline: &Outline) -> Option<Problem> {
@@ -180,7 +181,7 @@ fn skipped_checks(outline: &Outline, tally: &Tally) -> Vec<Problem> {
             )
         })
     });
-    skipped.collect()
+    skipped.collect_vec()
 }
 
 fn mostly_err(outline: &Outline, tally: &Tally) -> Option<Problem> {

@@ -6,6 +6,7 @@ use crate::call::Judged;
 use crate::call::activity::Activity;
 use crate::call::panic::Thrown;
 use crate::suite::outline::Role;
+use crate::vecs::CollectVec;
 
 impl Evaluator<'_> {
     #[inline(always)]
@@ -47,7 +48,7 @@ impl Evaluator<'_> {
         let (real, has_mutant) = (self.harness.real, self.harness.has_mutant());
         let is_err = |side: &usize| matches!(self.last.answers[*side], Answer::Value(Some(true)));
         // Whichever way a mutant diverges, it is caught by the one comparison.
-        let errs = (0..real).filter(|side| !has_mutant && is_err(side)).collect();
+        let errs = (0..real).filter(|side| !has_mutant && is_err(side)).collect_vec();
         let alone = self.last.faults.is_empty() && !has_mutant;
         self.eventful().faults.insert(place, Fault::new(Key::Divergence { pairs, errs, alone }));
     }
@@ -193,7 +194,7 @@ impl Evaluator<'_> {
         let key = match hidden_by {
             _ if !harness.outline.compares() => Key::Uncompared,
             Some(item) => Key::Waived { item },
-            None => return (0..mutant).map(|real| (real, mutant)).collect(),
+            None => return (0..mutant).map(|real| (real, mutant)).collect_vec(),
         };
         self.add_fault(Fault::new(key));
         Vec::new()

@@ -15,6 +15,7 @@ use crate::suite::Suite;
 use crate::suite::definition::Subject;
 use crate::suite::outline::{Outline, Role, Side};
 use crate::suite::settings::Settings;
+use crate::vecs::CollectVec;
 
 /// A suite laid out for the hot loop, alone or with one mutant.
 #[derive(Clone)]
@@ -54,7 +55,11 @@ impl Harness {
         let outline = Arc::new(outline);
         let real = outline.implementations.len();
         let with_roles = |roles: &[Role]| -> Vec<usize> {
-            roles.iter().flat_map(|&role| outline.with_role(role)).map(|(place, _)| place).collect()
+            roles
+                .iter()
+                .flat_map(|&role| outline.with_role(role))
+                .map(|(place, _)| place)
+                .collect_vec()
         };
         let of_methods = outline.interface.iter().flat_map(|interface| interface.arguments());
         let setup = Setup {
@@ -70,7 +75,7 @@ impl Harness {
             subject: suite.subject.clone(),
             sides: outline.implementations.clone(),
             real,
-            pairs: (0..real).flat_map(|a| (a + 1..real).map(move |b| (a, b))).collect(),
+            pairs: (0..real).flat_map(|a| (a + 1..real).map(move |b| (a, b))).collect_vec(),
             assumptions: with_roles(&[Role::Assumption]),
             checks: with_roles(&[Role::Invariant, Role::Relation]),
             waivers: with_roles(&[Role::InputWaiver, Role::OutputWaiver]),

@@ -1,5 +1,6 @@
 //! Making a worker's inputs: decoding them from recipes, printing them, and writing them down.
 
+use std::any::Any;
 use std::fmt::Debug;
 use std::sync::{Arc, Mutex};
 
@@ -18,6 +19,7 @@ use crate::store::{Kept, KeptArgument};
 use crate::suite::definition::InputBatch;
 use crate::sync::locked;
 use crate::text::{canonical, one_line, sort_unordered};
+use crate::vecs::CollectVec;
 
 /// How often an input is decoded to see whether it prints in one order.
 pub(crate) const DECODES: usize = 16;
@@ -114,7 +116,9 @@ impl<'a> InputMaker<'a> {
     /// The `Debug` text of each argument.
     pub fn texts(&self, inputs: &dyn InputBatch, input: usize) -> Vec<String> {
         let positions = 0..self.harness.outline.arguments.len();
-        positions.map(|position| self.show(inputs.argument(input, position, None), false)).collect()
+        positions
+            .map(|position| self.show(inputs.argument(input, position, None), false))
+            .collect_vec()
     }
 
     pub fn value(&self, input: &dyn InputBatch, position: usize) -> Option<Value> {
@@ -137,7 +141,7 @@ impl<'a> InputMaker<'a> {
         let steady = texts.iter().zip(&varies).map(|(text, &varies)| {
             if varies { one_line(&sort_unordered(text)) } else { one_line(text) }
         });
-        (steady.collect(), varies.contains(&true))
+        (steady.collect_vec(), varies.contains(&true))
     }
 
     /// As [`InputMaker::keep`], for a case that has not been printed yet.
@@ -150,7 +154,7 @@ impl<'a> InputMaker<'a> {
     pub fn keep(&mut self, case: &Case, texts: &[String]) -> Option<Kept> {
         let (input, parts, _) = self.trace(case)?;
         let canonical_texts = |texts: &[String]| -> Vec<String> {
-            texts.iter().map(|text| canonical(text)).collect()
+            texts.iter().map(|text| canonical(text)).collect_vec()
         };
         let expected = canonical_texts(texts);
         let mut reads_back = |parts: &[Part]| {
@@ -189,6 +193,18 @@ pub(crate) fn watched<T: Send + 'static>(
     harness: &Arc<Harness>,
     job: impl Fn(&mut InputMaker) -> T + Send + Sync + 'static,
 ) -> Result<T, Stopped> {
+    let result = watched_any(pool, harness, Box::new(move |maker| Box::new(job(maker))))?;
+    Ok(*result.downcast().expect("the job gave this type"))
+}
+
+type AnyResult = Box<dyn Any + Send>;
+
+/// Not generic, so that it is compiled once.
+fn watched_any(
+    pool: &mut WorkerPool,
+    harness: &Arc<Harness>,
+    job: Box<dyn Fn(&mut InputMaker) -> AnyResult + Send + Sync>,
+) -> Result<AnyResult, Stopped> {
     let result = Arc::new(Mutex::new(None));
     let (own_harness, shared) = (harness.clone(), result.clone());
     let job = Arc::new(move |worker: &_| {

@@ -3,6 +3,7 @@
 use super::Evaluator;
 use super::fault::{Fault, Key};
 use crate::suite::outline::Spec;
+use crate::vecs::{CollectVec, PushAll};
 
 impl Evaluator<'_> {
     /// Asks the specs whether the first side's output would do for another input.
@@ -17,7 +18,7 @@ impl Evaluator<'_> {
     /// Marks each failure of a spec's invariant on an output that another spec accepts.
     pub(crate) fn compare_specs(&mut self, side: usize) {
         let specs = &self.harness.outline.specs;
-        let answers: Vec<_> = specs.iter().map(|spec| self.accepts(spec, side)).collect();
+        let answers = specs.iter().map(|spec| self.accepts(spec, side)).collect_vec();
         let accepting = answers.iter().position(|answer| *answer == Some(true));
         for fault in &mut self.last.faults {
             if let Key::Check { item, side: of, accepted_by, .. } = &mut fault.key
@@ -28,7 +29,7 @@ impl Evaluator<'_> {
             }
         }
         if !answers.contains(&None) {
-            self.last.rejecting.extend((0..specs.len()).filter(|&at| answers[at] == Some(false)));
+            self.last.rejecting.push_all((0..specs.len()).filter(|&at| answers[at] == Some(false)));
         }
     }
 

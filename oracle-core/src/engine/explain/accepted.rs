@@ -14,6 +14,7 @@ use crate::store::fingerprint;
 use crate::suite::definition::InputBatch;
 use crate::text::layout::shortened;
 use crate::text::tokens;
+use crate::vecs::CollectVec;
 
 /// What the accepted causes make of a failing case.
 pub(crate) enum Excuse {
@@ -99,9 +100,9 @@ impl InputMaker<'_> {
             let causes = self.harness.accepted.iter().enumerate();
             let examples =
                 causes.flat_map(|(at, cause)| cause.examples.iter().map(move |it| (at, it)));
-            examples.map(|(at, example)| (at, self.renamed(example))).collect()
+            examples.map(|(at, example)| (at, self.renamed(example))).collect_vec()
         };
-        self.harness.in_force.get_or_init(all).iter().map(known).collect()
+        self.harness.in_force.get_or_init(all).iter().map(known).collect_vec()
     }
 
     /// Runs each example. One that no longer differs as it did excuses nothing.
@@ -113,7 +114,7 @@ impl InputMaker<'_> {
             let (name, known) = (format!("the accepted cause `{id}` ({reason})"), in_force.len());
             let mut is_changed = false;
             for example in examples {
-                let inputs: Vec<_> = example.inputs.iter().map(|it| it.1.as_str()).collect();
+                let inputs = example.inputs.iter().map(|it| it.1.as_str()).collect_vec();
                 let inputs = shortened(&inputs.join(", "), 200);
                 match self.standing(example) {
                     Standing::Holds(symptom) => in_force.push((at, symptom)),
@@ -177,7 +178,7 @@ impl InputMaker<'_> {
         // Such as a time that the comparison leaves out.
         let again = self.run(&case, None).map(|it| it.differences).unwrap_or_default();
         differences.retain(|it| again.contains(it));
-        let then: Vec<_> = example.outputs.iter().map(|output| output.1.clone()).collect();
+        let then = example.outputs.iter().map(|output| output.1.clone()).collect_vec();
         let before =
             if then.len() == outputs.len() { Difference::all(&then, &pairs) } else { Vec::new() };
         // The same values at another place are a field that was renamed or moved. A place that is
@@ -194,7 +195,7 @@ impl InputMaker<'_> {
         {
             return Standing::Miswritten;
         }
-        let old_places: Vec<_> = symptom.differs.iter().map(|it| it.place.clone()).collect();
+        let old_places = symptom.differs.iter().map(|it| it.place.clone()).collect_vec();
         for now in &differences {
             let alike = || before.iter().filter(|then| then.values == now.values);
             let Some(then) = alike().find(|then| then.place == now.place).or(alike().next()) else {

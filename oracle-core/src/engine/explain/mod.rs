@@ -16,6 +16,7 @@ use crate::cause::facts::Facts;
 use crate::cause::{Symptom, unexplained};
 use crate::suite::definition::InputBatch;
 use crate::sys::coverage::Recorder;
+use crate::vecs::CollectVec;
 
 /// The most causes that are taken out of one input.
 const MOST_REMOVALS: usize = 24;
@@ -63,11 +64,11 @@ impl Seen {
         let matches = |it: &&Known| {
             self.takes(&it.edges) && it.symptom.matches(&self.facts, &self.differences)
         };
-        known.iter().filter(matches).collect()
+        known.iter().filter(matches).collect_vec()
     }
 
     pub fn unexplained(&self, matching: &[&Known], may_blend: bool) -> Option<&Difference> {
-        let symptoms: Vec<_> = matching.iter().map(|it| &it.symptom).collect();
+        let symptoms = matching.iter().map(|it| &it.symptom).collect_vec();
         unexplained(&symptoms, &self.differences, may_blend)
     }
 }
@@ -107,7 +108,7 @@ impl InputMaker<'_> {
             false => String::new(),
         };
         let is_compared = matches!(outcome, Outcome::Agrees | Outcome::Diverges(_));
-        let outputs: Vec<_> = (0..self.harness.real).filter(|_| is_compared).map(output).collect();
+        let outputs = (0..self.harness.real).filter(|_| is_compared).map(output).collect_vec();
         let differences = match &outcome {
             Outcome::Diverges(Key::Divergence { pairs, .. }) => Difference::all(&outputs, pairs),
             _ => Vec::new(),
@@ -189,7 +190,7 @@ impl Seen {
     pub fn causes(&self, matching: &[&Known]) -> Vec<usize> {
         let fits = |it: &Known| self.differences.iter().any(|seen| it.symptom.fits(seen));
         let is_blend = !matching.iter().any(|it| fits(it));
-        distinct(matching.iter().filter(|it| is_blend || fits(it)).map(|it| it.cause).collect())
+        distinct(matching.iter().filter(|it| is_blend || fits(it)).map(|it| it.cause).collect_vec())
     }
 }
 

@@ -8,6 +8,7 @@ use crate::cause::condition::{Condition, Test};
 use crate::engine::evaluate::input_maker::InputMaker;
 use crate::generate::trace::{Scalar, Span, Trace, count_bytes};
 use crate::generate::{Part, Recipe};
+use crate::vecs::{CollectVec, PushAll};
 
 /// The most bytes to decode in looking for fewer edits, with a few for each try.
 const BUDGET: usize = 8192;
@@ -92,26 +93,26 @@ fn starts(parts: &[Part], trace: &Trace, condition: &Condition) -> Vec<Vec<Edit>
     }
     for blob in &trace.blobs {
         let each = blob.span.bytes.clone().take(blob.used.front);
-        values.extend(each.map(|at| Edit::Blank(blob.span.at(at..at + 1), false)));
+        values.push_all(each.map(|at| Edit::Blank(blob.span.at(at..at + 1), false)));
     }
     let lists = trace.lists.iter().enumerate();
     let items = lists
         .flat_map(|(at, list)| (list.least..list.len()).map(move |item| Edit::Delete(at, item)));
-    let all = items.chain(values.iter().cloned()).collect();
+    let all = items.chain(values.iter().cloned()).collect_vec();
     vec![named, values, all]
 }
 
 /// `filler` is 0 for the simplest values, and 1 for the next, in case it is the simplest that is to go.
 fn edited(parts: &[Part], trace: &Trace, edits: &[Edit], filler: u8) -> Vec<Part> {
-    let bytes = |part: &Part| part.bytes().iter().copied().map(Some).collect::<Vec<_>>();
-    let mut new: Vec<_> = parts.iter().map(bytes).collect();
+    let bytes = |part: &Part| part.bytes().iter().copied().map(Some).collect_vec();
+    let mut new = parts.iter().map(bytes).collect_vec();
     let mut write = |span: &Span, start: &[u8], rest: Option<u8>| {
         let bytes = new[span.argument].get_mut(span.bytes.clone()).unwrap_or_default();
         for (at, byte) in bytes.iter_mut().enumerate().filter(|(_, byte)| byte.is_some()) {
             *byte = start.get(at).copied().or(rest);
         }
     };
-    let mut lengths: Vec<_> = trace.lists.iter().map(|list| list.len()).collect();
+    let mut lengths = trace.lists.iter().map(|list| list.len()).collect_vec();
     for edit in edits {
         match *edit {
             Edit::Blank(ref span, true) => write(span, &[b"a1"[usize::from(filler)]], None),
@@ -124,9 +125,9 @@ fn edited(parts: &[Part], trace: &Trace, edits: &[Edit], filler: u8) -> Vec<Part
         }
     }
     let rewritten = parts.iter().zip(new).map(|(part, bytes)| match part {
-        Part::Bytes(_) => Part::Bytes(bytes.into_iter().flatten().collect()),
-        Part::Editable(_) => Part::Editable(bytes.into_iter().flatten().collect()),
+        Part::Bytes(_) => Part::Bytes(bytes.into_iter().flatten().collect_vec()),
+        Part::Editable(_) => Part::Editable(bytes.into_iter().flatten().collect_vec()),
         value => value.clone(),
     });
-    rewritten.collect()
+    rewritten.collect_vec()
 }

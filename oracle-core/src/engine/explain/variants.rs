@@ -4,6 +4,7 @@ use crate::call::case::{Case, Origin};
 use crate::engine::evaluate::input_maker::InputMaker;
 use crate::generate::trace::{Field, Scalar, Span, Trace, count_bytes};
 use crate::generate::{Part, Recipe};
+use crate::vecs::{CollectVec, PushAll};
 
 /// Of the values of an input, and of the items of each list.
 const MOST_PLACES: usize = 16;
@@ -26,7 +27,7 @@ impl InputMaker<'_> {
             let recipe = Recipe::Parts(parts.into());
             Some(Case { index: case.index, origin: Origin::Generated, recipe })
         };
-        let mut variants: Vec<_> = edits(&parts, &trace).into_iter().filter_map(variant).collect();
+        let mut variants = edits(&parts, &trace).into_iter().filter_map(variant).collect_vec();
         variants.retain(|it| self.open(it).is_some_and(|input| !self.names_a_file(it, &*input)));
         variants
     }
@@ -41,13 +42,14 @@ fn edits(parts: &[Part], trace: &Trace) -> Vec<Splices> {
         |span: &Span| parts[span.argument].bytes().get(span.bytes.clone()).unwrap_or_default();
     let mut edits = Vec::new();
     for Field { span, scalar } in some_of(trace.fields.len()).map(|at| &trace.fields[at]) {
-        edits.extend(others(scalar, bytes(span)).into_iter().map(|new| vec![(span.clone(), new)]));
+        edits
+            .push_all(others(scalar, bytes(span)).into_iter().map(|new| vec![(span.clone(), new)]));
     }
     for blob in trace.blobs.iter().take(MOST_LISTS) {
         for at in some_of(blob.used.front).map(|at| blob.span.bytes.start + at) {
             let span = blob.span.at(at..at + 1);
             let others = others(&Scalar::Choice, bytes(&span));
-            edits.extend(others.into_iter().map(|new| vec![(span.clone(), new)]));
+            edits.push_all(others.into_iter().map(|new| vec![(span.clone(), new)]));
         }
     }
     for list in trace.lists.iter().take(MOST_LISTS) {
@@ -103,7 +105,7 @@ fn others(scalar: &Scalar, bytes: &[u8]) -> Vec<Vec<u8>> {
             let near = [1, 255, 2, 5, 37].map(|step| added(0, step));
             near.into_iter()
                 .chain([added(last, 0x40), added(last, 0x80), vec![0; bytes.len()]])
-                .collect()
+                .collect_vec()
         }
     }
 }

@@ -22,6 +22,7 @@ use crate::generate::{Part, Recipe};
 use crate::literals::Literals;
 use crate::sys::coverage::edge_of;
 use crate::text::stable_hash;
+use crate::vecs::CollectVec;
 
 const ROUND: usize = 256;
 const BATCH: usize = 16;
@@ -116,7 +117,7 @@ impl Corpus {
         // Twice, since what a constant does often depends on the other arguments.
         let constants =
             ranges.iter().take(4).map(|range| (Some(*range), 2 * editor.fitting(&range.1)));
-        let mut unplaced: Vec<_> = constants.collect();
+        let mut unplaced = constants.collect_vec();
         let ints: usize = unplaced.iter().map(|range| range.1).sum();
         unplaced.push((None, texts));
         let extra = FOR_TEXT * u64::from(has_text)
@@ -144,7 +145,7 @@ impl Corpus {
         };
         Corpus {
             editor,
-            waiting: kept.iter().chain(&generated).chain(given.iter().rev()).cloned().collect(),
+            waiting: kept.iter().chain(&generated).chain(given.iter().rev()).cloned().collect_vec(),
             unplaced,
             generated,
             accepted: Vec::new(),
@@ -191,7 +192,7 @@ impl Corpus {
         feedback: Vec<Feedback>,
         (passing, failing): &mut (Vec<Case>, Vec<u64>),
     ) {
-        let mut round: Vec<_> = mem::take(&mut self.round).into_iter().map(Some).collect();
+        let mut round = mem::take(&mut self.round).into_iter().map(Some).collect_vec();
         self.seen += feedback.len() as u64;
         self.refusals += feedback.iter().filter(|it| !it.is_accepted).count() as u64;
         let is_choosy = self.is_choosy();
@@ -268,7 +269,7 @@ impl Corpus {
     /// Inputs to make large ones from, the likeliest to be accepted first.
     pub fn models(&self) -> Vec<Tree> {
         let accepted = self.accepted.iter().take(if self.is_choosy() { 32 } else { 0 });
-        accepted.chain(&self.generated).cloned().collect()
+        accepted.chain(&self.generated).cloned().collect_vec()
     }
 
     /// One accepted input, run again and again, must not pass for many.

@@ -1,6 +1,5 @@
 //! What `cargo oracle` adds to a search when it has instrumented the code under test.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
@@ -9,10 +8,12 @@ use std::{env, fs, io};
 
 use crate::generate::Part;
 use crate::json::Json;
+use crate::order::Arrange;
 use crate::store::corpus::MARK;
 use crate::sync::locked;
 use crate::sys::coverage::Recorder;
 use crate::text::stable_hash;
+use crate::vecs::CollectVec;
 
 /// From each folder.
 const MAX_STORED: usize = 4096;
@@ -76,10 +77,13 @@ impl Guide {
     }
 
     /// A corpus only saves time, so what can't be read is passed over.
-    pub fn stored(&self) -> BTreeSet<Vec<u8>> {
+    pub fn stored(&self) -> Vec<Vec<u8>> {
         let folders = self.orders.corpora.iter();
         let files = folders.flat_map(|folder| files_in(folder).into_iter().take(MAX_STORED));
-        files.filter_map(|file| fs::read(file).ok()).collect()
+        let mut inputs = files.filter_map(|file| fs::read(file).ok()).collect_vec();
+        inputs.arrange();
+        inputs.dedup();
+        inputs
     }
 
     /// Puts `kept` in the place of what the last run kept.
@@ -88,16 +92,20 @@ impl Guide {
         fs::create_dir_all(folder)?;
         let mut stale = files_in(folder);
         for parts in kept {
-            let bytes = parts.iter().map(Part::bytes).collect::<Vec<_>>().join(&MARK[..]);
+            let bytes = parts.iter().map(Part::bytes).collect_vec().join(&MARK[..]);
             let path = Path::new(folder).join(format!("{:016x}", stable_hash(&bytes)));
-            if !stale.remove(&path) {
-                fs::write(path, bytes)?;
+            match stale.binary_search(&path) {
+                Ok(at) => drop(stale.remove(at)),
+                Err(_) => fs::write(path, bytes)?,
             }
         }
         stale.iter().try_for_each(fs::remove_file)
     }
 }
 
-fn files_in(folder: &str) -> BTreeSet<PathBuf> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+fn files_in(folder: &str) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut files = entries.map(|entry| entry.path()).collect_vec();
+    files.arrange();
+    files
 }

@@ -11,6 +11,7 @@ use crate::generate::rng::Rng;
 use crate::literals::Literals;
 use crate::order::Arrange;
 use crate::report::Unit;
+use crate::vecs::{CollectVec, PushAll};
 
 /// The powers of two that a ladder starts and ends near.
 const FIRST_POWER: u32 = 7;
@@ -75,10 +76,9 @@ impl Ladders {
             has_arguments: !it.parameters.is_empty(),
             name: it.name,
         });
-        let methods: Vec<_> = methods.collect();
+        let methods = methods.collect_vec();
         let steps = interface.and_then(|it| it.steps?.try_into().ok());
-        let mut constants: Vec<_> =
-            literals.ints.iter().filter_map(|&it| it.try_into().ok()).collect();
+        let mut constants = literals.ints.iter().filter_map(|&it| it.try_into().ok()).collect_vec();
         constants.arrange();
         let targets = if interface.is_some() { of_calls(&methods) } else { of_arguments(&models) };
         let is_open = !targets.is_empty() && steps.is_none_or(|steps| steps > 1 << FIRST_POWER);
@@ -141,12 +141,12 @@ impl Ladders {
             };
             Some(self.steps.unwrap_or(usize::MAX).min(size?))
         };
-        let mut sizes: Vec<_> = (FIRST_POWER..=limit).map_while(size).collect();
+        let mut sizes = (FIRST_POWER..=limit).map_while(size).collect_vec();
         if is_first && self.methods.is_empty() {
             let is_length = |constant: &&usize| FIRST_CONSTANTS.contains(*constant);
-            let constants: Vec<_> = self.constants.iter().filter(is_length).collect();
+            let constants = self.constants.iter().filter(is_length).collect_vec();
             let some = constants.iter().step_by(constants.len().div_ceil(12).max(1));
-            sizes.extend(some.flat_map(|&&constant| constant - 1..=constant + 1));
+            sizes.push_all(some.flat_map(|&&constant| constant - 1..=constant + 1));
             sizes.arrange();
         }
         sizes.dedup();
@@ -176,11 +176,10 @@ impl Ladders {
 fn of_calls(methods: &[MethodRole]) -> Vec<Target> {
     // If none takes `&mut self`, any may change the state.
     let has_any = methods.iter().any(|method| method.mutates);
-    let mutating: Vec<_> =
-        (0..methods.len()).filter(|&at| methods[at].mutates || !has_any).collect();
+    let mutating = (0..methods.len()).filter(|&at| methods[at].mutates || !has_any).collect_vec();
     let count = mutating.len();
     let pairs = (1..count.max(2)).flat_map(|gap| (0..count).map(move |at| [at, at + gap]));
-    let mut pairs: Vec<_> = pairs.map(|pair| pair.map(|at| mutating[at % count])).collect();
+    let mut pairs = pairs.map(|pair| pair.map(|at| mutating[at % count])).collect_vec();
     let may_fill = |pair: &[usize; 2]| {
         let words = ["remove", "delete", "pop", "take", "clear", "drain", "truncate", "retain"];
         !words.iter().any(|word| methods[pair[0]].name.starts_with(word))
@@ -189,7 +188,7 @@ fn of_calls(methods: &[MethodRole]) -> Vec<Target> {
         pairs.retain(may_fill);
     }
     let target = |pair| Target { content: Content::Phases(pair), arguments: vec![0], skipped: 0 };
-    pairs.into_iter().map(target).collect()
+    pairs.into_iter().map(target).collect_vec()
 }
 
 /// The first few open nodes of each argument, and then all the arguments at once.
@@ -203,13 +202,13 @@ fn of_arguments(models: &[Tree]) -> Vec<Target> {
         models.iter().map(count).max().unwrap_or(0).min(2)
     };
     let arguments = 0..models.first().map_or(0, |model| model.0.len());
-    let arguments: Vec<_> = arguments.filter(|&at| open(at) > 0).collect();
+    let arguments = arguments.filter(|&at| open(at) > 0).collect_vec();
     let mut targets = Vec::new();
     for content in [Content::Constant, Content::Random, Content::Repeating, Content::Rising] {
         let target =
             |arguments: &[usize], skipped| Target { content, arguments: arguments.into(), skipped };
         for &argument in &arguments {
-            targets.extend((0..open(argument)).map(|skipped| target(&[argument], skipped)));
+            targets.push_all((0..open(argument)).map(|skipped| target(&[argument], skipped)));
         }
         targets.extend((arguments.len() > 1).then(|| target(&arguments, 0)));
     }

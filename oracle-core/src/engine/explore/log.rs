@@ -8,6 +8,7 @@ use crate::engine::search::feedback::Watch;
 use crate::engine::search::source::Source;
 use crate::engine::search::tally::Tally;
 use crate::sync::locked;
+use crate::vecs::PushAll;
 
 /// Each in the order of the search.
 #[derive(Default)]
@@ -53,6 +54,6 @@ impl Source for Logged {
         let cases = self.running.pop_front().filter(|_| tally.watched.exhausted.is_none());
         let Log { small, large } = &mut *locked(&self.log);
         let list = if matches!(self.watch(), Some(Watch::Size { .. })) { large } else { small };
-        list.extend(cases.into_iter().flatten());
+        list.push_all(cases.into_iter().flatten());
     }
 }

@@ -28,6 +28,7 @@ use super::watchdog::{Stopped, WorkerPool};
 use crate::literals::Literals;
 use crate::report::{Cause, Learned};
 use crate::sync::locked;
+use crate::vecs::CollectVec;
 use climb::Climb;
 use corpus::{Corpus, DEFAULT_CASES};
 use guide::Guide;
@@ -159,7 +160,7 @@ impl Explorer<'_> {
             err: tally.err,
             skipped: tally.skipped,
             failed: tally.failed,
-            needed: tally.needed.0.iter().map(|(item, _)| items[*item].name.clone()).collect(),
+            needed: tally.needed.0.iter().map(|(item, _)| items[*item].name.clone()).collect_vec(),
         });
         result?;
         let _only_time_is_lost = guide.map(|guide| guide.store(&mut locked(&corpus).kept()));

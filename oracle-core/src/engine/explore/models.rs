@@ -17,6 +17,7 @@ use crate::hidden_fields;
 use crate::literals::Literals;
 use crate::store::corpus;
 use crate::suite::outline::Outline;
+use crate::vecs::CollectVec;
 
 const GENERATED: u64 = 32;
 
@@ -40,8 +41,8 @@ impl Models {
     pub fn of(maker: &mut InputMaker, phases: &[Phase]) -> Models {
         let (mut models, outline) = (Models::default(), &*maker.harness.outline);
         let parts = |number| Some(maker.trace(&case(Recipe::Fresh(number)))?.1);
-        let generated: Vec<_> = (OPENING..OPENING + GENERATED).filter_map(parts).collect();
-        models.generated = generated.iter().filter_map(|parts| tree_of(maker, parts)).collect();
+        let generated = (OPENING..OPENING + GENERATED).filter_map(parts).collect_vec();
+        models.generated = generated.iter().filter_map(|parts| tree_of(maker, parts)).collect_vec();
 
         models.seeds = seeds::of_arguments(&outline.arguments, &generated);
         let of_methods = outline.interface.iter().flat_map(|interface| interface.arguments());
@@ -132,7 +133,7 @@ fn fix_paths(outline: &Outline, tree: &mut Tree) {
     for call in &mut calls.items {
         let Some(Node::Fixed(start)) = call.first() else { continue };
         let parameters = interface.methods[usize::from(start[0])].parameters.iter();
-        fix_paths_of(&parameters.map(|it| &it.argument).collect::<Vec<_>>(), call);
+        fix_paths_of(&parameters.map(|it| &it.argument).collect_vec(), call);
     }
 }
 
@@ -150,5 +151,5 @@ fn fix_paths_of(arguments: &[&Argument], nodes: &mut Vec<Node>) {
 }
 
 pub(crate) fn seeded_cases(maker: &mut InputMaker, phases: &[Phase]) -> Vec<Case> {
-    Models::of(maker, phases).seeds.into_iter().map(|(_, recipe)| case(recipe)).collect()
+    Models::of(maker, phases).seeds.into_iter().map(|(_, recipe)| case(recipe)).collect_vec()
 }

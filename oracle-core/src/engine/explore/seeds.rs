@@ -10,6 +10,7 @@ use crate::generate::edit::tree::{self, Node, Tree};
 use crate::generate::{Part, Recipe};
 use crate::stateful::interface::Interface;
 use crate::stateful::sequence::stored::seeded_call;
+use crate::vecs::{CollectVec, PushAll};
 
 pub(super) const MAX_SAMPLES: usize = 256;
 
@@ -24,9 +25,9 @@ pub(super) fn of_arguments(
             None => other.map_or(Part::Bytes(Vec::new()), |parts| parts[at].clone()),
             Some(seed) => Part::Sample(Arc::new(seed.clone())),
         };
-        sample(seeds.into_iter().enumerate().map(part).collect())
+        sample(seeds.into_iter().enumerate().map(part).collect_vec())
     };
-    combinations(&arguments.iter().collect::<Vec<_>>()).into_iter().enumerate().map(input).collect()
+    combinations(&arguments.iter().collect_vec()).into_iter().enumerate().map(input).collect_vec()
 }
 
 /// Each seeded call is made first, where no other can end the sequence before it. Then come the
@@ -36,23 +37,23 @@ pub(super) fn of_methods(interface: &Interface, generated: &[Tree]) -> Vec<(Orig
         return Vec::new();
     }
     let (methods, sequences) = (&interface.methods, generated.iter().map(calls));
-    let sequences: Vec<_> = sequences.collect();
+    let sequences = sequences.collect_vec();
     let seeded = methods.iter().enumerate().map(|(place, method)| {
         let own = sequences.iter().flatten().filter(|call| call.0 == place);
         let mut bytes = own.map(|call| &call.1[..]).cycle();
         let call = |seeds: Vec<_>| seeded_call(method, &seeds, bytes.next().unwrap_or_default());
-        let arguments: Vec<_> = method.parameters.iter().map(|it| &it.argument).collect();
-        combinations(&arguments).into_iter().map(call).collect::<Vec<_>>()
+        let arguments = method.parameters.iter().map(|it| &it.argument).collect_vec();
+        combinations(&arguments).into_iter().map(call).collect_vec()
     });
-    let seeded: Vec<_> = seeded.filter(|calls| !calls.is_empty()).collect();
+    let seeded = seeded.filter(|calls| !calls.is_empty()).collect_vec();
     let steps = interface.steps.and_then(|steps| steps.try_into().ok()).unwrap_or(usize::MAX);
     let mut inputs = Vec::new();
     for (place, own) in seeded.iter().enumerate() {
         for (turn, call) in own.iter().enumerate() {
             let each = seeded[place..].iter().chain(&seeded[..place]);
-            let mut all: Vec<_> = each.map(|calls| calls[turn % calls.len()].clone()).collect();
+            let mut all = each.map(|calls| calls[turn % calls.len()].clone()).collect_vec();
             let usual = sequences.get(inputs.len() % sequences.len().max(1)).into_iter().flatten();
-            all.extend(usual.map(|(method, bytes)| seeded_call(&methods[*method], &[], bytes)));
+            all.push_all(usual.map(|(method, bytes)| seeded_call(&methods[*method], &[], bytes)));
             all.push(call.clone());
             all.truncate(steps);
             inputs.push(sample(vec![Part::Sample(Arc::new(all.into()))]));
@@ -69,7 +70,7 @@ fn calls(sequence: &Tree) -> Vec<(usize, Vec<u8>)> {
         tree::write(nodes, &mut bytes)?;
         bytes.split_first().map(|(method, rest)| (usize::from(*method), rest.to_vec()))
     };
-    calls.items.iter().filter_map(call).collect()
+    calls.items.iter().filter_map(call).collect_vec()
 }
 
 /// All of them if there are few, and otherwise each seed once.
@@ -84,9 +85,9 @@ fn combinations<'a>(arguments: &[&'a Argument]) -> Vec<Vec<Option<&'a Value>>> {
             rest /= if is_whole { count } else { 1 };
             seed
         };
-        arguments.iter().map(seed).collect()
+        arguments.iter().map(seed).collect_vec()
     };
-    (0..if is_whole && most > 0 { all } else { most }).map(combination).collect()
+    (0..if is_whole && most > 0 { all } else { most }).map(combination).collect_vec()
 }
 
 fn sample(parts: Vec<Part>) -> (Origin, Recipe) {

@@ -16,6 +16,7 @@ use crate::engine::triage::wording::{self, BORROWED};
 use crate::engine::triage::{Counterexample, Triage, borrowed, unfinished};
 use crate::report::{Cause, FindingKind, Problem, Report};
 use crate::suite::outline::{Outline, Side};
+use crate::vecs::PushAll;
 
 impl Searches<'_> {
     /// Reports where the specs differed on the outputs of the mutant in `harness`.
@@ -90,7 +91,7 @@ impl Searches<'_> {
 
     /// It is not saved: without the output that it needs, its input would pass.
     fn add_disagreement(&mut self, harness: &Harness, found: &Counterexample, report: &mut Report) {
-        self.splits.extend(found.covered().filter_map(|key| key.split()));
+        self.splits.push_all(found.covered().filter_map(|key| key.split()));
         report.findings.push(wording::replayable(harness, wording::finding(harness, found), None));
         unfinished::tell(self.plan, report, &[], &[]);
     }

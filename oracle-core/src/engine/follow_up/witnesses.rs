@@ -12,6 +12,7 @@ use crate::engine::triage::{Triage, wording};
 use crate::engine::watchdog::{Stopped, WorkerPool};
 use crate::report::Exhibit;
 use crate::sys::Death;
+use crate::vecs::CollectVec;
 
 /// `harness` ends with the mutant, and `skipped` is how many cases the main search skipped.
 pub(super) fn attempt(
@@ -26,12 +27,12 @@ pub(super) fn attempt(
     let catch = |check: &str| seen.iter().find(|failure| failure.check(harness) == Some(check));
     let checks = harness.outline.checks().into_iter().map(|check| check.0);
     let caught_by: Vec<String> =
-        checks.filter(|check| catch(check).is_some()).map(str::to_owned).collect();
+        checks.filter(|check| catch(check).is_some()).map(str::to_owned).collect_vec();
     let mut attempt = Attempt {
         catches: caught_by
             .iter()
             .map(|check| Catch { check: check.clone(), witness: None })
-            .collect(),
+            .collect_vec(),
         nearest_miss: None,
         answered: tally.cases - tally.skipped,
         dodged: tally.skipped.saturating_sub(skipped),

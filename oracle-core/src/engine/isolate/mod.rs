@@ -20,6 +20,7 @@ use crate::store::saved;
 use crate::suite::Suite;
 use crate::suite::settings::Settings;
 use crate::sys;
+use crate::vecs::CollectVec;
 use screen::ChildScreen;
 
 /// Isolates a test whose memory is limited. Once a call has used that up, any thread may be the one
@@ -79,7 +80,7 @@ fn attempts(
     if let Ok(first) = &first {
         tell(&unfinished::marked(first.clone()));
     }
-    let saved = saved.iter().map(|case| case.shown_path.clone()).collect();
+    let saved = saved.iter().map(|case| case.shown_path.clone()).collect_vec();
     let second = attempt(Some(saved), first.as_ref().ok());
     match (first, second) {
         (Ok(first), Ok((mut second, _))) => {
@@ -113,7 +114,7 @@ fn not_in(second: &Report, first: &Report) -> Vec<Finding> {
         lost.kind == FindingKind::MissedMutant
             || second.findings.iter().any(|found| found.kind == lost.kind)
     };
-    first.findings.iter().filter(|found| !recurred(found)).cloned().collect()
+    first.findings.iter().filter(|found| !recurred(found)).cloned().collect_vec()
 }
 
 /// The child's side.

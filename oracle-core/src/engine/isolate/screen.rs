@@ -22,6 +22,7 @@ use crate::suite::outline::Side;
 use crate::suite::settings::Settings;
 use crate::sync::locked;
 use crate::sys::{self, Death};
+use crate::vecs::CollectVec;
 
 /// The limits for code that is known to hang or to take all memory. Its first and its minimal input
 /// are both held to the full ones.
@@ -75,7 +76,7 @@ impl ChildScreen {
             .into_iter()
             .filter(|activity| !harness.is_mutant(*activity))
             .map(warning)
-            .collect()
+            .collect_vec()
     }
 }
 
@@ -100,7 +101,7 @@ impl Screening {
                 None => costs.push((activity, cost)),
             }
         }
-        costs.iter().filter(|known| known.1 >= MOST_DEATHS).map(|known| known.0).collect()
+        costs.iter().filter(|known| known.1 >= MOST_DEATHS).map(|known| known.0).collect_vec()
     }
 
     fn hazards(&mut self, case: &Case, mutant: Option<(usize, &Side)>) -> Vec<Hazard> {
@@ -112,13 +113,13 @@ impl Screening {
         let is_search = self.focus == Focus::Search;
         let left_out = if is_search { self.left_out() } else { Vec::new() };
         let mut hazards: Vec<Hazard> =
-            left_out.into_iter().map(|activity| (activity, None)).collect();
+            left_out.into_iter().map(|activity| (activity, None)).collect_vec();
         // Once a side is left out, the next may die too.
         while hazards.iter().all(|hazard| matches!(hazard.0, Activity::Call(_))) {
             let request = Screened {
                 case: PackedCase::of(case),
                 mutant: mutant.map(|(_, key)| key),
-                without: hazards.iter().map(|hazard| hazard.0).collect(),
+                without: hazards.iter().map(|hazard| hazard.0).collect_vec(),
                 timeout: self.settings.timeout,
                 memory: self.settings.memory,
             };
@@ -207,7 +208,7 @@ impl ScreenServer {
         let mutant = mutants.iter().find(|mutant| Some(mutant.key) == request.mutant);
         let mut harness =
             mutant.map_or_else(|| self.harness.clone(), |mutant| self.harness.with_mutant(mutant));
-        let without: Vec<Hazard> = request.without.iter().map(|&code| (code, None)).collect();
+        let without: Vec<Hazard> = request.without.iter().map(|&code| (code, None)).collect_vec();
         harness.screen = Some(Arc::new(without));
         let (case, run) = (request.case.unpack(), retry(&Arc::new(harness)));
         let job = run.clone();

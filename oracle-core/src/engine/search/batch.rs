@@ -15,6 +15,7 @@ use crate::foreign::{Batch, Bridge};
 use crate::generate::{Recipe, Rejection};
 use crate::suite::definition::InputBatch;
 use crate::text::{canonical, stable_hash};
+use crate::vecs::CollectVec;
 
 /// How many of the sampled inputs are printed again after they have been evaluated.
 const WATCHED: u64 = 100;
@@ -230,7 +231,7 @@ impl Search {
         let (Goal::Findings(failures) | Goal::Catches(failures)) = &self.goal else { return };
         // A worker's cases only go up, so only its first sight of a key can be the lowest.
         let faults = evaluator.last.faults.iter().map(|fault| &fault.key);
-        let new: Vec<Key> = faults.filter(|key| !seen.contains(key)).cloned().collect();
+        let new: Vec<Key> = faults.filter(|key| !seen.contains(key)).cloned().collect_vec();
         if !new.is_empty() {
             failures.note(maker, evaluator, input, case, &new);
             seen.extend(new);

@@ -4,6 +4,7 @@ use crate::report::{MethodReport, Skips};
 use crate::stateful::interface::Method;
 use crate::stateful::sequence::{Fate, Sequence};
 use crate::suite::outline::Outline;
+use crate::vecs::CollectVec;
 
 /// What became of the calls of each method. Here its skips are listed by the key of the side.
 #[derive(Clone, Debug, Default)]
@@ -53,11 +54,11 @@ impl CallCounts {
                 sides.map(|side| counts.skipped_by.get(side.key).copied().unwrap_or_default());
             MethodReport {
                 name: method.name.to_owned(),
-                skipped_by: skipped_by.collect(),
+                skipped_by: skipped_by.collect_vec(),
                 ..counts
             }
         };
-        methods.enumerate().map(report).collect()
+        methods.enumerate().map(report).collect_vec()
     }
 }
 

@@ -15,6 +15,7 @@ use crate::generate::trace::Trace;
 use crate::generate::{Part, Recipe, Variations};
 use crate::order::Arrange;
 use crate::sync::locked;
+use crate::vecs::{CollectVec, PushAll};
 
 /// How many variations of a case lend it their outputs, and how many other cases do.
 const NEAR: usize = 4;
@@ -43,7 +44,7 @@ pub(crate) type Lenders<'a> = &'a dyn Fn(&[Part], &Trace) -> Vec<Recipe>;
 pub(crate) fn nearby(seed: u64, count: usize, parts: &[Part], trace: &Trace) -> Vec<Recipe> {
     let mut variations = Variations::new(seed);
     let varied = (0..count).filter_map(|_| variations.of(parts, trace));
-    varied.map(|parts| Recipe::Parts(parts.into())).collect()
+    varied.map(|parts| Recipe::Parts(parts.into())).collect_vec()
 }
 
 /// Whether the first side gave a value, in a case that counts.
@@ -79,7 +80,7 @@ impl CrossCheck {
             let mut lenders = nearby(self.full.seed.rotate_left(32) ^ number, NEAR, parts, trace);
             // The first case is the simplest.
             let far = (1..=FAR).map(|step| number.wrapping_add(step)).chain([0]);
-            lenders.extend(far.map(Recipe::Fresh));
+            lenders.push_all(far.map(Recipe::Fresh));
             lenders
         };
         self.lend(maker, case, &lenders, &mut |evaluator, lender| {
@@ -108,7 +109,7 @@ impl CrossCheck {
             let input = maker.draw(&mut *inputs, &recipe, false).ok()?;
             Some((Case { index: borrower.index, origin: Origin::Generated, recipe }, input))
         };
-        let lenders: Vec<_> = lenders(&parts, &trace).into_iter().filter_map(draw).collect();
+        let lenders = lenders(&parts, &trace).into_iter().filter_map(draw).collect_vec();
         let mut evaluator = maker.evaluator(&*inputs);
         if !self.answer(maker, &mut evaluator, borrower, 0) {
             return;
@@ -142,7 +143,7 @@ impl CrossCheck {
         if let Some(input) = maker.open(case) {
             let mut evaluator = maker.evaluator(&*input);
             let faults = evaluator.evaluate(case, 0).faults.iter();
-            let keys: Vec<_> = faults.map(|fault| fault.key.clone()).collect();
+            let keys = faults.map(|fault| fault.key.clone()).collect_vec();
             self.failures.note(&mut maker, &evaluator, (&*input, 0), case, &keys);
         }
         false

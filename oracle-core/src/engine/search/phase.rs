@@ -12,6 +12,7 @@ use crate::store::saved::{self, SavedCase};
 use crate::store::{corpus, data};
 use crate::suite::outline::{Outline, Role};
 use crate::suite::settings::{Only, Settings, Shard};
+use crate::vecs::CollectVec;
 
 /// One stretch of a run's cases. It can be opened again, as it is for each mutant.
 #[derive(Clone, Debug)]
@@ -35,7 +36,7 @@ pub(crate) fn phases(
         return replay(outline, only)
             .map_err(|problem| problems.push(problem))
             .into_iter()
-            .collect();
+            .collect_vec();
     }
     if settings.is_extra {
         return vec![Phase::Generated(settings.cases)];
@@ -49,7 +50,7 @@ pub(crate) fn phases(
         settings.fuzzed.clone().map(Phase::Fuzzed),
         Some(Phase::Generated(settings.cases)),
     ];
-    phases.into_iter().flatten().collect()
+    phases.into_iter().flatten().collect_vec()
 }
 
 fn replay(outline: &Outline, only: &Only) -> Result<Phase, Problem> {
@@ -88,12 +89,12 @@ impl Phase {
         match self {
             Phase::Examples => {
                 let example = |(item, _)| (Origin::Example(item), Recipe::Parts(Arc::new([])));
-                listed(outline.with_role(Role::Example).map(example).collect())
+                listed(outline.with_role(Role::Example).map(example).collect_vec())
             }
             Phase::Saved(cases) => {
                 let case =
                     |saved: &Arc<SavedCase>| (Origin::Saved(saved.clone()), saved.kept.by_value());
-                listed(cases.iter().map(case).collect())
+                listed(cases.iter().map(case).collect_vec())
             }
             Phase::Replay(origin, recipe) => listed(vec![(origin.clone(), recipe.clone())]),
             Phase::Data(path) => {

@@ -11,6 +11,7 @@ use crate::generate::Recipe;
 use crate::report::Problem;
 use crate::suite::settings::Shard;
 use crate::sync::locked;
+use crate::vecs::PushAll;
 
 /// The most generated inputs that are looked at to say how varied they are.
 const SAMPLE: u64 = 1000;
@@ -174,7 +175,7 @@ pub(super) struct Chosen(pub Box<dyn Iterator<Item = Case> + Send>);
 impl Source for Chosen {
     fn next_batch(&mut self, cases: &mut Vec<Case>, _: &mut Tally) -> bool {
         cases.clear();
-        cases.extend(self.0.by_ref().take(LARGEST_BATCH as usize));
+        cases.push_all(self.0.by_ref().take(LARGEST_BATCH as usize));
         !cases.is_empty()
     }
 

@@ -6,6 +6,7 @@ use crate::call::case::Case;
 use crate::engine::evaluate::{Answer, Evaluation, Skip};
 use crate::report::phrases::ACCEPTED;
 use crate::report::{Problem, Spread};
+use crate::vecs::PushAll;
 
 /// The most reasons for skipping that are told apart, and the most problems that are listed.
 const MAX_LISTED: usize = 16;
@@ -51,7 +52,7 @@ pub(crate) struct Divergences {
 impl Divergences {
     pub fn absorb(&mut self, next: Divergences) {
         self.count += next.count;
-        self.cases.extend(next.cases.into_iter().take(MAX_DIVERGENCES - self.cases.len()));
+        self.cases.push_all(next.cases.into_iter().take(MAX_DIVERGENCES - self.cases.len()));
     }
 }
 

@@ -16,6 +16,7 @@ use crate::generate::trace::Trace;
 use crate::generate::{Part, Recipe};
 use crate::report::Output;
 use crate::text::one_line;
+use crate::vecs::CollectVec;
 
 /// A smaller input often needs another lender. It is sought among this many of the latest that
 /// served, of the input's variations, and of the run's first cases.
@@ -81,7 +82,7 @@ impl Shrinking<'_> {
                 let served = served.borrow();
                 let known = served.iter().rev().take(latest).cloned();
                 let near = nearby(maker.harness.seed, NEAR, parts, trace);
-                known.chain(near).chain((0..FIRST).map(Recipe::Fresh)).collect()
+                known.chain(near).chain((0..FIRST).map(Recipe::Fresh)).collect_vec()
             };
             let lender = find_lender(cross_check, maker, case, split, &lenders)?;
             // An input is near to the next smaller one.
@@ -159,9 +160,9 @@ fn show(
     }
     let key = evidence.faults.iter().find(|fault| fault.key.split() == Some(*split))?.key.clone();
     let arguments = harness.outline.arguments.iter().zip(maker.texts(&*inputs, lent));
-    let arguments: Vec<_> = arguments
+    let arguments = arguments
         .map(|(argument, text)| format!("{} = {}", argument.name, one_line(&text)))
-        .collect();
+        .collect_vec();
     let source = &harness.sides[0].name;
     let note = format!("the borrowed output is what `{source}` gives for {}", arguments.join(", "));
     Some(Counterexample {

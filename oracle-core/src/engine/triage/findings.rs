@@ -14,6 +14,7 @@ use crate::engine::watchdog::{Stopped, WorkerPool};
 use crate::order::Arrange;
 use crate::report::{Cause, Finding, FoundIn, Problem, Report};
 use crate::store::Kept;
+use crate::vecs::{CollectVec, PushAll};
 
 #[derive(Default)]
 pub(crate) struct Triaged {
@@ -45,7 +46,7 @@ pub(crate) fn triage_all(
     let was_stopped = stopped.is_some();
     // A death is saved before anything else can go wrong, and listed last.
     let (mut triaged, mut stops, mut shown) = (Triaged::default(), Stops::default(), Vec::new());
-    stops.report(pool, plan, stopped.into_iter().collect());
+    stops.report(pool, plan, stopped.into_iter().collect_vec());
     let tell = |triaged: &Triaged, stops: &Stops, seen: &[Failure]| {
         let so_far =
             Report { problems: [&so_far.problems[..], &stops.problems].concat(), ..so_far.clone() };
@@ -70,7 +71,7 @@ pub(crate) fn triage_all(
             supersede(plan, failure);
         } else {
             triage.keep(&mut found);
-            shown.extend(found.covered().cloned());
+            shown.push_all(found.covered().cloned());
             let finding = wording::finding(&plan.harness, &found);
             triaged.findings.push(save(plan, finding, found.kept.as_ref()));
             if found.kept.is_none() {
@@ -103,17 +104,17 @@ impl Triaged {
             let found = &self.origins[*at].1;
             matches!(found.key, Key::Divergence { alone: true, .. }) && !found.is_flaky
         };
-        let places: Vec<_> = (0..self.origins.len()).filter(is_divergence).collect();
+        let places = (0..self.origins.len()).filter(is_divergence).collect_vec();
         // One input says nothing of what its cause's others have.
         if places.is_empty() || plan.is_replay {
             return;
         }
-        let found: Vec<_> = places.iter().map(|&at| &self.origins[at].1).collect();
+        let found = places.iter().map(|&at| &self.origins[at].1).collect_vec();
         let (causes, cut) = triage.sort(&found, divergences);
         self.warnings.extend(cut);
         let mut repeats = Vec::new();
         for Sorted { cause, findings, new, first, has_slid } in causes {
-            repeats.extend(findings.iter().skip(1).map(|&at| places[at]));
+            repeats.push_all(findings.iter().skip(1).map(|&at| places[at]));
             let place = findings.first().map_or(self.findings.len(), |&at| places[at]);
             if let Some(found) = new {
                 let finding = wording::finding(&plan.harness, &found);
@@ -131,7 +132,7 @@ impl Triaged {
             }
         }
         let all = take(&mut self.findings).into_iter().zip(take(&mut self.origins)).enumerate();
-        let mut kept: Vec<_> = all.filter(|(at, _)| !repeats.contains(at)).map(|it| it.1).collect();
+        let mut kept = all.filter(|(at, _)| !repeats.contains(at)).map(|it| it.1).collect_vec();
         kept.arrange_by_key(|(finding, _)| finding.case());
         (self.findings, self.origins) = kept.into_iter().unzip();
     }

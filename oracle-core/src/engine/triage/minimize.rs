@@ -10,6 +10,7 @@ use crate::generate::{Part, Recipe};
 use crate::shrink::{Reducer, Target, Untraced};
 use crate::suite::definition::InputBatch;
 use crate::sync::locked;
+use crate::vecs::CollectVec;
 
 /// How often a candidate is run to see whether a side disagrees with itself on it.
 const UNSTEADY_REPEATS: usize = 6;
@@ -87,7 +88,7 @@ impl InputMaker<'_> {
     pub fn minimize(&mut self, case: &Case, fails: Fails, progress: &Mutex<Progress>) {
         let Some((_, parts, _)) = self.trace(case) else { return };
         let arguments = &self.harness.outline.arguments;
-        let by_value: Vec<_> = (0..arguments.len()).filter(|&at| arguments[at].editable).collect();
+        let by_value = (0..arguments.len()).filter(|&at| arguments[at].editable).collect_vec();
         let is_learned =
             matches!((&case.origin, &case.recipe), (Origin::Generated, Recipe::Parts(_)));
         let failing =

@@ -24,6 +24,7 @@ use crate::report::{Finding, FindingKind};
 use crate::store::Kept;
 use crate::sync::locked;
 use crate::text::canonical;
+use crate::vecs::CollectVec;
 use minimize::{Fails, Progress};
 use recheck::Recheck;
 
@@ -230,7 +231,7 @@ impl Counterexample {
     fn blame(&mut self, passed: Evidence) {
         self.is_minimal = true;
         let canonical_all =
-            |texts: &[String]| -> Vec<_> { texts.iter().map(|text| canonical(text)).collect() };
+            |texts: &[String]| -> Vec<_> { texts.iter().map(|text| canonical(text)).collect_vec() };
         let same_input = canonical_all(&self.evidence.inputs) == canonical_all(&passed.inputs);
         let mut outputs = self.evidence.outputs.iter().zip(&passed.outputs);
         match outputs.position(|(then, now)| canonical(&then.text) != canonical(&now.text)) {

@@ -10,6 +10,7 @@ use crate::engine::evaluate::input_maker::{DECODES, InputMaker};
 use crate::engine::evaluate::{Answer, Evaluator};
 use crate::report::Output;
 use crate::suite::definition::InputBatch;
+use crate::vecs::CollectVec;
 
 /// After this long, one repeat has to do.
 const TIME_FOR_REPEATS: Duration = Duration::from_secs(2);
@@ -72,7 +73,7 @@ impl InputMaker<'_> {
                 .zip(&again.outputs)
                 .any(|(first, again)| first.text != again.text)
             {
-                first.outputs = first.outputs.into_iter().map(sorted).collect();
+                first.outputs = first.outputs.into_iter().map(sorted).collect_vec();
             }
             if fault::find(&again.faults, key).is_none() {
                 passed = Some(again);
@@ -123,7 +124,7 @@ impl Evidence {
         });
         Evidence {
             inputs,
-            outputs: outputs.collect(),
+            outputs: outputs.collect_vec(),
             faults: vec![Fault::new(Key::Unsteady { side })],
         }
     }

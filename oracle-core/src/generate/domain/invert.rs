@@ -8,6 +8,7 @@ use crate::generate::Part;
 use crate::generate::trace::count_bytes;
 use crate::generate::trace::{Blob, Trace};
 use crate::text::{Kind, Token, tokens};
+use crate::vecs::{CollectVec, PushAll};
 
 /// The most times that the generator is run.
 const BUDGET: usize = 100_000;
@@ -42,7 +43,7 @@ pub(crate) fn invert<'a>(
         vec![Vec::new(), zeros(text, &search.wanted, shape)]
     } else {
         // A strategy takes only a seed, so nothing but chance leads to a value.
-        (0..SEEDS).map(|seed| seed.to_le_bytes().to_vec()).collect()
+        (0..SEEDS).map(|seed| seed.to_le_bytes().to_vec()).collect_vec()
     };
     let attempts = starts.into_iter().filter_map(|bytes| search.attempt(bytes));
     let mut best = attempts.max_by_key(|attempt| attempt.score).ok_or(None)?;
@@ -99,7 +100,7 @@ impl Inversion<'_> {
             // `Unstructured` takes the lengths of strings from the back.
             let back = end.saturating_sub(used.back + 2).max(start)..end;
             let front = start..back.start.min(start + used.front + 1);
-            places.extend(front.chain(back.clone()).map(|place| (place, back.clone())));
+            places.push_all(front.chain(back.clone()).map(|place| (place, back.clone())));
         }
         let passed = places.iter().take_while(|(place, _)| *place < cursor).count();
         places.rotate_left(passed);
@@ -111,14 +112,14 @@ impl Inversion<'_> {
                 for bytes in [spelling.clone(), [&[1], &spelling[..]].concat()] {
                     if wanted.is_some_and(|wanted| wanted.kind == Kind::Str) {
                         let length = |at| (at, vec![spelling.len() as u8]);
-                        edits.extend(
+                        edits.push_all(
                             back.clone().map(|at| vec![(place, bytes.clone()), length(at)]),
                         );
                     }
                     edits.push(vec![(place, bytes)]);
                 }
             }
-            edits.extend((0..=255).filter(is_tried).map(|byte| vec![(place, vec![byte])]));
+            edits.push_all((0..=255).filter(is_tried).map(|byte| vec![(place, vec![byte])]));
             for edit in edits {
                 if self.runs >= BUDGET {
                     return None;
@@ -144,12 +145,12 @@ fn spellings(wanted: Token, given: Option<&Token>) -> Vec<Vec<u8>> {
             let offset = int.wrapping_sub(given.and_then(Token::int).unwrap_or(0));
             let offsets = (1..=8).map(|width| offset.to_be_bytes()[16 - width..].to_vec());
             let whole = [1, 2, 4, 8, 16].map(|width| int.to_le_bytes()[..width].to_vec());
-            whole.into_iter().chain(offsets).collect()
+            whole.into_iter().chain(offsets).collect_vec()
         }
         (_, _, Ok(float)) => vec![(float as f32).to_le_bytes().into(), float.to_le_bytes().into()],
         (Kind::Str, ..) => vec![String::from_iter(wanted.chars()).into()],
         (Kind::Char, ..) => {
-            wanted.chars().iter().map(|&c| u32::from(c).to_le_bytes().into()).collect()
+            wanted.chars().iter().map(|&c| u32::from(c).to_le_bytes().into()).collect_vec()
         }
         _ => Vec::new(),
     }

@@ -15,7 +15,9 @@ use super::rng::Rng;
 use super::trace::{Scalar, Trace};
 use super::{Drawn, NoValue, Part, Rejection};
 use crate::json::Json;
+use crate::order::Arrange;
 use crate::text::parse_int;
+use crate::vecs::CollectVec;
 use invert::invert;
 
 /// Why a value may not be used.
@@ -71,12 +73,12 @@ pub(crate) fn admit(argument: &Argument, given: &Value, make: Make) -> Result<Pa
 /// Bytes that give a `Some`, and collections with many different items.
 fn filler() -> Vec<u8> {
     let mut rng = Rng::new(0, 0);
-    (0..4096).map(|at| if at < 8 { 1 } else { rng.next() as u8 }).collect()
+    (0..4096).map(|at| if at < 8 { 1 } else { rng.next() as u8 }).collect_vec()
 }
 
 fn obeys(value: &Value, trace: &Trace) -> Result<(), Exclusion> {
     let outside = |why| Err(Exclusion::Outside(why));
-    let mut collections: Vec<_> = trace.lists.iter().collect();
+    let mut collections = trace.lists.iter().collect_vec();
     if trace.pattern.is_some() {
         collections.retain(|list| !["char", "pattern"].contains(&list.item_type));
     }
@@ -92,8 +94,8 @@ fn obeys(value: &Value, trace: &Trace) -> Result<(), Exclusion> {
         return outside(format!("its length, {length}, is outside its `#[len]`"));
     }
     if let Some((_, source)) = &trace.pattern {
-        let mut levels: Vec<_> = collections.iter().map(|list| list.item_type).collect();
-        levels.sort_unstable();
+        let mut levels = collections.iter().map(|list| list.item_type).collect_vec();
+        levels.arrange();
         levels.dedup();
         let pattern = Pattern::parse(source)
             .map_err(|_| Exclusion::Outside("its pattern is not valid".into()))?;
@@ -113,9 +115,11 @@ fn obeys(value: &Value, trace: &Trace) -> Result<(), Exclusion> {
 fn leaves(value: &Value, depth: usize) -> Vec<&Value> {
     match value {
         Value::Null => Vec::new(),
-        Value::Object(entries) => entries.values().flat_map(|inner| leaves(inner, depth)).collect(),
+        Value::Object(entries) => {
+            entries.values().flat_map(|inner| leaves(inner, depth)).collect_vec()
+        }
         Value::Array(items) if depth > 0 => {
-            items.iter().flat_map(|item| leaves(item, depth - 1)).collect()
+            items.iter().flat_map(|item| leaves(item, depth - 1)).collect_vec()
         }
         leaf => vec![leaf],
     }

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::tree::Node;
 use crate::text::parse_int;
+use crate::vecs::PushAll;
 
 /// Gives `nodes` the texts, numbers and lengths of `value`, in order, for as long as they fit.
 /// Says whether all did. Where one did not, the nodes still give some input of the domain.
@@ -29,8 +30,8 @@ fn fill(nodes: &mut [Node], pending: &mut Vec<&Value>) -> Option<()> {
                     && set(node, value).is_none()
                 {
                     match value {
-                        Value::Array(fields) => pending.extend(fields.iter().rev()),
-                        Value::Object(fields) => pending.extend(fields.values().rev()),
+                        Value::Array(fields) => pending.push_all(fields.iter().rev()),
+                        Value::Object(fields) => pending.push_all(fields.values().rev()),
                         _ if is_shape(value) => {}
                         _ => return None,
                     }

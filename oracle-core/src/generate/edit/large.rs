@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::tree::{self, Form, ListNode, Node, TextNode, Tree};
 use crate::generate::rng::Rng;
 use crate::generate::trace::{COUNT_WIDTH, count_bytes};
+use crate::vecs::{CollectVec, PushAll};
 
 const PERIODS: [usize; 5] = [2, 3, 7, 64, 257];
 
@@ -72,14 +73,14 @@ impl Growth<'_> {
 
     fn text(&mut self, text: &mut TextNode) -> Option<()> {
         let (rng, size, is_utf8) = (&mut self.rng, self.size, text.is_utf8());
-        let ascii: Vec<u8> = text.bytes.iter().copied().filter(u8::is_ascii).collect();
+        let ascii = text.bytes.iter().copied().filter(u8::is_ascii).collect_vec();
         if let Form::Matching(pattern) = &text.form {
             // Only more of what it has is likely to match still.
             let length = if self.content == Content::Constant { 1 } else { 1 + rng.below(4) };
             let stretched = |at: usize, size: usize| -> Vec<u8> {
                 let more =
                     ascii[at..].iter().take(length).cycle().take(size.saturating_sub(ascii.len()));
-                ascii[..at].iter().chain(more).chain(&ascii[at..]).copied().collect()
+                ascii[..at].iter().chain(more).chain(&ascii[at..]).copied().collect_vec()
             };
             let first = rng.below(ascii.len());
             let mut places = (0..ascii.len().min(16)).map(|step| (first + step) % ascii.len());
@@ -105,7 +106,7 @@ impl Growth<'_> {
                 let length = rng.pick(&PERIODS);
                 noise(rng, length)
             }
-            Content::Rising => (0..=if is_utf8 { 0x7f } else { 0xff }).collect(),
+            Content::Rising => (0..=if is_utf8 { 0x7f } else { 0xff }).collect_vec(),
             Content::Random | Content::Phases(_) => noise(rng, size),
         };
         text.bytes = period.repeat(size.div_ceil(period.len()));
@@ -119,7 +120,7 @@ impl Growth<'_> {
         for nodes in self.models.iter().flat_map(|model| &model.0) {
             tree::each(nodes, &mut |node| match node {
                 Node::List(other) if other.item_type == list.item_type => {
-                    items.extend(other.items.iter().take(16).filter(|it| is_small(it)).cloned());
+                    items.push_all(other.items.iter().take(16).filter(|it| is_small(it)).cloned());
                 }
                 _ => {}
             });
@@ -142,7 +143,7 @@ impl Growth<'_> {
             }
             item
         };
-        let mut items: Vec<_> = (0..period).map(item).collect();
+        let mut items = (0..period).map(item).collect_vec();
         while items.len() < self.size {
             items.extend_from_within(..items.len().min(self.size - items.len()));
         }
@@ -160,7 +161,7 @@ impl Growth<'_> {
             }
         }
         let those = |wanted: &dyn Fn(MethodRole) -> bool| -> Vec<usize> {
-            (0..by_method.len()).filter(|&at| wanted(self.methods[at])).collect()
+            (0..by_method.len()).filter(|&at| wanted(self.methods[at])).collect_vec()
         };
         // One with no arguments may well look at the whole structure, so it is called seldom.
         let probes = those(&|method| !method.mutates && method.has_arguments);

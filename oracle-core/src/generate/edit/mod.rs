@@ -14,6 +14,7 @@ use super::mix::ints::Ints;
 use super::mix::{Mix, OPENING};
 use super::rng::Rng;
 use crate::literals::Literals;
+use crate::vecs::CollectVec;
 pub(crate) use imitate::imitate;
 use tree::{ListNode, Node, TextNode, Tree};
 
@@ -137,8 +138,8 @@ impl Editor {
         let siblings =
             (count > 1 && !context.relates && self.mix.rng.one_in(3)).then(|| nodes.to_vec());
         let among_siblings = siblings.as_ref().map(|siblings| {
-            let mut others: Vec<_> =
-                siblings.iter().filter(|it| !matches!(it, Node::Fixed(_))).collect();
+            let mut others =
+                siblings.iter().filter(|it| !matches!(it, Node::Fixed(_))).collect_vec();
             others.remove(chosen);
             Context { others, relates: true, fresh: context.fresh }
         });
@@ -214,7 +215,7 @@ impl Editor {
             let signed = constants.flat_map(|&int| [int, int.wrapping_neg()]);
             let near = signed
                 .flat_map(|int| [-1, 0, 1].map(|step| whole.wrap(int.wrapping_add_signed(step))));
-            let fitting = near.filter(|&int| ints.contains(int)).collect();
+            let fitting = near.filter(|&int| ints.contains(int)).collect_vec();
             self.fitting.push((*ints, fitting, Turn(self.turns.ints.0)));
             self.fitting.len() - 1
         })
@@ -275,8 +276,12 @@ impl Editor {
             _ => match self.mix.rng.below(16) {
                 0 => {
                     let length = self.length(MAX_TEXT).unwrap_or(bytes.len());
-                    *bytes =
-                        bytes.iter().copied().chain((b'a'..=b'z').cycle()).take(length).collect();
+                    *bytes = bytes
+                        .iter()
+                        .copied()
+                        .chain((b'a'..=b'z').cycle())
+                        .take(length)
+                        .collect_vec();
                     0
                 }
                 1..5 => {
@@ -319,7 +324,7 @@ impl Editor {
             }
             4 => {
                 let length = self.length(MAX_ITEMS).unwrap_or(items.len());
-                *items = items.iter().chain(others).cycle().take(length).cloned().collect();
+                *items = items.iter().chain(others).cycle().take(length).cloned().collect_vec();
             }
             _ => drop(items.splice(own, others[theirs].iter().cloned())),
         }

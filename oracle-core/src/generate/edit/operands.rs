@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::tree::{self, Node, Tree};
 use super::{Editor, MAX_TEXT};
+use crate::vecs::CollectVec;
 
 /// How many places are tried for one pair of operands.
 const PLACES: usize = 3;
@@ -102,7 +103,7 @@ fn as_number(text: &[u8], [old, new]: [&[u8]; 2], add: &mut dyn FnMut(LeafEdit))
         let kept = text.len().min(to as usize);
         add(LeafEdit::Splice(
             kept..text.len(),
-            (b'a'..=b'z').cycle().take(to as usize - kept).collect(),
+            (b'a'..=b'z').cycle().take(to as usize - kept).collect_vec(),
         ));
     }
 }

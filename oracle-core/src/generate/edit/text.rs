@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Editor;
+use crate::vecs::CollectVec;
 
 /// Libraries disagree on which of these are white space, and on which end a line.
 const SPACES: [&str; 18] = [
@@ -48,7 +49,7 @@ impl Editor {
                 let place = self.character(text);
                 let near = |byte: &u8| [byte ^ 0x20, byte.wrapping_add(1), byte.wrapping_sub(1)];
                 let new = text[place.clone()].first().map(|byte| self.mix.rng.pick(&near(byte)));
-                (place, new.filter(|byte| byte.is_ascii() || !is_utf8).into_iter().collect())
+                (place, new.filter(|byte| byte.is_ascii() || !is_utf8).into_iter().collect_vec())
             }
             12 => (self.gap(text), self.mix.rng.pick(&SPACES).into()),
             13 => (self.character(text), Vec::new()),
@@ -91,7 +92,7 @@ impl Editor {
             0 => self.number(0),
             _ => self.token(),
         };
-        (0..count).map(piece).collect::<Vec<_>>().concat()
+        (0..count).map(piece).collect_vec().concat()
     }
 
     /// Keeps the form of a text, and changes many of its numbers and signs at once.
@@ -112,7 +113,7 @@ impl Editor {
     fn edit_number(&mut self, text: &mut Vec<u8>) {
         let is_start =
             |at: &usize| text[*at].is_ascii_digit() && (*at == 0 || !text[at - 1].is_ascii_digit());
-        let starts: Vec<usize> = (0..text.len()).filter(is_start).collect();
+        let starts = (0..text.len()).filter(is_start).collect_vec();
         let run = match starts[..] {
             [] => self.gap(text),
             _ => run_at(text, self.mix.rng.pick(&starts)),
@@ -124,7 +125,7 @@ impl Editor {
             (0, Some(old)) => padded(old.saturating_add(1)),
             (1, Some(old)) => padded(old.saturating_sub(1)),
             (2 | 3, _) => padded(0),
-            (4, _) => (0..width).map(|_| self.mix.rng.pick(b"0123456789")).collect(),
+            (4, _) => (0..width).map(|_| self.mix.rng.pick(b"0123456789")).collect_vec(),
             (5, _) => {
                 [self.mix.rng.pick(&[&b"0"[..], b"00", b"+", b"-"]), &text[run.clone()]].concat()
             }

@@ -9,6 +9,7 @@ use crate::generate::lengths::Lengths;
 use crate::generate::mix::ints::Ints;
 use crate::generate::rng::Rng;
 use crate::generate::trace::{COUNT_WIDTH, List, count_bytes};
+use crate::vecs::CollectVec;
 
 /// Where in `taken` this case's collections and opaque values are, for later ones to copy.
 #[derive(Default)]
@@ -90,7 +91,7 @@ impl Tape {
         self.recall_length(count);
         if let Some(position) = traced_at {
             let base = fences[0] - self.span_from(fences[0]).bytes.start;
-            let fences = fences.iter().map(|fence| fence - base).collect();
+            let fences = fences.iter().map(|fence| fence - base).collect_vec();
             let Lengths { least, most } = lengths;
             let list = List { argument: self.argument(), fences, least, most, item_type };
             self.trace.get_or_insert_default().lists.insert(position, list);
@@ -176,7 +177,7 @@ impl Tape {
             return None;
         }
         self.mix.held += fences.len() / 2;
-        let mut plan: Copies = fences.windows(2).map(|pair| Some(pair[0]..pair[1])).collect();
+        let mut plan: Copies = fences.windows(2).map(|pair| Some(pair[0]..pair[1])).collect_vec();
         let rng = &mut self.mix.rng;
         for _ in 0..rng.pick(&[0, 1, 1, 1, 2, 3]) {
             edit(&mut plan, rng);

@@ -28,6 +28,7 @@ use super::pattern::Pattern;
 use super::trace::{Described, Field, Scalar, Span, Trace};
 use super::{Drawn, Part, Recipe, Rejection};
 use crate::value;
+use crate::vecs::CollectVec;
 use calls::Calls;
 use list::Echoes;
 use opaque::survey::Survey;
@@ -95,7 +96,7 @@ impl Tape {
             trace: None,
             describes: false,
             echoes: Echoes::default(),
-            walkers: memos.iter().map(|_| Walker::default()).collect(),
+            walkers: memos.iter().map(|_| Walker::default()).collect_vec(),
             memos,
             scratch: Vec::new(),
             ignored: None,
@@ -141,7 +142,7 @@ impl Tape {
                 Some(value) => value.clone(),
             }
         });
-        (parts.collect(), trace)
+        (parts.collect_vec(), trace)
     }
 
     /// After a traced input, whether or not it could be made: what one argument's generator did.

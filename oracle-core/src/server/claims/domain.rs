@@ -12,6 +12,7 @@ use crate::stateful::interface::Interface;
 use crate::store::data;
 use crate::store::saved::Store;
 use crate::store::token::ReplayToken;
+use crate::vecs::CollectVec;
 
 /// `json` is a line of data.
 pub(super) fn admit(maker: &mut InputMaker, json: &str) -> Admission {
@@ -105,7 +106,7 @@ fn calls(maker: &InputMaker, interface: &Interface, given: &Value) -> Result<(),
         for (position, argument) in declared().enumerate() {
             let mut make = |part: Part| {
                 let by_value = |value: &&Value| Part::Sample((*value).clone().into());
-                let mut parts: Vec<_> = values.iter().map(by_value).collect();
+                let mut parts = values.iter().map(by_value).collect_vec();
                 parts[position] = part;
                 tape.traced_call(shape, parts, position);
                 let argument = guarded(maker, || (method.draw)(&mut tape)).map(|call| {

@@ -14,6 +14,7 @@ use crate::json::Json;
 use crate::protocol::claims::ClaimRequest;
 use crate::suite::Suite;
 use crate::suite::settings::Settings;
+use crate::vecs::CollectVec;
 
 /// The most cases that are compared.
 const MAX_CASES: usize = 100_000;
@@ -42,10 +43,9 @@ pub(super) fn answer(
             watched(pool, harness, move |maker| {
                 let outline = maker.harness.outline.clone();
                 let listed = phases.iter().flat_map(|phase| phase.cases(&outline).take(MAX_INPUTS));
-                let cases: Vec<_> =
-                    seeded_cases(maker, &phases).into_iter().chain(listed).collect();
+                let cases = seeded_cases(maker, &phases).into_iter().chain(listed).collect_vec();
                 let texts = |case| maker.open(case).map(|input| maker.texts(&*input, 0));
-                cases.iter().filter(|case| !case.is_example()).filter_map(texts).collect::<Vec<_>>()
+                cases.iter().filter(|case| !case.is_example()).filter_map(texts).collect_vec()
             })?
             .to_value()
         }

@@ -6,6 +6,7 @@ use crate::engine::evaluate::input_maker::InputMaker;
 use crate::protocol::claims::{CaseDigest, ShownCase};
 use crate::store::saved::Store;
 use crate::text::{canonical, stable_hash};
+use crate::vecs::CollectVec;
 
 /// An output in hash order is the same twice with even odds.
 const STEADY_REPEATS: usize = 32;
@@ -22,8 +23,8 @@ fn digest(Evidence { inputs, outputs, .. }: &Evidence) -> CaseDigest {
     let hash = |texts: Vec<String>| stable_hash(texts.join("\n").as_bytes());
     CaseDigest {
         size: inputs.iter().map(String::len).sum(),
-        input: hash(inputs.iter().map(|text| canonical(text)).collect()),
-        outputs: hash(outputs.iter().map(|output| canonical(&output.text)).collect()),
+        input: hash(inputs.iter().map(|text| canonical(text)).collect_vec()),
+        outputs: hash(outputs.iter().map(|output| canonical(&output.text)).collect_vec()),
     }
 }
 
@@ -38,8 +39,8 @@ pub(super) fn show(maker: &mut InputMaker, case: &Case) -> Option<ShownCase> {
     let kept = maker.keep(case, &evidence.inputs);
     let names = outline.arguments.iter().map(|argument| argument.name.to_owned());
     Some(ShownCase {
-        inputs: names.zip(evidence.inputs).collect(),
-        outputs: evidence.outputs.into_iter().map(|it| (it.implementation, it.text)).collect(),
+        inputs: names.zip(evidence.inputs).collect_vec(),
+        outputs: evidence.outputs.into_iter().map(|it| (it.implementation, it.text)).collect_vec(),
         digest,
         fails: !evidence.faults.is_empty(),
         is_steady,

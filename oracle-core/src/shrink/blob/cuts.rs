@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::Pieces;
 use crate::shrink::{Reducer, Target};
 use crate::text::{stable_hash, tokens};
+use crate::vecs::{CollectVec, PushAll};
 
 /// How many fields one cut may take.
 const LONGEST_CUT: usize = 24;
@@ -27,7 +28,7 @@ impl<T: Target> Reducer<T> {
     /// Where a cut may start or end: not inside a field, nor after bytes that do nothing alone.
     fn fences(&mut self, index: usize) -> Vec<usize> {
         let mut fences = vec![0];
-        fences.extend(self.layout(index).iter().map(|(place, _)| place.end));
+        fences.push_all(self.layout(index).iter().map(|(place, _)| place.end));
         fences.extend(self.pieces(index).map(|pieces| pieces.front.len()));
         fences.dedup();
         fences
@@ -74,7 +75,7 @@ impl<T: Target> Reducer<T> {
                 .iter()
                 .take(LONGEST_CUT)
                 .filter(|&&end| end <= pieces.front.len());
-            let cut = ends.copied().collect::<Vec<_>>().into_iter().rev().find(|&end| {
+            let cut = ends.copied().collect_vec().into_iter().rev().find(|&end| {
                 back_cuts(&pieces).any(|back| {
                     // Among equal items, most cuts leave the same bytes.
                     let cut = pieces.cut(|at| (start..end).contains(&at), back);

@@ -5,6 +5,7 @@ use crate::generate::mix::chars::Class;
 use crate::generate::mix::ints::Ints;
 use crate::generate::trace::{Field, Scalar, Span};
 use crate::shrink::{Reducer, Target};
+use crate::vecs::{CollectVec, PushAll};
 
 /// The characters of each length in UTF-8.
 const BY_WIDTH: [(char, char); 4] =
@@ -51,7 +52,7 @@ impl<T: Target> Reducer<T> {
     /// A character may only become one of the same width here.
     fn learn_text(&mut self, span: &Span) {
         let text = String::from_utf8_lossy(self.bytes(span)).into_owned();
-        self.learned.extend(text.char_indices().map(|(at, c)| {
+        self.learned.push_all(text.char_indices().map(|(at, c)| {
             let (start, (low, high)) = (span.bytes.start + at, BY_WIDTH[c.len_utf8() - 1]);
             let scalar = Scalar::Char(Class::Range(low, high));
             Field { span: span.at(start..start + c.len_utf8()), scalar }
@@ -65,7 +66,7 @@ impl<T: Target> Reducer<T> {
             self.field(field).is_some_and(|field| matches!(field.scalar, Scalar::Offset(_)))
         });
         let splices = offsets.filter_map(|field| self.setting(field, self.point(field)?.value));
-        let changes: Vec<_> = splices.filter(|(span, bytes)| self.bytes(span) != bytes).collect();
+        let changes = splices.filter(|(span, bytes)| self.bytes(span) != bytes).collect_vec();
         if !changes.is_empty() {
             self.restate(self.spliced(changes));
         }

@@ -17,6 +17,7 @@ use crate::generate::Part;
 use crate::generate::layout::{self, ByteRole, Layout, Reading};
 use crate::generate::trace::{Blob, COUNT_WIDTH, Scalar, Used};
 use crate::generate::trim::{padded, trimmed};
+use crate::vecs::CollectVec;
 
 /// With more blobs than this, an input is large.
 const MANY_BLOBS: usize = 16;
@@ -43,7 +44,7 @@ impl Pieces {
             .enumerate()
             .filter(|(at, _)| !front(*at))
             .map(|(_, &byte)| byte)
-            .collect();
+            .collect_vec();
         cut.back.drain(back);
         if !self.gap.is_empty() {
             cut.gap.resize(self.gap.len() + self.used_len() - cut.used_len(), 0);

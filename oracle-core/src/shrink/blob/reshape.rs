@@ -3,6 +3,7 @@
 use super::Pieces;
 use crate::generate::layout::ByteRole;
 use crate::shrink::{Reducer, Target};
+use crate::vecs::CollectVec;
 
 impl<T: Target> Reducer<T> {
     /// Changes a length, a variant or a flag, and takes out the bytes that are then left over.
@@ -74,7 +75,7 @@ impl<T: Target> Reducer<T> {
             let mut strides: Vec<_> = if rows == 1 {
                 vec![length]
             } else {
-                strides.filter(|&stride| stride > width).collect()
+                strides.filter(|&stride| stride > width).collect_vec()
             };
             strides.dedup();
             for stride in strides {

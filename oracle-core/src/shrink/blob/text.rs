@@ -7,6 +7,7 @@ use crate::generate::layout::ByteRole;
 use crate::order::Arrange;
 use crate::shrink::{Reducer, Target};
 use crate::text::{Kind, tokens};
+use crate::vecs::{CollectVec, PushAll};
 
 /// With more bytes of lengths than this, other passes have yet to do their work.
 const FEW_LENGTHS: usize = 32;
@@ -23,7 +24,8 @@ impl<T: Target> Reducer<T> {
         }
         let strings = tokens(&self.text).into_iter().filter(|token| token.kind == Kind::Str);
         let lengths = strings.map(|string| String::from_iter(string.chars()).len());
-        let mut lengths: Vec<u8> = lengths.filter_map(|length| length.try_into().ok()).collect();
+        let mut lengths: Vec<u8> =
+            lengths.filter_map(|length| length.try_into().ok()).collect_vec();
         lengths.push(0);
         lengths.arrange();
         lengths.dedup();
@@ -50,7 +52,7 @@ impl<T: Target> Reducer<T> {
             while reducer.pieces(index).is_some_and(|pieces| !pieces.back.is_empty()) {
                 let layout = reducer.layout(index);
                 let strings = layout.into_iter().filter(|(_, role)| *role == ByteRole::Text);
-                let places: Vec<_> = strings.map(|(place, _)| place).collect();
+                let places = strings.map(|(place, _)| place).collect_vec();
                 if !places.iter().any(|place| reducer.edit_string(index, place, &places)) {
                     break;
                 }
@@ -63,21 +65,22 @@ impl<T: Target> Reducer<T> {
         let is_short = place.len() <= LONGEST_EDITED;
         let Some(pieces) = self.pieces(index).filter(|_| is_short) else { return false };
         let Ok(old) = str::from_utf8(&pieces.front[place.clone()]) else { return false };
-        let chars: Vec<char> = old.chars().collect();
+        let chars = old.chars().collect_vec();
         let mut edits = vec![String::new()];
         let sizes = std::iter::successors(Some(chars.len() / 2), |size| Some(size / 2));
         for size in sizes.take_while(|&size| size > 0) {
             let starts = (0..=chars.len() - size).step_by(size);
-            edits.extend(starts.map(|at| chars[..at].iter().chain(&chars[at + size..]).collect()));
+            edits
+                .push_all(starts.map(|at| chars[..at].iter().chain(&chars[at + size..]).collect()));
         }
         for (at, c) in old.char_indices() {
             let narrower = ['a', '\u{80}', '\u{800}'].into_iter().take(c.len_utf8() - 1);
-            edits.extend(
+            edits.push_all(
                 narrower.map(|new| format!("{}{new}{}", &old[..at], &old[at + c.len_utf8()..])),
             );
         }
         let is_equal = |other: &&Range<usize>| pieces.front[(*other).clone()] == *old.as_bytes();
-        let equal: Vec<_> = all.iter().filter(is_equal).collect();
+        let equal = all.iter().filter(is_equal).collect_vec();
         edits.iter().any(|new| {
             self.try_string(index, &pieces, place, new)
                 || (equal.len() > 1 && self.try_strings(index, &pieces, &equal, new))

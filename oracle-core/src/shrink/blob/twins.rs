@@ -2,13 +2,14 @@
 
 use super::{MANY_BLOBS, Pieces};
 use crate::shrink::{Reducer, Splice, Target};
+use crate::vecs::CollectVec;
 
 impl<T: Target> Reducer<T> {
     /// The other blobs of the same shape.
     pub(super) fn twins(&self, index: usize) -> Vec<usize> {
         let blobs = &self.best.trace.blobs;
         let is_twin = |other: &usize| *other != index && blobs[*other].used == blobs[index].used;
-        (0..blobs.len()).filter(is_twin).collect()
+        (0..blobs.len()).filter(is_twin).collect_vec()
     }
 
     pub(in crate::shrink) fn edit_twins(&mut self) {

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use crate::generate::trace::{COUNT_WIDTH, List, Scalar};
 use crate::order::Arrange;
 use crate::shrink::{Reducer, Splice, Target};
+use crate::vecs::{CollectVec, PushAll};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct ListItem {
@@ -45,7 +46,7 @@ impl<T: Target> Reducer<T> {
                 is_repeat: !seen.insert(self.bytes(&span)),
             }
         };
-        (0..list.len()).map(item).collect()
+        (0..list.len()).map(item).collect_vec()
     }
 
     /// The splices that make a value as simple as it can be, by column: the first value of each
@@ -56,11 +57,12 @@ impl<T: Target> Reducer<T> {
         let blobs = trace.blobs.iter().map(|blob| &blob.span);
         let blobs = blobs.map(|blob| blob.at(blob.bytes.start - COUNT_WIDTH..blob.bytes.end));
         let counted = lists.chain(blobs).filter(|span| all.contains(span));
-        let mut blanks: Vec<Splice> = counted.map(|span| (span, vec![0; COUNT_WIDTH])).collect();
+        let mut blanks: Vec<Splice> =
+            counted.map(|span| (span, vec![0; COUNT_WIDTH])).collect_vec();
         let fields = self.field_from(list, all.bytes.start)..self.field_from(list, all.bytes.end);
-        blanks.extend(fields.filter_map(|field| self.zeroing(field)));
+        blanks.push_all(fields.filter_map(|field| self.zeroing(field)));
         if list.item_type == "bool" {
-            blanks.extend((0..list.len()).map(|at| (list.items(at..at + 1), vec![0])));
+            blanks.push_all((0..list.len()).map(|at| (list.items(at..at + 1), vec![0])));
         }
         if is_text(list) {
             blanks.retain(|(span, bytes)| self.bytes(span) != bytes);
@@ -81,6 +83,6 @@ impl<T: Target> Reducer<T> {
                 }
             }
         }
-        columns.into_iter().map(|column| column.1).collect()
+        columns.into_iter().map(|column| column.1).collect_vec()
     }
 }

@@ -9,6 +9,7 @@ use crate::generate::Part;
 use crate::generate::edit::tree::{Node, Tree};
 use crate::generate::trace::{COUNT_WIDTH, Described, Span, Trace};
 use crate::shrink::{Reducer, Target};
+use crate::vecs::CollectVec;
 
 /// With more blobs than this, they are the items of a list.
 const FEW_BLOBS: usize = 16;
@@ -112,7 +113,7 @@ impl<T: Untraced> Reducer<Long<T>> {
                 continue;
             }
             for (change, is_from_front, effort) in passes {
-                let mut items: Vec<usize> = (0..length(&nodes[at])).collect();
+                let mut items = (0..length(&nodes[at])).collect_vec();
                 if is_from_front {
                     items.reverse();
                 }

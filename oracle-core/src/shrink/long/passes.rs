@@ -9,6 +9,7 @@ use crate::generate::trace::List;
 use crate::order::Arrange;
 use crate::shrink::lists::recount;
 use crate::shrink::{Reducer, Splice};
+use crate::vecs::{CollectVec, PushAll};
 
 /// A search by halves, from one end.
 pub(super) const ONE_END: Effort = Effort { places: 1, patience: usize::MAX };
@@ -46,12 +47,12 @@ fn deleting(list: &List, gone: &[bool]) -> Option<Vec<Splice>> {
 }
 
 fn all(list: &List) -> Vec<usize> {
-    (0..list.len()).collect()
+    (0..list.len()).collect_vec()
 }
 
 /// The items that are `wanted`, without the last, which in a sequence is the call that fails.
 fn those(items: &[ListItem], wanted: &dyn Fn(&ListItem) -> bool) -> Vec<usize> {
-    (0..items.len() - 1).filter(|&at| wanted(&items[at])).collect()
+    (0..items.len() - 1).filter(|&at| wanted(&items[at])).collect_vec()
 }
 
 impl<T: Untraced> Reducer<Long<T>> {
@@ -88,7 +89,9 @@ impl<T: Untraced> Reducer<Long<T>> {
     }
 
     fn change(&mut self, changes: &[Splice], effort: Effort) {
-        self.sweep((0..changes.len()).collect(), effort, &|_, made| Some(joined(changes, made)));
+        self.sweep((0..changes.len()).collect_vec(), effort, &|_, made| {
+            Some(joined(changes, made))
+        });
     }
 
     /// Nothing after the call that fails is needed, nor any byte after the one that fills a table.
@@ -97,20 +100,20 @@ impl<T: Untraced> Reducer<Long<T>> {
     }
 
     fn delete_head(&mut self, _: usize, list: &List) {
-        self.delete(list, (0..list.len()).rev().collect(), ONE_END);
+        self.delete(list, (0..list.len()).rev().collect_vec(), ONE_END);
     }
 
     /// Deletes the same items from every list of this length, and lowers each number that gives it.
     fn delete_tied(&mut self, _: usize, list: &List) {
         let lists = self.best.trace.lists.iter().filter(|other| other.len() == list.len());
-        let lists: Vec<List> = lists.cloned().collect();
+        let lists: Vec<List> = lists.cloned().collect_vec();
         let [start, end] = [0, list.len()].map(|at| self.field_from(list, list.fences[at]));
         let outside = (0..start).chain(end..self.field_count()).filter(|&field| {
             let span = &self.best.trace.fields[field].span;
             self.is_int(field) && !lists.iter().any(|list| list.whole().contains(span))
         });
         let counts = outside.filter_map(|field| Some((field, self.point(field)?.value)));
-        let counts: Vec<_> = counts.filter(|it| it.1.abs_diff(list.len() as u128) <= 1).collect();
+        let counts = counts.filter(|it| it.1.abs_diff(list.len() as u128) <= 1).collect_vec();
         if lists.len() + counts.len() > 1 {
             self.sweep(all(list), THOROUGH, &|reducer, gone| {
                 let (lost, mut splices) = (gone.iter().filter(|gone| **gone).count(), Vec::new());
@@ -141,7 +144,7 @@ impl<T: Untraced> Reducer<Long<T>> {
 
     fn delete_by_kind(&mut self, index: usize, list: &List, effort: Effort, choose: Choose) {
         let items = if is_text(list) { Vec::new() } else { self.items(list) };
-        let mut kinds: Vec<u8> = items.iter().map(|item| item.kind).collect();
+        let mut kinds = items.iter().map(|item| item.kind).collect_vec();
         kinds.arrange();
         kinds.dedup();
         for &kind in kinds.iter().filter(|_| kinds.len() > 1) {
@@ -186,7 +189,7 @@ impl<T: Untraced> Reducer<Long<T>> {
     /// Gives each key its rank among those of its type, which keeps their order.
     fn renumber_keys(&mut self, _: usize, list: &List) {
         let items = if is_text(list) { Vec::new() } else { self.items(list) };
-        let mut keys: Vec<_> = items.iter().filter_map(|item| item.key).collect();
+        let mut keys = items.iter().filter_map(|item| item.key).collect_vec();
         let range_of = |key: &(u128, usize)| self.point(key.1).map(|point| point.range);
         let Some(range) = keys.get(keys.len() / 2).and_then(range_of) else { return };
         keys.retain(|key| range_of(key) == Some(range));
@@ -194,7 +197,7 @@ impl<T: Untraced> Reducer<Long<T>> {
         let mut splices = Vec::new();
         for (rank, equal) in keys.chunk_by(|a, b| a.0 == b.0).enumerate() {
             let value = range.simplest().wrapping_add(rank as u128);
-            splices.extend(equal.iter().filter_map(|key| self.setting(key.1, value)));
+            splices.push_all(equal.iter().filter_map(|key| self.setting(key.1, value)));
         }
         // The last call may take an index, of the same type.
         let last = list.items(list.len() - 1..list.len());
@@ -209,14 +212,15 @@ impl<T: Untraced> Reducer<Long<T>> {
     fn sort_stretches(&mut self, _: usize, list: &List) {
         let items = if is_text(list) { Vec::new() } else { self.items(list) };
         let bytes = |at: usize| self.bytes(&list.items(at..at + 1));
-        let mut order: Vec<usize> = (0..items.len()).collect();
+        let mut order = (0..items.len()).collect_vec();
         let mut changes = Vec::new();
         for stretch in order.chunk_by_mut(|&a, &b| items[a].kind == items[b].kind) {
             let span = list.items(stretch[0]..stretch[0] + stretch.len());
             let key = |at: usize| items[at].key.map(|key| key.0);
             stretch.arrange_by_key(|&at| (items[at].is_repeat, key(at), bytes(at)));
             if !stretch.is_sorted() {
-                changes.push((span, stretch.iter().flat_map(|&at| bytes(at)).copied().collect()));
+                changes
+                    .push((span, stretch.iter().flat_map(|&at| bytes(at)).copied().collect_vec()));
             }
         }
         self.change(&changes, BRIEF);
@@ -235,7 +239,7 @@ impl<T: Untraced> Reducer<Long<T>> {
             }
             if groups.len() > FEW_VALUES {
                 let alone = |field| Some((self.distance(field)?, vec![field]));
-                groups = (last..end).filter_map(alone).take(FEW_VALUES).collect();
+                groups = (last..end).filter_map(alone).take(FEW_VALUES).collect_vec();
                 break;
             }
         }
@@ -243,7 +247,7 @@ impl<T: Untraced> Reducer<Long<T>> {
             self.descend(distance, |reducer, distance| {
                 let lowered =
                     |&at: &usize| reducer.setting(at, reducer.point(at)?.at_distance(distance));
-                reducer.try_in_bulk(fields.iter().filter_map(lowered).collect())
+                reducer.try_in_bulk(fields.iter().filter_map(lowered).collect_vec())
             });
             self.adopt_latest();
         }

@@ -18,6 +18,7 @@ use crate::call::Judged;
 use crate::call::panic::{Caller, is_skip};
 use crate::generate::Drawn;
 use crate::generate::tape::Tape;
+use crate::vecs::CollectVec;
 use transcript::Transcript;
 
 pub struct Sequence {
@@ -70,7 +71,7 @@ impl Call {
     /// The `Debug` text of each argument.
     pub(crate) fn texts(&self, method: &Method) -> Vec<String> {
         let text = |position| format!("{:?}", (method.argument)(&*self.arguments, position, None));
-        (0..method.parameters.len()).map(text).collect()
+        (0..method.parameters.len()).map(text).collect_vec()
     }
 
     pub(crate) fn text(&self, method: &Method) -> String {
@@ -211,6 +212,6 @@ impl Sequence {
 impl Debug for Sequence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = |call: &Call| call.text(&self.interface.methods[call.method]);
-        write!(f, "[{}]", self.calls.iter().map(text).collect::<Vec<_>>().join(", "))
+        write!(f, "[{}]", self.calls.iter().map(text).collect_vec().join(", "))
     }
 }

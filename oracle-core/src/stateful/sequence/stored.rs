@@ -13,6 +13,7 @@ use crate::generate::{Drawn, Part, Rejection};
 use crate::stateful::interface::{Interface, Method, Parameter};
 use crate::store::packed::{pack, unpack};
 use crate::text::canonical;
+use crate::vecs::CollectVec;
 
 const BYTES: &str = "$bytes";
 const DEBUG: &str = "$debug";
@@ -72,7 +73,7 @@ pub(crate) fn load(interface: &Interface, part: &Part, tape: &mut Tape) -> Drawn
             None => Part::Bytes(Vec::new()),
         };
         let values = match bytes {
-            Some(_) => method.parameters.iter().map(seed).collect(),
+            Some(_) => method.parameters.iter().map(seed).collect_vec(),
             None => values(method, arguments, part)?,
         };
         let has_seed = bytes.is_some() && values.iter().any(|it| matches!(it, Part::Sample(_)));
@@ -101,7 +102,7 @@ pub(crate) fn load(interface: &Interface, part: &Part, tape: &mut Tape) -> Drawn
 
 /// The value of each argument, by name. If just one name is gone, that argument was renamed.
 fn values(method: &Method, given: &Map<String, Value>, part: &Part) -> Drawn<Vec<Part>> {
-    let names: Vec<_> = method.parameters.iter().map(|each| each.argument.name).collect();
+    let names = method.parameters.iter().map(|each| each.argument.name).collect_vec();
     let mut strays = given.iter().filter(|(name, _)| !names.contains(&name.as_str()));
     let renamed = strays.next().map(|(_, value)| value).filter(|_| strays.next().is_none());
     let mut values = Vec::new();

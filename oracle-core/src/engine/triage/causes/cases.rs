@@ -4,6 +4,7 @@ use crate::call::case::Case;
 use crate::engine::search::Searched;
 use crate::engine::search::plan::Plan;
 use crate::engine::search::tally::Divergences;
+use crate::vecs::CollectVec;
 
 /// The failing cases that every symptom is learned from.
 pub(super) const FAILING_SAMPLE: usize = 200;
@@ -43,8 +44,8 @@ impl Cases {
             plan.cases().take(10 * MOST_OTHERS).filter(|it| !it.is_example() && !has_failed(it));
         Cases {
             count: fixed.count + learned.count,
-            failing: first.iter().chain(news).chain(in_turn.flatten()).cloned().collect(),
-            others: others.take(MOST_OTHERS).collect(),
+            failing: first.iter().chain(news).chain(in_turn.flatten()).cloned().collect_vec(),
+            others: others.take(MOST_OTHERS).collect_vec(),
             paths,
         }
     }

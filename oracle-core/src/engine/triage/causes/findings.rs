@@ -16,6 +16,7 @@ use crate::store::{Kept, name_of};
 use crate::sync::locked;
 use crate::text::layout::shortened;
 use crate::text::{counted, one_line};
+use crate::vecs::CollectVec;
 
 pub(crate) struct Sorted {
     pub cause: FindingCause,
@@ -35,7 +36,7 @@ impl Triage<'_> {
         found: &[&Counterexample],
         divergences: &Cases,
     ) -> (Vec<Sorted>, Option<String>) {
-        let minimal: Vec<_> = found.iter().map(|found| found.case.clone()).collect();
+        let minimal = found.iter().map(|found| found.case.clone()).collect_vec();
         let cases = divergences.clone();
         let progress = Arc::new(Mutex::new(Sorting::default()));
         let (shared, recorder) = (progress.clone(), Guide::get().map(|guide| &guide.recorder));
@@ -48,19 +49,24 @@ impl Triage<'_> {
             let rest = counted(divergences.count - sorted, "other failing case");
             format!("the list stops at {MOST_CAUSES} causes, and {rest} may have more; mend or accept these to see them")
         });
-        (causes.filter_map(|cause| self.sorted(&sorting, cause, divergences.count)).collect(), cut)
+        (
+            causes
+                .filter_map(|cause| self.sorted(&sorting, cause, divergences.count))
+                .collect_vec(),
+            cut,
+        )
     }
 
     fn sorted(&mut self, sorting: &Sorting, cause: usize, diverged: u64) -> Option<Sorted> {
         let all = sorting.known[sorting.accepted_symptoms()..].iter().zip(&sorting.learned);
         let (own, others): (Vec<_>, Vec<_>) = all.partition(|(known, _)| known.cause == cause);
         let (members, main) = (&sorting.causes[cause], own.first()?.1);
-        let findings: Vec<_> = own.iter().filter_map(|(_, learned)| learned.finding).collect();
+        let findings = own.iter().filter_map(|(_, learned)| learned.finding).collect_vec();
         let new = if findings.is_empty() { Some(self.counterexample(main)?) } else { None };
 
-        let seen: Vec<_> = own.iter().map(|(_, learned)| learned.seen.clone()).collect();
+        let seen = own.iter().map(|(_, learned)| learned.seen.clone()).collect_vec();
         let kept = self.watched(move |maker| {
-            seen.iter().map(|it| maker.keep(&it.case, &it.inputs)).collect::<Vec<_>>()
+            seen.iter().map(|it| maker.keep(&it.case, &it.inputs)).collect_vec()
         })?;
         let examples = own
             .iter()
@@ -73,14 +79,14 @@ impl Triage<'_> {
             false => format!("cargo oracle accept {}:{id} --reason \"…\"", self.harness.outline.id),
         };
         let when = |known: &Known| {
-            known.symptom.when.iter().map(ToString::to_string).collect::<Vec<_>>().join(" and ")
+            known.symptom.when.iter().map(ToString::to_string).collect_vec().join(" and ")
         };
         let is_shared = |edge: &&u32| own.iter().all(|(_, it)| it.seen.takes(&[**edge]));
         let of_others =
             others.iter().flat_map(|(_, it)| &it.seen.edges).chain(&sorting.passing_edges);
         let edges = (!main.seen.edges.is_empty()).then(|| CauseEdges {
-            own: main.seen.edges.iter().filter(is_shared).map(|&edge| edge.into()).collect(),
-            others: of_others.map(|&edge| edge.into()).collect(),
+            own: main.seen.edges.iter().filter(is_shared).map(|&edge| edge.into()).collect_vec(),
+            others: of_others.map(|&edge| edge.into()).collect_vec(),
         });
         let mut clear = Vec::<&Known>::new();
         for (known, learned) in own.iter().filter(|it| it.1.is_firm) {
@@ -98,15 +104,15 @@ impl Triage<'_> {
                 .filter(|it| it.1 == cause)
                 .skip(1)
                 .map(|it| it.0.clone())
-                .collect(),
+                .collect_vec(),
             cases: members.len() as u64 + u64::from(is_uncounted),
             sorted: sorting.sorted.len() as u64 + u64::from(is_uncounted),
             diverged,
-            when: clear.into_iter().map(when).filter(|it| !it.is_empty()).collect(),
+            when: clear.into_iter().map(when).filter(|it| !it.is_empty()).collect_vec(),
             also: own[1..]
                 .iter()
                 .map(|(_, it)| shortened(&one_line(&it.seen.inputs.join(", ")), 200))
-                .collect(),
+                .collect_vec(),
             lines: Vec::new(),
             entry,
             accept,
@@ -134,10 +140,14 @@ impl Triage<'_> {
         let sides = self.harness.sides.iter().map(|side| side.name.clone());
         Example {
             token: ReplayToken::of(&self.harness.outline.id, kept),
-            inputs: kept.arguments.iter().map(|it| (it.name.clone(), it.text.clone())).collect(),
+            inputs: kept
+                .arguments
+                .iter()
+                .map(|it| (it.name.clone(), it.text.clone()))
+                .collect_vec(),
             outputs: sides
                 .zip(learned.seen.outputs.iter().map(|it| crate::text::canonical(it)))
-                .collect(),
+                .collect_vec(),
             symptom: known.symptom.clone(),
         }
     }

@@ -6,6 +6,7 @@ use super::symptom::Learned;
 use crate::cause::condition::Condition;
 use crate::engine::explain::Known;
 use crate::store::name_of;
+use crate::vecs::CollectVec;
 
 /// A cause gets so many symptoms at one place before one is made to stand for more. Text has many marks
 /// that are each special, and numbers seldom do.
@@ -18,7 +19,7 @@ impl Sorting {
         let is_its = |cause: &usize| {
             let old =
                 self.known[accepted..].iter().zip(&self.learned).filter(|it| it.0.cause == *cause);
-            is_of_cause(&old.collect::<Vec<_>>(), (&own, &new), &self.passing_edges)
+            is_of_cause(&old.collect_vec(), (&own, &new), &self.passing_edges)
         };
         own.cause = (0..self.causes.len()).find(is_its).unwrap_or(self.causes.len());
         self.names.push((name_of(&new.seen.inputs), own.cause));
@@ -29,7 +30,7 @@ impl Sorting {
             *cause == own.cause
                 && own.symptom.differs.iter().any(|it| symptom.at(&it.place).is_some())
         };
-        let beside: Vec<_> = (accepted..self.known.len()).filter(is_beside).collect();
+        let beside = (accepted..self.known.len()).filter(is_beside).collect_vec();
         let is_of_text = own.symptom.when.iter().any(Condition::is_of_text);
         let is_full = beside.len() >= if is_of_text { MOST_OF_TEXT } else { MOST_OF_NUMBERS };
         let misses = |at: &&usize| {
@@ -84,7 +85,8 @@ impl Sorting {
         if symptom.admits(&new.seen.facts) {
             return;
         }
-        symptom.when = symptom.when.iter().filter_map(|it| it.loosened(&new.seen.facts)).collect();
+        symptom.when =
+            symptom.when.iter().filter_map(|it| it.loosened(&new.seen.facts)).collect_vec();
         (old.is_exact, old.is_firm) = (false, false);
         for at in (place + 1..self.known.len()).rev() {
             let (wide, narrow) = (&self.known[place], &self.known[at]);

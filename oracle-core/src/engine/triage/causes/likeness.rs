@@ -6,12 +6,13 @@ use crate::engine::evaluate::fault::Key;
 use crate::engine::explain::Outcome::Diverges;
 use crate::engine::explain::{Known, Seen};
 use crate::text::{Kind, tokens};
+use crate::vecs::CollectVec;
 
 type Symptom<'a> = (&'a Known, &'a Learned);
 
 /// Whether `new` is of the cause that has these symptoms. `passing` are the edges that passing cases take.
 pub(super) fn is_of_cause(old: &[Symptom], new: Symptom, passing: &[u32]) -> bool {
-    let paths: Vec<_> = old.iter().map(|&old| by_path(old, new, passing)).collect();
+    let paths = old.iter().map(|&old| by_path(old, new, passing)).collect_vec();
     // The later symptoms are of larger inputs, whose edges are more often there by the way.
     let mut open = old.iter().zip(&paths).filter(|(_, path)| path.is_none() && paths[0].is_none());
     paths.contains(&Some(true)) || open.any(|(&old, _)| by_shape(old, new))

@@ -23,6 +23,7 @@ use crate::store::name_of;
 use crate::sync::locked;
 use crate::sys::coverage::Recorder;
 use crate::text::stable_hash;
+use crate::vecs::CollectVec;
 use budget::Budget;
 use cases::{Cases, FAILING_SAMPLE};
 use symptom::Learned;
@@ -311,7 +312,10 @@ impl Sorting {
             let learned = at.checked_sub(self.accepted_symptoms()).map(|at| &self.learned[at]);
             learned.is_none_or(|it| it.has_own_path || it.is_firm)
         };
-        (0..self.known.len()).filter(|&at| is_sure(at)).map(|at| self.known[at].clone()).collect()
+        (0..self.known.len())
+            .filter(|&at| is_sure(at))
+            .map(|at| self.known[at].clone())
+            .collect_vec()
     }
 
     fn accepted_symptoms(&self) -> usize {

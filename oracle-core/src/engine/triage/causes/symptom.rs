@@ -9,6 +9,7 @@ use crate::cause::difference::Difference;
 use crate::cause::learn::{Column, Rule, rule};
 use crate::engine::explain::{Known, Outcome, Seen};
 use crate::engine::triage::minimize::Fails;
+use crate::vecs::{CollectVec, PushAll};
 
 /// A rule that this many failing inputs bear out is no accident.
 const LEAST_SUPPORT: usize = 4;
@@ -97,7 +98,7 @@ impl Sample<'_> {
             .iter()
             .map(|&edge| (edge, taking(&self.failing, edge) + 1, taking(&self.passing, edge)));
         // An edge that most passing inputs take says little.
-        let counts: Vec<_> = counts.filter(|it| 2 * it.2 < self.passing.len()).collect();
+        let counts = counts.filter(|it| 2 * it.2 < self.passing.len()).collect_vec();
         let odds = |it: &(u32, usize, usize)| it.1 as f64 / (it.2 + 1) as f64;
         let best = counts.iter().map(odds).fold(0.0, f64::max);
         counts.iter().filter(|it| odds(it) >= 0.75 * best).max_by_key(|it| it.1).map(|it| it.0)
@@ -105,10 +106,10 @@ impl Sample<'_> {
 
     fn rule<T>(&self, all: &[T], has: Has<T>) -> Rule {
         let column = |property: &T| Column {
-            failing: self.failing.iter().map(|seen| has(seen, property)).collect(),
-            passing: self.passing.iter().map(|seen| has(seen, property)).collect(),
+            failing: self.failing.iter().map(|seen| has(seen, property)).collect_vec(),
+            passing: self.passing.iter().map(|seen| has(seen, property)).collect_vec(),
         };
-        rule(&all.iter().map(column).collect::<Vec<_>>(), self.failing.len(), self.passing.len())
+        rule(&all.iter().map(column).collect_vec(), self.failing.len(), self.passing.len())
     }
 }
 
@@ -145,7 +146,7 @@ impl Sorter<'_, '_> {
         let news = |seen: &Seen, known: &[Known]| -> Vec<Difference> {
             let matching = seen.matching(known);
             let is_new = |it: &&Difference| !matching.iter().any(|known| known.symptom.fits(it));
-            seen.differences.iter().filter(is_new).cloned().collect()
+            seen.differences.iter().filter(is_new).cloned().collect_vec()
         };
         let differs = Some(news(seen, &self.state.known)).filter(|it| !it.is_empty());
         let mut symptom =
@@ -157,17 +158,21 @@ impl Sorter<'_, '_> {
                 && news(it, &sure).iter().any(|it| places.at(&it.place).is_some())
         };
         let mut near = Sample {
-            failing: variants.iter().filter(is_alike).collect(),
-            passing: self.passing[earlier..].iter().collect(),
+            failing: variants.iter().filter(is_alike).collect_vec(),
+            passing: self.passing[earlier..].iter().collect_vec(),
         };
         let mut all =
-            Sample { failing: near.failing.clone(), passing: self.passing.iter().collect() };
-        all.failing.extend(self.failing.iter().filter(is_alike));
+            Sample { failing: near.failing.clone(), passing: self.passing.iter().collect_vec() };
+        all.failing.push_all(self.failing.iter().filter(is_alike));
 
         let takes: Has<u32> = &|seen, edge| seen.takes(&[*edge]);
         let is_own = |edge: &u32| self.state.passing_edges.binary_search(edge).is_err();
-        let mut needed: Vec<_> =
-            seen.edges.iter().copied().filter(|it| is_own(it) || near.needs(it, takes)).collect();
+        let mut needed = seen
+            .edges
+            .iter()
+            .copied()
+            .filter(|it| is_own(it) || near.needs(it, takes))
+            .collect_vec();
         if symptom.differs.len() < seen.differences.len() {
             let others =
                 self.state.learned.iter().filter(|it| {
@@ -177,7 +182,7 @@ impl Sorter<'_, '_> {
         }
         let path = all.rule(&needed, takes);
         new.has_own_path = path.is_exact && matches!(path.chosen.len(), 1 | 2);
-        let mut edges: Vec<_> = path.chosen.iter().map(|&at| needed[at]).collect();
+        let mut edges = path.chosen.iter().map(|&at| needed[at]).collect_vec();
         if !new.has_own_path {
             edges = Vec::from_iter(all.most_suspect(&needed));
         }
@@ -188,9 +193,9 @@ impl Sorter<'_, '_> {
         // The later words of an error may quote the input.
         for own in symptom.differs.iter_mut().filter(|it| it.is_of_variants()) {
             let others = near.failing.iter().flat_map(|it| &it.differences);
-            let others: Vec<_> = others
+            let others = others
                 .filter(|it| it.place == own.place && it.traits.first() == own.traits.first())
-                .collect();
+                .collect_vec();
             own.traits.retain(|said| others.iter().all(|it| it.traits.contains(said)));
         }
 
@@ -200,11 +205,11 @@ impl Sorter<'_, '_> {
         if let Some(surplus) = all.passing.len().checked_sub(3 * PASSING_SAMPLE) {
             all.passing.drain(PASSING_SAMPLE..PASSING_SAMPLE + surplus);
         }
-        let facts: Vec<_> = all.passing.iter().map(|it| &it.facts).collect();
+        let facts = all.passing.iter().map(|it| &it.facts).collect_vec();
         let mut needed = Condition::all_of(&seen.facts, &facts);
         needed.retain(|condition| near.bears_out(condition, seen));
         let Rule { chosen, is_exact } = all.rule(&needed, &holds);
-        symptom.when = chosen.into_iter().map(|at| needed[at].clone()).collect();
+        symptom.when = chosen.into_iter().map(|at| needed[at].clone()).collect_vec();
         // Its variants would bear out any accident, so only the search's own cases count.
         let support =
             self.failing.iter().filter(is_alike).filter(|it| symptom.admits(&it.facts)).count();

@@ -13,6 +13,7 @@ use crate::store::Kept;
 use crate::store::token::ReplayToken;
 use crate::sys::Death;
 use crate::text::quoted;
+use crate::vecs::CollectVec;
 
 /// What a report calls an output that was given for another input.
 pub(crate) const BORROWED: &str = "(borrowed)";
@@ -73,7 +74,7 @@ fn headline(harness: &Harness, found: &Counterexample) -> String {
         Key::Panic { .. } | Key::Check { .. } => {
             let failures = evidence.faults.iter().map(|fault| identify(harness, fault));
             let alike = failures.filter(|failure| (failure.0, &failure.1) == (kind, &check));
-            let sides: Vec<_> = alike.filter_map(|(.., side)| side).collect();
+            let sides = alike.filter_map(|(.., side)| side).collect_vec();
             let for_sides = if sides.is_empty() { "" } else { " for " };
             format!("`{check}` does not hold{for_sides}{}", quoted(&sides))
         }
@@ -111,7 +112,7 @@ pub(crate) fn exhibit(harness: &Harness, found: &Counterexample) -> Exhibit {
         inputs: named(harness, found.evidence.inputs.clone()),
         outputs: if shows_outputs { found.evidence.outputs.clone() } else { Vec::new() },
         script: main.and_then(|fault| fault.script.clone()),
-        failures: failures.collect(),
+        failures: failures.collect_vec(),
         specs: found.key.split().map(|split| {
             let [accepts, rejects] = split.names(&harness.outline);
             SpecPair { accepts, rejects }
@@ -191,7 +192,7 @@ pub(crate) fn replayable(harness: &Harness, finding: Finding, kept: Option<&Kept
 
 fn named(harness: &Harness, texts: Vec<String>) -> Vec<(String, String)> {
     let names = harness.outline.arguments.iter().map(|argument| argument.name.to_owned());
-    names.zip(texts.iter().map(|text| crate::text::one_line(text))).collect()
+    names.zip(texts.iter().map(|text| crate::text::one_line(text))).collect_vec()
 }
 
 fn origin(case: &Case) -> FoundIn {

@@ -15,6 +15,7 @@ use crate::generate::mix::ints::Ints;
 use crate::generate::pattern::Pattern;
 use crate::generate::trace::{self, COUNT_WIDTH, Described, Scalar, Trace, count_bytes};
 use crate::literals::names_a_file;
+use crate::vecs::{CollectVec, PushAll};
 
 /// The nodes of each argument.
 #[derive(Clone)]
@@ -73,7 +74,7 @@ impl Tree {
             trace.described.iter().for_each(|(span, what)| mark(span, Start::Described(what)));
             TreeBuilder { bytes: part.bytes(), starts }.nodes(0, part.bytes().len())
         };
-        Tree(parts.iter().enumerate().map(argument).collect())
+        Tree(parts.iter().enumerate().map(argument).collect_vec())
     }
 
     /// Whether one of its texts, cut to its bounds, names something that exists.
@@ -165,7 +166,7 @@ impl TreeBuilder<'_> {
                 } else {
                     let items = list.fences.windows(2).map(|ends| self.nodes(ends[0], ends[1]));
                     Node::List(ListNode {
-                        items: items.collect(),
+                        items: items.collect_vec(),
                         lengths,
                         item_type: list.item_type,
                     })
@@ -262,7 +263,7 @@ impl TextNode {
                     true => out.extend_from_slice(text.as_bytes()),
                     false => {
                         let padded = text.chars().chain(std::iter::repeat('a'));
-                        out.extend(padded.take(count).collect::<String>().bytes());
+                        out.push_all(padded.take(count).collect::<String>().bytes());
                     }
                 }
             }

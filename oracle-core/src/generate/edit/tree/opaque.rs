@@ -10,6 +10,7 @@ use crate::generate::mix::floats::Floats;
 use crate::generate::mix::ints::Ints;
 use crate::generate::trace::Used;
 use crate::text::{Kind, Token, tokens};
+use crate::vecs::CollectVec;
 
 const WIDTHS: [usize; 4] = [8, 4, 2, 1];
 
@@ -73,7 +74,7 @@ fn find(tokens: &[Token], bytes: &[u8]) -> Option<(Node, usize, usize)> {
             let end = tokens.iter().position(|it| {
                 !matches!(it.kind, Kind::Int | Kind::Punct) && it.start > first.start
             })?;
-            let shown: Vec<_> = tokens[1..end].iter().step_by(2).collect();
+            let shown = tokens[1..end].iter().step_by(2).collect_vec();
             WIDTHS.into_iter().filter(|_| !shown.is_empty()).find_map(|width| {
                 let length = shown.len() * (1 + width);
                 let read = bytes
@@ -85,7 +86,7 @@ fn find(tokens: &[Token], bytes: &[u8]) -> Option<(Node, usize, usize)> {
                 let items =
                     shown.iter().zip(read.chunks(1 + width)).map(item).collect::<Option<_>>()?;
                 let node = match width {
-                    1 => text(read.iter().skip(1).step_by(2).copied().collect(), Form::Bytes),
+                    1 => text(read.iter().skip(1).step_by(2).copied().collect_vec(), Form::Bytes),
                     _ => {
                         Node::List(ListNode { items, lengths: Lengths::ANY, item_type: "integer" })
                     }

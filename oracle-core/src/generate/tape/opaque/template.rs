@@ -8,6 +8,7 @@ use crate::generate::mix::{Flavour, Mix};
 use crate::generate::rng::Rng;
 use crate::generate::trace::Scalar;
 use crate::text::{Kind, tokens};
+use crate::vecs::CollectVec;
 
 /// How many bytes of a template are probed. Each costs a decode.
 const PROBED: usize = 160;
@@ -28,7 +29,7 @@ impl Template {
         layout.retain_mut(|(place, role)| match role {
             ByteRole::Scalar(Scalar::Offset(ints)) => {
                 // The items of a collection share a range, so measure each kind a few times only.
-                let known: Vec<_> = measured.iter().filter(|pair| pair.0 == *ints).collect();
+                let known = measured.iter().filter(|pair| pair.0 == *ints).collect_vec();
                 let range = match known[..] {
                     [a, b, c, ..] if a.1 == b.1 && b.1 == c.1 => Some(a.1),
                     _ => layout::measure_span(&bytes, place.clone(), *ints, read),
