@@ -99,7 +99,7 @@ fn every_way_out_reports_what_was_collected() {
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
     assert!(log.any(|line| line.unwrap().contains("running `sleep 60`")));
-    project.run("kill", &["-INT", &child.id().to_string()]).exits(0);
+    project.run("sh", &["-c", &format!("kill -INT {}", child.id())]).exits(0);
     let report = Run::from(child.wait_with_output().unwrap()).exits(1).says("does not hold").json();
     assert_eq!(report["partial"], true);
     assert!(project.path(report["gate"]["evidence"].as_str().unwrap()).exists());
