@@ -15,8 +15,8 @@ const DEFAULT_TIME: Duration = Duration::from_secs(60);
 
 const HELP: &str = "\
 This writes a fuzz target for one suite under fuzz/, runs it, and shrinks and saves what it finds.
-It needs a C++ compiler, and `cargo install --locked cargo-fuzz`. To search by coverage with
-neither, use `cargo oracle run --time`.
+It needs a C++ compiler, and `cargo install --locked cargo-fuzz@0.13.1` (later releases work too,
+but need a newer Rust). To search by coverage with neither, use `cargo oracle run --time`.
 
 Examples:
   cargo oracle fuzz parse --time 10m   Fuzz the suite named like `parse` for ten minutes";
@@ -51,7 +51,7 @@ pub fn run(options: &Fuzz, report: &mut Report) -> Result<()> {
     if !cargo::has_cargo_fuzz(&options.selection)? {
         report.unknown(
             "cargo-fuzz is not installed, so nothing was fuzzed",
-            "run `cargo install --locked cargo-fuzz`; a target also needs a C++ compiler to build",
+            "run `cargo install --locked cargo-fuzz@0.13.1`; a target also needs a C++ compiler to build",
         );
         return Ok(());
     }
