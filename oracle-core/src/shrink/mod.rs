@@ -84,6 +84,8 @@ pub(crate) struct Reducer<T> {
     seen: HashSet<u64>,
     /// For each argument, the most steps to take through its strategy's tree.
     longest_walks: Vec<usize>,
+    /// The fewest bytes that the best input has been cut to. A pass may pad its recipe again.
+    fewest_bytes: usize,
     improvements: u64,
     evaluations: u64,
     bytes_decoded: usize,
@@ -108,6 +110,7 @@ impl<T: Target> Reducer<T> {
             was_no_change: false,
             seen: HashSet::from([stable_hash(text.as_bytes())]),
             text,
+            fewest_bytes: usize::MAX,
             improvements: 0,
             evaluations: 0,
             bytes_decoded: 0,
@@ -260,8 +263,9 @@ impl<T: Target> Reducer<T> {
     /// Adopts a shorter recipe for the same input, such as one without a key that a later entry
     /// overwrites. Such bytes would come to life when their neighbours are edited.
     fn drop_dead_bytes(&mut self, candidate: Candidate) -> bool {
-        let is_shorter = candidate.bytes_read() < self.best.bytes_read();
+        let is_shorter = candidate.bytes_read() < self.best.bytes_read().min(self.fewest_bytes);
         if is_shorter {
+            self.fewest_bytes = candidate.bytes_read();
             self.rank = Rank::of(&self.text, &candidate);
             self.best = candidate;
             self.improvements += 1;
@@ -286,6 +290,7 @@ impl<T: Target> Reducer<T> {
         }
         self.target.improved(&candidate.parts);
         self.layouts.clear();
+        self.fewest_bytes = usize::MAX;
         self.improvements += 1;
         (self.best, self.text, self.rank) = (candidate, text, rank);
         true
