@@ -71,10 +71,11 @@ def main(description: str, parts: dict[str, Callable[[Path, Path], None]]) -> No
     """Runs the part that is asked for, with the CLI and a scratch folder."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("part", choices=parts, nargs="?", default=next(iter(parts)))
-    parser.add_argument("--cli", type=Path, help="a cargo-oracle to use, and not a release build")
+    built = "a cargo-oracle to use, and not a release build; also by the variable CLI"
+    parser.add_argument("--cli", type=Path, default=os.environ.get("CLI"), help=built)
     options = parser.parse_args()
     if options.cli is None:
         run(REPOSITORY, "cargo", "build", "--release", "-p", "cargo-oracle")
     with tempfile.TemporaryDirectory() as scratch:
         cli = options.cli or REPOSITORY / "target/release/cargo-oracle"
-        parts[options.part](cli, Path(scratch))
+        parts[options.part](cli.resolve(), Path(scratch))
