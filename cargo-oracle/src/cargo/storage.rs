@@ -9,6 +9,7 @@ use std::time::Duration;
 use fs4::FileExt;
 use walkdir::WalkDir;
 
+use super::wrapper::coverage;
 use crate::error::{Error, Result};
 use crate::system::progress;
 
@@ -23,6 +24,12 @@ const LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// What no build can make again. The rounds of a critique are the files in its folder.
 const RECORDS: [&str; 5] = ["corpus", "evidence", "found", "salt", "sources"];
 const CRITIQUE: &str = "critique";
+
+/// The folder for what a guided build needs beside cargo's.
+pub(super) const COVERAGE: &str = "coverage";
+
+/// Beside our folder. The library keeps it, also under `cargo test`.
+const C_PROGRAMS: &str = "oracle-c";
 
 /// Keeps the folder from being cleaned until this process ends. First it removes builds that are old.
 /// A folder that cannot be written is for the build to report.
@@ -46,7 +53,7 @@ pub(super) fn enter(folder: &Path) {
 /// Gives the bytes that it has freed.
 pub fn clean(folder: &Path, with_records: bool) -> Result<u64> {
     if !folder.exists() {
-        return Ok(0);
+        return remove(&builds(folder));
     }
     let lock = lock_file(folder)?;
     if FileExt::try_lock(&lock).is_err() {
@@ -55,7 +62,8 @@ pub fn clean(folder: &Path, with_records: bool) -> Result<u64> {
             "another `cargo oracle` is using {folder}; let it end first"
         )));
     }
-    remove(&if with_records { entries(folder, &[IN_USE]) } else { builds(folder) })
+    let freed = remove(&builds(folder))?;
+    Ok(freed + if with_records { remove(&entries(folder, &[IN_USE]))? } else { 0 })
 }
 
 fn lock_file(folder: &Path) -> Result<File> {
@@ -71,7 +79,9 @@ fn entries(folder: &Path, except: &[&str]) -> Vec<PathBuf> {
 }
 
 fn builds(folder: &Path) -> Vec<PathBuf> {
-    let mut builds = entries(folder, &[&RECORDS[..], &[IN_USE, CRITIQUE]].concat());
+    let mut builds = coverage::outputs(&folder.join(COVERAGE));
+    builds.extend(Some(folder.with_file_name(C_PROGRAMS)).filter(|it| it.exists()));
+    builds.extend(entries(folder, &[&RECORDS[..], &[IN_USE, CRITIQUE]].concat()));
     builds.extend(entries(&folder.join(CRITIQUE), &[]).into_iter().filter(|it| it.is_dir()));
     builds
 }

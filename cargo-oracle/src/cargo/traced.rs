@@ -11,6 +11,7 @@ use super::edges::{Edges, File};
 use super::guided::build_callbacks;
 use super::manifest::{kind, package_root};
 use super::mutated::{PROFILE, read_catalog, this_program};
+use super::storage::COVERAGE;
 use super::wrapper::coverage::{FOR_A_TEST, INSTRUMENTING};
 use super::wrapper::orders::{self, PackageSetup, Setup};
 use super::wrapper::{DepInfo, Noted};
@@ -233,7 +234,7 @@ impl<'a> Traced<'a> {
             toolchain.build_own(&folder.join("driver"), "oracle_driver", sources, &[&switch])?;
         let mut options = instrumenting()?;
         if toolchain.can_instrument() {
-            let callbacks = build_callbacks(toolchain, &folder.join("coverage"))?;
+            let callbacks = build_callbacks(toolchain, &folder.join(COVERAGE))?;
             options.push(format!("link-arg={}", callbacks.display()));
             options.extend(FOR_A_TEST.map(str::to_owned));
         }

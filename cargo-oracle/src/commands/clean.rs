@@ -29,7 +29,8 @@ impl Clean {
             Workspace::load(&Selection { manifest_path, target_dir, ..Selection::default() })?;
         let folder = workspace.oracle_dir();
         let megabytes = grouped(storage::clean(&folder, all)?.div_ceil(1_000_000));
-        progress::say(&format!("removed {megabytes} MB from {}", workspace.shown(&folder)));
+        let target = workspace.shown(&workspace.target_dir);
+        progress::say(&format!("removed {megabytes} MB from {target}"));
         Ok(true)
     }
 }

@@ -16,6 +16,7 @@ use super::mutated::this_program;
 use super::plain::plain;
 use super::profile::Profiles;
 use super::scope::{is_large, is_part_of_oracle};
+use super::storage::COVERAGE;
 use super::wrapper::coverage::{self, MARK, UNOPTIMISED_MARK};
 use super::{TestBinary, Toolchain, Workspace, freshness};
 use crate::error::{Error, Result};
@@ -113,7 +114,7 @@ fn build(
     let profile = profile.unwrap_or(if selection.release { "release" } else { "test" });
     let profiles = Profiles::read(workspace)?;
     command.args(packages.iter().map(|it| format!("{}.{mark}", profiles.flag(profile, it))));
-    let callbacks = build_callbacks(toolchain, &workspace.oracle_dir().join("coverage"))?;
+    let callbacks = build_callbacks(toolchain, &workspace.oracle_dir().join(COVERAGE))?;
     let is_cross = !toolchain.version.contains(&format!("host: {}\n", toolchain.target));
     let setup = coverage::Setup { callbacks, is_cross, wrapper: toolchain.wrapper.clone() };
     coverage::order(command.env("RUSTC_WRAPPER", this_program()?.0), &setup);

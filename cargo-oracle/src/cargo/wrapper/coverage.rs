@@ -1,16 +1,16 @@
 //! The wrapper's job in a guided build: instrumenting the marked crates, and linking what they call.
 
-use std::env;
 use std::ffi::OsStr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
 use super::dep_info::DepInfo;
 use super::invocation::RustcCommand;
 use super::orders;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// It holds the [`Setup`], and is set only for the wrapper.
 pub(super) const SETUP: &str = "ORACLE_COVERAGE_WRAPPER";
@@ -51,6 +51,25 @@ pub fn order(cargo: &mut Command, setup: &Setup) {
     orders::pass(cargo, SETUP, setup);
 }
 
+/// The instrumented crates in cargo's folders. `ours` is the folder of the callbacks.
+pub fn outputs(ours: &Path) -> Vec<PathBuf> {
+    let files = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
+    let notes = files(ours).map(|it| it.path()).filter(|it| it.extension() == Some("d".as_ref()));
+    let mut outputs = Vec::new();
+    for dep_info in notes.flat_map(fs::read_to_string).map(PathBuf::from) {
+        // Without cargo's hash in it, the name is that of the plain build too.
+        let stem = dep_info.file_stem().and_then(OsStr::to_str).filter(|it| it.contains('-'));
+        let is_its = |name: &str| stem.is_some_and(|stem| name.contains(stem));
+        let beside = files(&dep_info.with_file_name(""));
+        outputs.extend(
+            beside.filter(|it| is_its(&it.file_name().to_string_lossy())).map(|it| it.path()),
+        );
+    }
+    outputs.sort();
+    outputs.dedup();
+    outputs
+}
+
 /// Returns whether rustc succeeded.
 pub(super) fn compile(mut rustc: RustcCommand, setup: &Setup) -> Result<bool> {
     let is_for_target = !setup.is_cross || rustc.value("--target").is_some();
@@ -78,6 +97,13 @@ pub(super) fn compile(mut rustc: RustcCommand, setup: &Setup) -> Result<bool> {
     for option in options.collect::<Vec<_>>() {
         rustc.push("-C", option);
     }
+    // So that `clean` finds all that was built for us among cargo's own files.
+    let ours = setup.callbacks.with_file_name("");
+    if rustc.values("-C").any(|it| it.starts_with("incremental=")) {
+        rustc.push_path("-C", "incremental", &ours.join("incremental"));
+    }
+    let note = ours.join(dep_info.file_name().unwrap_or_default());
+    fs::write(&note, dep_info.to_string_lossy().as_bytes()).map_err(Error::io("write", &note))?;
     if !super::run(&rustc)? {
         return Ok(false);
     }
