@@ -1,6 +1,6 @@
 //! The lines that only the cases of one cause run.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 
 use oracle_core::__cli::CauseEdges;
@@ -20,8 +20,10 @@ pub(super) fn of_cause(edges: &Edges, taken: &CauseEdges) -> Vec<String> {
     };
     let mut own: Vec<_> = spots(&taken.own).difference(&spots(&taken.others)).copied().collect();
     // A line of braces has only what drops values, and a function's first line says less than its body.
+    let mut texts = HashMap::new();
     own.retain(|&(_, file, line, _)| {
-        let text = fs::read_to_string(&edges.files[file].path).unwrap_or_default();
+        let read = || fs::read_to_string(&edges.files[file].path).unwrap_or_default();
+        let text = texts.entry(file).or_insert_with(read);
         let text = text.lines().nth(line - 1).unwrap_or_default().replace("else", "");
         text.contains(char::is_alphanumeric) && !(text.contains("fn ") && text.ends_with('{'))
     });

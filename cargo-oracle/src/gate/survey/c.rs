@@ -7,6 +7,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use oracle_core::__cli::decode_text;
+
 use super::words::words_of;
 use crate::system::digest::seal;
 use crate::system::paths::normalize;
@@ -43,11 +45,15 @@ pub fn files(arguments: &[String], package_root: &Path) -> BTreeMap<PathBuf, Str
     pending.extend(defined.iter().flat_map(|name| anywhere(name, package_root)));
     while let Some(path) = pending.pop().map(|path| normalize(&path)) {
         let bytes = (!files.contains_key(&path) && path.is_file()).then(|| fs::read(&path).ok());
-        // A built library differs from machine to machine.
-        let Some(bytes) = bytes.flatten().filter(|bytes| !bytes.contains(&0)) else { continue };
+        let Some(bytes) = bytes.flatten() else { continue };
+        // A compiler lets any byte stand in a comment or a string.
         let latin = |_| bytes.iter().map(|&byte| char::from(byte)).collect();
-        let text: String = str::from_utf8(&bytes).map_or_else(latin, str::to_owned);
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace("\\\n", "");
+        let text = decode_text(&bytes).unwrap_or_else(latin);
+        // A built library differs from machine to machine.
+        if text.contains('\0') {
+            continue;
+        }
+        let text = text.replace("\r\n", "\n").replace("\\\n", "");
         // Each is one token, and not the same as two that stand apart.
         let joined = text.replace("++", "\u{1}").replace("--", "\u{2}").replace("&&", "\u{3}");
         let (mut words, beside) = (words_of(&joined, "c"), path.parent().unwrap_or(package_root));

@@ -47,11 +47,10 @@ impl Report {
                 });
             }
         }
+        // One that the compiler rejected has checked nothing.
+        let viable = mutation.mutants.iter().filter(|it| it.outcome != Outcome::Unviable).count();
         if mutation.holes().next().is_none()
-            && mutation
-                .unmutated
-                .as_ref()
-                .is_some_and(|it| it.unbuilt.len() > mutation.mutants.len())
+            && mutation.unmutated.as_ref().is_some_and(|it| it.unbuilt.len() > viable)
         {
             problems.push((
                 "most mutants need a build of their own, and did not get it, so little was checked"
