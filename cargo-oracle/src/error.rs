@@ -56,3 +56,8 @@ impl Error {
         }
     }
 }
+
+/// The line of a failed build's output that says most.
+pub fn headline(output: &str) -> &str {
+    output.lines().find(|it| it.starts_with("error")).or(output.lines().next()).unwrap_or_default()
+}

@@ -24,6 +24,7 @@ mod report;
 mod rewrite;
 mod runner;
 mod source;
+mod survivors;
 mod system;
 
 pub use commands::main;

@@ -28,6 +28,9 @@ pub struct Approve {
     /// Approve without asking, as you must where there is no terminal
     #[arg(short, long)]
     pub yes: bool,
+    /// Try every mutant again, even where the lock tells how that would end
+    #[arg(long)]
+    pub fresh: bool,
     /// What to print on standard output
     #[arg(long, value_enum, default_value_t = Plain::Text)]
     pub format: Plain,
@@ -39,7 +42,7 @@ pub struct Approve {
 pub fn run(options: &Approve) -> Result<bool> {
     let mut baseline = Baseline::read(&options.selection, options.filter.clone())?;
     baseline.select()?;
-    let proposal = Proposal::of(&baseline)?;
+    let proposal = Proposal::of(&baseline, options.fresh)?;
     let unwritten = || Error::io("write", "the changes");
     let mut out: Box<dyn Write> = match options.format {
         Plain::Text => Box::new(io::stdout()),
@@ -58,6 +61,9 @@ pub fn run(options: &Approve) -> Result<bool> {
     page.line("approved:", 0, &format!("oracle.lock {state}"));
     page.label("hash").row(&hash);
     page.label("help").row("where CI runs `check --base`, add that hash to its `--approved`");
+    if is_same && !options.fresh {
+        page.row("if `check` shows a hole all the same, approve with `--fresh`");
+    }
     let json = json!({ "version": VERSION, "lock": hash, "approved": differences.unapproved, "added": differences.additions, "unreached": unreached });
     options.format.print(&page.text, &json).map_err(unwritten())?;
     Ok(true)

@@ -26,7 +26,7 @@ use std::path::Path;
 use cargo_metadata::{Package, Target};
 
 use crate::cargo::{self, Selection, Workspace, package_root};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, headline};
 use crate::report::{Comparison, Report, Revisions, Unrun};
 use crate::source::cfg::DEBUG;
 use change::NEW;
@@ -225,11 +225,7 @@ impl RevisionDiff<'_> {
                     .run(&mut compared)
                 });
                 if let Err(Error::Build(message)) = &ran {
-                    let first = message
-                        .lines()
-                        .find(|it| it.starts_with("error"))
-                        .or(message.lines().next());
-                    why += &format!(", and that does not build: {}", first.unwrap_or_default());
+                    why += &format!(", and that does not build: {}", headline(message));
                     all.push((selection, Compared::default()));
                 } else {
                     // What is the same under the condition is only searched for a difference.

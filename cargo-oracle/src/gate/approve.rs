@@ -2,7 +2,7 @@
 
 use cargo_metadata::Package;
 use indexmap::IndexMap;
-use oracle_core::__cli::{Page, counted, write_atomically};
+use oracle_core::__cli::{Page, counted, grouped, write_atomically};
 
 use super::baseline::Baseline;
 use super::inspect::{Draft, Purpose, inspect};
@@ -11,6 +11,7 @@ use super::runs::Runs;
 use super::variables::Extra;
 use crate::cargo::package_root;
 use crate::error::{Error, Result};
+use crate::mutation::ordinary::NOT_TRIED;
 use crate::project::config::Level;
 use crate::project::toml_file::TomlFile;
 use crate::project::tree::Tree;
@@ -30,11 +31,12 @@ pub struct Proposal {
 }
 
 impl Proposal {
-    pub fn of(baseline: &Baseline) -> Result<Self> {
+    pub fn of(baseline: &Baseline, is_fresh: bool) -> Result<Self> {
         let tree = &Tree::read(&baseline.workspace)?;
         let runs =
             Runs { baseline, tree, level: Level::Quick, shard: None, extra: Extra::default() };
-        let (mut draft, mut report) = (Draft::new(baseline, tree)?, Report::default());
+        let (mut draft, mut report) =
+            (Draft { is_fresh, ..Draft::new(baseline, tree)? }, Report::default());
         let result = inspect(&runs, Purpose::Approve, &mut draft, &mut report);
         report
             .warnings
@@ -65,11 +67,15 @@ impl Proposal {
         if !is_same {
             show(&mut page, &draft, baseline);
         }
-        if let count @ 1.. = report.mutants().filter(|it| it.outcome == Outcome::Survived).count() {
-            let what = format!(
-                "the tests pass with {}, which the gate will let be",
-                counted(count as u64, "mutant")
-            );
+        let survivors = report.mutants().filter(|it| it.outcome == Outcome::Survived);
+        let (untried, survivors): (Vec<_>, Vec<_>) =
+            survivors.partition(|it| it.detail.as_deref() == Some(NOT_TRIED));
+        if !(survivors.is_empty() && untried.is_empty()) {
+            let count = counted(survivors.len() as u64, "mutant");
+            let mut what = format!("the tests pass with {count}, which the gate will let be");
+            if !untried.is_empty() {
+                what += &format!(", and {} more were not tried", grouped(untried.len() as u64));
+            }
             page.heading("survived:", 0, &what);
             page.label("help")
                 .row("`cargo oracle mutants` shows them, and `--write-tests` adds tests for them");

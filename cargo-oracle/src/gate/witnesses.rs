@@ -34,10 +34,11 @@ fn try_each(traced: &Traced, pairs: &[(&Mutant, &str)]) -> (Vec<Option<Replayed>
     (replies.into_iter().map(|reply| Some(reply?.unwrap_or_default())).collect(), result)
 }
 
-/// What to lock of the mutants that the suite has just caught.
+/// What to lock of the mutants that the suite has just caught, beside the witnesses that are `kept`.
 pub fn record(
     traced: &Traced,
     trials: &Trials,
+    kept: &[&WitnessRun],
 ) -> Result<BTreeMap<String, BTreeMap<String, Catch>>> {
     let keyed = trials.catches_of(&traced.suite.id).filter_map(|(mutant, witness)| {
         let key = match &witness.token {
@@ -51,10 +52,12 @@ pub fn record(
     let mut witnesses = BTreeMap::<_, BTreeMap<_, _>>::new();
     let (seen, result) = try_each(traced, &pairs);
     result?;
-    for ((mutant, key), mut seen) in pairs.iter().zip(seen.into_iter().flatten()) {
+    let seen: Vec<_> = seen.into_iter().flatten().collect();
+    let kept = kept.iter().map(|it| ((it.mutant, it.witness), &it.seen));
+    for ((mutant, key), seen) in kept.chain(pairs.into_iter().zip(&seen)) {
         if !seen.failed.is_empty() {
-            seen.failed.sort();
-            let catch = Catch(seen.failed, seen.outputs);
+            let mut catch = Catch(seen.failed.clone(), seen.outputs.clone());
+            catch.0.sort();
             witnesses.entry(key.to_string()).or_default().insert(mutant.id.clone(), catch);
         }
     }
@@ -90,6 +93,15 @@ impl WitnessRun<'_> {
     /// The checks that failed on it then, and do not now.
     pub fn lapsed(&self) -> impl Iterator<Item = &String> {
         self.locked.0.iter().filter(|check| !self.seen.failed.contains(check))
+    }
+
+    pub fn failed(&self) -> &[String] {
+        &self.seen.failed
+    }
+
+    /// Whether it catches its mutant as it did.
+    pub fn holds(&self) -> bool {
+        !self.failed().is_empty() && self.lapsed().next().is_none()
     }
 
     /// Its token, if it is an input that still catches the mutant.

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
 use crate::report::{Report, SuiteReport};
-use crate::rewrite::catalog::{Catalog, Mutant};
+use crate::rewrite::catalog::{Catalog, Mutant, State};
 use crate::runner::session::{Session, run_suite};
 use crate::system::files::temporary_folder;
 use crate::system::process::sandbox::Sandbox;
@@ -21,7 +21,7 @@ pub struct Tracer {
     folder: TempDir,
     pub sandbox: Option<Sandbox>,
     traces: Cell<usize>,
-    keeps_state: bool,
+    state: State,
     /// Whether learned inputs are traced too, as they must be before a mutant is tried in full.
     pub learns: bool,
     jobs: usize,
@@ -31,6 +31,7 @@ pub struct Traced<'a> {
     pub suite: &'a Suite,
     pub implementations: Vec<String>,
     pub checks: Vec<String>,
+    pub compares_specs: bool,
     /// Its code has a cache or a lazy initialiser, so each mutant needs a process of its own.
     pub(super) keeps_state: bool,
     /// With the seed of the traced cases.
@@ -61,7 +62,7 @@ impl Tracer {
             folder,
             sandbox,
             traces: Cell::new(0),
-            keeps_state: catalog.keeps_state,
+            state: catalog.state.clone(),
             learns: true,
             jobs,
         })
@@ -80,8 +81,9 @@ impl Tracer {
         let file = self.folder.path().join(number.to_string()).to_string_lossy().into_owned();
         let learns = self.learns && run.is_clean();
         let learned = if learns { learn(suite, &settings, &file, report)? } else { None };
-        let request =
-            MutantRequest::Trace { file: file.clone(), learned, keeps_state: self.keeps_state };
+        let (keeps_state, stateful) =
+            (self.state.is_everywhere, self.state.functions.iter().copied().collect());
+        let request = MutantRequest::Trace { file: file.clone(), learned, keeps_state, stateful };
         let answer = Session::start(suite, &settings, &[])?.ask(&Request::Mutants(request))?;
         let TraceSummary { probes, keeps_state, too_deep, cases_left_out, failure } = match answer {
             Ok(summary) => summary,
@@ -105,6 +107,7 @@ impl Tracer {
             suite,
             implementations: run.implementations.clone(),
             checks: run.checks.iter().map(|check| check.name.clone()).collect(),
+            compares_specs: run.specs.len() > 1,
             keeps_state,
             settings,
             jobs: self.jobs,

@@ -1,6 +1,7 @@
 //! Trying each mutant on the suites that reach it.
 
 use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
 
 use oracle_core::__cli::mutants::{MutantRequest, ShownMutant, Trial};
 use oracle_core::__cli::{Shard, counted};
@@ -30,6 +31,8 @@ pub struct Plan {
     pub must_run: bool,
     /// Each suite is to find a witness, although another has.
     pub wants_every_witness: bool,
+    /// After it, the ordinary tests get only the mutants that a suite has missed.
+    pub time_for_tests: Option<Duration>,
 }
 
 pub struct Trials<'a> {
@@ -76,6 +79,15 @@ impl<'a> Trials<'a> {
             candidate
                 .tokens
                 .extend(tokens.remove(&*candidate.mutant.id).map(|it| (suite.into(), it)));
+        }
+    }
+
+    /// Takes the ids of mutants that `suite` is not to try, each with the checks that are known to catch it.
+    pub fn settle(&mut self, suite: &str, mut caught: HashMap<&str, Vec<String>>) {
+        for candidate in &mut self.candidates {
+            let caught_by = caught.remove(&*candidate.mutant.id);
+            let trial = caught_by.map(|caught_by| Trial { caught_by, ..Trial::default() });
+            candidate.trials.extend(trial.map(|trial| (suite.into(), trial)));
         }
     }
 
@@ -131,8 +143,13 @@ impl<'a> Trials<'a> {
             it.mutant.rejected.is_none() && it.trials.iter().all(|it| it.1.caught_by.is_empty())
         };
         let due: Vec<_> = self.candidates.iter_mut().filter(is_due).collect();
-        let (results, result) =
-            trial.of_all(&Vec::from_iter(due.iter().map(|it| it.mutant)), report);
+        let deadline = self.plan.time_for_tests.map(|time| Instant::now() + time);
+        let is_spared = |place: usize| {
+            deadline.is_some_and(|it| Instant::now() > it)
+                && !due[place].trials.iter().any(|it| it.1.is_missed)
+        };
+        let mutants = Vec::from_iter(due.iter().map(|it| it.mutant));
+        let (results, result) = trial.of_all(&mutants, is_spared, report);
         due.into_iter().zip(results).for_each(|(candidate, tested)| candidate.tested = tested);
         result
     }
@@ -190,7 +207,9 @@ impl<'a> Candidate<'a> {
     /// Whether it is to be tried on that suite.
     fn is_for(&self, traced: &Traced) -> bool {
         let is_reached = traced.row(self.mutant.probe).is_some();
-        self.mutant.rejected.is_none() && (is_reached || self.tokens.contains_key(&traced.suite.id))
+        self.mutant.rejected.is_none()
+            && (is_reached || self.tokens.contains_key(&traced.suite.id))
+            && self.trials.iter().all(|it| it.0 != traced.suite.id)
     }
 
     pub fn best(&self) -> Option<&(String, Trial)> {

@@ -21,11 +21,18 @@ pub struct Catalog {
     pub items: Vec<Item>,
     /// The files of the code under test, which those of test modules are not.
     pub files: BTreeSet<PathBuf>,
-    /// Some of the code has a static that can change, in which one mutant could leave its mark for
-    /// the next.
-    pub keeps_state: bool,
+    pub state: State,
     #[serde(skip)]
     pub compiled: Vec<Compiled>,
+}
+
+/// Where the code uses a static that can change.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct State {
+    /// Their probes. They are all of a crate's if some use is in no function that a trace would show.
+    pub functions: BTreeSet<u64>,
+    /// A static is public, so any crate may use it.
+    pub is_everywhere: bool,
 }
 
 /// One run of the compiler on a crate that comes from a path.
@@ -208,7 +215,8 @@ impl Catalog {
             all.files.extend(part.files);
             all.left_out.extend(part.left_out);
             all.items.extend(part.items);
-            all.keeps_state |= part.keeps_state;
+            all.state.functions.extend(part.state.functions);
+            all.state.is_everywhere |= part.state.is_everywhere;
         }
         // Of two copies the withdrawn one is kept, since some test binary lacks that mutant.
         all.mutants.sort_by(|a, b| a.rank().cmp(&b.rank()));

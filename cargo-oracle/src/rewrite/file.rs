@@ -59,6 +59,8 @@ pub(super) struct Facts {
     pub modules: Vec<String>,
     /// The module that each name is taken from, the name and its offset. A new name has no module.
     pub imports: Vec<(String, String, usize)>,
+    /// The bytes of the tests, and of the other items that a `cfg` leaves out.
+    pub uncompiled: Vec<Range<usize>>,
     /// For each rule of each macro, which arguments it only evaluates.
     pub macros: HashMap<String, Vec<Vec<bool>>>,
     /// As in [`super::site::Need::Call`].
@@ -72,6 +74,8 @@ pub struct File {
     package: String,
     shown: String,
     pub(super) treatment: Treatment,
+    /// Nothing in it reports that it is reached.
+    pub is_untraced: bool,
     pub(super) source: Source,
     /// Once planned, each comes before those inside it and those after it.
     pub(super) sites: Vec<Site>,
@@ -252,24 +256,7 @@ impl File {
             files: [normalize(&self.path)].into(),
             left_out,
             items,
-            keeps_state: has_changing_static(&self.source.text),
-            compiled: Vec::new(),
+            ..Catalog::default()
         }
     }
-}
-
-/// By the text, so as to see into `thread_local!` and its like. A false alarm costs only time.
-fn has_changing_static(source: &str) -> bool {
-    const CHANGING: [&str; 7] = ["mut ", "Mutex", "Lock", "Cell", "Atomic", "Lazy", "Once"];
-    let is_item = |at: &usize| {
-        !source[..*at].ends_with(|c: char| c == '\'' || c == '_' || c.is_alphanumeric())
-    };
-    source.match_indices("static ").map(|(at, _)| at).filter(is_item).any(|at| {
-        let declared = source[at..].split(['=', ';']).next().unwrap_or_default();
-        // A type of the crate's own may hold any of them.
-        let is_named = declared
-            .split_once(':')
-            .is_some_and(|(_, ty)| ty.trim_start().starts_with(char::is_uppercase));
-        is_named || CHANGING.iter().any(|word| declared.contains(word))
-    })
 }

@@ -81,8 +81,9 @@ fn settle_constants(files: &mut [File], named_outside: &BTreeSet<String>) {
     }
     let all = || constants.by_name.values().flatten();
     let key = |(file, constant): &(usize, Constant)| (*file, constant.offset);
-    let mut fixed: HashSet<_> =
-        all().filter(|it| named_outside.contains(&it.1.name)).map(key).collect();
+    let is_fixed =
+        |it: &&(usize, Constant)| named_outside.contains(&it.1.name) || files[it.0].is_untraced;
+    let mut fixed: HashSet<_> = all().filter(is_fixed).map(key).collect();
 
     // A mutant in a definition is honest only if every mention of the name follows the switch.
     let mut users = HashMap::<_, Vec<_>>::new();

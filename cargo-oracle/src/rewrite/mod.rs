@@ -12,6 +12,7 @@ mod operators;
 mod render;
 mod shape;
 mod site;
+mod state;
 mod subject;
 #[cfg(test)]
 mod tests;
@@ -31,6 +32,7 @@ use file::Treatment;
 pub use file::File;
 pub use mentions::{ConstantNames, Fixed};
 pub use render::Rendered;
+pub use state::state;
 pub use subject::{Rewrite, SourceEdit, Subject};
 pub use withdraw::CompileError;
 
@@ -76,13 +78,12 @@ fn plan_modules(root: &Path, subject: &Subject, cfg: &Cfg) -> Vec<File> {
         };
         let mut file = File::new(&subject.package, module.path.clone(), shown, text);
         file.treatment = treatment;
+        file.is_untraced = !subject.traces_other_files && treatment == Treatment::Nothing;
         pending.extend(file.plan(module, cfg));
         files.push(file);
     }
     link::link(&mut files, &subject.fixed);
-    let untraced =
-        |file: &&mut File| !subject.traces_other_files && file.treatment == Treatment::Nothing;
-    for File { sites, hosts, .. } in files.iter_mut().filter(untraced) {
+    for File { sites, hosts, .. } in files.iter_mut().filter(|file| file.is_untraced) {
         sites.retain(|site| {
             let host = &hosts[site.function];
             site.uses.is_some()

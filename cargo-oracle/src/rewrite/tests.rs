@@ -345,3 +345,37 @@ fn a_chain_is_cut_short_at_the_nesting_limit() {
     assert_eq!(chain(10), (18, 0));
     assert_eq!(chain(100), (2 * NESTING_LIMIT, 1));
 }
+
+#[test]
+fn state_is_put_down_to_the_functions_that_name_it_or_else_to_all_code() {
+    let users = |text: &str| {
+        let file = planned(&format!("{text}\nfn other() {{ SEEN_TOO; }}"));
+        let (state, functions) = (super::state(&[&file]), file.catalog().functions);
+        let users = functions.into_iter().filter(|it| state.functions.contains(&it.probe));
+        (!state.is_everywhere).then(|| users.map(|it| it.name).collect::<Vec<_>>().join(" "))
+    };
+    let (seen, user) = ("static SEEN: Mutex<u8> = new();\n", "fn user() { SEEN.lock(); }\n");
+    for declared in [
+        seen,
+        "static mut SEEN: u8 = 0;\n",
+        "thread_local!(static SEEN: Cell<u8> = new());\n",
+        "thread_local! {\n static SEEN: Cell<u8> = const { new() };\n }\n",
+        "lazy_static! {\n static ref SEEN: Own = new();\n }\n",
+    ] {
+        assert_eq!(users(&format!("{declared}{user}")).unwrap(), "user", "{declared}");
+    }
+    assert_eq!(users(&format!("fn user() {{ {seen} }}")).unwrap(), "user");
+    assert_eq!(users(&format!("static SEEN: u8 = 0;\n{user}")).unwrap(), "");
+    assert_eq!(users(&format!("#[cfg(test)] mod tests {{ pub {seen} }}\n{user}")).unwrap(), "");
+    for unseen in [
+        "use self::SEEN as ALIAS;",
+        "static ALIAS: &Own = &SEEN;",
+        "macro_rules! touch { () => { SEEN.lock() } }",
+        "const fn get() -> &'static Own { &SEEN }",
+        "impl Debug for Own { fn fmt(&self) { SEEN.lock(); } }",
+        "macro_rules! declare { ($name:ident) => { static $name: Own = new(); } }",
+    ] {
+        assert_eq!(users(&format!("{seen}{user}{unseen}")).unwrap(), "user other", "{unseen}");
+    }
+    assert_eq!(users(&format!("pub {seen}{user}")), None);
+}

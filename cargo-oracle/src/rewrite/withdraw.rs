@@ -63,7 +63,7 @@ impl File {
         }
     }
 
-    fn function_at(&self, line: usize) -> Option<usize> {
+    pub(super) fn function_at(&self, line: usize) -> Option<usize> {
         // A nested function comes after the one around it.
         self.functions
             .iter()

@@ -12,8 +12,8 @@ pub enum MutantRequest {
     /// Writes to `file` the inputs in the `guided` files, and those of a search with no guide.
     Learn { file: String, guided: Vec<String> },
     /// Records in `file` which code each case reaches, and then each input that was `learned`. The
-    /// reply is a [`TraceSummary`].
-    Trace { file: String, learned: Option<String>, keeps_state: bool },
+    /// reply is a [`TraceSummary`]. Code that reaches one of the `stateful` probes keeps state.
+    Trace { file: String, learned: Option<String>, keeps_state: bool, stateful: Vec<u64> },
     /// Tries a mutant on the cases in `row` of the trace, if it has one, and last of all on the token
     /// that once caught it. The reply is a [`Trial`].
     Try { mutant: ActiveMutant, row: Option<usize>, token: Option<String>, wants_witness: bool },

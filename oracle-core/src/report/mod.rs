@@ -57,8 +57,9 @@ pub struct Report {
     pub inputs: Inputs,
     #[doc(hidden)]
     pub checks: Vec<CheckReport>,
+    #[doc(hidden)]
     #[json(default)]
-    pub(crate) specs: Vec<SpecReport>,
+    pub specs: Vec<SpecReport>,
     #[doc(hidden)]
     pub waivers: Vec<WaiverReport>,
     #[doc(hidden)]

@@ -86,7 +86,10 @@ impl<'a> Compilation<'a> {
         let read: HashSet<_> =
             dep_info.sources().map(|path| normalize(&self.cwd.join(path))).collect();
         let compiled = files.iter().filter(|file| read.contains(&normalize(&file.path)));
-        let json = serde_json::to_vec(&Catalog::merge(compiled.map(File::catalog)));
+        let traced = Vec::from_iter(compiled.clone().filter(|file| !file.is_untraced));
+        let state = rewrite::state(&traced);
+        let json =
+            serde_json::to_vec(&Catalog { state, ..Catalog::merge(compiled.map(File::catalog)) });
         let written = json.map_err(io::Error::from).and_then(|json| fs::write(catalog, json));
         written.map_err(Error::io("write", catalog))?;
         Ok(true)

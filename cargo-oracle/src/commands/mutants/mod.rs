@@ -3,6 +3,7 @@
 
 mod list;
 
+use std::cell::LazyCell;
 use std::time::{Duration, Instant};
 
 use clap::Args;
@@ -10,10 +11,9 @@ use oracle_core::__cli::Shard;
 
 use crate::cargo::suites::Suite;
 use crate::cargo::{MutatedBuild, Scope, Selection, Workspace};
-use crate::diff::mutants::MutantSearch;
 use crate::error::Result;
 use crate::fuzz;
-use crate::mutation::ordinary::{self, Baseline, BuildsApart, Inventory, Workers};
+use crate::mutation::ordinary::Inventory;
 use crate::mutation::{Plan, Traced, Tracer, Trials, guided, save};
 use crate::project::changes::Changes;
 use crate::project::config::Config;
@@ -21,6 +21,7 @@ use crate::project::toml_file::TomlFile;
 use crate::report::{Mutation, OutputFlags, Report};
 use crate::rewrite::catalog::Catalog;
 use crate::runner::{discovery, session};
+use crate::survivors::Stages;
 use crate::system::process::stop;
 use crate::system::progress;
 
@@ -90,7 +91,14 @@ impl Mutants {
 
     fn scope(&self) -> Scope {
         let has_ordinary_tests = !self.no_ordinary_tests;
-        Scope { has_ordinary_tests, without_suites: has_ordinary_tests, ..self.scope.clone() }
+        // A change has few mutants, so the build is most of the wait.
+        let builds_fast = self.in_diff.is_some();
+        Scope {
+            has_ordinary_tests,
+            without_suites: has_ordinary_tests,
+            builds_fast,
+            ..self.scope.clone()
+        }
     }
 }
 
@@ -154,48 +162,35 @@ pub fn run(options: &Mutants, report: &mut Report) -> Result<()> {
         has_tests,
         // What a filter leaves out may well run it.
         must_run: filter.is_none(),
-        wants_every_witness: false,
+        ..Plan::default()
     };
     let mut trials = Trials::new(&catalog, &traces, plan);
     let result = result.and_then(|()| {
-        let confines = tracer.sandbox.is_some();
-        if has_tests && !report.has_findings() && catalog.has_mutants() {
-            let workers = Workers::new(&workspace, &temporary, confines)?;
-            let baseline = Baseline::take(&inventory, &workers, (&workspace, &catalog), report)?;
-            let Some(baseline) = baseline else { return Ok(()) };
-            trials.run(report)?;
-            trials.run_tests(&ordinary::Trial::new(&inventory, &workers, &baseline), report)?;
-        } else {
-            trials.run(report)?;
-        }
-        // Unless more is asked for, these two take as long as all that went before them.
-        let left = options.time.map(|time| time.saturating_sub(built.elapsed()));
-        let (now, extra) = (Instant::now(), left.unwrap_or(began.elapsed().max(EXTRA)));
-        // Nothing would tell whether the tests of a filter have anything to do with such a mutant.
-        if filter.is_none() && !catalog.apart.is_empty() && !report.has_findings() {
-            let workers = &Workers::new(&workspace, &temporary, confines)?;
-            let (scope, deadline) = (&options.scope(), now + extra / 2);
-            let builds = BuildsApart {
-                workspace: &workspace,
-                scope,
-                inventory: &inventory,
-                workers,
-                deadline,
-            };
-            trials.run_apart(&builds, |_| true, report)?;
-        }
-        let mut mutants = trials.let_through();
-        // Suites have had their own search, but for what was built apart.
-        mutants.retain(|it| has_tests || options.write_tests || it.is_apart);
-        if !options.no_search && !mutants.is_empty() && !report.has_findings() {
-            let deadline = (options.time.is_none() && !options.write_tests).then(|| now + extra);
-            MutantSearch::new(&workspace, &catalog, deadline, options.write_tests).run(
-                &mutants,
-                &mut trials,
-                report,
-            )?;
-        }
-        for traced in traces.iter().filter(|_| options.save) {
+        trials.run(report)?;
+        // Unless more is asked for, the last two stages take as long as all that went before them.
+        let extra = LazyCell::new(|| {
+            let left = options.time.map(|time| time.saturating_sub(built.elapsed()));
+            (Instant::now(), left.unwrap_or(began.elapsed().max(EXTRA)))
+        });
+        let is_limited = options.time.is_none() && !options.write_tests;
+        let stages = Stages {
+            workspace: &workspace,
+            catalog: &catalog,
+            scope: &options.scope(),
+            inventory: &inventory,
+            temporary: &temporary,
+            confines: tracer.sandbox.is_some(),
+            has_tests,
+            writes_tests: options.write_tests,
+            // Nothing would tell whether the tests of a filter have anything to do with such a mutant.
+            builds_apart: &|_| filter.is_none(),
+            searches_for: &|_| !options.no_search,
+            deadline_to_build: &|| extra.0 + extra.1 / 2,
+            deadline_to_search: &|| is_limited.then(|| extra.0 + extra.1),
+        };
+        stages.run(&mut trials, report)?;
+        let saves = options.save && !report.has_findings();
+        for traced in traces.iter().filter(|_| saves) {
             report.mutation.get_or_insert_default().saved.extend(save::witnesses(traced, &trials)?);
         }
         Ok(())

@@ -25,7 +25,7 @@ use super::search::{Budget, Search};
 use super::version::{Origin, Version};
 use crate::cargo::traced::{Build, Traced};
 use crate::cargo::{self, Selection, Workspace, package_root};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, headline};
 use crate::mutation::Trials;
 use crate::report::{Report, Searched};
 use crate::rewrite::ConstantNames;
@@ -109,8 +109,7 @@ impl<'a> MutantSearch<'a> {
                 self.version(package, "mutated", &super::selection(self.workspace, package));
             match version.and_then(|version| self.package(package, &version, &names, &own)) {
                 Err(Error::Build(why) | Error::Usage(why)) => {
-                    let why = why.lines().find(|it| it.starts_with("error")).or(why.lines().next());
-                    let (name, why) = (&package.name, why.unwrap_or_default());
+                    let (name, why) = (&package.name, headline(&why));
                     self.warnings
                         .push(format!("the search for inputs could not go on in `{name}`: {why}"));
                 }

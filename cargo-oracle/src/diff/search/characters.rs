@@ -10,7 +10,7 @@ const JOINING: &str = "\u{600}\u{200d}\u{fe0f}\u{1f1e6}\u{1f3fb}\u{1100}\u{1161}
 /// The later planes have no letter with a case, and no digit.
 const LAST: char = '\u{1ffff}';
 
-pub static CHARACTERS: LazyLock<Vec<char>> = LazyLock::new(|| {
+pub(super) static CHARACTERS: LazyLock<Vec<char>> = LazyLock::new(|| {
     let mut kinds = HashSet::new();
     ('\u{80}'..=LAST).filter(|&it| kinds.insert(kind(it))).chain(JOINING.chars()).collect()
 });

@@ -21,6 +21,8 @@ pub struct Draft {
     /// What `approve` would write.
     pub lock: Lock,
     pub differences: Differences,
+    /// Every mutant is to be tried, whatever the old lock knows of it.
+    pub is_fresh: bool,
     /// Whether every suite could be surveyed in full.
     pub is_whole: bool,
     /// Whether there is an ordinary test that the gate runs.

@@ -3,6 +3,7 @@
 mod draft;
 mod mutants;
 mod ordinary;
+mod settled;
 mod suites;
 
 use super::baseline::Baseline;
@@ -40,7 +41,7 @@ pub fn inspect(
     show_directive(baseline, &[], report);
     omissions::of_protected(baseline, &draft.lock, report);
     progress::say("building the tests with every mutant in them");
-    let builds_fast = is_check && runs.level == Level::Quick;
+    let builds_fast = runs.level == Level::Quick;
     let runs_tests = !baseline.config.gate.no_ordinary_tests;
     // An earlier release mutated only what suites link, so all other code would seem to be new.
     let tries_tests = runs_tests && (!is_check || baseline.lock.iter().any(|it| it.code.is_some()));

@@ -1,9 +1,11 @@
 //! The mutants against the lock: its witnesses are run again, and what it can't answer for is tried.
 
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 use super::draft::{Draft, Purpose};
 use super::ordinary::Tests;
+use super::settled::Settled;
 use super::suites::SurveyedSuites;
 use crate::cargo::suites::Suite;
 use crate::error::Result;
@@ -17,6 +19,9 @@ use crate::project::config::Level;
 use crate::report::shard::share_of;
 use crate::report::{Mutation, Outcome, Report, Standing};
 use crate::rewrite::catalog::{Catalog, Mutant};
+
+/// An approval only shows how many mutants the ordinary tests let through. The lock holds none of that.
+const TO_COUNT_SURVIVORS: Duration = Duration::from_secs(20);
 
 /// The mutants, what the lock knows of them, and what tries them besides the suites.
 pub struct Subjects<'a> {
@@ -39,7 +44,7 @@ pub fn try_all(
     let approves = surveyed.purpose == Purpose::Approve;
     let own = share_of(shard, &catalog.mutants).filter(|mutant| mutant.rejected.is_none());
     let own: HashMap<_, _> = own.map(|mutant| (&*mutant.id, mutant)).collect();
-    let (mut lapsed, mut known) = (HashSet::new(), Vec::new());
+    let (mut lapsed, mut known, mut settled) = (HashSet::new(), Vec::new(), Settled::default());
     for traced in traces {
         if let Some(old) = baseline.locked(&traced.suite.id) {
             let replays = witnesses::replay(traced, old, &own)?;
@@ -51,6 +56,9 @@ pub fn try_all(
             known.push((&traced.suite.id, tokens.collect()));
             let stale = replays.iter().filter(|replay| replay.lapsed().next().is_some());
             lapsed.extend(stale.map(|replay| &*replay.mutant.id));
+            if approves && !draft.is_fresh {
+                settled.add(traced, [old, new], replays);
+            }
         }
     }
     let controls = &mut report.gate.get_or_insert_default().controls;
@@ -64,10 +72,12 @@ pub fn try_all(
         is_all_traced,
         has_tests: tests.exist(),
         wants_every_witness: approves,
+        time_for_tests: approves.then_some(TO_COUNT_SURVIVORS),
         ..Plan::default()
     };
     let mut trials = Trials::new(catalog, traces, plan);
     known.into_iter().for_each(|(suite, tokens)| trials.remember(suite, tokens));
+    history.iter().for_each(|history| settled.tell(&mut trials, catalog, history));
     let is_quick = level == Level::Quick && !approves;
     if is_quick {
         trials.choose(is_unanswered(baseline, traces, history.as_ref(), report), &lapsed);
@@ -79,7 +89,8 @@ pub fn try_all(
     if approves && result.is_ok() {
         for traced in traces {
             let suite = &mut surveyed.by_id.get_mut(&traced.suite.id).expect("each was read").suite;
-            suite.witnesses = witnesses::record(traced, &trials)?;
+            let kept = Vec::from_iter(settled.witnesses(&traced.suite.id));
+            suite.witnesses = witnesses::record(traced, &trials, &kept)?;
         }
     }
     let learned_gaps = trials.with_learned_gaps();

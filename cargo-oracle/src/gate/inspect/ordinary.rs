@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 use oracle_core::__cli::counted;
 
 use crate::cargo::Scope;
-use crate::diff::mutants::MutantSearch;
 use crate::error::Result;
 use crate::gate::baseline::Baseline;
 use crate::mutation::Trials;
-use crate::mutation::ordinary::{self, BuildsApart, Inventory, Trial, Workers};
+use crate::mutation::ordinary::Inventory;
 use crate::report::Report;
 use crate::rewrite::catalog::{Catalog, Mutant};
+use crate::survivors::Stages;
 use crate::system::process::sandbox::Sandbox;
 
 const SEARCH: Duration = Duration::from_secs(60);
@@ -49,51 +49,34 @@ impl Tests {
         let needs_proof = catalog.mutants.is_empty() && !is_quick;
         let proof =
             &catalog.apart[..catalog.apart.len().min(if needs_proof { FOR_PROOF } else { 0 })];
-        let is_wanted =
-            |mutant: &Mutant| is_new(mutant) || proof.iter().any(|it| it.id == mutant.id);
-        let has_apart = catalog.apart.iter().any(is_wanted);
-        if !(self.exist() || has_apart) || self.have_failed || report.has_findings() {
+        if self.have_failed {
             return Ok(());
         }
-        let (workspace, has_sandbox) = (&baseline.workspace, Sandbox::obstacle().is_none());
-        let confines = has_sandbox && !baseline.config.gate.no_sandbox;
-        let workers = &Workers::new(workspace, &self.temporary, confines)?;
-        if self.exist() {
-            let passes =
-                ordinary::Baseline::take(&self.inventory, workers, (workspace, catalog), report)?;
-            let Some(passes) = passes else { return Ok(()) };
-            trials.run_tests(&Trial::new(&self.inventory, workers, &passes), report)?;
+        let stages = Stages {
+            workspace: &baseline.workspace,
+            catalog,
+            scope: &self.scope,
+            inventory: &self.inventory,
+            temporary: &self.temporary,
+            confines: !baseline.config.gate.no_sandbox && Sandbox::obstacle().is_none(),
+            has_tests: self.exist(),
+            writes_tests: false,
+            builds_apart: &|mutant| is_new(mutant) || proof.iter().any(|it| it.id == mutant.id),
+            // As under `mutants`, a survivor that changes no result is no hole. Only new ones are worth the build.
+            searches_for: &|it| {
+                is_new(it) && !baseline.config.mutants.accepted.contains_key(&it.id)
+            },
+            deadline_to_build: &|| Instant::now() + APART[usize::from(!is_quick)],
+            deadline_to_search: &|| Some(Instant::now() + SEARCH),
+        };
+        let unbuilt = stages.run(trials, report)?;
+        if let Some(first) = unbuilt.first() {
+            let count = counted(unbuilt.len() as u64, "mutant");
+            report.unknown(
+                format!("{count} in changed code did not get a build, the first in `{}`", first.function),
+                "a level above `quick` allows more time; or see `cargo oracle mutants --time`, and approve",
+            );
         }
-        if has_apart {
-            let deadline = Instant::now() + APART[usize::from(!is_quick)];
-            let builds = BuildsApart {
-                workspace,
-                scope: &self.scope,
-                inventory: &self.inventory,
-                workers,
-                deadline,
-            };
-            let unbuilt = trials.run_apart(&builds, is_wanted, report)?;
-            if let Some(first) = unbuilt.first() {
-                let count = counted(unbuilt.len() as u64, "mutant");
-                report.unknown(
-                    format!("{count} in changed code did not get a build, the first in `{}`", first.function),
-                    "a level above `quick` allows more time; or see `cargo oracle mutants --time`, and approve",
-                );
-            }
-        }
-
-        // As under `mutants`, a survivor that changes no result is no hole. Only new ones are worth the build.
-        let mut mutants = trials.let_through();
-        mutants.retain(|it| {
-            (self.exist() || it.is_apart)
-                && is_new(it)
-                && !baseline.config.mutants.accepted.contains_key(&it.id)
-        });
-        if mutants.is_empty() {
-            return Ok(());
-        }
-        let deadline = Some(Instant::now() + SEARCH);
-        MutantSearch::new(workspace, catalog, deadline, false).run(&mutants, trials, report)
+        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! Each suite against its entry in the lock: first its source, and then what it does when it runs.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use oracle_core::__cli::{listed, quoted};
@@ -68,7 +69,8 @@ impl<'a> SurveyedSuites<'a> {
         report: &mut Report,
     ) -> Result<Vec<Traced<'s>>> {
         let mut passed = Vec::new();
-        let (mut outdated, code) = (Vec::new(), TestedCode::read(self.baseline, catalog));
+        let (mut outdated, baseline) = (Vec::new(), self.baseline);
+        let code = LazyCell::new(|| TestedCode::read(baseline, catalog));
         for suite in suites {
             let run = report.suites.iter().find(|run| run.suite() == suite.id).cloned();
             let Some(run) = run else { continue };

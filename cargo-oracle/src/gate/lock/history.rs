@@ -67,6 +67,18 @@ impl<'a> History<'a> {
         self.known.contains(id)
     }
 
+    /// Whether it was tried for the lock, in the code that it is in now.
+    pub fn is_as_approved(&self, id: &str) -> bool {
+        // While a suite failed, no mutant was tried.
+        let had_passed =
+            || self.lock.suites.values().all(|it| it.profiles.generated.outputs.is_some());
+        self.has(id) && self.unchanged.contains(id) && had_passed()
+    }
+
+    pub fn was_a_hole(&self, id: &str) -> bool {
+        self.lock.holes.contains_key(id)
+    }
+
     pub fn is_new(&self, id: &str) -> bool {
         // A lock with names tells a rename for sure, and needs no guess.
         let is_renamed = self.lock.ordinary.is_none() && self.earlier.contains_key(id);

@@ -14,7 +14,7 @@ use super::inventory::{Inventory, Test};
 use super::trial::{Tested, Trial};
 use super::worker::Workers;
 use crate::cargo::{Apart, MutatedBuild, Scope, Workspace};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, headline};
 use crate::report::{Outcome, Report};
 use crate::rewrite::catalog::Mutant;
 use crate::runner::discovery::is_named_as_a_suite;
@@ -122,7 +122,7 @@ impl BuildsApart<'_> {
     /// Its witness is a place among the original's tests.
     fn try_one(&self, mutant: &Mutant, original: &Original) -> Result<Tested> {
         let mut build = match self.build(Some(mutant), Some(original.limit)) {
-            Err(Error::Build(why)) => return Ok(Tested::unviable(headline(&why))),
+            Err(Error::Build(why)) => return Ok(Tested::unviable(headline(&why).into())),
             build => build?,
         };
         // Doctests are slow to build, so they come last.
@@ -184,9 +184,4 @@ fn in_turns(mutants: &[&Mutant]) -> Vec<usize> {
         *counts.entry((file, function)).and_modify(|count| *count += 1).or_insert(0)
     });
     places
-}
-
-fn headline(errors: &str) -> String {
-    let line = errors.lines().find(|it| it.starts_with("error")).or(errors.lines().next());
-    line.unwrap_or_default().to_owned()
 }

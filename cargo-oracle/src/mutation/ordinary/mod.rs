@@ -16,5 +16,5 @@ pub use apart::BuildsApart;
 pub use baseline::Baseline;
 pub use inventory::Inventory;
 pub use serve::intercept;
-pub use trial::{Tested, Trial};
+pub use trial::{NOT_TRIED, Tested, Trial};
 pub use worker::Workers;

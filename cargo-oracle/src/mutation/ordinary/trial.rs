@@ -35,6 +35,9 @@ const RUNAWAYS: usize = 2;
 /// How often a test must then pass on the original: the most, or as many as fit in the time.
 const CONTROLS: (u32, u32, Duration) = (2, 8, Duration::from_millis(500));
 
+/// The detail of a mutant that tests reach, and that they were spared.
+pub const NOT_TRIED: &str = "no test was run on it";
+
 /// What the ordinary tests make of a mutant.
 pub struct Tested {
     pub outcome: Outcome,
@@ -79,6 +82,7 @@ impl<'a> Trial<'a> {
     pub fn of_all(
         &self,
         mutants: &[&Mutant],
+        is_spared: impl Fn(usize) -> bool + Sync,
         report: &mut Report,
     ) -> (Vec<Option<Tested>>, Result<()>) {
         let (mut all, mut result): (Vec<Option<Tested>>, _) =
@@ -96,7 +100,14 @@ impl<'a> Trial<'a> {
             progress.begin(&format!("trying {} on the tests", counted(due.len() as u64, "mutant")));
             let results;
             (results, result) = parallel::each(due.len(), self.workers.jobs, |slot, place| {
-                self.of(mutants[due[place]], slot).inspect(|_| progress.step())
+                let mutant = mutants[due[place]];
+                if is_spared(due[place]) && !self.baseline.reaching[&mutant.probe].is_empty() {
+                    return Ok(Tested {
+                        outcome: Outcome::Survived,
+                        ..Tested::unviable(NOT_TRIED.into())
+                    });
+                }
+                self.of(mutant, slot).inspect(|_| progress.step())
             });
             due.into_iter().zip(results).for_each(|(place, tested)| all[place] = tested);
         }

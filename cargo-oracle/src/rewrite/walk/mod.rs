@@ -54,7 +54,7 @@ impl File {
                 walker.signatures.add(&all, "");
                 walker.walk(&all);
             }
-            Ok(_) => {}
+            Ok(_) => walker.file.facts.uncompiled.push(0..usize::MAX),
             Err(error) => {
                 let reason = format!("{UNPARSABLE}: {error}");
                 walker.add_item(0..walker.file.source.text.len(), Some(UNPARSABLE));
@@ -91,7 +91,11 @@ struct Walker<'a> {
 impl Walker<'_> {
     fn walk(&mut self, all: &[Declaration]) {
         let cfg = self.cfg;
-        for it in all.iter().filter(|it| cfg.admits(it.attributes)) {
+        for it in all {
+            if !cfg.admits(it.attributes) {
+                self.file.facts.uncompiled.push(self.file.source.range(&it.code));
+                continue;
+            }
             let (name, members) = (it.plain_name(), |walker: &mut Self| walker.walk(&it.members));
             let is_constant = matches!(it.kind, ItemKind::Constant(_));
             match it.kind {

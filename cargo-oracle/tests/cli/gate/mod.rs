@@ -1,5 +1,6 @@
 //! The gate, in real git repositories.
 
+mod approving;
 mod base;
 mod builds;
 mod changes;

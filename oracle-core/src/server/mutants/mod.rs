@@ -106,8 +106,9 @@ impl MutantServer {
     fn dispatch(&mut self, request: MutantRequest) -> Result<Value> {
         Ok(match request {
             MutantRequest::Learn { file, guided } => self.learn(file, guided)?.to_value(),
-            MutantRequest::Trace { file, learned, keeps_state } => {
-                self.trace(file, learned, keeps_state)?.to_value()
+            MutantRequest::Trace { file, learned, keeps_state, stateful } => {
+                let reach = Reach::new(self.plan.harness.real, keeps_state, stateful);
+                self.trace(file, learned, reach)?.to_value()
             }
             MutantRequest::Try { mutant, row, token, wants_witness } => {
                 self.try_mutant(mutant, row, token, wants_witness)?.to_value()
@@ -187,9 +188,8 @@ impl MutantServer {
         &mut self,
         file: String,
         learned: Option<String>,
-        keeps_state: bool,
+        reach: Reach,
     ) -> Result<TraceSummary> {
-        let reach = Reach::new(self.plan.harness.real, keeps_state);
         let mut reach = self.fold(self.plan.cases().take(MAX_CASES), reach, Reach::add)?;
         if let Some(path) = learned {
             let inputs = learned::read(path.as_ref(), 0);

@@ -47,6 +47,8 @@ pub(super) struct Reach {
     /// The positions of the fixed cases that are accepted divergences.
     excused: Vec<usize>,
     keeps_state: bool,
+    /// The probes of the functions that use a static which can change, in order.
+    stateful: Vec<u64>,
     /// What the fixed cases burn in all.
     fuel: u64,
     learned: Vec<(Kind, Case)>,
@@ -54,8 +56,8 @@ pub(super) struct Reach {
 }
 
 impl Reach {
-    pub fn new(sides: usize, keeps_state: bool) -> Reach {
-        Reach { sides, keeps_state, ..Reach::default() }
+    pub fn new(sides: usize, keeps_state: bool, stateful: Vec<u64>) -> Reach {
+        Reach { sides, keeps_state, stateful, ..Reach::default() }
     }
 
     fn len(&self) -> usize {
@@ -140,7 +142,8 @@ impl Reach {
             let (_, Usage { reached, .. }, _) = run(maker);
             for row in &mut self.rows[known..] {
                 row.is_once = reached.iter().all(|(_, probes)| !probes.contains(&row.probe.key));
-                self.keeps_state |= row.is_once;
+                self.keeps_state |=
+                    row.is_once || self.stateful.binary_search(&row.probe.key).is_ok();
             }
         }
         is_taken.then_some(baseline)
