@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use oracle_core::prelude::*;
 
-use crate::{Runner, XorShift, proptest_runner, quickcheck_runner};
+use crate::{Runner, XorShift, run_bolero, run_proptest, run_quickcheck, run_suite};
 
 pub const RUNNERS: [Runner; 5] = [oracle, hand_loop, quickcheck, bolero, proptest];
 
@@ -23,31 +23,27 @@ fn holds(a: u32, b: u32) -> bool {
 #[differential(wrapping, widening)]
 fn add(a: u32, b: u32) -> u32;
 
-fn oracle(cases: u64) {
-    add_suite().cases(cases).threads(1).run().assert_pass();
+fn oracle(cases: u64) -> u64 {
+    run_suite(add_suite(), cases)
 }
 
-fn hand_loop(cases: u64) {
+fn hand_loop(cases: u64) -> u64 {
     let mut rng = XorShift::new();
     for _ in 0..cases {
         let bits = rng.next();
         assert!(holds(bits as u32, (bits >> 32) as u32));
     }
+    cases
 }
 
-fn quickcheck(cases: u64) {
-    quickcheck_runner(cases).quickcheck(holds as fn(u32, u32) -> bool);
+fn quickcheck(cases: u64) -> u64 {
+    run_quickcheck(holds as fn(u32, u32) -> bool, cases)
 }
 
-fn bolero(cases: u64) {
-    let target = bolero::check!().with_type::<(u32, u32)>().with_iterations(cases as usize);
-    target.for_each(|&(a, b)| assert!(holds(a, b)));
+fn bolero(cases: u64) -> u64 {
+    run_bolero(|&(a, b)| holds(a, b), cases)
 }
 
-fn proptest(cases: u64) {
-    let check = |(a, b)| {
-        proptest::prop_assert!(holds(a, b));
-        Ok(())
-    };
-    proptest_runner(cases).run(&any::<(u32, u32)>(), check).unwrap();
+fn proptest(cases: u64) -> u64 {
+    run_proptest(any::<(u32, u32)>(), |&(a, b)| holds(a, b), cases)
 }

@@ -1,13 +1,14 @@
 //! The two match-3 implementations, compared and held to one invariant, on boards of 1 to 6 by
 //! 1 to 6 cells.
 
+use std::hint::black_box;
 use std::sync::{LazyLock, mpsc};
 
 use match3::{Board, Resolution, run_starts, scan};
 use oracle_core::Suite;
 use oracle_core::prelude::*;
 
-use crate::{Runner, XorShift, proptest_runner, quickcheck_runner};
+use crate::{Runner, XorShift, run_bolero, run_proptest, run_quickcheck, run_suite};
 
 pub const RUNNERS: [Runner; 5] = [oracle, hand_loop, quickcheck, bolero, proptest];
 
@@ -34,32 +35,61 @@ pub mod resolution {
     }
 }
 
-fn oracle(cases: u64) {
-    resolution::suite().cases(cases).threads(1).run().assert_pass();
+fn oracle(cases: u64) -> u64 {
+    run_suite(resolution::suite(), cases)
 }
 
-fn hand_loop(cases: u64) {
+fn uniform(rng: &mut XorShift) -> Board {
+    let (height, width) = (1 + rng.next() as usize % 6, 1 + rng.next() as usize % 6);
+    Board::from_fn(height, width, |_| rng.next() as u8 % 4)
+}
+
+fn hand_loop(cases: u64) -> u64 {
     let mut rng = XorShift::new();
-    for _ in 0..cases {
-        let (height, width) = (1 + rng.next() as usize % 6, 1 + rng.next() as usize % 6);
-        assert!(holds(&Board::from_fn(height, width, |_| rng.next() as u8 % 4)));
-    }
+    (0..cases).for_each(|_| assert!(holds(&uniform(&mut rng))));
+    cases
 }
 
-/// oracle's boards hold more runs than uniform ones, which is more work for the implementations.
-/// This loop does that same work, on copies of boards that oracle made.
-pub fn hand_loop_on_oracles_boards(cases: u64) {
-    static BOARDS: LazyLock<Vec<Board>> = LazyLock::new(|| {
-        let (seen, boards) = mpsc::channel();
-        let suite = Suite::builder("boards")
-            .implementation("collect", move |board: &Board| seen.send(board.clone()))
-            .invariant("collected", |_, sent| sent.is_ok());
-        suite.build().cases(50_000).run().assert_pass();
-        boards.try_iter().collect()
-    });
-    for board in BOARDS.iter().cycle().take(cases as usize) {
-        assert!(holds(&board.clone()));
+/// So many that no branch predictor learns them.
+pub(crate) const KEPT: u64 = 200_000;
+
+/// They hold more runs than uniform ones, which is more work for the implementations.
+static ORACLES_BOARDS: LazyLock<Vec<Board>> = LazyLock::new(|| {
+    let (seen, boards) = mpsc::channel();
+    let suite = Suite::builder("boards")
+        .implementation("collect", move |board: &Board| seen.send(board.clone()))
+        .invariant("collected", |_, sent| sent.is_ok());
+    run_suite(suite.build(), KEPT);
+    boards.try_iter().collect()
+});
+
+/// It makes a copy of each, as it would have to make a board.
+pub fn hand_loop_on_oracles_boards(cases: u64) -> u64 {
+    let boards = ORACLES_BOARDS.iter().cycle().take(cases as usize);
+    boards.for_each(|board| assert!(holds(&board.clone())));
+    cases
+}
+
+fn implementations(boards: &[Board], cases: u64) -> u64 {
+    let mut at = 0;
+    while at < cases as usize {
+        let board = &boards[at % boards.len()];
+        black_box((scan::resolve(board), run_starts::resolve(board)));
+        at += 1;
     }
+    cases
+}
+
+pub fn implementations_on_oracles_boards(cases: u64) -> u64 {
+    implementations(&ORACLES_BOARDS, cases)
+}
+
+pub fn implementations_on_uniform_boards(cases: u64) -> u64 {
+    static BOARDS: LazyLock<Vec<Board>> = LazyLock::new(|| {
+        let mut rng = XorShift::new();
+        (0..KEPT).map(|_| uniform(&mut rng)).collect()
+    });
+    implementations(&BOARDS, cases)
 }
 
 #[derive(Clone, Debug)]
@@ -73,9 +103,9 @@ impl quickcheck::Arbitrary for AnyBoard {
     }
 }
 
-fn quickcheck(cases: u64) {
+fn quickcheck(cases: u64) -> u64 {
     let property: fn(AnyBoard) -> bool = |board| holds(&board.0);
-    quickcheck_runner(cases).quickcheck(property);
+    run_quickcheck(property, cases)
 }
 
 impl bolero::TypeGenerator for AnyBoard {
@@ -86,20 +116,15 @@ impl bolero::TypeGenerator for AnyBoard {
     }
 }
 
-fn bolero(cases: u64) {
-    let target = bolero::check!().with_type::<AnyBoard>().with_iterations(cases as usize);
-    target.for_each(|board| assert!(holds(&board.0)));
+fn bolero(cases: u64) -> u64 {
+    run_bolero(|board: &AnyBoard| holds(&board.0), cases)
 }
 
-fn proptest(cases: u64) {
+fn proptest(cases: u64) -> u64 {
     let boards = (1..=6_usize, 1..=6_usize).prop_flat_map(|(height, width)| {
         prop::collection::vec(0..=3_u8, height * width).prop_map(move |colours| {
             Board::from_fn(height, width, |(row, column)| colours[row * width + column])
         })
     });
-    let check = |board| {
-        proptest::prop_assert!(holds(&board));
-        Ok(())
-    };
-    proptest_runner(cases).run(&boards, check).unwrap();
+    run_proptest(boards, holds, cases)
 }

@@ -3,6 +3,8 @@
 #[derive(Clone, Debug)]
 pub(crate) struct Rng(u64);
 
+const STEP: u64 = 0x2d35_8dcc_aa6c_78a5;
+
 // `inline(always)` also applies in debug builds, which most suites run in.
 impl Rng {
     #[inline(always)]
@@ -12,9 +14,17 @@ impl Rng {
 
     #[inline(always)]
     pub fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x2d35_8dcc_aa6c_78a5);
+        self.0 = self.0.wrapping_add(STEP);
         let product = (self.0 as u128).wrapping_mul((self.0 ^ 0x8bb8_4b93_962e_acc9) as u128);
         (product >> 64) as u64 ^ product as u64
+    }
+
+    /// A number in `0..bound`, which is used up only if it `is_wanted`. So the caller needs no branch.
+    #[inline(always)]
+    pub fn below_if(&mut self, is_wanted: bool, bound: u128) -> u64 {
+        let number = ((Rng(self.0).next() as u128).wrapping_mul(bound) >> 64) as u64;
+        self.0 = self.0.wrapping_add(STEP & (is_wanted as u64).wrapping_neg());
+        number
     }
 
     /// A number in `0..bound`, or 0 if there is none.

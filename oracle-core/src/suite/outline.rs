@@ -14,6 +14,8 @@ use crate::stateful::interface::Interface;
 use crate::store::Owner;
 use crate::vecs::CollectVec;
 
+pub(crate) const DEFAULT_CASES: u64 = 10_000;
+
 /// The name of the check that compares outputs.
 pub(crate) const DIFFERENTIAL: &str = "differential";
 
@@ -132,7 +134,7 @@ impl Outline {
             command: site.command(),
             should_panic: site.should_panic,
             options: Options {
-                cases: 10_000,
+                cases: DEFAULT_CASES,
                 timeout: Duration::from_secs(10),
                 ..Options::default()
             },

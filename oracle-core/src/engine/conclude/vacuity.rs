@@ -6,7 +6,7 @@ use crate::engine::search::tally::Tally;
 use crate::report::phrases::ACCEPTED;
 use crate::report::{Cause, FindingKind, Problem, Report};
 use crate::suite::Allow;
-use crate::suite::outline::{Outline, Role};
+use crate::suite::outline::{DEFAULT_CASES, Outline, Role};
 use crate::text::{grouped, quoted};
 use crate::vecs::CollectVec;
 
@@ -67,7 +67,8 @@ pub(crate) fn is_made_up_for(
     let of_example = |count: &&(usize, u64)| outline.items[count.0].role == Role::Example;
     learned.unevaluated.0.extend(tally.unevaluated.0.iter().filter(of_example));
     learned.idle.0.extend(tally.idle.0.iter().filter(of_example));
-    !is_scarce(learned.cases, tally.cases)
+    // What would do for a run of the default size does for a longer one.
+    !is_scarce(learned.cases, tally.cases.min(DEFAULT_CASES))
         && of_run(outline, report, &learned, &mut || learned.told_apart).is_empty()
 }
 

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use super::guide::Guide;
 use super::hints::Hints;
 use super::models::Models;
+use super::tried::Tried;
 use crate::call::case::{Case, Origin};
 use crate::engine::evaluate::harness::Harness;
 use crate::engine::search::feedback::{Features, Feedback, SHAPES, Watch};
@@ -20,8 +21,8 @@ use crate::generate::edit::tree::{self, Node, Tree};
 use crate::generate::mix::ints::Ints;
 use crate::generate::{Part, Recipe};
 use crate::literals::Literals;
+use crate::suite::outline::DEFAULT_CASES;
 use crate::sys::coverage::edge_of;
-use crate::text::stable_hash;
 use crate::vecs::CollectVec;
 
 const ROUND: usize = 256;
@@ -36,7 +37,6 @@ const CASE: u64 = 32;
 const SHARE: u64 = 8;
 
 /// These add to that for a suite of the default size, in cases. Others get them in proportion.
-pub(super) const DEFAULT_CASES: u64 = 10_000;
 const FOR_TEXT: u64 = 1000;
 const FOR_EACH_TEXT: u64 = 8;
 /// More, where the code refuses many inputs, or is a property and so may do that unseen.
@@ -67,14 +67,13 @@ pub(super) struct Corpus {
     refused: Vec<Tree>,
     known: Arc<Features>,
     failing_edges: HashSet<u32>,
-    /// A bit for the hash of each input so far.
-    tried: Vec<u64>,
+    tried: Tried,
     /// What an edit costs that gives no new input.
     wasted: u64,
     /// The marks that accepted texts have had.
     marks: [bool; 129],
-    /// The cases of this round, and the index of the first.
-    round: Vec<Tree>,
+    /// The cases of this round with their hashes, and the index of the first.
+    round: Vec<(Tree, u64)>,
     start: u64,
     /// A search that has met its goal asks for no cases.
     is_wanted: bool,
@@ -127,7 +126,11 @@ impl Corpus {
         let scaled = |count: u64| (count * CASE).saturating_mul(cases) / DEFAULT_CASES;
         let costs = generated.iter().filter_map(Tree::parts).map(|parts| cost(&parts));
         let usual = costs.sum::<u64>() / generated.len().max(1) as u64;
-        let mut budget = usual.saturating_mul(cases) / SHARE + scaled(extra.min(MOST_AT_FIRST));
+        // Numbers have few edits that generating does not come on too, so a long run needs few more.
+        let is_long = !has_text && cases > DEFAULT_CASES;
+        let size = if is_long { cases.saturating_mul(DEFAULT_CASES).isqrt() } else { cases };
+        let mut budget = usual.saturating_mul(size) / SHARE
+            + (extra.min(MOST_AT_FIRST) * CASE).saturating_mul(size) / DEFAULT_CASES;
         let mut for_a_parser =
             scaled(MOST_FOR_A_PARSER.min(FOR_EACH_TEXT_OF_A_PARSER * texts as u64));
         if harness.outline.property.is_some() {
@@ -138,11 +141,6 @@ impl Corpus {
         unplaced.retain(|kind| kind.1 > 0);
         budget += kept.iter().filter_map(Tree::parts).map(|parts| cost(&parts)).sum::<u64>();
         let guide = Guide::get().filter(|_| can_edit);
-        let most_cases = match guide {
-            Some(guide) if guide.orders.time.is_some() => u64::MAX,
-            Some(_) => (budget + scaled(MOST_FOR_PATHS)) / CASE,
-            None => budget / CASE,
-        };
         Corpus {
             editor,
             waiting: kept.iter().chain(&generated).chain(given.iter().rev()).cloned().collect_vec(),
@@ -152,7 +150,7 @@ impl Corpus {
             refused: Vec::new(),
             known: Arc::new(vec![false; SHAPES + guide.map_or(0, |it| it.recorder.features)]),
             failing_edges: HashSet::new(),
-            tried: vec![0; (most_cases / 4).clamp(1 << 15, 1 << 22) as usize],
+            tried: Tried::new(),
             // Numbers have few edits, so a repeat is a sign that they have run out.
             wasted: if has_text { CASE / 4 } else { usual.max(CASE) },
             marks: [false; 129],
@@ -200,7 +198,10 @@ impl Corpus {
             self.budget += mem::take(&mut self.for_a_parser);
         }
         for Feedback { index, is_accepted, has_failed, features, recording } in feedback {
-            let Some(tree) = round[(index - self.start) as usize].take() else { continue };
+            let Some((tree, hash)) = round[(index - self.start) as usize].take() else { continue };
+            if is_accepted {
+                self.tried.never_again(hash);
+            }
             self.earned = self.earned.saturating_sub(recording.steps / STEPS_IN_A_UNIT);
             let is_new = |it: &&u32| !self.known[SHAPES + **it as usize];
             let mut edges = recording.features.iter().filter(is_new).filter_map(|&it| edge_of(it));
@@ -272,16 +273,6 @@ impl Corpus {
         accepted.chain(&self.generated).cloned().collect_vec()
     }
 
-    /// One accepted input, run again and again, must not pass for many.
-    fn is_untried(&mut self, parts: &[Part]) -> bool {
-        let hash =
-            parts.iter().fold(0_u64, |hash, it| hash.rotate_left(7) ^ stable_hash(it.bytes()));
-        let bit =
-            (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % (64 * self.tried.len());
-        let (word, mask) = (&mut self.tried[bit / 64], 1 << (bit % 64));
-        mem::replace(word, *word | mask) & mask == 0
-    }
-
     fn next_input(&mut self) -> Option<Tree> {
         if let Some(waiting) = self.waiting.pop() {
             return Some(waiting);
@@ -330,15 +321,17 @@ impl Source for Corpus {
         self.is_wanted = true;
         while cases.len() < BATCH && self.round.len() < ROUND && self.budget > 0 {
             let tree = self.next_input().filter(|tree| !tree.names_a_file());
-            let made = tree.and_then(|tree| Some((tree.parts()?, tree)));
-            let made = made.filter(|(parts, _)| self.is_untried(parts));
-            let cost = made.as_ref().map_or(self.wasted, |(parts, _)| cost(parts));
-            self.budget = self.budget.saturating_sub(cost);
-            if let Some((parts, tree)) = made {
+            let mut price = self.wasted;
+            if let Some(tree) = tree
+                && let Some(parts) = tree.parts()
+                && let Some(hash) = self.tried.add(&parts)
+            {
+                price = cost(&parts);
                 let recipe = Recipe::Parts(parts.into());
                 cases.push(Case { index: self.next_index(), origin: Origin::Generated, recipe });
-                self.round.push(tree);
+                self.round.push((tree, hash));
             }
+            self.budget = self.budget.saturating_sub(price);
         }
         !cases.is_empty()
     }

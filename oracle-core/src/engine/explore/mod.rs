@@ -12,6 +12,7 @@ pub(crate) mod log;
 mod models;
 mod pace;
 mod seeds;
+mod tried;
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -27,10 +28,11 @@ use super::search::{Explored, Goal, Searched, search_source};
 use super::watchdog::{Stopped, WorkerPool};
 use crate::literals::Literals;
 use crate::report::{Cause, Learned};
+use crate::suite::outline::DEFAULT_CASES;
 use crate::sync::locked;
 use crate::vecs::CollectVec;
 use climb::Climb;
-use corpus::{Corpus, DEFAULT_CASES};
+use corpus::Corpus;
 use guide::Guide;
 use ladders::Ladders;
 use log::{Log, Logged};
@@ -197,7 +199,7 @@ impl Explorer<'_> {
 
     /// Then most large inputs would only show it again.
     fn has_failed(&self) -> bool {
-        matches!(self.goal, Goal::Findings(failures) if !failures.in_order().is_empty())
+        matches!(self.goal, Goal::Findings(failures) if !failures.is_empty())
     }
 
     fn search(&mut self, source: Box<dyn Source>, total: &mut Tally) -> Result<(), Stopped> {

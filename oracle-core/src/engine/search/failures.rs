@@ -129,6 +129,10 @@ impl Failures {
         first.is_empty() || (harness.outline.compares() && !is_dear)
     }
 
+    pub fn is_empty(&self) -> bool {
+        locked(&self.first).is_empty()
+    }
+
     pub fn every_check_failed(&self) -> bool {
         self.every_check_failed.load(Relaxed)
     }

@@ -30,11 +30,13 @@ impl Class {
         })
     }
 
+    #[inline(always)]
     pub fn contains(&self, c: char) -> bool {
-        self.with_parts(|parts| {
-            let part = parts.get(parts.partition_point(|part| part.1 < c));
-            part.is_some_and(|part| part.0 <= c)
-        })
+        match self {
+            Class::Any => true,
+            Class::Range(low, high) => *low <= c && c <= *high,
+            Class::Parts(parts) => is_in(parts, c),
+        }
     }
 
     /// The simplest member that is no simpler than `rank`.
@@ -53,6 +55,20 @@ impl Class {
         }
         self.with_parts(|parts| nth(parts[c as usize % parts.len()], c as usize / parts.len()))
     }
+}
+
+/// A binary search by hand, since the library's is slow in debug builds.
+fn is_in(parts: &[(char, char)], c: char) -> bool {
+    let (mut start, mut end) = (0, parts.len());
+    while start < end {
+        let middle = (start + end) / 2;
+        match parts[middle] {
+            (low, _) if c < low => end = middle,
+            (_, high) if c > high => start = middle + 1,
+            _ => return true,
+        }
+    }
+    false
 }
 
 fn nth((low, high): (char, char), n: usize) -> char {
@@ -83,6 +99,9 @@ pub(crate) fn rank(c: char) -> u32 {
 
 /// Reads one UTF-8 character and says how many bytes it took. A stray byte stands for itself.
 pub(crate) fn decode(bytes: &[u8]) -> (char, usize) {
+    if let [ascii @ ..0x80, ..] = bytes {
+        return (*ascii as char, 1);
+    }
     let head = bytes[..bytes.len().min(4)].utf8_chunks().next();
     match (head.and_then(|chunk| chunk.valid().chars().next()), bytes.first()) {
         (Some(c), _) => (c, c.len_utf8()),
@@ -174,8 +193,9 @@ const AWKWARD: &[char] = &[
 impl Mix {
     pub fn char(&mut self, class: &Class) -> char {
         // A few letters of each part, so that `[a-z*]` and `[a-z]` share theirs.
-        if let (1.., Some(start), false) =
-            (self.alphabet(), self.alphabet_start(), class.is_broad())
+        if self.alphabet() > 0
+            && let Some(start) = self.alphabet_start()
+            && !class.is_broad()
         {
             let part = class.with_parts(|parts| self.rng.pick(parts));
             return nth(part, start + self.rng.below(self.alphabet()));
@@ -206,7 +226,7 @@ impl Mix {
             Flavour::Corner(Corner::Most) => {
                 Some(class.with_parts(|parts| parts[parts.len() - 1].1))
             }
-            Flavour::End if *class != Class::Any => {
+            Flavour::End if !matches!(class, Class::Any) => {
                 let (low, high) = class.with_parts(|parts| self.rng.pick(parts));
                 Some(self.rng.pick(&[low, high]))
             }
@@ -224,8 +244,8 @@ impl Mix {
 
     /// Each part of a class weighs the same, so `[a-z*]` gives as many stars as letters.
     fn member(&mut self, class: &Class) -> char {
-        if *class == Class::Any || (class.is_broad() && !self.rng.one_in(4)) {
-            let ends_line = self.chars.last() == Some('\r') && self.rng.one_in(2);
+        if matches!(class, Class::Any) || (class.is_broad() && !self.rng.one_in(4)) {
+            let ends_line = matches!(self.chars.last(), Some('\r')) && self.rng.one_in(2);
             let c = if ends_line { '\n' } else { self.scripted(self.script()) };
             if class.contains(c) {
                 return c;

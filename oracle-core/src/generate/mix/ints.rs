@@ -1,6 +1,6 @@
 //! Ranges of integers of any width, and the integers that find bugs in them.
 
-use super::{Corner, Flavour, Mix};
+use super::{Flavour, Mix};
 
 /// A non-empty range. Values are held in 128-bit two's complement, whatever their type.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,11 +89,22 @@ static POWERS_OF_TEN: [u128; 39] = {
 };
 
 /// The bits at which a narrower integer, or a float's mantissa, ends.
-const EDGES: [usize; 10] = [7, 8, 15, 16, 24, 31, 32, 53, 63, 64];
+static EDGES: [usize; 10] = [7, 8, 15, 16, 24, 31, 32, 53, 63, 64];
+
+/// An `if` that compiles to no branch. The mix decides by coin tosses, which no processor predicts.
+#[inline(always)]
+fn either(condition: bool, then: u128, otherwise: u128) -> u128 {
+    otherwise ^ (then ^ otherwise) & (condition as u128).wrapping_neg()
+}
 
 impl Mix {
     pub fn int(&mut self, ints: &Ints) -> u128 {
         let value = match self.flavoured_int(ints) {
+            Some(value) if ints.span <= u64::MAX as u128 => {
+                let is_outside = !ints.contains(value);
+                let uniform = self.rng.below_if(is_outside, ints.span as u64 as u128 + 1);
+                either(is_outside, ints.low.wrapping_add(uniform as u128), value)
+            }
             Some(value) if ints.contains(value) => value,
             _ => ints.low.wrapping_add(self.rng.up_to(ints.span)),
         };
@@ -103,70 +114,67 @@ impl Mix {
 
     #[inline(always)]
     fn flavoured_int(&mut self, ints: &Ints) -> Option<u128> {
-        let simplest = ints.simplest();
         let flavour = self.flavour();
         let rng = &mut self.rng;
         let (from, step) = match flavour {
             Flavour::Plain => return None,
-            Flavour::Corner(Corner::Zero) => return Some(simplest),
-            Flavour::Corner(Corner::One) => return Some(simplest.wrapping_add(1)),
-            Flavour::Corner(Corner::Most) => return Some(ints.high()),
-            Flavour::Corner(Corner::Least) => return Some(ints.low),
-            Flavour::Corner(Corner::MinusOne) if simplest == ints.low => {
-                return Some(simplest.wrapping_add(2));
+            Flavour::Corner(corner) => {
+                let simplest = ints.simplest();
+                let below = simplest.wrapping_add(if simplest == ints.low { 2 } else { u128::MAX });
+                // In the order of `Corner`.
+                let corners = [simplest, simplest.wrapping_add(1), ints.high(), ints.low, below];
+                return Some(corners[corner as usize]);
             }
-            Flavour::Corner(Corner::MinusOne) => return Some(simplest.wrapping_sub(1)),
             Flavour::Same => return self.ints.recall(rng),
             Flavour::Near => {
-                let earlier = self.ints.recall(rng)?;
-                return Some(match rng.below(8) {
-                    0 => earlier.wrapping_neg(),
-                    1 => earlier.wrapping_add(2),
-                    2..6 => earlier.wrapping_add(1),
-                    _ => earlier.wrapping_sub(1),
-                });
+                let Some(earlier) = self.ints.recall(rng) else { return None };
+                let way = rng.below(8);
+                let near = earlier.wrapping_add([0_i8, 2, 1, 1, 1, 1, -1, -1][way] as u128);
+                return Some(either(way == 0, earlier.wrapping_neg(), near));
             }
             Flavour::End => {
-                let inwards = rng.pick(&[0, 0, 0, 1, 1, 2]);
-                return Some(if rng.one_in(2) {
-                    ints.low.wrapping_add(inwards)
-                } else {
-                    ints.high().wrapping_sub(inwards)
-                });
+                let inwards = rng.pick(&[0_u8, 0, 0, 1, 1, 2]) as u128;
+                let offset = either(rng.one_in(2), inwards, ints.span.wrapping_sub(inwards));
+                return Some(ints.low.wrapping_add(offset));
             }
             Flavour::Small => {
                 let bound = rng.pick(&[2, 4, 8, 17]);
-                (simplest, rng.below(bound) as u128)
+                (ints.simplest(), rng.below(bound) as u128)
             }
             Flavour::Scaled => {
                 let shift = rng.below(128 - ints.span.leading_zeros() as usize);
-                (simplest, rng.up_to(ints.span >> shift))
+                (ints.simplest(), rng.up_to(ints.span >> shift))
             }
             Flavour::Sloped => return Some(self.sloped_int(ints)),
             Flavour::Round => {
                 let (bits, dice) = (ints.bits(), rng.next() as usize);
                 // Up to a billion they are the likeliest.
-                let power = match dice % 8 {
-                    0 | 1 => POWERS_OF_TEN[rng.below(10.min(bits * 3 / 10 + 1))],
-                    2 | 3 => POWERS_OF_TEN[rng.below(bits * 3 / 10 + 1)],
-                    4 => 1 << rng.below(bits.min(21)),
-                    _ => 1 << (rng.pick(&EDGES) % bits),
-                };
-                let value = power + [0, 0, 1, 1, 1, 1, 1, 2][dice / 8 % 8] - 1;
-                let is_negated = ints.signed && (dice / 64 % 4 == 0 || !ints.contains(value));
-                return Some(if is_negated { value.wrapping_neg() } else { value });
+                let (tens, few_bits) = (bits * 3 / 10 + 1, if bits < 21 { bits } else { 21 });
+                let (few_tens, edges) = (if tens < 10 { tens } else { 10 }, EDGES.len());
+                let kind = dice % 8;
+                let at = rng
+                    .below([few_tens, few_tens, tens, tens, few_bits, edges, edges, edges][kind]);
+                let power = power(at, bits, kind < 4, kind > 4);
+                let value = power + [0_u8, 0, 1, 1, 1, 1, 1, 2][dice / 8 % 8] as u128 - 1;
+                let is_negated = ints.signed & ((dice / 64 % 4 == 0) | !ints.contains(value));
+                return Some(either(is_negated, value.wrapping_neg(), value));
             }
             Flavour::Power => {
-                let bits = ints.bits();
-                let power = match rng.below(4) {
-                    0 => POWERS_OF_TEN[rng.below(bits * 3 / 10 + 1)],
-                    1 => 1 << (rng.pick(&EDGES) % bits),
-                    _ => 1 << rng.below(bits),
-                };
-                (0, power + rng.pick(&[0, 1, 1, 2]) - 1)
+                let (bits, kind) = (ints.bits(), rng.below(4));
+                let at = rng.below([bits * 3 / 10 + 1, EDGES.len(), bits, bits][kind]);
+                (0, power(at, bits, kind == 0, kind == 1) + rng.pick(&[0_u8, 1, 1, 2]) as u128 - 1)
             }
         };
-        let downwards = ints.is_negative(ints.low) && (simplest == ints.high() || rng.one_in(2));
-        Some(if downwards { from.wrapping_sub(step) } else { from.wrapping_add(step) })
+        let downwards =
+            ints.is_negative(ints.low) && (ints.simplest() == ints.high() || rng.one_in(2));
+        Some(from.wrapping_add(either(downwards, step.wrapping_neg(), step)))
     }
+}
+
+/// Ten or two to the power `at`, or two to the edge at that place.
+#[inline(always)]
+fn power(at: usize, bits: usize, is_of_ten: bool, is_an_edge: bool) -> u128 {
+    let edge = EDGES[at * is_an_edge as usize] as u8 % bits as u8;
+    let of_two = 1 << [at as u8, edge][is_an_edge as usize];
+    either(is_of_ten, POWERS_OF_TEN[at * is_of_ten as usize], of_two)
 }

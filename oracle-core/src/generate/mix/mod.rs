@@ -108,18 +108,20 @@ impl<T: Copy> Recent<T> {
         }
     }
 
+    #[inline(always)]
     pub fn last(&self) -> Option<T> {
-        Some(self.items[self.count.checked_sub(1)? % 8])
+        if self.count == 0 { None } else { Some(self.items[(self.count - 1) % 8]) }
     }
 
     /// The latest value half of the time, so that runs and staircases form.
     #[inline(always)]
     pub fn recall(&self, rng: &mut Rng) -> Option<T> {
-        if self.count > 0 && rng.one_in(2) {
-            Some(self.items[(self.count - 1) % 8])
-        } else {
-            self.any(rng)
+        if self.count == 0 {
+            return None;
         }
+        let is_latest = rng.one_in(2);
+        let any = rng.below_if(!is_latest, if self.count < 8 { self.count as u128 } else { 8 });
+        Some(self.items[[any as usize, self.count - 1][is_latest as usize] % 8])
     }
 }
 

@@ -20,6 +20,11 @@ use crate::generate::{Drawn, NoValue, Rejection};
 pub trait Native: Sized {
     /// Draws a value. `lengths` applies if it is a collection.
     fn draw(tape: &mut Tape, lengths: Lengths) -> Drawn<Self>;
+
+    /// Draws a collection of them.
+    fn draw_many(tape: &mut Tape, lengths: Lengths) -> Drawn<Vec<Self>> {
+        vec_of(tape, lengths, any)
+    }
 }
 
 pub(crate) fn vec_of<T>(
@@ -27,7 +32,7 @@ pub(crate) fn vec_of<T>(
     lengths: Lengths,
     mut item: impl FnMut(&mut Tape) -> Drawn<T>,
 ) -> Drawn<Vec<T>> {
-    let mut items = Vec::new();
+    let mut items = Vec::with_capacity(lengths.least);
     tape.list(lengths, type_name::<T>(), &mut |tape| {
         items.push(item(tape)?);
         Ok(())
@@ -39,7 +44,10 @@ pub(crate) fn array_of<T, const N: usize>(
     tape: &mut Tape,
     item: impl FnMut(&mut Tape) -> Drawn<T>,
 ) -> Drawn<[T; N]> {
-    let items = vec_of(tape, Lengths::exactly(N), item)?;
+    into_array(vec_of(tape, Lengths::exactly(N), item)?)
+}
+
+pub(crate) fn into_array<T, const N: usize>(items: Vec<T>) -> Drawn<[T; N]> {
     items.try_into().map_err(|_| Rejection::Skipped(NoValue::WrongLength))
 }
 
@@ -122,11 +130,19 @@ macro_rules! native {
 pub(crate) use native;
 
 macro_rules! native_ints {
-    ($($int:ty)*) => {
-        native! {$(
-            [] $int = |tape, _| Ok(tape.int(&const { ints_of!($int) }) as $int);
-        )*}
-    };
+    ($($int:ty)*) => {$(
+        impl Native for $int {
+            #[inline]
+            fn draw(tape: &mut Tape, _: Lengths) -> Drawn<$int> {
+                Ok(tape.int(&const { ints_of!($int) }) as $int)
+            }
+
+            #[inline]
+            fn draw_many(tape: &mut Tape, lengths: Lengths) -> Drawn<Vec<$int>> {
+                many_ints!($int, tape, lengths, &const { ints_of!($int) })
+            }
+        }
+    )*};
 }
 
 /// Every value of an integer type. A `usize` takes eight bytes on any platform.
@@ -144,6 +160,28 @@ macro_rules! ints_of {
 }
 pub(crate) use ints_of;
 
+/// A collection of integers in a range. Its loop indexes, since iterators are slow in debug builds.
+macro_rules! many_ints {
+    ($int:ty, $tape:expr, $lengths:expr, $ints:expr) => {{
+        const WIDTH: usize = ints_of!($int).width;
+        let (bytes, _) = $tape.int_list($lengths, type_name::<$int>(), $ints)?.as_chunks::<WIDTH>();
+        let mut items = vec![0; bytes.len()];
+        let (mut at, slots) = (0, &mut items[..]);
+        while at < bytes.len() {
+            slots[at] = <$int>::from_le_bytes(low_bytes(&bytes[at]));
+            at += 1;
+        }
+        Ok(items)
+    }};
+}
+pub(crate) use many_ints;
+
+/// All of them, but for a `usize` that is narrower than on the tape.
+#[inline(always)]
+pub(crate) fn low_bytes<const N: usize>(bytes: &[u8]) -> [u8; N] {
+    *bytes.first_chunk().expect("the tape holds each integer whole")
+}
+
 native_ints!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 
 native! {
@@ -158,9 +196,9 @@ native! {
     [] PathBuf = |tape, lengths| String::draw(tape, lengths).map(Self::from);
     [] OsString = |tape, lengths| String::draw(tape, lengths).map(Self::from);
     [T: Native] Option<T> = |tape, _| option_of(tape, any);
-    [T: Native, const N: usize] [T; N] = |tape, _| array_of(tape, any);
-    [T: Native] Vec<T> = |tape, lengths| vec_of(tape, lengths, any);
-    [T: Native] VecDeque<T> = |tape, lengths| vec_of(tape, lengths, any).map(Self::from);
+    [T: Native, const N: usize] [T; N] = |tape, _| into_array(T::draw_many(tape, Lengths::exactly(N))?);
+    [T: Native] Vec<T> = |tape, lengths| T::draw_many(tape, lengths);
+    [T: Native] VecDeque<T> = |tape, lengths| T::draw_many(tape, lengths).map(Self::from);
     [T: Native] LinkedList<T> = |tape, _| any::<Vec<T>>(tape).map(Self::from_iter);
     [T: Native + Ord] BinaryHeap<T> = |tape, _| any::<Vec<T>>(tape).map(Self::from);
     [T: Native + Ord] BTreeSet<T> = |tape, lengths| keyed(tape, lengths, Self::len, any::<T>);

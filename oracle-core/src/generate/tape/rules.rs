@@ -1,5 +1,6 @@
 //! The input attributes: which types each applies to, and how it reaches the items of a collection.
 
+use std::any::type_name;
 use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::ffi::OsString;
 use std::fmt::Debug;
@@ -10,7 +11,9 @@ use std::path::PathBuf;
 use arbitrary::Unstructured;
 
 use super::Tape;
-use super::native::{array_of, chars_of, ints_of, keyed, option_of, vec_of};
+use super::native::{
+    array_of, chars_of, into_array, ints_of, keyed, low_bytes, many_ints, option_of, vec_of,
+};
 use super::opaque::opaque;
 use crate::generate::lengths::Lengths;
 use crate::generate::mix::chars::Class;
@@ -29,6 +32,15 @@ pub trait Within: Sized {
     type Item;
     /// Draws a value whose numbers or chars are inside the range.
     fn draw(tape: &mut Tape, lengths: Lengths, range: Ends<Self::Item>) -> Drawn<Self>;
+
+    /// Draws a collection of them.
+    fn draw_many(tape: &mut Tape, lengths: Lengths, range: Ends<Self::Item>) -> Drawn<Vec<Self>> {
+        one_by_one(tape, lengths, range)
+    }
+}
+
+fn one_by_one<T: Within>(tape: &mut Tape, lengths: Lengths, range: Ends<T::Item>) -> Drawn<Vec<T>> {
+    vec_of(tape, lengths, |tape| T::draw(tape, Lengths::ANY, range))
 }
 
 pub(crate) type Ends<'a, T> = (Bound<&'a T>, Bound<&'a T>);
@@ -59,16 +71,32 @@ pub(crate) fn closed<T: Copy + PartialOrd>(
     }
 }
 
+macro_rules! ints_within {
+    ($int:ty, $range:expr) => {{
+        let step = |n: $int, up| if up { n.checked_add(1) } else { n.checked_sub(1) };
+        closed($range, (<$int>::MIN, <$int>::MAX), step).map(|(low, high)| {
+            let (low, span) = (low as u128, (high as u128).wrapping_sub(low as u128));
+            Ints { low, span, ..const { ints_of!($int) } }
+        })
+    }};
+}
+
 macro_rules! within_ints {
     ($($int:ty)*) => {$(
         impl Within for $int {
             type Item = $int;
             #[inline]
             fn draw(tape: &mut Tape, _: Lengths, range: Ends<$int>) -> Drawn<$int> {
-                let step = |n: $int, up| if up { n.checked_add(1) } else { n.checked_sub(1) };
-                let (low, high) = closed(range, (<$int>::MIN, <$int>::MAX), step)?;
-                let (low, span) = (low as u128, (high as u128).wrapping_sub(low as u128));
-                Ok(tape.int(&Ints { low, span, ..const { ints_of!($int) } }) as $int)
+                Ok(tape.int(&ints_within!($int, range)?) as $int)
+            }
+
+            #[inline]
+            fn draw_many(tape: &mut Tape, lengths: Lengths, range: Ends<$int>) -> Drawn<Vec<$int>> {
+                // An empty range still has the empty collection.
+                let Ok(ints) = ints_within!($int, range) else {
+                    return one_by_one(tape, lengths, range);
+                };
+                many_ints!($int, tape, lengths, &ints)
             }
         }
     )*};
@@ -117,7 +145,7 @@ impl Within for String {
 impl<T: Within> Within for Vec<T> {
     type Item = T::Item;
     fn draw(tape: &mut Tape, lengths: Lengths, range: Ends<T::Item>) -> Drawn<Self> {
-        vec_of(tape, lengths, |tape| T::draw(tape, Lengths::ANY, range))
+        T::draw_many(tape, lengths, range)
     }
 }
 
@@ -145,7 +173,7 @@ impl<T: Within + Hash + Eq> Within for HashSet<T> {
 impl<T: Within, const N: usize> Within for [T; N] {
     type Item = T::Item;
     fn draw(tape: &mut Tape, _: Lengths, range: Ends<T::Item>) -> Drawn<Self> {
-        array_of(tape, |tape| T::draw(tape, Lengths::ANY, range))
+        into_array(T::draw_many(tape, Lengths::exactly(N), range)?)
     }
 }
 
