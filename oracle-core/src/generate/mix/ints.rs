@@ -99,6 +99,12 @@ fn either(condition: bool, then: u128, otherwise: u128) -> u128 {
 
 impl Mix {
     pub fn int(&mut self, ints: &Ints) -> u128 {
+        self.int_in_a_loop(ints)
+    }
+
+    /// Inlined, so that what depends only on the range is worked out once.
+    #[inline(always)]
+    pub fn int_in_a_loop(&mut self, ints: &Ints) -> u128 {
         let value = match self.flavoured_int(ints) {
             Some(value) if ints.span <= u64::MAX as u128 => {
                 let is_outside = !ints.contains(value);

@@ -159,7 +159,7 @@ impl Tape {
         let (mut index, width) = (0, ints.width);
         while index < count {
             let value = match self.choose_item(filling, index, count) {
-                Item::Fresh => self.mix.int(ints),
+                Item::Fresh => self.mix.int_in_a_loop(ints),
                 Item::Echo(earlier) => ints.decode(&self.taken[earlier]),
                 Item::Repeat(earlier) => u128::from_le_bytes(*sixteen(bytes, earlier * width)),
             };
