@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::Utf8Error;
 
-use crate::vecs::CollectVec;
+use encoding_rs::{Encoding, UTF_8};
 
 /// Why some bytes are no text. UTF-16 has no more to say than that.
 #[derive(Debug)]
@@ -11,22 +11,19 @@ pub struct NotText(Option<Utf8Error>);
 
 /// The text of a file, without its byte order mark.
 pub fn decode_text(bytes: &[u8]) -> Result<String, NotText> {
-    let unit = match bytes {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => {
-            let text = str::from_utf8(bytes).map_err(|error| NotText(Some(error)))?;
-            return Ok(text.strip_prefix('\u{feff}').unwrap_or(text).to_owned());
+    // A tool that knows no UTF-16 may have added a newline of one byte.
+    let stray = if is_utf16(bytes) { bytes.len() % 2 } else { 0 };
+    match UTF_8.decode(&bytes[..bytes.len() - stray]) {
+        (text, _, false) => Ok(text.into_owned()),
+        (_, encoding, true) => {
+            Err(NotText(str::from_utf8(bytes).err().filter(|_| encoding == UTF_8)))
         }
-    };
-    // A byte may be left over: a tool that knows no UTF-16 may have added a newline.
-    let units = bytes[2..].as_chunks().0.iter().map(|pair| unit(*pair)).collect_vec();
-    String::from_utf16(&units).map_err(|_| NotText(None))
+    }
 }
 
 /// Whether a file that begins so must be decoded before it is split into lines.
 pub(crate) fn is_utf16(start: &[u8]) -> bool {
-    matches!(start, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+    Encoding::for_bom(start).is_some_and(|(encoding, _)| encoding != UTF_8)
 }
 
 impl fmt::Display for NotText {
