@@ -9,8 +9,8 @@ use benches::{Runner, TOOLS, WORKLOADS, boards, full_boards};
 use cpu_time::ProcessTime;
 
 /// The tools take turns, and the best round of each counts, since noise only ever adds time.
-const ROUNDS: usize = 7;
-const SECONDS_PER_ROUND: f64 = 0.15;
+const ROUNDS: usize = 5;
+const SECONDS_PER_ROUND: f64 = 0.5;
 
 const DEFAULT_CASES: u64 = 10_000;
 

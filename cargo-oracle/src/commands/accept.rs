@@ -94,15 +94,19 @@ fn findings(suite: &Suite, ids: &[&str]) -> Result<Vec<Finding>> {
     for id in ids {
         let own =
             causes().find(|(_, cause)| cause.id == *id || cause.aliases.iter().any(|it| it == id));
-        match own {
-            _ if known.iter().any(|cause| cause.id == *id) && own.is_none() => {}
-            Some((_, cause)) if known.iter().any(|it| it.id == cause.id) => {
-                let path = AcceptedCause::path(&suite.id);
-                return Err(Error::Usage(format!(
-                    "`{}` was accepted as it was before it changed; delete it from {path} first",
-                    cause.id
-                )));
+        let earlier =
+            known.iter().find(|it| it.id == *id || own.is_some_and(|(_, cause)| cause.id == it.id));
+        if let Some(earlier) = earlier {
+            if own.is_none() {
+                continue;
             }
+            let path = AcceptedCause::path(&suite.id);
+            return Err(Error::Usage(format!(
+                "`{}` was accepted as it was before it changed; delete it from {path} first",
+                earlier.id
+            )));
+        }
+        match own {
             Some((_, cause)) if cause.entry.is_empty() => {
                 return Err(Error::Usage(format!(
                     "the input of `{id}` can't be written down; use a `#[waive]`"

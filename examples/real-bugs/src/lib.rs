@@ -5,6 +5,7 @@
 //! that build this one source.
 
 pub mod collections;
+pub mod models;
 pub mod numbers;
 pub mod ports;
 pub mod text;

@@ -24,8 +24,7 @@ pub fn truncate(
     #[within(0..=28)] scale: u32,
     #[within(0..=28)] places: u32,
 ) -> Decimal {
-    let dropped = scale.saturating_sub(places);
-    Decimal::from_i128_with_scale(i128::from(digits) / 10_i128.pow(dropped), scale - dropped)
+    crate::models::truncate(digits, scale, places)
 }
 
 #[invariant]

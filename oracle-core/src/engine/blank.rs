@@ -56,6 +56,7 @@ impl Report {
             accepted: Vec::new(),
             mutants: mutants.collect_vec(),
             duration: Duration::ZERO,
+            failed_at: None,
             share: None,
         }
     }

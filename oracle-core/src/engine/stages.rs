@@ -132,6 +132,7 @@ pub(super) fn main_search(
             explore(pool, plan, harness, &goal, &mut searched, Some(began.elapsed()));
         }
         guide.inspect(|guide| guide.tell_reached());
+        searched.failed_at = failures.first_seen.get().copied();
         (searched, failures)
     };
     bridge.inspect(|bridge| bridge.connect());
@@ -154,6 +155,7 @@ fn count(report: &mut Report, plan: &Plan, searched: &Searched) {
             .filter(|_| place + 1 == searched.phases.len() && searched.explored.is_none());
         summary::count_phase(report, outline, phase, *start, tally, stopped);
     }
+    report.failed_at = searched.failed_at;
     note_troubles(report, plan);
     report.warnings.extend_from_slice(&searched.review.warnings);
     report.problems.extend_from_slice(&searched.review.problems);

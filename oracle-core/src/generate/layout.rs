@@ -122,11 +122,15 @@ impl<'a> Prober<'a, '_> {
             return Change::Token(*old, new.to_owned());
         }
         // The entries of a map or set move when one changes, so compare without regard to order.
-        let mut added = tokens(text);
+        let added = tokens(text);
         if added.len() != self.tokens.len() {
             return Change::Value;
         }
-        let mut removed = self.tokens.clone();
+        let changed = |at: &usize| added[*at].text != self.tokens[*at].text;
+        let start = (0..added.len()).find(changed).unwrap_or(added.len());
+        let end = (start..added.len()).rfind(changed).map_or(start, |last| last + 1);
+        let (mut added, mut removed) =
+            (added[start..end].to_vec(), self.tokens[start..end].to_vec());
         added.arrange_by_key(|token| token.text);
         removed.arrange_by_key(|token| token.text);
         let (mut gone, mut come) = (Vec::new(), Vec::new());

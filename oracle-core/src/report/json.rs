@@ -49,6 +49,18 @@ pub(super) mod arguments {
     }
 }
 
+pub(super) mod unwritten {
+    use super::{JsonError, Value};
+
+    pub fn to_value<T>(_: &Option<T>) -> Value {
+        Value::Null
+    }
+
+    pub fn from_value<T>(_: &Value) -> Result<Option<T>, JsonError> {
+        Ok(None)
+    }
+}
+
 pub(super) mod milliseconds {
     use std::time::Duration;
 

@@ -9,7 +9,7 @@ pub(crate) mod phrases;
 mod spread;
 
 use std::fmt;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::json::Json;
 pub use cause::{AcceptedReport, CauseEdges, FindingCause};
@@ -70,6 +70,10 @@ pub struct Report {
     #[doc(hidden)]
     #[json(rename = "duration_ms", with = self::json::milliseconds)]
     pub duration: Duration,
+    /// When the search first saw a failure, for benchmarks.
+    #[doc(hidden)]
+    #[json(default, omit_null, with = self::json::unwritten)]
+    pub failed_at: Option<Instant>,
     /// If only a share of the cases was run: which, and what merging the shares needs. That is
     /// read only by the merge, so damage to it loses no finding.
     #[doc(hidden)]

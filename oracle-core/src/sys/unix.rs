@@ -134,24 +134,24 @@ pub(crate) fn abandon_dying_thread() {
 pub(crate) struct StackMark(usize);
 
 impl StackMark {
-    const WORDS: usize = 4096;
+    const BLANK: &[u8] = &[0; 32 << 10];
 
     /// For a worker, whose stack must be well over `depth` bytes long.
     pub fn at(depth: usize) -> StackMark {
-        let mark = StackMark((ptr::from_ref(&depth).expose_provenance() - depth) & !7);
-        // SAFETY: the words are in this thread's stack, and in no frame.
-        mark.words().for_each(|word| unsafe { word.write_volatile(0) });
+        let mark = StackMark(ptr::from_ref(&depth).expose_provenance() - depth - Self::BLANK.len());
+        // SAFETY: the bytes are in this thread's stack, and in no frame.
+        unsafe { mark.start().write_bytes(0, Self::BLANK.len()) };
         mark
     }
 
     /// To be asked on the same thread.
     pub fn is_passed(&self) -> bool {
         // SAFETY: as above.
-        self.words().any(|word| unsafe { word.read_volatile() } != 0)
+        unsafe { std::slice::from_raw_parts(self.start(), Self::BLANK.len()) != Self::BLANK }
     }
 
-    fn words(&self) -> impl Iterator<Item = *mut u64> {
-        (0..Self::WORDS).map(|at| ptr::with_exposed_provenance_mut(self.0 - 8 * at))
+    fn start(&self) -> *mut u8 {
+        std::hint::black_box(ptr::with_exposed_provenance_mut(self.0))
     }
 }
 

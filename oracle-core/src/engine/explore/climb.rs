@@ -30,6 +30,8 @@ const GRACE: Duration = Duration::from_secs(4);
 /// Every ladder starts below this, so some step is always taken.
 const LEAST_CEILING: usize = 256;
 
+const PASSES_IN_VAIN: usize = 3;
+
 struct Ascent {
     ladder: Ladder,
     stack: StackMark,
@@ -52,6 +54,8 @@ pub(super) struct Climb {
     /// On the generated cases, or else the time for going further.
     spent: Duration,
     has_failed: bool,
+    /// Every input so far was cut down by its generator.
+    is_bounded: bool,
     /// Its limit is `Failure` until its ladder has ended otherwise.
     largest: Option<Largest>,
 }
@@ -67,6 +71,7 @@ impl Climb {
             ceiling: usize::MAX,
             spent,
             has_failed: false,
+            is_bounded: true,
             largest: None,
         }
     }
@@ -106,8 +111,13 @@ impl Climb {
         self.largest.iter_mut().filter(is_news).for_each(|largest| largest.limit = limit);
     }
 
+    /// Whether what looked like a collection inside a generator's value was none, or has a bound.
+    fn has_no_room(&self) -> bool {
+        self.is_bounded && self.ladders.has_opaque && self.ladders.passes_done() >= PASSES_IN_VAIN
+    }
+
     fn next_input(&mut self) -> Option<Recipe> {
-        while !self.has_failed {
+        while !self.has_failed && !self.has_no_room() {
             let began = Instant::now();
             let Some(Ascent { ladder, step, .. }) = &mut self.ascent else {
                 let (ladder, stack) = (self.ladders.next()?, StackMark::at(STACK_SIZE / 6));
@@ -166,8 +176,9 @@ impl Source for Climb {
             return self.give_up(death);
         }
         // A generator of the user's may have cut the input down.
-        let is_refused =
-            tally.refused() > 0 || tally.watched.printed.is_some_and(|printed| printed < size);
+        let is_cut = tally.watched.printed.is_some_and(|printed| printed < size);
+        let is_refused = is_cut || tally.refused() > 0;
+        self.is_bounded &= is_cut;
         if !is_refused && self.largest.as_ref().is_none_or(|largest| largest.size < size) {
             self.largest = Some(Largest { size, unit, limit: Limit::Failure });
         }

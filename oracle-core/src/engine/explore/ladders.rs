@@ -105,6 +105,10 @@ impl Ladders {
         self.goes_further = true;
     }
 
+    pub fn passes_done(&self) -> usize {
+        self.taken / self.targets.len()
+    }
+
     pub fn next(&mut self) -> Option<Ladder> {
         let (pass, at) = (self.taken / self.targets.len(), self.taken % self.targets.len());
         self.taken += 1;

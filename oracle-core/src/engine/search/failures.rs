@@ -2,7 +2,8 @@
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Instant;
 
 use crate::call::case::{Case, Origin};
 use crate::engine::evaluate::Evaluator;
@@ -41,6 +42,7 @@ pub(crate) struct Failures {
     /// What a child process has found during this search.
     from_child: Mutex<Option<Report>>,
     every_check_failed: AtomicBool,
+    pub first_seen: OnceLock<Instant>,
 }
 
 impl Failures {
@@ -58,6 +60,7 @@ impl Failures {
         case: &Case,
         keys: &[Key],
     ) {
+        self.first_seen.get_or_init(Instant::now);
         let is_first = |first: &[Failure], key: &Key| {
             with_key(first, key)
                 .is_none_or(|known| case.index < known.case.index && !known.case.is_example())

@@ -16,7 +16,7 @@ pub(crate) mod tally;
 pub(crate) mod visit;
 
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::evaluate::harness::Harness;
 use super::evaluate::input_maker::{InputMaker, retry};
@@ -79,6 +79,7 @@ pub(crate) struct Searched {
     /// What stopped the last of those.
     pub stopped: Option<Stopped>,
     pub review: Review,
+    pub failed_at: Option<Instant>,
 }
 
 /// What came after the phases.

@@ -27,10 +27,12 @@ pub(super) fn read(blob: &[u8], used: Used, shown: &str) -> Option<Vec<Node>> {
     let tokens = tokens(shown);
     let (mut nodes, mut read, mut at, mut strings) = (Vec::new(), 0, 0, 0);
     while at < tokens.len() {
-        let places = read..front.len().min(read + MAX_GAP) + 1;
-        let found = places.into_iter().find_map(|place| {
-            let (node, bytes, tokens) = find(&tokens[at..], &front[place..])?;
-            Some((place, node, bytes, tokens))
+        let mut places = read..front.len().min(read + MAX_GAP) + 1;
+        let found = Shown::first_of(&tokens[at..]).and_then(|(shown, passed)| {
+            places.find_map(|place| {
+                let (node, bytes) = shown.find(&front[place..])?;
+                Some((place, node, bytes, passed))
+            })
         });
         let Some((place, mut node, bytes, passed)) = found else {
             at += 1;
@@ -49,57 +51,84 @@ pub(super) fn read(blob: &[u8], used: Used, shown: &str) -> Option<Vec<Node>> {
     (used.back <= 2 * strings).then_some(nodes)
 }
 
-/// If `bytes` start with what `tokens` start with: its node, and how many of each it takes.
-fn find(tokens: &[Token], bytes: &[u8]) -> Option<(Node, usize, usize)> {
-    let text = |bytes: Vec<u8>, form| Node::Text(TextNode { bytes, form, lengths: Lengths::ANY });
-    let first = tokens.first()?;
-    match first.kind {
-        Kind::Str => {
-            let string = String::from_iter(first.chars()).into_bytes();
-            let length = string.len();
-            bytes.starts_with(&string).then(|| (text(string, Form::Chars), length, 1))
+/// One thing in a `Debug` text.
+enum Shown {
+    String(Vec<u8>),
+    Int(Int),
+    Float(f64),
+    List(Vec<Int>),
+}
+
+/// With whether it is negative.
+type Int = (u128, bool);
+
+impl Shown {
+    /// What `tokens` start with, and how many of them it takes.
+    fn first_of(tokens: &[Token]) -> Option<(Shown, usize)> {
+        let int = |token: &Token| Some((token.int()?, token.text.starts_with('-')));
+        let first = tokens.first()?;
+        Some(match first.kind {
+            Kind::Str => (Shown::String(String::from_iter(first.chars()).into_bytes()), 1),
+            Kind::Int => (Shown::Int(int(first)?), 1),
+            Kind::Float => (Shown::Float(first.text.parse().ok()?), 1),
+            Kind::Open if first.text == "[" => {
+                let is_end = |it: &Token| !matches!(it.kind, Kind::Int | Kind::Punct);
+                let end = 1 + tokens[1..].iter().position(is_end).filter(|&count| count > 0)?;
+                let items = tokens[1..end].iter().step_by(2).map(int).collect::<Option<_>>()?;
+                (Shown::List(items), end)
+            }
+            _ => return None,
+        })
+    }
+
+    /// If `bytes` start with it: its node, and how many it takes.
+    fn find(&self, bytes: &[u8]) -> Option<(Node, usize)> {
+        let text = |bytes, form| Node::Text(TextNode { bytes, form, lengths: Lengths::ANY });
+        match (self, bytes) {
+            (Shown::String(string), _) => {
+                bytes.starts_with(string).then(|| (text(string.clone(), Form::Chars), string.len()))
+            }
+            (Shown::Int(shown), [low, ..]) if *low == shown.0 as u8 => {
+                WIDTHS.into_iter().find_map(|width| Some((int(*shown, bytes, width)?, width)))
+            }
+            (Shown::Float(float), _) => [false, true].into_iter().find_map(|single| {
+                let floats = Floats::all(single);
+                let float = floats.round(*float);
+                let is_there = bytes.starts_with(&floats.encode(float));
+                is_there.then(|| (Node::Float(floats, float), floats.width()))
+            }),
+            // An odd byte comes before each item, and an even one after the last.
+            (Shown::List(shown), [_, low, ..]) if *low == shown[0].0 as u8 => {
+                WIDTHS.into_iter().find_map(|width| {
+                    let length = shown.len() * (1 + width);
+                    let (read, _) = bytes
+                        .split_at_checked(length)
+                        .filter(|it| it.1.first().is_some_and(|end| end % 2 == 0))?;
+                    let item = |(shown, item): (&Int, &[u8])| {
+                        int(*shown, &item[1..], width)
+                            .filter(|_| item[0] % 2 == 1)
+                            .map(|it| vec![it])
+                    };
+                    let items = shown.iter().zip(read.chunks(1 + width)).map(item);
+                    let items = items.collect::<Option<_>>()?;
+                    let node = match width {
+                        1 => text(shown.iter().map(|it| it.0 as u8).collect_vec(), Form::Bytes),
+                        _ => Node::List(ListNode {
+                            items,
+                            lengths: Lengths::ANY,
+                            item_type: "integer",
+                        }),
+                    };
+                    Some((node, length + 1))
+                })
+            }
+            _ => None,
         }
-        Kind::Int => {
-            WIDTHS.into_iter().find_map(|width| Some((int(first, bytes, width)?, width, 1)))
-        }
-        Kind::Float => [false, true].into_iter().find_map(|single| {
-            let floats = Floats::all(single);
-            let float = floats.round(first.text.parse().ok()?);
-            bytes
-                .starts_with(&floats.encode(float))
-                .then(|| (Node::Float(floats, float), floats.width(), 1))
-        }),
-        // An odd byte comes before each item, and an even one after the last.
-        Kind::Open if first.text == "[" => {
-            let end = tokens.iter().position(|it| {
-                !matches!(it.kind, Kind::Int | Kind::Punct) && it.start > first.start
-            })?;
-            let shown = tokens[1..end].iter().step_by(2).collect_vec();
-            WIDTHS.into_iter().filter(|_| !shown.is_empty()).find_map(|width| {
-                let length = shown.len() * (1 + width);
-                let read = bytes
-                    .get(..length)
-                    .filter(|_| bytes.get(length).is_some_and(|end| end % 2 == 0))?;
-                let item = |(token, item): (&&Token, &[u8])| {
-                    int(token, &item[1..], width).filter(|_| item[0] % 2 == 1).map(|it| vec![it])
-                };
-                let items =
-                    shown.iter().zip(read.chunks(1 + width)).map(item).collect::<Option<_>>()?;
-                let node = match width {
-                    1 => text(read.iter().skip(1).step_by(2).copied().collect_vec(), Form::Bytes),
-                    _ => {
-                        Node::List(ListNode { items, lengths: Lengths::ANY, item_type: "integer" })
-                    }
-                };
-                Some((node, length + 1, end))
-            })
-        }
-        _ => None,
     }
 }
 
-fn int(token: &Token, bytes: &[u8], width: usize) -> Option<Node> {
-    let (ints, value) = (Ints::all(width, token.text.starts_with('-')), token.int()?);
+fn int((value, is_negative): Int, bytes: &[u8], width: usize) -> Option<Node> {
+    let ints = Ints::all(width, is_negative);
     (ints.decode(bytes.get(..width)?) == value).then_some(Node::Int(ints, value))
 }
 
