@@ -86,7 +86,8 @@ impl Source for Generated {
     fn next_batch(&mut self, cases: &mut Vec<Case>, _: &mut Tally) -> bool {
         // Small runs are often slow ones, which need small batches to use every core.
         let batch = self.total.div_ceil(64).clamp(1, LARGEST_BATCH);
-        let count = batch.min(self.numbers.end - self.numbers.start);
+        // A batch is drawn whole before it is run, and most bugs show in the first few cases.
+        let count = batch.min(self.numbers.start + 1).min(self.numbers.end - self.numbers.start);
         renumber(cases, count as usize, self.next_index(), self.numbers.start);
         self.numbers.start += count;
         count > 0
