@@ -37,7 +37,7 @@ pub use crate::runtime::{Awaited, Runtime, Unmetered, block_on, no_runtime, runt
 pub use crate::stateful::State;
 pub use crate::stateful::interface::{CallSyntax, Interface, Parameter, arguments_of};
 pub use crate::stateful::sequence::transcript::{Returned, Text};
-pub use crate::suite::definition::{Definition, judged};
+pub use crate::suite::definition::{Definition, judged, unknown_key};
 pub use crate::suite::features::Features;
 pub use crate::suite::outline::{Outline, Role};
 pub use crate::suite::site::Site;

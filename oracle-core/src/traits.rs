@@ -13,6 +13,7 @@ use serde_core::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::compare::agree;
+use crate::generate::argument::Argument;
 use crate::generate::lengths::Lengths;
 use crate::generate::tape::Tape;
 use crate::generate::tape::native::{Native, array_of, option_of, vec_of};
@@ -65,8 +66,12 @@ impl<T: Native> Probe<T> {
         T::draw(tape, lengths)
     }
 
-    pub fn is_unconstrained(&self, is_bare: bool) -> bool {
-        is_bare
+    /// Describes an argument that has no attribute.
+    pub fn bare(&self, name: &'static str) -> Argument
+    where
+        T: 'static,
+    {
+        Argument { unconstrained: true, ..Argument::plain::<T>(name) }
     }
 }
 
@@ -97,6 +102,14 @@ impl<T: DeserializeOwned + 'static> Probe<T> {
 impl<T: Serialize> Probe<T> {
     pub fn store(&self, value: &T) -> Option<Value> {
         crate::value::write(value)
+    }
+
+    /// Stores `value` in `slot`, if there is one, and hands it on.
+    pub fn store_in<'a>(&self, slot: Option<&mut Option<Value>>, value: &'a T) -> &'a T {
+        if let Some(slot) = slot {
+            *slot = self.store(value);
+        }
+        value
     }
 }
 
@@ -146,7 +159,7 @@ impl<T: PartialEq + Debug> Probe<T> {
         a: &T,
         b: &T,
         tolerance: Option<f64>,
-        store: impl Fn(&T) -> Option<Value>,
+        store: fn(&T) -> Option<Value>,
     ) -> bool {
         agree(a, b, tolerance, store)
     }
@@ -176,14 +189,17 @@ impl<T> Missing<T> {
         unreachable!("{UNMET}")
     }
 
-    pub fn agree(&self, _: &T, _: &T, _: Option<f64>, _: impl Fn(&T) -> Option<Value>) -> bool {
+    pub fn agree(&self, _: &T, _: &T, _: Option<f64>, _: fn(&T) -> Option<Value>) -> bool {
         unreachable!("{UNMET}")
     }
 }
 
 impl<T> Next<T> {
-    pub fn is_unconstrained(&self, _: bool) -> bool {
-        false
+    pub fn bare(&self, name: &'static str) -> Argument
+    where
+        T: 'static,
+    {
+        Argument::plain::<T>(name)
     }
 
     pub fn load(&self, _: &mut Tape) -> Drawn<T> {
@@ -192,6 +208,13 @@ impl<T> Next<T> {
 
     pub fn store(&self, _: &T) -> Option<Value> {
         None
+    }
+
+    pub fn store_in<'a>(&self, slot: Option<&mut Option<Value>>, value: &'a T) -> &'a T {
+        if let Some(slot) = slot {
+            *slot = None;
+        }
+        value
     }
 
     pub fn is_err(&self, _: &T) -> Option<bool> {

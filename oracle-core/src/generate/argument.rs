@@ -20,7 +20,7 @@ pub struct Argument {
 
 impl Argument {
     /// One of whose domain nothing is known.
-    pub(crate) fn plain<T: 'static>(name: &'static str) -> Argument {
+    pub fn plain<T: 'static>(name: &'static str) -> Argument {
         Argument {
             name,
             owned_type: TypeId::of::<T>(),

@@ -93,11 +93,13 @@ impl<I: 'static, O> Builder<I, O> {
     #[track_caller]
     fn new(name: &str, generate: Box<Draw<I>>) -> Self {
         let package = env::var("CARGO_PKG_NAME").ok();
-        let features = package.as_deref().and_then(Features::of_this_program);
+        let (enabled, has_default) =
+            package.as_deref().and_then(Features::of_this_program).unwrap_or_default();
+        let enabled: Vec<_> = enabled.iter().map(String::as_str).collect();
         let mut outline = Outline::new(&Site {
             package: package.as_deref(),
             debug_assertions: cfg!(debug_assertions),
-            features: features.unwrap_or(Features::NONE),
+            features: Features { enabled: &enabled, has_default },
             file: Location::caller().file(),
             line: Location::caller().line(),
             name,

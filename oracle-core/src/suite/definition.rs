@@ -55,6 +55,11 @@ pub fn judged(result: impl CheckResult) -> Judged {
     result.judged()
 }
 
+/// The last arm of a `match` on a key. A call costs each suite less than a macro would.
+pub fn unknown_key() -> ! {
+    unreachable!("the outline gives no such key")
+}
+
 /// A suite's code. A `key` is the number that the outline gives an implementation or an item.
 pub trait Definition: Arguments + Send + Sync + 'static {
     type Out<'a>: Debug;
@@ -68,11 +73,13 @@ pub trait Definition: Arguments + Send + Sync + 'static {
     /// and a waiver may have two. A predicate that holds gives `Ok`.
     fn item<'a>(
         &self,
-        key: usize,
-        input: Option<&'a Self::Input>,
-        outs: [Option<&Self::Out<'a>>; 2],
-        caller: &Caller,
-    ) -> Judged;
+        _key: usize,
+        _input: Option<&'a Self::Input>,
+        _outs: [Option<&Self::Out<'a>>; 2],
+        _caller: &Caller,
+    ) -> Judged {
+        unknown_key()
+    }
 
     /// Writes the arguments, if there is a side in another language.
     fn send(_: &Self::Input, _: &mut Batch) {}

@@ -7,21 +7,15 @@ use serde_json::Value;
 use crate::vecs::CollectVec;
 
 #[derive(Debug, Default)]
-pub struct Features {
-    enabled: Vec<String>,
+pub struct Features<'a> {
+    pub enabled: &'a [&'a str],
     /// The package has a feature named `default`.
-    has_default: bool,
+    pub has_default: bool,
 }
 
-impl Features {
-    pub(super) const NONE: Features = Features { enabled: Vec::new(), has_default: false };
-
-    pub fn new(enabled: &[&str], has_default: bool) -> Features {
-        Features { enabled: enabled.iter().map(|&name| name.to_owned()).collect_vec(), has_default }
-    }
-
+impl Features<'_> {
     /// No macro sees a suite from the builder, so cargo's record of this program has to say.
-    pub(crate) fn of_this_program(package: &str) -> Option<Features> {
+    pub(crate) fn of_this_program(package: &str) -> Option<(Vec<String>, bool)> {
         let program = env::current_exe().ok()?;
         let (folder, hash) =
             (program.parent()?, program.file_stem()?.to_str()?.rsplit('-').next()?);
@@ -31,13 +25,12 @@ impl Features {
         let record: Value = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
         let list = |name: &str| serde_json::from_str::<Vec<String>>(record[name].as_str()?).ok();
         let has_default = list("declared_features")?.iter().any(|name| name == "default");
-        Some(Features { enabled: list("features")?, has_default })
+        Some((list("features")?, has_default))
     }
 
     /// The flags that make cargo choose the same, each after a space.
     pub(super) fn flags(&self) -> String {
-        let named =
-            self.enabled.iter().map(String::as_str).filter(|name| *name != "default").collect_vec();
+        let named = self.enabled.iter().copied().filter(|name| *name != "default").collect_vec();
         let lacks_default = self.has_default && named.len() == self.enabled.len();
         let mut flags = String::from(if lacks_default { " --no-default-features" } else { "" });
         if !named.is_empty() {

@@ -17,7 +17,7 @@ pub struct Site<'a> {
     /// Cargo sets this for integration tests and benchmarks.
     pub test_folder: Option<&'a str>,
     pub debug_assertions: bool,
-    pub features: Features,
+    pub features: Features<'a>,
     pub file: &'static str,
     pub line: u32,
     /// Its tokens, or nothing for a suite from the builder.
@@ -130,7 +130,7 @@ mod tests {
         binary: None,
         test_folder: Some("/repo/target/tmp"),
         debug_assertions: true,
-        features: Features::NONE,
+        features: Features { enabled: &[], has_default: false },
         file: "examples/my-pkg/tests/my-pkg.rs",
         line: 1,
         source: "",

@@ -111,7 +111,7 @@ impl<'a> Expansion<'a> {
         let types = self.inputs().iter().map(|input| &input.declared);
         let (generics, _, bounds) = self.suite.signature.generics.split_for_impl();
         let sides = self.sides().into_iter().filter(|side| !matches!(side.code, Code::Foreign(_)));
-        let otherwise = self.call_foreign().unwrap_or(quote!(::core::unreachable!()));
+        let otherwise = self.call_foreign().unwrap_or(quote!(_oracle::unknown_key()));
         let in_c = self.call_c();
         let arms = sides.enumerate().map(|(index, side)| {
             let (conditions, call) = (side.conditions(), self.call_side(&side.code, &names));

@@ -129,9 +129,6 @@ impl Expansion<'_> {
 
     /// The values of `#[seeds]`, in the form in which they are stored.
     pub(super) fn seeds(&self, input: &Input) -> TokenStream {
-        if input.seeds.is_empty() {
-            return quote!(::std::vec::Vec::new());
-        }
         let (owned, probe) = (self.owned_type(input), self.probe(input));
         let seeds = input.seeds.iter().map(|seed| {
             // A conversion would keep rustc from giving a bare number the argument's type.
@@ -157,14 +154,7 @@ impl Expansion<'_> {
         let arms = self.inputs().iter().zip(self.arguments()).enumerate().map(
             |(index, (input, argument))| {
                 let probe = self.probe(input);
-                quote! {
-                    #index => {
-                        if let ::core::option::Option::Some(__value) = __value {
-                            *__value = #probe.store(#argument);
-                        }
-                        #probe.show(#argument)
-                    }
-                }
+                quote!(#index => #probe.show(#probe.store_in(__value, #argument)),)
             },
         );
         quote! {

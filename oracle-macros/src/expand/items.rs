@@ -12,9 +12,12 @@ impl Expansion<'_> {
     pub(super) fn item(&self) -> TokenStream {
         let some = quote!(::core::option::Option::Some);
         let members = self.suite.members.iter().enumerate();
-        let arms = members.filter_map(|(index, member)| self.arm(index, member));
+        let arms: Vec<_> = members.filter_map(|(index, member)| self.arm(index, member)).collect();
         let property = (self.suite.form == Form::Property)
             .then(|| quote!((_, _, [#some(__a), _]) => ::core::clone::Clone::clone(__a),));
+        if arms.is_empty() && property.is_none() {
+            return quote!();
+        }
         quote! {
             fn item<'__a>(
                 &self,
@@ -23,7 +26,7 @@ impl Expansion<'_> {
                 __outs: [::core::option::Option<&Self::Out<'__a>>; 2],
                 __caller: &_oracle::Caller<'_>,
             ) -> _oracle::Judged {
-                match (__key, __input, __outs) { #(#arms)* #property _ => ::core::unreachable!() }
+                match (__key, __input, __outs) { #(#arms)* #property _ => _oracle::unknown_key() }
             }
         }
     }

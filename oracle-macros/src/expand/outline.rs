@@ -31,7 +31,7 @@ impl Expansion<'_> {
                 binary: ::core::option_env!("CARGO_BIN_NAME"),
                 test_folder: ::core::option_env!("CARGO_TARGET_TMPDIR"),
                 debug_assertions: ::core::cfg!(debug_assertions),
-                features: _oracle::Features::new(&[#(#features),*], #has_default),
+                features: _oracle::Features { enabled: &[#(#features),*], has_default: #has_default },
                 file: ::core::file!(),
                 line: ::core::line!(),
                 source: #source,
@@ -54,19 +54,19 @@ impl Expansion<'_> {
 
     pub(super) fn describe_argument(&self, position: usize, name: &str) -> TokenStream {
         let input = &self.inputs()[position];
-        let (owned, dependent) = (self.owned_type(input), !self.dependencies(position).is_empty());
-        let (is_bare, editable) = (input.expressions().next().is_none(), input.editable);
-        let seeds = self.seeds(input);
-        quote! {
-            _oracle::Argument {
-                name: #name,
-                owned_type: ::core::any::TypeId::of::<#owned>(),
-                dependent: #dependent,
-                unconstrained: _oracle::Probe::<#owned>::NEW.is_unconstrained(#is_bare),
-                editable: #editable,
-                type_name: ::core::any::type_name::<#owned>(),
-                seeds: #seeds,
-            }
+        let (owned, probe) = (self.owned_type(input), self.probe(input));
+        let plain = match input.expressions().next() {
+            None => quote!(#probe.bare(#name)),
+            Some(_) => quote!(_oracle::Argument::plain::<#owned>(#name)),
+        };
+        let fields = [
+            (!self.dependencies(position).is_empty()).then(|| quote!(dependent: true,)),
+            input.editable.then(|| quote!(editable: true,)),
+            (!input.seeds.is_empty()).then(|| self.seeds(input)).map(|it| quote!(seeds: #it,)),
+        ];
+        match fields {
+            [None, None, None] => plain,
+            _ => quote!(_oracle::Argument { #(#fields)* ..#plain }),
         }
     }
 
@@ -141,15 +141,16 @@ impl Expansion<'_> {
         let seed = options.seed.iter().map(|value| self.whole("seed", value));
         let threads = options.threads.iter().map(|value| self.whole("threads", value));
         let (nanos, tolerance, data) = (timeout_nanos.iter(), tolerance.iter(), data.iter());
-        let [isolate, panics_agree] = ["isolate", "panics"].map(|it| options.find(it).is_some());
+        let isolate = options.find("isolate").map(|_| quote!(__outline.options.isolate = true;));
+        let panics = options.find("panics").map(|_| quote!(__outline.options.panics_agree = true;));
         quote! {
             #(__outline.options.cases = #cases;)*
             #(__outline.options.seed = #seed;)*
             #(__outline.options.threads = #some(#threads);)*
             #(__outline.options.timeout = ::core::time::Duration::from_nanos(#nanos);)*
             #(__outline.options.tolerance = #some(_oracle::Tolerance::float(#tolerance));)*
-            __outline.options.isolate = #isolate;
-            __outline.options.panics_agree = #panics_agree;
+            #isolate
+            #panics
             #(__outline.options.allow.push(#krate::Allow::#allow);)*
             #(__outline.options.data = #some(<str as ::std::borrow::ToOwned>::to_owned(&#data));)*
         }

@@ -66,11 +66,11 @@ impl Expansion<'_> {
             #allow
             impl<__OracleSide: #name> _oracle::State for __OracleState<__OracleSide> {
                 fn call(&mut self, __key: usize, __input: &dyn ::core::any::Any) -> _oracle::Returned {
-                    match __key { #calls _ => ::core::unreachable!() }
+                    match __key { #calls _ => _oracle::unknown_key() }
                 }
 
                 fn check(&mut self, __key: usize) -> _oracle::Judged {
-                    match __key { #(#checks)* _ => ::core::unreachable!() }
+                    match __key { #(#checks)* _ => _oracle::unknown_key() }
                 }
             }
 
@@ -80,7 +80,7 @@ impl Expansion<'_> {
 
             #[allow(clippy::redundant_closure, clippy::redundant_closure_call)]
             fn __oracle_start(__key: usize) -> ::std::boxed::Box<dyn _oracle::State> {
-                match __key { #(#starts)* _ => ::core::unreachable!() }
+                match __key { #(#starts)* _ => _oracle::unknown_key() }
             }
 
             #opening
