@@ -9,6 +9,7 @@ use std::{env, fs};
 use super::cache::is_system;
 use super::function::words;
 use crate::foreign::incidents::Loss;
+use crate::order::Arrange;
 use crate::sync::locked;
 
 /// Variables that change what a compiler finds.
@@ -180,6 +181,8 @@ impl Compiler {
             let next = flags.get(at + 1).map(|it| &**it);
             folders.extend(if joined == Some("") { next } else { joined });
         }
+        folders.arrange();
+        folders.dedup();
         let mut absent = Vec::new();
         for file in read {
             let names = file.rmatch_indices('/').take(3).map(|(at, _)| &file[at + 1..]);
