@@ -8,6 +8,7 @@ pub use crate::engine::triage::causes::budget::THOROUGH as SORT_ALL;
 pub use crate::generate::edit::values::{Leaf, Values};
 pub use crate::json::Json;
 pub use crate::literals::UNDER_CLI;
+pub use crate::order::Arrange;
 #[cfg(feature = "cli")]
 pub use crate::protocol::campaign;
 pub use crate::protocol::reply::{Declared, Hello, Versions};

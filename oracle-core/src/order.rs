@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use crate::vecs::CollectVec;
 
 /// Stable sorts.
-pub(crate) trait Arrange<T> {
+pub trait Arrange<T> {
     fn arrange_by(&mut self, order: impl Fn(&T, &T) -> Ordering);
 
     fn arrange_by_key<K: Ord>(&mut self, key: impl Fn(&T) -> K) {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::{env, fs};
 
 use cargo_metadata::{Package, Target};
+use oracle_core::__cli::Arrange;
 use tempfile::TempPath;
 
 use super::edges::Edges;
@@ -108,7 +109,8 @@ impl TestBinary {
                 }
             }
         }
-        binaries.sort_by_key(|binary| (binary.package.clone(), binary.kind, binary.target.clone()));
+        binaries
+            .arrange_by_key(|binary| (binary.package.clone(), binary.kind, binary.target.clone()));
         Ok(binaries)
     }
 

@@ -2,7 +2,7 @@
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
-use oracle_core::__cli::Shard;
+use oracle_core::__cli::{Arrange, Shard};
 
 use super::cli::{self, Cli};
 use crate::cargo::{Selection, Workspace};
@@ -78,7 +78,7 @@ impl<'a> Invocation<'a> {
         }
         settings
             .extend(WITHHELD.iter().filter_map(|name| Some(format!("{name}={}", given(name)?))));
-        settings.sort();
+        settings.arrange();
         settings
     }
 

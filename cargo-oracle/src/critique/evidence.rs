@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oracle_core::__cli::{counted, shortened};
+use oracle_core::__cli::{Arrange, counted, shortened};
 
 use super::change::Blinded;
 use crate::project::config::Level;
@@ -65,7 +65,7 @@ pub fn survivors(gate: &Report, blinded: &Blinded) -> Vec<PacketPart> {
         }
     }
     let mut files: Vec<_> = files.into_iter().collect();
-    files.sort_by_key(|(file, _)| !blinded.change.names.contains(file));
+    files.arrange_by_key(|(file, _)| !blinded.change.names.contains(file));
     let brief = |code: &str| {
         let code =
             if blinded.is_stripped { stripped(code).unwrap_or_default() } else { code.into() };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use oracle_core::__cli::shortened;
+use oracle_core::__cli::{Arrange, shortened};
 
 use super::catalogue::Catalogue;
 use super::change::Blinded;
@@ -49,7 +49,7 @@ impl PacketSources {
     ) -> Result<Self> {
         let (change, mut parts) = (&blinded.change, Vec::new());
         let mut names: Vec<_> = change.names.iter().collect();
-        names.sort_by_key(|name| (name.ends_with(".lock"), !name.ends_with(".rs")));
+        names.arrange_by_key(|name| (name.ends_with(".lock"), !name.ends_with(".rs")));
         for name in &names {
             let sides = [change.old.read(name)?, change.new.read(name)?];
             let diff = match sides.map(|side| side.map(String::from_utf8).transpose()) {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use oracle_core::__cli::decode_text;
+use oracle_core::__cli::{Arrange, decode_text};
 use serde::{Deserialize, Serialize};
 
 use super::{FuzzTarget, setup};
@@ -37,7 +37,7 @@ pub fn inputs(folder: &Path) -> Result<Vec<String>> {
             path => paths.extend(path.is_file().then(|| path.to_string_lossy().into_owned())),
         }
     }
-    paths.sort();
+    paths.arrange();
     Ok(paths)
 }
 

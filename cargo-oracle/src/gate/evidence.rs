@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{fs, io};
 
-use oracle_core::__cli::{Shard, write_atomically};
+use oracle_core::__cli::{Arrange, Shard, write_atomically};
 use serde_json::json;
 
 use super::baseline::Baseline;
@@ -61,7 +61,7 @@ impl Evidence {
             };
             files.extend(walk(root, &is_wanted));
         }
-        files.sort();
+        files.arrange();
         files.dedup();
         for path in files {
             let shown = slashed(path.strip_prefix(&tree.top).unwrap_or(&path));
@@ -107,7 +107,7 @@ impl Evidence {
 /// Each report's name starts with its time. The very latest stays, however large.
 fn keep_latest(evidence: &Path, mut bytes: u64) {
     let mut reports = walk(evidence, &|path| path.extension().is_some_and(|it| it == "json"));
-    reports.sort_by(|a, b| b.file_name().cmp(&a.file_name()));
+    reports.arrange_by(|a, b| b.file_name().cmp(&a.file_name()));
     for (place, path) in reports.iter().enumerate() {
         bytes = bytes.saturating_sub(fs::metadata(path).map_or(0, |it| it.len()));
         if bytes == 0 && place > 0 {

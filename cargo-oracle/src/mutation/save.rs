@@ -1,7 +1,7 @@
 //! `--save`: few witnesses that between them catch all that a suite caught.
 
-use oracle_core::__cli::Request;
 use oracle_core::__cli::mutants::MutantRequest;
+use oracle_core::__cli::{Arrange, Request};
 
 use super::trace::Traced;
 use super::trials::Trials;
@@ -14,7 +14,7 @@ pub fn witnesses(traced: &Traced, trials: &Trials) -> Result<Vec<String>> {
     let mut caught: Vec<_> = trials.witnesses_of(&traced.suite.id).collect();
     // Trying every witness on every mutant would be quadratic. Large ones tend to catch the most,
     // so they go first, and another is added only for a mutant that none so far catches.
-    caught.sort_by_key(|(_, token)| std::cmp::Reverse(token.len()));
+    caught.arrange_by_key(|(_, token)| std::cmp::Reverse(token.len()));
     let request = |mutant, tokens: &[String]| MutantRequest::Catches {
         mutant: traced.activate(mutant),
         tokens: tokens.to_vec(),

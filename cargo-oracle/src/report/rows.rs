@@ -1,6 +1,6 @@
 //! Everything in a report that calls for action, as one flat list.
 
-use oracle_core::__cli::{abridged, counted, either_way, quoted, shortened, show_finding};
+use oracle_core::__cli::{Arrange, abridged, counted, either_way, quoted, shortened, show_finding};
 use oracle_core::{Finding, FindingKind};
 
 use super::text::revisions::WAYS_OUT;
@@ -38,7 +38,7 @@ impl Report {
             rows.push(Row::unknown("not everything was checked", "run it again, in full"));
         }
         rows.extend(self.shard.iter().map(ShardInfo::row));
-        rows.sort_by_key(|row| row.severity);
+        rows.arrange_by_key(|row| row.severity);
         rows
     }
 }

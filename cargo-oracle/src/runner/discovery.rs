@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 use std::process::Stdio;
 
-use oracle_core::__cli::{Channel, ChannelError, Hello, Json, Versions, listed, prepare};
+use oracle_core::__cli::{Arrange, Channel, ChannelError, Hello, Json, Versions, listed, prepare};
 use serde_json::Value;
 
 use super::harnessless;
@@ -218,6 +218,6 @@ fn announce(binary: &TestBinary, tests: &[String]) -> Result<(Vec<Announced>, bo
     if children::interrupted() {
         return Err(Error::Interrupted);
     }
-    hellos.sort_by(|a, b| a.test.cmp(&b.test));
+    hellos.arrange_by(|a, b| a.test.cmp(&b.test));
     Ok((hellos, succeeded))
 }

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use cargo_metadata::{Package, Target};
+use oracle_core::__cli::Arrange;
 
 use crate::cargo::suites::{id_of_target, in_id};
 use crate::cargo::{TestBinary, Workspace};
@@ -166,7 +167,7 @@ fn folders_with_cases(parent: &Path) -> Vec<(String, PathBuf)> {
         .map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path()))
         .filter(|(name, path)| !name.starts_with('.') && !walk(path, &is_case).is_empty())
         .collect();
-    folders.sort();
+    folders.arrange();
     folders
 }
 

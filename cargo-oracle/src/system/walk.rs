@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use oracle_core::__cli::Arrange;
 use walkdir::{DirEntry, WalkDir};
 
 /// The files under a folder, but for those of git, npm and build tools.
@@ -15,7 +16,7 @@ pub fn walk(folder: &Path, is_wanted: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
     let files =
         entries.flatten().filter(|entry| !entry.file_type().is_dir()).map(DirEntry::into_path);
     let mut files: Vec<_> = files.filter(|path| is_wanted(path)).collect();
-    files.sort();
+    files.arrange();
     files
 }
 

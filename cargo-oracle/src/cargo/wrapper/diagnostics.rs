@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
+use oracle_core::__cli::Arrange;
 
 use crate::rewrite::CompileError;
 use crate::system::paths::normalize;
@@ -25,7 +26,7 @@ pub(super) fn compile_error(
     in_macro: bool,
 ) -> Option<CompileError> {
     let mut spans: Vec<_> = error.spans.iter().collect();
-    spans.sort_by_key(|span| !span.is_primary);
+    spans.arrange_by_key(|span| !span.is_primary);
     let is_here = |span: &&DiagnosticSpan| normalize(&cwd.join(&span.file_name)) == file;
     let place = |span| match in_macro {
         true => expansions(span).find(is_here).unwrap_or(span),

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use oracle_core::__cli::Arrange;
+
 use super::rustdoc::{Crate, Id, Item};
 
 /// Modules may export one another, which gives ever longer paths to the same items.
@@ -73,7 +75,7 @@ impl Exports {
         }
         let own = &exports.own;
         for paths in exports.paths.values_mut() {
-            paths.sort_by_key(|it| {
+            paths.arrange_by_key(|it| {
                 (
                     !own.contains(it),
                     it.matches("::").count(),

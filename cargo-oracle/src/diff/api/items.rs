@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use oracle_core::__cli::Arrange;
+
 use super::exports::{Key, raw};
 use super::lower::Lowering;
 use super::rustdoc::{self, Item};
@@ -43,7 +45,7 @@ impl Lowering<'_> {
         for (at, documented) in self.crates.0.iter().enumerate() {
             let mut own: Vec<_> =
                 documented.json.index.iter().filter(|(_, it)| it.crate_id == 0).collect();
-            own.sort_by_key(|(_, item)| (place(item), &item.name));
+            own.arrange_by_key(|(_, item)| (place(item), &item.name));
             for (&id, item) in own {
                 self.add((at, id), item, &mut api);
             }

@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::system::digest::digest;
 use exports::{Crates, Documented, Exports};
 use lower::Lowering;
+use oracle_core::__cli::Arrange;
 use ty::{Bindings, Bound, Ty, standard};
 
 /// Their traits have calls of their own, so they need not be documented.
@@ -286,7 +287,7 @@ fn is_direct(library: &Crate, dependencies: &[Dependency]) -> bool {
 /// The crates that a harness may name.
 pub fn nameable<'a>(build: &'a Traced, dependencies: &[Dependency]) -> Vec<&'a Crate> {
     let mut crates: Vec<_> = build.crates.iter().filter(|it| is_direct(it, dependencies)).collect();
-    crates.sort_by_key(|it| (&it.name, it.package != dependencies[0].package.id));
+    crates.arrange_by_key(|it| (&it.name, it.package != dependencies[0].package.id));
     crates.dedup_by_key(|it| &it.name);
     crates
 }

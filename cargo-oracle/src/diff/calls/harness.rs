@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::PathBuf;
 
+use oracle_core::__cli::Arrange;
+
 use super::call::Written;
 use super::shape::{Access, Shape};
 use super::show::{Showing, unknown};
@@ -106,7 +108,7 @@ impl Plan<'_> {
         for (at, call) in self.calls.iter().enumerate() {
             call.observes().into_iter().for_each(|ty| observers[ty].push(at));
         }
-        observers.iter_mut().for_each(|all| all.sort_by_key(|&at| self.calls[at].role));
+        observers.iter_mut().for_each(|all| all.arrange_by_key(|&at| self.calls[at].role));
 
         let mut lines = vec![head.to_owned()];
         for (at, call) in self.calls.iter().enumerate() {

@@ -1,5 +1,7 @@
 //! The calls that are no functions: literals, and the uses of fields.
 
+use oracle_core::__cli::Arrange;
+
 use super::associated::resolved;
 use super::draft::{Draft, Role, holes};
 use crate::diff::api::ty::{Ty, UNIT};
@@ -30,7 +32,7 @@ pub fn literals(api: &Api, ty: &Ty, variant: &Variant) -> Vec<Draft> {
     if variant.is_whole {
         // By name, so that fields may change places.
         let mut fields = fields.clone();
-        fields.sort_by_key(|(name, _)| (name.parse::<usize>().ok(), name.clone()));
+        fields.arrange_by_key(|(name, _)| (name.parse::<usize>().ok(), name.clone()));
         let named = variant.fields.iter().map(|(name, _)| {
             format!("{name}: @{}", fields.iter().position(|it| it.0 == *name).unwrap_or(0))
         });

@@ -27,6 +27,7 @@ use draft::Draft;
 pub use draft::Role;
 use drafts::drafts;
 use making::Shaper;
+use oracle_core::__cli::Arrange;
 use parts::has_lifetime;
 use shape::{Shape, Types};
 pub use show::NUMBER;
@@ -177,7 +178,7 @@ impl<'a> Plan<'a> {
             plan.calls.push(Call::new([old, new], own, is_target, &apis[NEW], changes));
         }
         let mut types: Vec<_> = plan.numbers.iter().collect();
-        types.sort_by_key(|it| it.1);
+        types.arrange_by_key(|it| it.1);
         let has_lifetime = |ty| apis.iter().any(|api| has_lifetime(api, ty));
         plan.types = types
             .into_iter()

@@ -1,5 +1,7 @@
 //! The harness's code that writes a value as text: all that a caller can see of it, and no more.
 
+use oracle_core::__cli::Arrange;
+
 use super::associated::{associated, resolved};
 use super::shape::Types;
 use crate::diff::api::ty::{Bound, Ty};
@@ -228,7 +230,7 @@ impl Showing<'_> {
                 .filter(|(name, _)| other.is_none_or(|it| it.fields.iter().any(|it| it.0 == *name)))
                 .collect();
             let newer = other.filter(|_| self.version != NEW).unwrap_or(variant);
-            fields.sort_by_key(|(name, _)| newer.fields.iter().position(|it| it.0 == *name));
+            fields.arrange_by_key(|(name, _)| newer.fields.iter().position(|it| it.0 == *name));
             let pattern: String = fields
                 .iter()
                 .enumerate()

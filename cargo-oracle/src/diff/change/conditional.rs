@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use oracle_core::__cli::Arrange;
+
 use super::source::{Definition, Kind};
 use crate::cargo::features::{Features, implied};
 use crate::source::Predicate;
@@ -71,7 +73,7 @@ pub fn conditional<'a>(
             }
         }
     }
-    found.sort_by_key(|it| !it.is_edited);
+    found.arrange_by_key(|it| !it.is_edited);
     found
 }
 

@@ -4,6 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::PathBuf;
 
+use oracle_core::__cli::Arrange;
+
 use super::declarations::Name;
 use super::pairs::{Pair, differing};
 use super::source::{Definition, Kind};
@@ -71,7 +73,7 @@ impl Changes {
         }
         it.mentions(self.effects.iter().flat_map(|it| it.names.clone()).collect());
         // What the new version has says more than what the old one had.
-        it.needs.sort_by_key(|need| (need.definition.is_some_and(|it| it.0 == OLD), need.line));
+        it.needs.arrange_by_key(|need| (need.definition.is_some_and(|it| it.0 == OLD), need.line));
         it.needs
     }
 }

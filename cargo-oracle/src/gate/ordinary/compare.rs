@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use oracle_core::__cli::{counted, quoted, shortened};
+use oracle_core::__cli::{Arrange, counted, quoted, shortened};
 
 use super::growth;
 use super::sources::{Role, Sources, Unit};
@@ -196,7 +196,7 @@ impl Current<'_> {
             held.is_empty()
         });
         // The longest first, since a short one may fit in a longer one.
-        lost.sort_by_key(|entry| std::cmp::Reverse(entry.digests.len()));
+        lost.arrange_by_key(|entry| std::cmp::Reverse(entry.digests.len()));
         lost.retain(|entry| {
             let places =
                 entry.digests.last().and_then(|it| by_digest.get(it)).into_iter().flatten();
@@ -207,7 +207,7 @@ impl Current<'_> {
             kept.extend(held.clone());
             held.is_none()
         });
-        lost.sort_by_key(|entry| entry.key);
+        lost.arrange_by_key(|entry| entry.key);
         (kept, lost)
     }
 

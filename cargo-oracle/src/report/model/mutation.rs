@@ -1,5 +1,6 @@
 //! The part of a report that is about automatic mutants.
 
+use oracle_core::__cli::Arrange;
 use oracle_core::__cli::mutants::{ShownMutant, ShownSplit, Trial};
 use serde::{Deserialize, Serialize};
 
@@ -219,7 +220,7 @@ impl Mutation {
         let mut all: Vec<_> = mutants
             .flat_map(|mutant| mutant.disagreements.iter().map(|found| (&mutant.change, found)))
             .collect();
-        all.sort_by_key(|(_, found)| (found.identity(), found.witness.inputs.concat().len()));
+        all.arrange_by_key(|(_, found)| (found.identity(), found.witness.inputs.concat().len()));
         all.dedup_by_key(|(_, found)| found.identity());
         all
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use oracle_core::__cli::ReplayToken;
+use oracle_core::__cli::{Arrange, ReplayToken};
 use oracle_core::{Finding, FindingKind};
 use serde::{Deserialize, Serialize};
 
@@ -96,7 +96,7 @@ impl SuitePlace {
         let mut sides: Vec<_> = self.implementations.iter().collect();
         sides.retain(|(name, _)| !is_about_checks && blamed.is_none_or(|blamed| blamed == *name));
         // No implementation is the right one, but one that stands alone is the first to look at.
-        sides.sort_by_key(|(name, place)| {
+        sides.arrange_by_key(|(name, place)| {
             let own = outputs.iter().position(|output| output.implementation == **name);
             let allies =
                 outputs.iter().filter(|it| own.is_some_and(|own| it.group == outputs[own].group));

@@ -1,6 +1,6 @@
 //! The code in scope that has no mutant, of which a run says nothing.
 
-use oracle_core::__cli::{counted, grouped};
+use oracle_core::__cli::{Arrange, counted, grouped};
 use serde::{Deserialize, Serialize};
 
 use crate::rewrite::catalog::{Catalog, Item, Mutant};
@@ -48,7 +48,7 @@ impl Unmutated {
             UnmutatedItem { name, file, line: item.line, lines: lines as u64, reason }
         };
         let mut items: Vec<_> = catalog.items.iter().map(shown).filter(|it| it.lines > 0).collect();
-        items.sort_by_key(|it| std::cmp::Reverse(it.lines));
+        items.arrange_by_key(|it| std::cmp::Reverse(it.lines));
         let lines_in_scope = catalog.items.iter().map(|it| it.lines as u64).sum();
         let lines = items.iter().map(|it| it.lines).sum();
         let unbuilt = unbuilt.into_iter().map(|it| it.id.clone()).collect();

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use indexmap::IndexMap;
-use oracle_core::__cli::{Page, counted, grouped};
+use oracle_core::__cli::{Arrange, Page, counted, grouped};
 
 use super::{RED, YELLOW};
 use crate::report::{MutantReport, Mutation, Outcome};
@@ -53,7 +53,7 @@ impl Mutation {
                 .push(mutant);
         }
         let mut functions: Vec<_> = functions.into_values().collect();
-        functions.iter_mut().for_each(|all| all.sort_by_key(|it| Reverse(weight(it))));
+        functions.iter_mut().for_each(|all| all.arrange_by_key(|it| Reverse(weight(it))));
         // By the worst few, so that a long function does not come first for its length.
         let score =
             |all: &[&MutantReport], count| all.iter().take(count).map(|it| weight(it)).sum::<u64>();

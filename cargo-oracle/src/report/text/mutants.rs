@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oracle_core::__cli::{Page, abridged, counted, grouped, quoted, shortened};
+use oracle_core::__cli::{Arrange, Page, abridged, counted, grouped, quoted, shortened};
 
 use super::{GREEN, RED, YELLOW, alike, holes, show_inputs};
 use crate::report::{
@@ -27,7 +27,7 @@ impl<'a> MutantPages<'a> {
         let mutation = self.mutation;
         if self.verbose {
             let mut mutants: Vec<_> = mutation.mutants.iter().collect();
-            mutants.sort_by_key(|mutant| mutant.outcome == Outcome::Missed);
+            mutants.arrange_by_key(|mutant| mutant.outcome == Outcome::Missed);
             for mutant in mutants {
                 let code = if mutant.outcome == Outcome::Caught { GREEN } else { colour(mutant) };
                 mutation.show_in_full(self.page, mutant, &mutant.outcome.to_string(), code);
@@ -107,7 +107,7 @@ impl<'a> MutantPages<'a> {
         let (mut gaps, mut whole): (Vec<_>, Vec<_>) =
             functions.partition(|alike| entered.contains(&function(&alike[0])));
         for functions in [&mut gaps, &mut whole] {
-            functions.sort_by_key(|alike| std::cmp::Reverse(alike.len()));
+            functions.arrange_by_key(|alike| std::cmp::Reverse(alike.len()));
         }
         let row = |alike: &&[&MutantReport], part: &str| {
             let Change { function, .. } = &alike[0].change;

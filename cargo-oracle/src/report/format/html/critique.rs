@@ -1,7 +1,7 @@
 //! A critique's rounds, all of its claims, and what each critic answered. The open claims are among
 //! the findings as well.
 
-use oracle_core::__cli::shortened;
+use oracle_core::__cli::{Arrange, shortened};
 
 use super::evidence::MAX_TEXT;
 use super::tables::{Table, TableEntry, Tone};
@@ -16,7 +16,7 @@ pub fn table(critique: &Critique) -> Table {
     for round in &critique.rounds {
         entries.extend(round.critic_calls.iter().map(|it| critic_call(round, it)));
     }
-    entries.sort_by_key(|entry| entry.tone);
+    entries.arrange_by_key(|entry| entry.tone);
     Table {
         title: "Critique",
         about: "A model may claim, and only a run may verify.".into(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use oracle_core::__cli::shortened;
+use oracle_core::__cli::{Arrange, shortened};
 
 use super::evidence::MAX_TEXT;
 use super::tables::{Table, TableEntry, Tone};
@@ -79,7 +79,7 @@ fn claims(gate: &Gate) -> Table {
         ..TableEntry::default()
     });
     let mut entries: Vec<_> = gate.claims.iter().map(claim).chain(unlocked).collect();
-    entries.sort_by_key(|entry| entry.tone);
+    entries.arrange_by_key(|entry| entry.tone);
     let about = "A pass is strong only if the same check was seen to fail on a mutant.".into();
     Table { title: "Checks", about, facts: facts.collect(), entries }
 }

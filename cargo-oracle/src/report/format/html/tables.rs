@@ -1,6 +1,6 @@
 //! The parts of a report that are lists of things with an outcome each.
 
-use oracle_core::__cli::shortened;
+use oracle_core::__cli::{Arrange, shortened};
 use serde::Serialize;
 
 use super::evidence::{MAX_TEXT, ShownCase};
@@ -67,7 +67,7 @@ pub fn functions(revisions: &Revisions) -> Table {
         ..TableEntry::default()
     };
     let mut entries: Vec<_> = revisions.functions.iter().map(entry).collect();
-    entries.sort_by_key(|entry| entry.tone);
+    entries.arrange_by_key(|entry| entry.tone);
     let about = format!(
         "Each public function, called as it was at `{}` and as it is now.",
         revisions.revision

@@ -4,6 +4,7 @@ mod claims;
 
 use std::collections::BTreeMap;
 
+use oracle_core::__cli::Arrange;
 use serde::{Deserialize, Serialize};
 
 use super::{Place, Verdict};
@@ -129,9 +130,9 @@ impl Gate {
         }
         self.unreached.extend(other.unreached);
         self.commands.extend(other.commands);
-        self.commands.sort_by_key(|run| (!run.is_ordinary_tests).then(|| run.name.clone()));
+        self.commands.arrange_by_key(|run| (!run.is_ordinary_tests).then(|| run.name.clone()));
         self.controls.extend(other.controls);
-        self.controls.sort_by(|a, b| (&a.suite, &a.mutant).cmp(&(&b.suite, &b.mutant)));
+        self.controls.arrange_by(|a, b| (&a.suite, &a.mutant).cmp(&(&b.suite, &b.mutant)));
         self.evidence = None;
     }
 
