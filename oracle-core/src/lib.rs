@@ -231,6 +231,8 @@
 //! repository's `docs/` folder has the whole manual.
 
 #![warn(missing_docs)]
+// The CLI runs no suite. Without the modules that start one, rustc generates no code for the rest.
+#![cfg_attr(all(feature = "cli", not(feature = "default")), allow(dead_code, unused_imports))]
 
 // Lets the prelude name this crate for the macros, whatever the user has called it.
 extern crate self as oracle_core;
@@ -239,6 +241,7 @@ mod call;
 mod cause;
 mod compare;
 mod engine;
+#[cfg(any(feature = "default", not(feature = "cli")))]
 mod entry;
 #[allow(missing_docs, reason = "public only for the macros")]
 mod foreign;
@@ -246,6 +249,7 @@ mod generate;
 mod hidden_fields;
 mod json;
 mod literals;
+#[allow(missing_docs, reason = "public only for the CLI")]
 mod order;
 mod package;
 mod protocol;
@@ -253,6 +257,7 @@ mod render;
 mod report;
 #[allow(missing_docs, reason = "public only for the macros")]
 mod runtime;
+#[cfg(any(feature = "default", not(feature = "cli")))]
 mod server;
 mod shrink;
 #[allow(missing_docs, reason = "public only for the macros")]
@@ -266,6 +271,7 @@ mod traits;
 mod value;
 mod vecs;
 
+#[cfg(any(feature = "default", not(feature = "cli")))]
 #[doc(hidden)]
 #[path = "macro_support.rs"]
 pub mod __private;

@@ -8,11 +8,15 @@ pub(crate) mod conclude;
 pub(crate) mod evaluate;
 pub(crate) mod explain;
 pub(crate) mod explore;
+#[cfg(any(feature = "default", not(feature = "cli")))]
 mod follow_up;
+#[cfg(any(feature = "default", not(feature = "cli")))]
 pub(crate) mod isolate;
 pub(crate) mod search;
 pub(crate) mod shard;
+#[cfg(any(feature = "default", not(feature = "cli")))]
 mod stages;
+#[cfg(any(feature = "default", not(feature = "cli")))]
 mod thread_panics;
 pub(crate) mod triage;
 pub(crate) mod watchdog;
@@ -27,15 +31,18 @@ use crate::suite::settings::Settings;
 use crate::sys::{self, Death};
 use conclude::vacuity;
 use search::plan::{Plan, Saving};
+#[cfg(any(feature = "default", not(feature = "cli")))]
 use thread_panics::{EarlyBlame, blame_threads, suspect};
 use triage::unfinished;
 use watchdog::WorkerPool;
 
+#[cfg(any(feature = "default", not(feature = "cli")))]
 pub(crate) fn run(suite: &Suite, saving: Saving) -> Report {
     let (settings, problems) = Settings::resolve(&suite.outline);
     with_settings(suite, &settings, problems, saving)
 }
 
+#[cfg(any(feature = "default", not(feature = "cli")))]
 pub(crate) fn with_settings(
     suite: &Suite,
     settings: &Settings,
