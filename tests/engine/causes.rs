@@ -5,7 +5,7 @@ use std::fs;
 use oracle_core::Suite;
 use oracle_core::prelude::*;
 use serde_json::Value;
-use test_support::{Package, Run, is_set, run_each};
+use test_support::{Package, Run, is_set, repository, run_each};
 
 use crate::snapshot::Snapshot;
 
@@ -129,6 +129,15 @@ fn an_accepted_cause_is_counted_and_hides_no_other() {
     let untidy = format!("\u{feff}# Ours.\n\n{renamed}\n\n").replace('\n', " \r\n");
     package.write(&package.case_path("accepted.txt"), untidy);
     package.run().passes().never_says("warning");
+}
+
+#[test]
+fn causes_that_an_earlier_release_accepted_still_hold() {
+    let package = Package::new([count_suite()]);
+    let frozen = fs::read(repository().join("tests/fixtures/added/accepted.txt")).unwrap();
+    package.write(&package.case_path("accepted.txt"), frozen);
+    package.run().passes().says("skipped: an accepted divergence").never_says("warning");
+    package.env("NEW", "1").run().finds(&[r#"divergence differential("%%")"#]);
 }
 
 #[test]
