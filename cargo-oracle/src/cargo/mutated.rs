@@ -40,10 +40,13 @@ pub(super) const PROFILE: [&str; 8] = [
 ];
 
 /// For a package's tests. Its rewritten crates get their subject's level instead.
-const FAST_BUILD: [&str; 3] = ["opt-level=0", "incremental=true", "codegen-units=256"];
+pub(super) const FAST_BUILD: [&str; 3] = ["opt-level=0", "incremental=true", "codegen-units=256"];
 
 /// Another setting gives the artifacts other names, so that those with every mutant are not replaced.
 const APART: &str = "codegen-units=255";
+
+/// The same for a few files, so that `--in-diff` and the gate do not undo each other's work.
+const NARROWED: &str = "codegen-units=254";
 
 /// Builds the selected tests with the code in `scope` rewritten.
 ///
@@ -171,7 +174,12 @@ impl Rewriting<'_> {
         for package in linked.iter().copied().filter(is_built_fast) {
             let table = profiles.flag("oracle", package);
             command.args(FAST_BUILD.map(|setting| format!("{table}.{setting}")));
-            command.args(scope.apart.as_ref().map(|_| format!("{table}.{APART}")));
+            let mark = if scope.apart.is_some() {
+                Some(APART)
+            } else {
+                (!scope.files.is_empty()).then_some(NARROWED)
+            };
+            command.args(mark.map(|mark| format!("{table}.{mark}")));
         }
         let output = folder.join(OUTPUT);
         command.arg("--target-dir").arg(&output).env("CARGO_BUILD_BUILD_DIR", &output);

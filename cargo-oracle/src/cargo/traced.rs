@@ -10,7 +10,9 @@ use cargo_metadata::{BuildScript, Package, PackageId};
 use super::edges::{Edges, File};
 use super::guided::build_callbacks;
 use super::manifest::{kind, package_root};
-use super::mutated::{PROFILE, read_catalog, this_program};
+use super::mutated::{FAST_BUILD, PROFILE, read_catalog, this_program};
+use super::profile::Profiles;
+use super::scope::is_large;
 use super::storage::COVERAGE;
 use super::wrapper::coverage::{FOR_A_TEST, INSTRUMENTING};
 use super::wrapper::orders::{self, PackageSetup, Setup};
@@ -120,6 +122,14 @@ impl<'a> Traced<'a> {
         };
         let settings = PROFILE.iter().chain(&["opt-level=0", "strip='none'"]).chain(checks);
         command.args(settings.map(|setting| format!("--config=profile.oracle.{setting}")));
+        // The next edit leaves most of a large library as it was, and most of its harness.
+        let is_slow = |it: &&&Package| it.source.is_none() && is_large(&package_root(it));
+        let slow = Vec::from_iter(self.subjects.iter().filter(is_slow).copied());
+        let harness = self.workspace.packages.first().filter(|_| !slow.is_empty());
+        let profiles = Profiles::read(self.workspace)?;
+        for table in slow.into_iter().chain(harness).map(|it| profiles.flag("oracle", it)) {
+            command.args(FAST_BUILD.map(|setting| format!("{table}.{setting}")));
+        }
         command
             .args(selection.feature_flags())
             .args(selection.jobs.map(|it| format!("--jobs={it}")));

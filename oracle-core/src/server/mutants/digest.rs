@@ -26,3 +26,10 @@ pub(super) fn digest(maker: &InputMaker, evaluator: &Evaluator, side: usize) -> 
     }
     digest.0.finish()
 }
+
+/// The same, of an output that has been printed.
+pub(super) fn digest_of_text(text: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    [text, "\n"].iter().for_each(|part| hasher.write(part.as_bytes()));
+    hasher.finish()
+}

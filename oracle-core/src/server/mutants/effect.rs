@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use oracle_switch::Mode;
 
-use super::digest::digest;
+use super::digest::{digest, digest_of_text};
+use super::originals::Originals;
 use super::trace::Table;
 use crate::call::bracket::under;
 use crate::call::case::Case;
@@ -75,6 +76,8 @@ pub(super) struct Exam<'a> {
     /// Holds the outputs under the mutant.
     pub evaluator: Evaluator<'a>,
     pub original: Vec<String>,
+    /// What the original burned, if it passed.
+    fuel: Option<u64>,
 }
 
 /// A case with no mutant active.
@@ -118,6 +121,7 @@ pub(super) struct Examiner {
     /// The most that a case of interest is known to burn with no mutant.
     pub most_fuel: AtomicU64,
     pub table: Arc<Table>,
+    pub originals: Arc<Originals>,
     pub unmutated: Option<Arc<Unmutated>>,
 }
 
@@ -133,6 +137,39 @@ impl Examiner {
     ) -> Effect {
         let (fuel, digests) = self.table.baseline(case);
         self.most_fuel.fetch_max(fuel, Relaxed);
+        self.compare(maker, harness, case, input, (fuel, digests))
+    }
+
+    /// As `examine`, but an original that is known is run again only if the mutant has an effect.
+    pub fn examine_untraced(
+        &self,
+        maker: &InputMaker,
+        harness: &Harness,
+        case: &Case,
+        input: &dyn InputBatch,
+    ) -> Effect {
+        let ample = fuel_for(self.most_fuel.load(Relaxed));
+        if let Some((fuel, digests)) = self.originals.get(case).filter(|it| it.0 <= ample)
+            && self.compare(maker, harness, case, input, (fuel, &digests)) == Effect::Same
+        {
+            return Effect::Same;
+        }
+        let Exam { effect, original, fuel, .. } = self.examine(maker, harness, case, input);
+        if let Some(fuel) = fuel {
+            self.originals
+                .keep(case, (fuel, original.iter().map(|it| digest_of_text(it)).collect()));
+        }
+        effect
+    }
+
+    fn compare(
+        &self,
+        maker: &InputMaker,
+        harness: &Harness,
+        case: &Case,
+        input: &dyn InputBatch,
+        (fuel, digests): (u64, &[u64]),
+    ) -> Effect {
         let mut evaluator = Evaluator::new(harness, &maker.worker.heartbeat, input);
         self.run(&mut evaluator, case, fuel).unwrap_or_else(|| {
             let is_withheld =
@@ -178,7 +215,7 @@ impl Examiner {
                 }
             }),
         };
-        Exam { effect, evaluator, original: first.texts }
+        Exam { effect, evaluator, original: first.texts, fuel: first.fuel.filter(|_| !first.fails) }
     }
 
     /// The effect, if a check failed or a call crashed.

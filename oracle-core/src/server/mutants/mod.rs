@@ -7,6 +7,7 @@
 mod digest;
 mod effect;
 mod learned;
+mod originals;
 mod profile;
 mod token;
 mod trace;
@@ -38,6 +39,7 @@ use crate::suite::settings::Settings;
 use crate::sys;
 use effect::{Effect, Examiner, Unmutated};
 use learned::{Kind, MOST_FUEL};
+use originals::Originals;
 use token::case_of;
 use trace::{Reach, Table};
 
@@ -76,6 +78,7 @@ pub(super) struct MutantServer {
     pool: WorkerPool,
     memory: Option<u64>,
     table: Option<Arc<Table>>,
+    originals: Arc<Originals>,
     unmutated: Arc<Unmutated>,
     /// A thread hangs or is dying, or the unmutated code has failed.
     is_spent: bool,
@@ -88,6 +91,7 @@ impl MutantServer {
             pool: WorkerPool::alone(settings.timeout),
             memory: settings.memory,
             table: None,
+            originals: Arc::default(),
             unmutated: Arc::new(Unmutated::new(launcher, RunSettings::for_single_cases(&settings))),
             is_spent: false,
         }
@@ -221,7 +225,8 @@ impl MutantServer {
         let unmutated = table.keeps_state.then(|| self.unmutated.clone());
         // A token may be of a learned input.
         let most_fuel = table.most_fuel.max(MOST_FUEL).into();
-        Ok(Examiner { switch, sides, table, unmutated, most_fuel, least_fuel: Default::default() })
+        let (originals, least_fuel) = (self.originals.clone(), Default::default());
+        Ok(Examiner { switch, sides, table, originals, unmutated, most_fuel, least_fuel })
     }
 
     fn try_mutant(

@@ -199,7 +199,7 @@ impl MutantSearch {
         let search = self.clone();
         fold(pool, harness, cases, full, move |full, maker, case| {
             let Some(input) = maker.open(case) else { return true };
-            let effect = search.examiner.examine(maker, full, case, &*input).effect;
+            let effect = search.examiner.examine_untraced(maker, full, case, &*input);
             search.note(maker, full, case, effect) && locked(&search.observed).survives(full)
         })?;
         Ok(())
