@@ -90,10 +90,10 @@ impl Scope {
             let targets = package.targets.iter();
             let targets = targets.filter(|target| matches!(kind(target), Some("lib" | "bin")));
             // A switch that is not inlined costs more than level 1 takes to build, unless the
-            // crate is large.
+            // crate is large. The engine is worth it at any size, since it makes every case.
             let opt_level = match self.builds_fast && is_member {
                 _ if self.apart.is_some() => 0,
-                true if is_large(&root) => 0,
+                true if is_large(&root) && *package.name != ENGINE => 0,
                 true => 1,
                 false => 2,
             };

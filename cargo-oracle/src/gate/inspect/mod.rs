@@ -41,7 +41,10 @@ pub fn inspect(
     show_directive(baseline, &[], report);
     omissions::of_protected(baseline, &draft.lock, report);
     progress::say("building the tests with every mutant in them");
-    let builds_fast = runs.level == Level::Quick;
+    // Optimising pays where suites are to try every mutant.
+    let tries_all = !is_check && (draft.is_fresh || baseline.lock.is_none());
+    let builds_fast = runs.level == Level::Quick
+        && (!tries_all || baseline.workspace.suite_holders()?.is_empty());
     let runs_tests = !baseline.config.gate.no_ordinary_tests;
     // An earlier release mutated only what suites link, so all other code would seem to be new.
     let tries_tests = runs_tests && (!is_check || baseline.lock.iter().any(|it| it.code.is_some()));
