@@ -29,8 +29,8 @@ pub use crate::store::accepted::AcceptedCause;
 pub use crate::store::token::ReplayToken;
 pub use crate::store::write_atomically;
 pub use crate::suite::settings::{Only, Shard};
-#[cfg(all(unix, feature = "cli"))]
-pub use crate::sys::session::{lead_own_session, session_of};
+#[cfg(feature = "cli")]
+pub use crate::sys::for_cli as sys;
 pub use crate::text::decode::{NotText, decode_text};
 pub use crate::text::layout::{Page, escaped, shortened};
 pub use crate::text::{counted, grouped, listed, quoted, sort_unordered};

@@ -9,6 +9,7 @@ use cargo_metadata::Package;
 use super::features::unified;
 use super::{Rustflags, Selection, Toolchain, Workspace, invoke};
 use crate::error::{Error, Result};
+use crate::system::platform::FOR_FUZZING;
 use crate::system::process::tool;
 
 /// Otherwise LLVM expands a short `memcmp` after it has placed the hooks, and libFuzzer never sees
@@ -44,6 +45,7 @@ pub fn fuzz_target(
     // cargo-fuzz sets RUSTFLAGS, which hides the configured flags and is hidden by the encoded ones.
     let mut flags = Rustflags::of(workspace)?;
     flags.0.insert(0, KEEP_MEMCMP.into());
+    flags.0.extend(FOR_FUZZING.iter().map(|&flag| flag.into()));
     flags.pass_plainly(&mut command, &target_dir)?;
     let output = tool::run_tool(command.arg(name).current_dir(&workspace.root))?;
     if !output.success {

@@ -14,6 +14,7 @@ use super::graph::ENGINE;
 use super::manifest::{kind, package_root};
 use super::profile::Profiles;
 use super::release::Release;
+use super::storage::open_lock;
 use super::wrapper::orders::{self, PackageSetup, Setup};
 use super::wrapper::{self, DepInfo};
 use super::{Scope, TestBinary, Toolchain, Workspace, freshness, invoke};
@@ -216,7 +217,7 @@ impl Rewriting<'_> {
 pub fn lock(folder: &Path) -> Result<File> {
     fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
     let path = folder.join("build.lock");
-    let file = File::create(&path).map_err(Error::io("create", &path))?;
+    let file = open_lock(&path)?;
     if FileExt::try_lock(&file).is_err() {
         eprintln!("waiting for another `cargo oracle` that uses {}", folder.display());
         poll(Duration::MAX, || match FileExt::try_lock(&file) {
@@ -257,7 +258,8 @@ pub(super) fn read_catalog(artifact: &Artifact, for_target: &Path) -> Result<Cat
 
 /// Cargo names only a link to the program, or a copy. The catalog is beside the original.
 fn catalog_of_program(program: &Path, name: &str) -> Result<Catalog> {
-    let (start, bytes) = (format!("{}-", name.replace('-', "_")), fs::read(program).ok());
+    // With MSVC, the original's name has no hash.
+    let (start, bytes) = (name.replace('-', "_"), fs::read(program).ok());
     let others = fs::read_dir(program.with_file_name("deps")).into_iter().flatten().flatten();
     let length = bytes.as_ref().map(|bytes| bytes.len() as u64);
     let mut alike = others.filter(|it| {

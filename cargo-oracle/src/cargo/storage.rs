@@ -67,10 +67,14 @@ pub fn clean(folder: &Path, with_records: bool) -> Result<u64> {
 }
 
 fn lock_file(folder: &Path) -> Result<File> {
-    let path = folder.join(IN_USE);
-    fs::create_dir_all(folder)
-        .and_then(|()| File::create(&path))
-        .map_err(Error::io("create", &path))
+    fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
+    open_lock(&folder.join(IN_USE))
+}
+
+/// Windows may refuse to empty a file that another process has locked.
+pub(super) fn open_lock(path: &Path) -> Result<File> {
+    let opened = File::options().read(true).write(true).create(true).truncate(false).open(path);
+    opened.map_err(Error::io("create", path))
 }
 
 fn entries(folder: &Path, except: &[&str]) -> Vec<PathBuf> {

@@ -20,7 +20,8 @@ pub fn mirror(folder: &Path, root: &Path, files: &[PathBuf]) -> Result<Option<Mi
     if rewritten.is_empty() || !root.is_absolute() {
         return Ok(None);
     }
-    let mirror = Mirror::new(folder, &Vec::from_iter(rewritten.iter().map(|it| &*it.0)))?;
+    let paths = Vec::from_iter(rewritten.iter().map(|it| &*it.0));
+    let mirror = Mirror::new(folder, &paths, |_| Ok(files.into()))?;
     rewritten.iter().try_for_each(|(file, text)| mirror.write(file, text))?;
     Ok(Some(mirror))
 }

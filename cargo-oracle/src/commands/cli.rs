@@ -21,6 +21,7 @@ use super::mutants::Mutants;
 use super::replay::Replay;
 use super::report::Merge;
 use super::run::Run;
+use super::trust::Trust;
 use crate::error::{Error, Result};
 
 const HELP: &str = "\
@@ -83,6 +84,8 @@ pub enum Command {
     Critique(Box<CritiqueFlags>),
     /// Merge saved reports, and print them in any format
     Report(Merge),
+    /// Let this project's code run on made-up arguments where there is no sandbox
+    Trust(Trust),
     /// Remove the builds in target/oracle
     Clean(Clean),
     /// Print a script that makes your shell complete `cargo oracle`

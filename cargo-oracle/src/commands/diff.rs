@@ -11,6 +11,7 @@ use crate::diff::{Base, Budget, Checkout, RevisionDiff, blame_submodules, releas
 use crate::error::{Error, Result};
 use crate::report::{OutputFlags, Report, Revisions};
 use crate::system::process::sandbox::Sandbox;
+use crate::system::trust;
 
 const HELP: &str = "\
 This builds the old and the new version of your library, calls their public functions with
@@ -103,7 +104,10 @@ fn compare(options: &Diff, report: &mut Report) -> Result<()> {
     };
     revisions.allows_rounding = options.allow_rounding;
     report.revisions = Some(revisions);
-    let obstacle = Sandbox::obstacle().filter(|_| !options.no_sandbox);
+    let obstacle = Sandbox::obstacle();
+    let is_sandboxed =
+        !(options.no_sandbox || obstacle.is_some() && trust::covers(&workspace.root));
+    let obstacle = obstacle.filter(|_| is_sandboxed);
     if options.list {
         report.unknown("nothing was called", "run it without `--list`");
     }
@@ -118,15 +122,14 @@ fn compare(options: &Diff, report: &mut Report) -> Result<()> {
             filter,
             takes_all: options.all,
             budget,
-            is_sandboxed: !options.no_sandbox,
+            is_sandboxed,
             only_lists: options.list || obstacle.is_some(),
         };
         diff.run(packages, &folder, report)
     });
     let has_any = report.revisions.iter().any(|it| !it.functions.is_empty());
     if let Some(why) = obstacle {
-        let cure =
-            "if the functions listed can do no harm with made-up arguments, add `--no-sandbox`";
+        let cure = "if the functions listed can do no harm with made-up arguments, run `cargo oracle trust` once, or add `--no-sandbox`";
         report.unknown(format!("nothing was called, since there is no sandbox here: {why}"), cure);
     } else if let Some(filter) = filter.filter(|_| !has_any && !olds.is_empty() && result.is_ok()) {
         report.unknown(

@@ -19,6 +19,7 @@ mod plain;
 mod replay;
 mod report;
 mod run;
+mod trust;
 mod welcome;
 
 use std::io::{self, Write};
@@ -75,6 +76,7 @@ pub fn main() -> ExitCode {
                 result => (result.map(drop), options.output),
             },
         },
+        Command::Trust(trust) => return without_report(trust.run()),
         Command::Clean(clean) => return without_report(clean.run()),
         Command::Completions(completions) => return without_report(completions.run()),
         Command::Complete(complete) => return without_report(complete.run(Cli::described())),

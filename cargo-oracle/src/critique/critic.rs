@@ -107,7 +107,7 @@ impl CriticRunner<'_> {
             let shown = name.to_string_lossy();
             let is_original =
                 |path: std::path::PathBuf| self.originals.iter().any(|it| path.starts_with(it));
-            let is_needed = ["HOME", "CARGO_HOME", "RUSTUP_HOME"].contains(&&*shown);
+            let is_needed = ["HOME", "USERPROFILE", "CARGO_HOME", "RUSTUP_HOME"].contains(&&*shown);
             if REVEALING.iter().any(|start| shown.starts_with(start))
                 || (!is_needed && env::split_paths(&value).any(is_original))
             {

@@ -12,6 +12,7 @@ use crate::cargo::{package_root, read_manifest};
 use crate::error::{Error, Result};
 use crate::project::git::{Git, SUBMODULE, is_checked_out};
 use crate::system::paths::slashed;
+use crate::system::platform::resolve_links;
 
 const UPDATE_SUBMODULES: &str = "run `git submodule update --init --recursive`";
 
@@ -132,7 +133,7 @@ impl Checkout {
 
     /// Where a package was, by its name or else by its place.
     pub fn package(&self, name: &str, root: &Path) -> Option<Origin> {
-        let root = root.canonicalize().ok()?;
+        let root = resolve_links(root).ok()?;
         let place = root.strip_prefix(&self.top).ok().map(|place| self.folder.join(place));
         let likeness = |old: &&(String, PathBuf)| (old.0 == name, Some(&old.1) == place.as_ref());
         let found =

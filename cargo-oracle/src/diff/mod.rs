@@ -29,6 +29,7 @@ use crate::cargo::{self, Selection, Workspace, package_root};
 use crate::error::{Error, Result, headline};
 use crate::report::{Comparison, Report, Revisions, Unrun};
 use crate::source::cfg::DEBUG;
+use crate::system::trust;
 use change::NEW;
 use change::conditional::{Conditional, conditional, features_for};
 use change::fingerprint::fingerprint;
@@ -302,7 +303,9 @@ impl RevisionDiff<'_> {
         if let Some(path) = &selection.manifest_path {
             words.extend(["--manifest-path".to_owned(), path.display().to_string()]);
         }
-        words.extend((!self.is_sandboxed).then(|| "--no-sandbox".to_owned()));
+        // Whoever reads the report has not said what this user has.
+        let is_needed = !self.is_sandboxed && !trust::covers(&self.workspace.root);
+        words.extend(is_needed.then(|| "--no-sandbox".to_owned()));
         shlex::try_join(words.iter().map(String::as_str)).ok()
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::corpus;
 use super::fuzzer::Fuzzer;
 use crate::error::{Error, Result};
-use crate::system::platform::symlink;
+use crate::system::platform::{HAS_LINKS, symlink};
 use crate::system::progress;
 
 /// Says how many were added.
@@ -14,17 +14,22 @@ pub fn merge(fuzzer: &Fuzzer, folders: &[PathBuf]) -> Result<u64> {
     progress::say("merging");
     // libFuzzer starts itself again through a shell, unquoted, so it is given only plain links.
     let scratch = fuzzer.scratch.path();
-    let is_plain = |c: char| c.is_alphanumeric() || "/\\:._-".contains(c);
-    if !scratch.to_string_lossy().chars().all(is_plain) {
+    let is_plain = |path: &Path| {
+        path.to_string_lossy().chars().all(|c| c.is_alphanumeric() || "/\\:._-~".contains(c))
+    };
+    if !is_plain(scratch) {
         return Err(Error::Build(format!(
-            "libFuzzer can't merge in {}; set TMPDIR to a path with no spaces or symbols",
+            "libFuzzer can't merge in {}; set TMPDIR, or TMP on Windows, to a path with no spaces or symbols",
             scratch.display()
         )));
     }
     let link = |original: &Path, name: &str| {
         let link = scratch.join(name);
-        let linked = path::absolute(original).and_then(|original| symlink(&original, &link));
-        linked.map(|()| link).map_err(Error::io("link to", original))
+        let linked = path::absolute(original).and_then(|original| match is_plain(&original) {
+            true if !HAS_LINKS => Ok(original),
+            _ => symlink(&original, &link).map(|()| link),
+        });
+        linked.map_err(Error::io("link to", original))
     };
     let (ours, mut binary) = (fuzzer.target.corpus(), fuzzer.binary.clone());
     binary.path = link(&binary.path, "target")?;

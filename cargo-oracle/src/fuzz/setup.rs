@@ -12,6 +12,7 @@ use crate::cargo::Workspace;
 use crate::cargo::suites::Suite;
 use crate::error::{Error, Result};
 use crate::system::paths::{relative, slashed};
+use crate::system::platform::is_forbidden_on_windows;
 use crate::system::progress;
 
 const IGNORED: &str = "artifacts\ncorpus\ncoverage\ntarget\n";
@@ -28,7 +29,8 @@ pub fn add_target(workspace: &Workspace, suite: &Suite) -> Result<FuzzTarget> {
     let is_free = |name: &String| {
         let is_ours =
             fs::read_to_string(source(name)).map_or(!source(name).exists(), |it| it == text);
-        is_ours && !RESERVED.contains(&name.as_str()) && others.iter().all(|it| it.name != *name)
+        let is_reserved = RESERVED.contains(&name.as_str()) || is_forbidden_on_windows(name);
+        is_ours && !is_reserved && others.iter().all(|it| !it.name.eq_ignore_ascii_case(name))
     };
     let names = [suite.name().to_owned(), suite.id.replace(['.', '-'], "_")];
     let name = names.iter().find(|name| is_free(name)).ok_or_else(|| {

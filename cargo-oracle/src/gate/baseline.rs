@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::directive::DirectiveFile;
 use super::lock::{Lock, LockedSuite};
 use super::selection::{laid_over, names_targets};
+use super::systems::Elsewhere;
 use crate::cargo::{self, Scope, Selection, Workspace};
 use crate::error::{Error, Result};
 use crate::project::config::Config;
@@ -17,6 +18,7 @@ pub struct Baseline {
     pub workspace: Workspace,
     pub config: Config,
     pub lock: Option<Lock>,
+    pub(super) elsewhere: Elsewhere,
     pub directive: Option<DirectiveFile>,
     /// The commit that was given as the base.
     pub base: Option<String>,
@@ -42,6 +44,7 @@ impl Baseline {
             own_config: config.clone(),
             own_lock: lock.as_ref().map(Lock::hash),
             directive: DirectiveFile::load(root)?,
+            elsewhere: Elsewhere::default(),
             base: None,
             is_approved: false,
             local_packages: Vec::new(),
@@ -100,11 +103,13 @@ impl Baseline {
         self.workspace = self.workspace.select(selection)?;
         self.local_packages =
             self.workspace.path_packages()?.into_iter().map(cargo::package_root).collect();
+        self.elsewhere = self.lock.as_ref().map(Elsewhere::of).transpose()?.unwrap_or_default();
         Ok(())
     }
 
+    /// Without the items that only other systems have.
     pub fn locked(&self, id: &str) -> Option<&LockedSuite> {
-        self.lock.as_ref()?.suites.get(id)
+        self.elsewhere.trimmed.get(id).or(self.lock.as_ref()?.suites.get(id))
     }
 
     pub fn scope(&self) -> Scope {

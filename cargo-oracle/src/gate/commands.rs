@@ -89,9 +89,9 @@ fn finish(
     drop(child);
     // Not joined outright: a server that the command left behind may keep the pipe open.
     poll(Duration::from_secs(1), || io::Result::Ok(listener.is_finished().then_some(())))?;
-    Ok(match status.map(|status| (status, status.code())) {
+    Ok(match status.map(|it| (it, it.code().filter(|_| platform::signal_of(it).is_none()))) {
         Some((_, Some(0))) => (Status::Pass, "passed".into()),
-        Some((_, Some(code @ (126 | 127)))) => {
+        Some((_, Some(code))) if platform::NOT_RUN.contains(&code) => {
             (Status::Unknown, format!("could not be run: the shell exited with {code}"))
         }
         Some((_, Some(code))) => (Status::Fail, format!("exited with {code}")),

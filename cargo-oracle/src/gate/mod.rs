@@ -18,6 +18,7 @@ mod renames;
 mod runs;
 mod selection;
 mod survey;
+mod systems;
 pub mod variables;
 mod witnesses;
 

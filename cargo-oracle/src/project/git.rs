@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::error::{Error, Result};
+use crate::system::platform::resolve_links;
 use crate::system::process::tool::{ToolOutput, run_tool};
 
 /// The mode that git gives one.
@@ -48,6 +49,7 @@ impl<'a> Git<'a> {
         command.envs(["GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"].map(|name| (name, "0")));
         command.args(["--no-optional-locks", "--literal-pathspecs"]);
         command.args(["-c", "core.splitIndex=false", "-c", "core.warnAmbiguousRefs=true"]);
+        command.args(["-c", "core.longpaths=true"]);
         let output = run_tool(command.args(arguments))?;
         if output.success {
             Ok(output)
@@ -68,7 +70,7 @@ impl<'a> Git<'a> {
 
     /// The top folder of the work tree.
     pub fn top(self) -> Result<PathBuf> {
-        self.path(&["--show-toplevel"])
+        self.path(&["--show-toplevel"]).map(|top| resolve_links(&top).unwrap_or(top))
     }
 
     /// The way from the top to this folder.

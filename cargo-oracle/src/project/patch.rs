@@ -11,6 +11,7 @@ use similar::TextDiff;
 use super::snapshot::Snapshot;
 use crate::error::Error;
 use crate::source::comments::stripped;
+use crate::system::platform::is_forbidden_on_windows;
 
 pub struct Patched {
     pub files: Snapshot,
@@ -148,7 +149,7 @@ fn name_of(path: &str, files: &Snapshot) -> Result<String, BadPatch> {
     let is_stray = |part: &str| ["", ".", "..", ".git"].contains(&&*part.to_lowercase());
     let is_link = |way: &Path| files.is_link(&way.to_string_lossy());
     if name.split('/').any(is_stray)
-        || name.contains(['\\', ':', '\0'])
+        || name.split('/').any(is_forbidden_on_windows)
         || Path::new(&name).ancestors().any(is_link)
     {
         return Err(BadPatch::Outside(path.into()));

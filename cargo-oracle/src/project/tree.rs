@@ -8,6 +8,7 @@ use crate::cargo::Workspace;
 use crate::error::{Error, Result};
 use crate::system::digest::{hash_file, seal};
 use crate::system::paths::slashed;
+use crate::system::platform::resolve_links;
 use crate::system::walk::walk;
 
 /// Where findings are saved, in a package's root.
@@ -28,7 +29,7 @@ impl Tree {
             None => (workspace.root.clone(), walk(&workspace.root, &|_| true)),
         };
         let mut outputs =
-            workspace.outputs().map(|it| it.canonicalize().unwrap_or(it.into())).to_vec();
+            workspace.outputs().map(|it| resolve_links(it).unwrap_or(it.into())).to_vec();
         outputs.retain(|output| !top.starts_with(output));
         let mut files = BTreeMap::new();
         for path in paths.iter().filter(|path| !outputs.iter().any(|it| path.starts_with(it))) {
@@ -98,7 +99,7 @@ fn listed_by_git(root: &Path) -> Result<Option<(PathBuf, Vec<PathBuf>)>> {
     let listing =
         Git::new(&top)?.list(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
     let paths: Vec<_> = listing.iter().flat_map(|name| files_at(&top, name)).collect();
-    let manifest = root.canonicalize().unwrap_or_default().join("Cargo.toml");
+    let manifest = resolve_links(root).unwrap_or_default().join("Cargo.toml");
     Ok(paths.contains(&manifest).then_some((top, paths)))
 }
 

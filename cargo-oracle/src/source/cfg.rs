@@ -26,6 +26,15 @@ pub const DEBUG: &str = "debug_assertions";
 /// As rustc prints them: `unix`, `feature="std"`.
 pub type CfgOptions = BTreeSet<String>;
 
+/// Whether no build for the system with these options meets the condition.
+pub fn excludes(condition: &Predicate, system: &CfgOptions) -> bool {
+    condition.decide(&|it| is_of_platform(it).then(|| system.contains(it))) == Some(false)
+}
+
+pub fn is_of_platform(option: &str) -> bool {
+    ["unix", "windows"].contains(&option) || option.starts_with("target_")
+}
+
 pub fn feature_option(name: &str) -> String {
     format!("feature=\"{name}\"")
 }

@@ -8,5 +8,6 @@ pub mod paths;
 pub mod platform;
 pub mod process;
 pub mod progress;
+pub mod trust;
 pub mod variables;
 pub mod walk;

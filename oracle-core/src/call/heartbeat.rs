@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::activity::{ACTIVITY_BITS, Activity};
 use super::case::Case;
 use crate::sync::locked;
+use crate::sys::{self, Trail};
 
 /// Written by one worker and read by the watchdog. The alignment gives it a cache line of its own.
 #[derive(Default)]
@@ -24,6 +25,9 @@ impl Heartbeat {
         super::bracket::turn_to(activity);
         let idle = (self.beat.load(Relaxed) | ((1 << ACTIVITY_BITS) - 1)).wrapping_add(1);
         self.beat.store(idle | activity.code(), Relaxed);
+        if sys::ABORTS_UNSEEN {
+            Trail::step(activity.code());
+        }
         idle
     }
 
@@ -33,6 +37,9 @@ impl Heartbeat {
         #[cfg(feature = "switch")]
         super::bracket::turn_to(Activity::Engine);
         self.beat.store(idle, Relaxed);
+        if sys::ABORTS_UNSEEN {
+            Trail::step(0);
+        }
     }
 
     /// Says which cases are in hand, starting with the first.

@@ -64,7 +64,7 @@ pub(crate) fn with_settings(
     } else if settings.isolate {
         let (report, suspect) = isolate::isolated(suite, settings, saving);
         (report, suspect, None)
-    } else if let Some((report, suspect)) = isolate::under_a_limit(suite, settings, saving) {
+    } else if let Some((report, suspect)) = isolate::if_needed(suite, settings, saving) {
         (report, suspect, None)
     } else {
         let mut pool = WorkerPool::new(settings.threads, settings.timeout);

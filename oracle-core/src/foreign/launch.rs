@@ -54,7 +54,8 @@ impl Launch {
     #[inline]
     pub fn command(&self) -> Command {
         let is_apart = self.language == Language::Node;
-        let mut command = worker::command(&self.words[0], self.memory, is_apart);
+        let mut command =
+            worker::command(&worker::locate(&self.words[0], &self.folder), self.memory, is_apart);
         command.args(&self.words[1..]).current_dir(&self.folder);
         // Otherwise each Python process orders a set of strings anew, and a run can't be repeated.
         if env::var_os("PYTHONHASHSEED").is_none_or(|seed| seed.is_empty()) {
@@ -97,9 +98,8 @@ fn interpreter(language: Language) -> OsString {
     if language == Language::Node {
         return variable("ORACLE_NODE").unwrap_or("node".into());
     }
-    let (in_environment, on_path) = worker::PYTHON;
-    let active = || Some(Path::new(&variable("VIRTUAL_ENV")?).join(in_environment).into());
-    variable("ORACLE_PYTHON").or_else(active).unwrap_or(on_path.into())
+    let active = || Some(Path::new(&variable("VIRTUAL_ENV")?).join(worker::VIRTUAL_PYTHON).into());
+    variable("ORACLE_PYTHON").or_else(active).unwrap_or("python3".into())
 }
 
 /// Splits at white space that is outside quotes of either kind.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use crate::call::panic::strays::POOL_NAME;
 use crate::sync::locked;
-use crate::sys::worker::post_sentinel;
+use crate::sys::worker::Sentinel;
 
 pub(super) const MAX_REPLY: usize = 16 << 20;
 
@@ -38,8 +38,7 @@ pub(super) struct Process {
 
 struct Supervised {
     child: Child,
-    /// Kills the child, and all that the child has started, when its own input ends.
-    sentinel: Option<Child>,
+    sentinel: Sentinel,
     deadline: Option<Instant>,
     timed_out: bool,
     status: Option<ExitStatus>,
@@ -58,7 +57,7 @@ impl Supervised {
                 return false;
             }
         }
-        dismiss(self.sentinel.take());
+        self.sentinel.dismiss();
         let _already_ended = self.child.kill();
         self.status = Some(self.child.wait().unwrap_or_default());
         true
@@ -69,15 +68,8 @@ impl Process {
     /// It is killed, whatever it is doing, once `closed` is set.
     #[inline]
     pub fn start(mut command: Command, closed: Arc<AtomicBool>) -> io::Result<Process> {
-        let sentinel = post_sentinel(&mut command)?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = match command.spawn() {
-            Ok(child) => child,
-            Err(error) => {
-                dismiss(sentinel);
-                return Err(error);
-            }
-        };
+        let (mut child, sentinel) = Sentinel::spawn(&mut command)?;
         let (requests, pipes) = (child.stdin.take(), child.stdout.take().zip(child.stderr.take()));
         let (replies, prints) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
         let supervised =
@@ -201,12 +193,4 @@ fn relay(mut prints: ChildStderr, kept: &Mutex<Vec<u8>>) {
         let excess = kept.len().saturating_sub(LAST_WORDS);
         kept.drain(..excess);
     }
-}
-
-#[inline]
-fn dismiss(sentinel: Option<Child>) {
-    let Some(mut sentinel) = sentinel else { return };
-    // Closing is not enough if users' code has forked, and so holds the pipe too.
-    let _already_ended = sentinel.stdin.take().map(|mut pipe| pipe.write_all(b"\n"));
-    let _reaped = sentinel.wait();
 }

@@ -11,16 +11,13 @@ use super::launch::Launch;
 use super::process::{Process, Silence};
 use super::reply::{CallReply, Exception};
 use super::wire::{Datum, Numbers, parse};
-use crate::sys::Death;
-use crate::sys::worker::signal;
+use crate::sys::worker::NOT_FOUND;
+use crate::sys::{Death, signal_of};
 
 const VERSION: u128 = 1;
 
 /// The least time that a worker gets to load its code.
 const TIME_TO_START: Duration = Duration::from_secs(30);
-
-/// The status with which a shell says that there is no such program.
-const NOT_FOUND: i32 = 127;
 
 const MAX_QUOTED: usize = 200;
 
@@ -94,7 +91,7 @@ impl WorkerProcess {
             Silence::Oversized => Loss::Oversized,
             Silence::TimedOut => Loss::hang(),
             Silence::Ended(status) => Loss::Died {
-                death: signal(status).map_or(Death::Exit, Death::Signal),
+                death: signal_of(status).map_or(Death::Exit, Death::Signal),
                 how: format!("lost its worker ({status})"),
                 last_words: self.process.last_words(),
             },

@@ -11,7 +11,7 @@ use super::reply::ChildRun;
 use super::request::{Request, RunSettings};
 use super::{Channel, ChannelError, parent};
 use crate::report::Report;
-use crate::sys;
+use crate::sys::{self, Death, Trail};
 
 /// How to start this test again, for one suite.
 #[derive(Clone, Debug)]
@@ -26,6 +26,7 @@ pub(crate) struct Link {
     child: Child,
     channel: Option<Channel>,
     relay: Option<JoinHandle<()>>,
+    trail: Option<Trail>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -96,15 +97,15 @@ impl Launcher {
         }
         super::prepare(&mut command, self.test.as_deref(), &self.suite);
         command.env_remove("ORACLE_REPORT");
-        // The first child answers for all that is started below it.
-        if !parent::is_serving() {
-            sys::lead_own_group(&mut command);
-        }
         match prints {
             Prints::Relayed => command.stderr(Stdio::piped()),
-            Prints::Dropped => command.stderr(Stdio::null()).env("RUST_BACKTRACE", "0"),
+            Prints::Dropped => command.stderr(Trail::stream()).env("RUST_BACKTRACE", "0"),
         };
-        let mut child = command.spawn().map_err(ChildError::NotStarted)?;
+        // The first child answers for all that is started below it.
+        let child =
+            if parent::is_serving() { command.spawn() } else { sys::spawn_leader(&mut command) };
+        let mut child = child.map_err(ChildError::NotStarted)?;
+        let trail = if prints == Prints::Dropped { Trail::follow(&mut child) } else { None };
         let relay = child.stderr.take().map(|prints| {
             thread::spawn(move || {
                 let (mut prints, mut line) = (BufReader::new(prints), Vec::new());
@@ -114,7 +115,7 @@ impl Launcher {
                 }
             })
         });
-        let mut link = Link { channel: Channel::to(&mut child), child, relay };
+        let mut link = Link { channel: Channel::to(&mut child), child, relay, trail };
         link.channel().greet(settings).then_some(link).ok_or(ChildError::NoHello)
     }
 }
@@ -122,6 +123,11 @@ impl Launcher {
 impl Link {
     pub fn channel(&mut self) -> &mut Channel {
         self.channel.as_mut().expect("it has its pipes until it is closed")
+    }
+
+    /// For a child that has gone without a word: its last step and how it ended, if that is known.
+    pub fn last_step(&mut self) -> Option<(u64, Death)> {
+        self.trail.take()?.end(self.child.wait().ok()?)
     }
 
     /// Lets the child finish, which it does when its requests end, and says how it went.

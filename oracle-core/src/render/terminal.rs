@@ -239,7 +239,7 @@ pub fn finding(page: &mut Page, finding: &Finding) {
             page.label("token").row(token);
             page.label("replay")
                 .row("put that token in a file named `token` in the package root, and run");
-            page.row(&format!("ORACLE_REPLAY=@token {}", finding.command));
+            page.row(&crate::sys::with_variable("ORACLE_REPLAY", "@token", &finding.command));
         }
         _ => page.label("replay").row(&finding.replay()),
     }

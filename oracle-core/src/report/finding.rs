@@ -247,7 +247,7 @@ impl Finding {
     #[doc(hidden)]
     pub fn replay(&self) -> String {
         match &self.token {
-            Some(token) => format!("ORACLE_REPLAY={token} {}", self.command),
+            Some(token) => crate::sys::with_variable("ORACLE_REPLAY", token, &self.command),
             None => self.command.clone(),
         }
     }

@@ -75,6 +75,14 @@ pub(crate) fn load_all(owner: Owner, problems: &mut Vec<Problem>) -> Vec<Arc<Sav
         }
         Vec::new()
     });
+    // Windows and macOS open a folder whose name differs in case, and that is another suite's.
+    let others = if names.is_empty() { Ok(Vec::new()) } else { names_in(&owner.root.join(FOLDER)) };
+    if others.is_ok_and(|all| !all.is_empty() && all.iter().all(|name| name != owner.id)) {
+        let what = format!("{shown_folder} is spelled with other capitals on this disk");
+        let cure =
+            "rename the folder; if it is another suite's, give the two names that differ in more";
+        problems.push(Problem::new(Cause::SavedCase, what, cure));
+    }
     let mut cases = Vec::new();
     for name in names {
         let shown_path = format!("{shown_folder}/{}", name.display());

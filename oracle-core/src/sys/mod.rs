@@ -2,12 +2,17 @@
 //! memory, and keeping a pipe to the parent apart from what users' code prints.
 
 pub(crate) mod coverage;
+mod dying;
 #[cfg(feature = "fuzz")]
 pub(crate) mod fuzzing;
+#[cfg(target_os = "macos")]
+mod macos;
 #[cfg(all(unix, feature = "cli"))]
-pub(crate) mod session;
+mod session;
+mod stack;
 #[cfg_attr(unix, path = "unix.rs")]
-#[cfg_attr(not(unix), path = "other.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
+#[cfg_attr(not(any(unix, windows)), path = "other.rs")]
 mod system;
 mod task;
 #[cfg(target_os = "linux")]
@@ -37,21 +42,79 @@ mod threads {
         None
     }
 }
+/// Elsewhere a dying thread can speak for itself.
+#[cfg(not(windows))]
+mod trail {
+    use std::process::{Child, ExitStatus, Stdio};
+
+    pub(crate) enum Trail {}
+
+    impl Trail {
+        pub fn leave() {}
+
+        pub fn step(_: u64) {}
+
+        pub fn stream() -> Stdio {
+            Stdio::null()
+        }
+
+        pub fn follow(_: &mut Child) -> Option<Trail> {
+            None
+        }
+
+        pub fn end(self, _: ExitStatus) -> Option<(u64, super::Death)> {
+            match self {}
+        }
+    }
+}
 pub(crate) mod worker;
+
+/// What the CLI needs, which has no unsafe code of its own.
+#[cfg(feature = "cli")]
+pub mod for_cli {
+    #[cfg(target_os = "macos")]
+    pub use super::macos::for_cli::*;
+    #[cfg(unix)]
+    pub use super::session::{lead_own_session, session_of};
+    #[cfg(windows)]
+    pub use super::system::job::limit_each_process;
+    pub use super::system::{kill_group, signal_of, spawn_leader};
+}
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 use std::thread::{self, Thread};
 
+pub(crate) use dying::{
+    DeathHandlers, abandon_dying_thread, claim_death, on_this_thread, stray_death,
+};
+pub(crate) use stack::StackMark;
 #[cfg(feature = "switch")]
 pub(crate) use system::peak_memory;
+#[cfg(windows)]
+use system::trail;
 pub(crate) use system::{
-    DeathHandlers, StackMark, abandon_dying_thread, claim_death, end_with, exit, is_memory_limited,
-    kill_group, lead_own_group, limit_memory, on_this_thread, parent_id, stray_death, take_stdio,
+    ABORTS_UNSEEN, end_with, exit, is_memory_limited, kill_group, limit_memory, parent_id,
+    signal_of, spawn_leader, take_stdio,
 };
 pub(crate) use task::inherited_name;
 use task::{KernelTask, Wait};
 pub(crate) use threads::{OtherThread, mark_this_thread, threads};
+pub(crate) use trail::Trail;
+
+/// A path as reports and saved files have it on every system.
+pub(crate) fn slashed(path: String) -> String {
+    if cfg!(windows) { path.replace('\\', "/") } else { path }
+}
+
+/// A line for the user's shell that runs `cargo`, a command of cargo's, with a variable set. The shells
+/// of Windows each have a way of their own, after which the variable would stay set.
+pub(crate) fn with_variable(name: &str, value: &str, cargo: &str) -> String {
+    match cargo.strip_prefix("cargo ").filter(|_| cfg!(windows)) {
+        Some(rest) => format!("cargo --config \"env.{name}='{value}'\" {rest}"),
+        None => format!("{name}={value} {cargo}"),
+    }
+}
 
 /// How a call ended without returning or unwinding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, crate::json::Json)]
@@ -130,6 +193,13 @@ impl Death {
     }
 }
 
+impl DeathHandlers {
+    pub fn begin() -> DeathHandlers {
+        system::install_handlers();
+        DeathHandlers::new()
+    }
+}
+
 /// Where a worker's thread leaves word that it is dying. It then waits, so that its input can be
 /// reported first.
 pub(crate) struct ThreadStatus {
@@ -163,7 +233,6 @@ impl ThreadStatus {
         self.task.get()?.waits_for()
     }
 
-    #[cfg_attr(not(unix), allow(dead_code))]
     fn report(&self, death: Death) {
         self.death.store(death.code(), SeqCst);
         self.watchdog.unpark();

@@ -1,73 +1,14 @@
-//! Here a dying process leaves no word, so only an isolated run can tell which input killed it.
+//! A system that is neither Unix nor Windows. A dying process leaves no word, and nothing is bounded.
 
 use std::io::{self, Read, Write};
+use std::process::{Child, Command, ExitStatus};
 
-use super::{Death, ThreadStatus};
+pub(crate) const ABORTS_UNSEEN: bool = false;
 
-pub(crate) struct DeathHandlers;
-
-impl DeathHandlers {
-    pub fn begin() -> DeathHandlers {
-        DeathHandlers
-    }
-}
-
-pub(crate) fn on_this_thread<T>(
-    _: &ThreadStatus,
-    _stack_size: usize,
-    run: impl FnOnce() -> T,
-) -> T {
-    run()
-}
+pub(super) fn install_handlers() {}
 
 pub(super) fn is_exiting() -> bool {
     false
-}
-
-pub(crate) fn stray_death() -> Option<Death> {
-    None
-}
-
-pub(crate) fn claim_death() {}
-
-pub(crate) fn abandon_dying_thread() {}
-
-/// A place in this thread's stack, far below what is in use. It shows whether a call came so deep.
-pub(crate) struct StackMark(#[cfg_attr(not(windows), allow(dead_code))] usize);
-
-impl StackMark {
-    pub fn at(depth: usize) -> StackMark {
-        StackMark(std::ptr::from_ref(&depth).addr().saturating_sub(depth))
-    }
-
-    /// Windows commits the pages of a stack as they are first used.
-    #[cfg(windows)]
-    #[allow(unsafe_code, reason = "the standard library has no such call")]
-    pub fn is_passed(&self) -> bool {
-        #[repr(C)]
-        #[derive(Default)]
-        struct Region {
-            bases: [usize; 2],
-            first_protection: usize,
-            size: usize,
-            state: u32,
-            rest: [u32; 2],
-        }
-        #[link(name = "kernel32")]
-        unsafe extern "system" {
-            fn VirtualQuery(address: usize, region: *mut Region, length: usize) -> usize;
-        }
-        const COMMITTED: u32 = 0x1000;
-        let mut region = Region::default();
-        // SAFETY: `Region` is laid out as `MEMORY_BASIC_INFORMATION`, and the address is not read.
-        unsafe { VirtualQuery(self.0, &mut region, size_of::<Region>()) };
-        region.state == COMMITTED
-    }
-
-    #[cfg(not(windows))]
-    pub fn is_passed(&self) -> bool {
-        false
-    }
 }
 
 pub(super) fn describe_signal(signal: i32) -> String {
@@ -98,9 +39,15 @@ pub(crate) fn parent_id() -> Option<u32> {
     None
 }
 
-pub(crate) fn lead_own_group(_: &mut std::process::Command) {}
+pub fn spawn_leader(command: &mut Command) -> io::Result<Child> {
+    command.spawn()
+}
 
-pub(crate) fn kill_group(_: u32) {}
+pub fn signal_of(_: ExitStatus) -> Option<i32> {
+    None
+}
+
+pub fn kill_group(_: u32) {}
 
 pub(crate) fn take_stdio() -> io::Result<(Box<dyn Read + Send>, Box<dyn Write + Send>)> {
     Ok((Box::new(io::stdin()), Box::new(io::stdout())))

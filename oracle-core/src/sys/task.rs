@@ -31,7 +31,6 @@ pub(super) enum Wait {
 pub(super) struct KernelTask(Option<PathBuf>);
 
 impl KernelTask {
-    #[cfg_attr(not(unix), allow(dead_code))]
     pub fn current() -> KernelTask {
         KernelTask(fs::read_link("/proc/thread-self").ok())
     }

@@ -1,35 +1,24 @@
-//! Signals, `atexit` and resource limits.
-//!
-//! A handler only stores a number, wakes the watchdog and sleeps. The report is made by threads that
-//! are in good health.
+//! Signals, `atexit`, resource limits and process groups.
 
 #![allow(unsafe_code, reason = "the standard library has none of these calls")]
 
-use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, AsRawFd, FromRawFd};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize, Ordering::SeqCst};
-use std::time::Duration;
-use std::{mem, process, ptr, thread};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::{mem, process, ptr};
 
-use super::{Death, KernelTask, ThreadStatus};
+use super::Death;
+use super::dying::{self, FAILED, TOLD_TO_EXIT, await_report};
 
 const SIGNALS: [c_int; 5] =
     [libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE];
 
-/// How long a dying thread waits for a run to take an interest, and then for its report.
-const TENTHS_TO_CLAIM: u32 = 20;
-const TENTHS_TO_REPORT: u32 = 1800;
-
 /// C's `exit` takes a hook off its list before it runs it, so each thread that calls it at the same
 /// moment needs one of its own. Without, the second would end the process with its own status.
 const EXIT_HOOKS: usize = 16;
-
-/// The status of a failed test.
-const FAILED: c_int = 101;
 
 struct Installed {
     process: u32,
@@ -37,35 +26,13 @@ struct Installed {
 }
 
 static INSTALLED: OnceLock<Installed> = OnceLock::new();
-static WATCHERS: AtomicUsize = AtomicUsize::new(0);
-static DYING: AtomicBool = AtomicBool::new(false);
 static EXITING: AtomicBool = AtomicBool::new(false);
-static CLAIMED: AtomicBool = AtomicBool::new(false);
-static ABANDONED: AtomicUsize = AtomicUsize::new(0);
-static STRAY: AtomicI32 = AtomicI32::new(0);
 
-thread_local! {
-    // Without destructors, so that a handler may read them.
-    static STATUS: Cell<*const ThreadStatus> = const { Cell::new(ptr::null()) };
-    static STACK_END: Cell<usize> = const { Cell::new(0) };
-    static IS_REPORTER: Cell<bool> = const { Cell::new(false) };
-}
+/// A handler sees each abort.
+pub(crate) const ABORTS_UNSEEN: bool = false;
 
-/// While there is one, a death of the process is held up. At other times it takes its usual course.
-pub(crate) struct DeathHandlers(());
-
-impl DeathHandlers {
-    pub fn begin() -> DeathHandlers {
-        INSTALLED.get_or_init(install);
-        WATCHERS.fetch_add(1, SeqCst);
-        DeathHandlers(())
-    }
-}
-
-impl Drop for DeathHandlers {
-    fn drop(&mut self) {
-        WATCHERS.fetch_sub(1, SeqCst);
-    }
+pub(super) fn install_handlers() {
+    INSTALLED.get_or_init(install);
 }
 
 fn install() -> Installed {
@@ -84,100 +51,15 @@ fn install() -> Installed {
     }
 }
 
-/// Runs a job near the top of a stack of `stack_size`. If the thread dies, it tells `status`.
-pub(crate) fn on_this_thread<T>(
-    status: &ThreadStatus,
-    stack_size: usize,
-    run: impl FnOnce() -> T,
-) -> T {
-    struct Forget;
-    impl Drop for Forget {
-        fn drop(&mut self) {
-            STATUS.set(ptr::null());
-        }
-    }
-    let forget = Forget;
-    STACK_END.set(ptr::from_ref(&status).addr().saturating_sub(stack_size));
-    STATUS.set(status);
-    status.task.get_or_init(KernelTask::current);
-    let result = run();
-    drop(forget);
-    result
-}
-
 /// Whether a thread is being held up in `exit`.
 pub(super) fn is_exiting() -> bool {
     EXITING.load(SeqCst)
 }
 
-/// The death of a thread that is no worker, if no run has claimed it.
-pub(crate) fn stray_death() -> Option<Death> {
-    Death::from_code(STRAY.load(SeqCst))
-}
-
-/// Says that a death will be reported, after which the caller ends the process.
-pub(crate) fn claim_death() {
-    STRAY.store(0, SeqCst);
-    CLAIMED.store(true, SeqCst);
-    IS_REPORTER.set(true);
-}
-
-/// Takes back a claim: the worker that is dying sleeps for ever, and the process goes on.
-pub(crate) fn abandon_dying_thread() {
-    DYING.store(false, SeqCst);
-    CLAIMED.store(false, SeqCst);
-    IS_REPORTER.set(false);
-    ABANDONED.fetch_add(1, SeqCst);
-}
-
-/// A stretch of this thread's stack, far below what is in use. It shows whether a call came so deep.
-pub(crate) struct StackMark(usize);
-
-impl StackMark {
-    const BLANK: &[u8] = &[0; 32 << 10];
-
-    /// For a worker, whose stack must be well over `depth` bytes long.
-    pub fn at(depth: usize) -> StackMark {
-        let mark = StackMark(ptr::from_ref(&depth).expose_provenance() - depth - Self::BLANK.len());
-        // SAFETY: the bytes are in this thread's stack, and in no frame.
-        unsafe { mark.start().write_bytes(0, Self::BLANK.len()) };
-        mark
-    }
-
-    /// To be asked on the same thread.
-    pub fn is_passed(&self) -> bool {
-        // SAFETY: as above.
-        unsafe { std::slice::from_raw_parts(self.start(), Self::BLANK.len()) != Self::BLANK }
-    }
-
-    fn start(&self) -> *mut u8 {
-        std::hint::black_box(ptr::with_exposed_provenance_mut(self.0))
-    }
-}
-
 /// False in a process that users' code has forked.
 fn is_watched() -> bool {
     let is_ours = INSTALLED.get().is_some_and(|installed| installed.process == process::id());
-    is_ours && (WATCHERS.load(SeqCst) > 0 || DYING.load(SeqCst))
-}
-
-fn await_report(death: Death) {
-    // With no memory left it may die too, and then there is no report to wait for.
-    if IS_REPORTER.get() {
-        return;
-    }
-    let abandoned = ABANDONED.load(SeqCst);
-    DYING.store(true, SeqCst);
-    // SAFETY: `on_this_thread` borrows the status for as long as the pointer is set.
-    match unsafe { STATUS.get().as_ref() } {
-        Some(status) => status.report(death),
-        None => STRAY.store(death.code(), SeqCst),
-    }
-    let mut tenths = 0;
-    while tenths < if CLAIMED.load(SeqCst) { TENTHS_TO_REPORT } else { TENTHS_TO_CLAIM } {
-        thread::sleep(Duration::from_millis(100));
-        tenths = if ABANDONED.load(SeqCst) == abandoned { tenths + 1 } else { 0 };
-    }
+    is_ours && dying::is_watched()
 }
 
 extern "C" fn on_exit() {
@@ -187,7 +69,7 @@ extern "C" fn on_exit() {
         EXITING.store(true, SeqCst);
         await_report(Death::Exit);
         // Whatever status was asked for, a suite did not finish.
-        end_with("oracle: the process was told to exit while a suite was running\n");
+        end_with(TOLD_TO_EXIT);
     }
 }
 
@@ -196,8 +78,8 @@ extern "C" fn on_signal(signal: c_int, info: *mut libc::siginfo_t, context: *mut
     let lacks_memory = io::Error::last_os_error().raw_os_error() == Some(libc::ENOMEM);
     // SAFETY: with `SA_SIGINFO`, `info` is valid.
     let address = unsafe { (*info).si_addr() }.addr();
-    let is_worker = !STATUS.get().is_null();
-    let stack_end = if is_worker { Some(STACK_END.get()) } else { stack_pointer(context) };
+    let is_worker = dying::stack_end().is_some();
+    let stack_end = dying::stack_end().or_else(|| stack_pointer(context));
     // The standard library's own report of an overflow takes a lock that other threads need.
     let is_overflow = matches!(signal, libc::SIGSEGV | libc::SIGBUS)
         && is_watched()
@@ -230,6 +112,9 @@ fn stack_pointer(context: *mut c_void) -> Option<usize> {
     return Some(context.uc_mcontext.gregs[libc::REG_RSP as usize] as usize);
     #[cfg(all(target_os = "linux", target_arch = "aarch64"))]
     return Some(context.uc_mcontext.sp as usize);
+    // SAFETY: the context points at the registers.
+    #[cfg(all(target_os = "macos", target_arch = "aarch64"))]
+    return Some(unsafe { (*context.uc_mcontext).__ss.__sp } as usize);
     None
 }
 
@@ -285,6 +170,8 @@ pub(crate) fn end_with(last_words: &str) -> ! {
 
 /// Caps writable memory, of which stacks are part, and turns core dumps off. `None` lifts the cap.
 pub(crate) fn limit_memory(bytes: Option<u64>) {
+    #[cfg(target_os = "macos")]
+    super::macos::limit_memory(bytes);
     static INHERITED: OnceLock<libc::rlimit> = OnceLock::new();
     // SAFETY: a zeroed `rlimit` is valid, and each pointer is to one.
     unsafe {
@@ -325,12 +212,19 @@ pub(crate) fn parent_id() -> Option<u32> {
     Some(std::os::unix::process::parent_id())
 }
 
-pub(crate) fn lead_own_group(command: &mut process::Command) {
-    std::os::unix::process::CommandExt::process_group(command, 0);
+/// Starts a process that [`kill_group`] can end with all that it starts.
+pub fn spawn_leader(command: &mut process::Command) -> io::Result<process::Child> {
+    std::os::unix::process::CommandExt::process_group(command, 0).spawn()
+}
+
+/// The signal that ended a process, if one did.
+#[inline]
+pub fn signal_of(status: process::ExitStatus) -> Option<i32> {
+    std::os::unix::process::ExitStatusExt::signal(&status)
 }
 
 /// Kills the group that a process leads, if it leads one.
-pub(crate) fn kill_group(leader: u32) {
+pub fn kill_group(leader: u32) {
     // SAFETY: it takes no pointer.
     unsafe { libc::killpg(leader as libc::pid_t, libc::SIGKILL) };
 }

@@ -1,13 +1,47 @@
 //! Starting a program in another language, and seeing that it ends.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command};
 use std::{fs, io};
 
-/// Python's place in a virtual environment, and its name on the path.
-pub(crate) const PYTHON: (&str, &str) =
-    if cfg!(windows) { ("Scripts/python", "python") } else { ("bin/python", "python3") };
+/// Python's place in a virtual environment.
+pub(crate) const VIRTUAL_PYTHON: &str = if cfg!(windows) { "Scripts/python" } else { "bin/python" };
+
+/// The status with which a shell, or a stand-in from Windows' store, says that there is no such program.
+pub(crate) const NOT_FOUND: i32 = if cfg!(windows) { 9009 } else { 127 };
+
+/// What a shell would start for this name in `folder`.
+#[cfg(not(windows))]
+#[inline]
+pub(crate) fn locate(program: &OsStr, _folder: &Path) -> OsString {
+    program.into()
+}
+
+/// The standard library would look in this process's folder, and for no `.cmd`. Python has other names.
+#[cfg(windows)]
+pub(crate) fn locate(program: &OsStr, folder: &Path) -> OsString {
+    let names = if program == "python3" {
+        &["python", "python3", "py"].map(OsStr::new)[..]
+    } else {
+        &[program]
+    };
+    let folders: Vec<_> = match Path::new(program).components().count() {
+        1 => std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect(),
+        _ => vec![folder.to_owned()],
+    };
+    // There, Python's names may only open the store.
+    let (store, others): (Vec<_>, _) = folders.iter().partition(|it| it.ends_with("WindowsApps"));
+    // The launcher `py` goes by the registry, so any Python on the path comes before it.
+    let places = names.iter().flat_map(|name| others.iter().map(move |folder| folder.join(name)));
+    let places = places.chain(store.iter().map(|folder| folder.join(program)));
+    let mut files = places.flat_map(|place| {
+        [".exe", ".cmd", ".bat", ""]
+            .map(|ending| [place.as_os_str(), ending.as_ref()].join(OsStr::new("")))
+    });
+    let is_there = |file: &OsString| fs::symlink_metadata(file).is_ok_and(|it| !it.is_dir());
+    files.find(is_there).unwrap_or(program.into())
+}
 
 /// Node can't move a descriptor, so the shell gives it the protocol on two that nothing prints to.
 const APART: &str = "3<&0 4>&1 1>&2 </dev/null";
@@ -26,37 +60,48 @@ pub(crate) fn command(program: &OsStr, memory: Option<u64>, is_apart: bool) -> C
     command
 }
 
-/// Puts `command` in a process group whose leader waits on a pipe from this process. However this
-/// process ends, the pipe does too, and the leader kills the group.
+/// Ends a worker and all that it has started, when it is dismissed or however this process ends.
 #[cfg(unix)]
-#[inline]
-pub(crate) fn post_sentinel(command: &mut Command) -> io::Result<Option<Child>> {
-    use std::os::unix::process::CommandExt;
-    use std::process::Stdio;
-    let mut sentinel = Command::new("/bin/sh");
-    sentinel.args(["-c", "read line; kill -s KILL 0"]).process_group(0);
-    let sentinel =
-        sentinel.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-    command.process_group(sentinel.id().cast_signed());
-    Ok(Some(sentinel))
+pub(crate) struct Sentinel(Child);
+
+#[cfg(unix)]
+impl Sentinel {
+    /// Starts `command` in a process group whose leader waits on a pipe from this process.
+    #[inline]
+    pub fn spawn(command: &mut Command) -> io::Result<(Child, Sentinel)> {
+        use std::os::unix::process::CommandExt;
+        use std::process::Stdio;
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", "read line; kill -s KILL 0"]).process_group(0);
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let mut sentinel = Sentinel(shell.spawn()?);
+        let child = command.process_group(sentinel.0.id().cast_signed()).spawn();
+        Ok((child.inspect_err(|_| sentinel.dismiss())?, sentinel))
+    }
+
+    #[inline]
+    pub fn dismiss(&mut self) {
+        // Closing is not enough if users' code has forked, and so holds the pipe too.
+        let _already_ended =
+            self.0.stdin.take().map(|mut pipe| io::Write::write_all(&mut pipe, b"\n"));
+        let _reaped = self.0.wait();
+    }
 }
 
 #[cfg(not(unix))]
-#[inline]
-pub(crate) fn post_sentinel(_: &mut Command) -> io::Result<Option<Child>> {
-    Ok(None)
-}
-
-#[cfg(unix)]
-#[inline]
-pub(crate) fn signal(status: ExitStatus) -> Option<i32> {
-    std::os::unix::process::ExitStatusExt::signal(&status)
-}
+pub(crate) struct Sentinel(u32);
 
 #[cfg(not(unix))]
-#[inline]
-pub(crate) fn signal(_: ExitStatus) -> Option<i32> {
-    None
+impl Sentinel {
+    pub fn spawn(command: &mut Command) -> io::Result<(Child, Sentinel)> {
+        let child = super::spawn_leader(command)?;
+        let sentinel = Sentinel(child.id());
+        Ok((child, sentinel))
+    }
+
+    pub fn dismiss(&mut self) {
+        super::kill_group(self.0);
+    }
 }
 
 /// An empty file that may be run once a linker has filled it. A sandbox lets no mode be changed.

@@ -40,6 +40,10 @@ pub fn command_in(folder: &Path, program: impl AsRef<OsStr>, arguments: &[&str])
     command.args(arguments).current_dir(folder).env("CARGO_TARGET_DIR", shared_target());
     // Optimising oracle-core would take longer than these small suites spend in it.
     command.env("CARGO_PROFILE_ORACLE_OPT_LEVEL", "0");
+    // What the developer has trusted plays no part.
+    command.envs(
+        ["XDG_CONFIG_HOME", "LOCALAPPDATA"].map(|name| (name, folder.join("target/settings"))),
+    );
     command.env("CARGO_NET_OFFLINE", "true").env("RUST_BACKTRACE", "0");
     command
 }

@@ -22,6 +22,7 @@ use super::{TestBinary, Toolchain, Workspace, freshness};
 use crate::error::{Error, Result};
 use crate::source::checks::Checks;
 use crate::system::digest::digest;
+use crate::system::platform::resolve_links;
 
 const CALLBACKS: &str = include_str!("callbacks.rs");
 
@@ -156,7 +157,7 @@ fn roots(workspace: &Workspace) -> Result<Vec<(String, &Package)>> {
     let mut roots = Vec::new();
     for package in &workspace.graph(false)?.packages {
         let root = package_root(package);
-        for root in fs::canonicalize(&root).into_iter().chain([root]) {
+        for root in resolve_links(&root).into_iter().chain([root]) {
             roots.push((root.join("").to_string_lossy().into_owned(), package));
         }
     }

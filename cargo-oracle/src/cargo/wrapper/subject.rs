@@ -45,7 +45,7 @@ impl<'a> Compilation<'a> {
         let mut subject = subject.clone();
         // The current folder is known without its links, and so is each path that starts from it.
         if Path::new(&rustc.words[root_word]).is_relative() {
-            subject.root = platform::resolve_links(&subject.root).ok()?;
+            subject.root = platform::as_current_folder(&subject.root).ok()?;
         }
         let is_program = rustc.value("--crate-type") == Some("bin") && !rustc.has("--test");
         (!is_program || subject.has_programs).then_some(Self {
@@ -68,6 +68,7 @@ impl<'a> Compilation<'a> {
         let mirror = Mirror::new(
             &self.setup.mirrors.join(dep_info.file_stem().unwrap_or_default()),
             &paths,
+            |scratch| self.sources(scratch),
         )?;
         let is_built = match self.subject.rewrite {
             Rewrite::Nothing => self.compile_plain(&files, &mirror, &root)?,
@@ -93,6 +94,19 @@ impl<'a> Compilation<'a> {
         let written = json.map_err(io::Error::from).and_then(|json| fs::write(catalog, json));
         written.map_err(Error::io("write", catalog))?;
         Ok(true)
+    }
+
+    /// The files that the original is made of. There are none if it does not get that far.
+    fn sources(&self, scratch: &Path) -> Result<Vec<PathBuf>> {
+        let (mut rustc, list) = (self.rustc.clone(), scratch.join("sources.d"));
+        rustc.remove("--emit");
+        rustc.push_path("--emit", "dep-info", &list);
+        rustc.run(Command::output)?;
+        Ok(DepInfo::read(&list)
+            .iter()
+            .flat_map(DepInfo::sources)
+            .map(|it| self.cwd.join(it))
+            .collect())
     }
 
     /// The lints are not capped, since one of them ends a constant's endless loop.

@@ -18,6 +18,8 @@ use crate::project::git::Git;
 use crate::project::toml_file::TomlFile;
 use crate::report::{OutputFlags, Report};
 use crate::system::file_filter::FileFilter;
+use crate::system::process::sandbox::Sandbox;
+use crate::system::trust;
 use claims::{Action, RecordFlag};
 
 const HELP: &str = "\
@@ -103,7 +105,8 @@ pub fn run(options: &CritiqueFlags, report: &mut Report) -> Result<Option<String
         strips: options.strip_comments || baseline.config.critique.strip_comments,
         is_blind: options.blind,
         restarts: options.restart,
-        confines: !options.no_sandbox,
+        confines: !(options.no_sandbox
+            || trust::covers(root) && Sandbox::obstacle_to_building().is_some()),
         only_packet: options.packet,
     };
     let gate = Check {

@@ -101,8 +101,9 @@ impl ProbeContext<'_> {
             }
         };
         if let Some(why) = Sandbox::obstacle_to_building().filter(|_| self.confines) {
-            let why =
-                format!("there is no sandbox, since {why}; `--no-sandbox` runs it without one");
+            let why = format!(
+                "there is no sandbox, since {why}; `--no-sandbox` runs it without one, as does any run after `cargo oracle trust`"
+            );
             return Ok(Measurement::untried(why));
         }
         let trial = match opened {

@@ -55,7 +55,8 @@ pub fn with_mutant<H, T>(
         Err(Error::Build(_)) => return Ok(None),
         harness => harness?,
     };
-    let side = Side::new(harness, top, sides(holder)[NEW].orders.clone(), true)?;
+    let new = &sides(holder)[NEW];
+    let side = Side::new(harness, top, new.orders.clone(), new.sandbox.is_some())?;
     let original = std::mem::replace(&mut sides(holder)[NEW], side);
     let result = run(holder);
     sides(holder)[NEW] = original;

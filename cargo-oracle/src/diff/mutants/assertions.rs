@@ -52,6 +52,7 @@ pub struct Trial<'a> {
     pub plan: &'a Plan<'a>,
     pub target: Target<'a>,
     pub top: &'a Path,
+    pub is_sandboxed: bool,
     pub watched: Vec<u64>,
     pub is_old_edition: bool,
 }
@@ -230,7 +231,7 @@ impl<'a> Trial<'a> {
     fn build(&self, bodies: &[String]) -> Result<([Side; 2], BTreeSet<usize>)> {
         let (harness, rejected) = of_bodies(&self.target, bodies)?;
         let orders = Orders { watched: self.watched.clone(), ..Orders::default() };
-        let side = || Side::new(harness.clone(), self.top, orders.clone(), true);
+        let side = || Side::new(harness.clone(), self.top, orders.clone(), self.is_sandboxed);
         Ok(([side()?, side()?], rejected))
     }
 }

@@ -32,6 +32,7 @@ use crate::rewrite::ConstantNames;
 use crate::rewrite::catalog::{Catalog, Mutant};
 use crate::system::process::sandbox::Sandbox;
 use crate::system::progress::{self, Progress};
+use crate::system::trust;
 
 /// The share of `diff`'s cases that goes on reaching the mutants.
 const SHARE: u64 = 5;
@@ -60,6 +61,7 @@ pub struct MutantSearch<'a> {
     /// No mutant is begun after it.
     deadline: Option<Instant>,
     writes_tests: bool,
+    is_sandboxed: bool,
     /// By the mutant's id.
     results: HashMap<String, Searched>,
     warnings: Vec<String>,
@@ -73,7 +75,7 @@ impl<'a> MutantSearch<'a> {
         writes_tests: bool,
     ) -> Self {
         let (results, warnings) = Default::default();
-        Self { workspace, selected, deadline, writes_tests, results, warnings }
+        Self { workspace, selected, deadline, writes_tests, is_sandboxed: true, results, warnings }
     }
 
     /// What it has found is kept, however it ends.
@@ -85,10 +87,14 @@ impl<'a> MutantSearch<'a> {
     ) -> Result<()> {
         // `--no-sandbox` speaks of the user's own tests, and not of made-up arguments.
         if let Some(why) = Sandbox::obstacle() {
-            report
-                .warnings
-                .push(format!("no input was searched for, since there is no sandbox here: {why}"));
-            return Ok(());
+            if !trust::covers(&self.workspace.root) {
+                report.warnings.push(format!(
+                    "no input was searched for, since there is no sandbox here: {why}; if your functions \
+                     can do no harm with made-up arguments, run `cargo oracle trust` once"
+                ));
+                return Ok(());
+            }
+            self.is_sandboxed = false;
         }
         let result = self.each_package(mutants);
         trials.note_search(self.results);
@@ -222,7 +228,8 @@ impl<'a> MutantSearch<'a> {
         watched.dedup();
         let map = build.edges(&harness)?.map(|it| it.map).unwrap_or_default();
         let orders = Orders { map, watched: watched.clone(), ..Orders::default() };
-        let side = || Side::new(harness.clone(), &self.workspace.root, orders.clone(), true);
+        let side =
+            || Side::new(harness.clone(), &self.workspace.root, orders.clone(), self.is_sandboxed);
         let budget = Budget::from_variables(None)?;
         let values = Values::new(budget.seed, &[&root], Vec::new(), Vec::new());
         let mut search = Search::new(&plan, is_usable, [side()?, side()?], values, Vec::new(), &[]);
@@ -252,6 +259,7 @@ impl<'a> MutantSearch<'a> {
             plan: &plan,
             target: target(),
             top: &self.workspace.root,
+            is_sandboxed: self.is_sandboxed,
             watched,
             is_old_edition: package.edition.as_str() < "2021",
         };

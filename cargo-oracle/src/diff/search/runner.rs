@@ -29,7 +29,7 @@ pub struct Side {
     harness: PathBuf,
     pub orders: Orders,
     scratch: TempDir,
-    sandbox: Option<Sandbox>,
+    pub sandbox: Option<Sandbox>,
     /// Paths that are no difference between the versions, each with what stands for it.
     pub paths: Vec<(String, &'static str)>,
 }

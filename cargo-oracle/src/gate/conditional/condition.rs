@@ -11,7 +11,9 @@ use crate::error::Result;
 use crate::gate::survey::short;
 use crate::report::Place;
 use crate::rewrite::catalog::Compiled;
-use crate::source::cfg::{CfgOptions, DEBUG, feature_in, feature_option, with_features};
+use crate::source::cfg::{
+    CfgOptions, DEBUG, excludes, feature_in, feature_option, is_of_platform, with_features,
+};
 use crate::source::tokens::normalized;
 use crate::source::{Predicate, Region, Regions};
 
@@ -158,10 +160,6 @@ pub fn options_of(package: &Package, compiled: &[Compiled]) -> Result<CfgOptions
     Ok(with_features(Toolchain::find()?.cfg()?, &implied(&package.features, ["default"])))
 }
 
-fn is_of_platform(option: &str) -> bool {
-    ["unix", "windows"].contains(&option) || option.starts_with("target_")
-}
-
 impl Condition<'_> {
     pub fn digests(&self) -> String {
         self.stretches.iter().map(|stretch| &*stretch.digest).collect::<Vec<_>>().join(" ")
@@ -184,7 +182,7 @@ impl Condition<'_> {
 
     /// Whether some build for the target with these options may have it.
     pub fn suits(&self, target: &CfgOptions) -> bool {
-        self.predicate.decide(&|it| is_of_platform(it).then(|| target.contains(it))) != Some(false)
+        !excludes(&self.predicate, target)
     }
 
     /// The choice that has it, and is nearest to the build with the options `now`.

@@ -15,7 +15,10 @@ use crate::project::git::{Git, is_checked_out};
 use crate::project::toml_file::TomlFile;
 use crate::system::platform::resolve_links;
 
-pub const SETTINGS: &str = ".claude/settings.json";
+/// A hook for PowerShell goes in the user's own file, since those who share the other have bash.
+pub fn settings(has_bash: bool) -> &'static str {
+    if has_bash { ".claude/settings.json" } else { ".claude/settings.local.json" }
+}
 
 const BLOCK: u8 = 2;
 
@@ -99,7 +102,7 @@ fn has_another_lock(root: &Path) -> bool {
 }
 
 /// `old` with the hook in it, or `None` if it has it already. `call` starts the hook.
-pub fn installed(old: &str, call: &str) -> Result<Option<String>, BadFile> {
+pub fn installed(old: &str, call: &str, has_bash: bool) -> Result<Option<String>, BadFile> {
     let read: Value = serde_json::from_str(old).unwrap_or_default();
     if read["disableAllHooks"] == true {
         return Err(BadFile::Invalid("with `disableAllHooks` the hook would never run".into()));
@@ -119,8 +122,14 @@ pub fn installed(old: &str, call: &str) -> Result<Option<String>, BadFile> {
         "cd \"${{CLAUDE_PROJECT_DIR:-.}}\" && {call} --time {TIME} || \
          {{ grep -q '\"stop_hook_active\": *true' && echo '{halt}' || {{ echo '{why}' >&2; exit {BLOCK}; }}; }}"
     );
+    let in_powershell = format!(
+        "if ($env:CLAUDE_PROJECT_DIR) {{ Set-Location -LiteralPath $env:CLAUDE_PROJECT_DIR }}; {call} --time {TIME}; \
+         if ($LASTEXITCODE -ne 0) {{ [Console]::Error.WriteLine('{why}'); exit {BLOCK} }}"
+    );
+    let (shell, command) =
+        if has_bash { ("", command) } else { (r#""shell": "powershell", "#, in_powershell) };
     let group = format!(
-        r#"{{"hooks": [{{"type": "command", "command": {}, "timeout": {THEIR_SECONDS}}}]}}"#,
+        r#"{{"hooks": [{{"type": "command", {shell}"command": {}, "timeout": {THEIR_SECONDS}}}]}}"#,
         json!(command)
     );
     let hooks = settings.entry("hooks", Ordered::Object(Default::default()));
@@ -157,6 +166,8 @@ mod tests {
     #[test]
     fn only_a_stop_hook_of_the_same_workspace_counts_as_installed() {
         let call = "cargo-oracle hook claude";
+        assert!(installed("", call, false).unwrap().unwrap().contains(r#""shell": "powershell""#));
+        let installed = |old: &str, call: &str| installed(old, call, true);
         let other =
             installed("", &format!("{call} --manifest-path b/Cargo.toml")).unwrap().unwrap();
         let both = installed(&other, call).unwrap().unwrap();

@@ -62,7 +62,7 @@ pub fn install(top: &Path, call: &str) -> Result<(PathBuf, bool)> {
     }
     // An editor that commits may not have the PATH of a shell.
     let program = cargo::this_program()?.0;
-    let home = program.parent().unwrap_or(&program).to_string_lossy();
+    let home = platform::as_in_sh(program.parent().unwrap_or(&program));
     let lines = format!("PATH=\"$PATH\":{} {call} || exit 1\n", shell_word(&home));
     let is_runnable = !path.is_symlink() && platform::is_executable(&path);
     let script = old.as_deref().filter(|_| is_runnable).and_then(|old| old.split_once('\n'));

@@ -13,7 +13,7 @@ use crate::project::git::Git;
 use crate::project::toml_file::{MAX_MEBIBYTES, TomlFile};
 use crate::system::files::read_if_there;
 use crate::system::paths::slashed;
-use crate::system::platform::resolve_links;
+use crate::system::platform::{has_bash, resolve_links};
 
 const TEMPLATE: &str = include_str!("templates/oracle.toml");
 
@@ -58,9 +58,14 @@ impl Installer {
     }
 
     pub fn claude_hook(&mut self) -> Result<()> {
-        let path = self.top.join(claude::SETTINGS);
+        let has_bash = has_bash();
+        let path = self.top.join(claude::settings(has_bash));
         let new = read_if_there(&path, MAX_MEBIBYTES).and_then(|old| {
-            claude::installed(&decode_text(&old.unwrap_or_default())?, &self.call("claude"))
+            claude::installed(
+                &decode_text(&old.unwrap_or_default())?,
+                &self.call("claude"),
+                has_bash,
+            )
         });
         let new = new.map_err(|why| match why {
             BadFile::Io(error) => Error::io("read", &path)(error),

@@ -151,6 +151,7 @@ fn measure(
         recall::replay_deleted(baseline, suite, shard.is_none(), report)?;
     }
     draft.lock.suites.extend(surveyed.by_id.into_iter().map(|(id, it)| (id, it.suite)));
+    baseline.lock.iter().for_each(|old| baseline.elsewhere.carry_over(old, &mut draft.lock));
     Ok(())
 }
 

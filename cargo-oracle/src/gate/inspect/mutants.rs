@@ -177,11 +177,15 @@ fn take_stock(
         mutant.standing = history.map(|history| match history.standing(change) {
             // No mutant is active while a check runs, so there it can't be reached.
             Standing::New if is_helper() => Standing::Known,
+            Standing::Known if baseline.elsewhere.catches.contains(&change.id) => {
+                Standing::KnownHole
+            }
             standing => standing,
         });
         // Whether or not a test catches it too, since the quick level may not ask them.
         let is_missed = mutant.suites.iter().map(|it| it.outcome).min() == Some(Outcome::Missed)
-            && mutant.accepted.is_none();
+            && mutant.accepted.is_none()
+            && !baseline.elsewhere.catches.contains(&change.id);
         if is_missed || !mutant.disagreements.is_empty() {
             lock.holes.insert(change.id.clone(), history::describe(change));
         }

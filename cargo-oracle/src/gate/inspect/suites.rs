@@ -10,7 +10,7 @@ use crate::cargo::suites::Suite;
 use crate::error::Result;
 use crate::gate::baseline::Baseline;
 use crate::gate::lock::{LockedSuite, Surveyed};
-use crate::gate::survey::{Surveyor, TestedCode};
+use crate::gate::survey::{Conditions, Surveyor, TestedCode};
 use crate::mutation::{Traced, Tracer};
 use crate::report::Report;
 use crate::rewrite::catalog::Catalog;
@@ -34,8 +34,12 @@ impl<'a> SurveyedSuites<'a> {
     ) -> Result<Self> {
         let mut by_id = BTreeMap::new();
         let mut surveyor = Surveyor::new(&baseline.workspace, catalog);
+        let mut conditions = Conditions::default();
         for suite in suites {
-            let surveyed = surveyor.read(suite)?;
+            let mut surveyed = surveyor.read(suite)?;
+            if purpose == Purpose::Approve {
+                conditions.record(&baseline.workspace, suite, &mut surveyed)?;
+            }
             if baseline.lock.is_some() || purpose == Purpose::Approve {
                 draft.differences.of_suite(&suite.id, baseline.locked(&suite.id), &surveyed);
             }
@@ -44,7 +48,11 @@ impl<'a> SurveyedSuites<'a> {
         let mut left_out = Vec::new();
         let locked = baseline.lock.iter().flat_map(|old| &old.suites);
         for (id, old) in locked.filter(|(id, _)| !by_id.contains_key(*id)) {
-            if baseline.leaves_out(id) {
+            if let Some(condition) = baseline.elsewhere.suites.get(id) {
+                let warning =
+                    format!("the suite `{id}` is for `cfg({condition})`, so it was not run here");
+                report.warnings.push(warning);
+            } else if baseline.leaves_out(id) {
                 draft.lock.suites.insert(id.clone(), old.clone());
                 left_out.push(format!("`{id}`"));
             } else {

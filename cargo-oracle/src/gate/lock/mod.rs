@@ -77,6 +77,9 @@ pub struct LockedSuite {
     pub file: String,
     pub options: BTreeMap<String, String>,
     pub items: BTreeMap<String, Item>,
+    /// The `cfg` of the `suite`, and of each item, that only some systems have.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub systems: BTreeMap<String, String>,
     pub profiles: Profiles,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub shared: BTreeMap<String, Shared>,

@@ -5,17 +5,20 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use proc_macro2::TokenStream;
+use quote::quote;
 use syn::spanned::Spanned;
 
 use super::helpers::is_cfg_test;
-use super::read_source;
+use super::{read_source, short};
 use crate::error::Result;
 use crate::gate::baseline::Baseline;
 use crate::gate::lock::Lock;
 use crate::gate::renames::Renames;
 use crate::rewrite::catalog::{Catalog, Mutant};
+use crate::source::cfg::is_of_platform;
 use crate::source::tokens::normalized;
-use crate::source::{Declaration, ItemKind, declarations};
+use crate::source::{Declaration, ItemKind, Predicate, declarations};
 
 /// By file.
 pub struct Code(BTreeMap<String, Vec<Item>>);
@@ -24,6 +27,8 @@ struct Item {
     /// Lines and columns.
     extent: RangeInclusive<(usize, usize)>,
     words: Vec<String>,
+    /// It was approved as code for this system, on another that did not compile it.
+    is_locked_elsewhere: bool,
 }
 
 impl Code {
@@ -37,8 +42,18 @@ impl Code {
         files.extend(catalog.all_mutants().map(|it| (it.file.clone(), &*it.path)));
         let mut code = BTreeMap::new();
         for (file, path) in files {
-            let Ok(syntax) = syn::parse_file(&read_source(path)?) else { continue };
-            add(&declarations(&syntax.items), "", code.entry(file).or_default());
+            let text = read_source(path)?;
+            let Ok(syntax) = syn::parse_file(&text) else { continue };
+            let elsewhere = for_other_systems(baseline.lock.as_ref(), &file);
+            let has = |tokens| elsewhere.contains(&*short(normalized(tokens)));
+            let is_whole = !elsewhere.is_empty() && text.parse::<TokenStream>().is_ok_and(has);
+            let is_locked = |it: &Declaration| match it.kind {
+                ItemKind::Function(signature, body) if !is_whole && !elsewhere.is_empty() => {
+                    has(quote!(#signature #body))
+                }
+                _ => is_whole,
+            };
+            add(&declarations(&syntax.items), "", &is_locked, code.entry(file).or_default());
         }
         Ok(Self(code))
     }
@@ -65,7 +80,9 @@ impl Code {
         // The shortest have the fewest new names, and so show a rename soonest.
         let mut items: Vec<_> = self.0.values().flatten().collect();
         items.sort_by_key(|item| item.words.len());
-        items.retain(|item| locked.contains(&*renames.digest(&item.words)));
+        items.retain(|item| {
+            item.is_locked_elsewhere || locked.contains(&*renames.digest(&item.words))
+        });
         let same: HashSet<_> = items.into_iter().map(std::ptr::from_ref).collect();
         let is_same = |it: &&Mutant| self.around(it).is_some_and(|it| same.contains(&(it as _)));
         catalog.all_mutants().filter(is_same).map(|it| &*it.id).collect()
@@ -79,12 +96,28 @@ impl Code {
     }
 }
 
-fn add(all: &[Declaration], owner: &str, items: &mut Vec<Item>) {
+/// If the lock has no items of a file, the digests of all the code that its system left out.
+fn for_other_systems<'a>(lock: Option<&'a Lock>, file: &str) -> HashSet<&'a str> {
+    let lock = lock.filter(|lock| lock.code.as_ref().is_some_and(|code| !code.contains_key(file)));
+    let names_a_platform = |key: &str| {
+        let condition = syn::parse_str::<Predicate>(key.split_once(' ').unwrap_or_default().1);
+        condition.is_ok_and(|it| it.options().into_iter().any(is_of_platform))
+    };
+    let uncompiled = lock.into_iter().flat_map(|lock| &lock.build).flat_map(|it| &it.uncompiled);
+    uncompiled.filter(|it| names_a_platform(it.0)).flat_map(|it| it.1.split_whitespace()).collect()
+}
+
+fn add(
+    all: &[Declaration],
+    owner: &str,
+    is_locked: &dyn Fn(&Declaration) -> bool,
+    items: &mut Vec<Item>,
+) {
     let is_test = |it: &syn::Attribute| is_cfg_test(it) || it.path().is_ident("test");
     for it in all.iter().filter(|it| !it.attributes.iter().any(is_test)) {
         match it.kind {
-            ItemKind::Module(_) => add(&it.members, "", items),
-            ItemKind::Impl(_) | ItemKind::Trait => add(&it.members, &it.name, items),
+            ItemKind::Module(_) => add(&it.members, "", is_locked, items),
+            ItemKind::Impl(_) | ItemKind::Trait => add(&it.members, &it.name, is_locked, items),
             ItemKind::Import(..) | ItemKind::Alias | ItemKind::Other => {}
             _ => {
                 let (start, end) = (it.code.span().start(), it.code.span().end());
@@ -98,6 +131,7 @@ fn add(all: &[Declaration], owner: &str, items: &mut Vec<Item>) {
                 items.push(Item {
                     extent: (start.line, start.column + 1)..=(end.line, end.column),
                     words,
+                    is_locked_elsewhere: is_locked(it),
                 });
             }
         }

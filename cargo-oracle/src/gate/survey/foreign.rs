@@ -10,7 +10,7 @@ use crate::system::paths::normalize;
 
 /// The digest of each file that the suite names, and of each that those import from beside them.
 pub fn files(text: &str, package_root: &Path) -> BTreeMap<PathBuf, String> {
-    let words = shlex::split(text).unwrap_or_default();
+    let words = shlex::split(&text.replace('\\', "/")).unwrap_or_default();
     let named = words.iter().flat_map(|word| {
         let target = word.rsplit_once(':').map_or(&**word, |(target, _function)| target);
         let module = target.replace('.', "/");

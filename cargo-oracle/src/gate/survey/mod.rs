@@ -8,6 +8,7 @@ mod helpers;
 mod items;
 mod line_ends;
 mod sharing;
+mod systems;
 mod untraced;
 mod words;
 
@@ -38,6 +39,7 @@ use items::Parts;
 pub use code::Code;
 pub use items::is_ours;
 pub use sharing::TestedCode;
+pub use systems::Conditions;
 
 pub struct Surveyor<'a> {
     workspace: &'a Workspace,

@@ -17,6 +17,7 @@ use crate::error::Result;
 use crate::report::{Place, Report, Row, Severity};
 use crate::rewrite::catalog::Catalog;
 use crate::system::files::temporary_folder;
+use crate::system::platform;
 use crate::system::process::limited::{self, Limits};
 use crate::system::process::parallel;
 use crate::system::progress::{self, Progress};
@@ -154,7 +155,9 @@ fn passes_under_cargo(
             counted(titles.len() as u64, "test")
         ));
         let (mut cargo, temporary) = (workspace.cargo_test(), temporary_folder()?);
-        cargo.env("TMPDIR", temporary.path()).stdin(Stdio::null());
+        cargo
+            .envs(platform::TEMPORARY.iter().map(|name| (name, temporary.path())))
+            .stdin(Stdio::null());
         cargo.arg(&flag).arg("--target-dir").arg(&workspace.target_dir).env("ORACLE_REPORT", "");
         let alike = inventory.targets.iter().filter(|it| flag_of(&it.binary) == flag);
         let suites: Vec<_> =

@@ -81,17 +81,17 @@ fn run(program: &Program, request: &Request, temporary: &Path) -> io::Result<Rep
     let mut log = File::options().read(true).append(true).create(true).open(&log_path)?;
     let mut command = Command::new(&program.path);
     command.current_dir(&program.folder).envs(program.env.iter().map(|(name, text)| (name, text)));
-    command.env("TMPDIR", temporary).env(VARIABLE, orders(request.switch, request.fuel, &log_path));
+    command.envs(platform::TEMPORARY.iter().map(|name| (name, temporary)));
+    command.env(VARIABLE, orders(request.switch, request.fuel, &log_path));
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     if !request.tests.is_empty() {
         command.args(["--exact", "--test-threads=1", "--color=never"]).args(&request.tests);
     }
     let pipe = (request.tests.len() > 1).then(io::pipe).transpose()?;
     let output = pipe.map(|(reader, writer)| (reader, command.stdout(writer)).0);
-    platform::lead_a_group(&mut command);
 
     let start = Instant::now();
-    let mut child = command.spawn()?;
+    let mut child = platform::spawn_leader(&mut command)?;
     drop(command);
     let (group, time, tests) = (child.id(), request.time, request.tests.clone());
     let (starts, started) = mpsc::channel();
@@ -114,7 +114,7 @@ fn run(program: &Program, request: &Request, temporary: &Path) -> io::Result<Rep
         false if is_late => Ending::OutOfTime,
         false if ran_dry => Ending::OutOfFuel,
         has_succeeded if has_succeeded != program.should_fail => Ending::Passed,
-        _ if status.code().is_none() => Ending::Killed(status.to_string()),
+        _ if platform::signal_of(status).is_some() => Ending::Killed(status.to_string()),
         _ => Ending::Failed,
     };
     Ok(Reply { ending, started, probes, fuel, time })

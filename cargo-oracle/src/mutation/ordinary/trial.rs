@@ -15,11 +15,12 @@ use super::worker::{Worker, Workers};
 use crate::error::Result;
 use crate::report::{Outcome, Report};
 use crate::rewrite::catalog::Mutant;
+use crate::system::platform;
 use crate::system::process::parallel;
 use crate::system::progress::Progress;
 
 /// How many tests the first process of a mutant runs, the second, and each later one.
-const BATCHES: [usize; 3] = [1, 16, 200];
+const BATCHES: [usize; 3] = [1, 16, platform::MOST_NAMES];
 
 /// A test that costs more runs after the others, and in a process of its own.
 const CHEAP: Cost = Cost { fuel: 1 << 20, time: Duration::from_millis(250) };

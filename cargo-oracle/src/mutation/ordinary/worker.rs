@@ -13,6 +13,7 @@ use super::protocol::{Containment, Ending, Program, Reply, Request, Setup, WORKE
 use crate::cargo::Workspace;
 use crate::error::{Error, Result};
 use crate::system::files::temporary_folder;
+use crate::system::platform::resolve_links;
 use crate::system::process::children::{self, Child};
 
 /// How to start workers.
@@ -34,7 +35,7 @@ impl Workers {
     /// With as much containment as this machine gives. `of_build` is cargo's folder for tests' files.
     pub fn new(workspace: &Workspace, of_build: &Path, confines: bool) -> Result<Self> {
         let shared = Path::new("/tmp");
-        let needed = [&workspace.root, &workspace.target_dir].map(|folder| folder.canonicalize());
+        let needed = [&workspace.root, &workspace.target_dir].map(resolve_links);
         let needed = needed.into_iter().flatten().chain(env::var_os("CARGO_HOME").map(Into::into));
         let is_needed = needed.into_iter().any(|folder| folder.starts_with(shared));
         let covered = [of_build].into_iter().chain((!is_needed).then_some(shared));
@@ -52,7 +53,7 @@ impl Workers {
     fn start(&self) -> Result<Worker> {
         let scratch = temporary_folder()?;
         let (containment, covered) = (self.containment, self.covered.clone());
-        let folder = scratch.path().canonicalize().map_err(Error::io("find", &scratch))?;
+        let folder = resolve_links(scratch.path()).map_err(Error::io("find", &scratch))?;
         let setup = Setup { containment, covered, scratch: folder };
         let start = || {
             let mut command = Command::new(env::current_exe()?);

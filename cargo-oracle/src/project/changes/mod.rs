@@ -12,6 +12,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::git::Git;
 use crate::error::{Error, Result};
 use crate::rewrite::catalog::Mutant;
+use crate::system::platform::resolve_links;
 
 pub use differences::differences;
 
@@ -31,7 +32,7 @@ impl Changes {
                 let old = earlier.map(|blob| blob.read()).transpose()?.unwrap_or_default();
                 let new = fs::read(&path).map_err(Error::io("read", &path))?;
                 if old != new {
-                    changes.extend(path.canonicalize().map(|path| (path, new_lines(&old, &new))));
+                    changes.extend(resolve_links(&path).map(|path| (path, new_lines(&old, &new))));
                 }
             }
         }
@@ -44,13 +45,13 @@ impl Changes {
 
     /// Where each changed stretch of a library's code starts that none of `mutants` is in.
     pub fn without(&self, mutants: &[&Mutant], root: &Path) -> Vec<String> {
-        let root = root.canonicalize().unwrap_or_default();
+        let root = resolve_links(root).unwrap_or_default();
         let mut places = Vec::new();
         for (path, stretches) in &self.0 {
             let shown = path.strip_prefix(&root).unwrap_or(path);
             let is_here = |mutant: &&Mutant| {
                 mutant.path.file_name() == path.file_name()
-                    && mutant.path.canonicalize().is_ok_and(|it| it == *path)
+                    && resolve_links(&mutant.path).is_ok_and(|it| it == *path)
             };
             let here: Vec<_> = mutants.iter().copied().filter(is_here).collect();
             // The rest of the repository may be no part of this workspace.
@@ -77,7 +78,7 @@ impl Changes {
     }
 
     pub fn touch(&self, path: &Path, first: usize, last: usize) -> bool {
-        let changed = path.canonicalize().ok().and_then(|path| self.0.get(&path));
+        let changed = resolve_links(path).ok().and_then(|path| self.0.get(&path));
         changed.is_some_and(|all| {
             all.iter().any(|lines| *lines.start() <= last && first <= *lines.end())
         })
@@ -100,7 +101,7 @@ mod tests {
     #[test]
     fn no_setting_of_gits_hides_a_changed_line() {
         let folder = tempfile::tempdir().unwrap();
-        let top = folder.path().canonicalize().unwrap();
+        let top = resolve_links(folder.path()).unwrap();
         let write = |name: &str, second: &str| {
             fs::create_dir_all(top.join(name).parent().unwrap()).unwrap();
             fs::write(top.join(name), format!("// {name}\n{second}\n3\n4\n")).unwrap();

@@ -5,6 +5,7 @@
 //!
 //! Nothing can handle `kill -9`. So a second process, the sentinel, is told of each child through a
 //! pipe. However this process ends, the pipe does too, and the sentinel kills those that are left.
+//! On Windows each child is in a job, which does both.
 
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -44,14 +45,11 @@ fn registry() -> MutexGuard<'static, Registry> {
 pub fn post_sentinel() {
     let sentinel = std::env::current_exe().and_then(|program| {
         let mut command = Command::new(program);
-        platform::set_apart(command.arg(SENTINEL));
-        // Like its name, below.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::arg0(&mut command, "sentinel");
-        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+        command.arg(SENTINEL).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        platform::spawn_sentinel(&mut command)
     });
     match sentinel {
-        Ok(sentinel) => registry().sentinel = sentinel.stdin,
+        Ok(sentinel) => registry().sentinel = sentinel.and_then(|it| it.stdin),
         Err(error) => eprintln!("warning: if this is killed, what it started will go on: {error}"),
     }
 }
@@ -79,13 +77,12 @@ pub struct Child(process::Child);
 /// Starts a child. After [`kill_all`] this fails with [`io::ErrorKind::Interrupted`].
 pub fn spawn(command: &mut Command) -> io::Result<Child> {
     log::command(command);
-    platform::set_apart(command);
     // Held while spawning, so that `kill_all` cannot miss a child that is just starting.
     let mut registry = registry();
     if registry.closed {
         return Err(io::ErrorKind::Interrupted.into());
     }
-    let child = command.spawn()?;
+    let child = platform::spawn_apart(command)?;
     registry.leaders.push(child.id());
     registry.tell_sentinel('+', child.id());
     Ok(Child(child))

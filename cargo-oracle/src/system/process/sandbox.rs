@@ -1,11 +1,11 @@
 //! Keeps code that is given made-up inputs, or has a bug planted in it, from doing harm.
 
+use std::io;
 use std::path::PathBuf;
 use std::process::Command;
-use std::{io, thread};
 
 use super::children::{self, Child};
-use crate::system::platform::{confine_this_thread, limit};
+use crate::system::platform;
 
 #[derive(Clone, Debug)]
 pub struct Sandbox {
@@ -28,16 +28,12 @@ impl Sandbox {
 
     /// Why there can be no sandbox on this machine, if there can't.
     pub fn obstacle() -> Option<String> {
-        Self::new(Vec::new()).failure()
+        platform::try_sandbox(false).err().map(|error| error.to_string())
     }
 
     /// The same, for one that is to build, which needs more.
     pub fn obstacle_to_building() -> Option<String> {
-        Self::for_building(Vec::new()).failure()
-    }
-
-    fn failure(&self) -> Option<String> {
-        self.inside(|| Ok(())).err().map(|error| error.to_string())
+        platform::try_sandbox(true).err().map(|error| error.to_string())
     }
 
     pub fn temporary(&self) -> Option<&PathBuf> {
@@ -46,17 +42,6 @@ impl Sandbox {
 
     pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
         command.envs(self.temporary().map(|folder| ("TMPDIR", folder)));
-        let child = self.inside(|| children::spawn(command))?;
-        if self.builds {
-            limit(&child);
-        }
-        Ok(child)
-    }
-
-    /// The limits are a thread's, and pass to the processes that it starts.
-    fn inside<T: Send>(&self, run: impl FnOnce() -> io::Result<T> + Send) -> io::Result<T> {
-        let confined = || confine_this_thread(&self.writable, self.builds).and_then(|()| run());
-        thread::scope(|scope| scope.spawn(confined).join())
-            .unwrap_or_else(|thrown| std::panic::resume_unwind(thrown))
+        platform::spawn_confined(&self.writable, self.builds, command, children::spawn)
     }
 }

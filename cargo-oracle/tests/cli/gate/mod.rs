@@ -9,3 +9,4 @@ mod evidence;
 mod hooks;
 mod line_ends;
 mod ordinary;
+mod systems;

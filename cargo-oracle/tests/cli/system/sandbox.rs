@@ -6,7 +6,7 @@ use std::os::unix::net::UnixListener;
 use std::{fs, thread};
 
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
-use test_support::Project;
+use test_support::{Project, Run};
 
 use crate::diff::{briefly, function};
 
@@ -112,6 +112,19 @@ fn with_no_sandbox_to_be_had_nothing_is_called_unless_asked() {
             .says("unconfined::half")
             .says("add `--no-sandbox`");
         briefly(&project, 100, &["HEAD", "--no-sandbox"]).exits(0);
+
+        let settings = Project::of(&[]);
+        let as_user = |arguments: &[&str]| {
+            let mut command = project.oracle_command(arguments);
+            Run::of(command.env("XDG_CONFIG_HOME", settings.root()).env("ORACLE_CASES", "100"))
+        };
+        as_user(&["trust", "src"]).exits(0);
+        as_user(&["diff", "HEAD"]).exits(3).says("run `cargo oracle trust` once");
+        as_user(&["trust"]).exits(0);
+        as_user(&["diff", "HEAD"]).exits(0);
+        as_user(&["trust", "--revoke", "src"]).exits(2).says("revoke that too");
+        as_user(&["trust", "--revoke"]).exits(0);
+        as_user(&["diff", "HEAD"]).exits(3);
     };
     thread::scope(|scope| scope.spawn(without_landlock).join()).unwrap();
 }

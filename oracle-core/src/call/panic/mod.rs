@@ -221,7 +221,8 @@ impl Thrown {
 
 impl Panic {
     fn of(info: &PanicHookInfo) -> Panic {
-        let location = info.location().map(|location| location.to_string().into());
+        let location =
+            info.location().map(|location| crate::sys::slashed(location.to_string()).into());
         Panic { message: message(info.payload()).to_owned(), location, ..Panic::default() }
     }
 

@@ -172,8 +172,9 @@ pub(crate) fn identify(harness: &Harness, fault: &Fault) -> (FindingKind, String
             (kind_of(*death), harness.culprit(*activity).0, side)
         }
         Key::Panic { side, location } => {
-            let is_own =
-                location.as_ref().is_some_and(|location| location.starts_with(outline.file));
+            let is_own = location
+                .as_ref()
+                .is_some_and(|at| at.starts_with(&crate::sys::slashed(outline.file.into())));
             let asserted = outline.property.is_some_and(|property| property.asserts && is_own)
                 && !fault.is_stray();
             (

@@ -23,14 +23,14 @@ use crate::sys;
 use crate::vecs::CollectVec;
 use screen::ChildScreen;
 
-/// Isolates a test whose memory is limited. Once a call has used that up, any thread may be the one
-/// to die, and none has the memory to name the input. `None` if it is to run in this process.
-pub(crate) fn under_a_limit(
+/// Isolates a test that could not name the input that kills it: where no handler sees an abort, or
+/// where a call may use up the memory that a report needs. `None` if it is to run in this process.
+pub(crate) fn if_needed(
     suite: &Suite,
     settings: &Settings,
     saving: Saving,
 ) -> Option<(Report, Option<Suspect>)> {
-    if saving == Saving::No || !sys::is_memory_limited() {
+    if saving == Saving::No || !(sys::ABORTS_UNSEEN || sys::is_memory_limited()) {
         return None;
     }
     let (report, suspect) = isolated(suite, &Settings { memory: None, ..settings.clone() }, saving);

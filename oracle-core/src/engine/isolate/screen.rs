@@ -21,7 +21,7 @@ use crate::suite::Suite;
 use crate::suite::outline::Side;
 use crate::suite::settings::Settings;
 use crate::sync::locked;
-use crate::sys::{self, Death};
+use crate::sys::{self, Death, Trail};
 use crate::vecs::CollectVec;
 
 /// The limits for code that is known to hang or to take all memory. Its first and its minimal input
@@ -166,7 +166,10 @@ impl Screening {
             link.unwrap_or_else(|why| end_the_run(why.to_string()))
         });
         let began = Instant::now();
-        let fate = fate_in(link.channel().ask(&Request::Screen(request), &mut drop));
+        let mut fate = fate_in(link.channel().ask(&Request::Screen(request), &mut drop));
+        if fate == Some((Activity::Engine, Death::Silent)) {
+            fate = link.last_step().map(|(step, death)| (Activity::of_beat(step), death)).or(fate);
+        }
         if fate.is_none() {
             self.slowest = self.slowest.max(began.elapsed());
             self.link = Some(link);
@@ -198,6 +201,7 @@ pub(crate) struct ScreenServer {
 impl ScreenServer {
     pub fn new(suite: &Suite, settings: &Settings) -> ScreenServer {
         let (harness, pool) = (Harness::new(suite, settings), WorkerPool::alone(settings.timeout));
+        Trail::leave();
         ScreenServer { harness, pool }
     }
 

@@ -2,8 +2,10 @@
 
 mod namespaces;
 
-use std::io;
+use std::ops::Deref;
 use std::path::PathBuf;
+use std::process::{Child, Command};
+use std::{fs, io, thread};
 
 use landlock::{
     ABI, Access, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr,
@@ -75,8 +77,48 @@ const IGNORED_IN_A_BUILD: &[(libc::c_long, Option<u8>)] = &[
 /// Far above what a compiler needs.
 const MAX_BYTES: u64 = 16 << 30;
 
+pub fn try_sandbox(builds: bool) -> io::Result<()> {
+    inside(&[], builds, || Ok(()))
+}
+
+pub fn spawn_confined<T: Deref<Target = Child> + Send>(
+    writable: &[PathBuf],
+    builds: bool,
+    command: &mut Command,
+    spawn: fn(&mut Command) -> io::Result<T>,
+) -> io::Result<T> {
+    let child = inside(writable, builds, || spawn(command))?;
+    if builds {
+        limit(&child);
+    }
+    Ok(child)
+}
+
+/// The limits are a thread's, and pass to the processes that it starts.
+fn inside<T: Send>(
+    writable: &[PathBuf],
+    builds: bool,
+    run: impl FnOnce() -> io::Result<T> + Send,
+) -> io::Result<T> {
+    let confined = || confine_this_thread(writable, builds).and_then(|()| run());
+    thread::scope(|scope| scope.spawn(confined).join())
+        .unwrap_or_else(|thrown| std::panic::resume_unwind(thrown))
+}
+
+pub(super) fn processes() -> Vec<u32> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+}
+
+pub(super) fn children_of(process: u32) -> Vec<u32> {
+    let threads = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
+    let lists: String =
+        threads.flat_map(|it| fs::read_to_string(it.path().join("children"))).collect();
+    lists.split_whitespace().flat_map(str::parse).collect()
+}
+
 /// A limit that is lower already stays as it is.
-pub fn limit(child: &std::process::Child) {
+fn limit(child: &Child) {
     for resource in [Resource::Data, Resource::Fsize] {
         let most = rustix::process::getrlimit(resource).current.unwrap_or(MAX_BYTES).min(MAX_BYTES);
         let limit = Rlimit { current: Some(most), maximum: Some(most) };
@@ -84,7 +126,7 @@ pub fn limit(child: &std::process::Child) {
     }
 }
 
-pub fn confine_this_thread(writable: &[PathBuf], builds: bool) -> io::Result<()> {
+fn confine_this_thread(writable: &[PathBuf], builds: bool) -> io::Result<()> {
     // The first version lets no file move to another folder, and rustc moves what it writes.
     let (needed, linux) = if builds { (ABI::V2, "5.19") } else { (ABI::V1, "5.13") };
     restrict_files(writable, needed).map_err(|error| {
