@@ -6,6 +6,9 @@
 //! repository. The test files that no command names must pass. An `sh` block holds commands that
 //! `.ci/run` runs. `PAGE=NAME` follows only the pages with that in their name.
 
+// The pages show what Linux prints, and their commands are for a POSIX shell.
+#![cfg(target_os = "linux")]
+
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 

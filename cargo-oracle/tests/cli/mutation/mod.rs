@@ -12,4 +12,5 @@ mod selecting;
 #[cfg(target_os = "linux")]
 mod specs;
 mod witnesses;
+#[cfg(unix)]
 mod written;

@@ -89,7 +89,6 @@ fn an_interrupt_a_kill_or_the_end_of_the_time_leaves_a_partial_report_and_no_chi
 }
 
 /// With no suite, `check` builds nothing and goes straight to the command.
-#[cfg(target_os = "linux")]
 fn running(command: &str) -> Project {
     let project = Project::of(&[]);
     project.write("Cargo.toml", "[package]\nname = 'commanding'\nedition = '2024'\n");
@@ -99,7 +98,6 @@ fn running(command: &str) -> Project {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn a_kill_ends_all_that_a_command_started() {
     // One stays in the group, one leaves it, and one leaves the session.
     let waiting = "sh -c 'echo $$ >> ids; exec sleep 900'";
@@ -115,7 +113,6 @@ fn a_kill_ends_all_that_a_command_started() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn a_prompt_fails_and_does_not_hang() {
     let project = running("read passphrase < /dev/tty || exit 7");
     let line = format!("'{}' check --level=quick", cli().display());
