@@ -32,6 +32,9 @@ pub struct Rejected {
     digest: u64,
     pub calls: BTreeMap<usize, String>,
     types: BTreeMap<usize, String>,
+    /// The types that it rejected again with nothing but their name left, which breaks a bound.
+    #[serde(default)]
+    nameless: BTreeSet<usize>,
 }
 
 /// One version's build, the crates that its harness may name, and the folder of that.
@@ -129,7 +132,9 @@ impl Plan<'_> {
                 ),
             };
             let is_shown = numbers.contains_key(&it.ty);
-            lines.push(if is_shown {
+            lines.push(if rejected.nameless.contains(&at) {
+                format!("fn show{at}<T: ?Sized>(x: &T, c: &mut Context) {{ {body} }}")
+            } else if is_shown {
                 format!("fn show{at}(x: &{}, c: &mut Context) {{ {body} }}", names[at])
             } else {
                 String::new()
@@ -252,6 +257,7 @@ impl Rejected {
     /// False if the compiler's errors point at nothing that is left.
     fn add(&mut self, message: &str, calls: usize) -> bool {
         let (mut headline, mut is_new) = ("", false);
+        let bare: BTreeSet<_> = self.types.keys().map(|at| at + calls).collect();
         for line in message.lines() {
             if let Some((_, text)) = line.strip_prefix("error").and_then(|it| it.split_once(": ")) {
                 headline = text;
@@ -260,6 +266,7 @@ impl Rejected {
                 .split_once(&format!(" {HARNESS_FILE}:"))
                 .and_then(|(_, it)| it.split(':').next()?.parse::<usize>().ok());
             if let Some(at) = place.and_then(|line| line.checked_sub(2)) {
+                is_new |= bare.contains(&at) && self.nameless.insert(at - calls);
                 let (all, at) =
                     if at < calls { (&mut self.calls, at) } else { (&mut self.types, at - calls) };
                 is_new |= !all.contains_key(&at);

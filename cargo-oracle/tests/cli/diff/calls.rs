@@ -119,3 +119,17 @@ fn every_kind_of_function_is_called_and_each_finding_is_a_test_that_compiles() {
     project.edit("src/lib.rs", "K: u8 = 2", "K: u8 = 1");
     project.cargo(&["test", "--test=findings"]).exits(0);
 }
+
+#[test]
+fn a_type_that_breaks_a_bound_leaves_the_other_functions_to_be_compared() {
+    let library = "use std::{ops::Deref, rc::Rc};
+        pub trait Stable: Deref {}
+        impl<T: ?Sized> Stable for Rc<T> {}
+        pub struct Bytes<T: Stable<Target = [u8]>>(T, pub u8);
+        pub fn wrap<T: Stable<Target = [u8]>>(bytes: T) -> Bytes<T> { Bytes(bytes, level()) }
+        pub fn level() -> u8 { 1 }";
+    let project = committed("bounds", "", &[("src/lib.rs", library)]);
+    project.edit("src/lib.rs", "{ 1 }", "{ 2 }");
+    let run = briefly(&project, 50, &["HEAD", "--format=json"]);
+    assert!(named(run.exits(1), "diverged").contains(&"level".to_owned()));
+}
