@@ -88,7 +88,7 @@ def workspace(cli: Path, scratch: Path) -> None:
     print("| Command | First run, s | MB | Disk, MB | After an edit, s | CPU s | Ratio | Verdict |")
     print("|---|---|---|---|---|---|---|---|")
     peer = None
-    for command in [["cargo", "test"], *([cli, *it] for it in COMMANDS)]:
+    for command in [["cargo", "test"], *([str(cli), *it] for it in COMMANDS)]:
         costs, before = [], disk(folder)
         for _ in range(1 + ROUNDS):
             edits += 1
@@ -100,7 +100,7 @@ def workspace(cli: Path, scratch: Path) -> None:
         cpu = statistics.median(it.cpu for it in later)
         peer = peer or (seconds, cpu)
         cells = [
-            " ".join([Path(command[0]).name, *map(str, command[1:])]),
+            " ".join([Path(command[0]).name, *command[1:]]),
             f"{first.seconds:.0f} ({first.cpu:.0f} of CPU)",
             f"{max(it.megabytes for it in costs):.0f}",
             disk(folder) - before,
