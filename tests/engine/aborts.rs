@@ -39,7 +39,12 @@ fn the_input_that_ends_the_process_is_named_and_saved() {
         "`dies` called `exit`",
         "`dies` overflowed its stack",
         "`dies` ran out of memory",
-        "another thread aborted while `dies` was running",
+        // Seen from another process, an abort has no thread.
+        if cfg!(windows) {
+            "`dies` aborted"
+        } else {
+            "another thread aborted while `dies` was running"
+        },
         "another thread overflowed its stack while `dies` was running",
     ];
     for (place, how) in hows.into_iter().enumerate() {

@@ -119,7 +119,8 @@ fn a_learned_finding_is_the_same_on_any_threads_and_outlives_the_source() {
 
 /// It takes a sign where the standard library does not.
 fn lax(text: &str) -> Result<Ipv4Addr, ()> {
-    let octet = |part: &str| part.parse().ok().filter(|_| part == "0" || !part.starts_with('0'));
+    let octet =
+        |part: &str| part.parse::<u8>().ok().filter(|_| part == "0" || !part.starts_with('0'));
     let octets: Vec<u8> = text.split('.').map(octet).collect::<Option<_>>().ok_or(())?;
     <[u8; 4]>::try_from(octets).map(Ipv4Addr::from).map_err(drop)
 }

@@ -8,6 +8,7 @@ use crate::report::{
     Coverage, Exhibit, FailedCheck, Finding, FindingCause, FindingKind, FoundIn, Largest, Limit,
     MutantOutcome, Output, Report, SkipReason, Verdict,
 };
+use crate::sys::with_variable;
 use crate::text::layout::{Page, escaped};
 use crate::text::{counted, grouped, listed, quoted};
 use crate::vecs::CollectVec;
@@ -239,9 +240,12 @@ pub fn finding(page: &mut Page, finding: &Finding) {
             page.label("token").row(token);
             page.label("replay")
                 .row("put that token in a file named `token` in the package root, and run");
-            page.row(&crate::sys::with_variable("ORACLE_REPLAY", "@token", &finding.command));
+            page.row(&with_variable("ORACLE_REPLAY", "@token", &finding.command));
         }
-        _ => page.label("replay").row(&finding.replay()),
+        Some(token) => {
+            page.label("replay").row(&with_variable("ORACLE_REPLAY", token, &finding.command))
+        }
+        None => page.label("replay").row(&finding.command),
     }
     let accept = finding.cause.iter().map(|cause| &cause.accept).filter(|it| !it.is_empty());
     accept.for_each(|command| page.label("accept").row(command));

@@ -243,11 +243,11 @@ impl Finding {
         self.exhibit.shrink_evaluations
     }
 
-    /// The shell command that runs this input again.
+    /// The command that runs this input again, as it is stored on every system: for a POSIX shell.
     #[doc(hidden)]
     pub fn replay(&self) -> String {
         match &self.token {
-            Some(token) => crate::sys::with_variable("ORACLE_REPLAY", token, &self.command),
+            Some(token) => format!("ORACLE_REPLAY={token} {}", self.command),
             None => self.command.clone(),
         }
     }

@@ -17,6 +17,13 @@ impl From<Output> for Run {
     fn from(output: Output) -> Self {
         let stdout = String::from_utf8(output.stdout).unwrap();
         let log = stdout.clone() + str::from_utf8(&output.stderr).unwrap();
+        // A replay line is spelled as on Unix, so that one test holds for both.
+        let log = match cfg!(windows) {
+            true => log
+                .replace("cargo --config \"env.ORACLE_REPLAY='", "ORACLE_REPLAY=")
+                .replace("'\" test", " cargo test"),
+            false => log,
+        };
         Self { code: output.status.code(), stdout, log, reports: Vec::new() }
     }
 }
