@@ -133,7 +133,7 @@ impl Mix {
             }
             Flavour::Same => return self.ints.recall(rng),
             Flavour::Near => {
-                let Some(earlier) = self.ints.recall(rng) else { return None };
+                let earlier = self.ints.recall(rng)?;
                 let way = rng.below(8);
                 let near = earlier.wrapping_add([0_i8, 2, 1, 1, 1, 1, -1, -1][way] as u128);
                 return Some(either(way == 0, earlier.wrapping_neg(), near));
