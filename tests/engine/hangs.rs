@@ -16,6 +16,7 @@ pub fn hang() -> ! {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "every suite is isolated there")]
 fn an_input_that_hangs_is_named_and_saved() {
     fn stalls(n: u8) -> u8 {
         if n == 3 && !is_set("FIXED") { hang() } else { n }
@@ -41,6 +42,7 @@ fn a_hang_does_not_lose_an_earlier_finding() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "every suite is isolated there")]
 fn a_hang_while_shrinking_loses_neither_finding() {
     #[invariant(timeout = "300ms", data = "n.jsonl", cases = 0)]
     fn is_small(n: u32) -> bool {

@@ -118,10 +118,15 @@ fn an_isolated_report_is_the_ordinary_one() {
 fn a_death_that_does_not_come_back_is_still_a_finding() {
     let once = |n: &u32| if fs::File::create_new("died").is_ok() { process::abort() } else { *n };
     let package = Package::new([beside(once).build().isolate().threads(1).cases(50)]);
-    package.run().says("it did not happen again").finding("abort");
+    // No handler sees an abort on Windows, so only a second one could name the input.
+    match cfg!(windows) {
+        true => _ = package.run().is_unknown("interrupted"),
+        false => _ = package.run().says("it did not happen again").finding("abort"),
+    }
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "every suite is isolated there")]
 fn a_death_saved_without_isolation_is_shrunk_with_it() {
     let suite =
         beside(|&n| if n > 500 { process::abort() } else { n }).save_by_value().build().cases(30);

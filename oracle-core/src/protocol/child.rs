@@ -136,7 +136,7 @@ impl Link {
         let status = self.child.wait();
         sys::kill_group(self.child.id());
         // Not joined outright: a process that users' code started may keep the pipe open.
-        for _ in 0..100 {
+        for _ in 0..2000 {
             if self.relay.as_ref().is_none_or(JoinHandle::is_finished) {
                 break;
             }
