@@ -47,6 +47,7 @@ fn a_saved_case_runs_first_and_is_not_shrunk_again() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "every suite is isolated there")]
 fn a_run_killed_while_shrinking_is_finished_by_the_next() {
     let package = Package::new([below_1237()]);
     package.env("FIXED", "1").env("ORACLE_REPORT", "reports").run();
