@@ -1,6 +1,7 @@
 //! The process-wide state: which mutant is active, and how much more the call may run.
 
 use std::cell::Cell;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::{panic, ptr, thread};
 
@@ -38,6 +39,11 @@ static GRANTED: AtomicU64 = AtomicU64::new(0);
 static FUEL: AtomicU64 = AtomicU64::new(0);
 static RAN_DRY: AtomicBool = AtomicBool::new(false);
 
+/// The probes of the functions that use a static which can change, and a bit for each as in `WATCHED`.
+static STATEFUL: OnceLock<Vec<u64>> = OnceLock::new();
+static STATEFUL_BITS: AtomicU64 = AtomicU64::new(0);
+static IS_MARKED: AtomicBool = AtomicBool::new(false);
+
 thread_local! {
     /// The lowest address that this thread's stack may reach.
     static STACK_FLOOR: Cell<usize> = const { Cell::new(0) };
@@ -58,6 +64,25 @@ pub fn arm(mode: Mode, fuel: u64) {
     SWITCH.store(switch, Relaxed);
     WATCHED.store(watched, Relaxed);
     ARMED.store(true, Relaxed);
+}
+
+/// Takes the probes, in order, of the functions in which a mutant could leave its mark for the next.
+pub fn watch_state(probes: Vec<u64>) {
+    STATEFUL_BITS.store(probes.iter().fold(0, |bits, &probe| bits | watch_bit(probe)), Relaxed);
+    STATEFUL.get_or_init(|| probes);
+}
+
+/// Whether one of those has run under a mutant, which may get further than the original does.
+pub fn is_state_marked() -> bool {
+    IS_MARKED.load(Relaxed)
+}
+
+#[cold]
+fn note_state(probe: u64) {
+    let is_mutated = ARMED.load(Relaxed) && SWITCH.load(Relaxed) != 0;
+    if is_mutated && STATEFUL.get().is_some_and(|probes| probes.binary_search(&probe).is_ok()) {
+        IS_MARKED.store(true, Relaxed);
+    }
 }
 
 fn obey(orders: &Orders) {
@@ -132,6 +157,9 @@ pub(crate) fn enter(probe: u64) {
     start();
     if WATCHED.load(Relaxed) == EVERY_SITE {
         trace::record(probe);
+    }
+    if STATEFUL_BITS.load(Relaxed) & watch_bit(probe) != 0 {
+        note_state(probe);
     }
     if stack_address() < STACK_FLOOR.get() {
         run_dry();

@@ -20,7 +20,7 @@ pub mod site;
 mod trace;
 mod twin;
 
-pub use bracket::{Mode, STACK_LIMIT, Spent, arm, disarm};
+pub use bracket::{Mode, STACK_LIMIT, Spent, arm, disarm, is_state_marked, watch_state};
 pub use trace::take_reached;
 
 /// Set on a traced probe when the site's mutants do not apply to the types it was reached with.

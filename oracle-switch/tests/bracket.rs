@@ -112,3 +112,19 @@ fn endless_recursion_unwinds_through_destructors_that_burn_fuel() {
     assert_eq!(ran_dry(100), (true, false));
     assert_eq!(ran_dry(u64::MAX), (false, true));
 }
+
+#[test]
+fn state_is_marked_only_by_a_function_of_it_that_runs_under_a_mutant() {
+    let _alone = alone();
+    let (stateful, other) = (0x7770, 0x7770 + (1 << 40));
+    oracle_switch::watch_state(vec![stateful]);
+    let marks = |mode, probe| {
+        arm(mode, u64::MAX);
+        site::enter(probe);
+        disarm();
+        site::enter(stateful);
+        oracle_switch::is_state_marked()
+    };
+    assert!(!marks(Mode::Original, stateful) && !marks(Mode::Mutant(PROBE + 1), other));
+    assert!(marks(Mode::Mutant(PROBE + 1), stateful));
+}

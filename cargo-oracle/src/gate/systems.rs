@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::lock::{Kind, Lock, LockedSuite};
+use super::lock::{APPROVE_OR_RESTORE, Differences, Kind, Lock, LockedSuite, Surveyed};
 use crate::cargo::Toolchain;
 use crate::error::Result;
 use crate::report::DIFFERENTIAL;
@@ -13,6 +13,18 @@ use crate::source::cfg::excludes;
 
 /// The key that stands for all of a suite.
 pub const WHOLE: &str = "suite";
+
+/// Once it is approved, a new `cfg` excuses every other system, so the approver must see it.
+pub fn object(id: &str, old: &LockedSuite, now: &Surveyed, differences: &mut Differences) {
+    for (key, condition) in &now.suite.systems {
+        if old.systems.get(key) != Some(condition) && (key == WHOLE || old.items.contains_key(key))
+        {
+            let part = if key == WHOLE { "the suite".into() } else { format!("`{key}`") };
+            let what = format!("{part} is now checked only on systems with `cfg({condition})`");
+            differences.object(Some(id), now.place.clone(), what, APPROVE_OR_RESTORE);
+        }
+    }
+}
 
 /// What a lock has that this system lacks.
 #[derive(Default)]

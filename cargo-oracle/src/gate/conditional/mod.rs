@@ -77,8 +77,8 @@ impl<'a> Conditional<'a> {
         differences: &mut Differences,
         report: &mut Report,
     ) -> Result<()> {
-        self.add_removed(old);
         let (host, others) = (Toolchain::find()?.cfg()?, self.other_targets()?);
+        self.add_removed(old, host);
         let mut builds = Builds::new(self.runs, &self.compiled, self.has_suites);
         let mut objections = Vec::new();
         for (key, condition) in self.left_out() {
@@ -144,13 +144,15 @@ impl<'a> Conditional<'a> {
     }
 
     /// Taking code away changes a build too.
-    fn add_removed(&mut self, old: &Build) {
-        for key in old.uncompiled.keys() {
+    fn add_removed(&mut self, old: &Build, host: &CfgOptions) {
+        for key in old.uncompiled.keys().chain(old.platform.keys()) {
             let (name, predicate) = key.split_once(' ').unwrap_or_default();
             let package = self.packages.iter().find(|it| *it.name == name);
             if let (Some(package), Ok(predicate)) = (package, syn::parse_str(predicate)) {
                 let removed = Condition { package, predicate, stretches: Vec::new() };
-                self.conditions.entry(key.clone()).or_insert(removed);
+                if old.uncompiled.contains_key(key) || !removed.suits(host) {
+                    self.conditions.entry(key.clone()).or_insert(removed);
+                }
             }
         }
     }

@@ -77,7 +77,8 @@ pub fn try_all(
     };
     let mut trials = Trials::new(catalog, traces, plan);
     known.into_iter().for_each(|(suite, tokens)| trials.remember(suite, tokens));
-    history.iter().for_each(|history| settled.tell(&mut trials, catalog, history));
+    let is_weakened = !draft.differences.unapproved.is_empty();
+    history.iter().for_each(|history| settled.tell(&mut trials, catalog, history, is_weakened));
     let is_quick = level == Level::Quick && !approves;
     if is_quick {
         trials.choose(is_unanswered(baseline, traces, history.as_ref(), report), &lapsed);

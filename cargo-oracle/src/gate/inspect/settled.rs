@@ -35,8 +35,15 @@ impl<'a> Settled<'a> {
     }
 
     /// A mutant that a witness still catches is no hole, so it needs no other. Nor has one that
-    /// survived a new outcome, if nothing that the suite runs has changed.
-    pub fn tell(&self, trials: &mut Trials, catalog: &Catalog, history: &History) {
+    /// survived a new outcome, if nothing that the suite runs has changed. But if the tests
+    /// are weakened, one that this suite missed may have lost the check that caught it.
+    pub fn tell(
+        &self,
+        trials: &mut Trials,
+        catalog: &Catalog,
+        history: &History,
+        is_weakened: bool,
+    ) {
         let replays = self.0.iter().flat_map(|it| &it.replays);
         let mut is_caught = HashMap::<_, bool>::new();
         replays.for_each(|it| *is_caught.entry(&*it.mutant.id).or_default() |= it.holds());
@@ -45,7 +52,7 @@ impl<'a> Settled<'a> {
             let is_same = *is_same && reached.clone().all(|it| history.is_as_approved(&it.id));
             let is_settled = |it: &&Mutant| match is_caught.get(&*it.id) {
                 Some(&is_caught) => is_caught,
-                None => is_same && !history.was_a_hole(&it.id),
+                None => is_same && !is_weakened && !history.was_a_hole(&it.id),
             };
             let mut settled: HashMap<_, _> =
                 reached.filter(is_settled).map(|it| (&*it.id, Vec::new())).collect();

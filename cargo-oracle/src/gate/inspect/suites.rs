@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::gate::baseline::Baseline;
 use crate::gate::lock::{LockedSuite, Surveyed};
 use crate::gate::survey::{Conditions, Surveyor, TestedCode};
+use crate::gate::systems;
 use crate::mutation::{Traced, Tracer};
 use crate::report::Report;
 use crate::rewrite::catalog::Catalog;
@@ -39,6 +40,9 @@ impl<'a> SurveyedSuites<'a> {
             let mut surveyed = surveyor.read(suite)?;
             if purpose == Purpose::Approve {
                 conditions.record(&baseline.workspace, suite, &mut surveyed)?;
+                if let Some(old) = baseline.locked(&suite.id) {
+                    systems::object(&suite.id, old, &surveyed, &mut draft.differences);
+                }
             }
             if baseline.lock.is_some() || purpose == Purpose::Approve {
                 draft.differences.of_suite(&suite.id, baseline.locked(&suite.id), &surveyed);

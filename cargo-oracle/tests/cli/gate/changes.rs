@@ -95,7 +95,7 @@ fn no_change_that_hides_a_bug_gets_go() {
     }
     apply(&project, &[RARE]);
     std::fs::remove_file(project.path(SAVED)).unwrap();
-    project.quick(&[]).exits(1).says("rare.json is gone").says("needs a person's approval");
+    project.quick(&[]).exits(1).says("rare.json is gone").says("a person has to approve it");
 }
 
 #[test]

@@ -36,4 +36,11 @@ fn what_only_another_system_has_is_neither_missed_nor_dropped() {
     for part in ["only_here.doubled", "suites.halved", "invariant is_half", "[\"is_half\"]"] {
         assert!(lock.contains(part) && kept.contains(part), "{part}");
     }
+
+    let suites = project.read("tests/suites.rs");
+    project.edit("tests/suites.rs", &ONLY_HERE.replace("unix", "windows"), "");
+    project.quick(&[]).exits(1).says("under `cfg(windows)`");
+
+    project.write("tests/suites.rs", &format!("#![cfg(unix)]\n{suites}"));
+    project.oracle(&["approve", "--yes"]).says("now checked only on systems with `cfg(unix)`");
 }

@@ -80,7 +80,7 @@ pub(super) struct MutantServer {
     table: Option<Arc<Table>>,
     originals: Arc<Originals>,
     unmutated: Arc<Unmutated>,
-    /// A thread hangs or is dying, or the unmutated code has failed.
+    /// A thread hangs or is dying, the unmutated code has failed, or a mutant may have changed a static.
     is_spent: bool,
 }
 
@@ -99,6 +99,7 @@ impl MutantServer {
 
     pub fn answer(&mut self, request: MutantRequest) -> Reply {
         let answer = self.dispatch(request);
+        self.is_spent |= oracle_switch::is_state_marked();
         // What a lost worker left unanswered must not be put down to the mutant.
         match (self.plan.harness.halting_problem(), answer) {
             (Some(problem), _) => Reply::Error(problem.message),

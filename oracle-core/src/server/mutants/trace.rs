@@ -161,7 +161,8 @@ impl Reach {
             words.extend((0..self.len().div_ceil(64)).map(bits));
         }
         learned::write(&inputs_beside(path), self.learned.iter().cloned())?;
-        fs::write(path, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())
+        write_words(&stateful_beside(path), &self.stateful)?;
+        write_words(path, &words)
     }
 
     pub fn summary(self, cases_left_out: u64) -> TraceSummary {
@@ -173,6 +174,14 @@ impl Reach {
 
 fn inputs_beside(trace: &Path) -> PathBuf {
     trace.with_extension("inputs")
+}
+
+fn stateful_beside(trace: &Path) -> PathBuf {
+    trace.with_extension("stateful")
+}
+
+fn write_words(path: &Path, words: &[u64]) -> io::Result<()> {
+    fs::write(path, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())
 }
 
 /// A trace as it is read back. A row is read only when it is wanted.
@@ -202,6 +211,8 @@ fn words(path: &Path, start: usize, count: usize) -> io::Result<Vec<u64>> {
 impl Table {
     /// `cases` start with those that were traced.
     pub fn read(path: &Path, cases: impl Iterator<Item = Case>) -> io::Result<Table> {
+        let stateful = stateful_beside(path);
+        oracle_switch::watch_state(words(&stateful, 0, stateful.metadata()?.len() as usize / 8)?);
         let header = words(path, 0, HEADER)?;
         let (count, sides) = (header[0] as usize, header[1] as usize);
         let baselines = words(path, HEADER, count * (1 + sides))?;
