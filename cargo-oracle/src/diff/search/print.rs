@@ -120,17 +120,21 @@ pub fn has_plain_debug(ty: &Ty) -> bool {
         matches!(
             ty,
             Ty::Plain(_) | Ty::Reference { .. } | Ty::Slice(_) | Ty::Array(..) | Ty::Tuple(_)
-        ) || matches!(ty.standard().0, "String" | "Vec" | "Option" | "Result" | "Cow" | "Duration")
+        ) || matches!(
+            ty.standard().0,
+            "String" | "Vec" | "Option" | "Result" | "Cow" | "Duration" | "Ordering"
+        )
     })
 }
 
 fn unused(code: &str, output: &Ty, expected: Option<&str>, is_last: bool) -> String {
     let is_literal = |ty: &Ty| match ty {
         Ty::Plain(name) => !name.starts_with('f'),
-        _ => {
-            ty.standard().0 == "String"
-                || matches!(ty, Ty::Reference { to, .. } if to.standard().0 == "str")
-        }
+        Ty::Reference { to, .. } => to.standard().0 == "str",
+        _ => match ty.standard() {
+            ("Cow", [to]) => to.standard().0 == "str",
+            (name, _) => name == "String",
+        },
     };
     match expected.filter(|it| it.len() < 200 && !it.contains(", leaving ")) {
         _ if *output == UNIT => format!("{code};"),

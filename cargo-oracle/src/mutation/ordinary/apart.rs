@@ -54,9 +54,7 @@ impl BuildsApart<'_> {
         let (mut all, count) =
             (Vec::from_iter(mutants.iter().map(|_| None)), counted(mutants.len() as u64, "mutant"));
         self.inventory.unlock();
-        progress::say(&format!(
-            "building the tests with no mutant, for {count} that no switch can reach"
-        ));
+        progress::say(&format!("preparing a separate build for {count}"));
         let result = match self.original() {
             Err(Error::Build(why)) => {
                 report
@@ -77,7 +75,7 @@ impl BuildsApart<'_> {
         report: &mut Report,
     ) -> Result<()> {
         let (progress, turns) = (Progress::new(mutants.len()), in_turns(mutants));
-        progress.begin("building each of them apart");
+        progress.begin("building and testing each of them");
         while let Some(&place) = turns.iter().find(|&&place| all[place].is_none()) {
             let tested = self.try_one(mutants[place], &original)?;
             match tested.witness {

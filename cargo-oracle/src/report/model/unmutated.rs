@@ -62,7 +62,10 @@ impl Unmutated {
 
     pub fn summary(&self) -> String {
         let (lines, all) = (grouped(self.lines), counted(self.lines_in_scope, "line"));
-        let share = format!("{}% of the code had no mutant ({lines} of {all})", self.percent());
+        let share = match self.percent() {
+            0 => format!("all of the code had mutants ({all})"),
+            percent => format!("{percent}% of the code had no mutant ({lines} of {all})"),
+        };
         match self.unbuilt.len() as u64 {
             0 => share,
             count => format!(

@@ -19,7 +19,10 @@ impl Counter {
     pub fn add(&mut self) { self.0 = self.0.saturating_add(3); }
     pub fn get(&self) -> u8 { self.0 }
 }
+pub fn sign(n: i8) -> std::cmp::Ordering { n.cmp(&70) }
+pub fn label() -> std::borrow::Cow<'static, str> { "on".into() }
 #[test] fn runs() { assert_eq!(shipping(6000), 0); at_least_ten(1); checked(1); process(); private(); }
+#[test] fn runs_more() { let _ = (sign(0), label()); }
 "#;
 
 #[test]
@@ -35,6 +38,9 @@ fn a_survivor_gets_a_call_and_a_test_that_catches_it() {
     let run = Run::of(command.env("ORACLE_CASES", "1000"));
     assert_is(run.exits(4), "total > 5000", "missed", &[]);
     assert_eq!(run.mutant("total > 5000")["call"]["code"], "assert_eq!(shop::shipping(5000), 0);");
+    let code = |mutant| run.mutant(mutant)["call"]["code"].as_str().unwrap().to_owned();
+    assert!(code("n.cmp(&71)").starts_with(r#"assert_eq!(format!("{:?}", shop::sign(7"#));
+    assert_eq!(code(r#""".into()"#), r#"assert_eq!(shop::label(), "on");"#);
     assert_is(&run, "n >= 10", "same-output", &[]);
     assert_is(&run, "{ 41 }", "survived", &[]);
     assert_is(&run, "usize = 3", "survived", &[]);
@@ -73,7 +79,7 @@ fn a_crate_with_no_test_gets_some_that_hold_on_any_machine() {
     let rest = "[lib]\ndoctest = false\n[features]\nmore = []";
     let project = project("untested", rest, &[("src/lib.rs", library)]);
     let mut command = project.oracle_command(&["mutants", "--write-tests", "--features=more"]);
-    Run::of(command.env("ORACLE_CASES", "200")).exits(4);
+    Run::of(command.env("ORACLE_CASES", "200")).exits(4).says("no test was written for ");
     let written = project.read("tests/recorded.rs");
     assert!(written.contains("untested::next(") && !written.contains("is_long"), "{written}");
     assert_eq!(written.matches("#[cfg(").count(), 1, "{written}");

@@ -127,6 +127,11 @@ fn ending(page: &mut Page, report: &Report) {
             "they catch {}; confirm that each expects the right result",
             counted(written.len() as u64, "mutant")
         ));
+        let left = mutation.holes().filter(|it| it.written_test.is_none()).count() as u64;
+        if left > 0 {
+            let left = counted(left, "mutant");
+            page.row(&format!("no test was written for {left}; run this again to see which"));
+        }
     } else if let Some(hole) = mutation.holes_by_weight().next() {
         let cure = match hole.outcome {
             _ if hole.call.is_some() => "a test that makes the call shown, as `--write-tests` does",
