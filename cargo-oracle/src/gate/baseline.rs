@@ -103,7 +103,8 @@ impl Baseline {
         self.workspace = self.workspace.select(selection)?;
         self.local_packages =
             self.workspace.path_packages()?.into_iter().map(cargo::package_root).collect();
-        self.elsewhere = self.lock.as_ref().map(Elsewhere::of).transpose()?.unwrap_or_default();
+        let elsewhere = self.lock.as_ref().map(|lock| Elsewhere::of(lock, &self.workspace.root));
+        self.elsewhere = elsewhere.transpose()?.unwrap_or_default();
         Ok(())
     }
 

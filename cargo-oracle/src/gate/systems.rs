@@ -4,6 +4,7 @@
 //! `approve` keeps it. The tree can't claim that for itself: a new `cfg` makes a suite go missing.
 
 use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
 
 use super::lock::{APPROVE_OR_RESTORE, Differences, Kind, Lock, LockedSuite, Surveyed};
 use crate::cargo::Toolchain;
@@ -26,6 +27,14 @@ pub fn object(id: &str, old: &LockedSuite, now: &Surveyed, differences: &mut Dif
     }
 }
 
+/// Whether its file still has the suite's name. One that was deleted is gone from every system.
+fn is_declared(id: &str, file: &Path) -> bool {
+    let plain = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let name = id.rsplit('.').next().unwrap_or(id).trim_start_matches("mod-");
+    let text = std::fs::read(file).unwrap_or_default();
+    plain(&String::from_utf8_lossy(&text)).contains(&plain(name))
+}
+
 /// What a lock has that this system lacks.
 #[derive(Default)]
 pub struct Elsewhere {
@@ -38,9 +47,12 @@ pub struct Elsewhere {
 }
 
 impl Elsewhere {
-    pub fn of(lock: &Lock) -> Result<Self> {
+    pub fn of(lock: &Lock, root: &Path) -> Result<Self> {
         let mut elsewhere = Self::default();
         for (id, suite) in lock.suites.iter().filter(|it| !it.1.systems.is_empty()) {
+            if !is_declared(id, &root.join(&suite.file)) {
+                continue;
+            }
             let (here, mut trimmed) = (Toolchain::find()?.cfg()?, suite.clone());
             let is_absent =
                 |text: &String| syn::parse_str(text).is_ok_and(|it| excludes(&it, here));

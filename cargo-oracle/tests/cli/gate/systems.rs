@@ -39,7 +39,7 @@ fn what_only_another_system_has_is_neither_missed_nor_dropped() {
 
     let suites = project.read("tests/suites.rs");
     project.edit("tests/suites.rs", &ONLY_HERE.replace("unix", "windows"), "");
-    project.quick(&[]).exits(1).says("under `cfg(windows)`");
+    project.quick(&[]).exits(1).says("doubled` is gone").says("halved` is gone");
 
     project.write("tests/suites.rs", &format!("#![cfg(unix)]\n{suites}"));
     project.oracle(&["approve", "--yes"]).says("now checked only on systems with `cfg(unix)`");

@@ -35,7 +35,7 @@ fn a_survivor_gets_a_call_and_a_test_that_catches_it() {
     );
     let mut command =
         project.oracle_command(&["mutants", "--write-tests", "--time=1h", "--format=json"]);
-    let run = Run::of(command.env("ORACLE_CASES", "1000"));
+    let run = Run::of(command.env("ORACLE_CASES", "3000"));
     assert_is(run.exits(4), "total > 5000", "missed", &[]);
     assert_eq!(run.mutant("total > 5000")["call"]["code"], "assert_eq!(shop::shipping(5000), 0);");
     let code = |mutant| run.mutant(mutant)["call"]["code"].as_str().unwrap().to_owned();
