@@ -110,7 +110,10 @@ impl Phase {
                     Ok((Origin::Fuzzed(place), recipe))
                 })))
             }
-            Phase::Generated(cases) => Box::new(Generated::new(*cases, start, shard)),
+            // Each batch costs a round trip to another language.
+            Phase::Generated(cases) => {
+                Box::new(Generated::new(*cases, start, shard, outline.foreign.is_empty()))
+            }
         }
     }
 

@@ -73,12 +73,14 @@ pub(super) struct Generated {
     start: u64,
     /// In all shards.
     total: u64,
+    /// A batch is drawn whole before it is run, and most bugs show in the first few cases.
+    starts_small: bool,
 }
 
 impl Generated {
-    pub fn new(total: u64, start: u64, shard: Option<Shard>) -> Generated {
+    pub fn new(total: u64, start: u64, shard: Option<Shard>, starts_small: bool) -> Generated {
         let numbers = shard.map_or(0..total, |shard| shard.stretch_of(total));
-        Generated { numbers, start, total }
+        Generated { numbers, start, total, starts_small }
     }
 }
 
@@ -86,8 +88,8 @@ impl Source for Generated {
     fn next_batch(&mut self, cases: &mut Vec<Case>, _: &mut Tally) -> bool {
         // Small runs are often slow ones, which need small batches to use every core.
         let batch = self.total.div_ceil(64).clamp(1, LARGEST_BATCH);
-        // A batch is drawn whole before it is run, and most bugs show in the first few cases.
-        let count = batch.min(self.numbers.start + 1).min(self.numbers.end - self.numbers.start);
+        let batch = if self.starts_small { batch.min(self.numbers.start + 1) } else { batch };
+        let count = batch.min(self.numbers.end - self.numbers.start);
         renumber(cases, count as usize, self.next_index(), self.numbers.start);
         self.numbers.start += count;
         count > 0
