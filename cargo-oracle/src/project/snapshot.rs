@@ -218,7 +218,7 @@ mod tests {
         let modified = || fs::metadata(copy.path().join("b")).unwrap().modified().unwrap();
         let before = modified();
         fs::remove_dir_all(root.join("src")).unwrap();
-        platform::symlink(outside.path(), root.join("src")).unwrap();
+        platform::symlink(outside.path(), root.join("src").as_path()).unwrap();
         fs::write(root.join("build.rs"), "").unwrap();
         files.lay(copy.path()).unwrap();
         assert!(root.join("src/a.rs").exists() && !root.join("build.rs").exists());
