@@ -10,6 +10,7 @@
 #![cfg(target_os = "linux")]
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::{env, fs};
 
 use test_support::{Project, Run, files_in, path_with_cli, repository, shared_target};
@@ -91,6 +92,9 @@ fn read(path: impl AsRef<Path>) -> String {
 }
 
 fn follow(page: &Path) {
+    // Each page's package is `demo`, and cargo would take two in the shared folder for the same.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
     let (text, demo) = (read(page), Project::of(&[("src/lib.rs", "")]));
     if blocks(&text).next().is_none() {
         return;
