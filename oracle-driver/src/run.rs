@@ -117,7 +117,8 @@ fn execute(
     TIME_LEFT.store(u64::MAX, Relaxed);
     take_reached(&mut reached);
     *fuel += spent.fuel;
-    let (texts, panic) = (mem::replace(&mut context.text, Text::new()).finish(), take_panic());
+    let texts = mem::replace(&mut context.text, Text::new()).finish(instruction.arguments);
+    let panic = take_panic();
     let (status, texts) = match result {
         _ if spent.ran_dry => (Status::OutOfFuel, Vec::new()),
         Ok(true) => (Status::Returned, texts),

@@ -8,6 +8,9 @@ use crate::wire::NO_OBSERVER;
 /// Of a longer text, only the ends and a hash are kept.
 const LONGEST: usize = 8192;
 
+/// An address is at least the first, and less than the second from one that is known.
+const ADDRESSES: [u64; 2] = [1 << 40, 1 << 30];
+
 pub struct Text {
     texts: Vec<(usize, String)>,
     /// The one that is being written.
@@ -93,7 +96,11 @@ impl Text {
         self.unordered = unordered;
     }
 
-    pub(crate) fn finish(mut self) -> Vec<(usize, String)> {
+    /// `input` is where the arguments were read from.
+    pub(crate) fn finish(mut self, input: &[u8]) -> Vec<(usize, String)> {
+        let (heap, stack) = (self.texts.as_ptr().addr(), (&raw const input).addr());
+        let known = [heap, stack, input.as_ptr().addr(), "a constant".as_ptr().addr()];
+        self.texts.iter_mut().for_each(|it| hide_addresses(&mut it.1, &known));
         for (_, text) in self.texts.iter_mut().filter(|it| it.1.len() > LONGEST) {
             let mut hasher = DefaultHasher::new();
             hasher.write(text.as_bytes());
@@ -104,5 +111,20 @@ impl Text {
             text.replace_range(middle, &stand_in);
         }
         self.texts
+    }
+}
+
+/// A result may hold an address as a number, which is another in each process.
+fn hide_addresses(text: &mut String, known: &[usize]) {
+    let is_address = |digits: &[u8]| {
+        let digits = Some(digits).filter(|it| it.len() > 12);
+        let number = digits.and_then(|it| str::from_utf8(it).ok()?.parse::<u64>().ok());
+        let is_near = |it: u64| known.iter().any(|&known| it.abs_diff(known as u64) < ADDRESSES[1]);
+        number.is_some_and(|it| it >= ADDRESSES[0] && is_near(it))
+    };
+    let runs = || text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    if runs().any(is_address) {
+        let kept = runs().flat_map(|run| if is_address(run) { b"(an address)" } else { run });
+        *text = String::from_utf8_lossy(&Vec::from_iter(kept.copied())).into_owned();
     }
 }

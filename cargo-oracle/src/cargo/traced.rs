@@ -122,9 +122,11 @@ impl<'a> Traced<'a> {
         };
         let settings = PROFILE.iter().chain(&["opt-level=0", "strip='none'"]).chain(checks);
         command.args(settings.map(|setting| format!("--config=profile.oracle.{setting}")));
-        // The next edit leaves most of a large library as it was, and most of its harness.
-        let is_slow = |it: &&&Package| it.source.is_none() && is_large(&package_root(it));
-        let slow = Vec::from_iter(self.subjects.iter().filter(is_slow).copied());
+        // The next edit leaves most of a large library as it was, and most of what is built on it.
+        let mut slow = Vec::from_iter(self.subjects.iter().copied().filter(|it| it.source.is_none()));
+        if !slow.iter().any(|it| is_large(&package_root(it))) {
+            slow.clear();
+        }
         let harness = self.workspace.packages.first().filter(|_| !slow.is_empty());
         let profiles = Profiles::read(self.workspace)?;
         for table in slow.into_iter().chain(harness).map(|it| profiles.flag("oracle", it)) {

@@ -45,8 +45,8 @@ impl Base {
                     "this shallow clone lacks the default branch; run \
                      `git remote set-branches origin '*'`, and then {DEEPEN}"
                 ),
-                false => "no default branch was found to compare with; name a revision, as in \
-                     `cargo oracle diff HEAD`, or fetch that branch and run `git remote set-head origin --auto`"
+                false => "no default branch was found to compare with; name a revision, such as \
+                     `HEAD`, or fetch that branch and run `git remote set-head origin --auto`"
                     .into(),
             }));
         };

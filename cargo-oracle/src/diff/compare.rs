@@ -8,7 +8,7 @@ use oracle_driver::wire::Orders;
 
 use super::api::ty::last_segment;
 use super::api::{Api, nameable};
-use super::calls::{Plan, Role};
+use super::calls::{Plan, Role, WHOLE};
 use super::change::fingerprint::{fingerprint, of_inputs};
 use super::change::guidance::added_literals;
 use super::change::inputs::{Input, Libraries};
@@ -30,13 +30,27 @@ use crate::system::progress;
 /// The longest that a length in the change is taken for one.
 const LONGEST: u128 = 1 << 22;
 
+/// A need by its file, line, name and kind, which are the same in any build that has it.
+pub type Key = (PathBuf, usize, String, &'static str);
+
+pub struct Demand {
+    pub key: Key,
+    pub is_met: bool,
+    /// It is met by what ran, so no other build need meet it.
+    pub is_seen: bool,
+    /// What the report says if it is not.
+    pub unrun: Unrun,
+}
+
 #[derive(Default)]
 pub struct Compared {
     pub functions: Vec<FunctionReport>,
     /// The functions that can reach no change.
     pub left_out: BTreeSet<String>,
-    /// All that had to be exercised, each with whether it was.
-    pub changes: Vec<(Unrun, bool)>,
+    /// Those of a large library that may reach one, but were not among the nearest.
+    pub far: BTreeSet<String>,
+    /// All that had to be exercised.
+    pub changes: Vec<Demand>,
     /// The options of `cfg` that each traced package was compiled with, in either version.
     pub options: Vec<(String, CfgOptions)>,
     pub warnings: Vec<String>,
@@ -50,6 +64,8 @@ pub struct Comparing<'a> {
     pub libraries: &'a Libraries<'a>,
     /// Every function is compared, whether or not it can reach a change.
     pub takes_all: bool,
+    /// What the comparisons of other packages have exercised.
+    pub exercised: &'a BTreeSet<Key>,
     /// Overflow checks and debug assertions are off.
     pub is_release: bool,
 }
@@ -67,7 +83,7 @@ impl<'a> Comparing<'a> {
     /// Adds what is known by the end to `compared`, whatever that end is.
     pub fn run(&self, compared: &mut Compared) -> Result<()> {
         let built = &self.build(compared)?;
-        let Built { builds, changes, inputs, .. } = built;
+        let Built { builds, changes, .. } = built;
         let dependencies = self.versions.each_ref().map(|it| &it.dependencies[..]);
         let counts_drops = changes.may_run_any(&["unsafe", "forget", "ManuallyDrop"]);
         let apis =
@@ -80,6 +96,31 @@ impl<'a> Comparing<'a> {
             compared.functions.extend(names.map(|name| self.item(&name, outcome, changes)));
         }
 
+        // A large library gets four times the calls, for as long as that exercises more of the change.
+        let (mut most, mut unmet) = (WHOLE / 4, usize::MAX);
+        while self.compare(built, &apis, most, compared)? {
+            let left = compared.changes.iter().filter(|it| !it.is_met).count();
+            let is_settled = !self.diff.budget.has_accepted
+                && compared.functions.iter().any(|it| it.outcome == Comparison::Diverged);
+            if left == 0 || left >= unmet || is_settled {
+                break;
+            }
+            (most, unmet) = (4 * most, left);
+            compared.changes.clear();
+        }
+        Ok(())
+    }
+
+    /// Gives whether the library is large, so that only about `most` calls were made.
+    fn compare(
+        &self,
+        built: &Built,
+        apis: &[Api; 2],
+        most: usize,
+        compared: &mut Compared,
+    ) -> Result<bool> {
+        let (Built { builds, changes, inputs, .. }, filter) = (built, self.diff.filter);
+        let dependencies = self.versions.each_ref().map(|it| &it.dependencies[..]);
         let takes_all = self.takes_all
             || !inputs.is_empty()
             || self.libraries.traced.iter().any(|it| it.has_other_edition());
@@ -88,7 +129,16 @@ impl<'a> Comparing<'a> {
         };
         let has_json = |build: &Traced| build.crates.iter().any(|it| it.name == "serde_json");
         let has_json = self.versions.iter().all(Version::has_json) && builds.iter().all(has_json);
-        let mut plan = Plan::new(&apis, changes, has_json, &wanted);
+        let mut plan = Plan::new(apis, changes, has_json, &wanted);
+        let starts = [OLD, NEW].map(|version| match filter {
+            Some(_) => {
+                let asked = plan.calls.iter().filter(|it| it.is_target);
+                asked.flat_map(|it| &it.definitions[version]).map(|&at| (0, at)).collect()
+            }
+            None => changes.starts(version),
+        });
+        let is_part = (!takes_all || filter.is_some())
+            && plan.keep_nearest(most, changes, [&starts[OLD], &starts[NEW]]);
         let (mut is_usable, mut harnesses) = (Vec::new(), None);
         if plan.calls.iter().any(|it| it.is_target) {
             let target = |it: usize| {
@@ -119,7 +169,11 @@ impl<'a> Comparing<'a> {
             proof: Proof::Shown,
             definition: None,
         }));
-        let users: Vec<_> = needs.iter().map(|need| need.users(changes)).collect();
+        let (open, closed): (Vec<_>, Vec<_>) =
+            needs.into_iter().partition(|need| !self.exercised.contains(&need.key()));
+        let users: Vec<_> = open.iter().map(|need| need.users(changes)).collect();
+        // Only the first have `users`, so only those must be met. The others still guide the search.
+        let needs = Vec::from_iter(open.into_iter().chain(closed));
 
         let (mut tallies, mut findings, mut result) = (Vec::new(), BTreeMap::new(), Ok(()));
         if let Some(harnesses) = harnesses.filter(|_| !self.diff.only_lists) {
@@ -144,7 +198,7 @@ impl<'a> Comparing<'a> {
             });
             (tallies, findings) = (search.tallies, search.findings);
         }
-        compared.needs_release =
+        compared.needs_release |=
             tallies.iter().any(|it| it.one_overflowed) || changes.has_debug_code();
         for code in
             findings.values_mut().flat_map(|it| &mut it.difference.code).filter(|_| self.is_release)
@@ -154,11 +208,14 @@ impl<'a> Comparing<'a> {
         let evidence = Evidence::new(&plan, &tallies, &findings, &needs);
         self.report_functions(&plan, &evidence, &findings, built, compared);
         if filter.is_none() && !self.diff.only_lists && result.is_ok() {
-            let unrun =
-                |(need, users)| (self.unrun(need, &evidence, built), evidence.meets(need, users));
-            compared.changes.extend(needs.iter().zip(&users).map(unrun));
+            compared.changes.extend(needs.iter().zip(&users).map(|(need, users)| Demand {
+                key: need.key(),
+                is_met: evidence.meets(need, users),
+                is_seen: evidence.has_seen(need, users),
+                unrun: self.unrun(need, &evidence, built),
+            }));
         }
-        result
+        result.map(|()| is_part)
     }
 
     fn build(&self, compared: &mut Compared) -> Result<Built<'a>> {
@@ -322,7 +379,9 @@ impl<'a> Comparing<'a> {
             let (shared, finding, counted) =
                 (plan.functions.get(name), findings.get(name), evidence.functions.get(&**name));
             if finding.is_none() && shared.is_some_and(|it| !it.is_target) {
-                compared.left_out.insert(name.clone());
+                let is_far = shared.is_some_and(|it| it.is_far);
+                if is_far { &mut compared.far } else { &mut compared.left_out }
+                    .insert(name.clone());
                 continue;
             }
             let reason = shared
@@ -373,17 +432,10 @@ impl<'a> Comparing<'a> {
                 (function.reason.as_deref(), tally.ran_changed_code(), &function.place)
             {
                 let (name, file, reason) = (name.clone(), place.file.clone(), Some(VARIES.into()));
-                compared.changes.push((
-                    Unrun {
-                        name,
-                        file,
-                        line: place.line,
-                        reason,
-                        fingerprint: fingerprint(),
-                        accepted: false,
-                    },
-                    false,
-                ));
+                let (line, fingerprint) = (place.line, fingerprint());
+                let key = (PathBuf::from(&file), line, name.clone(), VARIES);
+                let unrun = Unrun { name, file, line, reason, fingerprint, accepted: false };
+                compared.changes.push(Demand { key, is_met: false, is_seen: false, unrun });
             }
             compared.functions.push(function);
         }

@@ -23,7 +23,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use cargo_metadata::{Package, Target};
+use cargo_metadata::{DependencyKind, Package, Target};
 
 use crate::cargo::{self, Selection, Workspace, package_root};
 use crate::error::{Error, Result, headline};
@@ -35,7 +35,7 @@ use change::conditional::{Conditional, conditional, features_for};
 use change::fingerprint::fingerprint;
 use change::inputs::{Libraries, is_library};
 use change::source::Definition;
-use compare::{Compared, Comparing};
+use compare::{Compared, Comparing, Key};
 use version::{Origin, Version};
 
 pub use base::Base;
@@ -69,10 +69,23 @@ fn selection(workspace: &Workspace, package: &Package) -> Selection {
     Selection { target_dir: Some(workspace.target_dir.clone()), ..selection }
 }
 
+/// Takes out the first that depends on none of the others.
+fn take_a_leaf<'a>(packages: &mut Vec<&'a Package>) -> Option<&'a Package> {
+    let is_leaf = |package: &&Package| {
+        let mut built =
+            package.dependencies.iter().filter(|it| it.kind != DependencyKind::Development);
+        built.all(|it| packages.iter().all(|other| *other.name != it.name))
+    };
+    let at = packages.iter().position(is_leaf).unwrap_or(0);
+    (at < packages.len()).then(|| packages.remove(at))
+}
+
 impl RevisionDiff<'_> {
     /// Each package's harnesses get a folder in `folder`.
     pub fn run(&self, packages: &[&Package], folder: &Path, report: &mut Report) -> Result<()> {
-        for package in packages {
+        // A change that its own package's functions exercise need not be reached from its dependents.
+        let (mut packages, mut exercised) = (packages.to_vec(), BTreeSet::new());
+        while let Some(package) = take_a_leaf(&mut packages) {
             let Some(old) = self.checkout.package(&package.name, &package_root(package)) else {
                 report.warnings.push(format!("`{}` is new, so it was left out", package.name));
                 continue;
@@ -81,7 +94,8 @@ impl RevisionDiff<'_> {
                 package.targets.iter().any(|it| is_library(it) && !it.is_proc_macro());
             match (binaries::has_library(&old.root)?, has_library) {
                 (true, true) => {
-                    self.package(package, &old, &folder.join(package.name.as_str()), report)?
+                    let folder = folder.join(package.name.as_str());
+                    self.package(package, &old, &folder, &mut exercised, report)?
                 }
                 (true, false) if !package.targets.iter().any(Target::is_proc_macro) => {
                     report.unknown(
@@ -154,6 +168,7 @@ impl RevisionDiff<'_> {
         package: &Package,
         old: &Origin,
         folder: &Path,
+        exercised: &mut BTreeSet<Key>,
         report: &mut Report,
     ) -> Result<()> {
         let selection = self::selection(self.workspace, package);
@@ -173,6 +188,7 @@ impl RevisionDiff<'_> {
             versions: &versions,
             libraries: &libraries,
             takes_all,
+            exercised,
             is_release: false,
         };
         let mut result = comparing.run(&mut all[0].1);
@@ -221,6 +237,7 @@ impl RevisionDiff<'_> {
                         versions: &versions,
                         libraries: &libraries,
                         takes_all: false,
+                        exercised,
                         is_release: false,
                     }
                     .run(&mut compared)
@@ -230,7 +247,7 @@ impl RevisionDiff<'_> {
                     all.push((selection, Compared::default()));
                 } else {
                     // What is the same under the condition is only searched for a difference.
-                    compared.changes.retain(|(_, is_exercised)| is_edited || *is_exercised);
+                    compared.changes.retain(|it| is_edited || it.is_met);
                     all.push((selection, compared));
                     result = ran;
                     continue;
@@ -238,7 +255,7 @@ impl RevisionDiff<'_> {
             }
             unbuilt.extend(is_edited.then(|| self.unrun(definition, &why)));
         }
-        self.merge(package, all, report);
+        exercised.extend(self.merge(package, all, report));
         unbuilt
             .into_iter()
             .filter(|_| !self.only_lists)
@@ -247,7 +264,13 @@ impl RevisionDiff<'_> {
     }
 
     /// A function has the gravest of its outcomes. A change is exercised if it is under any features.
-    fn merge(&self, package: &Package, all: Vec<(Selection, Compared)>, report: &mut Report) {
+    /// Gives those that are.
+    fn merge(
+        &self,
+        package: &Package,
+        all: Vec<(Selection, Compared)>,
+        report: &mut Report,
+    ) -> BTreeSet<Key> {
         use Comparison::{Added, Callable, Diverged, NotCompared, Removed, Rounding, Same};
         let gravity = |outcome| {
             [Added, NotCompared, Callable, Same, Rounding, Removed, Diverged]
@@ -256,7 +279,7 @@ impl RevisionDiff<'_> {
         };
         let (mut functions, mut left_out, mut unrun, mut exercised) =
             (BTreeMap::new(), BTreeSet::new(), Vec::new(), BTreeSet::new());
-        let key = |it: &Unrun| (it.file.clone(), it.line, it.name.clone(), it.reason.clone());
+        let mut far = BTreeSet::new();
         for (selection, compared) in all {
             for mut function in compared.functions {
                 function.replay = self
@@ -271,6 +294,7 @@ impl RevisionDiff<'_> {
                 }
             }
             left_out.extend(compared.left_out);
+            far.extend(compared.far);
             report.warnings.extend(
                 compared
                     .warnings
@@ -278,20 +302,23 @@ impl RevisionDiff<'_> {
                     .filter(|it| !report.warnings.contains(it))
                     .collect::<Vec<_>>(),
             );
-            let (met, unmet): (Vec<_>, Vec<_>) = compared.changes.into_iter().partition(|it| it.1);
-            exercised.extend(
-                &BTreeSet::from_iter(met.iter().map(|it| key(&it.0)))
-                    - &unmet.iter().map(|it| key(&it.0)).collect(),
-            );
-            unrun.extend(unmet.into_iter().map(|it| it.0));
+            let keys = |is_seen: bool| {
+                let all = compared.changes.iter().filter(|it| it.is_seen == is_seen);
+                BTreeSet::from_iter(all.map(|it| it.key.clone()))
+            };
+            exercised.extend(&keys(true) - &keys(false));
+            unrun.extend(compared.changes.into_iter().filter(|it| !it.is_met));
         }
-        left_out.retain(|name| !functions.contains_key(name));
+        left_out.retain(|name| !functions.contains_key(name) && !far.contains(name));
+        far.retain(|name| !functions.contains_key(name));
+        revisions(report).far += far.len() as u64;
         *revisions(report).left_out.get_or_insert(0) += left_out.len() as u64;
         revisions(report).functions.extend(functions.into_values());
         unrun
             .into_iter()
-            .filter(|it| !exercised.contains(&key(it)))
-            .for_each(|it| self.note_unrun(it, report));
+            .filter(|it| !exercised.contains(&it.key))
+            .for_each(|it| self.note_unrun(it.unrun, report));
+        exercised
     }
 
     /// The command that compares one function again, with the same commit or release.

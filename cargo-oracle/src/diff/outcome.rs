@@ -1,6 +1,7 @@
 //! What the search's counts come to: an outcome for each function, and whether each need was met.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::PathBuf;
 
 use super::api::Api;
 use super::calls::shape::Access;
@@ -122,6 +123,18 @@ impl<'a> Evidence<'a> {
 
     /// `users` are the definitions that may run the need's own.
     pub fn meets(&self, need: &Need, users: &HashSet<usize>) -> bool {
+        let is_idle = match &need.proof {
+            Proof::Reached { version, if_entered: Some(entry), .. } => {
+                entry.iter().all(|it| !self.entered[*version].contains(it))
+            }
+            Proof::Compared => !self.plan.calls.iter().any(|it| it.is_target),
+            _ => false,
+        };
+        is_idle || self.has_seen(need, users)
+    }
+
+    /// It is met by what ran, and not because nothing here uses it. So it holds for other builds too.
+    pub fn has_seen(&self, need: &Need, users: &HashSet<usize>) -> bool {
         let uses_it = |call: usize| {
             need.definition.is_none_or(|(version, _)| {
                 self.plan.calls[call].definitions[version].iter().any(|it| users.contains(it))
@@ -131,15 +144,10 @@ impl<'a> Evidence<'a> {
         let mut compared =
             self.functions.values().filter(|it| it.doubt.is_none()).map(|it| it.call);
         match &need.proof {
-            Proof::Reached { version, goal, if_entered } => {
+            Proof::Reached { version, goal, .. } => {
                 goal.watched.iter().any(|it| self.reached[*version].contains(it))
-                    || if_entered.as_ref().is_some_and(|entry| {
-                        entry.iter().all(|it| !self.entered[*version].contains(it))
-                    })
             }
-            Proof::Compared => {
-                compared.any(uses_it) || !self.plan.calls.iter().any(|it| it.is_target)
-            }
+            Proof::Compared => compared.any(uses_it),
             Proof::Shown => is_shown(),
             Proof::ShownConstant => {
                 let is_it = |call: &Call| {
@@ -157,6 +165,10 @@ impl Need {
     pub fn users(&self, changes: &Changes) -> HashSet<usize> {
         let definition = self.definition.filter(|_| !matches!(self.proof, Proof::Reached { .. }));
         definition.map(|(version, at)| changes.users(version, [at])).unwrap_or_default()
+    }
+
+    pub fn key(&self) -> (PathBuf, usize, String, &'static str) {
+        (self.file.clone(), self.line, self.name.clone(), self.reason())
     }
 
     fn reason(&self) -> &'static str {

@@ -1,5 +1,6 @@
 //! One call that both versions have.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::draft::{Draft, Role};
@@ -7,7 +8,7 @@ use super::parts::Part;
 use super::shape::{Access, Shape};
 use crate::diff::api::Api;
 use crate::diff::api::ty::{Ty, UNIT, last_segment};
-use crate::diff::change::{Changes, NEW};
+use crate::diff::change::{Floats, NEW};
 
 /// One call, as one version's harness makes it.
 pub(super) struct Written {
@@ -43,7 +44,7 @@ impl Call {
         definitions: [Vec<usize>; 2],
         is_target: bool,
         api: &Api,
-        changes: &Changes,
+        floats: &Floats,
     ) -> Self {
         let Written { draft, shapes, parts, .. } = &written[NEW];
         let results: Vec<_> = draft
@@ -54,10 +55,10 @@ impl Call {
             .chain([&draft.output])
             .flat_map(Ty::all)
             .collect();
-        let has = |float: &str| {
+        let has = |float: &str, holders: &HashSet<String>| {
             results.iter().any(|ty| match ty {
                 Ty::Named(path, _) => {
-                    ty.standard().0.is_empty() && changes.holds(last_segment(path), float)
+                    ty.standard().0.is_empty() && holders.contains(last_segment(path))
                 }
                 _ => ty.standard().0 == float,
             })
@@ -80,7 +81,7 @@ impl Call {
             parts: parts.clone(),
             shown: draft.shown.clone(),
             output: draft.output.clone(),
-            has_f32: changes.has_f32() && has("f32") && !has("f64"),
+            has_f32: floats.has_f32 && has("f32", &floats.singles) && !has("f64", &floats.doubles),
             is_target,
             definitions,
             written,

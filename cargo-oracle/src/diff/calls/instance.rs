@@ -311,6 +311,12 @@ impl Chooser<'_> {
             {
                 continue;
             }
+            // `Deref` declares it, so the impl of a trait for pointers does not say what it is.
+            if let Some(target) = bound.associated("Target").filter(|it| !is_open(it))
+                && let [_, Ty::Parameter(name), ..] = &block.self_type.all()[..]
+            {
+                bindings.entry(name.clone()).or_insert_with(|| target.clone());
+            }
             let types = vec![&block.self_type];
             let mut inner = Chooser {
                 generics: &block.generics,

@@ -8,6 +8,7 @@ pub mod harness;
 mod instance;
 mod literals;
 mod making;
+mod nearest;
 pub mod parts;
 mod selection;
 pub mod shape;
@@ -21,12 +22,14 @@ use std::path::PathBuf;
 use super::api::ty::{Bound, Ty};
 use super::api::{Api, Function};
 use super::change::{Changes, NEW, OLD};
+use crate::system::process::parallel::both;
 pub use call::Call;
 use call::Written;
 use draft::Draft;
 pub use draft::Role;
 use drafts::drafts;
 use making::Shaper;
+pub use nearest::WHOLE;
 use oracle_core::__cli::Arrange;
 use parts::has_lifetime;
 use shape::{Shape, Types};
@@ -42,6 +45,8 @@ pub struct VariableType {
 pub struct Shared {
     pub definitions: [Vec<usize>; 2],
     pub is_target: bool,
+    /// It may reach a change, but is not among the nearest that a large plan keeps.
+    pub is_far: bool,
     /// In the new version.
     pub place: Option<(PathBuf, usize)>,
     /// Why it has no call.
@@ -125,6 +130,7 @@ impl<'a> Plan<'a> {
                 Shared {
                     definitions: Default::default(),
                     is_target: false,
+                    is_far: false,
                     place: place.clone(),
                     obstacle,
                 },
@@ -142,8 +148,8 @@ impl<'a> Plan<'a> {
             .iter_mut()
             .for_each(|(name, it)| it.is_target = wanted(name, &it.definitions));
 
-        let [old, new] = [OLD, NEW].map(|version| {
-            let (drafts, obstacles) = drafts(&apis[version], &all[version], has_json);
+        let [old, new] = both(|version| drafts(&apis[version], &all[version], has_json));
+        let [old, new] = [(OLD, old), (NEW, new)].map(|(version, (drafts, obstacles))| {
             obstacles.into_iter().for_each(|(name, why)| plan.blame(&name, why));
             drafts.into_iter().filter_map(|draft| plan.write(version, draft)).collect::<Vec<_>>()
         });
@@ -155,7 +161,7 @@ impl<'a> Plan<'a> {
                 it.shapes.iter().map(Shape::outline).collect::<Vec<_>>(),
             )
         };
-        let mut left = BTreeMap::<_, Vec<_>>::new();
+        let (mut left, floats) = (BTreeMap::<_, Vec<_>>::new(), changes.floats());
         old.into_iter().for_each(|it| left.entry(key(&it)).or_default().push(it));
         for mut new in new {
             let Some(namesakes) = left.get_mut(&key(&new)) else { continue };
@@ -175,7 +181,7 @@ impl<'a> Plan<'a> {
                 || new.draft.is_ours && wanted(&new.draft.name, &own),
                 |it| it.is_target,
             );
-            plan.calls.push(Call::new([old, new], own, is_target, &apis[NEW], changes));
+            plan.calls.push(Call::new([old, new], own, is_target, &apis[NEW], &floats));
         }
         let mut types: Vec<_> = plan.numbers.iter().collect();
         types.arrange_by_key(|it| it.1);

@@ -18,13 +18,14 @@ enum Want {
 impl Plan<'_> {
     /// Where a type now holds other things, unless its `Debug` was edited too.
     pub(super) fn drop_rebuilt_debug(&mut self, changes: &Changes) {
+        let rebuilt = changes.with_other_representation();
         self.drop_debug(&|call, ty| {
             let is_derived = |version: usize| changes.is_type(version, &call.definitions[version]);
             let is_edited = [OLD, NEW]
                 .iter()
                 .any(|&it| !is_derived(it) && changes.is_changed(it, &call.definitions[it]));
             let is_other = |ty: &Ty| match ty {
-                Ty::Named(path, _) => changes.has_other_representation(last_segment(path)),
+                Ty::Named(path, _) => rebuilt.contains(last_segment(path)),
                 _ => false,
             };
             !is_edited && ty.all().iter().any(is_other)

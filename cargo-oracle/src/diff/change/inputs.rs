@@ -14,6 +14,7 @@ use crate::cargo::traced::Traced;
 use crate::cargo::{Dependency, package_root};
 use crate::error::Result;
 use crate::system::paths::{normalize, relative};
+use crate::system::process::parallel::both;
 use crate::system::walk::walk;
 
 /// No library is built from what is in these, unless its code says so.
@@ -80,7 +81,8 @@ fn given_texts(definition: &Definition) -> impl Iterator<Item = String> {
 
 impl<'a> Library<'a> {
     pub fn read(packages: [&'a Package; 2]) -> Result<Self> {
-        let sources = [read(packages[OLD], is_library)?, read(packages[NEW], is_library)?];
+        let [old, new] = both(|version| read(packages[version], is_library));
+        let sources = [old?, new?];
         let scripts = [
             read(packages[OLD], Target::is_custom_build)?,
             read(packages[NEW], Target::is_custom_build)?,

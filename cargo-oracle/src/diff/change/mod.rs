@@ -18,6 +18,7 @@ use std::path::{Path, PathBuf};
 
 use declarations::{Effects, effects, hold_the_same, moved};
 use pairs::{Pair, pairs};
+pub use reach::Start;
 use reach::{Reach, defined_names};
 use source::{Definition, Kind};
 
@@ -38,6 +39,13 @@ pub fn edited(versions: [&[Definition]; 2]) -> Vec<[Option<&Definition>; 2]> {
     both.filter(|both| !is_unchanged(both)).collect()
 }
 
+/// Whether any code has an `f32`, and the names of the types that hold each kind of float.
+pub struct Floats {
+    pub has_f32: bool,
+    pub singles: HashSet<String>,
+    pub doubles: HashSet<String>,
+}
+
 pub struct Changes {
     definitions: [Vec<Definition>; 2],
     reach: [Reach; 2],
@@ -51,7 +59,7 @@ pub struct Changes {
     affected: [HashSet<usize>; 2],
     /// For each file, the places of its definitions.
     files: HashMap<PathBuf, Vec<(usize, usize)>>,
-    has_f32: bool,
+    has_other_variables: bool,
 }
 
 impl Changes {
@@ -75,9 +83,17 @@ impl Changes {
         {
             files.entry(all[version][at].file.clone()).or_default().push((version, at));
         }
-        let has_f32 = all[NEW].iter().any(|it| it.mentions("f32"));
-        let mut changes =
-            Self { definitions, reach, pairs, counted, changed, effects, affected, files, has_f32 };
+        let mut changes = Self {
+            definitions,
+            reach,
+            pairs,
+            counted,
+            changed,
+            effects,
+            affected,
+            files,
+            has_other_variables,
+        };
         for pair in changes.pairs.clone() {
             let (both, all) =
                 (changes.both(pair), changes.definitions.each_ref().map(Vec::as_slice));
@@ -94,19 +110,24 @@ impl Changes {
                 changes.effects.push(effects);
             }
         }
-        changes.affected =
-            [OLD, NEW].map(|version| changes.affected_in(version, has_other_variables));
+        changes.affected = [OLD, NEW].map(|version| changes.affected_in(version));
         changes
     }
 
-    fn affected_in(&self, version: usize, has_other_variables: bool) -> HashSet<usize> {
-        let all = &self.definitions[version];
+    fn affected_in(&self, version: usize) -> HashSet<usize> {
         let changed = self.changed.iter().flat_map(|&pair| self.sides(pair)).map(|(_, it)| it);
-        let mut names: HashSet<_> = changed.flat_map(defined_names).collect();
-        names.extend(self.effects.iter().flat_map(|it| &it.names).map(|name| name.text.clone()));
-        names.extend(
-            has_other_variables.then(|| ["env".into(), "option_env".into()]).into_iter().flatten(),
-        );
+        let names = changed.flat_map(defined_names).collect();
+        self.reach[version].users(self.starts(version).into_iter().map(|it| it.1), &names)
+    }
+
+    /// The changed definitions, and after them those that name what now means or holds something else.
+    pub fn starts(&self, version: usize) -> Vec<Start> {
+        let all = &self.definitions[version];
+        let mut names: HashSet<_> =
+            self.effects.iter().flat_map(|it| &it.names).map(|name| name.text.clone()).collect();
+        if self.has_other_variables {
+            names.extend(["env".into(), "option_env".into()]);
+        }
         let changed = || self.changed.iter().filter_map(|pair| pair[version]);
         let holds_state = |it: &&Definition| {
             let can_change = |text: &str| {
@@ -117,7 +138,18 @@ impl Changes {
         };
         let used = self.reach[version].used(changed()).into_iter().map(|at| &all[at]);
         names.extend(used.filter(holds_state).flat_map(defined_names));
-        self.reach[version].users(changed(), &names)
+        let naming = self.reach[version].naming(&names).map(|at| (1, at));
+        changed().map(|at| (0, at)).chain(naming).collect()
+    }
+
+    /// How far each definition that may run one of the `starts` is from them.
+    pub fn distances(
+        &self,
+        version: usize,
+        starts: &[Start],
+        public: &HashSet<usize>,
+    ) -> HashMap<usize, usize> {
+        self.reach[version].distances(&self.definitions[version], starts, public)
     }
 
     fn both(&self, pair: Pair) -> [Option<&Definition>; 2] {
@@ -156,8 +188,9 @@ impl Changes {
         definitions.iter().any(|&at| self.definitions[version][at].kind == Kind::Type)
     }
 
-    pub fn has_f32(&self) -> bool {
-        self.has_f32
+    pub fn floats(&self) -> Floats {
+        let has_f32 = self.definitions[NEW].iter().any(|it| it.mentions("f32"));
+        Floats { has_f32, singles: self.holding("f32"), doubles: self.holding("f64") }
     }
 
     pub fn users(
@@ -194,34 +227,32 @@ impl Changes {
         (0..all.len()).filter(|&at| all[at].tokens.windows(2).any(is_call)).collect()
     }
 
-    /// The definitions of a type, and of those that it holds.
-    fn held(&self, version: usize, name: &str) -> Vec<usize> {
-        let (all, mut held) = (&self.definitions[version], Vec::new());
-        let types =
-            || (0..all.len()).filter(|&at| matches!(all[at].kind, Kind::Type | Kind::Alias));
-        held.extend(types().filter(|&at| all[at].name == name));
-        for next in 0.. {
-            let Some(&holder) = held.get(next) else { break };
-            let more: Vec<_> = types()
-                .filter(|at| !held.contains(at) && all[holder].mentions(&all[*at].name))
-                .collect();
-            held.extend(more);
+    /// The names of the types that are wanted, and of those that hold one.
+    fn holders(&self, is_wanted: impl Fn(usize) -> bool) -> HashSet<String> {
+        let all = &self.definitions[NEW];
+        let is_type = |at: &usize| matches!(all[*at].kind, Kind::Type | Kind::Alias);
+        let mut pending =
+            Vec::from_iter((0..all.len()).filter(is_type).filter(|&at| is_wanted(at)));
+        let mut names = HashSet::new();
+        while let Some(name) = pending.pop().map(|at| &all[at].name) {
+            if names.insert(name.clone()) {
+                pending.extend(self.reach[NEW].naming([name]).filter(is_type));
+            }
         }
-        held
+        names
     }
 
-    pub fn holds(&self, name: &str, word: &str) -> bool {
-        self.held(NEW, name).iter().any(|&at| self.definitions[NEW][at].mentions(word))
+    /// The names of the types that hold that one.
+    fn holding(&self, word: &str) -> HashSet<String> {
+        self.holders(|at| self.definitions[NEW][at].mentions(word))
     }
 
-    /// Whether a type of that name now holds something else.
-    pub fn has_other_representation(&self, name: &str) -> bool {
-        let held = self.held(NEW, name);
-        let mut changed =
-            self.changed.iter().filter(|pair| pair[NEW].is_some_and(|at| held.contains(&at)));
-        changed.any(
-            |&pair| !matches!(self.both(pair), [Some(old), Some(new)] if hold_the_same([old, new])),
-        )
+    /// The names of the types that now hold something else.
+    pub fn with_other_representation(&self) -> HashSet<String> {
+        let is_other = |pair: &&Pair| !matches!(self.both(**pair), [Some(old), Some(new)] if hold_the_same([old, new]));
+        let other: HashSet<_> =
+            self.changed.iter().filter(is_other).filter_map(|it| it[NEW]).collect();
+        self.holders(|at| other.contains(&at))
     }
 
     /// Whether changed code, or what that may run, has one of these words in it.

@@ -1,6 +1,7 @@
 //! Which definitions may run which, by the names in them. It errs towards saying that they may.
 
-use std::collections::{HashMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap, HashSet};
 
 use super::source::{Definition, Kind};
 use crate::source::tokens::words;
@@ -20,6 +21,17 @@ const FORMATTING: [&str; 12] = [
     "collect_str",
     "error",
 ];
+
+/// How far a definition is from one that it names, and how much further if that name may well be
+/// another's, or if that one is public, so that a difference shows there first.
+const STEP: usize = 1;
+const FOR_A_NAMESAKE: usize = 8;
+const FOR_A_PUBLIC_ONE: usize = 4;
+/// More definitions than a harness can hold.
+const MOST_MEASURED: usize = 20_000;
+
+/// A distance, and the place of the definition that is at it.
+pub type Start = (usize, usize);
 
 #[derive(Default)]
 struct Links {
@@ -95,8 +107,47 @@ impl Reach {
         start: impl IntoIterator<Item = usize>,
         names: &HashSet<String>,
     ) -> HashSet<usize> {
-        let naming = names.iter().filter_map(|name| self.mentioned.definitions.get(name)).flatten();
-        closure(start.into_iter().chain(naming.copied()).collect(), &self.defined, &self.mentioned)
+        let start = start.into_iter().chain(self.naming(names));
+        closure(start.collect(), &self.defined, &self.mentioned)
+    }
+
+    /// The definitions that have one of these names in them.
+    pub fn naming<'a>(
+        &self,
+        names: impl IntoIterator<Item = &'a String>,
+    ) -> impl Iterator<Item = usize> {
+        names.into_iter().filter_map(|name| self.mentioned.definitions.get(name)).flatten().copied()
+    }
+
+    /// How far each user of the `starts` is from them.
+    pub fn distances(
+        &self,
+        all: &[Definition],
+        starts: &[Start],
+        public: &HashSet<usize>,
+    ) -> HashMap<usize, usize> {
+        let (mut pending, mut found) =
+            (BinaryHeap::from_iter(starts.iter().copied().map(Reverse)), HashMap::new());
+        while let Some(Reverse((distance, at))) = pending.pop() {
+            if found.contains_key(&at) || (distance > 0 && found.len() >= MOST_MEASURED) {
+                continue;
+            }
+            found.insert(at, distance);
+            let next = distance + STEP + FOR_A_PUBLIC_ONE * usize::from(public.contains(&at));
+            let home = owners(&all[at]).next().or(all[at].module.rsplit("::").next());
+            for name in &self.defined.names[at] {
+                let is_unique = self.defined.definitions[name].len() == 1;
+                let users = self.mentioned.definitions.get(name).into_iter().flatten();
+                for &user in users.filter(|it| !found.contains_key(it)) {
+                    let is_sure =
+                        is_unique || home.is_some_and(|it| self.mentioned.names[user].contains(it));
+                    let is_sure =
+                        is_sure || (all[at].owner.is_empty() && all[user].file == all[at].file);
+                    pending.push(Reverse((next + FOR_A_NAMESAKE * usize::from(!is_sure), user)));
+                }
+            }
+        }
+        found
     }
 
     /// These, and all that they may run.

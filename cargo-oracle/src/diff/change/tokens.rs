@@ -1,7 +1,7 @@
 //! Source as a flat list of tokens, each with its place and the `cfg` under which it is compiled.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use proc_macro2::{Delimiter, Group, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -34,7 +34,7 @@ const INERT: [&str; 14] = [
 const NEVER_SET: [&str; 4] = ["test", "doc", "doctest", "docsrs"];
 
 /// `None` is true.
-pub type Condition = Option<Rc<Predicate>>;
+pub type Condition = Option<Arc<Predicate>>;
 
 #[derive(Clone)]
 pub struct Token {

@@ -14,8 +14,8 @@ use oracle_core::__cli::{Values, counted};
 use oracle_driver::wire::Orders;
 
 use super::api::{Api, nameable};
-use super::calls::Plan;
 use super::calls::harness::Target;
+use super::calls::{Plan, WHOLE};
 use super::change::inputs::{Library, is_library};
 use super::change::{Changes, NEW, OLD};
 use super::search::mutant::{Signs, Told};
@@ -205,14 +205,16 @@ impl<'a> MutantSearch<'a> {
         let built =
             build.catalog.all_mutants().filter(|it| it.rejected.is_none() && ids.contains(&it.id));
         let built: BTreeMap<_, _> = built.map(|it| (&it.id, it)).collect();
-        let users =
-            changes.users(NEW, built.values().flat_map(|it| changes.at(NEW, &it.path, it.line)));
+        let mutated = built.values().flat_map(|it| changes.at(NEW, &it.path, it.line));
+        let starts = Vec::from_iter(mutated.map(|at| (0, at)));
+        let users = changes.users(NEW, starts.iter().map(|it| it.1));
         let is_wanted = |_: &str, definitions: &[Vec<usize>; 2]| {
             definitions[NEW].is_empty() || definitions[NEW].iter().any(|it| users.contains(it))
         };
         let has_json = version.has_json() && build.crates.iter().any(|it| it.name == "serde_json");
         let mut plan = Plan::new(&apis, &changes, has_json, &is_wanted);
         plan.drop_private_debug(&changes);
+        plan.keep_nearest(WHOLE / 4, &changes, [&starts; 2]);
         if built.is_empty() || !plan.calls.iter().any(|it| it.is_target) {
             return Ok(());
         }

@@ -4,7 +4,6 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::thread;
 
 use oracle_driver::wire::{Limits, NO_OBSERVER, Orders, Record, Status, Step, Summary, Writer};
 use tempfile::TempDir;
@@ -12,6 +11,7 @@ use tempfile::TempDir;
 use crate::error::{Error, Result};
 use crate::system::files::temporary_folder;
 use crate::system::process::children;
+use crate::system::process::parallel::both;
 use crate::system::process::sandbox::Sandbox;
 
 /// After this many deaths, the rest of a batch is given up. A hang counts for all of them.
@@ -148,10 +148,6 @@ impl Side {
 
 /// The transcripts of the jobs that both versions came to.
 pub fn run(sides: &[Side; 2], jobs: &[Job], is_guided: bool) -> Result<Vec<[Transcript; 2]>> {
-    let (old, new) = thread::scope(|scope| {
-        let old = scope.spawn(|| sides[0].run(0, jobs, is_guided));
-        let new = sides[1].run(1, jobs, is_guided);
-        (old.join().unwrap_or_else(|thrown| std::panic::resume_unwind(thrown)), new)
-    });
+    let [old, new] = both(|version| sides[version].run(version, jobs, is_guided));
     Ok(old?.into_iter().zip(new?).map(Into::into).collect())
 }

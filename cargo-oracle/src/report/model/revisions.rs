@@ -21,6 +21,9 @@ pub struct Revisions {
     /// objection has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub left_out: Option<u64>,
+    /// How many functions of a large library may reach a change, but were not among the nearest.
+    #[serde(default)]
+    pub far: u64,
     pub unrun: Vec<Unrun>,
 }
 
@@ -119,6 +122,7 @@ impl Revisions {
             allows_rounding: false,
             functions: Vec::new(),
             left_out: Some(0),
+            far: 0,
             unrun: Vec::new(),
         }
     }

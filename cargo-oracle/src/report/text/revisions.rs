@@ -80,7 +80,8 @@ impl Revisions {
                 format!("{compared} compared with {revision}, and every difference is accepted")
             }
             (Verdict::Go, _) if self.compared() > 0 => {
-                format!("{compared} compared with {revision}, and no difference found")
+                let which = if self.far > 0 { " nearest to the change" } else { "" };
+                format!("{compared}{which} compared with {revision}, and no difference found")
             }
             (Verdict::Go, _) if !self.unrun.is_empty() => {
                 format!("every change since {revision} is accepted")
@@ -138,6 +139,11 @@ impl Revisions {
                 GREEN,
                 &format!("{} that can reach no change", counted(count, "function")),
             );
+        }
+        if self.far > 0 {
+            let count = counted(self.far, "function");
+            let why = "further from the change than those that were called; `--all` adds them";
+            page.heading("left out:", YELLOW, &format!("{count} {why}"));
         }
         for function in self.with(Comparison::Rounding).chain(self.with(Comparison::Diverged)) {
             let is_rounding = function.outcome == Comparison::Rounding;

@@ -6,6 +6,9 @@ use std::thread;
 
 use crate::error::Result;
 
+/// The parser recurses as deeply as the code that it reads.
+const STACK: usize = 256 << 20;
+
 /// Does the tasks `0..count`, until one fails. Gives the results there are, each in its place, and
 /// that failure. Each thread has a `State` of its own.
 pub fn each<State: Default, T: Send + Sync>(
@@ -34,4 +37,13 @@ pub fn each<State: Default, T: Send + Sync>(
         results.into_iter().map(OnceLock::into_inner).collect(),
         failure.into_inner().expect("nothing panics with it"),
     )
+}
+
+/// Does the tasks 0 and 1 at once.
+pub fn both<T: Send>(task: impl Fn(usize) -> T + Sync) -> [T; 2] {
+    thread::scope(|scope| {
+        let first = thread::Builder::new().stack_size(STACK).spawn_scoped(scope, || task(0));
+        let (first, second) = (first.expect("there is room for a thread"), task(1));
+        [first.join().unwrap_or_else(|thrown| std::panic::resume_unwind(thrown)), second]
+    })
 }

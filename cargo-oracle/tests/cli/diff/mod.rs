@@ -5,6 +5,7 @@ mod edits;
 mod exercised;
 mod history;
 mod inputs;
+mod large;
 mod published;
 
 use serde_json::Value;
