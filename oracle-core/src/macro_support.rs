@@ -130,7 +130,7 @@ requirements! {
         "a finding shows its inputs, and `{Self}` has no `Debug`",
         "add `#[derive(Debug)]` to the type";
     Shown: [Debug]
-        "a finding shows what each side returned, and `{Self}` has no `Debug`",
+        "a finding shows what each implementation returned, and `{Self}` has no `Debug`",
         "add `#[derive(Debug)]` to the type";
     Compared: [PartialEq]
         "outputs are compared with `==`, and `{Self}` has no `PartialEq`",

@@ -10,6 +10,7 @@ use crate::bracket::{is_watched, look_up};
 pub trait Fallible: Sized {
     const CAN_UNWRAP: bool = false;
 
+    #[track_caller]
     fn unwrapped(self) -> Self {
         self
     }
@@ -36,6 +37,7 @@ impl<B, C> Fallible for ControlFlow<B, C> {}
 impl<T> Fallible for Poll<T> {}
 
 #[inline(always)]
+#[track_caller]
 pub fn tried<T: Fallible>(probe: u64, operand: T) -> T {
     if is_watched(probe) && look_up(probe, T::CAN_UNWRAP) != 0 {
         operand.unwrapped()

@@ -57,7 +57,7 @@ fn a_panic_on_every_side_is_a_finding_unless_panics_agree() {
     let suites = [strict_suite(), lenient_suite(), one_sided_suite()];
     let [strict, lenient, one_sided] = run_each(suites.map(|suite| suite.cases(300)));
     strict.finds(&["panic digit_name(3)"]).snapshot("panic_on_every_side");
-    lenient.passes().says("panicked on every side");
+    lenient.passes().says("panicked in every implementation");
     one_sided.finds(&["panic digit_name(3)"]);
 }
 

@@ -125,7 +125,7 @@ fn agreeing_by_panicking_on_nearly_every_input_is_unknown() {
     #[differential(unwritten, |n| unwritten(n), panics = "agree", cases = 200)]
     fn nothing(n: u8) -> u8;
     let [run] = run_each([nothing_suite()]);
-    run.is_unknown("mostly-err").says("made every side panic");
+    run.is_unknown("mostly-err").says("made every implementation panic");
 }
 
 #[test]

@@ -93,7 +93,7 @@ pub fn of_earlier_lock(baseline: &Baseline, lock: &Lock, report: &mut Report) {
         };
         let changed =
             lock.suites.get(id).filter(answers_differently).filter(|new| new.sides.len() > 1);
-        parts.extend(changed.map(|_| format!("the code of each side of `{id}`")));
+        parts.extend(changed.map(|_| format!("the code of each implementation of `{id}`")));
     }
     if !parts.is_empty() {
         report.unknown(

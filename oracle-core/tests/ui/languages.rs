@@ -43,7 +43,7 @@ fn no_error(text: &str) -> Result<u8, std::num::ParseIntError>; //~ can't come f
 #[differential(|_| (), python = "a.py:f")]
 fn not_back(value: &mut OneWay); //~ sends back what it leaves
 
-#[differential(u8::min, u8::max, c_flags = "-O2")] //~ is for a side in C
+#[differential(u8::min, u8::max, c_flags = "-O2")] //~ is for an implementation in C
 fn no_c(a: u8, b: u8) -> u8;
 
 #[differential(u8::min, c = "a.c:f", c_include = 1.0)] //~ takes strings

@@ -38,7 +38,7 @@ fn method(suite: &Suite, method: &Method) -> Result<()> {
     for argument in &method.signature.inputs {
         input(argument)?;
         if let Some(own) = find_word(&argument.declared, "Self") {
-            let message = "every side gets the same arguments, so their types can't depend on `Self`; take what it is made from";
+            let message = "every implementation gets the same arguments, so their types can't depend on `Self`; take what it is made from";
             return refuse(own, message);
         }
         if argument.editable {
@@ -92,7 +92,7 @@ pub fn member(interface: &Interface, member: &Member) -> Result<()> {
         Role::Waive(_) => {
             return instead(
                 "waivers",
-                "call `oracle_core::skip` in the method, where the sides are known to differ",
+                "call `oracle_core::skip` in the method, where the types are known to differ",
             );
         }
         Role::Normalize | Role::Compare => {
@@ -126,7 +126,7 @@ pub fn member(interface: &Interface, member: &Member) -> Result<()> {
     }
     match parameters.first().map(|first| Passing::of(first).1) {
         Some(state @ Type::Path(_)) if signature.generics.type_params().next().is_none() => {
-            refuse(state, format!("this is checked on every side's type, so write `impl {name}`"))
+            refuse(state, format!("this is checked on every implementation, so write `impl {name}`"))
         }
         _ => Ok(()),
     }

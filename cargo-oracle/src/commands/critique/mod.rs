@@ -10,6 +10,7 @@ use oracle_core::__cli::escaped;
 use super::check::{self, Check};
 use crate::cargo::Selection;
 use crate::critique::{Catalogue, Record, Review, roles};
+use crate::diff::Base;
 use crate::error::{Error, Result};
 use crate::gate::Baseline;
 use crate::gate::directive::DirectiveFile;
@@ -29,18 +30,18 @@ oracle runs those, and only a claim that a run confirms counts. Each run is a ro
 confirmed, and run it again.
 
 Examples:
-  cargo oracle critique --base main --critic 'claude -p'   Review your branch
-  cargo oracle critique --base main --packet               See what the critic would be sent
-  cargo oracle critique keep                               Keep the confirmed claims as tests";
+  cargo oracle critique --critic 'claude -p'   Review your branch
+  cargo oracle critique --packet               See what the critic would be sent
+  cargo oracle critique keep                   Keep the confirmed claims as tests";
 
 #[derive(Args)]
-#[command(subcommand_negates_reqs = true, args_conflicts_with_subcommands = true)]
+#[command(args_conflicts_with_subcommands = true)]
 #[command(after_help = HELP)]
 pub struct CritiqueFlags {
     #[command(subcommand)]
     pub action: Option<Action>,
-    /// Review what you have changed since branching from this git revision
-    #[arg(long, value_name = "REV", required = true)]
+    /// Review what you have changed since branching from this git revision [default: where this branch began, or HEAD on the main branch]
+    #[arg(long, value_name = "REV")]
     pub base: Option<String>,
     /// A shell command that reads a prompt and prints an answer, in place of those in oracle.toml
     #[arg(long, value_name = "COMMAND")]
@@ -67,7 +68,7 @@ pub struct CritiqueFlags {
     #[arg(long)]
     pub restart: bool,
     /// For CI: take oracle.lock and oracle.toml from the base, as `check --base` does
-    #[arg(long)]
+    #[arg(long, requires = "base")]
     pub lock_from_base: bool,
     /// With --lock-from-base, accept a new oracle.lock that has this hash
     #[arg(long, value_name = "HASH", requires = "lock_from_base")]
@@ -88,16 +89,19 @@ pub fn run(options: &CritiqueFlags, report: &mut Report) -> Result<Option<String
     let mut baseline = Baseline::read(&options.selection, None)?;
     baseline.select()?;
     let mut record = Record::open(&baseline.workspace, options.record.path.as_deref())?;
-    let (root, revision) =
-        (&baseline.workspace.root, options.base.as_deref().expect("it is required"));
+    let (root, git) = (&baseline.workspace.root, Git::new(&baseline.workspace.root)?);
+    let base = match &options.base {
+        Some(name) => Base { name: name.clone(), commit: git.commit(name)? },
+        None => Base::by_default(git)?.0,
+    };
     let level = options.level.unwrap_or(baseline.config.gate.level);
     let show = (!options.show.is_empty()).then(|| FileFilter::new(&options.show)).transpose();
     let mut gate_flags = vec![format!("--level={level}")];
     gate_flags.extend(options.selection.flags());
     let review = Review {
         baseline: &baseline,
-        revision,
-        commit: Git::new(root)?.commit(revision)?,
+        revision: &base.name,
+        commit: base.commit.clone(),
         critics: critics(options, &baseline, level)?,
         catalogue: Catalogue::of(root)?,
         show: show.map_err(|why| Error::Usage(format!("`--show`: {why}")))?,

@@ -29,7 +29,7 @@ pub use settings::{Settings, settings_of};
 pub use surveyed::{SharedUse, Surveyed};
 
 const HEADER: &str = "\
-# The verifier, as it was last approved. `cargo oracle approve` writes this file, and
+# The tests and settings, as last approved. `cargo oracle approve` writes this file, and
 # `cargo oracle check` holds the tree to it. Review a change to it as you would one to a test.
 ";
 

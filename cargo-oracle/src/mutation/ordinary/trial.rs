@@ -150,7 +150,9 @@ impl<'a> Trial<'a> {
                     tested.detail = Some(format!("`{title}` failed, but not each time"));
                     continue;
                 }
-                Belief::Ends(Ending::OutOfFuel) => Some("ran out of fuel".into()),
+                Belief::Ends(Ending::OutOfFuel) => {
+                    Some("looped or recursed far more than the original".into())
+                }
                 Belief::Ends(Ending::OutOfTime) => Some("ran out of time".into()),
                 Belief::Ends(Ending::Killed(how)) => Some(format!("ended the process ({how})")),
                 Belief::Ends(_) => None,

@@ -74,7 +74,10 @@ impl Criterion {
                 "make it stricter, or put it in a `#[suite]` with a `#[mutant]` that it catches",
             ),
             State::Unchecked => ("has not passed on this tree", "mend what is listed beside this"),
-            State::NoSuchCheck => ("is no check of any suite", "write that check"),
+            State::NoSuchCheck => (
+                "is no check of any suite",
+                "write that check in a suite, since an ordinary test can't meet a criterion",
+            ),
             State::Ambiguous => ("names checks of several suites", "name it as `SUITE::CHECK`"),
         };
         let what = format!("the criterion \"{}\" is not met: `{}` {why}", self.text, self.check);

@@ -239,7 +239,7 @@ pub fn room(is_huge: bool) -> Vec<u8> {{ Vec::with_capacity(if is_huge {{ 3_000_
         assert_is(&run, "{ 21 }", "caught", &["src/lib.rs - serves"]);
     }
     for (line, how) in
-        [("n - 0", "out of fuel"), ("descend(n / 1)", "SIGABRT"), ("(if true {", "SIGABRT")]
+        [("n - 0", "looped or recursed"), ("descend(n / 1)", "SIGABRT"), ("(if true {", "SIGABRT")]
     {
         assert_is(&run, line, "crashed", &[]);
         assert!(run.mutant(line)["detail"].as_str().unwrap().contains(how), "{line}");

@@ -84,8 +84,8 @@ fn depth(n: u8) -> usize {
     );
     let run = project.oracle_json(&["mutants"]);
     for (line, how) in [
-        ("step += 0;", "ran out of fuel"),
-        ("depth(n - 0)", "ran out of fuel"),
+        ("step += 0;", "looped or recursed far more than the original"),
+        ("depth(n - 0)", "looped or recursed far more than the original"),
         ("if true { std::process", "called `exit`"),
         ("spare = if true", "ran out of memory"),
         ("step -= 1;", "attempt to subtract with overflow"),

@@ -90,7 +90,7 @@ impl CReply {
 #[diagnostic::on_unimplemented(
     message = "a `{Self}` can't cross to C or back",
     label = "use numbers, `bool`, strings, slices, arrays, or this package's structs and plain enums",
-    note = "declare the suite with such types, and convert the Rust side's in a closure"
+    note = "declare the suite with such types, and convert those of a Rust function in a closure"
 )]
 pub trait Crosses<Suite> {
     /// What is read back: itself, or the owned form of a slice.

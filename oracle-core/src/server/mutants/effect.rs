@@ -234,7 +234,7 @@ impl Examiner {
             });
         }
         if ran_dry {
-            return Some(Effect::Crashed("ran out of fuel or of stack".into()));
+            return Some(Effect::Crashed("looped or recursed far more than the original".into()));
         }
         let (mut checks, mut crash) = (Vec::new(), None);
         for fault in &evaluator.last.faults {

@@ -83,9 +83,11 @@ impl Report {
                 "add a test that calls the code, and asserts what it gives",
             );
         }
+        // A build that fails hides every suite.
+        let knows_suites = self.problems.is_empty() || !self.suites.is_empty();
         let gate = self.gate.as_mut().expect("it was there above");
         for criterion in gate.directive.iter_mut().flat_map(|directive| &mut directive.criteria) {
-            criterion.state = state(criterion, &claims);
+            criterion.state = state(criterion, &claims, knows_suites);
         }
         gate.claims = claims;
     }
@@ -161,9 +163,9 @@ fn output(run: &SuiteReport) -> String {
     format!("seed {}, {}: {said}", run.seed(), counted(run.cases(), "case"))
 }
 
-fn state(criterion: &Criterion, claims: &[CheckClaim]) -> State {
+fn state(criterion: &Criterion, claims: &[CheckClaim], knows_suites: bool) -> State {
     let (suite, check) = match &criterion.names[..] {
-        [] if claims.iter().all(|claim| claim.suite.is_none()) => return State::Unchecked,
+        [] if !knows_suites => return State::Unchecked,
         [] => return State::NoSuchCheck,
         [only] => only,
         _ => return State::Ambiguous,

@@ -36,7 +36,7 @@ pub(crate) fn of(harness: &Harness, found: &Counterexample) -> Option<String> {
             let advice = if remote.is_some_and(|remote| !remote.is_exception) {
                 "widen the output's type, or convert the value in the other language"
             } else if (0..outputs.len()).all(is_panic) && !outline.options.panics_agree {
-                "every side panics: if that is meant, leave such inputs out with an attribute, or add `panics = \"agree\"`"
+                "every implementation panics: if that is meant, leave such inputs out with an attribute, or add `panics = \"agree\"`"
             } else if remote.is_some() && outputs.iter().any(|output| output.text == "None") {
                 "if the exception stands for `None`, return `Result<T, _>` and add `errors = \"any\"`"
             } else {

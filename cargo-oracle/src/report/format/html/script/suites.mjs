@@ -33,7 +33,7 @@ function inputFacts({ inputs, cases, waivers }) {
     [inputs.failed, "failed"],
     [inputs.ok, "gave Ok"],
     [inputs.err, "gave Err"],
-    [inputs.panicked, "panicked on every side"],
+    [inputs.panicked, "panicked in every implementation"],
     [inputs.waived, "waived"],
   ]);
   /** @type {(part: number, whole: number, text: string) => (Element | string)[]} */
