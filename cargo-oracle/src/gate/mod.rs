@@ -6,6 +6,7 @@ mod baseline;
 mod cargo_settings;
 mod commands;
 mod conditional;
+mod declared;
 pub mod directive;
 mod evidence;
 pub mod hooks;

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
+use super::declared::is_declared;
 use super::lock::{APPROVE_OR_RESTORE, Differences, Kind, Lock, LockedSuite, Surveyed};
 use crate::cargo::Toolchain;
 use crate::error::Result;
@@ -25,14 +26,6 @@ pub fn object(id: &str, old: &LockedSuite, now: &Surveyed, differences: &mut Dif
             differences.object(Some(id), now.place.clone(), what, APPROVE_OR_RESTORE);
         }
     }
-}
-
-/// Whether its file still has the suite's name. One that was deleted is gone from every system.
-fn is_declared(id: &str, file: &Path) -> bool {
-    let plain = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-    let name = id.rsplit('.').next().unwrap_or(id).trim_start_matches("mod-");
-    let text = std::fs::read(file).unwrap_or_default();
-    plain(&String::from_utf8_lossy(&text)).contains(&plain(name))
 }
 
 /// What a lock has that this system lacks.

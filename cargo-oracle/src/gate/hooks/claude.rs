@@ -122,9 +122,12 @@ pub fn installed(old: &str, call: &str, has_bash: bool) -> Result<Option<String>
         "cd \"${{CLAUDE_PROJECT_DIR:-.}}\" && {call} --time {TIME} || \
          {{ grep -q '\"stop_hook_active\": *true' && echo '{halt}' || {{ echo '{why}' >&2; exit {BLOCK}; }}; }}"
     );
+    // It has no double quote, which Windows PowerShell would lose from an argument.
     let in_powershell = format!(
         "if ($env:CLAUDE_PROJECT_DIR) {{ Set-Location -LiteralPath $env:CLAUDE_PROJECT_DIR }}; {call} --time {TIME}; \
-         if ($LASTEXITCODE -ne 0) {{ [Console]::Error.WriteLine('{why}'); exit {BLOCK} }}"
+         if ($LASTEXITCODE -ne 0) {{ $why = '{why}'; \
+         if ([Console]::In.ReadToEnd() -notmatch '\\x22stop_hook_active\\x22: *true') {{ [Console]::Error.WriteLine($why); exit {BLOCK} }}; \
+         @{{ decision = 'block'; reason = $why; continue = $false; stopReason = $why }} | ConvertTo-Json -Compress; exit 0 }}"
     );
     let (shell, command) =
         if has_bash { ("", command) } else { (r#""shell": "powershell", "#, in_powershell) };
@@ -166,7 +169,10 @@ mod tests {
     #[test]
     fn only_a_stop_hook_of_the_same_workspace_counts_as_installed() {
         let call = "cargo-oracle hook claude";
-        assert!(installed("", call, false).unwrap().unwrap().contains(r#""shell": "powershell""#));
+        let for_windows = installed("", call, false).unwrap().unwrap();
+        for part in [r#""shell": "powershell""#, "stop_hook_active", "continue = $false"] {
+            assert!(for_windows.contains(part), "{for_windows}");
+        }
         let installed = |old: &str, call: &str| installed(old, call, true);
         let other =
             installed("", &format!("{call} --manifest-path b/Cargo.toml")).unwrap().unwrap();

@@ -38,7 +38,7 @@ fn what_only_another_system_has_is_neither_missed_nor_dropped() {
     }
 
     let suites = project.read("tests/suites.rs");
-    project.edit("tests/suites.rs", &ONLY_HERE.replace("unix", "windows"), "");
+    project.edit("tests/suites.rs", &ONLY_HERE.replace("unix", "windows"), "// doubled, halved");
     project.quick(&[]).exits(1).says("doubled` is gone").says("halved` is gone");
 
     project.write("tests/suites.rs", &format!("#![cfg(unix)]\n{suites}"));
