@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use oracle_core::prelude::*;
+use test_support::Run;
 
 use crate::{run_each, with_subjects};
 
@@ -98,8 +99,8 @@ fn the_active_environment_is_used_unless_an_interpreter_is_named() {
     }
     let package = with_subjects([environment_suite()]);
     let folder = package.path("active").display().to_string();
-    let made = Command::new("python3").args(["-m", "venv", "--without-pip", &folder]).status();
-    assert!(made.unwrap().success());
+    let mut python = Command::new(if cfg!(windows) { "python" } else { "python3" });
+    Run::of(python.args(["-m", "venv", "--without-pip", &folder])).exits(0);
     package.env("VIRTUAL_ENV", &folder).run().passes();
     package.env("VIRTUAL_ENV", &folder).env("ORACLE_PYTHON", "python3").run().finding("divergence");
 }

@@ -1,14 +1,14 @@
 //! Exceptions, hangs and deaths.
 
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use oracle_core::prelude::*;
 use serde::Deserialize;
-use test_support::Package;
+use test_support::{Package, Run};
 
-use crate::{run_each, with_subjects};
+use crate::{EXIT, run_each, with_subjects};
 
 #[test]
 fn an_exception_is_a_panic_with_its_traceback() {
@@ -61,7 +61,7 @@ fn a_death_is_shrunk_and_reported_alike_on_any_number_of_threads() {
         package.env("ORACLE_THREADS", threads).env("ORACLE_SAVE", "off").captured().run()
     });
     one.finds(&["divergence differential(0)", "abort s.py:exits_from_seven(7)"]);
-    one.says("(exit status: 3)").says("died so often");
+    one.says(&format!("({EXIT}: 3)")).says("died so often");
     assert_eq!(one.printed(), four.printed());
 }
 
@@ -71,7 +71,8 @@ fn a_crash_is_a_finding_in_an_isolated_run_too() {
     fn killed(n: u32) -> u32;
 
     let [run] = run_each([killed_suite()]);
-    run.finds(&["abort s.mjs:killedFromSeven(7)"]).says("signal 9");
+    run.finds(&["abort s.mjs:killedFromSeven(7)"]);
+    run.says(if cfg!(windows) { "exit code: 1" } else { "signal 9" });
 }
 
 #[test]
@@ -84,11 +85,19 @@ fn a_death_that_does_not_recur_is_no_pass() {
     package.run().passes();
 }
 
+fn is_alive(id: &str) -> bool {
+    if cfg!(target_os = "linux") {
+        return fs::read(format!("/proc/{id}/cmdline")).is_ok_and(|line| !line.is_empty());
+    }
+    let probe = format!("try {{ process.kill({id}, 0) }} catch {{ console.log('gone') }}");
+    let mut node = Command::new("node");
+    Run::of(node.args(["-e", &probe]).stdin(Stdio::piped())).exits(0).stdout.is_empty()
+}
+
 /// Waits for the processes that `s.py:hangs_from_seven` has named to be gone.
 #[track_caller]
 fn none_is_left(package: &Package) {
     let (ids, began) = (fs::read_to_string(package.path("ids")).unwrap(), Instant::now());
-    let is_alive = |id| fs::read(format!("/proc/{id}/cmdline")).is_ok_and(|line| !line.is_empty());
     assert!(!ids.is_empty());
     while ids.split_whitespace().any(is_alive) {
         assert!(began.elapsed() < Duration::from_secs(10), "one of {ids} is still running");
@@ -122,6 +131,7 @@ fn no_worker_outlives_a_test_that_is_killed() {
         assert!(test.try_wait().unwrap().is_none());
         thread::sleep(Duration::from_millis(10));
     }
+    assert!(fs::read_to_string(package.path("ids")).unwrap().split_whitespace().all(is_alive));
     test.kill().unwrap();
     test.wait().unwrap();
     none_is_left(&package);
@@ -135,5 +145,6 @@ fn no_worker_outlives_its_run() {
     }
     let report = id_suite().run().to_string();
     let id = report.split("process_id -> ").nth(1).and_then(|rest| rest.lines().next()).unwrap();
-    assert!(id.parse::<u32>().is_ok() && !fs::exists(format!("/proc/{id}")).unwrap(), "{report}");
+    let is_a_zombie = fs::exists(format!("/proc/{id}")).unwrap();
+    assert!(id.parse::<u32>().is_ok() && !is_alive(id) && !is_a_zombie, "{report}");
 }

@@ -13,6 +13,9 @@ use std::path::Path;
 use oracle_core::Suite;
 use test_support::{Package, Run, files_in};
 
+/// How the standard library words the status of a process that has exited.
+const EXIT: &str = if cfg!(windows) { "exit code" } else { "exit status" };
+
 /// A package that holds the files of `subjects/`.
 fn with_subjects<const N: usize>(suites: [Suite; N]) -> Package {
     let package = Package::new(suites);

@@ -2,7 +2,7 @@
 
 use oracle_core::prelude::*;
 
-use crate::with_subjects;
+use crate::{EXIT, with_subjects};
 
 fn named(variable: &str, otherwise: &str) -> String {
     std::env::var(variable).unwrap_or(otherwise.into())
@@ -47,7 +47,7 @@ fn a_bad_reply_is_unknown() {
         ("twice", "malformed reply: expected the end of the line"),
         ("huge", "a reply of more than 16 MiB"),
         ("future", "speaks version 2 of the protocol"),
-        ("quits", "could not be started: it ended (exit status: 1)"),
+        ("quits", &format!("could not be started: it ended ({EXIT}: 1)")),
     ] {
         package.env("FLAW", flaw).run().is_unknown("worker").says(cause);
     }

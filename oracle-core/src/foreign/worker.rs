@@ -1,6 +1,7 @@
 //! The line protocol: a greeting, an echo check, and then batches of calls.
 
 use std::fmt::Display;
+use std::io::ErrorKind;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -43,8 +44,12 @@ impl WorkerProcess {
             what: format!("could not be started: {why}"),
             cure: launch.cure(&why, is_missing),
         };
-        let process = Process::start(launch.command(), closed)
-            .map_err(|error| unstarted(format!("`{}`: {error}", launch.program()), true))?;
+        let missing = || unstarted(format!("`{}` was not found", launch.program()), true);
+        let process =
+            Process::start(launch.command(), closed).map_err(|error| match error.kind() {
+                ErrorKind::NotFound => missing(),
+                _ => unstarted(format!("`{}`: {error}", launch.program()), true),
+            })?;
         let mut worker =
             WorkerProcess { process, mutable: mutable.len(), numbers: launch.numbers() };
         let limit = timeout.max(TIME_TO_START);
@@ -55,9 +60,7 @@ impl WorkerProcess {
                 what: format!("was not ready within {limit:?}"),
                 cure: "flush standard output after each reply, or raise `timeout`",
             }),
-            Err(Silence::Ended(status)) if status.code() == Some(NOT_FOUND) => {
-                Err(unstarted(format!("`{}` was not found", launch.program()), true))
-            }
+            Err(Silence::Ended(status)) if status.code() == Some(NOT_FOUND) => Err(missing()),
             Err(Silence::Ended(status)) => {
                 let why = format!("it ended ({status})\n{}", worker.process.last_words());
                 Err(unstarted(why.trim_end().to_owned(), false))

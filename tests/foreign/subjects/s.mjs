@@ -18,7 +18,8 @@ export const neverSettles = () => new Promise(() => {});
 export function noisy(n) {
   console.log("Node's print");
   writeSync(1, "Node's descriptor");
-  execSync('cat; echo "Node\'s subprocess"', { stdio: "inherit" });
+  const readsAll = process.platform === "win32" ? "(set /p line=) &" : "cat;";
+  execSync(`${readsAll} echo "Node's subprocess"`, { stdio: "inherit" });
   return n;
 }
 

@@ -50,7 +50,7 @@ def distance(a, b):
 def noisy(n):
     print("Python's print", sys.stdin.read())
     os.write(1, b"Python's descriptor")
-    subprocess.run(["echo", "Python's subprocess"], check=True)
+    subprocess.run('echo "Python\'s subprocess"', shell=True, check=True)
     return n
 
 
@@ -80,7 +80,8 @@ def exits_once(n):
 
 def hangs_from_seven(n):
     if n >= 7:
-        with subprocess.Popen(["sleep", "600"]) as sleeper, open("ids", "a") as ids:
+        sleep = [sys.executable, "-Sc", "import time; time.sleep(600)"]
+        with subprocess.Popen(sleep) as sleeper, open("ids", "a") as ids:
             print(os.getpid(), sleeper.pid, file=ids, flush=True)
     return n
 

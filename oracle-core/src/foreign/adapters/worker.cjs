@@ -7,8 +7,16 @@
   const { resolve, sep } = require("node:path");
   const { pathToFileURL } = require("node:url");
 
-  // Where there is a shell, it has moved the protocol out of the way of all that prints.
-  const [REQUESTS, REPLIES] = process.platform === "win32" ? [0, 1] : [3, 4];
+  // The protocol is out of the way of all that prints. Node can't move a descriptor, so a shell has
+  // done that. Windows has none, and there this process only starts another.
+  const [REQUESTS, REPLIES] = [3, 4];
+  if (process.platform === "win32" && process.argv.at(-2) !== "apart") {
+    const words = [...process.execArgv, "apart", ...process.argv.slice(1)];
+    const { spawnSync } = require("node:child_process");
+    const { status, error } = spawnSync(process.execPath, words, { stdio: ["ignore", 2, 2, 0, 1] });
+    if (error) throw error;
+    process.exit(status ?? 1);
+  }
 
   /** Something that is no fault of the function's keeps a request from being answered. */
   class Refusal extends Error {}
@@ -144,13 +152,12 @@
   const reply = (line) => fs.writeFileSync(REPLIES, `${line}\n`);
 
   const serve = async () => {
-    if (REPLIES === 1) process.stdout.write = process.stderr.write.bind(process.stderr);
     // The event loop does not turn between calls, so what is printed must not wait for it.
     for (const stream of [process.stdout, process.stderr]) {
       Reflect.get(stream, "_handle")?.setBlocking?.(true);
     }
     const { mutable } = receive();
-    const implementation = await load(process.argv.pop() ?? "");
+    const implementation = await load(process.argv.splice(1).pop() ?? "");
     reply('{"oracle":1}');
     for (;;) {
       const request = receive();
