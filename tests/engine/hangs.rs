@@ -16,7 +16,6 @@ pub fn hang() -> ! {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "every suite is isolated there")]
 fn an_input_that_hangs_is_named_and_saved() {
     fn stalls(n: u8) -> u8 {
         if n == 3 && !is_set("FIXED") { hang() } else { n }
@@ -27,7 +26,12 @@ fn an_input_that_hangs_is_named_and_saved() {
     let package = Package::new([same_suite()]);
     package.run().finds(&["hang stalls(3)"]);
     assert_eq!(package.only_saved()["inputs"][0]["value"], 3);
-    package.run().finds(&["hang stalls(3)"]).snapshot("hang");
+    let again = package.run();
+    again.finds(&["hang stalls(3)"]);
+    // On Windows every suite is isolated, so a hang is shrunk.
+    if !cfg!(windows) {
+        again.snapshot("hang");
+    }
     package.env("FIXED", "1").run().passes();
 }
 
@@ -42,7 +46,6 @@ fn a_hang_does_not_lose_an_earlier_finding() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "every suite is isolated there")]
 fn a_hang_while_shrinking_loses_neither_finding() {
     #[invariant(timeout = "300ms", data = "n.jsonl", cases = 0)]
     fn is_small(n: u32) -> bool {
@@ -51,8 +54,15 @@ fn a_hang_while_shrinking_loses_neither_finding() {
     let package = Package::new([is_small_suite()]);
     package.write("n.jsonl", "1000\n");
     let run = package.run();
-    run.says("2 findings").says("invariant:").says("hang:").says("shrinking was interrupted");
-    assert_eq!(package.saved().len(), 2);
+    run.says("2 findings").says("invariant:").says("hang:");
+    let saved = run.lines_after("  saved    ");
+    assert!(saved.len() == 2 && saved.iter().all(|it| package.path(it).is_file()), "{saved:?}");
+    if cfg!(windows) {
+        run.says("n = 500").never_says("look for a race");
+    } else {
+        run.says("shrinking was interrupted");
+        assert_eq!(package.saved().len(), 2);
+    }
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn below_1237() -> Suite {
             println!("ran {n}");
         }
         if n == 1237 && is_set("STALL") {
-            println!("stalled");
+            eprintln!("stalled");
             hang();
         }
         n < 1237 || is_set("FIXED")
@@ -47,15 +47,14 @@ fn a_saved_case_runs_first_and_is_not_shrunk_again() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "every suite is isolated there")]
 fn a_run_killed_while_shrinking_is_finished_by_the_next() {
     let package = Package::new([below_1237()]);
     package.env("FIXED", "1").env("ORACLE_REPORT", "reports").run();
     assert_eq!(files_in(&package.path("reports")).len(), 1);
     let launch = package.env("STALL", "1").env("ORACLE_THREADS", "8");
     let mut launch = launch.env("ORACLE_REPORT", "reports");
-    let mut child = launch.command.stdout(Stdio::piped()).spawn().unwrap();
-    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    let mut child = launch.command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
     let stalled = lines.any(|line| line.unwrap() == "stalled");
     child.kill().unwrap();
     child.wait().unwrap();

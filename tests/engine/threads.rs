@@ -1,5 +1,6 @@
 //! Many threads give the same result as one, also when implementations use threads themselves.
 
+use std::backtrace::Backtrace;
 use std::panic::catch_unwind;
 use std::sync::Barrier;
 use std::thread;
@@ -192,15 +193,8 @@ fn a_tasks_panic_is_a_finding_though_it_is_never_awaited() {
         });
         n
     }
-    fn has_a_runtime(n: u8) -> u8 {
-        let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
-        _ = runtime.block_on(runtime.spawn(async move { small(n) }));
-        n
-    }
     #[differential(spawns, sync(|n| n), runtime = "tokio")]
     async fn spawned(n: u8) -> u8;
-    #[differential(has_a_runtime, |n| n)]
-    fn private(n: u8) -> u8;
     #[differential(|| true, || false, runtime = "tokio", steps = 4)]
     trait Calls {
         async fn call(&self, n: u8) -> u8;
@@ -210,15 +204,62 @@ fn a_tasks_panic_is_a_finding_though_it_is_never_awaited() {
             if *self { n } else { spawns(n).await }
         }
     }
-    let suites = [spawned_suite(), private_suite(), calls_suite()];
-    let [spawned, private, calls] = run_each(suites.map(|suite| suite.cases(40)));
+    let suites = [spawned_suite(), calls_suite()];
+    let [spawned, calls] = run_each(suites.map(|suite| suite.cases(40)));
     spawned.finds(&["panic spawns(200)"]).says("too large");
-    private.finds(&["panic has_a_runtime(200)"]);
     calls.finds(&["panic || false([call(200)])"]);
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+fn a_private_runtime_is_told_from_catch_unwind_or_else_is_unknown() {
+    fn has_a_runtime(n: u8) -> u8 {
+        let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+        _ = runtime.block_on(runtime.spawn(async move { small(n) }));
+        n
+    }
+    #[differential(has_a_runtime, |n| n)]
+    fn private(n: u8) -> u8;
+    #[differential(|n| catch_unwind(|| small(n)).is_ok(), |n| n < 200)]
+    fn caught(n: u8) -> bool;
+    #[differential(has_a_runtime, |n| n, allow(thread_panics))]
+    fn meant(n: u8) -> u8;
+    let suites = [private_suite(), caught_suite(), meant_suite()];
+    let [private, caught, meant] = run_each(suites.map(|suite| suite.cases(40)));
+    meant.passes();
+
+    let lacks_lines = || !Backtrace::force_capture().to_string().contains("threads.rs");
+    if is_set("STRIPPED") || (cfg!(target_env = "msvc") && lacks_lines()) {
+        for run in [private, caught] {
+            run.is_unknown("thread-panic").says("threads.rs:").says("lacks the symbols");
+        }
+    } else {
+        private.finds(&["panic has_a_runtime(200)"]);
+        caught.passes();
+        #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+        run_again_stripped();
+    }
+}
+
+/// Runs this test in a copy of the program whose header names no sections, and so no symbols.
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+fn run_again_stripped() {
+    use std::os::unix::fs::FileExt;
+    let folder = tempfile::TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let copy = folder.path().join("stripped");
+    std::fs::copy(std::env::current_exe().unwrap(), &copy).unwrap();
+    let file = std::fs::File::options().write(true).open(&copy).unwrap();
+    file.write_all_at(&[0; 8], 0x28).unwrap();
+    drop(file);
+    let mut command = std::process::Command::new(copy);
+    command.args(["--exact", thread::current().name().unwrap()]).env("STRIPPED", "1");
+    // Another test's child may have the file open for a moment.
+    let is_busy = |error: &std::io::Error| error.kind() == std::io::ErrorKind::ExecutableFileBusy;
+    let output =
+        std::iter::repeat_with(|| command.output()).find(|it| !it.as_ref().is_err_and(is_busy));
+    test_support::Run::from(output.unwrap().unwrap()).exits(0).says("1 passed");
+}
+
+#[test]
 fn a_late_panic_is_waited_for_on_any_thread_or_runtime() {
     use std::sync::LazyLock;
     use tokio::runtime::Runtime;
@@ -264,10 +305,17 @@ fn a_late_panic_is_waited_for_on_any_thread_or_runtime() {
     let package = Package::new(suites.map(|suite| suite.cases(40)));
     let run = |place| package.suite(place).env("ORACLE_SAVE", "off");
     for (place, side) in ["named", "blocking", "on_a_static"].into_iter().enumerate() {
-        run(place).run().finds(&[&format!("panic {side}(255)")]);
+        // Only Linux says when a thread that lives on has done its work, and so whose work that was.
+        if place == 0 || cfg!(target_os = "linux") {
+            run(place).run().finds(&[&format!("panic {side}(255)")]);
+        } else {
+            run(place).run().exits(101).says("too large");
+        }
         run(place).env("HONEST", "1").run().passes();
     }
-    run(2).env("STARTED", "1").run().finds(&["panic on_a_static(255)"]);
+    if cfg!(target_os = "linux") {
+        run(2).env("STARTED", "1").run().finds(&["panic on_a_static(255)"]);
+    }
 }
 
 #[test]
@@ -296,7 +344,6 @@ fn a_panic_that_is_allowed_or_no_implementations_passes() {
     let suites = [
         allowed_suite(),
         suite("built").implementation("thread", fails_elsewhere).allow(Allow::ThreadPanics).build(),
-        suite("caught").implementation("catches", |&n| catch_unwind(|| small(n)).is_ok()).build(),
         suite("check").invariant("thread", move |n, out| fails_elsewhere(n) == *out).build(),
     ];
     for run in run_each(suites.map(|suite| suite.cases(40))) {

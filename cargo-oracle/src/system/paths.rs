@@ -1,6 +1,8 @@
 //! Paths as they are compared and shown.
 
-use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
+
+pub use oracle_core::__cli::sys::slashed;
 
 /// Removes `.` and `..` without asking the file system.
 pub fn normalize(path: &Path) -> PathBuf {
@@ -13,11 +15,6 @@ pub fn normalize(path: &Path) -> PathBuf {
         }
     }
     normal
-}
-
-/// With forward slashes on every platform.
-pub fn slashed(path: &Path) -> String {
-    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// The way from `folder` to `path`, or `path` itself if they share nothing but the root.

@@ -13,7 +13,7 @@ use super::search::failures::Failure;
 use super::search::plan::Plan;
 use super::search::{Goal, Searched, search};
 use super::shard;
-use super::thread_panics::EarlyBlame;
+use super::thread_panics::{EarlyBlame, doubt};
 use super::triage::causes::cases::Cases;
 use super::triage::findings::triage_all;
 use super::triage::unfinished;
@@ -86,6 +86,7 @@ pub(super) fn run(
     if let Some(early) = early {
         early.finish(&mut report, &mut strays, &pool.name);
     }
+    report.problems.extend(doubt(&pool.name).filter(|_| report.findings.is_empty()));
     report.note_failed_checks();
     report.drop_partial_counts();
 

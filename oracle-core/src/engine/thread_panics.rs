@@ -13,6 +13,7 @@ use super::evaluate::harness::Harness;
 use super::search::failures::Failures;
 use super::search::plan::Saving;
 use super::watchdog::TickHook;
+use crate::call::panic::private_tasks;
 use crate::call::panic::strays::{self, Stray};
 use crate::protocol;
 use crate::protocol::child::{ChildError, Launcher, Prints};
@@ -85,6 +86,18 @@ pub(crate) fn blame_threads(
         format!("a thread or a task {told}, and no input can be blamed: {why}"),
         "mend that panic; if it is meant, or is another test's, add `allow(thread_panics)`",
     ));
+}
+
+/// Why a run can't pass, if it could not tell who caught one of its panics.
+pub(crate) fn doubt(pool: &str) -> Option<Problem> {
+    let place = private_tasks::in_doubt(pool)?;
+    Some(Problem::new(
+        Cause::ThreadPanic,
+        format!(
+            "a panic at {place} was caught, and this build lacks the symbols to tell if it ended a tokio task"
+        ),
+        "mend that panic, or build with `debug = \"line-tables-only\"` and no `strip`; if it is meant, add `allow(thread_panics)`",
+    ))
 }
 
 /// Confirms a suspect in the middle of a long search, which may well be interrupted.

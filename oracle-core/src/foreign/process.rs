@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use crate::call::panic::strays::POOL_NAME;
 use crate::sync::locked;
+use crate::sys::claim_this_thread;
 use crate::sys::worker::Sentinel;
 
 pub(super) const MAX_REPLY: usize = 16 << 20;
@@ -77,9 +78,10 @@ impl Process {
         let (supervised, printed) =
             (Arc::new(Mutex::new(supervised)), Arc::<Mutex<Vec<u8>>>::default());
         let (watched, kept) = (supervised.clone(), printed.clone());
-        // The caller blocks on the pipes, and killing the process is what wakes it. The name keeps
-        // a run from waiting for this thread as for one that a call has left.
+        // The caller blocks on the pipes, and killing the process is what wakes it. The name and the
+        // claim keep a run from waiting for this thread as for one that a call has left.
         thread::Builder::new().name(format!("{POOL_NAME}timer")).spawn(move || {
+            claim_this_thread();
             while !locked(&watched).is_over() {
                 thread::sleep(TICK);
                 if closed.load(Relaxed) {
@@ -182,6 +184,7 @@ impl Drop for Process {
 /// Prints what the process prints, so that libtest captures it.
 #[inline]
 fn relay(mut prints: ChildStderr, kept: &Mutex<Vec<u8>>) {
+    claim_this_thread();
     let (mut buffer, mut total) = (vec![0; 1 << 16], 0_usize);
     while let Ok(count @ 1..) = prints.read(&mut buffer) {
         if total < MAX_RELAYED {

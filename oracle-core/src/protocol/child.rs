@@ -108,6 +108,7 @@ impl Launcher {
         let trail = if prints == Prints::Dropped { Trail::follow(&mut child) } else { None };
         let relay = child.stderr.take().map(|prints| {
             thread::spawn(move || {
+                sys::claim_this_thread();
                 let (mut prints, mut line) = (BufReader::new(prints), Vec::new());
                 while prints.read_until(b'\n', &mut line).is_ok_and(|read| read > 0) {
                     eprint!("{}", String::from_utf8_lossy(&line));

@@ -51,7 +51,7 @@ fn declared(outline: &Outline) -> Declared {
     let items = outline.items.iter().map(|item| (item.role.noun().to_owned(), item.name.clone()));
     let c_build = |it: &Foreign| Some((it.text.clone(), it.c.as_ref()?.arguments(&outline.root)));
     Declared {
-        file: sys::slashed(outline.file.to_owned()),
+        file: sys::slashed(outline.file.as_ref()),
         line: outline.line as usize,
         source: outline.source.to_owned(),
         implementations: names(&outline.implementations),

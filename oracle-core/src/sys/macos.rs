@@ -1,11 +1,11 @@
-//! Memory and lists of processes. macOS has no `/proc`, and enforces no `setrlimit` on memory.
+//! Memory and lists of processes and threads. macOS has no `/proc`, and enforces no `setrlimit` on memory.
 
 #![allow(unsafe_code, reason = "the standard library has none of these calls")]
 
 use std::sync::Once;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
-use std::{mem, process, ptr, thread};
+use std::{mem, process, ptr, slice, thread};
 
 use super::Death;
 use super::dying::STRAY;
@@ -45,6 +45,36 @@ pub(super) fn limit_memory(bytes: Option<u64>) {
     };
     if bytes.is_some() {
         WATCH.call_once(|| drop(thread::spawn(watch)));
+    }
+}
+
+unsafe extern "C" {
+    static mach_task_self_: libc::mach_port_t;
+    fn mach_port_deallocate(
+        task: libc::mach_port_t,
+        port: libc::mach_port_t,
+    ) -> libc::kern_return_t;
+}
+
+pub(super) fn this_thread() -> u32 {
+    // SAFETY: the thread is running.
+    unsafe { libc::pthread_mach_thread_np(libc::pthread_self()) }
+}
+
+/// A thread's id is the name of its port.
+pub(super) fn thread_ids() -> Option<Vec<u32>> {
+    let (mut list, mut count) = (ptr::null_mut(), 0);
+    // SAFETY: if the call succeeds, the list has that many ports, and it and they are ours to release.
+    unsafe {
+        if libc::task_threads(mach_task_self_, &mut list, &mut count) != libc::KERN_SUCCESS {
+            return None;
+        }
+        let ids = slice::from_raw_parts(list, count as usize).to_vec();
+        for &port in &ids {
+            mach_port_deallocate(mach_task_self_, port);
+        }
+        libc::vm_deallocate(mach_task_self_, list.addr(), size_of_val(&*ids));
+        Some(ids)
     }
 }
 

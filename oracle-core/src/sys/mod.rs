@@ -15,33 +15,8 @@ mod stack;
 #[cfg_attr(not(any(unix, windows)), path = "other.rs")]
 mod system;
 mod task;
-#[cfg(target_os = "linux")]
+#[cfg_attr(not(target_os = "linux"), path = "listed_threads.rs")]
 mod threads;
-/// Only Linux says what other threads are doing.
-#[cfg(not(target_os = "linux"))]
-mod threads {
-    pub(crate) struct OtherThread {
-        pub id: u32,
-        pub name: String,
-        pub mark: Option<u8>,
-    }
-
-    impl OtherThread {
-        pub fn goes_on_within(&self, _: std::time::Duration) -> bool {
-            false
-        }
-
-        pub fn has_a_timer_within(&self, _: std::time::Duration) -> bool {
-            false
-        }
-    }
-
-    pub(crate) fn mark_this_thread(_: u8) {}
-
-    pub(crate) fn threads() -> Option<Vec<OtherThread>> {
-        None
-    }
-}
 /// Elsewhere a dying thread can speak for itself.
 #[cfg(not(windows))]
 mod trail {
@@ -76,11 +51,13 @@ pub mod for_cli {
     pub use super::macos::for_cli::*;
     #[cfg(unix)]
     pub use super::session::{lead_own_session, session_of};
+    pub use super::slashed;
     #[cfg(windows)]
     pub use super::system::job::limit_each_process;
     pub use super::system::{kill_group, signal_of, spawn_leader};
 }
 
+use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 use std::thread::{self, Thread};
@@ -99,12 +76,14 @@ pub(crate) use system::{
 };
 pub(crate) use task::inherited_name;
 use task::{KernelTask, Wait};
-pub(crate) use threads::{OtherThread, mark_this_thread, threads};
+pub(crate) use threads::{
+    OtherThread, THREADS_ARE_OPAQUE, claim_this_thread, mark_this_thread, threads,
+};
 pub(crate) use trail::Trail;
 
 /// A path as reports and saved files have it on every system.
-pub(crate) fn slashed(path: String) -> String {
-    if cfg!(windows) { path.replace('\\', "/") } else { path }
+pub fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// A line for the user's shell that runs `cargo`, a command of cargo's, with a variable set. The shells

@@ -13,6 +13,11 @@ use libc::{c_long, timespec};
 /// and any other can read that. So a mark is a pattern of eight real-time signals, from this one.
 const FIRST_SIGNAL: i32 = 53;
 
+pub(crate) const THREADS_ARE_OPAQUE: bool = false;
+
+/// Here its name says that a thread is oracle's own.
+pub(crate) fn claim_this_thread() {}
+
 /// Marks this thread, and all that descend from it. 0 is no mark, and 255 can't be read back.
 pub(crate) fn mark_this_thread(mark: u8) {
     // SAFETY: the set is plain data that outlives the calls, and only this thread's mask changes.

@@ -1,5 +1,6 @@
 //! Catching what users' code throws, without noise, and knowing whose fault it was.
 
+pub(crate) mod private_tasks;
 pub(crate) mod strays;
 
 use std::any::Any;
@@ -158,20 +159,6 @@ fn record(info: &PanicHookInfo, unclaimed: &Unclaimed) {
     }
 }
 
-/// This thread's panics that were caught by a tokio runtime of the code's own making. Only their
-/// frames tell them from those that it caught with `catch_unwind`.
-pub(crate) fn in_private_tasks() -> Vec<Panic> {
-    let (Some(unclaimed), this_thread) = (pool_panics(), thread::current().id()) else {
-        return Vec::new();
-    };
-    let own = locked(&unclaimed.0).extract_if(.., |it| it.0 == this_thread).collect_vec();
-    let is_in_a_task = |trail: &Backtrace| trail.to_string().contains("tokio::runtime::task::");
-    own.into_iter()
-        .map(|it| it.1)
-        .filter(|panic| panic.trail.as_ref().is_some_and(is_in_a_task))
-        .collect_vec()
-}
-
 pub(crate) fn trail_afresh() {
     TRAILED.take();
 }
@@ -221,8 +208,9 @@ impl Thrown {
 
 impl Panic {
     fn of(info: &PanicHookInfo) -> Panic {
-        let location =
-            info.location().map(|location| crate::sys::slashed(location.to_string()).into());
+        let location = info
+            .location()
+            .map(|location| crate::sys::slashed(location.to_string().as_ref()).into());
         Panic { message: message(info.payload()).to_owned(), location, ..Panic::default() }
     }
 

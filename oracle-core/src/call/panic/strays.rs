@@ -8,12 +8,12 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{Panic, in_private_tasks, trail_afresh};
+use super::{Panic, private_tasks, trail_afresh};
 use crate::call::activity::Activity;
 use crate::call::heartbeat::Heartbeat;
 use crate::runtime;
 use crate::sync::locked;
-use crate::sys::{OtherThread, inherited_name, mark_this_thread, threads};
+use crate::sys::{OtherThread, THREADS_ARE_OPAQUE, inherited_name, mark_this_thread, threads};
 use crate::vecs::{CollectVec, PushAll};
 
 /// How the threads of a run are named, before the number of their pool.
@@ -71,7 +71,7 @@ pub(crate) fn finish_tasks(heartbeat: &Heartbeat) {
 
 fn finish_tasks_within(heartbeat: &Heartbeat, patience: Duration) {
     let _the_hook_saw_it = heartbeat.guard(Activity::Handle, || runtime::finish_tasks(patience));
-    in_private_tasks().into_iter().for_each(note);
+    private_tasks::take().into_iter().for_each(note);
 }
 
 /// The mark of a run's threads, which those that they start keep whatever they are named.
@@ -95,7 +95,7 @@ pub(crate) struct Lookout {
     first: u64,
     /// The name of the run's own threads, and then those of the threads that they have started.
     names: Vec<String>,
-    /// No other test is running, so any thread is worth waiting for.
+    /// No other test is running, or its threads can't be told from ours. So any is worth waiting for.
     is_alone: bool,
     /// Threads of another's making that this run may hand work to, as to a runtime in a `static`.
     shared: Vec<u32>,
@@ -107,6 +107,7 @@ pub(crate) struct Lookout {
 
 impl Lookout {
     pub fn new(pool: &str, is_alone: bool) -> Lookout {
+        let is_alone = is_alone || THREADS_ARE_OPAQUE;
         let (first, names, shared, taken) = (count(), vec![pool.into()], Vec::new(), Vec::new());
         let mut lookout = Lookout { first, names, is_alone, shared, taken, threads: None };
         if is_alone {
@@ -173,6 +174,13 @@ impl Lookout {
         let strays = self.wait_within(LINGER.min(patience));
         *locked(&WAITED) += began.elapsed().saturating_sub(Duration::from_millis(5));
         strays.into_iter().map(|stray| stray.panic).min_by_key(|panic| panic.location.clone())
+    }
+
+    /// Whether a thread that has been started since is still there, and may be at work unseen.
+    pub fn has_lost_track(&mut self) -> bool {
+        let before = self.threads.clone().unwrap_or_default();
+        THREADS_ARE_OPAQUE
+            && self.look().is_none_or(|now| now.iter().any(|it| !before.contains(it)))
     }
 
     /// Waits for the threads that have become busy, and gives the strays so far.

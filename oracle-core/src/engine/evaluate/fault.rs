@@ -174,7 +174,7 @@ pub(crate) fn identify(harness: &Harness, fault: &Fault) -> (FindingKind, String
         Key::Panic { side, location } => {
             let is_own = location
                 .as_ref()
-                .is_some_and(|at| at.starts_with(&crate::sys::slashed(outline.file.into())));
+                .is_some_and(|at| at.starts_with(&crate::sys::slashed(outline.file.as_ref())));
             let asserted = outline.property.is_some_and(|property| property.asserts && is_own)
                 && !fault.is_stray();
             (

@@ -85,8 +85,17 @@ fn attempts(
     match (first, second) {
         (Ok(first), Ok((mut second, _))) => {
             let mut lost = not_in(&second, &first);
+            // One that was met while another finding was shrunk is passed over the second time.
+            let note = match second.findings.is_empty() {
+                true => {
+                    "it did not happen again, so it was not shrunk; look for a race, or state that is kept between calls"
+                }
+                false => {
+                    "it was not met again, so it was not shrunk; replay it to see if it repeats"
+                }
+            };
             for finding in lost.iter_mut().filter(|finding| finding.is_death()) {
-                finding.exhibit.notes = vec!["it did not happen again, so it was not shrunk; look for a race, or state that is kept between calls".into()];
+                finding.exhibit.notes = vec![note.into()];
             }
             second.findings.extend(lost);
             second

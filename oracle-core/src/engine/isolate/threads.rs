@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::call::panic::strays;
+use crate::call::panic::strays::{self, Lookout};
 use crate::engine::search::plan::{Plan, Saving};
 use crate::engine::stages;
 use crate::engine::thread_panics::suspect;
@@ -31,12 +31,15 @@ pub(crate) fn answer(
         pool.on_tick = Some(Box::new(move |_| strays::count() > before));
     }
     let mut report = Report::new(&plan.harness.outline, settings.seed, Vec::new());
+    let mut lookout = Lookout::new(&pool.name, true);
     let (searched, failures, strays) = stages::main_search(&mut pool, &plan, &report, None);
     if blames {
         report.findings =
             triage_all(&mut pool, &plan, &report, failures, None, searched.stopped).findings;
     }
     plan.harness.bridge.iter().for_each(|bridge| bridge.close());
-    let stray = suspect(&strays, &pool.name).map(|it| it.told);
+    // A panic that no call is blamed for is taken for a check's, so each call must have been waited out.
+    let is_unsure = blames && lookout.has_lost_track();
+    let stray = suspect(&strays, &pool.name).filter(|_| !is_unsure).map(|it| it.told);
     ChildRun { report, was_stopped: pool.death.is_some(), stray }
 }

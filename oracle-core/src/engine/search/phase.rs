@@ -65,8 +65,8 @@ fn replay(outline: &Outline, only: &Only) -> Result<Phase, Problem> {
         )),
         Only::File(path) => {
             let path = Path::new(path);
-            let shown = path.strip_prefix(&outline.root).unwrap_or(path).to_string_lossy();
-            let case = saved::load(outline.owner(), path, &crate::sys::slashed(shown.into()))?;
+            let shown = path.strip_prefix(&outline.root).unwrap_or(path);
+            let case = saved::load(outline.owner(), path, &crate::sys::slashed(shown))?;
             Ok(Phase::Replay(Origin::Saved(case.clone()), case.kept.by_value()))
         }
         Only::Artifact(path) => {

@@ -6,6 +6,7 @@
 #![allow(unsafe_code, reason = "the standard library has none of these calls")]
 
 pub(super) mod job;
+pub(super) mod threads;
 pub(super) mod trail;
 
 use std::ffi::c_void;

@@ -41,6 +41,7 @@ impl Trail {
     pub fn follow(child: &mut Child) -> Option<Trail> {
         let (mut said, (end, ended)) = (BufReader::new(child.stderr.take()?), mpsc::channel());
         thread::spawn(move || {
+            crate::sys::claim_this_thread();
             let (mut line, mut last) = (Vec::new(), (0, false));
             while said.by_ref().take(MAX_LINE).read_until(b'\n', &mut line).is_ok_and(|n| n > 0) {
                 let text = String::from_utf8_lossy(&line);
