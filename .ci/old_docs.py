@@ -20,6 +20,15 @@ from pathlib import Path
 REWORDED = {
     "GO: nothing found, and the verifier": "GO: nothing found, and the tests…",
     "NO-GO: 2 unapproved changes to the verifier": "NO-GO: 2 unapproved changes to the tests…",
+    "  checked  1 suite on 20,000 cases,": "  checked  1 suite on 20,000 cases and the ordinary…",
+    "  help     make valid inputs directly": "  help     …or make them directly, …",
+    # `diff` gives the call as Rust, and shrinks it in another way.
+    "  input    items    = ": "  code     assert_eq!(demo::pages(…",
+    "           per_page = ": "",
+    "  old      16843009": "  old      …",
+    # The suite now finds this page's bug before the fuzzer starts.
+    "  fuzzed   ": "",
+    "  corpus   ": "",
 }
 
 
@@ -41,6 +50,8 @@ def missing(shown: list[str], printed: str) -> list[str]:
     lost, start = [], 0
     for line in shown:
         line = next((new for old, new in REWORDED.items() if line.startswith(old)), line)
+        if not line:
+            continue
         pattern = ".*?".join(map(re.escape, line.split("…")))
         found = re.compile(f"^{pattern}$", re.MULTILINE | re.DOTALL).search(printed, start)
         if found:

@@ -102,6 +102,16 @@ fn one_bug_is_one_finding_however_its_outputs_vary() {
 }
 
 #[test]
+fn a_needless_edit_and_a_missing_one_are_two_causes() {
+    #[differential(|title| title.replace('_', ""), cases = 1000)]
+    fn slug(title: &str) -> String {
+        title.replace('&', "and")
+    }
+    let both = [r#"divergence differential("&")"#, r#"divergence differential("_")"#];
+    Package::new([slug_suite()]).run().finds(&both);
+}
+
+#[test]
 fn an_accepted_cause_is_counted_and_hides_no_other() {
     let package = Package::new([count_suite()]);
     let first = package.run();

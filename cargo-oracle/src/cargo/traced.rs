@@ -123,7 +123,8 @@ impl<'a> Traced<'a> {
         let settings = PROFILE.iter().chain(&["opt-level=0", "strip='none'"]).chain(checks);
         command.args(settings.map(|setting| format!("--config=profile.oracle.{setting}")));
         // The next edit leaves most of a large library as it was, and most of what is built on it.
-        let mut slow = Vec::from_iter(self.subjects.iter().copied().filter(|it| it.source.is_none()));
+        let mut slow =
+            Vec::from_iter(self.subjects.iter().copied().filter(|it| it.source.is_none()));
         if !slow.iter().any(|it| is_large(&package_root(it))) {
             slow.clear();
         }

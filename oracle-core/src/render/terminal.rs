@@ -145,7 +145,8 @@ fn inputs(page: &mut Page, report: &Report) {
         );
     }
     page.row(&sources);
-    let on_every_side = if report.implementations.len() > 1 { " in every implementation" } else { "" };
+    let on_every_side =
+        if report.implementations.len() > 1 { " in every implementation" } else { "" };
     let outcomes = sentence(&[
         (inputs.failed, "failed".into()),
         (inputs.ok, "gave Ok".into()),

@@ -125,9 +125,10 @@ pub fn member(interface: &Interface, member: &Member) -> Result<()> {
         ));
     }
     match parameters.first().map(|first| Passing::of(first).1) {
-        Some(state @ Type::Path(_)) if signature.generics.type_params().next().is_none() => {
-            refuse(state, format!("this is checked on every implementation, so write `impl {name}`"))
-        }
+        Some(state @ Type::Path(_)) if signature.generics.type_params().next().is_none() => refuse(
+            state,
+            format!("this is checked on every implementation, so write `impl {name}`"),
+        ),
         _ => Ok(()),
     }
 }

@@ -71,7 +71,10 @@ fn input(input: &Input) -> Result<()> {
 fn foreign(suite: &Suite) -> Result<()> {
     let (all, output) = (&suite.options.foreign, &suite.signature.output);
     if let Some((name, _)) = suite.options.c.first().filter(|_| !all.iter().any(|it| it.is_c())) {
-        return refuse(name, format!("`{name}` is for an implementation in C; add `c = \"file.c:function\"`"));
+        return refuse(
+            name,
+            format!("`{name}` is for an implementation in C; add `c = \"file.c:function\"`"),
+        );
     }
     let Some(first) = all.first() else { return Ok(()) };
     if suite.interface.is_some() {

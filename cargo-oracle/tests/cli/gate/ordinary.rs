@@ -46,4 +46,7 @@ fn tests_are_locked_and_only_new_holes_count() {
     project.quick(&[]).exits(4).says("in `is_free`, `true` -> `false` was tried on 2 tests");
     project.append(LIB, "#[test] fn it_is_free() { assert!(IS_FREE); }");
     project.quick(&[]).exits(0);
+
+    project.write("oracle-directive.toml", "[[criteria]]\ntext = 'It ships.'\ncheck = 'ships'");
+    project.quick(&[]).says("`ships` is no check of any suite");
 }

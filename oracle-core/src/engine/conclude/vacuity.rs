@@ -188,7 +188,8 @@ fn skipped_checks(outline: &Outline, tally: &Tally) -> Vec<Problem> {
 fn mostly_err(outline: &Outline, tally: &Tally) -> Option<Problem> {
     let run = tally.cases - tally.skipped;
     let failed = tally.err + tally.panicked;
-    let outcome = if tally.panicked > tally.err { "made every implementation panic" } else { "gave `Err`" };
+    let outcome =
+        if tally.panicked > tally.err { "made every implementation panic" } else { "gave `Err`" };
     (is_scarce(run - failed, run) && !outline.allows(Allow::MostlyErr)).then(|| {
         Problem::new(
             Cause::MostlyErr,

@@ -114,9 +114,18 @@ fn by_shape((old, then): Symptom, (new, now): Symptom) -> bool {
             true
         }
         (false, false) => is_alike || !before.is_of_variants(),
+        // One implementation changes too much here, and too little there.
+        (true, true) if matches!((keeper(then), keeper(now)), (Some(a), Some(b)) if a != b) => {
+            false
+        }
         (true, true) => is_alike && looks_alike,
         _ => is_alike && (looks_alike || (leads_back && !now.has_trigger)),
     }
+}
+
+/// The side whose output is the input, unchanged.
+fn keeper(Learned { seen, .. }: &Learned) -> Option<usize> {
+    seen.outputs.iter().position(|output| seen.inputs.contains(output))
 }
 
 /// An input with each number and character reduced to its kind.
