@@ -34,18 +34,22 @@ fn the_input_that_ends_the_process_is_named_and_saved() {
         dying(|| thread::spawn(|| overflow(0)).join().unwrap()),
         dying(|| 7),
     ]);
+    // On Windows every suite is isolated, and there a death is of the call, whatever its thread.
     let hows = [
         "`dies` aborted",
         "`dies` called `exit`",
         "`dies` overflowed its stack",
         "`dies` ran out of memory",
-        // Seen from another process, an abort has no thread.
         if cfg!(windows) {
             "`dies` aborted"
         } else {
             "another thread aborted while `dies` was running"
         },
-        "another thread overflowed its stack while `dies` was running",
+        if cfg!(windows) {
+            "`dies` overflowed its stack"
+        } else {
+            "another thread overflowed its stack while `dies` was running"
+        },
     ];
     for (place, how) in hows.into_iter().enumerate() {
         let run = package.suite(place).captured().run();

@@ -95,13 +95,17 @@ fn merely_panicking_skipping_or_hanging_is_not_being_caught() {
         doubling().mutant("skips", &[], skips).build().cases(500),
         doubling().mutant("panics", &[], panics).build().cases(500),
         doubling().example("top", |f| f(&255) == 510).mutant("panics", &[], panics).build(),
-        doubling().mutant("hangs", &[], hangs).build().timeout(Duration::from_millis(300)),
+        doubling()
+            .mutant("hangs", &[], hangs)
+            .build()
+            .cases(500)
+            .timeout(Duration::from_millis(300)),
     ]);
     skips.finds(&["missed-mutant skips()"]).says("it skipped");
     panics.finds(&["missed-mutant panics(128)"]).says("it only caused a panic");
     in_an_example.finding("missed-mutant");
     hangs.finding("missed-mutant");
-    hangs.says("it hung");
+    hangs.says(if cfg!(windows) { "it did not return" } else { "it hung" });
 }
 
 #[test]

@@ -23,6 +23,7 @@ fn thousands_of_panics_give_one_message_for_the_minimal_input() {
 }
 
 #[test]
+#[cfg_attr(target_env = "msvc", ignore = "there, frames have no names without debug info")]
 fn the_backtrace_is_that_of_the_minimal_input() {
     #[inline(never)]
     fn by_the_low_road(n: usize) -> usize {

@@ -9,7 +9,7 @@ const FILTERS: [(&str, &str); 14] = [
     (r":[0-9a-f]{12} --reason", ":[HASH] --reason"),
     (r"at case \d.*", "at case [N], and shrunk in [N] runs"),
     (r"(jsonl:\d+), and shrunk in .*", "$1"),
-    (r"[\d,]+ (failed|gave Ok|gave Err|distinct|panicked on)", "[N] $1"),
+    (r"[\d,]+ (failed|gave Ok|gave Err|distinct|panicked in)", "[N] $1"),
     (r"(ORACLE_REPLAY=[^:\s]+):\S+", "$1:[TOKEN]"),
     (r"[0-9a-f]{12}(-unshrunk)?\.json", "[HASH]$1.json"),
     (r"tests.engine.(\w+\.rs):\d+:\d+", "tests/engine/$1:[LINE]"),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::{fs, thread};
+use std::thread;
 
 use test_support::Project;
 
@@ -106,7 +106,8 @@ fn only_what_changed_is_rebuilt_and_through_the_users_wrapper() {
         (".cargo/config.toml", "build.rustc-wrapper = './wrapper'"),
         ("wrapper", "#!/bin/sh\necho $CARGO_CRATE_NAME >> \"$(dirname \"$0\")/log\"\nexec \"$@\""),
     ]);
-    fs::set_permissions(project.path("wrapper"), fs::Permissions::from_mode(0o755)).unwrap();
+    std::fs::set_permissions(project.path("wrapper"), std::fs::Permissions::from_mode(0o755))
+        .unwrap();
     let compiled = |flags: &[&str]| {
         project.write("log", "");
         let mutants = check(&project, flags).passed().mutants.len();
@@ -122,7 +123,7 @@ fn only_what_changed_is_rebuilt_and_through_the_users_wrapper() {
     // Its time is from before the last build.
     project.write("backup", "");
     assert_eq!(compiled(&["--file", "base"]), ([false, false], 5));
-    fs::rename(project.path("backup"), project.path("base/src/lib.rs")).unwrap();
+    std::fs::rename(project.path("backup"), project.path("base/src/lib.rs")).unwrap();
     assert_eq!(compiled(&["--file", "base"]), ([true, true], 0));
 }
 

@@ -1,6 +1,6 @@
 //! `run` and `replay`.
 
-use test_support::{Project, Run, cli, oracle_in};
+use test_support::{Project, Run, oracle_in};
 
 const HALF: &str = "pub fn half(n: u32) -> u32 { n >> 1 }";
 const SUITE: &str = "#[differential(code::half, cases = 300)]\nfn half(n: u32) -> u32 { n / 2 }\n";
@@ -173,7 +173,7 @@ fn the_replay_line_works_as_printed_whatever_features_the_suite_needs() {
                     [[test]]\nname = \"suites\"\nrequired-features = [\"fast\"]\n[lib]";
     project.edit("Cargo.toml", "[lib]", features);
     let run = |line: &str| {
-        let line = line.replace("cargo oracle", cli().to_str().unwrap());
+        let line = line.replace("cargo oracle", test_support::cli().to_str().unwrap());
         project.run("sh", &["-c", &format!("ORACLE_SAVE=off {line}")])
     };
     for (command, found) in [

@@ -136,9 +136,11 @@ fn shards_of_a_run_merge_to_the_whole_with_its_judgements() {
     }
     let verdicts: Vec<_> =
         suites(&merged).map(|suite| suite["verdict"].as_str().unwrap()).collect();
+    // Only coverage shows that a comparison never ran.
+    let unreached = if cfg!(target_os = "linux") { "unknown" } else { "pass" };
     assert_eq!(
         verdicts.join(" "),
-        "fail pass unknown pass pass pass unknown pass unknown pass fail"
+        format!("fail pass unknown pass pass pass {unreached} pass unknown pass fail")
     );
     assert_eq!(timeless(merged), timeless(whole));
     assert_even(
