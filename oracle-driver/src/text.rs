@@ -3,7 +3,7 @@
 use std::fmt::{Debug, Display, Write};
 use std::hash::{DefaultHasher, Hasher};
 
-use crate::wire::NO_OBSERVER;
+use crate::wire::{ADDRESS, NO_OBSERVER};
 
 /// Of a longer text, only the ends and a hash are kept.
 const LONGEST: usize = 8192;
@@ -124,7 +124,7 @@ fn hide_addresses(text: &mut String, known: &[usize]) {
     };
     let runs = || text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
     if runs().any(is_address) {
-        let kept = runs().flat_map(|run| if is_address(run) { b"(an address)" } else { run });
+        let kept = runs().flat_map(|run| if is_address(run) { ADDRESS.as_bytes() } else { run });
         *text = String::from_utf8_lossy(&Vec::from_iter(kept.copied())).into_owned();
     }
 }

@@ -11,6 +11,8 @@ pub const PARTS: usize = 8;
 
 /// The text of a value that has no trait by which to see it.
 pub const UNSEEN: &str = "(a value that can't be seen)";
+/// It stands for a number that is an address.
+pub const ADDRESS: &str = "(an address)";
 
 /// The observer of a call's own text.
 pub const NO_OBSERVER: usize = u32::MAX as usize;

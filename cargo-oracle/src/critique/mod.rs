@@ -89,10 +89,14 @@ impl Review<'_> {
                 .warnings
                 .extend((!is_heard).then(|| format!("no critic was asked about {role}")));
         }
-        if !material.shows_a_change() {
+        let has_change = material.shows_a_change();
+        if !has_change {
             let what = format!("nothing that a critic may see has changed since `{revision}`");
             report.unknown(what, "give the revision from before the change as `--base`");
-            return Ok(None);
+            // To undo the change may be how a claim was mended.
+            if self.only_packet || !record.critique.is_pending() {
+                return Ok(None);
+            }
         }
         let digest = |name: &String| Ok((name.clone(), seal(blinded.change.new.read(name)?)));
         let files = blinded.change.names.iter().map(digest).collect::<Result<_>>()?;
@@ -107,12 +111,12 @@ impl Review<'_> {
             return Ok(Some(packet.text));
         }
         let fits = |(role, _): &(Role, _)| panel.packet(*role, Some(&record.critique)).shows_change;
-        if !panel.critics.iter().all(fits) {
+        if has_change && !panel.critics.iter().all(fits) {
             let what = "no file's diff fits in the packet, so no critic was called";
             report.unknown(what, "raise `critique.max-packet`, or review a smaller change");
             return Ok(None);
         }
-        if restarts {
+        if restarts && has_change {
             record.restart(&change.commit)?;
         }
         (record.critique.base, record.critique.max_rounds) =
@@ -135,8 +139,10 @@ impl Review<'_> {
             timeout: settings.timeout,
         };
         let earlier = record.critique.rounds.len();
-        let turn =
-            Turn { record, panel: &panel, runner, subject: &subject, probes: None }.run(is_blind);
+        let turn = {
+            let mut turn = Turn { record, panel: &panel, runner, subject: &subject, probes: None };
+            if has_change { turn.run(is_blind) } else { turn.revisit() }
+        };
         account(&record.critique, earlier, report);
         report.critique = Some(record.critique.clone());
         turn?;

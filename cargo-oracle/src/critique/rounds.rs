@@ -47,7 +47,7 @@ impl Turn<'_> {
     }
 
     /// A finding that was fixed is tried again too, since a later fix may have undone that.
-    fn revisit(&mut self) -> Result<()> {
+    pub fn revisit(&mut self) -> Result<()> {
         let round = self.record.critique.rounds.len() as u64 + 1;
         for claim in self.record.critique.claims.iter_mut().filter(|claim| claim.is_finding()) {
             if claim.settled.as_ref().is_some_and(|settled| settled.declared) {

@@ -64,8 +64,6 @@ pub struct Comparing<'a> {
     pub libraries: &'a Libraries<'a>,
     /// Every function is compared, whether or not it can reach a change.
     pub takes_all: bool,
-    /// What the comparisons of other packages have exercised.
-    pub exercised: &'a BTreeSet<Key>,
     /// Overflow checks and debug assertions are off.
     pub is_release: bool,
 }
@@ -133,7 +131,7 @@ impl<'a> Comparing<'a> {
         let starts = [OLD, NEW].map(|version| match filter {
             Some(_) => {
                 let asked = plan.calls.iter().filter(|it| it.is_target);
-                asked.flat_map(|it| &it.definitions[version]).map(|&at| (0, at)).collect()
+                asked.flat_map(|it| &it.definitions[version]).copied().collect()
             }
             None => changes.starts(version),
         });
@@ -169,11 +167,17 @@ impl<'a> Comparing<'a> {
             proof: Proof::Shown,
             definition: None,
         }));
-        let (open, closed): (Vec<_>, Vec<_>) =
-            needs.into_iter().partition(|need| !self.exercised.contains(&need.key()));
-        let users: Vec<_> = open.iter().map(|need| need.users(changes)).collect();
-        // Only the first have `users`, so only those must be met. The others still guide the search.
-        let needs = Vec::from_iter(open.into_iter().chain(closed));
+        // That nothing here runs some new code says nothing of the functions that were left out.
+        let of_far = [OLD, NEW].map(|version| {
+            let far = plan.functions.values().filter(|it| it.is_far);
+            changes.used(version, far.flat_map(|it| &it.definitions[version]).copied())
+        });
+        for Need { proof, definition, .. } in &mut needs {
+            if let (Proof::Reached { if_entered, .. }, Some((version, at))) = (proof, definition) {
+                if_entered.take_if(|_| of_far[*version].contains(at));
+            }
+        }
+        let users: Vec<_> = needs.iter().map(|need| need.users(changes)).collect();
 
         let (mut tallies, mut findings, mut result) = (Vec::new(), BTreeMap::new(), Ok(()));
         if let Some(harnesses) = harnesses.filter(|_| !self.diff.only_lists) {

@@ -23,7 +23,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use cargo_metadata::{DependencyKind, Package, Target};
+use cargo_metadata::{Package, Target};
 
 use crate::cargo::{self, Selection, Workspace, package_root};
 use crate::error::{Error, Result, headline};
@@ -35,7 +35,7 @@ use change::conditional::{Conditional, conditional, features_for};
 use change::fingerprint::fingerprint;
 use change::inputs::{Libraries, is_library};
 use change::source::Definition;
-use compare::{Compared, Comparing, Key};
+use compare::{Compared, Comparing};
 use version::{Origin, Version};
 
 pub use base::Base;
@@ -69,23 +69,10 @@ fn selection(workspace: &Workspace, package: &Package) -> Selection {
     Selection { target_dir: Some(workspace.target_dir.clone()), ..selection }
 }
 
-/// Takes out the first that depends on none of the others.
-fn take_a_leaf<'a>(packages: &mut Vec<&'a Package>) -> Option<&'a Package> {
-    let is_leaf = |package: &&Package| {
-        let mut built =
-            package.dependencies.iter().filter(|it| it.kind != DependencyKind::Development);
-        built.all(|it| packages.iter().all(|other| *other.name != it.name))
-    };
-    let at = packages.iter().position(is_leaf).unwrap_or(0);
-    (at < packages.len()).then(|| packages.remove(at))
-}
-
 impl RevisionDiff<'_> {
     /// Each package's harnesses get a folder in `folder`.
     pub fn run(&self, packages: &[&Package], folder: &Path, report: &mut Report) -> Result<()> {
-        // A change that its own package's functions exercise need not be reached from its dependents.
-        let (mut packages, mut exercised) = (packages.to_vec(), BTreeSet::new());
-        while let Some(package) = take_a_leaf(&mut packages) {
+        for package in packages {
             let Some(old) = self.checkout.package(&package.name, &package_root(package)) else {
                 report.warnings.push(format!("`{}` is new, so it was left out", package.name));
                 continue;
@@ -94,8 +81,7 @@ impl RevisionDiff<'_> {
                 package.targets.iter().any(|it| is_library(it) && !it.is_proc_macro());
             match (binaries::has_library(&old.root)?, has_library) {
                 (true, true) => {
-                    let folder = folder.join(package.name.as_str());
-                    self.package(package, &old, &folder, &mut exercised, report)?
+                    self.package(package, &old, &folder.join(package.name.as_str()), report)?
                 }
                 (true, false) if !package.targets.iter().any(Target::is_proc_macro) => {
                     report.unknown(
@@ -168,7 +154,6 @@ impl RevisionDiff<'_> {
         package: &Package,
         old: &Origin,
         folder: &Path,
-        exercised: &mut BTreeSet<Key>,
         report: &mut Report,
     ) -> Result<()> {
         let selection = self::selection(self.workspace, package);
@@ -188,7 +173,6 @@ impl RevisionDiff<'_> {
             versions: &versions,
             libraries: &libraries,
             takes_all,
-            exercised,
             is_release: false,
         };
         let mut result = comparing.run(&mut all[0].1);
@@ -237,7 +221,6 @@ impl RevisionDiff<'_> {
                         versions: &versions,
                         libraries: &libraries,
                         takes_all: false,
-                        exercised,
                         is_release: false,
                     }
                     .run(&mut compared)
@@ -255,7 +238,7 @@ impl RevisionDiff<'_> {
             }
             unbuilt.extend(is_edited.then(|| self.unrun(definition, &why)));
         }
-        exercised.extend(self.merge(package, all, report));
+        self.merge(package, all, report);
         unbuilt
             .into_iter()
             .filter(|_| !self.only_lists)
@@ -264,13 +247,7 @@ impl RevisionDiff<'_> {
     }
 
     /// A function has the gravest of its outcomes. A change is exercised if it is under any features.
-    /// Gives those that are.
-    fn merge(
-        &self,
-        package: &Package,
-        all: Vec<(Selection, Compared)>,
-        report: &mut Report,
-    ) -> BTreeSet<Key> {
+    fn merge(&self, package: &Package, all: Vec<(Selection, Compared)>, report: &mut Report) {
         use Comparison::{Added, Callable, Diverged, NotCompared, Removed, Rounding, Same};
         let gravity = |outcome| {
             [Added, NotCompared, Callable, Same, Rounding, Removed, Diverged]
@@ -318,7 +295,6 @@ impl RevisionDiff<'_> {
             .into_iter()
             .filter(|it| !exercised.contains(&it.key))
             .for_each(|it| self.note_unrun(it.unrun, report));
-        exercised
     }
 
     /// The command that compares one function again, with the same commit or release.

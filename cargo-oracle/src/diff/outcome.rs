@@ -51,7 +51,7 @@ fn doubt(tally: &Tally, call: &Call, only_rejects: bool) -> Option<&'static str>
         Tally { agreed: 0, exhausted: 1.., .. } => "it takes too long on the inputs that were made",
         Tally { agreed: 0, .. } => "no call gave a value for it to take",
         _ if tally.unseen > 0 && tally.unseen + tally.refused >= tally.agreed => {
-            "what it gives can't be seen: it has no `Debug`, `Display`, public field or accessor"
+            "what it gives can't be seen: it holds an address, or has no `Debug`, `Display`, public field or accessor"
         }
         _ if tally.refused == tally.agreed && parses(call) && !only_rejects => ONLY_REFUSED,
         _ => return None,

@@ -45,7 +45,7 @@ pub struct VariableType {
 pub struct Shared {
     pub definitions: [Vec<usize>; 2],
     pub is_target: bool,
-    /// It may reach a change, but is not among the nearest that a large plan keeps.
+    /// It may reach a change or show one, but is not among the nearest that a large plan keeps.
     pub is_far: bool,
     /// In the new version.
     pub place: Option<(PathBuf, usize)>,

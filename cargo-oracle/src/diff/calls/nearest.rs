@@ -7,7 +7,8 @@ use oracle_core::__cli::Arrange;
 
 use super::shape::Access;
 use super::{Call, Plan, Role};
-use crate::diff::change::{Changes, NEW, OLD, Start};
+use crate::diff::api::ty::Ty;
+use crate::diff::change::{Changes, NEW, OLD};
 
 /// A plan of no more calls than this is built whole.
 pub const WHOLE: usize = 2000;
@@ -30,6 +31,7 @@ struct Kept<'a> {
     users: HashMap<usize, Vec<(usize, Access)>>,
     calls: BTreeSet<usize>,
     followed: HashSet<(usize, Seen)>,
+    with_methods: HashSet<usize>,
 }
 
 impl<'a> Kept<'a> {
@@ -41,8 +43,8 @@ impl<'a> Kept<'a> {
         let calls = plan.calls.iter().enumerate();
         let mut possible = Vec::from_iter(calls.filter_map(|(at, it)| Some((depth(it)?, at))));
         possible.sort_unstable();
-        let (makers, users, calls, followed) = Default::default();
-        let mut kept = Self { plan, makers, users, calls, followed };
+        let (makers, users, calls, followed, with_methods) = Default::default();
+        let mut kept = Self { plan, makers, users, calls, followed, with_methods };
         for (_, at) in possible {
             for part in &plan.calls[at].parts {
                 kept.makers.entry(part.ty).or_default().push((at, part.access));
@@ -98,6 +100,20 @@ impl<'a> Kept<'a> {
         }
     }
 
+    /// Any of them may be the only one to show the state that a call leaves.
+    fn add_methods(&mut self, at: usize) {
+        for ty in self.results(at) {
+            if self.with_methods.insert(ty) {
+                let own = Some(&self.plan.types[ty].ty);
+                let is_method =
+                    |at: &usize| self.plan.calls[*at].self_type().map(Ty::without_reference) == own;
+                for at in Vec::from_iter(self.users(ty).map(|it| it.0).filter(is_method)) {
+                    self.add(at, Seen::Text);
+                }
+            }
+        }
+    }
+
     /// Adds more ways to make what the `targets` take and to use what they give, some for each type.
     fn fill(&mut self, targets: &[usize], most: usize) {
         let (mut lists, mut listed) = (Vec::<Vec<usize>>::new(), HashSet::new());
@@ -123,9 +139,9 @@ impl<'a> Kept<'a> {
 }
 
 impl Plan<'_> {
-    /// Keeps about `most` calls of a large plan, and every target that is itself at a start.
-    /// Gives whether it was large.
-    pub fn keep_nearest(&mut self, most: usize, changes: &Changes, starts: [&[Start]; 2]) -> bool {
+    /// Of a large plan, keeps every target at no distance from the `starts`, with the methods of what it
+    /// gives or changes, and then others up to about `most` calls. Gives whether that left any out.
+    pub fn keep_nearest(&mut self, most: usize, changes: &Changes, starts: [&[usize]; 2]) -> bool {
         if self.calls.len() <= most.max(WHOLE) {
             return false;
         }
@@ -147,17 +163,22 @@ impl Plan<'_> {
             // The instances of a function stay together.
             if distance == 0 || kept.calls.len() < most / 4 * 3 || names.contains(name) {
                 kept.add(at, Seen::All);
+                if distance == 0 {
+                    kept.add_methods(at);
+                }
                 names.insert(name.to_owned());
                 near.push(at);
             }
         }
         kept.fill(&near, most.max(kept.calls.len() + most / 4));
         let (kept, mut places) = (kept.calls, 0..);
-        self.calls.retain(|_| places.next().is_some_and(|at| kept.contains(&at)));
+        let dropped =
+            self.calls.extract_if(.., |_| places.next().is_some_and(|at| !kept.contains(&at)));
+        let dropped: HashSet<_> = dropped.map(|it| it.name).collect();
         self.calls.iter_mut().for_each(|it| it.is_target &= names.contains(&it.name));
-        for (_, function) in self.functions.iter_mut().filter(|it| !names.contains(it.0)) {
-            function.is_far = std::mem::take(&mut function.is_target);
+        for (name, function) in self.functions.iter_mut().filter(|it| !names.contains(it.0)) {
+            function.is_far = std::mem::take(&mut function.is_target) || dropped.contains(name);
         }
-        true
+        self.functions.values().any(|it| it.is_far)
     }
 }

@@ -18,7 +18,6 @@ use std::path::{Path, PathBuf};
 
 use declarations::{Effects, effects, hold_the_same, moved};
 use pairs::{Pair, pairs};
-pub use reach::Start;
 use reach::{Reach, defined_names};
 use source::{Definition, Kind};
 
@@ -117,11 +116,11 @@ impl Changes {
     fn affected_in(&self, version: usize) -> HashSet<usize> {
         let changed = self.changed.iter().flat_map(|&pair| self.sides(pair)).map(|(_, it)| it);
         let names = changed.flat_map(defined_names).collect();
-        self.reach[version].users(self.starts(version).into_iter().map(|it| it.1), &names)
+        self.reach[version].users(self.starts(version), &names)
     }
 
-    /// The changed definitions, and after them those that name what now means or holds something else.
-    pub fn starts(&self, version: usize) -> Vec<Start> {
+    /// The changed definitions, and those that name what now means or holds something else.
+    pub fn starts(&self, version: usize) -> Vec<usize> {
         let all = &self.definitions[version];
         let mut names: HashSet<_> =
             self.effects.iter().flat_map(|it| &it.names).map(|name| name.text.clone()).collect();
@@ -138,15 +137,19 @@ impl Changes {
         };
         let used = self.reach[version].used(changed()).into_iter().map(|at| &all[at]);
         names.extend(used.filter(holds_state).flat_map(defined_names));
-        let naming = self.reach[version].naming(&names).map(|at| (1, at));
-        changed().map(|at| (0, at)).chain(naming).collect()
+        changed().chain(self.reach[version].naming(&names)).collect()
+    }
+
+    /// These definitions, and all that they may run.
+    pub fn used(&self, version: usize, all: impl IntoIterator<Item = usize>) -> HashSet<usize> {
+        self.reach[version].used(all)
     }
 
     /// How far each definition that may run one of the `starts` is from them.
     pub fn distances(
         &self,
         version: usize,
-        starts: &[Start],
+        starts: &[usize],
         public: &HashSet<usize>,
     ) -> HashMap<usize, usize> {
         self.reach[version].distances(&self.definitions[version], starts, public)

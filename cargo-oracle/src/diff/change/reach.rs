@@ -22,16 +22,12 @@ const FORMATTING: [&str; 12] = [
     "error",
 ];
 
-/// How far a definition is from one that it names, and how much further if that name may well be
-/// another's, or if that one is public, so that a difference shows there first.
-const STEP: usize = 1;
-const FOR_A_NAMESAKE: usize = 8;
-const FOR_A_PUBLIC_ONE: usize = 4;
+/// How far a definition is from one that it names, if that one is public, so that a difference shows
+/// there first, and if the name may well be another's.
+const FOR_A_PUBLIC_ONE: usize = 1;
+const FOR_A_NAMESAKE: usize = 2;
 /// More definitions than a harness can hold.
 const MOST_MEASURED: usize = 20_000;
-
-/// A distance, and the place of the definition that is at it.
-pub type Start = (usize, usize);
 
 #[derive(Default)]
 struct Links {
@@ -119,30 +115,29 @@ impl Reach {
         names.into_iter().filter_map(|name| self.mentioned.definitions.get(name)).flatten().copied()
     }
 
-    /// How far each user of the `starts` is from them.
+    /// How far each user of the `starts` is from them. All that names one of them is at no distance.
     pub fn distances(
         &self,
         all: &[Definition],
-        starts: &[Start],
+        starts: &[usize],
         public: &HashSet<usize>,
     ) -> HashMap<usize, usize> {
-        let (mut pending, mut found) =
-            (BinaryHeap::from_iter(starts.iter().copied().map(Reverse)), HashMap::new());
+        let direct = starts.iter().flat_map(|&at| self.naming(&self.defined.names[at]));
+        let first = starts.iter().copied().chain(direct).map(|at| Reverse((0, at)));
+        let (mut pending, mut found) = (BinaryHeap::from_iter(first), HashMap::new());
         while let Some(Reverse((distance, at))) = pending.pop() {
             if found.contains_key(&at) || (distance > 0 && found.len() >= MOST_MEASURED) {
                 continue;
             }
             found.insert(at, distance);
-            let next = distance + STEP + FOR_A_PUBLIC_ONE * usize::from(public.contains(&at));
+            let next = distance + FOR_A_PUBLIC_ONE * usize::from(public.contains(&at));
             let home = owners(&all[at]).next().or(all[at].module.rsplit("::").next());
             for name in &self.defined.names[at] {
                 let is_unique = self.defined.definitions[name].len() == 1;
-                let users = self.mentioned.definitions.get(name).into_iter().flatten();
-                for &user in users.filter(|it| !found.contains_key(it)) {
-                    let is_sure =
-                        is_unique || home.is_some_and(|it| self.mentioned.names[user].contains(it));
-                    let is_sure =
-                        is_sure || (all[at].owner.is_empty() && all[user].file == all[at].file);
+                for user in self.naming([name]).filter(|it| !found.contains_key(it)) {
+                    let is_sure = is_unique
+                        || home.is_some_and(|it| self.mentioned.names[user].contains(it))
+                        || (all[at].owner.is_empty() && all[user].file == all[at].file);
                     pending.push(Reverse((next + FOR_A_NAMESAKE * usize::from(!is_sure), user)));
                 }
             }

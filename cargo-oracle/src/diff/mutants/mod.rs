@@ -206,8 +206,8 @@ impl<'a> MutantSearch<'a> {
             build.catalog.all_mutants().filter(|it| it.rejected.is_none() && ids.contains(&it.id));
         let built: BTreeMap<_, _> = built.map(|it| (&it.id, it)).collect();
         let mutated = built.values().flat_map(|it| changes.at(NEW, &it.path, it.line));
-        let starts = Vec::from_iter(mutated.map(|at| (0, at)));
-        let users = changes.users(NEW, starts.iter().map(|it| it.1));
+        let starts = Vec::from_iter(mutated);
+        let users = changes.users(NEW, starts.iter().copied());
         let is_wanted = |_: &str, definitions: &[Vec<usize>; 2]| {
             definitions[NEW].is_empty() || definitions[NEW].iter().any(|it| users.contains(it))
         };

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use oracle_driver::wire::{NO_OBSERVER, Status, UNSEEN};
+use oracle_driver::wire::{ADDRESS, NO_OBSERVER, Status, UNSEEN};
 
 use super::corpus::is_refusal;
 use super::program::Program;
@@ -86,7 +86,9 @@ pub fn count(
             let tally = &mut tallies[if *observer == NO_OBSERVER { own } else { *observer }];
             tally.agreed += 1;
             tally.refused += u64::from(is_refusal(text));
-            tally.unseen += u64::from(text.contains(UNSEEN));
+            // An error may say by an address where it arose, and is a rejection all the same.
+            let is_hidden = text.contains(ADDRESS) && !is_refusal(text);
+            tally.unseen += u64::from(is_hidden || text.contains(UNSEEN));
         }
     }
 }

@@ -69,9 +69,12 @@ impl Critique {
 impl Round {
     pub fn summary(&self) -> String {
         let claims = counted(self.claims.len() as u64, "claim");
-        let marks = [(self.blinded, ", blinded"), (!self.complete, ", not complete")];
+        let marks = [
+            (self.blinded, ", with no notes from earlier rounds"),
+            (!self.complete, ", not complete"),
+        ];
         let marks: String = marks.iter().filter(|mark| mark.0).map(|mark| mark.1).collect();
-        format!("{}: {} severe of {claims}{marks}", self.number, self.severe)
+        format!("{}: {claims}, {} verified or serious{marks}", self.number, self.severe)
     }
 }
 

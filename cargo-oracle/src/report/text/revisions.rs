@@ -179,6 +179,9 @@ impl Revisions {
                 ));
             }
             page.label("help").row(&format!("{WAYS_OUT} `--accept NAME`"));
+            if self.far > 0 {
+                page.row("a function that was left out may get there: name it after the revision, or add `--all`");
+            }
             page.label("accept");
             unrun.iter().for_each(|it| page.row(&it.acceptance()));
         }

@@ -1,47 +1,46 @@
-//! A library with too many functions to call them all, in a workspace with one that uses it.
+//! A library with too many functions to call them all.
 
 use super::{briefly, committed, function, named, unrun};
 
-const MANIFEST: &str = "[dependencies]\nwide.path = \"wide\"\n[workspace]\nmembers = [\"wide\"]";
-
-const WIDE: &str = "
-pub fn next(n: u8) -> u8 { n.wrapping_add(1) }
-pub fn locate(bytes: &[u8]) -> (usize, u8) { (bytes.as_ptr() as usize, next(bytes.len() as u8)) }
+const NEAR: &str = "
+fn step(n: u8) -> u8 { n.wrapping_add(1) }
+pub fn next(n: u8) -> u8 { step(n) }
+pub fn first(bytes: &[u8]) -> Result<u8, usize> { bytes.first().copied().map(step).ok_or((&raw const bytes).addr()) }
+pub fn last(bytes: &[u8]) -> usize { (&raw const bytes).addr() + 1 }
+#[derive(Default)]
+pub struct Gate(u8);
+impl Gate {
+    pub fn set(&mut self, limit: u8) { self.0 = limit }
+    pub fn permits(&self, n: u8) -> bool { n < self.0 }
+}
+trait Weighed { fn weight(&self) -> u8 { 1 } }
+struct Parcel;
+impl Weighed for Parcel {}
+pub fn postage() -> u8 { Parcel.weight() }
 ";
 
-const TOP: &str = "pub fn top(n: u8) -> u8 { wide::next(n % 8) }";
-
 #[test]
-fn the_nearest_functions_are_compared_and_a_change_is_exercised_once() {
-    let far = (0..2100).map(|at| format!("pub fn far_{at}() -> u8 {{ locate(&[]).1 }}\n"));
-    let far: String = far.collect();
-    let project = committed(
-        "top",
-        MANIFEST,
-        &[
-            ("src/lib.rs", TOP),
-            ("wide/Cargo.toml", "[package]\nname = \"wide\"\nedition = \"2021\""),
-            ("wide/src/lib.rs", &format!("{WIDE}{far}")),
-        ],
-    );
-    let edited = |new: &str, more: &str| {
-        project.write("wide/src/lib.rs", &(WIDE.replace("n.wrapping_add(1)", new) + &far + more));
-        briefly(&project, 200, &["HEAD", "--workspace", "--format=json"])
+fn the_nearest_functions_are_compared_with_all_that_shows_their_effects() {
+    let far = (0..2100).map(|at| format!("pub fn far_{at}() -> u8 {{ next(0) }}\n"));
+    let library = NEAR.to_owned() + &String::from_iter(far);
+    let project = committed("large", "", &[("src/lib.rs", &library)]);
+    let edited = |edits: &[(&str, &str)]| {
+        project.write("src/lib.rs", &library);
+        project.edit("src/lib.rs", "n.wrapping_add(1)", "1_u8.wrapping_add(n)");
+        edits.iter().for_each(|(old, new)| project.edit("src/lib.rs", old, new));
+        briefly(&project, 200, &["HEAD", "--format=json"])
     };
 
-    // Only `wide` can reach the new branch, and an address is no difference.
-    let same = "if n == 255 { 0 } else { n + 1 }";
-    let run = edited(same, "");
-    assert_eq!(function(run.exits(0), "locate")["outcome"], "same");
+    let run = edited(&[]);
+    assert_eq!(function(run.exits(0), "first")["outcome"], "same");
     let (compared, far) = (named(&run, "same").len() as u64, run.json()["far"].as_u64().unwrap());
-    assert!(compared < 1000 && compared + far == 2103, "{compared} and {far}");
+    assert!(compared < 1000 && compared + far == 2102, "{compared} and {far}");
 
-    // Nothing in `wide` calls the new function, which is no reason for `top` to leave it unexercised.
-    project.write("src/lib.rs", &TOP.replace("next", "again"));
-    let run = edited(
-        "n.saturating_add(1)",
-        "pub fn again(n: u8) -> u8 { if n > 9 { 0 } else { n + 1 } }",
-    );
-    assert!(named(run.exits(1), "diverged").contains(&"next".into()));
-    assert_eq!(unrun(&run), ["again"]);
+    let run = edited(&[
+        ("self.0 = limit", "self.0 = limit / 2"),
+        ("struct Parcel;", "struct Parcel; impl Parcel { fn weight(&self) -> u8 { 99 } }"),
+        ("addr() + 1", "addr() + 4096"),
+    ]);
+    assert_eq!(named(run.exits(1), "diverged"), ["Gate::set", "postage"]);
+    assert_eq!(unrun(&run), ["last"]);
 }

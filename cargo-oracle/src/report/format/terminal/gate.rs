@@ -47,7 +47,7 @@ impl Gate {
             numbered(page, number, &alike[0]);
             if alike.len() > 1 {
                 let more = counted(alike.len() as u64 - 1, "more mutant");
-                page.label("note").row(&format!("so with {more} in that function"));
+                page.label("note").row(&format!("the same goes for {more} in that function"));
             }
         }
         self.directive.iter().for_each(|directive| directive.render(page));

@@ -131,6 +131,8 @@ fn ending(page: &mut Page, report: &Report) {
         if left > 0 {
             let left = counted(left, "mutant");
             page.row(&format!("no test was written for {left}; run this again to see which"));
+        } else if mutation.mutants.iter().any(|it| it.outcome == Outcome::SameOutput) {
+            page.row("run this again, since the search gets further from their inputs");
         }
     } else if let Some(hole) = mutation.holes_by_weight().next() {
         let cure = match hole.outcome {
