@@ -129,8 +129,10 @@ fn shards_of_a_run_merge_to_the_whole_with_its_judgements() {
     assert!(project.files("oracle-cases").is_empty());
     let mut merged =
         project.oracle_json(&["report", "shards"]).exits(1).says("saves no case").json();
-    merged["warnings"] = json!([]);
     let whole = project.oracle_json(&["run"]).exits(1).json();
+    // Where the search is not guided, a run says so.
+    merged["warnings"] =
+        if cfg!(target_os = "linux") { json!([]) } else { whole["warnings"].clone() };
     for (merged, whole) in suites(&merged).zip(suites(&whole)) {
         assert_eq!(timeless(merged.clone()), timeless(whole.clone()));
     }
