@@ -311,6 +311,9 @@ fn calls_for_a_person(review: &Review) {
     review.project.write("src/lib.rs", "no Rust");
     review.run("true", &[]).exits(1).says("the gate is UNKNOWN").says("VERIFIED");
     review.project.write("src/lib.rs", CHANGED);
+    // With no change since the default base, the claims are tried all the same.
+    let unchanged = review.project.oracle(&["critique", "--record=rounds.json", "--critic=false"]);
+    unchanged.exits(1).says(&format!("trying claim {id} again")).says("has changed since `HEAD`");
     review.answering(json!([]), &[]).exits(1).says("it needs a person");
     review.run("touch \"$OUTSIDE/called\"", &[]).exits(1).says("it needs a person");
     assert!(!review.outside.path().join("called").exists());
