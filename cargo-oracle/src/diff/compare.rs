@@ -8,14 +8,14 @@ use oracle_driver::wire::Orders;
 
 use super::api::ty::last_segment;
 use super::api::{Api, nameable};
-use super::calls::{Plan, Role, WHOLE};
+use super::calls::{AT_FIRST, Plan, Role};
 use super::change::fingerprint::{fingerprint, of_inputs};
 use super::change::guidance::added_literals;
 use super::change::inputs::{Input, Libraries};
 use super::change::needs::{Need, Proof};
 use super::change::steps::Steps;
 use super::change::{Changes, NEW, OLD};
-use super::outcome::{Evidence, VARIES, only_in};
+use super::outcome::{Evidence, Key, VARIES, only_in};
 use super::search::runner::Side;
 use super::search::{Finding, Gravity, Search};
 use super::version::Version;
@@ -29,9 +29,6 @@ use crate::system::progress;
 
 /// The longest that a length in the change is taken for one.
 const LONGEST: u128 = 1 << 22;
-
-/// A need by its file, line, name and kind, which are the same in any build that has it.
-pub type Key = (PathBuf, usize, String, &'static str);
 
 pub struct Demand {
     pub key: Key,
@@ -95,7 +92,7 @@ impl<'a> Comparing<'a> {
         }
 
         // A large library gets four times the calls, for as long as that exercises more of the change.
-        let (mut most, mut unmet) = (WHOLE / 4, usize::MAX);
+        let (mut most, mut unmet) = (AT_FIRST, usize::MAX);
         while self.compare(built, &apis, most, compared)? {
             let left = compared.changes.iter().filter(|it| !it.is_met).count();
             let is_settled = !self.diff.budget.has_accepted

@@ -19,6 +19,9 @@ pub const ONLY_REFUSED: &str =
     "it rejected every input that was made; give a valid one in a test or a doc example";
 pub const VARIES: &str = "it gives different results for one input, in one version";
 
+/// A need by its file, line, name and kind, which are the same in any build that has it.
+pub type Key = (PathBuf, usize, String, &'static str);
+
 /// One function's calls, taken together.
 pub struct Counted {
     pub tally: Tally,
@@ -167,7 +170,7 @@ impl Need {
         definition.map(|(version, at)| changes.users(version, [at])).unwrap_or_default()
     }
 
-    pub fn key(&self) -> (PathBuf, usize, String, &'static str) {
+    pub fn key(&self) -> Key {
         (self.file.clone(), self.line, self.name.clone(), self.reason())
     }
 

@@ -29,7 +29,7 @@ use draft::Draft;
 pub use draft::Role;
 use drafts::drafts;
 use making::Shaper;
-pub use nearest::WHOLE;
+pub use nearest::AT_FIRST;
 use oracle_core::__cli::Arrange;
 use parts::has_lifetime;
 use shape::{Shape, Types};

@@ -11,7 +11,9 @@ use crate::diff::api::ty::Ty;
 use crate::diff::change::{Changes, NEW, OLD};
 
 /// A plan of no more calls than this is built whole.
-pub const WHOLE: usize = 2000;
+const WHOLE: usize = 2000;
+/// About how many a larger one keeps at first.
+pub const AT_FIRST: usize = WHOLE / 4;
 /// The simplest way to make a type may not compile, or may always fail.
 const MAKERS: usize = 3;
 
@@ -81,10 +83,14 @@ impl<'a> Kept<'a> {
             if !self.followed.insert((at, seen)) {
                 continue;
             }
-            let (call, results) = (&self.plan.calls[at], self.results(at));
+            let call = &self.plan.calls[at];
             for (ty, access) in call.variables() {
                 pending.extend(self.makers(ty, access).take(MAKERS).map(|at| (at, Seen::Nothing)));
             }
+            if seen == Seen::Nothing {
+                continue;
+            }
+            let results = self.results(at);
             for ty in &self.plan.within(&call.output) | &results {
                 for (at, _) in
                     self.users(ty).filter(|it| self.plan.calls[it.0].observes() == Some(ty))
@@ -92,7 +98,7 @@ impl<'a> Kept<'a> {
                     let is_text = self.plan.calls[at].role < Role::Accessor;
                     pending.extend(match seen {
                         Seen::All if results.contains(&ty) => Some((at, Seen::Text)),
-                        Seen::All | Seen::Text if is_text => Some((at, Seen::Nothing)),
+                        _ if is_text => Some((at, Seen::Nothing)),
                         _ => None,
                     });
                 }

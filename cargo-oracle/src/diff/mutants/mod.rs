@@ -15,7 +15,7 @@ use oracle_driver::wire::Orders;
 
 use super::api::{Api, nameable};
 use super::calls::harness::Target;
-use super::calls::{Plan, WHOLE};
+use super::calls::{AT_FIRST, Plan};
 use super::change::inputs::{Library, is_library};
 use super::change::{Changes, NEW, OLD};
 use super::search::mutant::{Signs, Told};
@@ -214,7 +214,7 @@ impl<'a> MutantSearch<'a> {
         let has_json = version.has_json() && build.crates.iter().any(|it| it.name == "serde_json");
         let mut plan = Plan::new(&apis, &changes, has_json, &is_wanted);
         plan.drop_private_debug(&changes);
-        plan.keep_nearest(WHOLE / 4, &changes, [&starts; 2]);
+        plan.keep_nearest(AT_FIRST, &changes, [&starts; 2]);
         if built.is_empty() || !plan.calls.iter().any(|it| it.is_target) {
             return Ok(());
         }
