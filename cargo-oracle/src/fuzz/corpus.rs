@@ -98,6 +98,18 @@ pub fn remove(folder: &Path, bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
+/// libFuzzer makes a file, named by a digest, and then fills it. A worker may be ended in between.
+pub fn remove_unfinished(folder: &Path) -> Result<()> {
+    let is_digest = |name: &[u8]| name.len() == 40 && name.iter().all(u8::is_ascii_hexdigit);
+    for path in inputs(folder)? {
+        let name = Path::new(&path).file_name().unwrap_or_default().as_encoded_bytes();
+        if is_digest(name) && fs::metadata(&path).is_ok_and(|file| file.len() == 0) {
+            let _another_run_did = fs::remove_file(path);
+        }
+    }
+    Ok(())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

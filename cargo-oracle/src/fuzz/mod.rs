@@ -62,6 +62,7 @@ pub fn run(
     let mut findings = Findings::new(suite, &target)?;
     let result = campaign(options, (workspace, suite, &target), &mut findings, report);
     findings.account_for_artifacts(report);
+    corpus::remove_unfinished(&target.corpus())?;
     if let Some(campaign) = &mut report.campaign {
         campaign.corpus_inputs = corpus::inputs(&target.corpus())?.len() as u64;
     }

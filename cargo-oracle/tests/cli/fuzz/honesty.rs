@@ -32,11 +32,17 @@ fn a_campaign_says_what_it_checked() {
     fuzz("skip", &briefly).exits(3).says("inputs were skipped or waived");
     assert_eq!(project.files("fuzz/corpus/half").len(), 1, "only the label");
 
+    // The first is what a worker leaves if it is ended while it writes an input.
+    let empty = ["fuzz/corpus/half/".to_owned() + &"5e".repeat(20), "fuzz/corpus/half/mine".into()];
+    empty.iter().for_each(|path| project.write_bytes(path, &[]));
+
     let others = "else where; $(x)";
     for n in [7, 150, 250] {
         project.write_bytes(&format!("{others}/{n}"), &[n]);
     }
-    let campaign = fuzz("", &briefly).exits(0).json()["campaign"].take();
+    let campaign = fuzz("", &["--", "-runs=2000"]).exits(0).json()["campaign"].take();
+    assert!(!project.path(&empty[0]).exists());
+    fs::remove_file(project.path(&empty[1])).expect("the user's own file is kept");
     let count = |field: &str| campaign[field].as_u64().unwrap();
     assert!(0 < count("checked") && count("checked") < count("executions"), "{campaign}");
     let inputs = project.files("fuzz/corpus/half").into_iter();
