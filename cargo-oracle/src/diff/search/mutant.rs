@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use oracle_driver::wire::{Status, Step, UNSEEN};
 
+use super::corpus::is_refusal;
 use super::judge::Mismatch;
 use super::print::{Scenario, scenario};
 use super::program::Program;
@@ -43,6 +44,14 @@ pub enum Told {
 pub struct Signs {
     pub probes: Vec<u64>,
     pub calls: Vec<usize>,
+}
+
+/// A statement that ran the mutant, and did not refuse its input.
+struct Accepted {
+    parent: usize,
+    statement: usize,
+    /// A digest.
+    result: u64,
 }
 
 impl Search<'_> {
@@ -82,8 +91,12 @@ impl Search<'_> {
         if parents.is_empty() {
             return Ok(Told::Unexercised);
         }
-        let mut work = 0;
-        for &size in batches {
+        let (mut work, mut accepted) = (0, Vec::new());
+        for &(mut size) in batches {
+            if size == BATCHES[3] {
+                waiting.extend(self.sweep(&accepted, &parents));
+                size += waiting.len();
+            }
             let affordable = MOST_WORK.saturating_sub(work) * tried.len() as u64 / work.max(1);
             let size = if size > BATCHES[1] { size.min(affordable as usize) } else { size };
             if size == 0 {
@@ -105,13 +118,19 @@ impl Search<'_> {
                     step.reached.iter().any(|it| signs.probes.contains(it))
                         || program.0.get(at).is_some_and(|it| signs.calls.contains(&it.call))
                 };
-                let ran_it = steps.enumerate().find(is_sign).map(|it| it.1);
+                let ran_it = steps.enumerate().find(is_sign);
                 if let Some(mismatch) = mismatch {
                     mismatches.push((program, mismatch));
-                } else if ran_it.is_some_and(|it| {
-                    it.status == Status::Returned && !it.texts[0].1.contains(UNSEEN)
-                }) {
+                } else if let Some((at, step)) = ran_it
+                    && step.status == Status::Returned
+                    && !step.texts[0].1.contains(UNSEEN)
+                {
                     cases += 1;
+                    let result = &step.texts[0].1;
+                    if at < program.0.len() && !is_refusal(result) {
+                        let (parent, result) = (parents.len(), digest([result]));
+                        accepted.push(Accepted { parent, statement: at, result });
+                    }
                     parents.push(program);
                 }
             }
@@ -136,6 +155,15 @@ impl Search<'_> {
         } else {
             Told::Unexercised
         }))
+    }
+
+    /// Each value of a byte, since an entry of a table may show on only one. It takes the statement with
+    /// the rarest result: a common one, such as an empty list, depends on little of the input.
+    fn sweep(&mut self, accepted: &[Accepted], parents: &[Program]) -> Vec<Program> {
+        let alike = |own: &&Accepted| accepted.iter().filter(|it| it.result == own.result).count();
+        let Some(rarest) = accepted.iter().min_by_key(alike) else { return Vec::new() };
+        let (program, at) = (&parents[rarest.parent], rarest.statement);
+        self.generator.sweep(&program.slice(self.plan, program.0[at].label, at + 1))
     }
 
     /// With each as the harness reads it.
