@@ -129,7 +129,6 @@ fn an_accepted_cause_is_counted_and_hides_no_other() {
     let edited = |variable| package.env(variable, "1").env("ORACLE_SAVE", "off");
     edited("NEW").run().finds(&[r#"divergence differential("%%")"#]);
     edited("NEW_WITH_TAB").run().finds(&[r#"divergence differential("\t%")"#]);
-    edited("PANICS").run().says("now panics, hangs or fails a check on \"\\t\"");
     edited("TABS_CHANGED").run().finds(&[TAB]).says("differs in another way now");
     let mended = edited("TABS_MENDED").captured().run();
     mended.passes().says("(as the old one did) is gone; delete it from oracle-cases/");
@@ -157,9 +156,23 @@ fn a_new_bug_is_found_though_every_case_that_has_it_has_an_accepted_cause_too() 
 
     let package = Package::new([listed_suite()]);
     package.write("texts.jsonl", "\"a\"\n\"b c\"\n\"\\t\"\n\"a\\tb\"\n\"\\t\\t\"\n\"c\\t%%\"\n");
-    accept(&package, package.run().finds(&[TAB, THREE[2]]).says("no case had it"), |_| true);
+    accept(
+        &package,
+        package.run().finds(&[TAB, THREE[2]]).says("no input that was tried had"),
+        |_| true,
+    );
     package.run().passes();
-    package.env("NEW", "1").run().finds(&[r#"divergence differential("%%")"#]);
+    package
+        .env("NEW", "1")
+        .env("ORACLE_SAVE", "off")
+        .run()
+        .finds(&[r#"divergence differential("%%")"#]);
+
+    // The accepted example is now the only input with a tab.
+    package.write("texts.jsonl", "\"a\"\n\"b c\"\n");
+    let cases = package.saved().into_iter().filter(|path| !path.ends_with("accepted.txt"));
+    cases.for_each(|path| fs::remove_file(path).unwrap());
+    package.env("PANICS", "1").run().says("accepted.txt").finding("panic");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! A run in this process: search, triage and conclude, in that order.
 
+use std::mem::take;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -11,7 +12,8 @@ use super::explore::guide::Guide;
 use super::follow_up::Searches;
 use super::search::failures::Failure;
 use super::search::plan::Plan;
-use super::search::{Goal, Searched, search};
+use super::search::source::Listed;
+use super::search::{Goal, Searched, search, search_source};
 use super::shard;
 use super::thread_panics::{EarlyBlame, doubt};
 use super::triage::causes::cases::Cases;
@@ -125,7 +127,16 @@ pub(super) fn main_search(
         let guide = Guide::get();
         let review =
             (!harness.accepted.is_empty()).then(|| watched(pool, harness, |maker| maker.review()));
-        let mut searched = match review.unwrap_or(Ok(Review::default())) {
+        let review = review.unwrap_or(Ok(Review::default())).and_then(|mut review| {
+            if !review.failing.is_empty() && !plan.is_replay {
+                let examples = Listed::one_by_one(take(&mut review.failing), 0, None);
+                search_source(pool, harness, Box::new(examples), 0, goal.clone())
+                    .1
+                    .map_or(Ok(()), Err)?;
+            }
+            Ok(review)
+        });
+        let mut searched = match review {
             Ok(review) => Searched { review, ..search(pool, plan, harness, &goal, None) },
             Err(stopped) => Searched { stopped: Some(stopped), ..Searched::default() },
         };

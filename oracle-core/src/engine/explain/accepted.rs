@@ -30,6 +30,8 @@ pub(crate) enum Excuse {
 pub(crate) struct Review {
     pub warnings: Vec<String>,
     pub problems: Vec<Problem>,
+    /// Those that now panic, hang or fail a check.
+    pub failing: Vec<(Origin, Recipe)>,
 }
 
 enum Standing {
@@ -131,9 +133,8 @@ impl InputMaker<'_> {
                     }
                     Standing::Fails => {
                         is_changed = true;
-                        let what = format!("{name} now panics, hangs or fails a check on {inputs}");
-                        let cure = format!("see it with `cargo oracle replay {}`", example.token);
-                        review.problems.push(Problem::new(Cause::Configuration, what, cure));
+                        let recipe = Recipe::Parts(example.token.parts.clone());
+                        review.failing.push((Origin::Sample(path.as_str().into()), recipe));
                     }
                     Standing::Miswritten => {
                         is_changed = true;

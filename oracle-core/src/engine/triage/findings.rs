@@ -127,7 +127,7 @@ impl Triaged {
                 exhibit.shrunk_from.clear();
                 exhibit.case =
                     first.filter(|_| exhibit.origin == FoundIn::Generated).or(exhibit.case);
-                let note = "no case had it; it was met while one with another cause was shrunk";
+                let note = "no input that was tried had this cause; it came up while another finding was being shrunk";
                 exhibit.notes.extend(first.is_none().then(|| note.to_owned()));
             }
         }
