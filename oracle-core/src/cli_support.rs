@@ -29,6 +29,7 @@ pub use crate::store::accepted::AcceptedCause;
 pub use crate::store::token::ReplayToken;
 pub use crate::store::write_atomically;
 pub use crate::suite::settings::{Only, Shard};
+pub use crate::sync::locked;
 #[cfg(feature = "cli")]
 pub use crate::sys::for_cli as sys;
 pub use crate::text::decode::{NotText, decode_text};

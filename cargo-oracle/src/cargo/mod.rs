@@ -48,7 +48,7 @@ pub use manifest::{package_root, patches, read_manifest, targets_without_harness
 pub use mutated::{MutatedBuild, lock, mutated, this_program};
 pub use plain::{plain, plain_with_options};
 pub use rustflags::Rustflags;
-pub use scope::{Apart, Scope, is_part_of_oracle};
+pub use scope::{Apart, Scope, is_large, is_part_of_oracle};
 pub use selection::Selection;
 pub use toolchain::Toolchain;
 pub use workspace::{Workspace, spec_matches};

@@ -134,7 +134,7 @@ impl Scope {
     }
 }
 
-pub(super) fn is_large(package_root: &Path) -> bool {
+pub fn is_large(package_root: &Path) -> bool {
     bytes_of_rust(&package_root.join("src")) > LARGE_CRATE_BYTES
 }
 

@@ -4,8 +4,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Mutex, Once};
 
 use cargo_metadata::{BuildScript, Package, PackageId};
+use oracle_core::__cli::locked;
 
 use super::edges::{Edges, File};
 use super::guided::build_callbacks;
@@ -24,6 +26,13 @@ use crate::rewrite::{Rewrite, SourceEdit, Subject};
 use crate::source::cfg::{CfgOptions, DEBUG};
 use crate::system::paths::normalize;
 use crate::system::process::tool::run_tool;
+
+/// Several libraries are compared at once, and share one folder. They take turns at each tool.
+static BUILDING: Mutex<()> = Mutex::new(());
+static DOCUMENTING: Mutex<()> = Mutex::new(());
+
+/// It gives a traced crate's files other names. So a build in which the crate is not traced does not replace them.
+const TRACED: [&str; 1] = ["codegen-units=5"];
 
 /// A library that was compiled.
 pub struct Crate {
@@ -76,11 +85,13 @@ fn instrumenting() -> Result<Vec<String>> {
 
 impl<'a> Traced<'a> {
     pub fn build(workspace: &'a Workspace, subjects: Vec<&'a Package>, how: Build) -> Result<Self> {
+        static TIDIED: Once = Once::new();
+        let _turn = locked(&BUILDING);
         let switch = Toolchain::find()?.build_switch(&workspace.oracle_dir().join("switch"))?;
         let (catalog, crates, scripts) = Default::default();
         let mut traced = Self { workspace, subjects, switch, how, catalog, crates, scripts };
         // Only a killed run leaves any.
-        let _ = fs::remove_dir_all(traced.folder().join("mirrors"));
+        TIDIED.call_once(|| _ = fs::remove_dir_all(traced.folder().join("mirrors")));
         let built = freshness::build(workspace, traced.cargo("build", None)?.arg("--lib"))?;
 
         let target = Path::new(&Toolchain::find()?.target).file_name().unwrap_or_default();
@@ -123,15 +134,14 @@ impl<'a> Traced<'a> {
         let settings = PROFILE.iter().chain(&["opt-level=0", "strip='none'"]).chain(checks);
         command.args(settings.map(|setting| format!("--config=profile.oracle.{setting}")));
         // The next edit leaves most of a large library as it was, and most of what is built on it.
-        let mut slow =
-            Vec::from_iter(self.subjects.iter().copied().filter(|it| it.source.is_none()));
-        if !slow.iter().any(|it| is_large(&package_root(it))) {
-            slow.clear();
-        }
-        let harness = self.workspace.packages.first().filter(|_| !slow.is_empty());
+        let is_slow =
+            self.subjects.iter().any(|it| it.source.is_none() && is_large(&package_root(it)));
         let profiles = Profiles::read(self.workspace)?;
-        for table in slow.into_iter().chain(harness).map(|it| profiles.flag("oracle", it)) {
-            command.args(FAST_BUILD.map(|setting| format!("{table}.{setting}")));
+        for package in self.subjects.iter().copied().chain(self.workspace.packages.first()) {
+            let table = profiles.flag("oracle", package);
+            let settings =
+                if is_slow && package.source.is_none() { &FAST_BUILD[..] } else { &TRACED };
+            command.args(settings.iter().map(|setting| format!("{table}.{setting}")));
         }
         command
             .args(selection.feature_flags())
@@ -185,6 +195,7 @@ impl<'a> Traced<'a> {
 
     /// The file of rustdoc's JSON for a crate. It is made again only if the crate was.
     pub fn document(&self, library: &Crate) -> Result<PathBuf> {
+        let _turn = locked(&DOCUMENTING);
         let (noted, folder) =
             (Noted::read_beside(&library.dep_info)?, library.dep_info.with_extension("doc"));
         let json = folder.join(format!("{}.json", library.name));
@@ -240,6 +251,7 @@ impl<'a> Traced<'a> {
 
     /// The same, with a mutant written into the library.
     pub fn link_with(&self, crates: &[&Crate], mutant: Option<&Mutant>) -> Result<PathBuf> {
+        let _turn = locked(&BUILDING);
         let (toolchain, folder) = (Toolchain::find()?, self.workspace.oracle_dir());
         let switch = format!("--extern=oracle_switch={}", self.switch.display());
         let sources = &oracle_driver::SOURCES;

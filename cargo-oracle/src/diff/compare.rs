@@ -180,7 +180,8 @@ impl<'a> Comparing<'a> {
         if let Some(harnesses) = harnesses.filter(|_| !self.diff.only_lists) {
             let count =
                 plan.functions.values().filter(|it| it.is_target && it.obstacle.is_none()).count();
-            progress::say(&format!("comparing {}", counted(count as u64, "function")));
+            let name = &self.versions[NEW].library().package.name;
+            progress::say(&format!("comparing {} of {name}", counted(count as u64, "function")));
             let orders = [OLD, NEW].map(|it| Orders {
                 map: edges[it].as_ref().map(|it| it.map.clone()).unwrap_or_default(),
                 watched: ties[it].clone(),

@@ -22,13 +22,16 @@ mod version;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
+use std::sync::Mutex;
 
 use cargo_metadata::{Package, Target};
+use oracle_core::__cli::locked;
 
 use crate::cargo::{self, Selection, Workspace, package_root};
 use crate::error::{Error, Result, headline};
 use crate::report::{Comparison, Report, Revisions, Unrun};
 use crate::source::cfg::DEBUG;
+use crate::system::process::parallel;
 use crate::system::trust;
 use change::NEW;
 use change::conditional::{Conditional, conditional, features_for};
@@ -45,6 +48,9 @@ pub use search::Budget;
 /// How many other choices of features are built, to reach changes that the usual ones leave out.
 const MOST_CHOICES: usize = 4;
 
+/// How many libraries are compared at once. More would only wait for their turns to build.
+const MOST_AT_ONCE: usize = 4;
+
 pub struct RevisionDiff<'a> {
     pub workspace: &'a Workspace,
     pub checkout: &'a Checkout,
@@ -56,6 +62,15 @@ pub struct RevisionDiff<'a> {
     /// Nothing is called.
     pub only_lists: bool,
     pub budget: Budget,
+}
+
+/// What is known of a library, however its comparison has ended.
+#[derive(Default)]
+struct Rounds {
+    /// One for each build of both versions.
+    all: Vec<(Selection, Compared)>,
+    /// The changes that none of those has.
+    unbuilt: Vec<Unrun>,
 }
 
 fn revisions(report: &mut Report) -> &mut Revisions {
@@ -72,17 +87,17 @@ fn selection(workspace: &Workspace, package: &Package) -> Selection {
 impl RevisionDiff<'_> {
     /// Each package's harnesses get a folder in `folder`.
     pub fn run(&self, packages: &[&Package], folder: &Path, report: &mut Report) -> Result<()> {
-        for package in packages {
+        let (mut known, mut libraries) = (Vec::new(), Vec::new());
+        for &package in packages {
             let Some(old) = self.checkout.package(&package.name, &package_root(package)) else {
                 report.warnings.push(format!("`{}` is new, so it was left out", package.name));
                 continue;
             };
+            known.push((package, old.root.clone()));
             let has_library =
                 package.targets.iter().any(|it| is_library(it) && !it.is_proc_macro());
             match (binaries::has_library(&old.root)?, has_library) {
-                (true, true) => {
-                    self.package(package, &old, &folder.join(package.name.as_str()), report)?
-                }
+                (true, true) => libraries.push((package, old, Mutex::default())),
                 (true, false) if !package.targets.iter().any(Target::is_proc_macro) => {
                     report.unknown(
                         format!("`{}` no longer has a library", package.name),
@@ -91,24 +106,39 @@ impl RevisionDiff<'_> {
                 }
                 _ => {}
             }
-            if self.only_lists || self.filter.is_some() {
-                continue;
-            }
-            let features = cargo::features::selected(
-                &selection(self.workspace, package),
-                &package.name,
-                &package.features,
-            );
-            let is_built = |it: &Target| {
-                it.required_features.iter().all(|it| it.contains('/') || features.contains(it))
-            };
-            let is_unrun = |it: &Target| {
-                it.is_proc_macro() || (it.is_bin() && !self.workspace.selection.lib && is_built(it))
-            };
-            let reason = "`diff` runs no binary and no procedural macro; for a verdict on the libraries alone, add `--lib`";
-            for definition in binaries::changed(package, &old.root, is_unrun)? {
-                self.note_unrun(self.unrun(&definition, reason), report);
-            }
+        }
+        let jobs = self.workspace.selection.jobs().min(MOST_AT_ONCE);
+        let (_, result) = parallel::each(libraries.len(), jobs, |(), at| {
+            let (package, old, rounds) = &libraries[at];
+            let folder = folder.join(package.name.as_str());
+            parallel::on_large_stack(|| self.package(package, old, &folder, &mut locked(rounds)))
+        });
+        for (package, _, rounds) in libraries {
+            self.merge(package, std::mem::take(&mut locked(&rounds)), report);
+        }
+        result?;
+        if !self.only_lists && self.filter.is_none() {
+            known.iter().try_for_each(|(package, old)| self.note_programs(package, old, report))?;
+        }
+        Ok(())
+    }
+
+    /// Names what has changed in a package's binaries and procedural macros.
+    fn note_programs(&self, package: &Package, old: &Path, report: &mut Report) -> Result<()> {
+        let features = cargo::features::selected(
+            &selection(self.workspace, package),
+            &package.name,
+            &package.features,
+        );
+        let is_built = |it: &Target| {
+            it.required_features.iter().all(|it| it.contains('/') || features.contains(it))
+        };
+        let is_unrun = |it: &Target| {
+            it.is_proc_macro() || (it.is_bin() && !self.workspace.selection.lib && is_built(it))
+        };
+        let reason = "`diff` runs no binary and no procedural macro; for a verdict on the libraries alone, add `--lib`";
+        for definition in binaries::changed(package, old, is_unrun)? {
+            self.note_unrun(self.unrun(&definition, reason), report);
         }
         Ok(())
     }
@@ -154,7 +184,7 @@ impl RevisionDiff<'_> {
         package: &Package,
         old: &Origin,
         folder: &Path,
-        report: &mut Report,
+        Rounds { all, unbuilt }: &mut Rounds,
     ) -> Result<()> {
         let selection = self::selection(self.workspace, package);
         let versions = self.versions(package, old, folder, &selection)?;
@@ -166,7 +196,7 @@ impl RevisionDiff<'_> {
         if !(may_differ || self.takes_all || self.only_lists || self.filter.is_some()) {
             return Ok(());
         }
-        let mut all = vec![(selection.clone(), Compared::default())];
+        all.push((selection.clone(), Compared::default()));
         let takes_all = self.takes_all || !may_differ;
         let comparing = Comparing {
             diff: self,
@@ -187,7 +217,6 @@ impl RevisionDiff<'_> {
             all.push((selection.clone(), Compared::default()));
             result = Comparing { is_release: true, ..comparing }.run(&mut all[1].1);
         }
-        let mut unbuilt = Vec::new();
         for Conditional { condition, definition, is_edited } in conditional {
             let mut options =
                 all.iter().flat_map(|it| &it.1.options).filter(|it| it.0 == definition.package);
@@ -236,19 +265,17 @@ impl RevisionDiff<'_> {
                     continue;
                 }
             }
-            unbuilt.extend(is_edited.then(|| self.unrun(definition, &why)));
+            unbuilt.extend((is_edited && !self.only_lists).then(|| self.unrun(definition, &why)));
         }
-        self.merge(package, all, report);
-        unbuilt
-            .into_iter()
-            .filter(|_| !self.only_lists)
-            .for_each(|unrun| self.note_unrun(unrun, report));
         result
     }
 
     /// A function has the gravest of its outcomes. A change is exercised if it is under any features.
-    fn merge(&self, package: &Package, all: Vec<(Selection, Compared)>, report: &mut Report) {
+    fn merge(&self, package: &Package, Rounds { all, unbuilt }: Rounds, report: &mut Report) {
         use Comparison::{Added, Callable, Diverged, NotCompared, Removed, Rounding, Same};
+        if all.is_empty() {
+            return;
+        }
         let gravity = |outcome| {
             [Added, NotCompared, Callable, Same, Rounding, Removed, Diverged]
                 .iter()
@@ -291,10 +318,8 @@ impl RevisionDiff<'_> {
         revisions(report).far += far.len() as u64;
         *revisions(report).left_out.get_or_insert(0) += left_out.len() as u64;
         revisions(report).functions.extend(functions.into_values());
-        unrun
-            .into_iter()
-            .filter(|it| !exercised.contains(&it.key))
-            .for_each(|it| self.note_unrun(it.unrun, report));
+        let unrun = unrun.into_iter().filter(|it| !exercised.contains(&it.key)).map(|it| it.unrun);
+        unrun.chain(unbuilt).for_each(|it| self.note_unrun(it, report));
     }
 
     /// The command that compares one function again, with the same commit or release.

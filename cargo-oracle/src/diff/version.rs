@@ -97,7 +97,9 @@ fn write_package(
     features: &BTreeSet<String>,
     with_json: bool,
 ) -> Result<()> {
-    let name = format!("harness-{}", folder.file_name().unwrap_or_default().display());
+    // Cargo puts all the harnesses in one folder.
+    let name =
+        format!("harness-{}-{}", origin.name, folder.file_name().unwrap_or_default().display());
     let (package, path) = (origin.name.clone(), origin.root.to_string_lossy().into_owned());
     let (features, program) = (Vec::from_iter(features.iter().cloned()), name.clone());
     let mut manifest = toml! {

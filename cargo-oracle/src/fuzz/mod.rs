@@ -141,7 +141,7 @@ fn fuzz(
         }
         thread::sleep(TICK);
         note_counts(&workers, campaign);
-        findings.judge_new(report)?.iter().for_each(|line| progress.say(line));
+        findings.judge_new(report)?.iter().for_each(|line| progress::say(line));
         let found = counted(findings.count() as u64, "finding");
         progress.update(began.elapsed().as_secs(), &format!("{}, {found}", campaign.pace()));
         if workers.deaths >= MAX_DEATHS {

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use oracle_core::__cli::{Shard, grouped};
+use oracle_core::__cli::{Shard, grouped, locked};
 
 use super::baseline::Baseline;
 use super::variables::WITHHELD;
@@ -62,10 +62,14 @@ pub fn run(
         place,
         verdict,
         ending,
-        output: output.lock().expect("nothing panics with it").text(),
+        output: locked(&output).text(),
         duration_ms: start.elapsed().as_millis() as u64,
         is_ordinary_tests: false,
     }
+}
+
+pub fn set_variables(command: &mut Command) -> &mut Command {
+    git::leave_the_hook(command).envs(WITHHELD.map(|name| (name, "")))
 }
 
 fn finish(
@@ -74,15 +78,14 @@ fn finish(
     output: &Arc<Mutex<Ends>>,
 ) -> io::Result<(Status, String)> {
     let (mut reader, writer) = io::pipe()?;
-    git::leave_the_hook(&mut command).envs(WITHHELD.map(|name| (name, "")));
-    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    set_variables(&mut command).stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
     let mut child = children::spawn(&mut command)?;
     drop(command);
     let shared = output.clone();
     let listener = thread::spawn(move || {
         let mut buffer = [0; 8192];
         while let Ok(count @ 1..) = reader.read(&mut buffer) {
-            shared.lock().expect("nothing panics with it").add(&buffer[..count]);
+            locked(&shared).add(&buffer[..count]);
         }
     });
     let status = children::wait_for(&mut child, timeout)?;

@@ -21,12 +21,13 @@ mod walk;
 mod withdraw;
 
 use std::collections::HashSet;
+use std::fs;
 use std::path::Path;
-use std::{fs, panic, thread};
 
 use crate::source::{Cfg, ModuleFile};
 use crate::system::file_filter::FileFilter;
 use crate::system::paths::{normalize, slashed};
+use crate::system::process::parallel::on_large_stack;
 use file::Treatment;
 
 pub use file::File;
@@ -43,18 +44,9 @@ pub const RUNTIME: &str = "__oracle";
 /// the compiler's.
 const NESTING_LIMIT: usize = 64;
 
-/// Parsing recurses, and generated code nests thousands of levels deep.
-const STACK_SIZE: usize = 512 << 20;
-
 /// Plans the rewriting of the crate whose root file is `root`, and of the modules that it declares.
 pub fn plan_crate(root: &Path, subject: &Subject, cfg: &Cfg) -> Vec<File> {
-    thread::scope(|scope| {
-        let planner = thread::Builder::new().stack_size(STACK_SIZE);
-        match planner.spawn_scoped(scope, || plan_modules(root, subject, cfg)) {
-            Ok(planner) => planner.join().unwrap_or_else(|thrown| panic::resume_unwind(thrown)),
-            Err(_) => plan_modules(root, subject, cfg),
-        }
-    })
+    on_large_stack(|| plan_modules(root, subject, cfg))
 }
 
 fn plan_modules(root: &Path, subject: &Subject, cfg: &Cfg) -> Vec<File> {

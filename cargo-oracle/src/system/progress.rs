@@ -1,13 +1,16 @@
 //! Progress on standard error: a bar on a terminal, and now and then a line elsewhere.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use oracle_core::__cli::{escaped, grouped};
 
 const BETWEEN_LINES: Duration = Duration::from_secs(5);
+
+/// Several may be under way at once, and lines are printed above them.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 pub struct Progress {
     bar: ProgressBar,
@@ -15,15 +18,19 @@ pub struct Progress {
     last_line: Option<Mutex<Instant>>,
 }
 
-/// A log that is closed must not end the run.
 pub fn say(line: &str) {
-    let _ = writeln!(io::stderr(), "oracle: {}", escaped(line));
+    pass_on(&format!("oracle: {}", escaped(line)));
+}
+
+/// Prints a line as it is. A log that is closed must not end the run.
+pub fn pass_on(line: &str) {
+    let _ = BARS.suspend(|| writeln!(io::stderr(), "{line}"));
 }
 
 impl Progress {
     pub fn new(steps: usize) -> Self {
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}");
-        let bar = ProgressBar::new(steps as u64).with_finish(ProgressFinish::AndClear);
+        let bar = BARS.add(ProgressBar::new(steps as u64).with_finish(ProgressFinish::AndClear));
         bar.set_style(style.expect("the template is valid").progress_chars("=> "));
         let has_lines = !io::stderr().is_terminal() || bar.is_hidden();
         if !has_lines {
@@ -38,11 +45,6 @@ impl Progress {
         if self.last_line.is_some() {
             say(what);
         }
-    }
-
-    /// Prints a line that stays.
-    pub fn say(&self, line: &str) {
-        self.bar.suspend(|| say(line));
     }
 
     /// For work that is told better in words than in steps.

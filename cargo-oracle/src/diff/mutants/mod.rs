@@ -214,7 +214,12 @@ impl<'a> MutantSearch<'a> {
         let has_json = version.has_json() && build.crates.iter().any(|it| it.name == "serde_json");
         let mut plan = Plan::new(&apis, &changes, has_json, &is_wanted);
         plan.drop_private_debug(&changes);
-        plan.keep_nearest(AT_FIRST, &changes, [&starts; 2]);
+        if plan.keep_nearest(AT_FIRST, &changes, [&starts; 2]) {
+            let name = &package.name;
+            self.warnings.push(format!(
+                "`{name}` is large, so the search for inputs called only the functions nearest to the mutants"
+            ));
+        }
         if built.is_empty() || !plan.calls.iter().any(|it| it.is_target) {
             return Ok(());
         }

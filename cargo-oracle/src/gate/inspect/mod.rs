@@ -13,7 +13,7 @@ use super::runs::{Runs, suites_in};
 use super::survey::Code;
 use super::{omissions, recall};
 use crate::cargo::suites::Suite;
-use crate::cargo::{MutatedBuild, Scope};
+use crate::cargo::{MutatedBuild, Scope, is_large, package_root};
 use crate::error::{Error, Result};
 use crate::mutation::ordinary::Inventory;
 use crate::mutation::{Tracer, guided};
@@ -23,7 +23,7 @@ use crate::report::gate::Status;
 use crate::report::shard::share_of;
 use crate::rewrite::catalog::Catalog;
 use crate::runner::session;
-use crate::system::process::children;
+use crate::system::process::{children, parallel};
 use crate::system::progress;
 use ordinary::Tests;
 use suites::SurveyedSuites;
@@ -54,7 +54,29 @@ pub fn inspect(
         without_suites: tries_tests,
         ..baseline.scope()
     };
-    let mut build = MutatedBuild::new(&baseline.workspace, &scope)?;
+    let workspace = &baseline.workspace;
+    let build = MutatedBuild::new(workspace, &scope)?;
+    // To survey a large crate and build its doctests takes seconds, and only one core.
+    let builds_ahead = is_check
+        && runs_tests
+        && baseline.filter.is_none()
+        && share_of(runs.shard, [()]).next().is_some()
+        && workspace.selection.jobs() > 1
+        && workspace.selected().iter().any(|it| is_large(&package_root(it)));
+    let build_tests = || builds_ahead.then(|| super::ordinary::build(workspace));
+    parallel::join(build_tests, || inspect_built(runs, purpose, (build, scope), draft, report)).1
+}
+
+fn inspect_built(
+    runs: &Runs,
+    purpose: Purpose,
+    (mut build, scope): (MutatedBuild, Scope),
+    draft: &mut Draft,
+    report: &mut Report,
+) -> Result<()> {
+    let (baseline, is_check) = (runs.baseline, purpose == Purpose::Check);
+    let (runs_tests, tries_tests) =
+        (!baseline.config.gate.no_ordinary_tests, scope.has_ordinary_tests);
     let catalog = std::mem::take(&mut build.catalog);
     if runs_tests {
         draft.has_tests = super::ordinary::hold(

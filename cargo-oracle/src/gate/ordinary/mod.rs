@@ -28,7 +28,7 @@ use crate::report::Report;
 use crate::rewrite::catalog::Compiled;
 use sources::{Role, Sources};
 
-pub use run::{command_line, run, run_in_other_build};
+pub use run::{build, command_line, run, run_in_other_build};
 
 /// Puts them in `lock`, and says whether there is one that can run.
 pub fn hold(

@@ -1,6 +1,7 @@
 //! The tests that are no suites, as `cargo test` runs them.
 
 use std::io::Write;
+use std::process::Command;
 use std::time::Duration;
 
 use oracle_core::__cli::skip_suites;
@@ -11,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::gate::commands;
 use crate::report::Place;
 use crate::report::gate::{CommandRun, Status};
+use crate::system::process::tool::run_tool;
 
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
@@ -56,15 +58,25 @@ fn only_lacks_panics(output: &str) -> bool {
     })
 }
 
+/// Builds what [`run`] is to run. It is for that to report a failure.
+pub fn build(workspace: &Workspace) {
+    let _ = run_tool(commands::set_variables(cargo_test(workspace).arg("--no-run")));
+}
+
+fn cargo_test(workspace: &Workspace) -> Command {
+    let (selection, mut cargo) = (&workspace.selection, workspace.cargo_test());
+    cargo.arg("--quiet").arg("--target-dir").arg(&workspace.target_dir);
+    cargo.args(selection.named_targets()).args(selection.profile_flags()).env("ORACLE_REPORT", "");
+    cargo
+}
+
 fn run_with(workspace: &Workspace, suites: &[Suite], flags: &[&str]) -> Result<CommandRun> {
     let unwritten = || Error::io("write a file in", std::env::temp_dir());
     let mut ids = tempfile::NamedTempFile::new().map_err(unwritten())?;
     suites.iter().try_for_each(|it| writeln!(ids, "{} {}", it.id, it.test)).map_err(unwritten())?;
 
-    let (selection, mut cargo) = (&workspace.selection, workspace.cargo_test());
-    cargo.args(flags).arg("--quiet").arg("--target-dir").arg(&workspace.target_dir);
-    cargo.args(selection.named_targets()).args(selection.profile_flags()).env("ORACLE_REPORT", "");
-    skip_suites(&mut cargo, ids.path());
+    let mut cargo = cargo_test(workspace);
+    skip_suites(cargo.args(flags), ids.path());
     let line = command_line(workspace);
     let place = Place::new("Cargo.toml", 1);
     let mut run = commands::run(&line, &line, place, cargo, TIMEOUT);

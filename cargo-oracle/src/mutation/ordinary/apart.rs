@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::mem;
 use std::time::{Duration, Instant};
 
-use oracle_core::__cli::counted;
+use oracle_core::__cli::{counted, locked};
 use oracle_switch::INAPPLICABLE;
 
 use super::baseline::{Baseline, FLAKY, leave_out};
@@ -105,7 +105,7 @@ impl BuildsApart<'_> {
         let (_lock, limit) = (build.lock.take(), began.elapsed() * PATIENCE.0 + PATIENCE.1);
         let inventory = self.take_inventory(&mut build)?;
         let (baseline, failing) = Baseline::of_costs(&inventory, self.workers)?;
-        let left_out = self.inventory.left_out.lock().expect("nothing panics with it");
+        let left_out = locked(&self.inventory.left_out);
         let place = |(place, test): (usize, &Test)| {
             let is_believed = !failing.contains(&place) && !left_out.contains(&test.title);
             (test.title.clone(), is_believed.then_some(place))

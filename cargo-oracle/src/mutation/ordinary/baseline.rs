@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use oracle_core::__cli::{counted, quoted, shortened};
+use oracle_core::__cli::{counted, locked, quoted, shortened};
 use oracle_switch::INAPPLICABLE;
 use oracle_switch::process::TRACE;
 
@@ -110,7 +110,7 @@ impl Baseline {
                     seen = Seen::Flaky;
                 }
             }
-            let mut reaching = reaching.lock().expect("nothing panics with it");
+            let mut reaching = locked(&reaching);
             for probe in reply.probes.iter().filter(|_| seen == Seen::Passes) {
                 reaching.get_mut(probe).into_iter().for_each(|tests| tests.push(test as u32));
             }
@@ -126,7 +126,7 @@ impl Baseline {
 
 pub fn leave_out(inventory: &Inventory, tests: &[usize], why: &str, report: &mut Report) {
     let titles: Vec<_> = tests.iter().map(|&test| inventory.tests[test].title.clone()).collect();
-    inventory.left_out.lock().expect("nothing panics with it").extend(titles.clone());
+    locked(&inventory.left_out).extend(titles.clone());
     let (count, names) = (counted(titles.len() as u64, "test"), titles.join("\n"));
     match &titles[..] {
         [] => {}

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
+use oracle_core::__cli::locked;
+
 use super::protocol::{Program, Reply, Request};
 use super::worker::{Worker, Workers};
 use crate::cargo::{MutatedBuild, TestBinary, Workspace};
@@ -77,7 +79,7 @@ impl Inventory {
 
     /// For another build to be made. None of these tests may be run after that.
     pub fn unlock(&self) {
-        self.lock.lock().expect("nothing panics with it").take();
+        locked(&self.lock).take();
     }
 
     fn add(

@@ -2,12 +2,32 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
-use std::thread;
+use std::{panic, thread};
+
+use oracle_core::__cli::locked;
 
 use crate::error::Result;
 
-/// The parser recurses as deeply as the code that it reads.
-const STACK: usize = 256 << 20;
+/// Parsing recurses, and generated code nests thousands of levels deep.
+const STACK: usize = 512 << 20;
+
+/// Does `task` on a thread with room to parse, and `beside` on this one meanwhile.
+pub fn join<A: Send, B>(task: impl Fn() -> A + Sync, beside: impl FnOnce() -> B) -> (A, B) {
+    thread::scope(|scope| {
+        let spawned = thread::Builder::new().stack_size(STACK).spawn_scoped(scope, &task);
+        let second = beside();
+        let first = spawned.map_or_else(
+            |_no_room| task(),
+            |thread| thread.join().unwrap_or_else(|thrown| panic::resume_unwind(thrown)),
+        );
+        (first, second)
+    })
+}
+
+/// Does `task` with room to parse.
+pub fn on_large_stack<T: Send>(task: impl Fn() -> T + Sync) -> T {
+    join(task, || ()).0
+}
 
 /// Does the tasks `0..count`, until one fails. Gives the results there are, each in its place, and
 /// that failure. Each thread has a `State` of its own.
@@ -27,7 +47,7 @@ pub fn each<State: Default, T: Send + Sync>(
                 Ok(result) => _ = slot.set(result),
                 Err(error) => {
                     next.store(count, Relaxed);
-                    return *failure.lock().expect("nothing panics with it") = Err(error);
+                    return *locked(&failure) = Err(error);
                 }
             }
         }
@@ -41,9 +61,5 @@ pub fn each<State: Default, T: Send + Sync>(
 
 /// Does the tasks 0 and 1 at once.
 pub fn both<T: Send>(task: impl Fn(usize) -> T + Sync) -> [T; 2] {
-    thread::scope(|scope| {
-        let first = thread::Builder::new().stack_size(STACK).spawn_scoped(scope, || task(0));
-        let (first, second) = (first.expect("there is room for a thread"), task(1));
-        [first.join().unwrap_or_else(|thrown| std::panic::resume_unwind(thrown)), second]
-    })
+    join(|| task(0), || task(1)).into()
 }

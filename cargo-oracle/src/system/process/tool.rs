@@ -6,6 +6,7 @@ use std::thread;
 
 use super::children;
 use crate::error::{Error, Result};
+use crate::system::progress;
 
 /// The lines of cargo's that tell a waiting user what is going on.
 const PROGRESS: [&str; 4] = ["Compiling ", "Blocking ", "Downloading ", "Updating "];
@@ -41,7 +42,7 @@ fn show_progress(stderr: impl Read) -> String {
         if !PROGRESS.iter().any(|verb| line.trim_start().starts_with(verb)) {
             rest.extend([&line, "\n"]);
         } else if io::stderr().is_terminal() {
-            eprintln!("{line}");
+            progress::pass_on(&line);
         }
     }
     rest

@@ -20,7 +20,11 @@ fn ordinary_tests_count_and_no_suite_is_run_twice() {
     project.quick(&[]).exits(1).says("no-ordinary-tests = true` is new").never_says("of_four");
     project.reset();
     project.edit(LIB, "pub fn", "/// ```\n/// assert_eq!(code::halve(4), 3);\n/// ```\npub fn");
-    project.quick(&[]).exits(1).says("halve (line 1)");
+    // The tests of a large crate are built ahead, and are run all the same.
+    project.write("src/large.rs", &"//\n".repeat(200_000));
+    let run = project.quick(&["--verbose", "--jobs=2"]);
+    let commands = run.exits(1).says("halve (line 1)").lines_after("oracle: $ ");
+    assert!(commands.iter().any(|it| it.contains(" --quiet ") && it.contains(" --no-run")));
 
     // Only the test that the gate has run itself is passed over.
     project.reset();
