@@ -16,7 +16,7 @@ mod show;
 mod stand_ins;
 mod traits;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use super::api::ty::{Bound, Ty};
@@ -59,6 +59,7 @@ pub struct Plan<'a> {
     pub types: Vec<VariableType>,
     numbers: Types,
     pub functions: BTreeMap<String, Shared>,
+    sharing_a_field: HashSet<usize>,
 }
 
 /// Whether what has this name, and is at these definitions, is to be compared.
@@ -112,6 +113,7 @@ impl<'a> Plan<'a> {
             types: Vec::new(),
             numbers: Types::new(),
             functions: BTreeMap::new(),
+            sharing_a_field: changes.sharing_a_field(),
         };
         let all = [OLD, NEW].map(|it| functions(&apis[it], &apis[1 - it]));
         let definitions = |version: usize, place: &Option<(PathBuf, usize)>| {
@@ -193,6 +195,11 @@ impl<'a> Plan<'a> {
         plan.drop_rebuilt_debug(changes);
         plan.select();
         plan
+    }
+
+    /// Whether it may show what changed code has left in a field.
+    pub fn shares_a_field(&self, call: &Call) -> bool {
+        call.definitions[NEW].iter().any(|it| self.sharing_a_field.contains(it))
     }
 
     fn blame(&mut self, name: &str, why: String) {

@@ -140,6 +140,17 @@ impl Changes {
         changed().chain(self.reach[version].naming(&names)).collect()
     }
 
+    /// The definitions of the new version that may get to a field which a changed one uses.
+    pub fn sharing_a_field(&self) -> HashSet<usize> {
+        let changed = self.changed.iter().flat_map(|&pair| self.sides(pair));
+        let is_field = |it: &&[tokens::Token]| it[0].text == "." && it[2].text != "(";
+        let fields = changed.flat_map(|it| it.1.tokens.windows(3)).filter(is_field);
+        let names: HashSet<_> = fields.map(|it| it[1].text.clone()).collect();
+        // Every method names its type, and that names the field.
+        let is_function = |at: &usize| self.definitions[NEW][*at].kind == Kind::Function;
+        self.users(NEW, self.reach[NEW].naming(&names).filter(is_function))
+    }
+
     /// These definitions, and all that they may run.
     pub fn used(&self, version: usize, all: impl IntoIterator<Item = usize>) -> HashSet<usize> {
         self.reach[version].used(all)

@@ -12,6 +12,8 @@ const DEPTH: usize = 3;
 /// A program with this many statements gets only what it can't do without.
 const LONG: usize = 48;
 const MOST_RECIPES: usize = 256;
+/// Fewer than one in this many are few.
+const FEW: usize = 8;
 
 pub struct Generator<'a> {
     pub plan: &'a Plan<'a>,
@@ -24,6 +26,8 @@ pub struct Generator<'a> {
     pub(super) makers: Vec<Vec<(usize, usize)>>,
     pub(super) users: Vec<Vec<usize>>,
     changers: Vec<Vec<usize>>,
+    /// For each type, the users that share a field with changed code, if chance would seldom pick those.
+    readers: Vec<Vec<usize>>,
     /// For each type, statements that were seen to make one.
     recipes: Vec<Vec<(Program, Variable)>>,
     /// Texts that the library gave, or that did something new.
@@ -70,6 +74,13 @@ impl<'a> Generator<'a> {
                 changers[ty].extend(changes.then_some(at));
             }
         }
+        let readers = users.iter().map(|all| {
+            let sharing = all.iter().copied().filter(|&at| plan.shares_a_field(&plan.calls[at]));
+            Some(Vec::from_iter(sharing))
+                .filter(|it| FEW * it.len() < all.len())
+                .unwrap_or_default()
+        });
+        let readers = readers.collect();
         let depth = |call: &Call| {
             call.parameters.iter().filter_map(|it| it.1.depth(&depths)).max().unwrap_or(0)
         };
@@ -85,6 +96,7 @@ impl<'a> Generator<'a> {
             makers,
             users,
             changers,
+            readers,
             recipes,
             texts,
             lengths,
@@ -146,7 +158,9 @@ impl<'a> Generator<'a> {
             variables.retain(|it| it.0.0 == last.label || used.iter().any(|used| used.0 == it.0));
         }
         let Some((variable, ty, _)) = self.pick(&variables) else { return };
-        let calls = if self.one_in(2) && !self.changers[ty].is_empty() {
+        let calls = if !self.readers[ty].is_empty() && self.one_in(3) {
+            &self.readers[ty]
+        } else if self.one_in(2) && !self.changers[ty].is_empty() {
             &self.changers[ty]
         } else {
             &self.users[ty]

@@ -44,3 +44,21 @@ fn the_nearest_functions_are_compared_with_all_that_shows_their_effects() {
     assert_eq!(named(run.exits(1), "diverged"), ["Gate::set", "postage"]);
     assert_eq!(unrun(&run), ["last"]);
 }
+
+#[test]
+fn the_one_method_among_many_that_shows_a_changed_field_is_called() {
+    let others =
+        (0..200).map(|at| format!("pub fn m{at}(&mut self, n: u32) {{ self.other = n ^ {at} }}\n"));
+    let library = format!(
+        "#[derive(Default)] pub struct Gate {{ limit: u32, other: u32 }}
+impl Gate {{
+pub fn set(&mut self, limit: u32) {{ self.limit = limit }}
+{}pub fn permits(&self, n: u32) -> bool {{ n < self.limit }}
+}}",
+        String::from_iter(others)
+    );
+    let project = committed("fields", "", &[("src/lib.rs", &library)]);
+    project.edit("src/lib.rs", "= limit }", "= limit.saturating_add(1) }");
+    let run = briefly(&project, 300, &["HEAD", "--format=json"]);
+    assert_eq!(named(run.exits(1), "diverged"), ["Gate::set"]);
+}
