@@ -1,11 +1,11 @@
 //! The control side, against calls such as rewritten code makes.
 
 use std::hint::black_box;
-use std::panic::catch_unwind;
+use std::panic::{self, catch_unwind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use oracle_switch::site::{self, Op};
+use oracle_switch::site::{self, Op, tried};
 use oracle_switch::{INAPPLICABLE, Mode, Spent, arm, disarm, take_reached};
 
 const PROBE: u64 = 0x1238;
@@ -33,6 +33,19 @@ fn a_mutant_is_active_at_its_site_on_every_thread_until_disarmed() {
     assert_eq!([site::on(PROBE + 8), site::on(PROBE + (1 << 40))], [0, 0]);
     disarm();
     assert_eq!(site::on(PROBE), 0);
+}
+
+#[test]
+fn an_unwrap_in_the_place_of_a_question_mark_panics_in_the_users_file() {
+    static FILE: Mutex<String> = Mutex::new(String::new());
+    let (_alone, usual) = (alone(), panic::take_hook());
+    panic::set_hook(Box::new(|it| *FILE.lock().unwrap() = it.location().unwrap().file().into()));
+    arm(Mode::Mutant(PROBE + 1), 0);
+    let result = catch_unwind(|| tried(PROBE, None::<u8>));
+    disarm();
+    panic::set_hook(usual);
+    assert!(result.is_err());
+    assert_eq!(*FILE.lock().unwrap(), file!());
 }
 
 #[test]

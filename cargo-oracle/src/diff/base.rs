@@ -27,13 +27,17 @@ impl Base {
             other => other,
         })?;
         match revision {
-            Some(name) => Ok(Self { name: name.to_owned(), commit: commit(git, name)? }),
+            Some(name) => Self::named(git, name),
             None => {
                 let (base, why) = Self::by_default(git)?;
                 progress::say(&format!("comparing with {}{why}", base.name));
                 Ok(base)
             }
         }
+    }
+
+    pub fn named(git: Git, name: &str) -> Result<Self> {
+        Ok(Self { name: name.to_owned(), commit: commit(git, name)? })
     }
 
     /// It comes with the reason, if its name does not give that.

@@ -91,7 +91,7 @@ pub fn run(options: &CritiqueFlags, report: &mut Report) -> Result<Option<String
     let mut record = Record::open(&baseline.workspace, options.record.path.as_deref())?;
     let (root, git) = (&baseline.workspace.root, Git::new(&baseline.workspace.root)?);
     let base = match &options.base {
-        Some(name) => Base { name: name.clone(), commit: git.commit(name)? },
+        Some(name) => Base::named(git, name)?,
         None => Base::by_default(git)?.0,
     };
     let level = options.level.unwrap_or(baseline.config.gate.level);
