@@ -49,6 +49,9 @@ const APART: &str = "codegen-units=255";
 /// The same for a few files, so that `--in-diff` and the gate do not undo each other's work.
 const NARROWED: &str = "codegen-units=254";
 
+/// The same for a crate that `diff` traces, since another library may be built from it as it is.
+pub(super) const TRACED: &str = "codegen-units=5";
+
 /// Builds the selected tests with the code in `scope` rewritten.
 ///
 /// Another mutated build of this workspace waits for this one, but not for its binaries to be run.

@@ -12,7 +12,7 @@ use oracle_core::__cli::locked;
 use super::edges::{Edges, File};
 use super::guided::build_callbacks;
 use super::manifest::{kind, package_root};
-use super::mutated::{FAST_BUILD, PROFILE, read_catalog, this_program};
+use super::mutated::{FAST_BUILD, PROFILE, TRACED, read_catalog, this_program};
 use super::profile::Profiles;
 use super::scope::is_large;
 use super::storage::COVERAGE;
@@ -27,12 +27,8 @@ use crate::source::cfg::{CfgOptions, DEBUG};
 use crate::system::paths::normalize;
 use crate::system::process::tool::run_tool;
 
-/// Several libraries are compared at once, and share one folder. They take turns at each tool.
-static BUILDING: Mutex<()> = Mutex::new(());
+/// Libraries that are compared at once may have a crate in common.
 static DOCUMENTING: Mutex<()> = Mutex::new(());
-
-/// It gives a traced crate's files other names. So a build in which the crate is not traced does not replace them.
-const TRACED: [&str; 1] = ["codegen-units=5"];
 
 /// A library that was compiled.
 pub struct Crate {
@@ -64,6 +60,8 @@ pub struct Traced<'a> {
     pub catalog: Catalog,
     pub crates: Vec<Crate>,
     pub scripts: Vec<BuildScript>,
+    /// A build script may have run. If so it may run in every build, and have our crates replaced.
+    pub may_be_rebuilt: bool,
 }
 
 /// The dependency that the workspace's package has under this name, and then all that it is built from.
@@ -86,10 +84,10 @@ fn instrumenting() -> Result<Vec<String>> {
 impl<'a> Traced<'a> {
     pub fn build(workspace: &'a Workspace, subjects: Vec<&'a Package>, how: Build) -> Result<Self> {
         static TIDIED: Once = Once::new();
-        let _turn = locked(&BUILDING);
         let switch = Toolchain::find()?.build_switch(&workspace.oracle_dir().join("switch"))?;
-        let (catalog, crates, scripts) = Default::default();
-        let mut traced = Self { workspace, subjects, switch, how, catalog, crates, scripts };
+        let (catalog, crates, scripts, may_be_rebuilt) = Default::default();
+        let mut traced =
+            Self { workspace, subjects, switch, how, catalog, crates, scripts, may_be_rebuilt };
         // Only a killed run leaves any.
         TIDIED.call_once(|| _ = fs::remove_dir_all(traced.folder().join("mirrors")));
         let built = freshness::build(workspace, traced.cargo("build", None)?.arg("--lib"))?;
@@ -110,6 +108,9 @@ impl<'a> Traced<'a> {
                 dep_info,
             }));
         }
+        let has_script = |id: &PackageId| built.scripts.iter().any(|it| it.package_id == *id);
+        traced.may_be_rebuilt =
+            built.artifacts.iter().any(|it| !it.fresh && has_script(&it.package_id));
         // Cargo lists them as they finish.
         traced.crates.sort_by(|a, b| a.package.cmp(&b.package));
         Ok(Self { catalog: Catalog::merge(catalogs), scripts: built.scripts, ..traced })
@@ -126,12 +127,11 @@ impl<'a> Traced<'a> {
         let mut command = invoke::command(subcommand, selection);
         command.args(["--message-format=json", "--target", &toolchain.target, "--profile=oracle"]);
         // Unoptimised, so that the line table is exact.
-        let checks = if self.how == Build::Release {
-            &["overflow-checks=false", "debug-assertions=false"][..]
-        } else {
-            &[]
+        let checks = match self.how {
+            Build::Release => ["overflow-checks=false", "debug-assertions=false"],
+            _ => ["overflow-checks=true", "debug-assertions=true"],
         };
-        let settings = PROFILE.iter().chain(&["opt-level=0", "strip='none'"]).chain(checks);
+        let settings = PROFILE.iter().chain(&["opt-level=0", "strip='none'"]).chain(&checks);
         command.args(settings.map(|setting| format!("--config=profile.oracle.{setting}")));
         // The next edit leaves most of a large library as it was, and most of what is built on it.
         let is_slow =
@@ -140,8 +140,9 @@ impl<'a> Traced<'a> {
         for package in self.subjects.iter().copied().chain(self.workspace.packages.first()) {
             let table = profiles.flag("oracle", package);
             let settings =
-                if is_slow && package.source.is_none() { &FAST_BUILD[..] } else { &TRACED };
-            command.args(settings.iter().map(|setting| format!("{table}.{setting}")));
+                if is_slow && package.source.is_none() { &FAST_BUILD[..] } else { &[TRACED] };
+            // The user's own table for every package would win over the profile's checks.
+            command.args(settings.iter().chain(&checks).map(|it| format!("{table}.{it}")));
         }
         command
             .args(selection.feature_flags())
@@ -155,7 +156,7 @@ impl<'a> Traced<'a> {
             notes_commands: true,
             options: instrumenting()?
                 .into_iter()
-                .chain(checks.iter().map(|it| it.replace("false", "off")))
+                .chain(checks.map(|it| it.replace("false", "off").replace("true", "on")))
                 .collect(),
             wrapper: toolchain.wrapper.clone(),
         };
@@ -251,7 +252,6 @@ impl<'a> Traced<'a> {
 
     /// The same, with a mutant written into the library.
     pub fn link_with(&self, crates: &[&Crate], mutant: Option<&Mutant>) -> Result<PathBuf> {
-        let _turn = locked(&BUILDING);
         let (toolchain, folder) = (Toolchain::find()?, self.workspace.oracle_dir());
         let switch = format!("--extern=oracle_switch={}", self.switch.display());
         let sources = &oracle_driver::SOURCES;

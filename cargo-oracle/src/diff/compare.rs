@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::Mutex;
 
-use oracle_core::__cli::{Values, counted};
+use oracle_core::__cli::{Values, counted, locked};
 use oracle_driver::wire::Orders;
 
 use super::api::ty::last_segment;
@@ -29,6 +30,9 @@ use crate::system::progress;
 
 /// The longest that a length in the change is taken for one.
 const LONGEST: u128 = 1 << 22;
+
+/// Libraries are compared at once, but take turns to build, since they share one folder.
+static BUILDING: Mutex<()> = Mutex::new(());
 
 pub struct Demand {
     pub key: Key,
@@ -77,12 +81,16 @@ struct Built<'a> {
 impl<'a> Comparing<'a> {
     /// Adds what is known by the end to `compared`, whatever that end is.
     pub fn run(&self, compared: &mut Compared) -> Result<()> {
+        let turn = locked(&BUILDING);
         let built = &self.build(compared)?;
         let Built { builds, changes, .. } = built;
+        // Rustdoc reads what was built.
+        let turn = Some(turn).filter(|_| builds.iter().any(|it| it.may_be_rebuilt));
         let dependencies = self.versions.each_ref().map(|it| &it.dependencies[..]);
         let counts_drops = changes.may_run_any(&["unsafe", "forget", "ManuallyDrop"]);
         let apis =
             Api::of_both(builds.each_ref(), dependencies)?.map(|api| Api { counts_drops, ..api });
+        drop(turn);
         let filter = self.diff.filter;
         for (version, outcome) in [(OLD, Comparison::Removed), (NEW, Comparison::Added)] {
             let names = only_in(&apis[version], &apis[1 - version])
@@ -143,6 +151,7 @@ impl<'a> Comparing<'a> {
                     self.versions[it].workspace.root.clone(),
                 )
             };
+            let _turn = locked(&BUILDING);
             let (programs, rejected) =
                 plan.build(&[OLD, NEW].map(target), changes.mentions("global_allocator"))?;
             (is_usable, harnesses) = (plan.settle(&rejected.calls), Some(programs));

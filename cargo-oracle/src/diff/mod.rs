@@ -108,19 +108,35 @@ impl RevisionDiff<'_> {
             }
         }
         let jobs = self.workspace.selection.jobs().min(MOST_AT_ONCE);
-        let (_, result) = parallel::each(libraries.len(), jobs, |(), at| {
+        // One that fails keeps no other from being compared.
+        let (ends, stop) = parallel::each(libraries.len(), jobs, |(), at| {
             let (package, old, rounds) = &libraries[at];
             let folder = folder.join(package.name.as_str());
-            parallel::on_large_stack(|| self.package(package, old, &folder, &mut locked(rounds)))
+            match parallel::on_large_stack(|| {
+                self.package(package, old, &folder, &mut locked(rounds))
+            }) {
+                Err(Error::Interrupted) => Err(Error::Interrupted),
+                end => Ok(end),
+            }
         });
-        for (package, _, rounds) in libraries {
+        let mut result = stop;
+        for ((package, _, rounds), end) in libraries.into_iter().zip(ends) {
             self.merge(package, std::mem::take(&mut locked(&rounds)), report);
+            match end {
+                Some(Err(error)) if result.is_ok() => result = Err(error),
+                Some(Err(error)) => {
+                    let (name, why) = (&package.name, error.to_string());
+                    report
+                        .warnings
+                        .push(format!("`{name}` was not compared in full: {}", headline(&why)));
+                }
+                _ => {}
+            }
         }
-        result?;
-        if !self.only_lists && self.filter.is_none() {
-            known.iter().try_for_each(|(package, old)| self.note_programs(package, old, report))?;
-        }
-        Ok(())
+        known.retain(|_| !self.only_lists && self.filter.is_none());
+        result.and(
+            known.iter().try_for_each(|(package, old)| self.note_programs(package, old, report)),
+        )
     }
 
     /// Names what has changed in a package's binaries and procedural macros.

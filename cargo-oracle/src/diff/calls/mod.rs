@@ -197,6 +197,10 @@ impl<'a> Plan<'a> {
         plan
     }
 
+    pub fn library(&self) -> &str {
+        &self.apis[NEW].library
+    }
+
     /// Whether it may show what changed code has left in a field.
     pub fn shares_a_field(&self, call: &Call) -> bool {
         call.definitions[NEW].iter().any(|it| self.sharing_a_field.contains(it))

@@ -147,11 +147,8 @@ impl Corpus {
             .filter(|&at| self.swept.len() < MOST_SWEPT && self.swept.insert(program.0[at].call))
             .collect::<Vec<_>>()
         {
-            self.waiting.extend(generator.sweep(&program.slice(
-                generator.plan,
-                program.0[at].label,
-                at + 1,
-            )));
+            let slice = program.slice(generator.plan, program.0[at].label, at + 1);
+            self.waiting.extend(generator.sweep(&slice, 1));
         }
         let has_succeeded = |at: &usize| ran_changed_code(at) && is_accepted(&steps[*at].0);
         if let Some(at) =

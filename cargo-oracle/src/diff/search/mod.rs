@@ -206,7 +206,7 @@ impl<'a> Search<'a> {
             }
             progress.update(
                 100 * self.work.min(most) / most.max(1),
-                &format!("{} cases tried", grouped(self.tried.len() as u64)),
+                &format!("{} cases of {} tried", grouped(self.tried.len() as u64), plan.library()),
             );
             let found = self.findings.len();
             if self.batch(size, &targets)? {

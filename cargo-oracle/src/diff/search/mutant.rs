@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use oracle_driver::wire::{Status, Step, UNSEEN};
 
 use super::corpus::is_refusal;
+use super::edit::length;
 use super::judge::Mismatch;
 use super::print::{Scenario, scenario};
 use super::program::Program;
@@ -21,6 +22,9 @@ use crate::system::digest::digest;
 
 /// The batches that a mutant gets. Most differ in the first.
 const BATCHES: [usize; 4] = [12, 48, 192, 512];
+
+/// Enough for an escape, such as `%2F`.
+const SWEPT_BYTES: usize = 3;
 
 /// The batches are cut short where the original would make more calls and loop iterations than this.
 const MOST_WORK: u64 = 5_000_000;
@@ -157,13 +161,18 @@ impl Search<'_> {
         }))
     }
 
-    /// Each value of a byte, since an entry of a table may show on only one. It takes the statement with
-    /// the rarest result: a common one, such as an empty list, depends on little of the input.
+    /// Each value of a byte, since an entry of a table may show on only one. It takes a statement with a
+    /// rare result: a common one, such as an empty list, depends on little of the input.
     fn sweep(&mut self, accepted: &[Accepted], parents: &[Program]) -> Vec<Program> {
-        let alike = |own: &&Accepted| accepted.iter().filter(|it| it.result == own.result).count();
-        let Some(rarest) = accepted.iter().min_by_key(alike) else { return Vec::new() };
-        let (program, at) = (&parents[rarest.parent], rarest.statement);
-        self.generator.sweep(&program.slice(self.plan, program.0[at].label, at + 1))
+        let rank = |own: &&Accepted| {
+            let nodes = parents[own.parent].0[own.statement].nodes(self.plan);
+            let longest = nodes.iter().filter_map(|it| length(it.1)).max().unwrap_or(0);
+            let alike = accepted.iter().filter(|it| it.result == own.result).count();
+            (alike, longest < SWEPT_BYTES, longest)
+        };
+        let Some(best) = accepted.iter().min_by_key(rank) else { return Vec::new() };
+        let (program, at) = (&parents[best.parent], best.statement);
+        self.generator.sweep(&program.slice(self.plan, program.0[at].label, at + 1), SWEPT_BYTES)
     }
 
     /// With each as the harness reads it.

@@ -69,8 +69,8 @@ impl Generator<'_> {
     }
 
     /// What chance is slow to come to: each value of a byte, each kind of character, the odd floats,
-    /// and each of the lengths that the change may be about.
-    pub fn sweep(&mut self, parent: &Program) -> Vec<Program> {
+    /// and each of the lengths that the change may be about. Of a text, it takes the first `bytes` in turn.
+    pub fn sweep(&mut self, parent: &Program, bytes: usize) -> Vec<Program> {
         let (at, mut programs) = (parent.0.len() - 1, Vec::new());
         let mut with = |place: usize, value: Value| {
             let mut program = parent.clone();
@@ -95,11 +95,13 @@ impl Generator<'_> {
                     &Value::Leaf(Leaf::Text { is_utf8, ref value }),
                 ) if value.is_ascii() || !is_utf8 => {
                     let rest = value.get(1..).unwrap_or_default();
-                    for byte in 0..=if is_utf8 { 0x7f } else { 0xff } {
-                        with(
-                            place,
-                            Value::Leaf(Leaf::Text { is_utf8, value: [&[byte], rest].concat() }),
-                        );
+                    for at in 0..value.len().clamp(1, bytes) {
+                        let (before, after) =
+                            (&value[..at], value.get(at + 1..).unwrap_or_default());
+                        for byte in 0..=if is_utf8 { 0x7f } else { 0xff } {
+                            let value = [before, &[byte], after].concat();
+                            with(place, Value::Leaf(Leaf::Text { is_utf8, value }));
+                        }
                     }
                     for it in CHARACTERS.iter().filter(|_| is_utf8) {
                         for text in [format!("{it}a"), format!("a{it}")] {

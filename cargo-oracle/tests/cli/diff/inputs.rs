@@ -56,7 +56,9 @@ fn an_edit_is_compared_in_the_builds_in_which_it_matters() {
         pub fn is_set() -> bool { std::env::var("ONE").is_ok() }
         #[cfg(doc)] use nowhere::Nothing;"#;
     let features = "[features]\ndefault = [\"fast\"]\nfast = []\nextra = []";
-    let project = committed("builds", features, &[("src/lib.rs", library)]);
+    let checked = "[profile.dev.package.'*']\ndebug-assertions = true\noverflow-checks = true";
+    let files = [("src/lib.rs", library), (".cargo/config.toml", checked)];
+    let project = committed("builds", features, &files);
     project.edit("Cargo.toml", "[\"fast\"]", "[]");
     for (old, new) in [("a.checked_add(b).unwrap()", "a + b"), ("u8 = 2", "u8 = 3"), ("ONE", "TWO")]
     {
@@ -91,6 +93,35 @@ fn a_change_in_another_member_of_the_workspace_is_found() {
         difference(run.exits(1), "twice")[0],
         "let step = outer::Step(0);\nassert_eq!(outer::twice(step), 0);"
     );
+}
+
+#[test]
+fn no_member_keeps_another_from_being_compared() {
+    // Every build runs it again, and so replaces what the other members were built from.
+    let script = r#"fn main() {
+        println!("cargo:rerun-if-changed=missing\ncargo:rustc-env=AT={:?}", std::time::Instant::now());
+    }"#;
+    let manifest =
+        |name: &str, more: &str| format!("[package]\nname = '{name}'\nedition = '2021'\n{more}");
+    let uses = |name: &str| format!("[dependencies]\n{name}.path = '../{name}'");
+    let files = [
+        ("src/lib.rs", "pub fn zero() -> u8 { 0 }"),
+        ("src/main.rs", "fn main() {}"),
+        ("base/Cargo.toml", &manifest("base", "")),
+        ("base/build.rs", script),
+        ("base/src/lib.rs", "const _: &str = env!(\"AT\"); pub fn f(n: u8) -> u8 { n / 2 }"),
+        ("middle/Cargo.toml", &manifest("middle", &uses("base"))),
+        ("middle/src/lib.rs", "pub fn f(n: u8) -> u8 { base::f(n) }"),
+        ("top/Cargo.toml", &manifest("top", &uses("middle"))),
+        ("top/src/lib.rs", "pub fn f(n: u8) -> u8 { middle::f(n) }"),
+    ];
+    let project = committed("aside", "[workspace]\nmembers = ['top']", &files);
+    project.edit("base/src/lib.rs", "/ 2", "/ 3");
+    project.edit("src/lib.rs", "0", "missing()");
+    project.edit("src/main.rs", "{}", "{ println!() }");
+    let run = briefly(&project, 50, &["HEAD", "--workspace", "-j4", "--format=json"]);
+    assert_eq!(named(run.exits(1).says("cannot find function `missing`"), "diverged"), ["f"; 3]);
+    assert_eq!(unrun(&run), ["main"]);
 }
 
 #[test]

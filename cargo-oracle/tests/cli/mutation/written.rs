@@ -22,7 +22,7 @@ impl Counter {
 pub fn sign(n: i8) -> std::cmp::Ordering { n.cmp(&70) }
 pub fn label() -> std::borrow::Cow<'static, str> { "on".into() }
 const KINDS: [u8; 3] = [20, 30, 50];
-pub fn kind(text: &str) -> u8 { *KINDS.get(usize::from(text.bytes().next().unwrap_or(1).wrapping_mul(57))).unwrap_or(&0) }
+pub fn kind(text: &str) -> u8 { *KINDS.get(usize::from(text.bytes().nth(1).unwrap_or(1).wrapping_mul(57))).unwrap_or(&0) }
 #[test] fn runs() { assert_eq!(shipping(6000), 0); at_least_ten(1); checked(1); process(); private(); }
 #[test] fn runs_more() { let _ = (sign(0), label(), kind("")); }
 "#;
@@ -43,7 +43,7 @@ fn a_survivor_gets_a_call_and_a_test_that_catches_it() {
     let code = |mutant| run.mutant(mutant)["call"]["code"].as_str().unwrap().to_owned();
     assert!(code("n.cmp(&71)").starts_with(r#"assert_eq!(format!("{:?}", shop::sign(7"#));
     assert_eq!(code(r#""".into()"#), r#"assert_eq!(shop::label(), "on");"#);
-    assert!(code("[20, 30, 51]").starts_with(r#"assert_eq!(shop::kind("\u{12}"#));
+    assert!(code("[20, 30, 51]").contains(r"\u{12}"));
     assert_is(&run, "n >= 10", "same-output", &[]);
     assert_is(&run, "{ 41 }", "survived", &[]);
     assert_is(&run, "usize = 3", "survived", &[]);
