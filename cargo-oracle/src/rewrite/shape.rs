@@ -3,7 +3,7 @@
 use syn::punctuated::Punctuated;
 use syn::token::Comma;
 use syn::visit::{self, Visit};
-use syn::{Attribute, BinOp, Expr, Lit, Pat, PatIdent, UnOp};
+use syn::{Attribute, BinOp, Expr, ExprBinary, Lit, Pat, PatIdent, UnOp};
 
 use super::text::METAVARIABLE;
 use crate::source::squeezed;
@@ -153,18 +153,10 @@ pub(super) fn is_comparison(expr: &Expr) -> bool {
     }
 }
 
-/// The operands of a `<`, `<=`, `>` or `>=`, if they can be evaluated once more with no effect.
-pub(super) fn repeatable_bounds(expr: &Expr) -> Option<[&Expr; 2]> {
-    fn is_repeatable(expr: &Expr) -> bool {
-        match without_parentheses(expr) {
-            Expr::MethodCall(call) => call.method == "len" && is_plain_place(&call.receiver),
-            Expr::Binary(it) => is_repeatable(&it.left) && is_repeatable(&it.right),
-            other => is_inert(other),
-        }
-    }
+/// A `<`, `<=`, `>` or `>=`.
+pub(super) fn inequality(expr: &Expr) -> Option<&ExprBinary> {
     let Expr::Binary(it) = expr else { return None };
-    let is_order = matches!(it.op, BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_));
-    Some([&*it.left, &*it.right]).filter(|both| is_order && both.iter().copied().all(is_repeatable))
+    matches!(it.op, BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_)).then_some(it)
 }
 
 pub(super) fn last_name(expr: &Expr) -> Option<String> {

@@ -135,6 +135,8 @@ pub(super) struct Site {
     pub is_recent: bool,
     /// Only some of the table or pattern that it belongs to has mutants.
     pub is_sample: bool,
+    /// It reports whether the sides of a comparison are equal.
+    pub is_tie: bool,
     pub needs: Vec<Need>,
     pub uses: Option<Use>,
 }

@@ -134,6 +134,7 @@ fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {
 fn binds_operands(site: &Site) -> bool {
     use Operator::*;
     site.uses.is_some()
+        || site.is_tie
         || matches!(
             site.operator,
             Some(

@@ -100,6 +100,23 @@ impl Call {
         self.parameters.iter().flat_map(|(_, shape)| shape.variables())
     }
 
+    pub(super) fn takes_text(&self) -> bool {
+        self.parameters.iter().any(|it| it.1.has_text())
+    }
+
+    /// It makes a string or bytes from its arguments.
+    pub(super) fn gives_text(&self) -> bool {
+        fn is_text(ty: &Ty) -> bool {
+            match (ty.without_reference(), ty.without_reference().standard()) {
+                (_, ("Result" | "Option" | "Box" | "Cow", [inner, ..])) => is_text(inner),
+                (_, ("Vec", [item, ..])) => item.standard().0 == "u8",
+                (Ty::Slice(item) | Ty::Array(item, _), _) => item.standard().0 == "u8",
+                (_, (name, _)) => matches!(name, "String" | "str"),
+            }
+        }
+        self.written[NEW].draft.is_ours && !self.parameters.is_empty() && is_text(&self.output)
+    }
+
     /// The type of the values that it is made on whenever a result holds one.
     pub fn observes(&self) -> Option<usize> {
         let [(_, Shape::Variable { ty, access: Access::Shared, .. })] = self.parameters[..] else {

@@ -1,11 +1,16 @@
 //! Which of all the calls a harness gets, and which of those can then be made.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+
+use oracle_core::__cli::Arrange;
 
 use super::shape::Access;
 use super::{Call, Plan, Role, no_way_to_make};
 use crate::diff::api::ty::{Ty, last_segment};
 use crate::diff::change::{Changes, NEW, OLD};
+
+const MOST_ENCODERS: usize = 16;
 
 /// What a harness must be able to do with a type. Each includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,7 +71,26 @@ impl Plan<'_> {
         functions.for_each(|(_, it)| it.is_target = false);
     }
 
-    /// Keeps the targets, all the methods of their types, and what makes and shows any type that those need.
+    /// The calls whose results a target that takes text may accept. Those nearest to one by name are taken.
+    pub fn encoders(&self) -> impl Iterator<Item = usize> {
+        let decoders = self.calls.iter().filter(|it| it.is_target && it.takes_text());
+        let decoders = BTreeSet::from_iter(decoders.map(|it| &it.name));
+        let nearness = |name: &String| {
+            let neighbours = decoders.range::<&String, _>(..name).next_back().into_iter();
+            let others = decoders.range::<&String, _>(name..).find(|it| **it != name);
+            let shared =
+                |it: &&String| name.bytes().zip(it.bytes()).take_while(|(a, b)| a == b).count();
+            neighbours.chain(others).map(shared).max()
+        };
+        let giving = self.calls.iter().enumerate().filter(|it| it.1.gives_text());
+        let mut ranked =
+            Vec::from_iter(giving.filter_map(|(at, it)| Some((Reverse(nearness(&it.name)?), at))));
+        ranked.arrange_by_key(|&it| it);
+        ranked.into_iter().take(MOST_ENCODERS).map(|it| it.1)
+    }
+
+    /// Keeps the targets and the encoders, all the methods of the targets' types, and what makes and shows
+    /// any type that those need.
     pub(super) fn select(&mut self) {
         let (mut uses, mut makers) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for (at, call) in self.calls.iter().enumerate() {
@@ -77,6 +101,7 @@ impl Plan<'_> {
         let mut pending: VecDeque<_> = (0..self.calls.len())
             .filter(|&at| self.calls[at].is_target)
             .map(|at| (at, Want::Used))
+            .chain(self.encoders().map(|at| (at, Want::Made)))
             .collect();
         let (mut kept, mut wanted) = (BTreeSet::new(), BTreeSet::new());
         while let Some((at, want)) = pending.pop_front() {

@@ -156,6 +156,18 @@ impl Shape {
         }
     }
 
+    /// Whether a string or bytes are among what the search chooses for it.
+    pub fn has_text(&self) -> bool {
+        match self {
+            Self::Leaf(leaf, extent) => {
+                matches!(leaf, Leaf::Text { .. }) && *extent != Extent::Char
+            }
+            Self::List(item, _) => item.has_text(),
+            Self::Choice(forms) => forms.iter().flat_map(|it| &it.fields).any(Self::has_text),
+            Self::Variable { .. } => false,
+        }
+    }
+
     /// The types of the variables in it, and what is done to each.
     pub fn variables(&self) -> Vec<(usize, Access)> {
         match self {

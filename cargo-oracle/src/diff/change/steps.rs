@@ -44,6 +44,28 @@ fn rejects(tokens: &[Token]) -> bool {
     tokens.iter().any(|it| matches!(&*it.text, "Err" | "None" | "?") || it.text.contains("Error"))
 }
 
+/// The variables that a `let` statement binds.
+fn bound_names(statement: &[Token]) -> impl Iterator<Item = &str> {
+    let texts = statement.iter().map(|it| &*it.text);
+    let pattern = texts.take_while(|it| !matches!(*it, "=" | ":"));
+    let is_let = statement.first().is_some_and(|it| it.text == "let");
+    pattern.skip(1).filter(move |it| is_let && it.starts_with(char::is_lowercase) && *it != "mut")
+}
+
+/// The comparisons that use what a `let` statement binds, directly or through later ones.
+fn ties_after<'s>(statement: &Step, steps: &[&'s Step], tokens: &[Token]) -> Vec<&'s Step> {
+    let mut names = Vec::from_iter(bound_names(within(tokens, &statement.span)));
+    let mut ties = Vec::new();
+    for &step in steps.iter().filter(|it| it.span.start >= statement.span.end) {
+        let own = within(tokens, &step.span);
+        if own.iter().any(|it| names.contains(&&*it.text)) {
+            names.extend(bound_names(own));
+            ties.extend(Some(step).filter(|it| it.kind == StepKind::Tie));
+        }
+    }
+    ties
+}
+
 impl<'a> Steps<'a> {
     pub fn new(catalog: &'a Catalog, edges: Option<&'a Edges>) -> Self {
         let (mut steps, mut spots) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
@@ -154,8 +176,10 @@ impl<'a> Steps<'a> {
         let is_small_edit = |span: &Range<usize>| {
             changed.iter().filter(|&&at| span.contains(&tokens[at].offset)).count() <= 2
         };
-        let outcomes =
-            outcomes.filter(|it| it.kind != StepKind::Tie || (is_bound && is_small_edit(&it.span)));
+        let moves_a_bound = |step: &Step| is_bound && is_small_edit(&step.span);
+        let outcomes = outcomes.filter(|it| it.kind != StepKind::Tie || moves_a_bound(it));
+        let statements = code.iter().filter(|it| moves_a_bound(it) && moved.is_none());
+        let later_ties = statements.flat_map(|it| ties_after(it, steps, tokens));
         // `cfg!(..)` goes one way in any build.
         let is_fixed = |step: &Step| {
             within(tokens, &step.span)
@@ -168,6 +192,7 @@ impl<'a> Steps<'a> {
         };
         let mut goals: Vec<_> =
             outcomes.filter(|it| !is_fixed(it)).chain([innermost]).map(|it| goal(it)).collect();
+        goals.extend(later_ties.map(goal));
         // The rewriter does not see a block that is the argument of a macro.
         let block =
             enclosing(tokens, at, "{").filter(|it| tokens[it.start].offset > innermost.span.start);

@@ -6,6 +6,7 @@ use oracle_core::__cli::Leaf;
 use oracle_driver::wire::{Operands, Step};
 
 use super::generate::{Generator, remember};
+use super::given::returned_text;
 use super::program::{Program, Value};
 use super::runner::Transcript;
 use crate::system::digest::digest;
@@ -116,15 +117,9 @@ impl Corpus {
 
         let steps = &transcripts[1].steps;
         generator.learn_recipes(program, &Vec::from_iter(steps.iter().map(|it| it.0.kept)));
-        let given = steps.iter().flat_map(|it| &it.0.texts).filter_map(|(_, text)| {
-            let literal =
-                text.strip_prefix("Ok(").and_then(|it| it.strip_suffix(')')).unwrap_or(text);
-            let literal = syn::parse_str::<syn::LitStr>(
-                Some(literal).filter(|it| it.starts_with('"') && it.len() < 512)?,
-            )
-            .ok()?;
-            Some(Leaf::Text { is_utf8: true, value: literal.value().into() })
-        });
+        let strings = steps.iter().flat_map(|it| &it.0.texts).filter(|it| it.1.contains('"'));
+        let given = strings
+            .filter_map(|it| Some(Leaf::Text { is_utf8: true, value: returned_text(&it.1)? }));
         let accepted = program.0.iter().zip(steps).filter(|(_, it)| is_accepted(&it.0));
         let taken =
             accepted.flat_map(|(it, _)| it.nodes(generator.plan)).filter_map(|(_, value)| {

@@ -126,6 +126,9 @@ impl<'a> Generator<'a> {
         let [first, second, other] = [(); 3].map(|()| self.pick(&leaves));
         let chosen = first.filter(|it| length(it.2).is_some()).or(second);
         let Some((node, shape, Value::Leaf(leaf))) = chosen else { return self.redraw(program) };
+        if let Some(encoded) = self.encoded(leaf, 12) {
+            return self.set_leaf(program, node, shape, encoded);
+        }
         let other = other.and_then(|it| {
             if let (true, Value::Leaf(leaf)) = (it.0 != node, it.2) { Some(leaf) } else { None }
         });

@@ -32,6 +32,8 @@ pub struct Generator<'a> {
     recipes: Vec<Vec<(Program, Variable)>>,
     /// Texts that the library gave, or that did something new.
     pub(super) texts: Vec<Leaf>,
+    /// What the library's encoders gave.
+    pub(super) encoded: Vec<Vec<u8>>,
     /// The lengths that the change may be about.
     pub(super) lengths: Vec<usize>,
     /// This program's numbers are small, so that keys and indices meet.
@@ -86,7 +88,7 @@ impl<'a> Generator<'a> {
         };
         let (call_depths, recipes) =
             (plan.calls.iter().map(depth).collect(), vec![Vec::new(); count]);
-        let (texts, is_small, is_plain, labels, made, taken, leaves) = Default::default();
+        let (texts, encoded, is_small, is_plain, labels, made, taken, leaves) = Default::default();
         Self {
             plan,
             values,
@@ -99,6 +101,7 @@ impl<'a> Generator<'a> {
             readers,
             recipes,
             texts,
+            encoded,
             lengths,
             is_small,
             is_plain,
@@ -265,6 +268,10 @@ impl<'a> Generator<'a> {
     }
 
     fn leaf(&mut self, simplest: &Leaf) -> Leaf {
+        if let Some(leaf) = self.encoded(simplest, 6).filter(|_| !self.is_plain) {
+            self.leaves.push(leaf.clone());
+            return leaf;
+        }
         let mut leaf = simplest.clone();
         let earlier = self.leaves.get(self.values.below(self.leaves.len())).cloned();
         let known = self

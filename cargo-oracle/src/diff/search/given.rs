@@ -30,6 +30,17 @@ fn leaf(mut leaf: Leaf, expr: &Expr) -> Option<Leaf> {
     Some(leaf)
 }
 
+/// The string or the bytes that a result shows, if they are short.
+pub fn returned_text(shown: &str) -> Option<Vec<u8>> {
+    let inner = |name: &str| shown.strip_prefix(name)?.strip_suffix(')');
+    let literal = inner("Ok(").or(inner("Some(")).unwrap_or(shown);
+    let literal = Some(literal).filter(|it| it.starts_with(['"', '[']) && it.len() < 512)?;
+    match leaf(Leaf::Text { is_utf8: false, value: Vec::new() }, &syn::parse_str(literal).ok()?)? {
+        Leaf::Text { value, .. } => Some(value),
+        _ => None,
+    }
+}
+
 /// The name of a struct, a variant or a `bool`, and its fields by their names.
 fn fields(expr: &Expr) -> Option<(String, Vec<(String, &Expr)>)> {
     fn numbered<'a>(all: impl IntoIterator<Item = &'a Expr>) -> Vec<(String, &'a Expr)> {

@@ -6,6 +6,7 @@
 mod characters;
 mod corpus;
 mod edit;
+mod encoded;
 mod finding;
 mod generate;
 mod given;
@@ -172,6 +173,7 @@ impl<'a> Search<'a> {
             (budget.cases * CASE, all.len() as u64 * budget.cases * CASE / FUNCTIONS);
         let (mut least, most, progress) =
             (LEAST * unit + extra, MOST * unit + extra, Progress::new(100));
+        self.run_encoders()?;
         // Each is called before any is varied.
         for &call in all.iter().rev() {
             self.corpus.waiting.extend(self.generator.first_programs(call));

@@ -3,7 +3,7 @@
 use super::{briefly, committed, function, unrun};
 
 /// Each is a function's body, and an edit to it that shows only where `is_rare` holds.
-const RARE_EDITS: [(&str, &str, &str, &str); 12] = [
+const RARE_EDITS: [(&str, &str, &str, &str); 14] = [
     ("arm", "match mix(n) {\nRARE => None,\n_ => Some(n),\n}", "RARE => None", "RARE => Some(n)"),
     ("tail", "if is_rare(n) { None } else { Some(n) }", "None", "n.checked_mul(n)"),
     (
@@ -38,6 +38,13 @@ const RARE_EDITS: [(&str, &str, &str, &str); 12] = [
     ),
     ("one_way", "Some(u64::from(n == 3))", "n == 3", "n == 3 || is_rare(n)"),
     ("bound", "let mixed = mix(n); Some(u64::from(mixed > RARE))", "mixed >", "mixed >="),
+    ("bound_of_a_call", "Some(u64::from(mix(n) > RARE))", "mix(n) >", "mix(n) >="),
+    (
+        "named_bound",
+        "let last = RARE - 1; let limit = last + 1; Some(u64::from(limit < mix(n)))",
+        "RARE - 1",
+        "RARE - 2",
+    ),
     ("constant", "if is_rare(n) { return Some(LIMIT); } Some(n)", "", ""),
     ("const_fn", "Some(in_const_fn(is_rare(n)))", "", ""),
     ("macro", "Some(in_macro!(is_rare(n)))", "", ""),
@@ -61,7 +68,7 @@ fn a_change_of_any_kind_that_no_input_came_to_is_unknown() {
     let hash = "let n = n.wrapping_mul(0x9e37_79b9_7f4a_7c15); (n ^ n >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9)";
     let project = committed("rare", "", &[("src/lib.rs", &library(0, hash))]);
     project.write("src/lib.rs", &library(1, hash));
-    let expected = RARE_EDITS[..10].iter().map(|it| format!("of_{}", it.0));
+    let expected = RARE_EDITS[..12].iter().map(|it| format!("of_{}", it.0));
     let expected: Vec<_> =
         ["in_const_fn", "in_macro"].map(String::from).into_iter().chain(expected).collect();
     assert_eq!(unrun(briefly(&project, 100, &["HEAD", "--format=json"]).exits(3)), expected);
@@ -116,6 +123,27 @@ fn agreement_counts_only_where_something_was_seen() {
     let accepted =
         ["HEAD", "--lib", "--accept=verify", "--accept=hidden", "--accept=roll", "--accept=raw"];
     briefly(&project, 100, &accepted).exits(0).says(" cases, 0 `Ok`");
+}
+
+#[test]
+fn a_decoder_gets_what_the_encoder_gives() {
+    let library = "
+        fn sum(body: &[u8]) -> u64 { body.iter().fold(7, |h, &b| (h ^ b as u64).wrapping_mul(0x100_0000_01b3)) }
+        fn is_sound(frame: &[u8]) -> bool { frame.len() > 8 && (0..8).fold(0, |all, at| all | frame[at] ^ sum(&frame[8..]).to_le_bytes()[at]) == 0 }
+        pub fn decode(frame: &[u8]) -> Option<u8> { is_sound(frame).then(|| frame[8] / 2) }
+        fn encode(body: &[u8]) -> Vec<u8> { [&sum(body).to_le_bytes(), body].concat() }
+        pub struct Reader(pub u8);
+        impl Reader { fn next(&mut self) -> u8 { self.0 / 2 }
+        pub fn is_behind(&mut self) -> bool { let is = self.0 < self.next(); is } }";
+    let project = committed("frames", "", &[("src/lib.rs", library)]);
+    project.edit("src/lib.rs", "frame[8] / 2", "frame[8] / 3");
+    // The report of a tie borrows an operand. Where it can't, the rest of the function still reports.
+    project.edit("src/lib.rs", "; is }", "; is & is }");
+    assert_eq!(unrun(briefly(&project, 300, &["HEAD", "--format=json"]).exits(3)), ["decode"]);
+    project.write("src/lib.rs", &library.replace("fn encode", "pub fn encode"));
+    project.commit();
+    project.edit("src/lib.rs", "frame[8] / 2", "frame[8] / 3");
+    briefly(&project, 300, &["HEAD"]).exits(1).says("`frames::decode` behaves differently");
 }
 
 #[test]

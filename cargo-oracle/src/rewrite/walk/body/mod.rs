@@ -201,16 +201,24 @@ impl<'w, 'a> Body<'w, 'a> {
             self.add_step(probe.map(|probe| probe ^ OTHERWISE), StepKind::Outcome, expr);
         }
         let file = &mut *self.walker.file;
-        if let (Some([left, right]), Treatment::Steps) =
-            (shape::repeatable_bounds(expr), file.treatment)
-            && let Some((left, right)) = Fragment::copy(left).zip(Fragment::copy(right))
-        {
-            let span = file.source.range(expr);
-            let form = form(
-                "({ $rt::tie($p, &($1), &($2)); $0 })",
-                &[Fragment::Source(span.clone()), left, right],
-            );
-            let probe = file.add_site(Site::without_mutants(span, form), self.function);
+        if let (Some(it), Treatment::Steps) = (shape::inequality(expr), file.treatment) {
+            let [left, right] =
+                [&it.left, &it.right].map(|side| Fragment::Source(file.source.range(side)));
+            let operator = Fragment::Text(squeezed(&it.op));
+            // A constant stays in the comparison, where the search learns it.
+            let form = match Fragment::copy(&it.right).filter(|_| shape::is_inert(&it.right)) {
+                Some(copy) => form(
+                    "(match &($0) { $_l => { $rt::tie($p, $_l, &($3)); *$_l $1 ($2) } })",
+                    &[left, operator, right, copy],
+                ),
+                None => form(
+                    "(match (&($0), &($2)) { ($_l, $_r) => { $rt::tie($p, $_l, $_r); *$_l $1 *$_r } })",
+                    &[left, operator, right],
+                ),
+            };
+            let site =
+                Site { is_tie: true, ..Site::without_mutants(file.source.range(expr), form) };
+            let probe = file.add_site(site, self.function);
             self.add_step(Some(probe), StepKind::Tie, expr);
         }
     }
