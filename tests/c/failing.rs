@@ -65,6 +65,20 @@ fn a_hang_is_shrunk_and_the_run_goes_on() {
 }
 
 #[test]
+fn a_worker_that_is_held_up_before_its_first_call_has_not_hung() {
+    #[differential(|n| n, c = "slow.c:same", cases = 10)]
+    fn same(n: u32) -> u32;
+
+    // The worker flushes after each batch, so this holds it up as a busy machine would.
+    let source = "#include <stdio.h>\n#include <unistd.h>\n\
+        int fflush(FILE *file) { for (int at = 0; at < 20; at++) usleep(1000); return 0; }\n\
+        unsigned same(unsigned n) { usleep(5000); return n; }\n";
+    let package = with_subjects([same_suite()]);
+    package.write("slow.c", source);
+    run(&package, 0, "gcc").passes();
+}
+
+#[test]
 fn what_dies_on_every_input_or_takes_all_memory_does_not_take_long() {
     #[differential(|_, _| 0, c = "failing.c:mishap", cases = 640)]
     fn always(#[within(1..=1)] which: u8, bytes: &[u8]) -> i32;

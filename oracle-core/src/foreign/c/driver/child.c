@@ -103,7 +103,8 @@ static void serve(void) {
             shared->next = 0, shared->used = 8, shared->answered = shared->died = 0;
             if (own.is_used && shared->batch.flags & STARTS_AFRESH && has_changed()) renew();
         }
-        shared->phase = WORKING;
+        /* The parent's clock starts again, or it would count the wait as part of the last call. */
+        shared->calls++, shared->phase = WORKING;
         /* The calls that there is no room to answer are asked for again. */
         while (shared->next < shared->batch.size && shared->used < SPARE) {
             if (shared->is_bloated && own.is_used) renew();

@@ -32,7 +32,7 @@ static int watch(pid_t child, int alive, uint64_t memory) {
         /* What the child has started may hold the pipe. */
         if (waitpid(child, &status, WNOHANG) == child) return status;
         if (stopped && now > stopped + 1000) kill(child, SIGKILL);
-        if (stopped || shared->phase != WORKING) continue;
+        if (stopped || shared->phase != WORKING || shared->next >= shared->batch.size) continue;
         used = resident(child);
         shared->is_bloated = used > BLOATED;
         if (call != shared->calls) {
