@@ -7,6 +7,9 @@ pub use crate::number::Op;
 pub use crate::returns::{NoDefault, Returns, returns};
 pub use crate::twin::{place, value};
 
+use std::any::type_name;
+use std::cmp::Ordering;
+
 use crate::bracket::{self, is_watched, look_up};
 use crate::number::{one, operate};
 use crate::primitive::Primitive;
@@ -54,12 +57,18 @@ pub fn decided(probe: u64, holds: bool) -> bool {
     holds
 }
 
-/// Reports that the operands of a comparison are equal, or that they are no numbers.
+/// Reports that the operands of a comparison are equal, or that only the user's code could tell.
 #[inline]
-pub fn tie<T>(probe: u64, left: T, right: T) {
-    if !Primitive::is_operand::<T>() || Primitive::read(&left) == Primitive::read(&right) {
+pub fn tie<T: PartialOrd + ?Sized>(probe: u64, left: &T, right: &T) {
+    if !is_standard(type_name::<T>()) || left.partial_cmp(right) == Some(Ordering::Equal) {
         on(probe);
     }
+}
+
+/// Whether the standard library defines the type and all its arguments, so that to compare it has no effect.
+fn is_standard(name: &str) -> bool {
+    let paths = name.split(|it: char| !(it.is_alphanumeric() || it == '_' || it == ':'));
+    paths.filter_map(|it| it.split_once("::")).all(|it| matches!(it.0, "core" | "alloc" | "std"))
 }
 
 /// Starts an iteration of a loop.

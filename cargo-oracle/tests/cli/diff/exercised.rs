@@ -3,7 +3,7 @@
 use super::{briefly, committed, function, unrun};
 
 /// Each is a function's body, and an edit to it that shows only where `is_rare` holds.
-const RARE_EDITS: [(&str, &str, &str, &str); 14] = [
+const RARE_EDITS: [(&str, &str, &str, &str); 15] = [
     ("arm", "match mix(n) {\nRARE => None,\n_ => Some(n),\n}", "RARE => None", "RARE => Some(n)"),
     ("tail", "if is_rare(n) { None } else { Some(n) }", "None", "n.checked_mul(n)"),
     (
@@ -39,6 +39,7 @@ const RARE_EDITS: [(&str, &str, &str, &str); 14] = [
     ("one_way", "Some(u64::from(n == 3))", "n == 3", "n == 3 || is_rare(n)"),
     ("bound", "let mixed = mix(n); Some(u64::from(mixed > RARE))", "mixed >", "mixed >="),
     ("bound_of_a_call", "Some(u64::from(mix(n) > RARE))", "mix(n) >", "mix(n) >="),
+    ("bound_of_an_option", "Some(u64::from(Some(mix(n)) > Some(RARE)))", "n)) >", "n)) >="),
     (
         "named_bound",
         "let last = RARE - 1; let limit = last + 1; Some(u64::from(limit < mix(n)))",
@@ -68,7 +69,7 @@ fn a_change_of_any_kind_that_no_input_came_to_is_unknown() {
     let hash = "let n = n.wrapping_mul(0x9e37_79b9_7f4a_7c15); (n ^ n >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9)";
     let project = committed("rare", "", &[("src/lib.rs", &library(0, hash))]);
     project.write("src/lib.rs", &library(1, hash));
-    let expected = RARE_EDITS[..12].iter().map(|it| format!("of_{}", it.0));
+    let expected = RARE_EDITS[..13].iter().map(|it| format!("of_{}", it.0));
     let expected: Vec<_> =
         ["in_const_fn", "in_macro"].map(String::from).into_iter().chain(expected).collect();
     assert_eq!(unrun(briefly(&project, 100, &["HEAD", "--format=json"]).exits(3)), expected);
