@@ -256,7 +256,13 @@ fn simpler_leaves(leaf: &Leaf, extent: Extent) -> Vec<Leaf> {
                         .map(|end| [&words[..end - size], &words[end..]].concat().concat()),
                 );
             }
-            all.extend(shorter(&units).into_iter().filter(|_| extent == Extent::Any));
+            // A code such as base 85 stays valid only if it loses whole groups.
+            let widths = [1, 3, 4, 5, 6, 7, 8].into_iter().filter(|_| extent == Extent::Any);
+            for width in widths.filter(|width| units.len() % width == 0) {
+                all.extend(
+                    shorter(&Vec::from_iter(units.chunks(width))).iter().map(|it| it.concat()),
+                );
+            }
             for (at, &own) in
                 units.iter().enumerate().take(if units.len() > LONG { 1 } else { LONG })
             {
@@ -282,6 +288,25 @@ fn simpler_leaves(leaf: &Leaf, extent: Extent) -> Vec<Leaf> {
                 false => units.into_iter().map(|it| it as u8).collect(),
             };
             all.into_iter().map(|units| Leaf::Text { is_utf8, value: bytes(units) }).collect()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_of_groups_shrinks_to_one_group() {
+        for width in 2..=8 {
+            let shows = |leaf: &Leaf| matches!(leaf, Leaf::Text { value, .. } if value.len() % width == 0 && value.ends_with(b"z"));
+            let text = |length: usize| Leaf::Text {
+                is_utf8: true,
+                value: ("a".repeat(length - 1) + "z").into(),
+            };
+            let smaller = |leaf: &Leaf| simpler_leaves(leaf, Extent::Any).into_iter().find(shows);
+            let last = std::iter::successors(Some(text(25 * width)), smaller).last();
+            assert_eq!(last, Some(text(width)));
         }
     }
 }
