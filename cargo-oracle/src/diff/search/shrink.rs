@@ -258,7 +258,7 @@ fn simpler_leaves(leaf: &Leaf, extent: Extent) -> Vec<Leaf> {
             }
             // A code such as base 85 stays valid only if it loses whole groups.
             let widths = [1, 3, 4, 5, 6, 7, 8].into_iter().filter(|_| extent == Extent::Any);
-            for width in widths.filter(|width| units.len() % width == 0) {
+            for width in widths.filter(|width| units.len().is_multiple_of(*width)) {
                 all.extend(
                     shorter(&Vec::from_iter(units.chunks(width))).iter().map(|it| it.concat()),
                 );
