@@ -91,8 +91,10 @@ fn saved_values_are_seeds_and_a_library_with_state_is_fuzzed() {
     project.write("oracle-cases/library.lib.near/mine.json", &case.to_string());
     project.oracle(&["run"]).exits(0);
 
-    project.oracle(&["fuzz", "near", "--fail-fast", "-j1"]).exits(1).says("\"sésame\"");
-    let report = project.oracle_json(&["fuzz", "store", "--fail-fast", "-j1"]).exits(1).json();
+    // The wide constant takes 130,000 executions on average, and a busy machine can be unlucky.
+    let fuzz = |suite| ["fuzz", suite, "--fail-fast", "--time=5m", "-j1"];
+    project.oracle(&fuzz("near")).exits(1).says("\"sésame\"");
+    let report = project.oracle_json(&fuzz("store")).exits(1).json();
     let calls = &report["suites"][0]["findings"][0]["inputs"][0];
     assert_eq!(calls.as_str().unwrap().matches('(').count(), 2, "{calls}");
     assert!(report["campaign"]["executions"].as_u64().unwrap() > 0);
